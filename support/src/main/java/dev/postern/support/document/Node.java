@@ -1,0 +1,19 @@
+package dev.postern.support.document;
+
+import java.util.List;
+
+/** A parsed YAML or JSON value that remembers its line. */
+sealed interface Node {
+  int line();
+
+  record Entry(String key, int line, Node value) {}
+
+  record Mapping(int line, List<Entry> entries) implements Node {}
+
+  record Sequence(int line, List<Node> items) implements Node {}
+
+  /** The text as written: only the schema knows whether 1.10 is a number. */
+  record Scalar(int line, String text) implements Node {}
+
+  record Empty(int line) implements Node {}
+}

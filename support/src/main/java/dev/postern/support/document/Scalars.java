@@ -1,0 +1,71 @@
+package dev.postern.support.document;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.EnumDescriptor;
+import com.google.protobuf.Descriptors.EnumValueDescriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Timestamp;
+import dev.postern.support.InvalidInputException;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Turns a single written value into what a field holds. */
+final class Scalars {
+  private Scalars() {}
+
+  static boolean isScalar(FieldDescriptor field) {
+    return field.getJavaType() != FieldDescriptor.JavaType.MESSAGE
+        || field.getMessageType().equals(Timestamp.getDescriptor())
+        || field.getMessageType().equals(com.google.protobuf.Duration.getDescriptor());
+  }
+
+  static Object parse(FieldDescriptor field, String text, boolean strict) {
+    try {
+      return switch (field.getJavaType()) {
+        case STRING -> text;
+        case INT -> Integer.valueOf(text);
+        case LONG -> Long.valueOf(text);
+        case BOOLEAN -> truth(text);
+        case ENUM -> choice(field.getEnumType(), text, strict);
+        case BYTE_STRING -> ByteString.copyFrom(Base64.getDecoder().decode(text));
+        case MESSAGE ->
+            field.getMessageType().equals(Timestamp.getDescriptor())
+                ? Times.toProto(Instant.parse(text))
+                : Times.toProto(Times.parse(text));
+        case FLOAT, DOUBLE -> throw new IllegalStateException("no Postern message has a fraction");
+      };
+    } catch (NumberFormatException _) {
+      throw new InvalidInputException("must be a whole number");
+    } catch (DateTimeParseException _) {
+      throw new InvalidInputException("must be a time such as 2030-01-31T12:00:00Z");
+    }
+  }
+
+  private static boolean truth(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default -> throw new InvalidInputException("must be true or false");
+    };
+  }
+
+  private static EnumValueDescriptor choice(EnumDescriptor type, String text, boolean strict) {
+    for (EnumValueDescriptor value : type.getValues()) {
+      if (Labels.of(value).equalsIgnoreCase(text)) {
+        return value;
+      }
+    }
+    if (strict) {
+      throw new InvalidInputException(
+          "must be one of: "
+              + type.getValues().stream()
+                  .skip(1)
+                  .map(Labels::of)
+                  .collect(Collectors.joining(", ")));
+    }
+    return type.getValues().getFirst();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.postern.support.document;
+
+import dev.postern.support.InvalidInputException;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+
+/** Parses one YAML text. Anchors are expanded, under limits, since a branch writes the text. */
+final class YamlNodes {
+  private static final int MAX_VALUES = 200_000;
+  private static final long MAX_CHARACTERS = 4 << 20;
+  private static final LoadSettings SETTINGS =
+      LoadSettings.builder().setSchema(new CoreSchema()).setMaxAliasesForCollections(1000).build();
+
+  private final String name;
+  private int values;
+  private long characters;
+
+  YamlNodes(String name) {
+    this.name = name;
+  }
+
+  Node parse(String text) {
+    try {
+      refuseDeepNesting(text);
+      return new Compose(SETTINGS)
+          .composeString(text)
+          .map(root -> convert(root, 0))
+          .orElse(new Node.Empty(1));
+    } catch (MarkedYamlEngineException e) {
+      // The library's own message quotes the line, which may hold a secret.
+      String context =
+          e.getContextMark()
+              .map(mark -> " (" + e.getContext() + " from line " + (mark.getLine() + 1) + ")")
+              .orElse("");
+      throw Document.problem(
+          name, line(e.getProblemMark()), "not valid YAML: " + e.getProblem() + context);
+    } catch (YamlEngineException e) {
+      throw new InvalidInputException(name + ": not valid YAML: " + e.getMessage());
+    }
+  }
+
+  /** The composer recurses, so depth is measured first, on the flat stream of events. */
+  private void refuseDeepNesting(String text) {
+    int depth = 0;
+    for (var event : new Parse(SETTINGS).parseString(text)) {
+      switch (event.getEventId()) {
+        case MappingStart, SequenceStart -> checkDepth(++depth, line(event.getStartMark()));
+        case MappingEnd, SequenceEnd -> depth--;
+        default -> {}
+      }
+    }
+  }
+
+  private void checkDepth(int depth, int line) {
+    if (depth > Document.MAX_DEPTH) {
+      throw Document.problem(name, line, "nested more than " + Document.MAX_DEPTH + " levels deep");
+    }
+  }
+
+  private Node convert(org.snakeyaml.engine.v2.nodes.Node node, int depth) {
+    int line = line(node.getStartMark());
+    checkDepth(depth, line);
+    characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
+    if (++values > MAX_VALUES || characters > MAX_CHARACTERS) {
+      throw Document.problem(name, line, "expands to more than 200,000 values or 4 MiB of text");
+    }
+    return switch (node) {
+      case MappingNode mapping ->
+          new Node.Mapping(
+              line, mapping.getValue().stream().map(pair -> entry(pair, depth)).toList());
+      case SequenceNode sequence ->
+          new Node.Sequence(
+              line, sequence.getValue().stream().map(item -> convert(item, depth + 1)).toList());
+      case ScalarNode scalar when !scalar.getTag().equals(Tag.NULL) ->
+          new Node.Scalar(line, scalar.getValue());
+      default -> new Node.Empty(line);
+    };
+  }
+
+  private Node.Entry entry(NodeTuple pair, int depth) {
+    int line = line(pair.getKeyNode().getStartMark());
+    if (!(pair.getKeyNode() instanceof ScalarNode key)) {
+      throw Document.problem(
+          name, line, "a key must be plain text; quote a value that holds { or [");
+    }
+    return new Node.Entry(key.getValue(), line, convert(pair.getValueNode(), depth + 1));
+  }
+
+  private static int line(Optional<Mark> mark) {
+    return mark.map(position -> position.getLine() + 1).orElse(1);
+  }
+}

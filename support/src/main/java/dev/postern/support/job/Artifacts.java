@@ -1,0 +1,68 @@
+package dev.postern.support.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.proto.ArtifactKind;
+import dev.postern.support.document.Labels;
+import java.util.Collection;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** The names, types and sizes that artifacts may have. */
+public final class Artifacts {
+  public static final long MAX_BYTES = 2L << 30;
+  public static final int MAX_PER_JOB = 1000;
+  public static final int CHUNK_BYTES = 256 * 1024;
+
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._-]{0,99}");
+  private static final int LONGEST_STEM = 60;
+
+  private Artifacts() {}
+
+  /** True of a name that is one ordinary file name on any system and needs no quoting. */
+  public static boolean isPlainName(String name) {
+    return NAME.matcher(name).matches() && name.getBytes(UTF_8).length <= 255;
+  }
+
+  /** A plain name like the one wanted, that {@code taken} does not hold in any letter case. */
+  public static String plainName(String wanted, ArtifactKind kind, Collection<String> taken) {
+    String extension = extension(kind);
+    String stem =
+        (wanted.endsWith(extension)
+                ? wanted.substring(0, wanted.length() - extension.length())
+                : wanted)
+            .replaceAll("[^\\p{L}\\p{N}._-]+", "-")
+            .replaceAll("^[.-]+|-+$", "");
+    stem =
+        stem.isEmpty()
+            ? Labels.of(kind)
+            : stem.substring(
+                0,
+                stem.offsetByCodePoints(
+                    0, Math.min(LONGEST_STEM, stem.codePointCount(0, stem.length()))));
+    Set<String> used = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    used.addAll(taken);
+    String name = stem + extension;
+    for (int number = 2; used.contains(name); number++) {
+      name = stem + "-" + number + extension;
+    }
+    return name;
+  }
+
+  public static String mediaType(ArtifactKind kind) {
+    return switch (kind) {
+      case ARTIFACT_KIND_LOG -> "text/plain";
+      case ARTIFACT_KIND_SCREENSHOT -> "image/png";
+      case ARTIFACT_KIND_UNSPECIFIED, UNRECOGNIZED -> "application/octet-stream";
+    };
+  }
+
+  private static String extension(ArtifactKind kind) {
+    return switch (kind) {
+      case ARTIFACT_KIND_LOG -> ".log";
+      case ARTIFACT_KIND_SCREENSHOT -> ".png";
+      case ARTIFACT_KIND_UNSPECIFIED, UNRECOGNIZED -> ".bin";
+    };
+  }
+}

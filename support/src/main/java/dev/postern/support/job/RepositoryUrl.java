@@ -1,0 +1,78 @@
+package dev.postern.support.job;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.support.InvalidInputException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A git URL in the one form that admission compares. Whatever git or a server might read as another
+ * repository than we do is refused, not repaired.
+ *
+ * @param origin scheme, host and port, without a default port
+ * @param path from the root, without a trailing slash or ".git"
+ */
+public record RepositoryUrl(String origin, String path) {
+  private static final int MAX_LENGTH = 2000;
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?<scheme>[A-Za-z]+)://(?:(?<user>[^/@]*)@)?(?<host>[^/@:\\[]*|\\[[0-9A-Fa-f:]+])(?::(?<port>\\d{1,5}))?(?<path>/.*)");
+  private static final Pattern SCP =
+      Pattern.compile("(?<user>\\w[\\w.-]*)@(?<host>\\w[\\w.-]*):/?(?<path>.+)");
+  private static final Pattern HOST = Pattern.compile("\\w[\\w.-]*|\\[.*]");
+  private static final Pattern USER = Pattern.compile("\\w[\\w.-]*");
+  private static final Pattern AMBIGUOUS =
+      Pattern.compile(
+          "(?i)[\\x00-\\x1f\\x7f\\\\?#;]|%(?:2e|2f|5c|25|3b|[01][0-9a-f])|/\\.{1,2}(?:/|$)|//");
+  private static final Map<String, String> DEFAULT_PORTS =
+      Map.of("https", "443", "http", "80", "ssh", "22", "git", "9418", "file", "");
+
+  /** An error never repeats the URL, which may hold a password. */
+  @CanIgnoreReturnValue
+  public static RepositoryUrl parse(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new InvalidInputException("is longer than " + MAX_LENGTH + " characters");
+    }
+    Matcher scp = SCP.matcher(text);
+    Matcher url =
+        URL.matcher(scp.matches() ? "ssh://" + scp.group("host") + "/" + scp.group("path") : text);
+    String scheme = url.matches() ? url.group("scheme").toLowerCase(Locale.ROOT) : "";
+    if (!DEFAULT_PORTS.containsKey(scheme)) {
+      throw new InvalidInputException(
+          "must be a git URL: https://, http://, ssh://, git://, file:// or user@host:path");
+    }
+    String user = url.group("user");
+    if (user != null && !(scheme.equals("ssh") && USER.matcher(user).matches())) {
+      throw new InvalidInputException(
+          "may not carry a user name or password; give credentials to git's credential helper, or to the runner's profile");
+    }
+    String host = url.group("host").toLowerCase(Locale.ROOT);
+    if (scheme.equals("file") ? !host.isEmpty() : !HOST.matcher(host).matches()) {
+      throw new InvalidInputException(
+          scheme.equals("file") ? "must be file:///an/absolute/path" : "has no valid host name");
+    }
+    if (AMBIGUOUS.matcher(url.group("path")).find()) {
+      throw new InvalidInputException(
+          "may not have ?, #, ;, \\, //, . or .. in its path, nor an escape for one");
+    }
+    String port = url.group("port");
+    String origin =
+        scheme
+            + "://"
+            + host
+            + (port == null || port.equals(DEFAULT_PORTS.get(scheme)) ? "" : ":" + port);
+    return new RepositoryUrl(
+        origin, url.group("path").replace("%20", " ").replaceFirst("(?:/?\\.git)?/?$", ""));
+  }
+
+  public boolean isLocal() {
+    return origin.equals("file://");
+  }
+
+  @Override
+  public String toString() {
+    return origin + path;
+  }
+}

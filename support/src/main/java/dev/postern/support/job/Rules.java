@@ -1,0 +1,68 @@
+package dev.postern.support.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.support.document.Times;
+import dev.postern.support.document.Violation;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Remembers the first rule that a message breaks. */
+final class Rules {
+  private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,199}");
+  private static final int MAX_VARIABLES = 1000;
+  private static final int MAX_VALUE_BYTES = 100 * 1024;
+
+  private Optional<Violation> first = Optional.empty();
+
+  void require(boolean holds, String path, String message) {
+    if (!holds) {
+      add(new Violation(path, message));
+    }
+  }
+
+  void add(Violation violation) {
+    first = first.or(() -> Optional.of(violation));
+  }
+
+  void atMost(int count, int limit, String path, String what) {
+    require(count <= limit, path, "has " + count + " " + what + "; the limit is " + limit);
+  }
+
+  /** Text that ends up in a command or a variable, where NUL cannot go. */
+  void shellText(String text, String path) {
+    atMost(text.getBytes(UTF_8).length, MAX_VALUE_BYTES, path, "bytes");
+    require(text.indexOf('\0') < 0, path, "holds a NUL character");
+  }
+
+  void variables(Map<String, String> variables, String path) {
+    atMost(variables.size(), MAX_VARIABLES, path, "variables");
+    variables.forEach((name, value) -> {
+      require(
+          isVariableName(name),
+          path + "." + name,
+          "is not a variable name: use letters, digits and _");
+      shellText(value, path + "." + name);
+    });
+  }
+
+  static boolean isVariableName(String name) {
+    return VARIABLE.matcher(name).matches();
+  }
+
+  void duration(com.google.protobuf.Duration duration, Duration longest, String path) {
+    require(
+        duration.getSeconds() >= 1
+            && duration.getSeconds() <= longest.toSeconds()
+            && duration.getNanos() >= 0
+            && duration.getNanos() < 1_000_000_000,
+        path,
+        "must be between 1s and " + Times.format(longest));
+  }
+
+  Optional<Violation> first() {
+    return first;
+  }
+}

@@ -1,0 +1,26 @@
+package dev.postern.support.job;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Which texts stand for a secret. */
+public final class Secrets {
+  /** Shorter values, such as 1 or on, occur everywhere, and hiding them would only show where. */
+  public static final int MIN_LENGTH = 4;
+
+  /** For all of a job's own secrets together, which bounds the memory that masking takes. */
+  public static final int MAX_CHARACTERS = 64 * 1024;
+
+  private Secrets() {}
+
+  /** Each value, and each line of it, since output often changes what is between the lines. */
+  public static List<String> parts(Collection<String> values) {
+    return values.stream()
+        .flatMap(value -> Stream.concat(Stream.of(value), value.lines()))
+        .map(String::strip)
+        .filter(part -> part.length() >= MIN_LENGTH)
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.postern.support.job;
+
+import dev.postern.proto.GitSource;
+import dev.postern.proto.JobSpec;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Violation;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** What a job must satisfy. The gateway applies it to callers, and the runner to the gateway. */
+public final class SpecRules {
+  public static final int MAX_BYTES = 2 << 20;
+
+  /** A subset of what git allows, with nothing that git could read as an option or a refspec. */
+  private static final Pattern REF =
+      Pattern.compile("(?![-+])(?!.*(?:\\.\\.|@\\{))[^\\x00-\\x20\\x7f~^:?*\\[\\\\]{0,255}");
+
+  private SpecRules() {}
+
+  public static Optional<Violation> check(JobSpec spec) {
+    Rules rules = new Rules();
+    rules.atMost(spec.getSerializedSize(), MAX_BYTES, "the job", "bytes");
+    GitSource git = spec.getSource().getGit();
+    try {
+      RepositoryUrl.parse(git.getUrl());
+    } catch (InvalidInputException e) {
+      rules.add(new Violation("source.git.url", e.getMessage()));
+    }
+    rules.require(
+        REF.matcher(git.getRef()).matches(),
+        "source.git.ref",
+        "is not the name of a branch, tag or commit");
+    rules.require(
+        REF.matcher(git.getBase()).matches(),
+        "source.git.base",
+        "is not the name of a branch, tag or commit");
+    rules.variables(spec.getSecretsMap(), "secrets");
+    rules.atMost(
+        spec.getSecretsMap().values().stream().mapToInt(String::length).sum(),
+        Secrets.MAX_CHARACTERS,
+        "secrets",
+        "characters in all");
+    if (spec.hasTimeout()) {
+      rules.duration(spec.getTimeout(), Duration.ofHours(24), "timeout");
+    }
+    SettingsRules.check(spec.getSettings())
+        .ifPresent(violation -> rules.add(violation.under("settings")));
+    return rules.first();
+  }
+}

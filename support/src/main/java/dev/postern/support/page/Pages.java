@@ -1,0 +1,44 @@
+package dev.postern.support.page;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.Resources;
+import com.google.protobuf.Timestamp;
+import dev.postern.support.document.Times;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** One look, and one way to show text that a branch wrote. */
+public final class Pages {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+  private static final Pattern COLOUR = Pattern.compile("\\x1b\\[[0-?]*+[ -/]*+[@-~]");
+  private static final Pattern CONTROL =
+      Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069&&[^\\n\\t]]");
+
+  private Pages() {}
+
+  public static String stylesheet() {
+    try {
+      return Resources.toString(Resources.getResource(Pages.class, "postern.css"), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static String time(Timestamp time) {
+    return TIME.format(Times.toInstant(time));
+  }
+
+  /** Without escape sequences or control characters, so that it cannot repaint a terminal. */
+  public static String plain(String text) {
+    return CONTROL
+        .matcher(COLOUR.matcher(text.replaceAll("\r\n?", "\n")).replaceAll(""))
+        .replaceAll("");
+  }
+}

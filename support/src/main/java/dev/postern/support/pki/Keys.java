@@ -1,0 +1,75 @@
+package dev.postern.support.pki;
+
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.storage.Digests;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.spec.ECGenParameterSpec;
+import java.security.spec.X509EncodedKeySpec;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
+import org.bouncycastle.pkcs.PKCS10CertificationRequest;
+import org.bouncycastle.pkcs.PKCSException;
+import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
+
+/** P-256 keys, and proof that one is held. */
+public final class Keys {
+  public static final String SIGNATURE = "SHA256withECDSA";
+
+  private Keys() {}
+
+  public static KeyPair generate() {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+      generator.initialize(new ECGenParameterSpec("secp256r1"));
+      return generator.generateKeyPair();
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static String fingerprint(PublicKey key) {
+    return Digests.of(key.getEncoded());
+  }
+
+  public static PublicKey publicKey(byte[] encoded) throws GeneralSecurityException {
+    return KeyFactory.getInstance("EC").generatePublic(new X509EncodedKeySpec(encoded));
+  }
+
+  /** A PKCS #10 request, in DER. */
+  public static byte[] certificateRequest(KeyPair keys) throws IOException {
+    return new JcaPKCS10CertificationRequestBuilder(new X500Name("CN=runner"), keys.getPublic())
+        .build(signer(keys.getPrivate()))
+        .getEncoded();
+  }
+
+  /** The key of a request, provided that the request is signed with it. */
+  public static PublicKey requestedKey(byte[] certificateRequest) {
+    try {
+      var request = new PKCS10CertificationRequest(certificateRequest);
+      PublicKey key = publicKey(request.getSubjectPublicKeyInfo().getEncoded());
+      if (!request.isSignatureValid(new JcaContentVerifierProviderBuilder().build(key))) {
+        throw new InvalidInputException("the certificate request is not signed by its key");
+      }
+      return key;
+    } catch (IOException | GeneralSecurityException | OperatorCreationException | PKCSException _) {
+      throw new InvalidInputException("the certificate request is not PKCS #10 with an EC key");
+    }
+  }
+
+  static ContentSigner signer(PrivateKey key) {
+    try {
+      return new JcaContentSignerBuilder(SIGNATURE).build(key);
+    } catch (OperatorCreationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

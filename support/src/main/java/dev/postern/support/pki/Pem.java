@@ -1,0 +1,75 @@
+package dev.postern.support.pki;
+
+import dev.postern.support.InvalidInputException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.StringReader;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.PrivateKey;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.Base64;
+import java.util.List;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
+import org.bouncycastle.openssl.PEMKeyPair;
+import org.bouncycastle.openssl.PEMParser;
+
+/** Certificates and keys as text. */
+public final class Pem {
+  private Pem() {}
+
+  public static String of(X509Certificate certificate) {
+    try {
+      return block("CERTIFICATE", certificate.getEncoded());
+    } catch (CertificateException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static String of(PrivateKey key) {
+    return block("PRIVATE KEY", key.getEncoded());
+  }
+
+  /** Reads DER, or PEM with any number of certificates. {@code name} stands for it in errors. */
+  public static List<X509Certificate> certificates(String name, byte[] content) {
+    try {
+      var found =
+          CertificateFactory.getInstance("X.509")
+              .generateCertificates(new ByteArrayInputStream(content));
+      if (found.isEmpty()) {
+        throw new InvalidInputException(name + ": holds no certificate");
+      }
+      return found.stream().map(X509Certificate.class::cast).toList();
+    } catch (CertificateException e) {
+      throw new InvalidInputException(name + ": not a PEM certificate (" + e.getMessage() + ")");
+    }
+  }
+
+  static PrivateKey privateKey(String name, String text) {
+    try (PEMParser parser = new PEMParser(new StringReader(text))) {
+      for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
+        if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
+            instanceof PrivateKeyInfo key) {
+          boolean curve =
+              key.getPrivateKeyAlgorithm()
+                  .getAlgorithm()
+                  .equals(X9ObjectIdentifiers.id_ecPublicKey);
+          return KeyFactory.getInstance(curve ? "EC" : "RSA")
+              .generatePrivate(new PKCS8EncodedKeySpec(key.getEncoded()));
+        }
+      }
+    } catch (IOException | GeneralSecurityException _) {
+      // Falls through: the library's message could quote the key.
+    }
+    throw new InvalidInputException(name + ": holds no unencrypted RSA or EC private key in PEM");
+  }
+
+  private static String block(String type, byte[] content) {
+    String body = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content);
+    return "-----BEGIN " + type + "-----\n" + body + "\n-----END " + type + "-----\n";
+  }
+}

@@ -1,0 +1,53 @@
+package dev.postern.support.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.function.Supplier;
+
+/** State that only its owner may read, and that a crash leaves whole or absent. */
+public final class PrivateFiles {
+  private PrivateFiles() {}
+
+  @CanIgnoreReturnValue
+  public static Path directory(Path directory) throws IOException {
+    return Files.isDirectory(directory)
+        ? directory
+        : Files.createDirectories(
+            directory,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  public static void write(Path file, byte[] content) throws IOException {
+    Path draft =
+        Files.createTempFile(requireNonNull(file.toAbsolutePath().getParent()), ".draft", "");
+    Files.write(draft, content);
+    publish(draft, file);
+  }
+
+  /** Moves a finished file into place, and returns once both it and its name are on disk. */
+  public static void publish(Path draft, Path file) throws IOException {
+    sync(draft);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    sync(requireNonNull(file.toAbsolutePath().getParent()));
+  }
+
+  public static byte[] readOrCreate(Path file, Supplier<byte[]> content) throws IOException {
+    if (!Files.exists(file)) {
+      write(file, content.get());
+    }
+    return Files.readAllBytes(file);
+  }
+
+  private static void sync(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.force(true);
+    }
+  }
+}
