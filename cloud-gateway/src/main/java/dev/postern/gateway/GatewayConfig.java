@@ -1,0 +1,90 @@
+package dev.postern.gateway;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.support.config.Addresses;
+import dev.postern.support.config.Section;
+import dev.postern.support.document.Times;
+import dev.postern.support.pki.Identity;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The settings of conf/gateway.conf.
+ *
+ * @param hostNames what the gateway's own certificates say; runners do not check them
+ * @param https the REST listener's certificate, when it is not to use the gateway's own CA
+ * @param retention how long finished jobs are kept; for ever when empty
+ */
+public record GatewayConfig(
+    Path data,
+    HostAndPort listen,
+    HostAndPort tunnelListen,
+    List<String> hostNames,
+    boolean behindTlsProxy,
+    Optional<Identity> https,
+    Duration heartbeat,
+    Duration lease,
+    Duration queueTimeout,
+    Optional<Duration> retention) {
+
+  public static GatewayConfig from(Section file, Path defaultData) {
+    file.only(
+        "data",
+        "listen",
+        "tunnelListen",
+        "hostNames",
+        "behindTlsProxy",
+        "tls",
+        "heartbeat",
+        "lease",
+        "queueTimeout",
+        "retention");
+    Section tls = file.section("tls").only("certificate", "key");
+    Duration heartbeat = file.duration("heartbeat", Duration.ofSeconds(10));
+    Duration lease = file.duration("lease", Duration.ofMinutes(2));
+    if (lease.compareTo(heartbeat.multipliedBy(3)) < 0) {
+      throw file.problem(
+          "lease", "must be at least three times the heartbeat of " + Times.format(heartbeat));
+    }
+    return new GatewayConfig(
+        file.path("data").orElse(defaultData),
+        file.parsed("listen", Addresses::parse).orElse(HostAndPort.fromParts("127.0.0.1", 8080)),
+        file.parsed("tunnelListen", Addresses::parse)
+            .orElse(HostAndPort.fromParts("127.0.0.1", 8443)),
+        Stream.concat(file.texts("hostNames").stream(), Stream.of("localhost", "127.0.0.1", "::1"))
+            .toList(),
+        file.flag("behindTlsProxy", false),
+        tls.keys().isEmpty()
+            ? Optional.empty()
+            : Optional.of(Identity.read(required(tls, "certificate"), required(tls, "key"))),
+        heartbeat,
+        lease,
+        file.duration("queueTimeout", Duration.ofHours(24)),
+        file.parsed("retention", Times::parse));
+  }
+
+  /** With the command line's choices in place of the file's. */
+  public GatewayConfig with(
+      Optional<Path> otherData,
+      Optional<HostAndPort> otherListen,
+      Optional<HostAndPort> otherTunnel) {
+    return new GatewayConfig(
+        otherData.orElse(data),
+        otherListen.orElse(listen),
+        otherTunnel.orElse(tunnelListen),
+        hostNames,
+        behindTlsProxy,
+        https,
+        heartbeat,
+        lease,
+        queueTimeout,
+        retention);
+  }
+
+  private static Path required(Section section, String key) {
+    return section.path(key).orElseThrow(() -> section.problem(key, "is required"));
+  }
+}

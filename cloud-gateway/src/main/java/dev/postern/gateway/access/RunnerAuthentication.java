@@ -1,0 +1,44 @@
+package dev.postern.gateway.access;
+
+import static java.util.Objects.requireNonNull;
+
+import io.grpc.Context;
+import io.grpc.Grpc;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import javax.net.ssl.SSLPeerUnverifiedException;
+
+/** Knows a runner by the key of its client certificate. */
+public final class RunnerAuthentication extends Authentication<Runner> {
+  private static final Context.Key<Runner> RUNNER = Context.key("runner");
+
+  private final Enrolments enrolments;
+
+  public RunnerAuthentication(Enrolments enrolments) {
+    super(RUNNER);
+    this.enrolments = enrolments;
+  }
+
+  /** Only on the handler's own thread. */
+  public static Runner current() {
+    return requireNonNull(RUNNER.get());
+  }
+
+  @Override
+  Runner identify(ServerCall<?, ?> call, Metadata headers) {
+    try {
+      var session = requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
+      return enrolments
+          .find(session.getPeerCertificates()[0].getPublicKey())
+          .orElseThrow(() ->
+              Status.UNAUTHENTICATED
+                  .withDescription("this runner is not enrolled")
+                  .asRuntimeException());
+    } catch (SSLPeerUnverifiedException _) {
+      throw Status.UNAUTHENTICATED
+          .withDescription("the tunnel needs a runner's certificate")
+          .asRuntimeException();
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.postern.gateway.api;
+
+import dev.postern.gateway.access.Caller;
+import dev.postern.gateway.access.CallerAuthentication;
+import dev.postern.gateway.jobs.Jobs;
+import dev.postern.proto.api.CancelJobRequest;
+import dev.postern.proto.api.CancelJobResponse;
+import dev.postern.proto.api.GetJobRequest;
+import dev.postern.proto.api.GetJobResponse;
+import dev.postern.proto.api.JobServiceGrpc;
+import dev.postern.proto.api.ListJobsRequest;
+import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.ReadArtifactRequest;
+import dev.postern.proto.api.ReadArtifactResponse;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.api.SubmitJobResponse;
+import dev.postern.proto.api.WatchJobRequest;
+import dev.postern.proto.api.WatchJobResponse;
+import dev.postern.support.stream.ServerStream;
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Function;
+
+/** JobService. */
+public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
+  private final Jobs jobs;
+
+  public GrpcApi(Jobs jobs) {
+    this.jobs = jobs;
+  }
+
+  @Override
+  public void submitJob(SubmitJobRequest request, StreamObserver<SubmitJobResponse> answer) {
+    reply(
+        answer,
+        caller -> SubmitJobResponse.newBuilder().setJob(jobs.submit(caller, request)).build());
+  }
+
+  @Override
+  public void getJob(GetJobRequest request, StreamObserver<GetJobResponse> answer) {
+    reply(
+        answer,
+        caller -> GetJobResponse.newBuilder().setJob(jobs.get(caller, request.getId())).build());
+  }
+
+  @Override
+  public void listJobs(ListJobsRequest request, StreamObserver<ListJobsResponse> answer) {
+    reply(answer, caller -> jobs.list(caller, request));
+  }
+
+  @Override
+  public void cancelJob(CancelJobRequest request, StreamObserver<CancelJobResponse> answer) {
+    reply(
+        answer,
+        caller ->
+            CancelJobResponse.newBuilder().setJob(jobs.cancel(caller, request.getId())).build());
+  }
+
+  @Override
+  public void watchJob(WatchJobRequest request, StreamObserver<WatchJobResponse> answer) {
+    Caller caller = CallerAuthentication.current();
+    ServerStream.serve(
+        answer,
+        stream ->
+            jobs.watch(
+                caller,
+                request.getId(),
+                job -> stream.send(WatchJobResponse.newBuilder().setJob(job).build())));
+  }
+
+  @Override
+  public void readArtifact(
+      ReadArtifactRequest request, StreamObserver<ReadArtifactResponse> answer) {
+    Caller caller = CallerAuthentication.current();
+    ServerStream.serve(
+        answer,
+        stream -> {
+          Path file = jobs.artifact(caller, request.getJobId(), request.getArtifact()).file();
+          if (request.getOffset() < 0 || request.getOffset() > Files.size(file)) {
+            throw Status.OUT_OF_RANGE
+                .withDescription("offset is outside the artifact")
+                .asRuntimeException();
+          }
+          try (InputStream bytes = Files.newInputStream(file)) {
+            bytes.skipNBytes(request.getOffset());
+            stream.sendBytes(
+                bytes, data -> ReadArtifactResponse.newBuilder().setData(data).build());
+          }
+        });
+  }
+
+  private static <T> void reply(StreamObserver<T> answer, Function<Caller, T> work) {
+    Caller caller = CallerAuthentication.current();
+    ServerStream.serve(answer, stream -> stream.send(work.apply(caller)));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.postern.gateway.api;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.support.Causes;
+import dev.postern.support.pki.Identity;
+import dev.postern.support.pki.Tls;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Optional;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
+
+/** The gateway's HTTP port. */
+public final class HttpListener implements AutoCloseable {
+  private final Javalin server;
+  private final URI url;
+
+  private HttpListener(Javalin server, URI url) {
+    this.server = server;
+    this.url = url;
+  }
+
+  /** Serves HTTPS when given an identity, and plain HTTP otherwise. */
+  public static HttpListener start(HostAndPort address, Optional<Identity> identity, RestApi api)
+      throws IOException {
+    Javalin server =
+        Javalin.create(config -> {
+          config.startup.showJavalinBanner = false;
+          config.startup.showOldJavalinVersionWarning = false;
+          config.startup.startupWatcherEnabled = false;
+          config.concurrency.useVirtualThreads = true;
+          config.http.prefer405over404 = true;
+          config.http.compressionStrategy = CompressionStrategy.NONE;
+          config.jetty.addConnector((jetty, http) -> {
+            SslContextFactory.Server tls = null;
+            if (identity.isPresent()) {
+              tls = new SslContextFactory.Server();
+              tls.setSslContext(Tls.httpsServer(identity.get()));
+              // Checking the name is the client's job, and a kubelet's probe asks by address.
+              http.addCustomizer(new SecureRequestCustomizer(false));
+            }
+            ServerConnector connector =
+                new ServerConnector(jetty, tls, new HttpConnectionFactory(http));
+            connector.setHost(address.getHost());
+            connector.setPort(address.getPort());
+            return connector;
+          });
+          api.addTo(config.routes);
+        });
+    try {
+      server.start();
+    } catch (RuntimeException e) {
+      throw new IOException("cannot listen on " + address + ": " + Causes.of(e));
+    }
+    return new HttpListener(
+        server,
+        URI.create(
+            (identity.isPresent() ? "https://" : "http://")
+                + HostAndPort.fromParts(address.getHost(), server.port())));
+  }
+
+  public URI url() {
+    return url;
+  }
+
+  @Override
+  public void close() {
+    server.stop();
+  }
+}

@@ -1,0 +1,207 @@
+package dev.postern.gateway.jobs;
+
+import dev.postern.gateway.access.Runner;
+import dev.postern.gateway.artifacts.Blobs;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.Decision;
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.Event;
+import dev.postern.proto.tunnel.Offer;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Artifacts;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What runners may do: take attempts, keep them, and report on them. Each call is a transaction.
+ */
+public final class Leases {
+  private static final int MAX_PHASES = 32;
+
+  /** What became of an event. */
+  public enum Recorded {
+    STORED,
+    FENCED,
+    OUT_OF_ORDER
+  }
+
+  private final JobStore store;
+  private final Blobs blobs;
+  private final Duration length;
+  private final InstantSource clock;
+  private final Instant startedAt;
+
+  public Leases(JobStore store, Blobs blobs, Duration length, InstantSource clock) {
+    this.store = store;
+    this.blobs = blobs;
+    this.length = length;
+    this.clock = clock;
+    this.startedAt = clock.instant();
+  }
+
+  /** Leases the oldest queued job of the runner's pool, if the runner has room. */
+  public Optional<Offer> take(Runner runner, int capacity) {
+    return store.transaction(() ->
+        store
+            .nextFor(runner, clock.instant())
+            .filter(_ -> store.runningOn(runner).size() < capacity)
+            .map(queued -> {
+              StoredJob leased = queued.leasedTo(runner, Transitions.started(queued.job()));
+              store.update(leased);
+              return offer(leased);
+            }));
+  }
+
+  /** Requeues what a reconnected runner has lost, and returns the offers that never reached it. */
+  public List<Offer> resume(Runner runner, List<AttemptId> held) {
+    return store.transaction(() -> {
+      List<Offer> undelivered = new ArrayList<>();
+      for (StoredJob stored : store.runningOn(runner)) {
+        if (held.contains(stored.attempt())) {
+          continue;
+        }
+        if (stored.lastEvent() == 0 && !stored.job().getCancelRequested()) {
+          undelivered.add(offer(stored));
+        } else {
+          lose(stored, "The runner came back without the job.");
+        }
+      }
+      return undelivered;
+    });
+  }
+
+  /** Extends the leases that are the runner's, and returns the attempts that are not. */
+  public List<AttemptId> extend(Runner runner, List<AttemptId> held) {
+    return store.transaction(() -> {
+      List<AttemptId> fenced = new ArrayList<>();
+      for (AttemptId attempt : held) {
+        if (holds(runner, attempt)) {
+          store.extendLease(attempt.getJobId(), clock.instant().plus(length));
+        } else {
+          fenced.add(attempt);
+        }
+      }
+      return fenced;
+    });
+  }
+
+  public boolean holds(Runner runner, AttemptId attempt) {
+    return held(runner, attempt).isPresent();
+  }
+
+  public List<AttemptId> cancelled(Runner runner) {
+    return store.runningOn(runner).stream()
+        .filter(stored -> stored.job().getCancelRequested())
+        .map(StoredJob::attempt)
+        .toList();
+  }
+
+  public Recorded record(Runner runner, Event event) {
+    return store.transaction(() ->
+        held(runner, event.getAttempt())
+            .map(stored -> record(stored, event))
+            .orElse(Recorded.FENCED));
+  }
+
+  private Recorded record(StoredJob stored, Event event) {
+    if (event.getSequence() <= stored.lastEvent()) {
+      return Recorded.STORED;
+    }
+    if (event.getSequence() != stored.lastEvent() + 1) {
+      return Recorded.OUT_OF_ORDER;
+    }
+    Job job = stored.job();
+    Optional<String> defect = defect(job, event);
+    if (defect.isPresent()) {
+      // Refusing only the event would have the runner send it again for ever.
+      store.update(
+          stored.fenced(
+              job.getState() == JobState.JOB_STATE_FINISHED
+                  ? job
+                  : Transitions.ended(
+                      job,
+                      Outcome.OUTCOME_ERROR,
+                      FailureClass.FAILURE_CLASS_INTERNAL_ERROR,
+                      "The runner sent " + defect.get() + ".",
+                      clock.instant())));
+      return Recorded.FENCED;
+    }
+    Job changed = Transitions.after(job, event, clock.instant());
+    store.update(
+        changed.getState() == JobState.JOB_STATE_QUEUED
+            ? stored.fenced(changed)
+            : stored.afterEvent(changed, event.getSequence()));
+    return Recorded.STORED;
+  }
+
+  private Optional<String> defect(Job job, Event event) {
+    Artifact artifact = event.getArtifact();
+    if (artifact.getDecision() == Decision.DECISION_RELEASED
+        && !Artifacts.isPlainName(artifact.getName())) {
+      return Optional.of("an artifact whose name is not a plain file name");
+    }
+    if (artifact.getDecision() == Decision.DECISION_RELEASED
+        && !blobs.has(job.getId(), artifact.getSha256())) {
+      return Optional.of("an artifact without its bytes");
+    }
+    if (job.getArtifactsCount() > Artifacts.MAX_PER_JOB || job.getPhasesCount() > MAX_PHASES) {
+      return Optional.of("more artifacts or phases than a job may have");
+    }
+    Outcome outcome = event.getResult().getOutcome();
+    return event.hasResult()
+            && (outcome == Outcome.OUTCOME_UNSPECIFIED || outcome == Outcome.UNRECOGNIZED)
+        ? Optional.of("a result with no known outcome")
+        : Optional.empty();
+  }
+
+  /** Gives up on jobs that waited too long, and on runners that have gone quiet. */
+  public void expire() {
+    store.transaction(() -> {
+      Instant now = clock.instant();
+      // No runner could extend a lease while the gateway was away, so each gets a whole one first.
+      if (!now.isBefore(startedAt.plus(length))) {
+        store
+            .leasedOnlyUntil(now)
+            .forEach(stored ->
+                lose(stored, "The runner was not heard from for " + Times.format(length) + "."));
+      }
+      store
+          .queuedPast(now)
+          .forEach(
+              stored -> store.update(stored.with(Transitions.neverStarted(stored.job(), now))));
+      return now;
+    });
+  }
+
+  private void lose(StoredJob stored, String reason) {
+    Failure cause =
+        Transitions.failure(stored.job(), FailureClass.FAILURE_CLASS_RUNNER_LOST, reason);
+    store.update(stored.fenced(Transitions.lost(stored.job(), cause, clock.instant())));
+  }
+
+  private Offer offer(StoredJob stored) {
+    store.extendLease(stored.job().getId(), clock.instant().plus(length));
+    JobSpec.Builder spec = store.spec(stored.job().getId()).toBuilder();
+    if (spec.hasTimeout()) {
+      spec.setTimeout(
+          Times.toProto(
+              Duration.ofMillis(
+                  Math.max(1000, stored.deadline().toEpochMilli() - clock.millis()))));
+    }
+    return Offer.newBuilder().setAttempt(stored.attempt()).setSpec(spec).build();
+  }
+
+  private Optional<StoredJob> held(Runner runner, AttemptId attempt) {
+    return store.find(attempt.getJobId()).filter(stored -> stored.isHeldBy(runner, attempt));
+  }
+}

@@ -1,0 +1,140 @@
+package dev.postern.gateway.jobs;
+
+import dev.postern.proto.Artifact;
+import dev.postern.proto.Decision;
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Phase;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.tunnel.Event;
+import dev.postern.proto.tunnel.Result;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Failures;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+
+/** Every way in which a job changes. A finished job keeps its outcome. */
+final class Transitions {
+  static final int MAX_ATTEMPTS = 3;
+
+  private Transitions() {}
+
+  static Job started(Job job) {
+    return job.toBuilder()
+        .setState(JobState.JOB_STATE_RUNNING)
+        .setAttempt(job.getAttempt() + 1)
+        .build();
+  }
+
+  static Job cancelled(Job job, Instant now) {
+    Job asked = job.toBuilder().setCancelRequested(true).build();
+    return switch (job.getState()) {
+      case JOB_STATE_QUEUED ->
+          ended(
+              asked,
+              Outcome.OUTCOME_CANCELLED,
+              FailureClass.FAILURE_CLASS_CANCELLED,
+              "The job was cancelled before it started.",
+              now);
+      case JOB_STATE_RUNNING -> asked;
+      case JOB_STATE_FINISHED, JOB_STATE_UNSPECIFIED, UNRECOGNIZED -> job;
+    };
+  }
+
+  static Job neverStarted(Job job, Instant now) {
+    return ended(
+        job,
+        Outcome.OUTCOME_EXPIRED,
+        FailureClass.FAILURE_CLASS_NO_RUNNER,
+        "No runner of the pool \"" + job.getPool() + "\" took the job in time.",
+        now);
+  }
+
+  /** Queues the job again, unless it was cancelled or is out of attempts. */
+  static Job lost(Job job, Failure cause, Instant now) {
+    if (job.getCancelRequested()) {
+      return ended(
+          job,
+          Outcome.OUTCOME_CANCELLED,
+          FailureClass.FAILURE_CLASS_CANCELLED,
+          "The job was cancelled.",
+          now);
+    }
+    if (job.getAttempt() >= MAX_ATTEMPTS) {
+      return finished(job, Outcome.OUTCOME_ERROR, now).setFailure(Failures.explain(cause)).build();
+    }
+    return job.toBuilder()
+        .setState(JobState.JOB_STATE_QUEUED)
+        .clearPhase()
+        .clearPhases()
+        .clearArtifacts()
+        .clearCommit()
+        .clearIsolation()
+        .build();
+  }
+
+  static Failure failure(Job job, FailureClass failureClass, String message) {
+    return Failures.of(
+        job.getPhase() == Phase.PHASE_UNSPECIFIED ? Phase.PHASE_PROVISION : job.getPhase(),
+        failureClass,
+        message);
+  }
+
+  static Job ended(
+      Job job, Outcome outcome, FailureClass failureClass, String message, Instant now) {
+    return finished(job, outcome, now)
+        .setFailure(Failures.explain(failure(job, failureClass, message)))
+        .build();
+  }
+
+  static Job after(Job job, Event event, Instant now) {
+    if (job.getState() == JobState.JOB_STATE_FINISHED) {
+      // Only the fate of a held item follows a verdict.
+      return event.hasArtifact() ? decided(job, event.getArtifact()) : job;
+    }
+    return switch (event.getKindCase()) {
+      case ACCEPTED ->
+          job.toBuilder().setIsolationValue(event.getAccepted().getIsolationValue()).build();
+      case PHASE_STARTED -> job.toBuilder().setPhaseValue(event.getPhaseStartedValue()).build();
+      case PHASE_ENDED -> job.toBuilder().addPhases(event.getPhaseEnded()).build();
+      case COMMIT -> job.toBuilder().setCommit(event.getCommit()).build();
+      case ARTIFACT ->
+          indexOf(job, event.getArtifact()) < 0
+              ? job.toBuilder().addArtifacts(event.getArtifact()).build()
+              : decided(job, event.getArtifact());
+      case RESULT -> concluded(job, event.getResult(), now);
+      case ABANDONED -> lost(job, event.getAbandoned(), now);
+      case KIND_NOT_SET -> job;
+    };
+  }
+
+  private static Job decided(Job job, Artifact artifact) {
+    int index = indexOf(job, artifact);
+    return index >= 0 && job.getArtifacts(index).getDecision() == Decision.DECISION_HELD
+        ? job.toBuilder().setArtifacts(index, artifact).build()
+        : job;
+  }
+
+  private static int indexOf(Job job, Artifact artifact) {
+    return job.getArtifactsList().stream().map(Artifact::getId).toList().indexOf(artifact.getId());
+  }
+
+  private static Job concluded(Job job, Result result, Instant now) {
+    Job.Builder concluded =
+        finished(job, result.getOutcome(), now).addAllFindings(result.getFindingsList());
+    if (result.hasFailure()) {
+      concluded.setFailure(Failures.explain(result.getFailure()));
+    }
+    return concluded.build();
+  }
+
+  private static Job.Builder finished(Job job, Outcome outcome, Instant now) {
+    return job.toBuilder()
+        .setState(JobState.JOB_STATE_FINISHED)
+        .clearPhase()
+        .setOutcome(outcome)
+        .setFinishedAt(Times.toProto(now.truncatedTo(ChronoUnit.MILLIS)));
+  }
+}

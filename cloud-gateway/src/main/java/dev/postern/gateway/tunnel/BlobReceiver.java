@@ -1,0 +1,93 @@
+package dev.postern.gateway.tunnel;
+
+import dev.postern.gateway.artifacts.Blobs;
+import dev.postern.proto.tunnel.UploadBlobRequest;
+import dev.postern.proto.tunnel.UploadBlobResponse;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One upload call. gRPC calls it from one thread at a time. */
+final class BlobReceiver implements StreamObserver<UploadBlobRequest> {
+  private static final Logger LOG = LoggerFactory.getLogger(BlobReceiver.class);
+
+  interface Opener {
+    Blobs.Upload open(UploadBlobRequest first) throws IOException;
+  }
+
+  private final StreamObserver<UploadBlobResponse> answer;
+  private final Opener opener;
+  private Blobs.@Nullable Upload upload;
+  private boolean failed;
+
+  BlobReceiver(StreamObserver<UploadBlobResponse> answer, Opener opener) {
+    this.answer = answer;
+    this.opener = opener;
+  }
+
+  @Override
+  public void onNext(UploadBlobRequest request) {
+    if (failed) {
+      return;
+    }
+    try {
+      if (upload == null) {
+        upload = opener.open(request);
+      }
+      upload.append(request.getData());
+    } catch (IOException | StatusRuntimeException e) {
+      fail(e);
+    }
+  }
+
+  @Override
+  public void onCompleted() {
+    if (failed) {
+      return;
+    }
+    try {
+      if (upload == null) {
+        throw Status.INVALID_ARGUMENT
+            .withDescription("the call named no blob")
+            .asRuntimeException();
+      }
+      upload.finish();
+      release();
+      answer.onNext(UploadBlobResponse.getDefaultInstance());
+      answer.onCompleted();
+    } catch (IOException | StatusRuntimeException e) {
+      fail(e);
+    }
+  }
+
+  @Override
+  public void onError(Throwable cause) {
+    release();
+  }
+
+  private void fail(Exception cause) {
+    failed = true;
+    release();
+    if (cause instanceof IOException) {
+      LOG.warn("A blob could not be stored", cause);
+      answer.onError(
+          Status.UNAVAILABLE.withDescription("the gateway could not store the blob").asException());
+    } else {
+      answer.onError(cause);
+    }
+  }
+
+  private void release() {
+    try {
+      if (upload != null) {
+        upload.close();
+      }
+    } catch (IOException e) {
+      LOG.warn("A blob could not be closed", e);
+    }
+  }
+}

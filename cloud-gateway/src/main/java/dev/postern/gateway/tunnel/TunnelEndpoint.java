@@ -1,0 +1,90 @@
+package dev.postern.gateway.tunnel;
+
+import dev.postern.gateway.access.Runner;
+import dev.postern.gateway.access.RunnerAuthentication;
+import dev.postern.gateway.artifacts.Blobs;
+import dev.postern.gateway.jobs.Leases;
+import dev.postern.proto.tunnel.Blob;
+import dev.postern.proto.tunnel.ConnectRequest;
+import dev.postern.proto.tunnel.ConnectResponse;
+import dev.postern.proto.tunnel.GetBlobStatusRequest;
+import dev.postern.proto.tunnel.GetBlobStatusResponse;
+import dev.postern.proto.tunnel.TunnelServiceGrpc;
+import dev.postern.proto.tunnel.UploadBlobRequest;
+import dev.postern.proto.tunnel.UploadBlobResponse;
+import dev.postern.support.Signal;
+import dev.postern.support.stream.ServerStream;
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+
+/** The tunnel's three calls. */
+public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBase {
+  private final Connections connections;
+  private final Leases leases;
+  private final Signal dispatchable;
+  private final Blobs blobs;
+  private final Duration heartbeat;
+
+  public TunnelEndpoint(
+      Connections connections,
+      Leases leases,
+      Signal dispatchable,
+      Blobs blobs,
+      Duration heartbeat) {
+    this.connections = connections;
+    this.leases = leases;
+    this.dispatchable = dispatchable;
+    this.blobs = blobs;
+    this.heartbeat = heartbeat;
+  }
+
+  @Override
+  public StreamObserver<ConnectRequest> connect(StreamObserver<ConnectResponse> out) {
+    // With a handler set, sending on a cancelled stream is dropped instead of thrown.
+    ((ServerCallStreamObserver<ConnectResponse>) out).setOnCancelHandler(() -> {});
+    return new Connection(
+        RunnerAuthentication.current(), out, connections, leases, dispatchable, heartbeat);
+  }
+
+  @Override
+  public void getBlobStatus(
+      GetBlobStatusRequest request, StreamObserver<GetBlobStatusResponse> answer) {
+    Runner runner = RunnerAuthentication.current();
+    Blob blob = request.getBlob();
+    ServerStream.serve(
+        answer,
+        stream -> {
+          String jobId = jobOf(runner, blob);
+          boolean complete = blobs.has(jobId, blob.getSha256());
+          stream.send(
+              GetBlobStatusResponse.newBuilder()
+                  .setComplete(complete)
+                  .setReceived(complete ? blob.getSize() : blobs.received(jobId, blob.getSha256()))
+                  .build());
+        });
+  }
+
+  @Override
+  public StreamObserver<UploadBlobRequest> uploadBlob(StreamObserver<UploadBlobResponse> answer) {
+    Runner runner = RunnerAuthentication.current();
+    return new BlobReceiver(
+        answer,
+        first ->
+            blobs.resume(
+                jobOf(runner, first.getBlob()),
+                first.getBlob().getSha256(),
+                first.getBlob().getSize(),
+                first.getOffset()));
+  }
+
+  private String jobOf(Runner runner, Blob blob) {
+    if (!leases.holds(runner, blob.getAttempt())) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription("the attempt is not this runner's")
+          .asRuntimeException();
+    }
+    return blob.getAttempt().getJobId();
+  }
+}

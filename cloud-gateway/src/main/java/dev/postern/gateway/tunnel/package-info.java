@@ -1,0 +1,5 @@
+/** The gateway's end of the tunnel. */
+@NullMarked
+package dev.postern.gateway.tunnel;
+
+import org.jspecify.annotations.NullMarked;
