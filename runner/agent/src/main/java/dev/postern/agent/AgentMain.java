@@ -1,0 +1,72 @@
+package dev.postern.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.postern.support.pki.CertificateAuthority;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.pki.Tls;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.sandbox.SandboxProcesses;
+import dev.postern.support.storage.Directories;
+import io.grpc.Server;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.handler.ssl.ClientAuth;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Locale;
+
+/** Started by a driver, with "pod" or "process" as its argument. */
+public final class AgentMain {
+  private AgentMain() {}
+
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Place place = Place.valueOf(arguments[0].toUpperCase(Locale.ROOT));
+    var layout = new SandboxLayout(Path.of(variable(SandboxLayout.ROOT_VARIABLE)));
+    var surroundings =
+        new Surroundings(variable(SandboxLayout.NAME_VARIABLE), place, layout, System.getenv());
+    var job = new Review(surroundings);
+
+    var authority = CertificateAuthority.create("Postern agent", InstantSource.system());
+    var controller =
+        Pem.certificates(
+                "the controller's CA", variable(SandboxLayout.AUTHORITY_VARIABLE).getBytes(UTF_8))
+            .getFirst();
+    InetSocketAddress address =
+        switch (place) {
+          case POD -> new InetSocketAddress(SandboxLayout.POD_PORT);
+          case PROCESS -> new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        };
+    Server server =
+        NettyServerBuilder.forAddress(address)
+            .sslContext(Tls.grpcServer(authority.server(List.of()), controller, ClientAuth.REQUIRE))
+            .executor(Thread::startVirtualThread)
+            .maxInboundMessageSize(16 << 20)
+            .addService(new AgentEndpoint(surroundings.name(), job))
+            .build()
+            .start();
+
+    if (place == Place.POD) {
+      server.awaitTermination();
+      return;
+    }
+    System.out.println(server.getPort() + " " + authority.fingerprint());
+    // Standard input ends when the controller dies, however it dies. Nothing may outlive it.
+    System.in.transferTo(OutputStream.nullOutputStream());
+    SandboxProcesses.kill(surroundings.name());
+    try {
+      Directories.delete(layout.root());
+    } finally {
+      Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private static String variable(String name) {
+    return requireNonNull(System.getenv(name), name);
+  }
+}

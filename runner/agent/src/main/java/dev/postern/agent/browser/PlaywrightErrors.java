@@ -1,0 +1,26 @@
+package dev.postern.agent.browser;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Gets the sentence out of Playwright's errors, which hold a stack trace and a call log too. */
+final class PlaywrightErrors {
+  private static final Pattern MESSAGE = Pattern.compile("message='(.*)");
+
+  private PlaywrightErrors() {}
+
+  static String summary(Throwable error) {
+    String text = requireNonNullElse(error.getMessage(), error.toString());
+    Matcher message = MESSAGE.matcher(text);
+    return message.find() ? message.group(1) : text.lines().findFirst().orElse("");
+  }
+
+  /** True when the step itself is wrong, which says nothing about the application. */
+  static boolean isFaultOfStep(Throwable error) {
+    return summary(error)
+        .matches(
+            "(?s).*(while parsing (css )?selector|is not a valid (selector|XPath)|Unknown (key|engine)|Malformed selector|invalid URL|Invalid URL).*");
+  }
+}

@@ -1,0 +1,116 @@
+package dev.postern.agent.browser;
+
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Message;
+import dev.postern.proto.Step;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The application as steps see it: its address, the variables they may read and its secrets. */
+public final class Site {
+  private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([A-Za-z_]\\w*)}");
+  private static final Pattern HAS_SCHEME = Pattern.compile("(?s)[A-Za-z][A-Za-z0-9+.-]*:.*");
+  private static final int EXCERPT = 300;
+
+  private final String origin;
+  private final boolean allowOtherOrigins;
+  private final Map<String, String> variables;
+  private final List<String> secrets;
+
+  public Site(
+      int port, boolean allowOtherOrigins, Map<String, String> variables, List<String> secrets) {
+    // Not 127.0.0.1, where Next.js renders but does not hydrate.
+    this.origin = "http://localhost:" + port;
+    this.allowOtherOrigins = allowOtherOrigins;
+    this.variables = variables;
+    this.secrets = secrets;
+  }
+
+  List<String> secrets() {
+    return secrets;
+  }
+
+  /** The URL that a step may go to for this path or URL. */
+  String url(String target) throws StepFailure {
+    String url = absolute(target);
+    if (!isOwn(url) && !url.matches("(?is)https?://.+")) {
+      throw StepFailure.unverified("Steps can open only http and https addresses.");
+    }
+    if (!isOwn(url) && !allowOtherOrigins) {
+      throw StepFailure.unverified(
+          "The runner's profile does not let steps leave the application's origin; use a path, such as /.");
+    }
+    return url;
+  }
+
+  String absolute(String target) {
+    return HAS_SCHEME.matcher(target).matches()
+        ? target
+        : origin + (target.startsWith("/") ? "" : "/") + target;
+  }
+
+  /** Without the origin when it is the application's, whose port changes from run to run. */
+  String show(String url) {
+    return isOwn(url) ? url.substring(origin.length()) : url;
+  }
+
+  private boolean isOwn(String url) {
+    return url.equals(origin) || url.startsWith(origin + "/");
+  }
+
+  /** Replaces ${NAME} in all of a step's texts. $${NAME} stands for itself. */
+  Step expand(Step step) throws StepFailure {
+    // A screenshot's name is reshaped into a file name, after which masking would not know a
+    // secret.
+    return step.hasScreenshot() ? step : (Step) expandAll(step);
+  }
+
+  private Message expandAll(Message message) throws StepFailure {
+    Message.Builder expanded = message.toBuilder();
+    for (Map.Entry<FieldDescriptor, Object> field : message.getAllFields().entrySet()) {
+      switch (field.getValue()) {
+        case String text -> expanded.setField(field.getKey(), expandText(text));
+        case Message inner -> expanded.setField(field.getKey(), expandAll(inner));
+        default -> {}
+      }
+    }
+    return expanded.build();
+  }
+
+  private String expandText(String text) throws StepFailure {
+    Matcher reference = VARIABLE.matcher(text);
+    StringBuilder expanded = new StringBuilder();
+    while (reference.find()) {
+      String value =
+          reference.group(1).isEmpty()
+              ? variables.get(reference.group(2))
+              : reference.group().substring(1);
+      if (value == null) {
+        throw StepFailure.unverified("The job has no variable " + reference.group(2) + ".");
+      }
+      reference.appendReplacement(expanded, Matcher.quoteReplacement(value));
+    }
+    return reference.appendTail(expanded).toString();
+  }
+
+  /**
+   * The start of a page's text. It never cuts a secret in two, since masking would miss the half.
+   */
+  String excerpt(String text) {
+    String flat = text.strip().replaceAll("\\s*\\n\\s*", " ");
+    int end = Math.min(EXCERPT, flat.length());
+    for (int before = -1; before != end; ) {
+      before = end;
+      for (String secret : secrets) {
+        int start = flat.lastIndexOf(secret, end - 1);
+        end = start >= 0 && start + secret.length() > end ? start : end;
+      }
+    }
+    return end == flat.length()
+        ? flat
+        : flat.substring(0, end > 0 && Character.isLowSurrogate(flat.charAt(end)) ? end - 1 : end)
+            + "…";
+  }
+}

@@ -1,0 +1,5 @@
+/** Checks requirements in Chromium. */
+@NullMarked
+package dev.postern.agent.browser;
+
+import org.jspecify.annotations.NullMarked;

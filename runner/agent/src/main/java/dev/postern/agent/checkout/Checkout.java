@@ -1,0 +1,128 @@
+package dev.postern.agent.checkout;
+
+import dev.postern.agent.Place;
+import dev.postern.agent.Surroundings;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.RepositoryPattern;
+import dev.postern.support.job.RepositoryUrl;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The checkout phase. It ends before any of the branch's code runs. */
+public final class Checkout {
+  private static final int MAX_DEPTH = 8;
+  private static final int MAX_SUBMODULES = 200;
+
+  /** A new pod's network can take some seconds to work. */
+  private static final int POD_RETRIES = 7;
+
+  private final GitSource source;
+  private final List<RepositoryPattern> admitted;
+  private final Fetcher fetcher;
+  private final PhaseLog log;
+  private int submodules;
+
+  public Checkout(Surroundings surroundings, Assignment assignment, PhaseLog log)
+      throws IOException {
+    this.source = assignment.getGit();
+    this.admitted =
+        assignment.getRepositoriesList().stream().map(RepositoryPattern::parse).toList();
+    this.log = log;
+    Path scratch = Files.createDirectories(surroundings.layout().agent().resolve("git"));
+    Git git =
+        new Git(
+            surroundings.environment(),
+            RepositoryUrl.parse(source.getUrl()),
+            assignment.getGitCredentials(),
+            scratch,
+            log);
+    fetcher = new Fetcher(git, scratch, log, surroundings.place() == Place.POD ? POD_RETRIES : 0);
+  }
+
+  public Repository into(Path target) throws JobFailure, IOException, InterruptedException {
+    Repository repository = fetcher.fetch(source.getUrl(), source.getRef());
+    write(repository, target.toRealPath(), target.toRealPath(), 0);
+    log.note("Checked out " + repository.commit());
+    return repository;
+  }
+
+  /** The base commit, which is read but never checked out. */
+  public Repository base() throws JobFailure, IOException, InterruptedException {
+    return fetcher.fetch(source.getUrl(), source.getBase());
+  }
+
+  private void write(Repository repository, Path target, Path root, int depth)
+      throws JobFailure, IOException, InterruptedException {
+    repository.writeFiles(target, log);
+    for (Repository.Submodule submodule : repository.submodules()) {
+      if (!submodule.wanted()) {
+        continue;
+      }
+      Path directory = target.resolve(submodule.path());
+      String name = root.relativize(directory).toString();
+      if (depth == MAX_DEPTH || ++submodules > MAX_SUBMODULES) {
+        throw failure(
+            name, "the limit is " + MAX_SUBMODULES + " submodules, " + MAX_DEPTH + " deep.");
+      }
+      if (!Files.isDirectory(directory) || !directory.toRealPath().equals(directory)) {
+        throw failure(name, "its path is not a plain directory.");
+      }
+      write(fetch(repository, submodule, name), directory, root, depth + 1);
+    }
+    repository.copyMetadataInto(target);
+  }
+
+  private Repository fetch(Repository parent, Repository.Submodule submodule, String name)
+      throws JobFailure, IOException, InterruptedException {
+    String url =
+        resolve(
+            parent.url(),
+            submodule.url().orElseThrow(() -> failure(name, ".gitmodules gives no URL for it.")));
+    RepositoryUrl parsed;
+    try {
+      parsed = RepositoryUrl.parse(url);
+    } catch (InvalidInputException e) {
+      throw failure(name, "its URL " + e.getMessage() + ".");
+    }
+    // Otherwise a branch could read any repository that the token, or this machine's user, can.
+    if (admitted.stream().noneMatch(pattern -> pattern.matches(parsed))
+        || (parsed.isLocal() && !RepositoryUrl.parse(parent.url()).isLocal())) {
+      throw failure(name, "the profile does not admit " + url + ".");
+    }
+    try {
+      return fetcher.fetch(url, submodule.commit());
+    } catch (JobFailure e) {
+      throw failure(name, e.getMessage());
+    }
+  }
+
+  /** As git resolves it: a relative URL starts from the parent's, taken as a directory. */
+  static String resolve(String parent, String url) {
+    if (url.startsWith("/")) {
+      return "file://" + url;
+    }
+    if (!url.startsWith("./") && !url.startsWith("../")) {
+      return url;
+    }
+    String base = parent.replaceFirst("/*$", "/");
+    String rest = url;
+    while (rest.startsWith("./") || rest.startsWith("../")) {
+      base = rest.startsWith("../") ? base.replaceFirst("[^/:]+/$", "") : base;
+      rest = rest.substring(rest.indexOf('/') + 1);
+    }
+    return base + rest;
+  }
+
+  private static JobFailure failure(String name, String reason) {
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_SUBMODULE_FAILED,
+        "Could not check out the submodule " + name + ": " + reason);
+  }
+}

@@ -1,0 +1,168 @@
+package dev.postern.agent.checkout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.ByteString;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.agent.GitCredentials;
+import dev.postern.support.Programs;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.RepositoryUrl;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Runs git with the job's credentials and without anything that could run a repository's code. */
+final class Git {
+  private static final String HELPER =
+      "!f() { printf 'username=%s\\npassword=%s\\n' \"$POSTERN_GIT_USERNAME\" \"$POSTERN_GIT_TOKEN\"; }; f";
+
+  /** What a run of git said. */
+  record Answer(int exitCode, ByteString bytes, String errors) {
+    boolean succeeded() {
+      return exitCode == 0;
+    }
+
+    String text() {
+      return bytes.toStringUtf8().strip();
+    }
+
+    /** Output that -z separates. */
+    List<String> records() {
+      return Splitter.on('\0').omitEmptyStrings().splitToList(bytes.toStringUtf8());
+    }
+
+    /** The line that says why it failed. */
+    String reason() {
+      List<String> lines = errors.lines().filter(line -> !line.isBlank()).toList();
+      return lines.stream()
+          .filter(line -> line.matches("(fatal|error|ssh|ERROR): .*"))
+          .findFirst()
+          .orElse(lines.isEmpty() ? "git exited with code " + exitCode : lines.getLast());
+    }
+  }
+
+  private final Map<String, String> environment;
+  private final Path scratch;
+  private final PhaseLog log;
+
+  Git(
+      Map<String, String> inherited,
+      RepositoryUrl url,
+      GitCredentials credentials,
+      Path scratch,
+      PhaseLog log) {
+    this.scratch = scratch;
+    this.log = log;
+    environment = new HashMap<>(inherited);
+    // Set when Postern is called from a git hook, and they would point git at that repository.
+    environment
+        .keySet()
+        .removeAll(
+            Set.of(
+                "GIT_DIR",
+                "GIT_WORK_TREE",
+                "GIT_INDEX_FILE",
+                "GIT_OBJECT_DIRECTORY",
+                "GIT_COMMON_DIR",
+                "GIT_ASKPASS"));
+    environment.putAll(
+        Map.of(
+            "LC_ALL", "C",
+            "GIT_TERMINAL_PROMPT", "0",
+            "GIT_LFS_SKIP_SMUDGE", "1",
+            "GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"));
+    configure("core.autocrlf", "false");
+    configure("core.fsmonitor", "false");
+    configure("gc.auto", "0");
+    configure("maintenance.auto", "false");
+    configure("http.lowSpeedLimit", "1");
+    configure("http.lowSpeedTime", "60");
+    configure("lfs.transfer.maxretries", "2");
+    if (!credentials.getToken().isEmpty()) {
+      // A helper for one origin. Unlike an extra header, it does not follow a redirect to another.
+      configure("credential.helper", "");
+      configure("credential." + url.origin() + ".helper", HELPER);
+      environment.put("POSTERN_GIT_USERNAME", credentials.getUsername());
+      environment.put("POSTERN_GIT_TOKEN", credentials.getToken());
+    }
+  }
+
+  private void configure(String key, String value) {
+    int index = Integer.parseInt(environment.getOrDefault("GIT_CONFIG_COUNT", "0"));
+    environment.put("GIT_CONFIG_KEY_" + index, key);
+    environment.put("GIT_CONFIG_VALUE_" + index, value);
+    environment.put("GIT_CONFIG_COUNT", Integer.toString(index + 1));
+  }
+
+  boolean hasLfs() {
+    return Programs.find("git-lfs", environment).isPresent();
+  }
+
+  /** A fresh place for a repository's metadata, where the application cannot write. */
+  Path newMetadata() throws JobFailure, IOException, InterruptedException {
+    Path metadata = Files.createTempDirectory(scratch, "repository").resolve(".git");
+    require(metadata, scratch, "init", "--quiet", "--template=", "--initial-branch=main");
+    require(metadata, scratch, "config", "--unset", "core.worktree");
+    return metadata;
+  }
+
+  @CanIgnoreReturnValue
+  Answer require(Path metadata, Path workTree, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    Answer answer = run(metadata, workTree, arguments);
+    if (!answer.succeeded()) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_CHECKOUT_FAILED,
+          "git " + arguments[0] + " failed: " + answer.reason());
+    }
+    return answer;
+  }
+
+  Answer run(Path metadata, Path workTree, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    Path program =
+        Programs.find("git", environment)
+            .orElseThrow(() ->
+                new JobFailure(
+                    FailureClass.FAILURE_CLASS_CHECKOUT_FAILED,
+                    "git is not installed where the agent runs."));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                program.toString(),
+                "--git-dir=" + metadata,
+                "--work-tree=" + workTree,
+                "-c",
+                "core.hooksPath=" + metadata.resolveSibling("hooks")));
+    command.addAll(List.of(arguments));
+    Path output = scratch.resolve("output");
+    Path errors = scratch.resolve("errors");
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(workTree.toFile())
+            .redirectOutput(output.toFile())
+            .redirectError(errors.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(environment);
+    Process process = builder.start();
+    process.getOutputStream().close();
+    try {
+      int exitCode = process.waitFor();
+      byte[] said = Files.readAllBytes(errors);
+      log.write(said, said.length);
+      return new Answer(
+          exitCode, ByteString.copyFrom(Files.readAllBytes(output)), new String(said, UTF_8));
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.postern.agent.checkout;
+
+import com.google.common.base.Splitter;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Settings;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.storage.TextFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One fetched commit. Its metadata stays where the application cannot write. */
+public final class Repository {
+  private static final String POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
+  private static final int NAMES_SHOWN = 10;
+
+  /** A commit of another repository that this one holds at a path. */
+  record Submodule(String path, String commit, Optional<String> url, boolean wanted) {}
+
+  private record Entry(String mode, String id, String size, String path) {}
+
+  private final Git git;
+  private final String url;
+  private final Path metadata;
+  private final String commit;
+
+  Repository(Git git, String url, Path metadata, String commit) {
+    this.git = git;
+    this.url = url;
+    this.metadata = metadata;
+    this.commit = commit;
+  }
+
+  public String commit() {
+    return commit;
+  }
+
+  String url() {
+    return url;
+  }
+
+  /** The commit's postern.yaml, also when it is spelt postern.yml or in another letter case. */
+  public Optional<Settings> projectFile(String nameSuffix)
+      throws JobFailure, IOException, InterruptedException {
+    List<Entry> found =
+        entries("-l").stream()
+            .filter(entry -> entry.path().matches("(?i)postern\\.ya?ml"))
+            .toList();
+    if (found.isEmpty()) {
+      return Optional.empty();
+    }
+    Entry file = found.getFirst();
+    String name = file.path() + nameSuffix;
+    try {
+      if (found.size() > 1) {
+        throw new InvalidInputException(
+            name + ": there is also " + found.get(1).path() + "; keep one");
+      }
+      if (!file.mode().startsWith("100") || Long.parseLong(file.size()) > ProjectFile.MAX_BYTES) {
+        throw new InvalidInputException(
+            name + ": must be an ordinary file of at most 1 MiB, not a link");
+      }
+      return Optional.of(
+          ProjectFile.parse(
+              name,
+              TextFiles.decode(
+                  name,
+                  inspect("cat-file", "blob", file.id()).bytes().toByteArray(),
+                  ProjectFile.MAX_BYTES)));
+    } catch (InvalidInputException e) {
+      throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_CONFIG, e.getMessage());
+    }
+  }
+
+  void writeFiles(Path target, PhaseLog log) throws JobFailure, IOException, InterruptedException {
+    git.require(
+        metadata,
+        target,
+        "checkout",
+        "--quiet",
+        "--force",
+        "--no-recurse-submodules",
+        "--detach",
+        commit);
+    List<String> pointers = pointers(target);
+    if (pointers.isEmpty()) {
+      return;
+    }
+    if (!git.hasLfs()) {
+      throw lfsFailure(pointers, "git-lfs is not installed");
+    }
+    log.note("Fetching " + pointers.size() + " Git LFS files");
+    git.require(metadata, target, "lfs", "install", "--local", "--skip-repo");
+    Git.Answer pull =
+        git.run(metadata, target, "lfs", "pull", "--include=", "--exclude=", "origin");
+    List<String> left = pointers(target);
+    if (!left.isEmpty()) {
+      throw lfsFailure(
+          left, pull.errors().lines().findFirst().orElse("the server did not send them"));
+    }
+  }
+
+  private List<String> pointers(Path target) throws JobFailure, IOException, InterruptedException {
+    return git.run(
+            metadata, target, "grep", "-l", "-z", "-G", "-e", POINTER, "--", ":(attr:filter=lfs)")
+        .records();
+  }
+
+  private static JobFailure lfsFailure(List<String> files, String reason) {
+    String names = files.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "));
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_LFS_FAILED,
+        "Could not get the Git LFS files "
+            + names
+            + (files.size() > NAMES_SHOWN ? " and others" : "")
+            + ": "
+            + reason);
+  }
+
+  List<Submodule> submodules() throws JobFailure, IOException, InterruptedException {
+    List<Entry> links =
+        entries("-r").stream().filter(entry -> entry.mode().equals("160000")).toList();
+    if (links.isEmpty()) {
+      return List.of();
+    }
+    Map<String, String> settings = new HashMap<>();
+    Map<String, String> prefixByPath = new HashMap<>();
+    for (String setting :
+        git.run(
+                metadata,
+                metadata,
+                "config",
+                "-z",
+                "--no-includes",
+                "--blob",
+                commit + ":.gitmodules",
+                "--list")
+            .records()) {
+      List<String> pair = Splitter.on('\n').limit(2).splitToList(setting);
+      settings.put(pair.getFirst(), pair.getLast());
+      if (pair.getFirst().endsWith(".path")) {
+        prefixByPath.put(pair.getLast(), pair.getFirst().replaceFirst("path$", ""));
+      }
+    }
+    return links.stream()
+        .map(link -> {
+          String prefix = prefixByPath.getOrDefault(link.path(), "");
+          return new Submodule(
+              link.path(),
+              link.id(),
+              Optional.ofNullable(settings.get(prefix + "url")),
+              !"none".equals(settings.get(prefix + "update")));
+        })
+        .toList();
+  }
+
+  /** Gives the application a .git of its own, which builds often want and the agent never reads. */
+  void copyMetadataInto(Path target) throws IOException {
+    try (Stream<Path> files = Files.walk(metadata)) {
+      for (Path file : files.filter(each -> !each.startsWith(metadata.resolve("lfs"))).toList()) {
+        Files.copy(
+            file,
+            target.resolve(".git").resolve(metadata.relativize(file)),
+            LinkOption.NOFOLLOW_LINKS);
+      }
+    }
+  }
+
+  private List<Entry> entries(String option) throws JobFailure, IOException, InterruptedException {
+    return inspect("ls-tree", "-z", "--full-tree", option, commit).records().stream()
+        .map(line -> {
+          int tab = line.indexOf('\t');
+          List<String> fields =
+              Splitter.on(' ').omitEmptyStrings().splitToList(line.substring(0, tab));
+          return new Entry(
+              fields.getFirst(), fields.get(2), fields.getLast(), line.substring(tab + 1));
+        })
+        .toList();
+  }
+
+  private Git.Answer inspect(String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    return git.require(metadata, metadata, arguments);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.postern.agent.journal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.agent.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** One phase's output, in the order in which it was written. Any thread may write. */
+public final class PhaseLog {
+  static final long MAX_BYTES = 256L << 20;
+  private static final int TAIL_BYTES = 8192;
+
+  private final Path file;
+  private final long limit;
+  private final OutputStream out;
+
+  @GuardedBy("this")
+  private long size;
+
+  @GuardedBy("this")
+  private boolean atLineStart = true;
+
+  @GuardedBy("this")
+  private boolean accepting = true;
+
+  public PhaseLog(Path file, long limit) throws IOException {
+    this.file = file;
+    this.limit = limit;
+    this.out = Files.newOutputStream(file);
+  }
+
+  /** A line of Postern's own. */
+  public synchronized void note(String text) {
+    byte[] line = ((atLineStart ? "" : "\n") + "[postern] " + text + "\n").getBytes(UTF_8);
+    write(line, line.length);
+  }
+
+  public synchronized void write(byte[] bytes, int length) {
+    if (!accepting || length == 0) {
+      return;
+    }
+    try {
+      // Past the limit it stops at the end of a line: half a secret would not be masked.
+      int end = size + length > limit ? endOfLine(bytes, length) : -1;
+      boolean full = end > 0 || size > 2 * limit;
+      out.write(bytes, 0, end > 0 ? end : length);
+      size += length;
+      atLineStart = bytes[length - 1] == '\n';
+      if (full) {
+        accepting = false;
+        out.write(
+            ("[postern] The log reached its limit of "
+                    + (limit >> 20)
+                    + " MiB; the rest was dropped.\n")
+                .getBytes(UTF_8));
+      }
+    } catch (IOException e) {
+      accepting = false;
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static int endOfLine(byte[] bytes, int length) {
+    for (int index = 0; index < length; index++) {
+      if (bytes[index] == '\n') {
+        return index + 1;
+      }
+    }
+    return -1;
+  }
+
+  /** The last few KiB, for recognising an error. */
+  public String tail() throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      in.skipNBytes(Math.max(0, Files.size(file) - TAIL_BYTES));
+      return new String(in.readNBytes(TAIL_BYTES), UTF_8);
+    }
+  }
+
+  synchronized File close() {
+    accepting = false;
+    try {
+      out.close();
+      return File.newBuilder()
+          .setName(String.valueOf(file.getFileName()))
+          .setKind(ArtifactKind.ARTIFACT_KIND_LOG)
+          .setSize(Files.size(file))
+          .build();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

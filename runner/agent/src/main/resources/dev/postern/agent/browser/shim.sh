@@ -1,0 +1,12 @@
+# shellcheck shell=sh
+# Runs Chromium in the browser's container, with the arguments and pipes of relay.sh.
+directory=$1
+
+launch() {
+  set --
+  while IFS= read -r argument; do set -- "$@" "$argument"; done <"$directory/arguments"
+  exec "${POSTERN_CHROMIUM:-chromium-headless-shell}" "$@" 3<"$directory/input" 4>"$directory/output" 2>"$directory/errors"
+}
+
+launch &
+wait "$!"
