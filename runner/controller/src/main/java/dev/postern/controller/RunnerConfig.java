@@ -1,0 +1,63 @@
+package dev.postern.controller;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.controller.admission.Profile;
+import dev.postern.controller.policy.Policies;
+import dev.postern.controller.policy.Policy;
+import dev.postern.controller.sandbox.DriverConfig;
+import dev.postern.controller.sandbox.kubernetes.KubernetesConfig;
+import dev.postern.controller.sandbox.local.LocalConfig;
+import dev.postern.support.config.Addresses;
+import dev.postern.support.config.Section;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The settings of conf/runner.conf. */
+public record RunnerConfig(
+    HostAndPort gateway,
+    Path data,
+    int capacity,
+    Policy policy,
+    List<Profile> profiles,
+    DriverConfig driver) {
+
+  private enum DriverKind {
+    KUBERNETES,
+    LOCAL
+  }
+
+  public static RunnerConfig from(Section file, Optional<Path> data, Path defaultData) {
+    file.only(
+        "gateway",
+        "data",
+        "driver",
+        "capacity",
+        "policy",
+        "secretsDirectory",
+        "profiles",
+        "kubernetes",
+        "local");
+    Path secrets = file.path("secretsDirectory").orElse(Path.of("/etc/postern/secrets"));
+    Section profiles = file.section("profiles");
+    DriverConfig driver =
+        switch (file.choice("driver", DriverKind.class)
+            .orElseThrow(() -> file.problem("driver", "is required: kubernetes or local"))) {
+          case KUBERNETES -> KubernetesConfig.from(file.section("kubernetes"));
+          case LOCAL -> LocalConfig.from(file.section("local"));
+        };
+    return new RunnerConfig(
+        file.parsed("gateway", Addresses::parse)
+            .orElseThrow(() ->
+                file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel")),
+        data.or(() -> file.path("data")).orElse(defaultData),
+        file.number("capacity", 4, 1, 1000),
+        Policies.load(
+            file.optionalText("policy").orElse("standard"),
+            file.path("policy").orElse(Path.of("standard"))),
+        profiles.keys().stream()
+            .map(name -> Profile.from(name, profiles.section(name), secrets, driver.runtimes()))
+            .toList(),
+        driver);
+  }
+}

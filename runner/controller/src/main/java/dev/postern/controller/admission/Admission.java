@@ -1,0 +1,75 @@
+package dev.postern.controller.admission;
+
+import com.google.protobuf.Message;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Settings;
+import dev.postern.support.Version;
+import dev.postern.support.document.Violation;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.SpecRules;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Maps a job to a profile. It trusts nothing that the gateway says, and does no I/O. */
+public final class Admission {
+  private final List<Profile> profiles;
+
+  public Admission(List<Profile> profiles) {
+    this.profiles = List.copyOf(profiles);
+  }
+
+  public Profile admit(JobSpec spec) throws JobFailure {
+    if (hasUnknownFields(spec)) {
+      throw refusal(
+          "The job uses a feature that this runner (" + Version.RELEASE + ") does not have.");
+    }
+    Optional<Violation> violation = SpecRules.check(spec);
+    if (violation.isPresent()) {
+      throw refusal("The job is not valid: " + violation.get().describe() + ".");
+    }
+    RepositoryUrl url = RepositoryUrl.parse(spec.getSource().getGit().getUrl());
+    Profile profile =
+        profiles.stream()
+            .filter(each -> closeness(each, url) > 0)
+            .max(Comparator.comparingInt(each -> closeness(each, url)))
+            .orElseThrow(
+                () -> refusal("No profile of this runner lists the repository " + url + "."));
+    Settings settings = spec.getSettings();
+    if (!profile.allow().commands()
+        && !(settings.getSetup() + settings.getStart() + settings.getValidate()).isEmpty()) {
+      throw refusal(
+          "The job brings its own commands, and the repository's profile does not set allow.commands.");
+    }
+    if (!profile.allow().variables() && settings.getEnvCount() + spec.getSecretsCount() > 0) {
+      throw refusal(
+          "The job brings its own variables, and the repository's profile does not set allow.variables.");
+    }
+    return profile;
+  }
+
+  /** HOCON keeps no order, so among profiles that match, the pattern that spells out most wins. */
+  private static int closeness(Profile profile, RepositoryUrl url) {
+    return profile.repositories().stream()
+        .filter(pattern -> pattern.matches(url))
+        .mapToInt(pattern -> 1 + pattern.toString().replace("*", "").length())
+        .max()
+        .orElse(0);
+  }
+
+  private static boolean hasUnknownFields(Object value) {
+    return switch (value) {
+      case Message message ->
+          !message.getUnknownFields().asMap().isEmpty()
+              || message.getAllFields().values().stream().anyMatch(Admission::hasUnknownFields);
+      case List<?> items -> items.stream().anyMatch(Admission::hasUnknownFields);
+      default -> false;
+    };
+  }
+
+  private static JobFailure refusal(String reason) {
+    return new JobFailure(FailureClass.FAILURE_CLASS_NOT_ADMITTED, reason);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.postern.controller.jobs;
+
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.proto.agent.AgentServiceGrpc;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.FollowRequest;
+import dev.postern.proto.agent.FollowResponse;
+import dev.postern.proto.agent.IdentifyRequest;
+import dev.postern.proto.agent.ReadFileRequest;
+import dev.postern.proto.agent.StartRequest;
+import dev.postern.proto.agent.StopRequest;
+import dev.postern.support.Causes;
+import dev.postern.support.job.Artifacts;
+import dev.postern.support.pki.Identity;
+import dev.postern.support.pki.PinnedTrust;
+import dev.postern.support.pki.Tls;
+import io.grpc.ManagedChannel;
+import io.grpc.StatusException;
+import io.grpc.stub.BlockingClientCall;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLException;
+
+/** A connection to one agent. A broken link is a {@link Broken}, after which one may dial again. */
+final class AgentLink implements AutoCloseable {
+  private static final Duration CALL = Duration.ofSeconds(15);
+  private static final Duration STALL = Duration.ofSeconds(60);
+
+  /** The link failed, which says nothing yet about the sandbox. */
+  static final class Broken extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Broken(String reason) {
+      super(reason);
+    }
+  }
+
+  private interface Call<T> {
+    T on(AgentServiceGrpc.AgentServiceBlockingV2Stub stub) throws StatusException;
+  }
+
+  private final ManagedChannel channel;
+  private final PinnedTrust trust;
+  private final AgentServiceGrpc.AgentServiceBlockingV2Stub stub;
+
+  /** With no pin, the first key that answers becomes it. */
+  AgentLink(HostAndPort address, Optional<String> pin, Identity identity) throws SSLException {
+    trust = pin.map(PinnedTrust::of).orElseGet(PinnedTrust::onFirstUse);
+    channel =
+        Tls.grpcChannel(address, trust, Optional.of(identity))
+            .proxyDetector(_ -> null)
+            .maxInboundMessageSize(32 << 20)
+            // Finds a peer that vanished without closing. Five minutes is what a gRPC server
+            // permits.
+            .keepAliveTime(6, TimeUnit.MINUTES)
+            .build();
+    stub = AgentServiceGrpc.newBlockingV2Stub(channel);
+  }
+
+  /** Checks that this is the sandbox meant, and returns its key's fingerprint. */
+  String identify(String sandbox) throws Broken {
+    if (!call(agent -> agent.identify(IdentifyRequest.getDefaultInstance()))
+        .getSandbox()
+        .equals(sandbox)) {
+      throw new Broken("another sandbox answered");
+    }
+    return trust.pin().orElseThrow();
+  }
+
+  void start(Assignment assignment) throws Broken {
+    call(agent -> agent.start(StartRequest.newBuilder().setAssignment(assignment).build()));
+  }
+
+  void stop() throws Broken {
+    call(agent -> agent.stop(StopRequest.getDefaultInstance()));
+  }
+
+  /** The agent's events, read with a time limit so that the reader can attend to other things. */
+  interface Events {
+    Optional<FollowResponse> next(Duration limit) throws Broken, InterruptedException;
+  }
+
+  Events follow(long after) {
+    var events = stub.follow(FollowRequest.newBuilder().setAfter(after).build());
+    return limit -> {
+      try {
+        return Optional.of(
+            read(events, limit).orElseThrow(() -> new Broken("the agent's events ended early")));
+      } catch (TimeoutException _) {
+        return Optional.empty();
+      }
+    };
+  }
+
+  void copy(String name, OutputStream out) throws IOException, InterruptedException {
+    var chunks = stub.readFile(ReadFileRequest.newBuilder().setName(name).build());
+    long size = 0;
+    try {
+      for (var chunk = read(chunks, STALL); chunk.isPresent(); chunk = read(chunks, STALL)) {
+        size += chunk.get().getData().size();
+        if (size > Artifacts.MAX_BYTES) {
+          throw new IOException("an artifact is larger than the limit of 2 GiB");
+        }
+        chunk.get().getData().writeTo(out);
+      }
+    } catch (TimeoutException _) {
+      throw new Broken("the agent stopped sending");
+    }
+  }
+
+  private static <T> Optional<T> read(BlockingClientCall<?, T> call, Duration limit)
+      throws Broken, InterruptedException, TimeoutException {
+    try {
+      return Optional.ofNullable(call.read(limit.toMillis(), TimeUnit.MILLISECONDS));
+    } catch (StatusException e) {
+      throw new Broken(Causes.of(e));
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T call(Call<T> call) throws Broken {
+    try {
+      return call.on(stub.withDeadlineAfter(CALL));
+    } catch (StatusException e) {
+      throw new Broken(Causes.of(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+}

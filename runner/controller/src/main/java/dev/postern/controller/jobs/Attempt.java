@@ -1,0 +1,284 @@
+package dev.postern.controller.jobs;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.controller.admission.Assignments;
+import dev.postern.controller.admission.Profile;
+import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.SandboxDriver.State;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.agent.Finished;
+import dev.postern.proto.agent.FollowResponse;
+import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Conclusion;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.support.Causes;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Failures;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One attempt, from wherever its stored state says it is to its result. One thread runs it. */
+final class Attempt {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  /** How long a running agent may stay out of reach before its sandbox counts as lost. */
+  private static final Duration REDIAL = Duration.ofSeconds(90);
+
+  /** How long a stopped agent gets to hand over its logs. */
+  private static final Duration STOP_GRACE = Duration.ofSeconds(5);
+
+  private static final String SECOND_SANDBOX = "-b";
+
+  private final Services services;
+  private final SandboxDriver driver;
+  private final AttemptState initial;
+  private final AttemptId id;
+  private volatile boolean cancelled;
+  private volatile boolean fenced;
+  private volatile boolean reporting;
+
+  Attempt(Services services, AttemptState initial) {
+    this.services = services;
+    this.driver = services.driver();
+    this.initial = initial;
+    this.id = initial.getOffer().getAttempt();
+  }
+
+  /** The name depends only on the attempt, so a repeated create cannot start a second sandbox. */
+  private static String sandboxOf(AttemptId id) {
+    return "postern-" + id.getJobId() + "-" + id.getNumber();
+  }
+
+  static boolean owns(AttemptId id, String sandbox) {
+    return sandbox.equals(sandboxOf(id)) || sandbox.equals(sandboxOf(id) + SECOND_SANDBOX);
+  }
+
+  void cancel() {
+    cancelled = true;
+  }
+
+  void fence() {
+    fenced = true;
+  }
+
+  /** False once the gateway may count its place as free. */
+  boolean isActive() {
+    return !fenced && !reporting;
+  }
+
+  /** An interrupt means that the controller is stopping: all is left as it is, for the next one. */
+  void run() throws InterruptedException {
+    Progress progress = new Progress(services, initial);
+    try {
+      if (!progress.state().hasAssignment() && !progress.state().hasConclusion()) {
+        admit(progress);
+      }
+      while (!progress.state().hasConclusion()) {
+        attend(progress);
+      }
+    } catch (JobFailure e) {
+      progress.concluded(Conclusions.failed(e.in(progress.state().getPhase())));
+    } catch (IOException | RuntimeException e) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      LOG.error("Job {} failed in the controller", id.getJobId(), e);
+      progress.concluded(
+          Conclusions.failed(
+              Failures.of(
+                  progress.state().getPhase(),
+                  FailureClass.FAILURE_CLASS_INTERNAL_ERROR,
+                  "The controller failed: " + Causes.of(e))));
+    }
+    reporting = true;
+    Conclusion conclusion = progress.state().getConclusion();
+    LOG.info(
+        "Job {} attempt {} ended: {}",
+        id.getJobId(),
+        id.getNumber(),
+        conclusion.hasFailure()
+            ? Labels.of(conclusion.getFailure().getFailureClass())
+            : Labels.of(conclusion.getOutcome()));
+    progress.report(() -> remove(progress.state().getSandbox()));
+    if (fenced) {
+      services.gate().outbox().drop(id);
+    }
+  }
+
+  private void admit(Progress progress) throws JobFailure {
+    JobSpec spec = initial.getOffer().getSpec();
+    Profile profile = services.admission().admit(spec);
+    Duration lifetime =
+        spec.hasTimeout()
+            ? Collections.min(List.of(profile.lifetime(), Times.toDuration(spec.getTimeout())))
+            : profile.lifetime();
+    progress.admitted(
+        profile,
+        Assignments.of(spec, profile, services.host().environment()),
+        Times.toInstant(initial.getReceivedAt()).plus(lifetime),
+        sandboxOf(id));
+    LOG.info(
+        "Job {} attempt {} is admitted under the profile {}",
+        id.getJobId(),
+        id.getNumber(),
+        profile.name());
+  }
+
+  /** Sees one sandbox through to its last event, dialling again whenever the link breaks. */
+  private void attend(Progress progress) throws JobFailure, IOException, InterruptedException {
+    String sandbox = progress.state().getSandbox();
+    if (progress.state().getAgentPin().isEmpty()) {
+      throwIfStopped(progress);
+      driver.create(
+          new SandboxDriver.Request(
+              sandbox, progress.state().getAssignment().getRuntime(), timeLeft(progress)));
+    }
+    long reachedAt = System.nanoTime();
+    while (true) {
+      long seen = driver.changes().count();
+      if (observe(sandbox) instanceof State.Ready ready) {
+        Optional<String> pin =
+            Optional.of(progress.state().getAgentPin())
+                .filter(known -> !known.isEmpty())
+                .or(ready::pin);
+        boolean reached = false;
+        try (AgentLink link = new AgentLink(ready.agent(), pin, services.identity())) {
+          String key = link.identify(sandbox);
+          reached = true;
+          if (progress.state().getAgentPin().isEmpty()) {
+            throwIfStopped(progress);
+            progress.provisioned(key);
+          }
+          link.start(progress.state().getAssignment());
+          follow(progress, link);
+          return;
+        } catch (AgentLink.Broken e) {
+          reachedAt = reached ? System.nanoTime() : reachedAt;
+          if (System.nanoTime() - reachedAt > REDIAL.toNanos()) {
+            throw new JobFailure(
+                FailureClass.FAILURE_CLASS_SANDBOX_LOST,
+                "The controller cannot reach the sandbox's agent: " + e.getMessage());
+          }
+        }
+      } else {
+        reachedAt = System.nanoTime();
+      }
+      throwIfStopped(progress);
+      driver.changes().await(seen, POLL);
+    }
+  }
+
+  private void follow(Progress progress, AgentLink link)
+      throws JobFailure, IOException, InterruptedException {
+    AgentLink.Events events = link.follow(progress.state().getAgentSequence());
+    Optional<JobFailure> stop = Optional.empty();
+    long stoppedAt = 0;
+    while (true) {
+      Optional<JobFailure> reason = reasonToStop(progress);
+      if (stop.isEmpty() && reason.isPresent()) {
+        stop = reason;
+        stoppedAt = System.nanoTime();
+        link.stop();
+      }
+      Optional<FollowResponse> next = events.next(POLL);
+      if (stop.isPresent()
+          && (fenced || (next.isEmpty() && System.nanoTime() - stoppedAt > STOP_GRACE.toNanos()))) {
+        throw stop.get();
+      }
+      if (next.isEmpty()) {
+        observe(progress.state().getSandbox());
+      } else if (next.get().hasFinished()) {
+        finish(progress, link, next.get().getFinished(), stop);
+        return;
+      } else if (next.get().hasRuntimeNeeded()) {
+        move(progress, next.get().getRuntimeNeeded());
+        return;
+      } else {
+        progress.take(next.get(), link);
+      }
+    }
+  }
+
+  private void finish(
+      Progress progress, AgentLink link, Finished finished, Optional<JobFailure> stop)
+      throws JobFailure, IOException, InterruptedException {
+    // A pod that is being deleted kills the application first, which is no fault of the
+    // application.
+    observe(progress.state().getSandbox());
+    Finished.Builder explained = finished.toBuilder();
+    if (stop.isPresent()
+        && finished.getFailure().getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED) {
+      explained.setFailure(stop.get().in(finished.getFailure().getPhase()));
+    }
+    progress.upload(finished.getFilesList(), link, Conclusions.of(explained.build()));
+  }
+
+  private void move(Progress progress, String wanted) throws JobFailure {
+    String runtime =
+        services.admission().admit(initial.getOffer().getSpec()).runtime(Optional.of(wanted));
+    String first = progress.state().getSandbox();
+    if (first.endsWith(SECOND_SANDBOX)) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_RUNTIME_UNAVAILABLE,
+          "The checkout asked for yet another runtime, so its ref has moved.");
+    }
+    progress.moved(first + SECOND_SANDBOX, runtime);
+    remove(first);
+  }
+
+  /** Throws for a sandbox that has failed or gone. */
+  @CanIgnoreReturnValue
+  private State observe(String sandbox) throws JobFailure {
+    State state = driver.observe(sandbox);
+    return switch (state) {
+      case State.Failed failed -> throw new JobFailure(failed.failureClass(), failed.message());
+      case State.Lost lost ->
+          throw new JobFailure(FailureClass.FAILURE_CLASS_SANDBOX_LOST, lost.reason());
+      case State.Starting _, State.Ready _ -> state;
+    };
+  }
+
+  private void throwIfStopped(Progress progress) throws JobFailure {
+    Optional<JobFailure> reason = reasonToStop(progress);
+    if (reason.isPresent()) {
+      throw reason.get();
+    }
+  }
+
+  private Optional<JobFailure> reasonToStop(Progress progress) {
+    if (cancelled || fenced) {
+      return Optional.of(
+          new JobFailure(FailureClass.FAILURE_CLASS_CANCELLED, "The job was cancelled."));
+    }
+    return timeLeft(progress).isPositive()
+        ? Optional.empty()
+        : Optional.of(
+            new JobFailure(
+                FailureClass.FAILURE_CLASS_TIMEOUT,
+                "The job's time ran out in the "
+                    + Labels.of(progress.state().getPhase())
+                    + " phase."));
+  }
+
+  private Duration timeLeft(Progress progress) {
+    return Duration.between(
+        services.host().clock().instant(), Times.toInstant(progress.state().getDeadline()));
+  }
+
+  private void remove(String sandbox) {
+    try {
+      driver.remove(sandbox);
+    } catch (IOException e) {
+      LOG.warn("The sandbox {} is left for the sweep: {}", sandbox, Causes.of(e));
+    }
+  }
+}

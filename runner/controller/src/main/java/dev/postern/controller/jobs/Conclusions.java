@@ -1,0 +1,52 @@
+package dev.postern.controller.jobs;
+
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Phase;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.Finished;
+import dev.postern.proto.state.Conclusion;
+import dev.postern.support.job.Failures;
+import java.util.List;
+
+/** Decides how an attempt ended. */
+final class Conclusions {
+  private Conclusions() {}
+
+  static Conclusion of(Finished finished) {
+    List<Finding> findings = finished.getFindingsList();
+    return finished.hasFailure()
+        ? failed(finished.getFailure()).toBuilder().addAllFindings(findings).build()
+        : Conclusion.newBuilder().setOutcome(outcome(findings)).addAllFindings(findings).build();
+  }
+
+  /** A pass needs something that was checked, and nothing blocking that was not met. */
+  private static Outcome outcome(List<Finding> findings) {
+    List<Verdict> blocking =
+        findings.stream().filter(Finding::getBlocking).map(Finding::getVerdict).toList();
+    if (blocking.contains(Verdict.VERDICT_UNMET)) {
+      return Outcome.OUTCOME_FAILED;
+    }
+    return !blocking.isEmpty() && blocking.stream().allMatch(Verdict.VERDICT_MET::equals)
+        ? Outcome.OUTCOME_PASSED
+        : Outcome.OUTCOME_ERROR;
+  }
+
+  static Conclusion failed(Failure failure) {
+    Outcome outcome =
+        switch (failure.getFailureClass()) {
+          case FAILURE_CLASS_CANCELLED -> Outcome.OUTCOME_CANCELLED;
+          case FAILURE_CLASS_TIMEOUT -> Outcome.OUTCOME_EXPIRED;
+          case FAILURE_CLASS_SANDBOX_LOST -> Outcome.OUTCOME_UNSPECIFIED;
+          default -> Outcome.OUTCOME_ERROR;
+        };
+    return Conclusion.newBuilder().setOutcome(outcome).setFailure(failure).build();
+  }
+
+  /** The gateway should make another attempt. */
+  static Conclusion lost(Phase phase, String reason) {
+    return failed(Failures.of(phase, FailureClass.FAILURE_CLASS_SANDBOX_LOST, reason));
+  }
+}

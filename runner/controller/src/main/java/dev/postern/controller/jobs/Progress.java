@@ -1,0 +1,173 @@
+package dev.postern.controller.jobs;
+
+import dev.postern.controller.admission.Assignments;
+import dev.postern.controller.admission.Profile;
+import dev.postern.controller.release.AttemptGate;
+import dev.postern.proto.Phase;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.FollowResponse;
+import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Conclusion;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Artifacts;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * An attempt's stored state. Each step forward is one transaction with the events that it releases,
+ * so after a crash nothing is missing and nothing is said twice.
+ */
+final class Progress {
+  private final Services services;
+  private AttemptState state;
+  private AttemptGate gate;
+
+  Progress(Services services, AttemptState state) {
+    this.services = services;
+    this.state = state;
+    this.gate = gateFor(services, state);
+  }
+
+  private static AttemptGate gateFor(Services services, AttemptState state) {
+    return services
+        .gate()
+        .open(state.getOffer(), state.getProfile(), Assignments.secrets(state.getAssignment()));
+  }
+
+  AttemptState state() {
+    return state;
+  }
+
+  void admitted(Profile profile, Assignment assignment, Instant deadline, String sandbox) {
+    advance(next -> {
+      next.setProfile(profile.name())
+          .setAssignment(assignment)
+          .setDeadline(Times.toProto(deadline))
+          .setSandbox(sandbox);
+      gate.accepted(services.driver().isolation());
+      gate.phaseStarted(Phase.PHASE_PROVISION);
+    });
+    gate = gateFor(services, state);
+  }
+
+  void provisioned(String agentPin) {
+    advance(next -> {
+      next.setAgentPin(agentPin);
+      gate.phaseEnded(
+          Phase.PHASE_PROVISION,
+          Duration.between(
+                  Times.toInstant(state.getReceivedAt()), services.host().clock().instant())
+              .toMillis());
+    });
+  }
+
+  /** Starts over in another sandbox. */
+  void moved(String sandbox, String runtime) {
+    advance(next -> {
+      next.setSandbox(sandbox)
+          .clearAgentPin()
+          .clearAgentSequence()
+          .setPhase(Phase.PHASE_PROVISION)
+          .setReceivedAt(Times.toProto(services.host().clock().instant()));
+      next.getAssignmentBuilder().setRuntime(runtime);
+      gate.phaseStarted(Phase.PHASE_PROVISION);
+    });
+  }
+
+  /** Takes any event but the last. */
+  void take(FollowResponse event, AgentLink link) throws IOException, InterruptedException {
+    Map<String, AttemptGate.Staged> staged =
+        stage(event.hasFile() ? List.of(event.getFile()) : List.of(), link);
+    advance(next -> {
+      next.setAgentSequence(event.getSequence());
+      switch (event.getEventCase()) {
+        case PHASE_STARTED -> {
+          next.setPhase(event.getPhaseStarted());
+          gate.phaseStarted(event.getPhaseStarted());
+        }
+        case PHASE_ENDED ->
+            gate.phaseEnded(event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
+        case COMMIT -> gate.commit(event.getCommit());
+        case FILE -> decide(staged, next);
+        case FINISHED, RUNTIME_NEEDED, EVENT_NOT_SET -> {}
+      }
+    });
+  }
+
+  /** The upload phase: the remaining files go through the gate before the sandbox goes. */
+  void upload(List<File> files, AgentLink link, Conclusion conclusion)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    gate.phaseStarted(Phase.PHASE_UPLOAD);
+    Map<String, AttemptGate.Staged> staged = stage(files, link);
+    advance(next -> {
+      decide(staged, next);
+      next.setConclusion(conclusion);
+      gate.phaseEnded(Phase.PHASE_UPLOAD, millisSince(start));
+    });
+  }
+
+  void concluded(Conclusion conclusion) {
+    advance(next -> next.setConclusion(conclusion));
+  }
+
+  /**
+   * The cleanup phase and then the result, so that whoever has the result has nothing left over.
+   */
+  void report(Runnable cleanUp) {
+    boolean hadSandbox = !state.getSandbox().isEmpty();
+    long start = System.nanoTime();
+    if (hadSandbox) {
+      gate.phaseStarted(Phase.PHASE_CLEANUP);
+      cleanUp.run();
+    }
+    services
+        .store()
+        .together(() -> {
+          if (hadSandbox) {
+            gate.phaseEnded(Phase.PHASE_CLEANUP, millisSince(start));
+          }
+          gate.conclude(state.getConclusion(), state.getArtifactIdsMap());
+          services.store().delete(state.getOffer().getAttempt());
+        });
+  }
+
+  private Map<String, AttemptGate.Staged> stage(List<File> files, AgentLink link)
+      throws IOException, InterruptedException {
+    if (state.getArtifactIdsCount() + files.size() > Artifacts.MAX_PER_JOB) {
+      throw new IOException("the job has more than " + Artifacts.MAX_PER_JOB + " artifacts");
+    }
+    Map<String, AttemptGate.Staged> staged = new LinkedHashMap<>();
+    for (File file : files) {
+      staged.put(
+          file.getName(),
+          gate.stage(file.getName(), file.getKind(), out -> link.copy(file.getName(), out)));
+    }
+    return staged;
+  }
+
+  private void decide(Map<String, AttemptGate.Staged> staged, AttemptState.Builder next) {
+    staged.forEach((name, artifact) -> next.putArtifactIds(name, gate.decide(artifact)));
+  }
+
+  private void advance(Consumer<AttemptState.Builder> step) {
+    AttemptState.Builder next = state.toBuilder();
+    services
+        .store()
+        .together(() -> {
+          step.accept(next);
+          services.store().save(next.build());
+        });
+    state = next.build();
+  }
+
+  private static long millisSince(long nanos) {
+    return Duration.ofNanos(System.nanoTime() - nanos).toMillis();
+  }
+}

@@ -1,0 +1,49 @@
+package dev.postern.controller.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.support.job.Secrets;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.stream.Stream;
+
+/** A set of known secrets, ready to be masked. It is immutable, and its streams are independent. */
+public final class Masker {
+  public static final String MARK = "***";
+
+  private final Automaton automaton;
+
+  public Masker(Collection<String> secrets) {
+    automaton =
+        new Automaton(
+            Stream.concat(
+                    secrets.stream()
+                        .filter(secret -> secret.strip().length() >= Secrets.MIN_LENGTH),
+                    Secrets.parts(secrets).stream())
+                .distinct()
+                .flatMap(part -> Encodings.of(part).stream())
+                .map(form -> form.replace("\r", "").replace("\n", ""))
+                .distinct()
+                .map(form -> form.getBytes(UTF_8))
+                .filter(form -> form.length >= Secrets.MIN_LENGTH)
+                .toList());
+  }
+
+  /** Closing the result writes what it held back, and closes {@code out}. */
+  public OutputStream masking(OutputStream out) {
+    return new MaskingStream(automaton, out);
+  }
+
+  public String mask(String text) {
+    ByteArrayOutputStream masked = new ByteArrayOutputStream();
+    try (OutputStream stream = masking(masked)) {
+      stream.write(text.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return masked.toString(UTF_8);
+  }
+}

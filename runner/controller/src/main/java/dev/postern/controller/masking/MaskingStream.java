@@ -1,0 +1,131 @@
+package dev.postern.controller.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+
+/**
+ * Replaces each run of secrets with one mark, holding back only what could still become one, so the
+ * result is the same however the input is split. Matching passes over line breaks, which finds a
+ * value with other line endings and base64 that was wrapped.
+ */
+final class MaskingStream extends OutputStream {
+  private static final byte[] MARK = Masker.MARK.getBytes(UTF_8);
+
+  /** More in a row than this end a match, or blank lines could be held back without bound. */
+  private static final int MAX_BREAKS = 8;
+
+  private record Span(long start, long end) {}
+
+  private final Automaton automaton;
+  private final OutputStream out;
+  private final Deque<Span> spans = new ArrayDeque<>();
+
+  /** A ring of the input offsets of the latest bytes that were not line breaks. */
+  private long[] offsets = new long[64];
+
+  private long matched;
+  private int state = Automaton.ROOT;
+  private int breaks;
+
+  private byte[] held = new byte[0];
+  private long heldFrom;
+  private long received;
+  private long written;
+  private boolean afterMark;
+
+  MaskingStream(Automaton automaton, OutputStream out) {
+    this.automaton = automaton;
+    this.out = out;
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int start, int length) throws IOException {
+    hold(bytes, start, length);
+    int ring = offsets.length - 1;
+    for (int index = 0; index < length; index++) {
+      byte value = bytes[start + index];
+      if (value == '\n' || value == '\r') {
+        state = ++breaks > MAX_BREAKS ? Automaton.ROOT : state;
+        continue;
+      }
+      breaks = 0;
+      offsets[(int) (matched++ & ring)] = received + index;
+      state = automaton.next(state, value);
+      if (automaton.matchLength(state) > 0) {
+        mark(offsetBack(automaton.matchLength(state)), received + index + 1);
+      }
+    }
+    received += length;
+    emitUpTo(state == Automaton.ROOT ? received : offsetBack(automaton.depth(state)));
+  }
+
+  private long offsetBack(int count) {
+    return offsets[(int) ((matched - count) & (offsets.length - 1))];
+  }
+
+  /**
+   * Both buffers grow only with the input, so masking a short text stays cheap beside a long
+   * secret.
+   */
+  private void hold(byte[] bytes, int start, int length) {
+    if (received - heldFrom + length > held.length) {
+      int kept = (int) (received - written);
+      byte[] next = 2 * kept + length > held.length ? new byte[2 * (kept + length)] : held;
+      System.arraycopy(held, (int) (written - heldFrom), next, 0, kept);
+      held = next;
+      heldFrom = written;
+    }
+    System.arraycopy(bytes, start, held, (int) (received - heldFrom), length);
+    long needed = Math.min(automaton.longest(), matched + length);
+    if (needed > offsets.length) {
+      // The ring has not wrapped yet, so its entries stay where they are.
+      offsets = Arrays.copyOf(offsets, Integer.highestOneBit((int) needed) * 2);
+    }
+  }
+
+  private void mark(long start, long end) {
+    long from = start;
+    while (!spans.isEmpty() && spans.getLast().end() >= from) {
+      from = Math.min(from, spans.removeLast().start());
+    }
+    spans.add(new Span(from, end));
+  }
+
+  private void emitUpTo(long limit) throws IOException {
+    while (!spans.isEmpty() && spans.getFirst().start() < limit) {
+      Span span = spans.removeFirst();
+      copyUpTo(span.start());
+      if (!afterMark) {
+        out.write(MARK);
+      }
+      afterMark = true;
+      written = Math.max(written, span.end());
+    }
+    copyUpTo(limit);
+  }
+
+  private void copyUpTo(long limit) throws IOException {
+    if (limit > written) {
+      out.write(held, (int) (written - heldFrom), (int) (limit - written));
+      written = limit;
+      afterMark = false;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (out) {
+      emitUpTo(received);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.postern.controller.policy;
+
+import dev.postern.support.config.Section;
+import java.time.Duration;
+import java.util.List;
+
+/** One rule of a policy. Approvers and expiry matter only when it holds. */
+public record Rule(
+    String name, Condition when, Action action, List<String> approvers, Duration expires) {
+  public enum Action {
+    ALLOW,
+    HOLD,
+    DENY
+  }
+
+  static Rule from(Section section) {
+    section.only("name", "when", "action", "approvers", "expires");
+    Action action =
+        section
+            .choice("action", Action.class)
+            .orElseThrow(() -> section.problem("action", "is required: allow, hold or deny"));
+    for (String key : List.of("approvers", "expires")) {
+      if (action != Action.HOLD && section.has(key)) {
+        throw section.problem(key, "belongs only to a rule whose action is hold");
+      }
+    }
+    return new Rule(
+        section.text("name"),
+        section
+            .parsed("when", Condition::compile)
+            .orElseThrow(() -> section.problem("when", "is required; \"true\" matches everything")),
+        action,
+        section.texts("approvers"),
+        section.duration("expires", Duration.ofDays(3)));
+  }
+}

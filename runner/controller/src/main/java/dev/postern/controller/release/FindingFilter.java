@@ -1,0 +1,83 @@
+package dev.postern.controller.release;
+
+import dev.postern.controller.masking.Masker;
+import dev.postern.controller.policy.Policy;
+import dev.postern.proto.Failure;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Requirement;
+import dev.postern.support.job.Builtin;
+import dev.postern.support.job.Failures;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.SettingsRules;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Cuts findings and failures down to what the policy releases. */
+final class FindingFilter {
+  static final int MAX_TEXT = 2000;
+
+  private final boolean releasesText;
+  private final Masker masker;
+  private final List<Requirement> supplied;
+
+  /** {@code supplied} are the requirements that the gateway sent, which it may have back. */
+  FindingFilter(Policy.Findings level, Masker masker, List<Requirement> supplied) {
+    this.releasesText = level == Policy.Findings.REDACTED;
+    this.masker = masker;
+    this.supplied = supplied;
+  }
+
+  Failure failure(Failure failure) {
+    return Failures.of(failure.getPhase(), failure.getFailureClass(), text(failure.getMessage()));
+  }
+
+  List<Finding> findings(List<Finding> findings, Map<String, String> artifactIds) {
+    return IntStream.range(0, findings.size())
+        .mapToObj(index -> finding(findings.get(index), index, artifactIds))
+        .toList();
+  }
+
+  private Finding finding(Finding finding, int index, Map<String, String> artifactIds) {
+    Finding.Builder released =
+        Finding.newBuilder()
+            .setVerdict(finding.getVerdict())
+            .setBlocking(finding.getBlocking())
+            .setDetail(text(finding.getDetail()));
+    Optional<Builtin> builtin = Builtin.withId(finding.getId());
+    if (builtin.isPresent()) {
+      released.setId(builtin.get().id()).setText(builtin.get().text());
+    } else if (index < supplied.size()) {
+      released
+          .setId(ProjectFile.idOf(supplied.get(index), index))
+          .setText(supplied.get(index).getText());
+    } else {
+      released
+          .setId(
+              releasesText
+                  ? text(finding.getId())
+                  : ProjectFile.idOf(Requirement.getDefaultInstance(), index))
+          .setText(text(finding.getText()));
+    }
+    if (finding.hasStep()) {
+      released.setStep(Math.clamp(finding.getStep(), 1, SettingsRules.MAX_STEPS));
+    }
+    finding.getEvidenceList().stream()
+        .filter(artifactIds::containsKey)
+        .map(artifactIds::get)
+        .forEach(released::addEvidence);
+    return released.build();
+  }
+
+  /** Masks before it cuts, so that a cut never leaves half a secret. */
+  private String text(String raw) {
+    if (!releasesText) {
+      return "";
+    }
+    String masked = masker.mask(raw);
+    return masked.codePointCount(0, masked.length()) <= MAX_TEXT
+        ? masked
+        : masked.substring(0, masked.offsetByCodePoints(0, MAX_TEXT - 1)) + "…";
+  }
+}

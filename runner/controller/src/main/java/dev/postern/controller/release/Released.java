@@ -1,0 +1,27 @@
+package dev.postern.controller.release;
+
+import dev.postern.proto.tunnel.Event;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * An event that has passed the gate. The tunnel sends no other, and only this package can make one.
+ */
+public final class Released {
+  private final Event event;
+  private final Optional<Path> blob;
+
+  Released(Event event, Optional<Path> blob) {
+    this.event = event;
+    this.blob = blob;
+  }
+
+  public Event event() {
+    return event;
+  }
+
+  /** The bytes of the event's artifact, if it was released. */
+  public Optional<Path> blob() {
+    return blob;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.postern.controller.sandbox.local;
+
+import dev.postern.controller.Host;
+import dev.postern.controller.sandbox.DriverConfig;
+import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.support.config.Section;
+import dev.postern.support.pki.CertificateAuthority;
+import dev.postern.support.pki.Pem;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The "local" section.
+ *
+ * @param inherit the controller's variables that the application gets too
+ * @param expose more paths that the application may read
+ */
+public record LocalConfig(Confinement isolation, List<String> inherit, List<Path> expose)
+    implements DriverConfig {
+  /** Auto uses bubblewrap where it works, and otherwise warns and goes on without. */
+  public enum Confinement {
+    AUTO,
+    BUBBLEWRAP,
+    NONE
+  }
+
+  private static final List<String> ALWAYS_INHERITED =
+      List.of(
+          "PATH",
+          "LANG",
+          "TZ",
+          "HTTP_PROXY",
+          "HTTPS_PROXY",
+          "NO_PROXY",
+          "http_proxy",
+          "https_proxy",
+          "no_proxy",
+          "SSL_CERT_FILE",
+          "SSL_CERT_DIR",
+          "NODE_EXTRA_CA_CERTS",
+          "CURL_CA_BUNDLE",
+          "REQUESTS_CA_BUNDLE",
+          "GIT_SSL_CAINFO",
+          "PIP_CERT");
+
+  public static LocalConfig from(Section section) {
+    section.only("isolation", "inherit", "expose");
+    return new LocalConfig(
+        section.choice("isolation", Confinement.class).orElse(Confinement.AUTO),
+        section.texts("inherit"),
+        section.parsedList("expose", Path::of));
+  }
+
+  /** The application's environment before the job adds to it. */
+  Map<String, String> cleanEnvironment(Map<String, String> environment) {
+    Map<String, String> clean = new HashMap<>(environment);
+    clean.keySet().removeIf(name -> !ALWAYS_INHERITED.contains(name) && !inherit.contains(name));
+    return clean;
+  }
+
+  @Override
+  public List<String> runtimes() {
+    return List.of();
+  }
+
+  @Override
+  public SandboxDriver open(Path data, CertificateAuthority authority, Host host)
+      throws IOException {
+    return new LocalDriver(this, data, Pem.of(authority.certificate()), host);
+  }
+}

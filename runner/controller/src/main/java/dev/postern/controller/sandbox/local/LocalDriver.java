@@ -1,0 +1,243 @@
+package dev.postern.controller.sandbox.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.controller.Host;
+import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Isolation;
+import dev.postern.proto.Request;
+import dev.postern.support.Causes;
+import dev.postern.support.Signal;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.sandbox.SandboxProcesses;
+import dev.postern.support.storage.Directories;
+import dev.postern.support.storage.PrivateFiles;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts the agent, and beside it the application's shim. Both carry the sandbox's mark. */
+public final class LocalDriver implements SandboxDriver {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalDriver.class);
+
+  private final Path root;
+  private final String authority;
+  private final Host host;
+  private final Map<String, String> cleanEnvironment;
+  private final Optional<Bubblewrap> bubblewrap;
+  private final Map<String, State> states = new ConcurrentHashMap<>();
+
+  /**
+   * Held so that an agent's standard input stays open: its end tells the agent that we have died.
+   */
+  private final Map<String, Process> agents = new ConcurrentHashMap<>();
+
+  private final Signal changes = new Signal();
+
+  LocalDriver(LocalConfig config, Path data, String authority, Host host) throws IOException {
+    if (!Files.exists(Path.of("/proc/self/environ"))) {
+      throw new IOException("the local driver needs Linux; use --gateway with a runner elsewhere");
+    }
+    this.root = PrivateFiles.directory(sandboxes(data));
+    this.authority = authority;
+    this.host = host;
+    cleanEnvironment = config.cleanEnvironment(host.environment());
+    bubblewrap =
+        confine(
+            config, cleanEnvironment, Path.of(host.environment().getOrDefault("HOME", "/")), data);
+  }
+
+  /** Removes what a local runner with this data directory left when it was killed. */
+  public static void removeAll(Path data) throws IOException {
+    for (Path sandbox : Directories.list(sandboxes(data))) {
+      destroy(sandbox);
+    }
+  }
+
+  private static Path sandboxes(Path data) {
+    return data.resolve("sandboxes");
+  }
+
+  private static Optional<Bubblewrap> confine(
+      LocalConfig config, Map<String, String> environment, Path home, Path data)
+      throws IOException {
+    String reason = "isolation is set to none";
+    if (config.isolation() != LocalConfig.Confinement.NONE) {
+      try {
+        return Optional.of(Bubblewrap.prepare(environment, home, config.expose(), data));
+      } catch (IOException e) {
+        if (config.isolation() == LocalConfig.Confinement.BUBBLEWRAP) {
+          throw new IOException("bubblewrap is required and does not work: " + e.getMessage());
+        }
+        reason = Causes.of(e);
+      }
+    }
+    LOG.warn(
+        "There is no isolation ({}): the reviewed code runs with all the rights of this user.",
+        reason);
+    return Optional.empty();
+  }
+
+  @Override
+  public Isolation isolation() {
+    return bubblewrap.isPresent() ? Isolation.ISOLATION_BUBBLEWRAP : Isolation.ISOLATION_NONE;
+  }
+
+  @Override
+  public void create(Request request) throws JobFailure {
+    String name = request.name();
+    if (states.putIfAbsent(name, new State.Starting("the agent has not answered")) != null) {
+      return;
+    }
+    SandboxLayout layout = new SandboxLayout(root.resolve(name));
+    try {
+      destroy(layout.root());
+      Files.createDirectories(layout.app());
+      Files.createDirectories(layout.agent().resolve("tmp"));
+      Path appTemporary = Files.createDirectories(layout.workspace().resolve("tmp"));
+
+      Map<String, String> forAgent = new HashMap<>(host.environment());
+      forAgent.keySet().removeAll(Set.of("POSTERN_TOKEN", "POSTERN_ENROL_TOKEN"));
+      forAgent.put(SandboxLayout.ROOT_VARIABLE, layout.root().toString());
+      forAgent.put(SandboxLayout.AUTHORITY_VARIABLE, authority);
+      forAgent.put("TMPDIR", layout.agent().resolve("tmp").toString());
+      Path errors = layout.agent().resolve("errors");
+      Process agent =
+          process(
+                  name,
+                  List.of(host.agentProgram().toString(), "process"),
+                  forAgent,
+                  layout.agent())
+              .redirectError(errors.toFile())
+              .start();
+      agents.put(name, agent);
+      Thread.ofPlatform().daemon().name(name).start(() -> follow(name, agent, errors));
+
+      List<String> shim =
+          new ArrayList<>(bubblewrap.map(wrapper -> wrapper.around(layout)).orElse(List.of()));
+      shim.addAll(
+          List.of("/bin/sh", "-c", SandboxLayout.BOOTSTRAP, "shim", layout.app().toString()));
+      Map<String, String> forApp = new HashMap<>(cleanEnvironment);
+      forApp.put("TMPDIR", bubblewrap.isPresent() ? "/tmp" : appTemporary.toString());
+      process(name, shim, forApp, layout.workspace())
+          .redirectErrorStream(true)
+          .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+          .start()
+          .getOutputStream()
+          .close();
+    } catch (IOException e) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
+          "The sandbox could not be started: " + e.getMessage());
+    }
+  }
+
+  /**
+   * In a session of its own, so that Ctrl-C reaches only the controller, which then ends it in
+   * order.
+   */
+  private static ProcessBuilder process(
+      String name, List<String> command, Map<String, String> environment, Path directory) {
+    ProcessBuilder builder =
+        new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList())
+            .directory(directory.toFile());
+    builder.environment().clear();
+    builder.environment().putAll(environment);
+    builder.environment().put(SandboxLayout.NAME_VARIABLE, name);
+    return builder;
+  }
+
+  /** The agent prints its port and its key. The JVM may print lines of its own first. */
+  private void follow(String name, Process agent, Path errors) {
+    Pattern greeting = Pattern.compile("(\\d+) ([0-9a-f]{64})");
+    boolean started = false;
+    String said = "";
+    try (BufferedReader lines = agent.inputReader(UTF_8)) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        Matcher parts = greeting.matcher(line);
+        if (!started && parts.matches()) {
+          started = true;
+          change(
+              name,
+              new State.Ready(
+                  HostAndPort.fromParts(
+                      InetAddress.getLoopbackAddress().getHostAddress(),
+                      Integer.parseInt(parts.group(1))),
+                  Optional.of(parts.group(2))));
+        }
+      }
+      said =
+          started ? "" : Files.readString(errors).lines().limit(3).collect(Collectors.joining(" "));
+    } catch (IOException e) {
+      said = Causes.of(e);
+    }
+    change(
+        name,
+        started
+            ? new State.Lost("The agent's process ended.")
+            : new State.Failed(
+                FailureClass.FAILURE_CLASS_SANDBOX_FAILED, "The agent did not start: " + said));
+  }
+
+  private void change(String name, State state) {
+    states.replace(name, state);
+    changes.raise();
+  }
+
+  @Override
+  public State observe(String name) {
+    return states.getOrDefault(name, new State.Lost("The sandbox ended when its runner did."));
+  }
+
+  @Override
+  public Signal changes() {
+    return changes;
+  }
+
+  @Override
+  public void remove(String name) throws IOException {
+    states.remove(name);
+    Process agent = agents.remove(name);
+    destroy(root.resolve(name));
+    if (agent != null) {
+      agent.destroyForcibly();
+    }
+  }
+
+  private static void destroy(Path sandbox) throws IOException {
+    if (Files.exists(sandbox)) {
+      SandboxProcesses.kill(String.valueOf(sandbox.getFileName()));
+      Directories.delete(sandbox);
+    }
+  }
+
+  @Override
+  public List<String> names() throws IOException {
+    return Directories.list(root).stream().map(path -> String.valueOf(path.getFileName())).toList();
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (String name : names()) {
+      remove(name);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.postern.controller.tunnel;
+
+import com.google.protobuf.ByteString;
+import dev.postern.controller.release.Released;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.tunnel.Blob;
+import dev.postern.proto.tunnel.GetBlobStatusRequest;
+import dev.postern.proto.tunnel.GetBlobStatusResponse;
+import dev.postern.proto.tunnel.TunnelServiceGrpc;
+import dev.postern.proto.tunnel.UploadBlobRequest;
+import dev.postern.support.job.Artifacts;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gets a released artifact's bytes to the gateway, from wherever an earlier try stopped. */
+final class BlobUpload {
+  private static final Logger LOG = LoggerFactory.getLogger(BlobUpload.class);
+  private static final Duration STALL = Duration.ofSeconds(60);
+  private static final int TRIES = 3;
+
+  private BlobUpload() {}
+
+  /**
+   * Throws only when a new session could help. Otherwise the event is sent anyway, and the gateway
+   * answers it by fencing the attempt or failing the job.
+   */
+  static void ensure(ManagedChannel channel, Released released)
+      throws IOException, StatusException, InterruptedException {
+    if (released.blob().isEmpty()) {
+      return;
+    }
+    Artifact artifact = released.event().getArtifact();
+    Blob blob =
+        Blob.newBuilder()
+            .setAttempt(released.event().getAttempt())
+            .setSha256(artifact.getSha256())
+            .setSize(artifact.getSize())
+            .build();
+    for (int tried = 0; tried < TRIES; tried++) {
+      try {
+        upload(TunnelServiceGrpc.newBlockingV2Stub(channel), blob, released.blob().get());
+        return;
+      } catch (NoSuchFileException _) {
+        return;
+      } catch (TimeoutException _) {
+        throw Status.DEADLINE_EXCEEDED.withDescription("an upload stalled").asException();
+      } catch (StatusException e) {
+        switch (e.getStatus().getCode()) {
+          case FAILED_PRECONDITION, INVALID_ARGUMENT, RESOURCE_EXHAUSTED -> {
+            return;
+          }
+          case DATA_LOSS, OUT_OF_RANGE -> LOG.warn("An upload starts again: {}", e.getMessage());
+          default -> throw e;
+        }
+      }
+    }
+  }
+
+  private static void upload(
+      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub, Blob blob, Path file)
+      throws IOException, StatusException, InterruptedException, TimeoutException {
+    GetBlobStatusResponse status =
+        stub.withDeadlineAfter(STALL)
+            .getBlobStatus(GetBlobStatusRequest.newBuilder().setBlob(blob).build());
+    if (status.getComplete()) {
+      return;
+    }
+    try (InputStream bytes = Files.newInputStream(file)) {
+      bytes.skipNBytes(status.getReceived());
+      var call = stub.uploadBlob();
+      UploadBlobRequest.Builder next =
+          UploadBlobRequest.newBuilder().setBlob(blob).setOffset(status.getReceived());
+      byte[] chunk = new byte[Artifacts.CHUNK_BYTES];
+      int length;
+      do {
+        length = bytes.readNBytes(chunk, 0, chunk.length);
+        call.write(
+            next.setData(ByteString.copyFrom(chunk, 0, length)).build(),
+            STALL.toSeconds(),
+            TimeUnit.SECONDS);
+        next.clear();
+      } while (length == chunk.length);
+      call.halfClose();
+      while (call.read(STALL.toSeconds(), TimeUnit.SECONDS) != null) {}
+    }
+  }
+}

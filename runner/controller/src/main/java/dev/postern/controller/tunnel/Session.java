@@ -1,0 +1,183 @@
+package dev.postern.controller.tunnel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.release.Outbox;
+import dev.postern.controller.release.Released;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.ConnectRequest;
+import dev.postern.proto.tunnel.ConnectResponse;
+import dev.postern.proto.tunnel.Heartbeat;
+import dev.postern.proto.tunnel.Hello;
+import dev.postern.proto.tunnel.TunnelServiceGrpc;
+import dev.postern.proto.tunnel.Welcome;
+import dev.postern.support.Version;
+import dev.postern.support.document.Times;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.stub.BlockingClientCall;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * One control stream. Each attempt has its own sender, so one that is uploading holds up only its
+ * own later events. Nothing here is remembered: the next session starts from the outbox.
+ */
+final class Session implements AutoCloseable {
+  private static final Duration GREETING = Duration.ofSeconds(20);
+
+  /** Half the life of a certificate. The next session brings a new one. */
+  private static final Duration LONGEST = Duration.ofHours(12);
+
+  private interface Work {
+    void run() throws IOException, StatusException, InterruptedException;
+  }
+
+  private final ManagedChannel control;
+  private final ManagedChannel bulk;
+  private final Outbox outbox;
+  private final Attempts attempts;
+  private final BlockingClientCall<ConnectRequest, ConnectResponse> stream;
+  private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+  private final BlockingQueue<Status> ends = new LinkedBlockingQueue<>();
+  private final Set<AttemptId> sending = ConcurrentHashMap.newKeySet();
+  private final ReentrantLock writing = new ReentrantLock(true);
+  private Duration heartbeat = GREETING;
+
+  Session(ManagedChannel control, ManagedChannel bulk, Outbox outbox, Attempts attempts) {
+    this.control = control;
+    this.bulk = bulk;
+    this.outbox = outbox;
+    this.attempts = attempts;
+    stream = TunnelServiceGrpc.newBlockingV2Stub(control).connect();
+  }
+
+  void open() throws StatusException, InterruptedException {
+    write(
+        ConnectRequest.newBuilder()
+            .setHello(
+                Hello.newBuilder()
+                    .setProtocol(Version.PROTOCOL)
+                    .setVersion(Version.RELEASE)
+                    .setCapacity(attempts.capacity())
+                    .addAllHeld(attempts.held())));
+    Welcome welcome = read(GREETING).getWelcome();
+    if (welcome.getProtocol() != Version.PROTOCOL) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription("the gateway speaks another protocol; upgrade the older of the two")
+          .asException();
+    }
+    heartbeat = Duration.ofSeconds(Math.clamp(welcome.getHeartbeatInterval().getSeconds(), 1, 300));
+  }
+
+  /** Returns why the session ended. */
+  Status run() throws InterruptedException {
+    spawn(this::receive);
+    spawn(this::beat);
+    spawn(this::startSenders);
+    return requireNonNullElse(ends.poll(LONGEST.toSeconds(), TimeUnit.SECONDS), Status.OK);
+  }
+
+  private void spawn(Work work) {
+    threads.execute(() -> {
+      try {
+        work.run();
+      } catch (IOException | StatusException | InterruptedException | RuntimeException e) {
+        ends.add(Status.fromThrowable(e));
+      }
+    });
+  }
+
+  private void receive() throws StatusException, InterruptedException {
+    while (true) {
+      ConnectResponse message = read(heartbeat.multipliedBy(3));
+      switch (message.getMessageCase()) {
+        case OFFER -> attempts.offer(message.getOffer());
+        case STORED ->
+            outbox.stored(message.getStored().getAttempt(), message.getStored().getSequence());
+        case CANCEL -> attempts.cancel(message.getCancel().getAttempt());
+        case FENCE -> attempts.fence(message.getFence().getAttempt());
+        case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}
+      }
+    }
+  }
+
+  private void beat() throws StatusException, InterruptedException {
+    while (true) {
+      Thread.sleep(heartbeat);
+      write(
+          ConnectRequest.newBuilder()
+              .setHeartbeat(Heartbeat.newBuilder().addAllHeld(attempts.held())));
+    }
+  }
+
+  private void startSenders() throws InterruptedException {
+    while (true) {
+      long seen = outbox.added().count();
+      for (AttemptId attempt : outbox.waiting()) {
+        if (sending.add(attempt)) {
+          spawn(() -> send(attempt));
+        }
+      }
+      outbox.added().await(seen, heartbeat);
+    }
+  }
+
+  /** Lasts until all that the attempt has in the outbox is stored, so nothing is sent twice. */
+  private void send(AttemptId attempt) throws IOException, StatusException, InterruptedException {
+    long sent = 0;
+    for (long seen = outbox.added().count(); outbox.has(attempt); seen = outbox.added().count()) {
+      for (Released released : outbox.after(attempt, sent)) {
+        BlobUpload.ensure(bulk, released);
+        write(ConnectRequest.newBuilder().setEvent(released.event()));
+        sent = released.event().getSequence();
+      }
+      outbox.added().await(seen, heartbeat);
+    }
+    sending.remove(attempt);
+    // An event may have come while this sender still had the place.
+    outbox.added().raise();
+  }
+
+  private ConnectResponse read(Duration limit) throws StatusException, InterruptedException {
+    try {
+      return Optional.ofNullable(stream.read(limit.toMillis(), TimeUnit.MILLISECONDS))
+          .orElseThrow(() ->
+              Status.UNAVAILABLE.withDescription("the gateway ended the stream").asException());
+    } catch (TimeoutException _) {
+      throw Status.DEADLINE_EXCEEDED
+          .withDescription("the gateway was silent for " + Times.format(limit))
+          .asException();
+    }
+  }
+
+  /** Blocks while the gateway is not reading. */
+  private void write(ConnectRequest.Builder message) throws StatusException, InterruptedException {
+    writing.lockInterruptibly();
+    try {
+      stream.write(message.build());
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    control.shutdownNow();
+    bulk.shutdownNow();
+    threads.close();
+  }
+}

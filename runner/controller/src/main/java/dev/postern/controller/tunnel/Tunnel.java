@@ -1,0 +1,118 @@
+package dev.postern.controller.tunnel;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.release.Outbox;
+import dev.postern.support.Causes;
+import dev.postern.support.pki.Identity;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a session with the gateway going, for as long as the gateway will have this runner. */
+public final class Tunnel implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Tunnel.class);
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+
+  /** A session that lasted this long was a good one, and the pauses start short again. */
+  private static final Duration STABLE = Duration.ofSeconds(5);
+
+  private final Enrolment enrolment;
+  private final Outbox outbox;
+  private final Attempts attempts;
+  private final Path connectedFile;
+  private final BlockingQueue<String> refusal = new ArrayBlockingQueue<>(1);
+  private final Thread thread = Thread.ofVirtual().name("tunnel").unstarted(this::run);
+
+  private Tunnel(Enrolment enrolment, Outbox outbox, Attempts attempts, Path connectedFile) {
+    this.enrolment = enrolment;
+    this.outbox = outbox;
+    this.attempts = attempts;
+    this.connectedFile = connectedFile;
+  }
+
+  public static Tunnel start(
+      Enrolment enrolment, Outbox outbox, Attempts attempts, Path connectedFile)
+      throws IOException {
+    Files.deleteIfExists(connectedFile);
+    Tunnel tunnel = new Tunnel(enrolment, outbox, attempts, connectedFile);
+    tunnel.thread.start();
+    return tunnel;
+  }
+
+  public String awaitRefusal() throws InterruptedException {
+    return refusal.take();
+  }
+
+  private void run() {
+    Duration pause = FIRST_PAUSE;
+    String lastReason = "";
+    try {
+      while (true) {
+        long start = System.nanoTime();
+        Status end = session();
+        if (Thread.interrupted()) {
+          return;
+        }
+        String reason =
+            end.getCause() == null
+                ? requireNonNullElse(end.getDescription(), end.getCode().name())
+                : Causes.of(end.getCause());
+        if (end.getCode() == Status.Code.UNAUTHENTICATED) {
+          refusal.add("the gateway refused this runner: " + reason);
+          return;
+        }
+        boolean stable = System.nanoTime() - start > STABLE.toNanos();
+        if (!end.isOk() && (stable || !reason.equals(lastReason))) {
+          LOG.warn(
+              "No connection to the gateway at {}, trying again: {}", enrolment.gateway(), reason);
+        }
+        lastReason = reason;
+        pause =
+            stable ? FIRST_PAUSE : Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+        // Jitter keeps a fleet from coming back all at once.
+        Thread.sleep(RandomGenerator.getDefault().nextLong(pause.toMillis() / 2, pause.toMillis()));
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private Status session() throws InterruptedException {
+    try {
+      Optional<Identity> identity = Optional.of(enrolment.certify());
+      try (Session session =
+          new Session(enrolment.channel(identity), enrolment.channel(identity), outbox, attempts)) {
+        session.open();
+        LOG.info("Connected to the gateway at {}", enrolment.gateway());
+        Files.writeString(connectedFile, "");
+        return session.run();
+      } finally {
+        Files.deleteIfExists(connectedFile);
+      }
+    } catch (IOException | StatusException | RuntimeException e) {
+      return Status.fromThrowable(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(10));
+  }
+}
