@@ -1,0 +1,37 @@
+package dev.postern.cli;
+
+import dev.postern.controller.Host;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Optional;
+
+/** Where Postern is installed, and where it keeps state. */
+public final class Installation {
+  private Installation() {}
+
+  public static Path state() {
+    return variable("POSTERN_HOME")
+        .map(Path::of)
+        .or(() -> variable("XDG_STATE_HOME").map(directory -> Path.of(directory, "postern")))
+        .orElseGet(() -> home().resolve(".local/state/postern"))
+        .toAbsolutePath()
+        .normalize();
+  }
+
+  public static Path home() {
+    return Path.of(variable("HOME").orElse(System.getProperty("user.home")));
+  }
+
+  public static Host host() {
+    return new Host(
+        System.getenv(),
+        Path.of(System.getProperty("postern.installation", "."), "libexec/postern-agent")
+            .toAbsolutePath(),
+        InstantSource.system());
+  }
+
+  /** Empty when unset or blank. */
+  public static Optional<String> variable(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isBlank());
+  }
+}

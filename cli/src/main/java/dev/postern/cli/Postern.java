@@ -1,0 +1,109 @@
+package dev.postern.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
+import dev.postern.cli.jobs.JobsCommand;
+import dev.postern.cli.review.ReviewCommand;
+import dev.postern.cli.serve.GatewayCommand;
+import dev.postern.cli.serve.RunnerCommand;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.Version;
+import dev.postern.support.config.Addresses;
+import dev.postern.support.document.Times;
+import dev.postern.support.page.Pages;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. */
+@Command(
+    name = "postern",
+    description =
+        "Starts a branch's application in a sandbox, checks it in a real browser, and releases only what policy allows.",
+    scope = ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    versionProvider = Postern.Release.class,
+    sortOptions = false,
+    subcommands = {
+      ReviewCommand.class,
+      JobsCommand.class,
+      GatewayCommand.class,
+      RunnerCommand.class
+    })
+public final class Postern {
+  private Postern() {}
+
+  public static void main(String[] arguments) {
+    Logging.configure(arguments.length > 1 && arguments[1].equals("serve"));
+    System.exit(
+        new CommandLine(new Postern())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setUsageHelpAutoWidth(true)
+            .registerConverter(Duration.class, text -> convert(text, Times::parse))
+            .registerConverter(HostAndPort.class, text -> convert(text, Addresses::parse))
+            .setParameterExceptionHandler((error, _) -> wrongUsage(error))
+            .setExecutionExceptionHandler((error, _, _) -> failed(error))
+            .execute(arguments));
+  }
+
+  private static <T> T convert(String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (InvalidInputException e) {
+      throw new CommandLine.TypeConversionException("it " + e.getMessage());
+    }
+  }
+
+  private static int wrongUsage(ParameterException error) {
+    CommandLine command = error.getCommandLine();
+    System.err.println("postern: " + error.getMessage());
+    if (error instanceof UnmatchedArgumentException unmatched
+        && unmatched.printSuggestions(System.err)) {
+      return ExitCode.USAGE;
+    }
+    if (command.getSubcommands().isEmpty()) {
+      System.err.println("See: " + command.getCommandSpec().qualifiedName() + " --help");
+    } else {
+      command.usage(System.err);
+    }
+    return ExitCode.USAGE;
+  }
+
+  private static int failed(Exception error) {
+    Throwable cause =
+        error instanceof UncheckedIOException unchecked
+            ? requireNonNull(unchecked.getCause())
+            : error;
+    String message =
+        switch (cause) {
+          case AccessDeniedException denied -> denied.getFile() + ": permission denied";
+          case NoSuchFileException missing -> missing.getFile() + ": no such file or directory";
+          case FileAlreadyExistsException file -> file.getFile() + ": a file is in the way";
+          case InvalidInputException _, IOException _ ->
+              requireNonNullElse(cause.getMessage(), cause.toString());
+          default -> Throwables.getStackTraceAsString(cause);
+        };
+    System.err.println("postern: " + Pages.plain(message));
+    return cause instanceof InvalidInputException ? ExitCode.USAGE : ExitCode.NO_VERDICT;
+  }
+
+  static final class Release implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"postern " + Version.RELEASE};
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.postern.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.cli.Installation;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.pki.Tls;
+import dev.postern.support.storage.TextFiles;
+import java.nio.file.Path;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which gateway a command talks to. */
+public final class GatewayOptions {
+  @Option(
+      names = "--gateway",
+      paramLabel = "URL",
+      description =
+          "A gateway's REST address. POSTERN_TOKEN holds the API token. Without it, this machine is used.")
+  private @Nullable String url;
+
+  @Option(
+      names = "--gateway-ca",
+      paramLabel = "FILE",
+      description = "The CA certificate of a gateway that no public CA vouches for.")
+  private @Nullable Path authority;
+
+  /** Empty when the command is to use this machine. */
+  public Optional<GatewayClient> remote() {
+    if (url == null) {
+      return Optional.empty();
+    }
+    if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
+      throw new InvalidInputException(
+          "--gateway must be a URL such as https://gateway.example.com");
+    }
+    String token =
+        Installation.variable("POSTERN_TOKEN")
+            .map(String::strip)
+            .filter(text -> text.matches("\\p{Graph}+"))
+            .orElseThrow(() ->
+                new InvalidInputException(
+                    "set POSTERN_TOKEN to an API token from: postern gateway token create --kind api"));
+    Optional<SSLContext> trust =
+        Optional.ofNullable(authority)
+            .map(file ->
+                Tls.httpsClient(
+                    Pem.certificates(
+                        file.toString(), TextFiles.read(file, 1 << 20).getBytes(UTF_8))));
+    return Optional.of(new GatewayClient(url, token, trust));
+  }
+}

@@ -1,0 +1,211 @@
+package dev.postern.cli.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.cli.ExitCode;
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.local.LocalGateway;
+import dev.postern.cli.report.Downloads;
+import dev.postern.cli.report.Output;
+import dev.postern.cli.report.ProgressLines;
+import dev.postern.cli.report.Table;
+import dev.postern.cli.report.Words;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Json;
+import dev.postern.support.document.Labels;
+import dev.postern.support.page.Pages;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Looks at a gateway's jobs, or at this machine's reviews. */
+@Command(
+    name = "jobs",
+    description =
+        "Lists, shows and cancels jobs: a gateway's, or this machine's of the last 14 days.")
+public final class JobsCommand {
+  private static final int PAGE = 200;
+
+  private interface Work {
+    int with(GatewayClient client) throws IOException, InterruptedException;
+  }
+
+  @Command(name = "list", description = "Lists jobs, newest first.")
+  int list(
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              defaultValue = "20",
+              description = "How many; 20 if not given.")
+          int limit,
+      @Option(names = "--json", description = "Print JSON.") boolean json,
+      @Mixin GatewayOptions gateway)
+      throws IOException, InterruptedException {
+    if (limit < 1) {
+      throw new InvalidInputException("--limit must be at least 1");
+    }
+    return using(
+        gateway,
+        client -> {
+          ListJobsResponse.Builder all = ListJobsResponse.newBuilder();
+          do {
+            ListJobsResponse page =
+                client.list(Math.min(PAGE, limit - all.getJobsCount()), all.getNextPageToken());
+            all.addAllJobs(page.getJobsList()).setNextPageToken(page.getNextPageToken());
+          } while (all.getJobsCount() < limit && !all.getNextPageToken().isEmpty());
+          if (json) {
+            System.out.print(Json.pretty(all.build()));
+          } else if (all.getJobsCount() == 0) {
+            System.err.println("There are no jobs yet. Start one with: postern review SOURCE");
+          } else {
+            Table table = new Table("ID", "STATUS", "SUBMITTED", "TOOK", "SOURCE", "REF");
+            all.getJobsList()
+                .forEach(job ->
+                    table.add(
+                        job.getId(),
+                        Words.status(job),
+                        Pages.time(job.getCreatedAt()),
+                        job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : "",
+                        Words.title(job),
+                        job.getSource().getGit().getRef()));
+            table.print();
+          }
+          return 0;
+        });
+  }
+
+  @Command(name = "show", description = "Shows a job and its findings.")
+  int show(
+      @Parameters(paramLabel = "ID") String id,
+      @Option(
+              names = "--watch",
+              description = "Follow the job to its end, and exit as review does.")
+          boolean watch,
+      @Mixin Output output,
+      @Mixin GatewayOptions gateway)
+      throws IOException, InterruptedException {
+    output.prepare();
+    return using(
+        gateway,
+        client -> {
+          Job job = watch ? ProgressLines.follow(client, client.get(id)) : client.get(id);
+          output.show(client, job);
+          return watch ? ExitCode.of(job.getOutcome()) : 0;
+        });
+  }
+
+  @Command(name = "logs", description = "Prints a job's released logs, in the order of its phases.")
+  int logs(
+      @Parameters(index = "0", paramLabel = "ID") String id,
+      @Parameters(
+              index = "1",
+              arity = "0..1",
+              paramLabel = "PHASE",
+              description = "Only this phase's, such as setup.")
+          @Nullable String phase,
+      @Mixin GatewayOptions gateway)
+      throws IOException, InterruptedException {
+    return using(
+        gateway,
+        client -> {
+          Job job = client.get(id);
+          List<Artifact> logs =
+              Words.released(job).stream()
+                  .filter(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
+                  .filter(log ->
+                      phase == null
+                          || log.getName().equals(phase)
+                          || log.getName().equals(phase + ".log"))
+                  .toList();
+          if (logs.isEmpty()) {
+            throw new IOException(
+                "the job has no such released log; see: postern jobs artifacts " + id);
+          }
+          for (Artifact log : logs) {
+            ByteArrayOutputStream text = new ByteArrayOutputStream();
+            client.download(id, log, text);
+            System.out.print(
+                Pages.plain(
+                    (phase == null ? "==> " + log.getName() + " <==\n" : "")
+                        + text.toString(UTF_8)));
+          }
+          return 0;
+        });
+  }
+
+  @Command(
+      name = "cancel",
+      description = "Cancels a job. A running one ends once its sandbox is removed.")
+  int cancel(@Parameters(paramLabel = "ID") String id, @Mixin GatewayOptions gateway)
+      throws IOException, InterruptedException {
+    return using(
+        gateway,
+        client -> {
+          Job job = client.cancel(id);
+          System.out.println(
+              "Job "
+                  + id
+                  + (job.getState() != JobState.JOB_STATE_FINISHED
+                      ? " is being cancelled."
+                      : job.getOutcome() == Outcome.OUTCOME_CANCELLED
+                          ? " is cancelled."
+                          : " had already finished: " + Words.status(job) + "."));
+          return 0;
+        });
+  }
+
+  @Command(
+      name = "artifacts",
+      description = "Lists a job's artifacts, and downloads the released ones.")
+  int artifacts(
+      @Parameters(paramLabel = "ID") String id,
+      @Option(names = "--out", paramLabel = "DIR", description = "Download them to this directory.")
+          @Nullable Path directory,
+      @Mixin GatewayOptions gateway)
+      throws IOException, InterruptedException {
+    return using(
+        gateway,
+        client -> {
+          Job job = client.get(id);
+          if (directory != null) {
+            Downloads.save(client, job, directory);
+          }
+          Table table = new Table("ID", "KIND", "DECISION", "BYTES", "NAME");
+          job.getArtifactsList()
+              .forEach(artifact ->
+                  table.add(
+                      artifact.getId(),
+                      Labels.of(artifact.getKind()),
+                      Labels.of(artifact.getDecision()),
+                      artifact.hasSize() ? Long.toString(artifact.getSize()) : "",
+                      artifact.getName()));
+          table.print();
+          return 0;
+        });
+  }
+
+  private static int using(GatewayOptions options, Work work)
+      throws IOException, InterruptedException {
+    Optional<GatewayClient> remote = options.remote();
+    if (remote.isPresent()) {
+      return work.with(remote.get());
+    }
+    try (LocalGateway local = LocalGateway.start()) {
+      return work.with(local.client());
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** postern jobs. */
+@NullMarked
+package dev.postern.cli.jobs;
+
+import org.jspecify.annotations.NullMarked;

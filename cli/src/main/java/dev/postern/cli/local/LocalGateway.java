@@ -1,0 +1,66 @@
+package dev.postern.cli.local;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.cli.Installation;
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.gateway.Gateway;
+import dev.postern.gateway.GatewayConfig;
+import dev.postern.gateway.access.Caller;
+import dev.postern.support.config.Section;
+import dev.postern.support.pki.EnrolmentToken;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+
+/**
+ * A gateway on loopback. Every local command opens the same data, which is this machine's history.
+ */
+public final class LocalGateway implements AutoCloseable {
+  static final String TENANT = "local";
+  private static final Duration TOKEN_LIFETIME = Duration.ofDays(2);
+  private static final String SETTINGS =
+      """
+      listen = "127.0.0.1:0"
+      tunnelListen = "127.0.0.1:0"
+      heartbeat = 10s
+      lease = 30s
+      queueTimeout = 2m
+      retention = 14d
+      """;
+
+  private final Gateway gateway;
+
+  private LocalGateway(Gateway gateway) {
+    this.gateway = gateway;
+  }
+
+  public static LocalGateway start() throws IOException {
+    Path data = Installation.state().resolve("history");
+    return new LocalGateway(
+        Gateway.start(
+            GatewayConfig.from(Section.parse("the local gateway", SETTINGS, data), data),
+            InstantSource.system()));
+  }
+
+  public GatewayClient client() {
+    return new GatewayClient(
+        gateway.url().toString(),
+        gateway.tokens().create(new Caller(TENANT, "command"), Optional.of(TOKEN_LIFETIME)),
+        Optional.empty());
+  }
+
+  HostAndPort tunnel() {
+    return HostAndPort.fromParts("127.0.0.1", gateway.tunnelPort());
+  }
+
+  EnrolmentToken enrolmentToken(String pool) {
+    return gateway.enrolments().createToken(TENANT, pool, 1, Duration.ofMinutes(10));
+  }
+
+  @Override
+  public void close() {
+    gateway.close();
+  }
+}

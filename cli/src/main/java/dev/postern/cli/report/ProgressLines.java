@@ -1,0 +1,84 @@
+package dev.postern.cli.report;
+
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.proto.Phase;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.Waiting;
+import dev.postern.support.document.Labels;
+import dev.postern.support.page.Pages;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.Optional;
+
+/** Prints each phase to standard error as it starts, and its time when it ends. */
+public final class ProgressLines {
+  private final PrintStream out;
+  private int attempt = 1;
+  private int ended;
+  private Waiting waiting = Waiting.WAITING_UNSPECIFIED;
+  private Optional<Phase> open = Optional.empty();
+
+  private ProgressLines(PrintStream out) {
+    this.out = out;
+  }
+
+  /** Returns the job once it has finished. */
+  public static Job follow(GatewayClient client, Job job) throws IOException, InterruptedException {
+    System.err.println(Pages.plain("Reviewing " + Words.title(job) + " as job " + job.getId()));
+    ProgressLines lines = new ProgressLines(System.err);
+    return client.watch(
+        job.getId(),
+        lines::show,
+        reason -> lines.say("Waiting for the gateway to come back (" + reason + ")."));
+  }
+
+  private void show(Job job) {
+    // A runner of this command's own is only still connecting.
+    if (job.getWaiting() != waiting
+        && job.getWaiting() != Waiting.WAITING_UNSPECIFIED
+        && !job.getPool().startsWith("local-")) {
+      say(
+          job.getWaiting() == Waiting.WAITING_OFFLINE
+              ? "Queued: no runner of the pool \"" + job.getPool() + "\" is connected."
+              : "Queued for a free runner.");
+    }
+    waiting = job.getWaiting();
+    if (job.getAttempt() > attempt) {
+      attempt = job.getAttempt();
+      ended = 0;
+      say("The sandbox or its runner was lost. This is attempt " + attempt + ".");
+    }
+    for (; ended < job.getPhasesCount(); ended++) {
+      begin(job.getPhases(ended).getName());
+      out.printf("%8s%n", Words.seconds(job.getPhases(ended).getMillis()));
+      open = Optional.empty();
+    }
+    if (job.getPhase() != Phase.PHASE_UNSPECIFIED
+        && (job.getPhasesCount() == 0
+            || job.getPhasesList().getLast().getName() != job.getPhase())) {
+      begin(job.getPhase());
+    } else if (job.getState() == JobState.JOB_STATE_FINISHED) {
+      endLine();
+    }
+  }
+
+  private void begin(Phase phase) {
+    if (!open.equals(Optional.of(phase))) {
+      endLine();
+      out.printf("  %-10s", Labels.of(phase));
+      out.flush();
+      open = Optional.of(phase);
+    }
+  }
+
+  private void say(String text) {
+    endLine();
+    out.println(Pages.plain(text));
+  }
+
+  private void endLine() {
+    open.ifPresent(_ -> out.println());
+    open = Optional.empty();
+  }
+}

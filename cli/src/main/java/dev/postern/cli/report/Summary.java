@@ -1,0 +1,106 @@
+package dev.postern.cli.report;
+
+import dev.postern.proto.Failure;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Isolation;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.api.Job;
+import dev.postern.support.document.Labels;
+import dev.postern.support.page.Pages;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Help.Ansi;
+
+/** A job in a few lines for the terminal. */
+final class Summary {
+  private static final int LOG_LINES = 15;
+  private static final int LONGEST_LINE = 300;
+
+  private final StringBuilder text = new StringBuilder();
+  private final boolean colour;
+
+  private Summary(boolean colour) {
+    this.colour = colour;
+  }
+
+  /** {@code failedLog} is the end of the log of the phase that failed, if that was released. */
+  static String of(Job job, String failedLog, boolean colour) {
+    Summary summary = new Summary(colour);
+    job.getFindingsList().forEach(summary::finding);
+    if (job.hasFailure()) {
+      summary.failure(job, failedLog);
+    }
+    summary.closing(job);
+    return summary.text.toString();
+  }
+
+  private void finding(Finding finding) {
+    String verdict = Labels.of(finding.getVerdict());
+    text.append(paint(verdict)).append(" ".repeat(Math.max(1, 12 - verdict.length())));
+    line(
+        finding.getId()
+            + (finding.getText().isEmpty() ? "" : ": " + finding.getText().strip())
+            + (finding.getBlocking() ? "" : " (not blocking)"));
+    if (finding.getVerdict() != Verdict.VERDICT_MET) {
+      Words.detail(finding).lines().forEach(part -> line(" ".repeat(12) + part));
+    }
+  }
+
+  private void failure(Job job, String log) {
+    Failure failure = job.getFailure();
+    line(
+        Labels.of(failure.getFailureClass())
+            + " in the "
+            + Labels.of(failure.getPhase())
+            + " phase: "
+            + Words.message(failure));
+    List<String> lines = Pages.plain(log).lines().filter(part -> !part.isBlank()).toList();
+    if (lines.stream().anyMatch(part -> !part.startsWith("[postern]"))) {
+      line("The end of " + Words.failedLog(job) + ":");
+      lines
+          .subList(Math.max(0, lines.size() - LOG_LINES), lines.size())
+          .forEach(part ->
+              line(
+                  "  | "
+                      + (part.length() > LONGEST_LINE
+                          ? part.substring(0, LONGEST_LINE) + "…"
+                          : part)));
+    }
+    line("What to do: " + failure.getRemedy());
+  }
+
+  private void closing(Job job) {
+    text.append('\n').append(paint(Words.status(job))).append(": ");
+    line(
+        Words.tally(job)
+            + (job.getCommit().isEmpty()
+                ? ""
+                : " Commit "
+                    + job.getCommit().substring(0, Math.min(12, job.getCommit().length()))
+                    + "."));
+    Words.withheld(job).stream()
+        .collect(
+            Collectors.groupingBy(
+                artifact -> Labels.of(artifact.getDecision()), TreeMap::new, Collectors.counting()))
+        .forEach(
+            (decision, count) -> line("Artifacts " + decision + " at the runner: " + count + "."));
+    if (job.getIsolation() == Isolation.ISOLATION_NONE) {
+      line("Isolation: " + Words.isolation(job.getIsolation()) + ".");
+    }
+  }
+
+  private void line(String content) {
+    text.append(Pages.plain(content)).append('\n');
+  }
+
+  private String paint(String word) {
+    String style =
+        switch (word) {
+          case "met", "passed" -> "green";
+          case "unmet", "failed" -> "red";
+          default -> "yellow";
+        };
+    return colour ? Ansi.ON.string("@|bold," + style + " " + word + "|@") : word;
+  }
+}

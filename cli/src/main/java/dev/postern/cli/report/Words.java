@@ -1,0 +1,104 @@
+package dev.postern.cli.report;
+
+import dev.postern.proto.Artifact;
+import dev.postern.proto.Decision;
+import dev.postern.proto.Failure;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Isolation;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.page.Pages;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The sentences that the terminal and the report share. */
+public final class Words {
+  private Words() {}
+
+  public static String title(Job job) {
+    return job.getTitle().isEmpty() ? job.getSource().getGit().getUrl() : job.getTitle();
+  }
+
+  /** The outcome, or until there is one, the state. */
+  public static String status(Job job) {
+    return job.getState() == JobState.JOB_STATE_FINISHED
+        ? Labels.of(job.getOutcome())
+        : Labels.of(job.getState());
+  }
+
+  /** Such as: 3 met, 1 unmet, in 8.2 s. */
+  public static String tally(Job job) {
+    Stream<String> counts =
+        Stream.of(Verdict.VERDICT_MET, Verdict.VERDICT_UNMET, Verdict.VERDICT_UNVERIFIED)
+            .map(verdict ->
+                job.getFindingsList().stream()
+                        .filter(finding -> finding.getVerdict() == verdict)
+                        .count()
+                    + " "
+                    + Labels.of(verdict))
+            .filter(count -> !count.startsWith("0 "));
+    String checks =
+        job.getFindingsCount() == 0
+            ? "No checks were made"
+            : counts.collect(Collectors.joining(", "));
+    return job.hasFinishedAt()
+        ? checks + ", in " + seconds(millisTaken(job)) + "."
+        : "The job has not finished.";
+  }
+
+  public static long millisTaken(Job job) {
+    return Duration.between(
+            Times.toInstant(job.getCreatedAt()), Times.toInstant(job.getFinishedAt()))
+        .toMillis();
+  }
+
+  public static String seconds(long millis) {
+    return String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
+  }
+
+  public static String detail(Finding finding) {
+    String step =
+        finding.getDetail().isEmpty()
+            ? "At step " + finding.getStep() + "."
+            : "Step " + finding.getStep() + ": ";
+    return Pages.plain((finding.hasStep() ? step : "") + finding.getDetail());
+  }
+
+  public static String message(Failure failure) {
+    return failure.getMessage().isEmpty()
+        ? "The runner's policy releases no details."
+        : Pages.plain(failure.getMessage());
+  }
+
+  public static String isolation(Isolation isolation) {
+    return switch (isolation) {
+      case ISOLATION_POD -> "a pod of its own";
+      case ISOLATION_BUBBLEWRAP -> "bubblewrap, on the runner's machine and its network";
+      case ISOLATION_NONE -> "none: the code ran with all the rights of the runner's user";
+      case ISOLATION_UNSPECIFIED, UNRECOGNIZED -> "unknown";
+    };
+  }
+
+  public static List<Artifact> released(Job job) {
+    return job.getArtifactsList().stream()
+        .filter(artifact -> artifact.getDecision() == Decision.DECISION_RELEASED)
+        .toList();
+  }
+
+  public static List<Artifact> withheld(Job job) {
+    return job.getArtifactsList().stream()
+        .filter(artifact -> artifact.getDecision() != Decision.DECISION_RELEASED)
+        .toList();
+  }
+
+  /** The name of the log that explains the job's failure. */
+  static String failedLog(Job job) {
+    return job.hasFailure() ? Labels.of(job.getFailure().getPhase()) + ".log" : "";
+  }
+}

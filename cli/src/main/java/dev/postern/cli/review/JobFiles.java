@@ -1,0 +1,61 @@
+package dev.postern.cli.review;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Settings;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.Secrets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads the files that the command line names into a job. */
+final class JobFiles {
+  private JobFiles() {}
+
+  static JobSpec.Builder read(
+      Optional<Path> config, Optional<Path> requirements, Optional<Path> envFile) {
+    Settings settings = config.map(ProjectFile::read).orElse(Settings.getDefaultInstance());
+    Map<String, String> secrets = envFile.map(EnvFile::read).orElse(Map.of());
+    List<String> tooShort =
+        secrets.keySet().stream()
+            .filter(name ->
+                !requireNonNull(secrets.get(name)).isBlank()
+                    && Secrets.parts(List.of(requireNonNull(secrets.get(name)))).isEmpty())
+            .toList();
+    if (!tooShort.isEmpty()) {
+      System.err.println(
+          "Not masked, being shorter than "
+              + Secrets.MIN_LENGTH
+              + " characters: "
+              + String.join(", ", tooShort));
+    }
+    return JobSpec.newBuilder()
+        .setSettings(
+            requirements
+                .map(file -> ProjectFile.overlay(settings, requirements(file)))
+                .orElse(settings))
+        .setIgnoreProjectFile(config.isPresent())
+        .putAllSecrets(secrets);
+  }
+
+  private static Settings requirements(Path file) {
+    Settings settings = ProjectFile.read(file);
+    settings.toBuilder().clearRequirements().getAllFields().keySet().stream()
+        .findFirst()
+        .ifPresent(other -> {
+          throw new InvalidInputException(
+              file
+                  + ": --requirements takes the key requirements alone, and this has "
+                  + other.getJsonName()
+                  + " too; use --config");
+        });
+    if (settings.getRequirementsCount() == 0) {
+      throw new InvalidInputException(file + ": holds no requirements");
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.postern.cli.serve;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.cli.Installation;
+import dev.postern.cli.Interruption;
+import dev.postern.gateway.Gateway;
+import dev.postern.gateway.GatewayConfig;
+import dev.postern.support.config.Section;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs and administers a gateway. */
+@Command(
+    name = "gateway",
+    description = "Runs the cloud gateway, and makes its tokens.",
+    subcommands = TokenCommand.class)
+public final class GatewayCommand {
+  static Path defaultData() {
+    return Installation.state().resolve("gateway");
+  }
+
+  @Command(
+      name = "serve",
+      description = "Serves the REST API, the gRPC API and the runners' tunnel.")
+  int serve(
+      @Option(names = "--config", paramLabel = "FILE", description = "A gateway.conf.")
+          Optional<Path> file,
+      @Option(
+              names = "--data",
+              paramLabel = "DIR",
+              description = "Where the database, the CA and artifacts are kept.")
+          Optional<Path> data,
+      @Option(
+              names = "--listen",
+              paramLabel = "HOST:PORT",
+              description =
+                  "REST; 127.0.0.1:8080 if not given. It is HTTPS unless on loopback or behind a TLS proxy.")
+          Optional<HostAndPort> listen,
+      @Option(
+              names = "--tunnel-listen",
+              paramLabel = "HOST:PORT",
+              description = "gRPC, for runners and callers; 127.0.0.1:8443 if not given.")
+          Optional<HostAndPort> tunnel)
+      throws IOException {
+    GatewayConfig config =
+        GatewayConfig.from(file.map(Section::read).orElse(Section.empty()), defaultData())
+            .with(data, listen, tunnel);
+    try (Interruption interruption = new Interruption();
+        Gateway gateway = Gateway.start(config, InstantSource.system())) {
+      LoggerFactory.getLogger(GatewayCommand.class)
+          .info(
+              "The gateway serves REST at {} and the tunnel at {}, from {}",
+              gateway.url(),
+              HostAndPort.fromParts(config.tunnelListen().getHost(), gateway.tunnelPort()),
+              config.data());
+      interruption.await();
+    }
+    return 0;
+  }
+}

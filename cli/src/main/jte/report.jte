@@ -1,0 +1,106 @@
+@import dev.postern.cli.report.Report
+@import dev.postern.cli.report.Words
+@import dev.postern.proto.Artifact
+@import dev.postern.proto.Finding
+@import dev.postern.proto.api.Job
+@import dev.postern.support.document.Labels
+@import dev.postern.support.page.Pages
+@param Report report
+!{Job job = report.job();}
+<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+  <title>${Words.status(job)}: ${Words.title(job)}</title>
+  <style>$unsafe{Pages.stylesheet()}</style>
+</head>
+<body>
+<main>
+  <p class="quiet">Postern review</p>
+  <h1><span class="badge ${Words.status(job)}">${Words.status(job)}</span> ${Words.title(job)}</h1>
+  <p>${Words.tally(job)}</p>
+  <dl class="facts">
+    @if(!job.getSource().getGit().getRef().isEmpty())
+      <dt>Ref</dt><dd><code>${job.getSource().getGit().getRef()}</code></dd>
+    @endif
+    @if(!job.getCommit().isEmpty())
+      <dt>Commit</dt><dd><code>${job.getCommit()}</code></dd>
+    @endif
+    <dt>Job</dt><dd><code>${job.getId()}</code>, submitted ${Pages.time(job.getCreatedAt())}</dd>
+    @if(job.getIsolationValue() != 0)
+      <dt>Isolation</dt><dd>${Words.isolation(job.getIsolation())}</dd>
+    @endif
+  </dl>
+
+  @if(job.hasFailure())
+    <h2>What went wrong</h2>
+    <section class="card">
+      <span class="badge error">${Labels.of(job.getFailure().getFailureClass())}</span>
+      <h3>In the ${Labels.of(job.getFailure().getPhase())} phase</h3>
+      <p class="lines">${Words.message(job.getFailure())}</p>
+      <p><strong>What to do:</strong> ${job.getFailure().getRemedy()}</p>
+    </section>
+  @endif
+
+  @if(job.getFindingsCount() > 0)
+    <h2>Findings</h2>
+  @endif
+  @for(Finding finding : report.findings())
+    <section class="card">
+      <span class="badge ${Labels.of(finding.getVerdict())}">${Labels.of(finding.getVerdict())}</span>
+      <h3>${finding.getText().isEmpty() ? finding.getId() : finding.getText()}</h3>
+      <span class="quiet"><code>${finding.getId()}</code>${finding.getBlocking() ? "" : ", not blocking"}</span>
+      <p class="lines">${Words.detail(finding)}</p>
+      <div class="shots">
+        @for(Report.Picture picture : report.pictures(finding))
+          <figure>
+            <img src="data:image/png;base64,${picture.base64()}" alt="Screenshot ${picture.name()}">
+            <figcaption>${picture.name()}</figcaption>
+          </figure>
+        @endfor
+      </div>
+    </section>
+  @endfor
+
+  @if(job.getPhasesCount() > 0)
+    <h2>Phases</h2>
+    <div class="card">
+      <table class="timeline">
+        @for(Report.Bar bar : report.timeline())
+          <tr>
+            <th scope="row">${bar.phase()}</th>
+            <td>${Words.seconds(bar.millis())}</td>
+            <td><svg viewBox="0 0 1000 10" preserveAspectRatio="none" aria-hidden="true"><rect x="${bar.start()}" width="${bar.width()}" height="10"/></svg></td>
+          </tr>
+        @endfor
+      </table>
+    </div>
+  @endif
+
+  @if(!report.logs().isEmpty())
+    <h2>Logs</h2>
+  @endif
+  @for(Report.Log log : report.logs())
+    <details class="card" open="${log.open()}">
+      <summary><code>${log.name()}</code></summary>
+      @if(log.cut())
+        <p class="quiet">This is the end of the log. All of it is in artifacts/${log.name()}.</p>
+      @endif
+      <pre>${log.text()}</pre>
+    </details>
+  @endfor
+
+  @if(!Words.withheld(job).isEmpty())
+    <h2>Not released</h2>
+    <div class="card">
+      <p class="quiet">The runner's policy kept these from leaving.</p>
+      @for(Artifact artifact : Words.withheld(job))
+        <p><span class="badge ${Labels.of(artifact.getDecision())}">${Labels.of(artifact.getDecision())}</span> ${Labels.of(artifact.getKind())} <code>${artifact.getId()}</code></p>
+      @endfor
+    </div>
+  @endif
+</main>
+</body>
+</html>
