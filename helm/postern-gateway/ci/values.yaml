@@ -1,0 +1,1 @@
+hostNames: [gateway.example.com]
