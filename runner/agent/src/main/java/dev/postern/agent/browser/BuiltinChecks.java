@@ -32,10 +32,17 @@ final class BuiltinChecks {
     context.onWebError(error -> {
       String where = error.page() == null ? "a page" : site.show(error.page().url());
       log.note("Uncaught on " + where + ": " + error.error());
-      remember(
-          exceptions,
-          "On " + where + ": " + site.excerpt(error.error().replaceFirst("(?s)\\n\\s+at .*", "")));
+      remember(exceptions, "On " + where + ": " + site.excerpt(withoutStack(error.error())));
     });
+  }
+
+  /** Playwright gives the message and then the stack, which repeats it. */
+  private static String withoutStack(String error) {
+    return error
+        .lines()
+        .takeWhile(line -> !line.matches("\\s+at .*"))
+        .distinct()
+        .collect(Collectors.joining("\n"));
   }
 
   private void answered(Response response) {

@@ -1,0 +1,58 @@
+package dev.postern.cli.review;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class EnvFileTest {
+  @Test
+  void readsFilesAsPeopleWriteThem() {
+    String text =
+        """
+        # A comment
+
+        export PLAIN = pa#ss # and another
+        EMPTY=
+        SINGLE='a $b \\n "c"'
+        DOUBLE="a\\n\\"b\\" c:\\dir" # why
+        LINES='one
+        two'
+        URL=https://example.com/?a=b\
+        """;
+    Map<String, String> expected =
+        Map.of(
+            "PLAIN",
+            "pa#ss",
+            "EMPTY",
+            "",
+            "SINGLE",
+            "a $b \\n \"c\"",
+            "DOUBLE",
+            "a\n\"b\" c:\\dir",
+            "LINES",
+            "one\ntwo",
+            "URL",
+            "https://example.com/?a=b");
+
+    assertThat(EnvFile.parse(".env", text)).isEqualTo(expected);
+    assertThat(EnvFile.parse(".env", text.replace("\n", "\r\n"))).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          hunter2        | expected NAME=value
+          B="hunter2     | the quote is never closed
+          B="a" hunter2  | text follows the closing quote
+          """)
+  void anErrorGivesTheLineAndNotItsText(String line, String message) {
+    assertThatThrownBy(() -> EnvFile.parse(".env", "A=1\n" + line + "\nC=3"))
+        .hasMessage(".env, line 2: " + message);
+  }
+}

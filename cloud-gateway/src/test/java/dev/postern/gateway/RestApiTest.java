@@ -1,0 +1,164 @@
+package dev.postern.gateway;
+
+import static dev.postern.gateway.TestGateway.assertStatus;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.proto.api.GetJobRequest;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.tunnel.Blob;
+import dev.postern.support.document.Document;
+import io.grpc.Status;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RestApiTest {
+  private static final String JOB =
+      """
+      {"source": {"git": {"url": "https://git.example/shop", "ref": "main"}}, "secrets": {"KEY": "a-secret-value"},
+       "settings": {"requirements": [{"steps": [{"goto": "/"}, {"click": {"role": "button"}}]}]}%s}\
+      """;
+
+  @TempDir Path data;
+  private TestGateway gateway;
+  private String token;
+
+  @BeforeEach
+  void start() throws IOException {
+    gateway = new TestGateway(data);
+    token = gateway.token("acme");
+  }
+
+  @AfterEach
+  void stop() {
+    gateway.close();
+  }
+
+  private HttpResponse<String> call(String bearer, String method, String path, String body)
+      throws Exception {
+    try (HttpClient client = HttpClient.newHttpClient()) {
+      var request =
+          HttpRequest.newBuilder(gateway.gateway.url().resolve(path))
+              .header("Authorization", "Bearer " + bearer)
+              .method(method, HttpRequest.BodyPublishers.ofString(body));
+      return client.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    }
+  }
+
+  private String submit(String more) throws Exception {
+    HttpResponse<String> answer = call(token, "POST", "/v1/jobs", JOB.formatted(more));
+    assertThat(answer.statusCode()).as(answer.body()).isEqualTo(201);
+    assertThat(answer.body()).contains("\"state\": \"queued\"").doesNotContain("a-secret-value");
+    return Document.json("answer", answer.body()).readInto(Job.newBuilder()).getId();
+  }
+
+  private ListJobsResponse list(String query) throws Exception {
+    return Document.json("answer", call(token, "GET", "/v1/jobs?" + query, "").body())
+        .readInto(ListJobsResponse.newBuilder())
+        .build();
+  }
+
+  @Test
+  void aJobIsSubmittedCancelledAndWatched() throws Exception {
+    String id = submit("");
+
+    assertThat(call(token, "POST", "/v1/jobs/" + id + "/cancel", "").body())
+        .contains("\"outcome\": \"cancelled\"");
+    assertThat(call(token, "GET", "/v1/jobs/" + id + "/watch", "").body())
+        .startsWith("data: {")
+        .contains("\"class\":\"cancelled\"")
+        .endsWith("}\n\n");
+  }
+
+  @Test
+  void anIdempotencyKeyMakesOneJob() throws Exception {
+    assertThat(submit(", \"idempotencyKey\": \"k\""))
+        .isEqualTo(submit(", \"idempotencyKey\": \"k\""));
+    assertThat(
+            call(
+                    token,
+                    "POST",
+                    "/v1/jobs",
+                    JOB.formatted(", \"idempotencyKey\": \"k\", \"pool\": \"other\""))
+                .statusCode())
+        .isEqualTo(409);
+  }
+
+  @Test
+  void pagesRunFromNewestToOldest() throws Exception {
+    List<String> ids = List.of(submit(""), submit(""), submit(""));
+
+    ListJobsResponse first = list("pageSize=2");
+    ListJobsResponse second = list("pageSize=2&pageToken=" + first.getNextPageToken());
+
+    assertThat(
+            Stream.concat(first.getJobsList().stream(), second.getJobsList().stream())
+                .map(Job::getId))
+        .containsExactlyElementsOf(ids.reversed());
+    assertThat(second.getNextPageToken()).isEmpty();
+  }
+
+  @Test
+  void anotherTenantsJobDoesNotExistOnAnyRoute() throws Exception {
+    String id = submit("");
+    FakeRunner runner = new FakeRunner(gateway, gateway.newRunner("acme"));
+    Blob blob = FakeRunner.blob(runner.next().getOffer().getAttempt(), "text");
+    runner.upload(blob, 0, "text");
+    runner.send(blob.getAttempt(), 1, FakeRunner.released("setup.log", blob));
+    assertThat(call(token, "GET", "/v1/jobs/" + id + "/artifacts/setup.log", "").body())
+        .isEqualTo("text");
+    String stranger = gateway.token("other");
+
+    for (String route : List.of("", "/watch", "/cancel", "/artifacts/a1")) {
+      String method = route.equals("/cancel") ? "POST" : "GET";
+      assertThat(call(stranger, method, "/v1/jobs/" + id + route, "").statusCode())
+          .as(route)
+          .isEqualTo(404);
+      assertThat(call("psa_guess", method, "/v1/jobs/" + id + route, "").statusCode())
+          .as(route)
+          .isEqualTo(401);
+    }
+    assertThat(call(stranger, "GET", "/v1/jobs", "").body()).doesNotContain(id);
+    assertStatus(
+        Status.Code.NOT_FOUND,
+        () -> gateway.api(stranger).getJob(GetJobRequest.newBuilder().setId(id).build()));
+    assertStatus(
+        Status.Code.UNAUTHENTICATED,
+        () -> gateway.api("psa_guess").submitJob(TestGateway.request()));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {}                                                    | source.git.url must be a git URL
+          {"secrets": {"A": hunter2}}                           | not valid JSON at column
+          {"sauce": {}}                                         | did you mean \\"source\\"?
+          {"source": {"git": "https://git.example/a"}, "pool": "a b"} | pool must be
+          {"source": {"git": "https://git.example/a"}, "settings": {"port": 0}} | settings.port must be between
+          """)
+  void aBadRequestNamesTheField(String body, String message) throws Exception {
+    HttpResponse<String> answer = call(token, "POST", "/v1/jobs", body);
+
+    assertThat(answer.statusCode()).isEqualTo(400);
+    assertThat(answer.body()).contains(message).doesNotContain("hunter2");
+  }
+
+  @Test
+  void anOversizedBodyIsRefused() throws Exception {
+    assertThat(call(token, "POST", "/v1/jobs", " ".repeat((4 << 20) + 1)).statusCode())
+        .isEqualTo(413);
+  }
+}

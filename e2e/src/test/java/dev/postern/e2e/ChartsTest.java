@@ -1,0 +1,47 @@
+package dev.postern.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.e2e.support.Shell;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the charts render, with no cluster. */
+class ChartsTest {
+  private static Shell.Result template(String chart, String... options) throws Exception {
+    return Shell.start(
+            Shell.CHECKOUT.resolve("helm/postern-" + chart),
+            Map.of(),
+            "helm",
+            "template",
+            "postern",
+            ".",
+            "--values=ci/values.yaml",
+            options)
+        .await();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gateway", "runner"})
+  void helmGeneratesNothingAndRefusesUnknownValues(String chart) throws Exception {
+    assertThat(template(chart).out())
+        .contains("kind: Deployment")
+        .isEqualTo(template(chart).out())
+        .doesNotContain("ClusterRole");
+    assertThat(template(chart, "--set=storage.sise=1Gi").err()).contains("sise");
+  }
+
+  @Test
+  void theRunnerHoldsArtifactsByDefaultAndKeepsItsTokenOutOfThePod() throws Exception {
+    String rendered =
+        template("runner", "--set=enrolment.existingSecret=", "--set=enrolment.token=pse_secret")
+            .out();
+
+    assertThat(rendered)
+        .contains("\"policy\": \"standard\"", "secretName: \"shop-git\"")
+        .doesNotContain("pse_secret");
+    assertThat(template("runner", "--set=gateway=").err()).contains("set gateway to the HOST:PORT");
+  }
+}

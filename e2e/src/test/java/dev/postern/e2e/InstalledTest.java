@@ -1,0 +1,128 @@
+package dev.postern.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.postern.e2e.support.Generated;
+import dev.postern.e2e.support.Postern;
+import dev.postern.e2e.support.Repo;
+import dev.postern.e2e.support.Shell;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Postern, installed outside the checkout, reviews real frameworks' applications with no settings.
+ */
+class InstalledTest {
+  private static final String FALSE_REQUIREMENT =
+      """
+        - id: untrue
+          steps:
+            - goto: /
+            - expect: { text: This sentence is on no page }
+      """;
+
+  @TempDir static Path directory;
+  private static Postern fromTarball;
+
+  @BeforeAll
+  static void unpack() throws Exception {
+    List<String> packed = Shell.run(Shell.CHECKOUT, "scripts/dist").lines().toList();
+    assertThat(packed).hasSize(3).filteredOn(name -> name.endsWith(".tgz")).hasSize(2);
+    Path prefix = Files.createDirectory(directory.resolve("from tarball"));
+    Shell.run(
+        Shell.CHECKOUT,
+        "tar",
+        "--extract",
+        "--strip-components=1",
+        "--directory",
+        prefix,
+        "--file",
+        packed.stream().filter(name -> name.endsWith(".tar.gz")).toList());
+    fromTarball =
+        new Postern(
+            prefix.resolve("bin/postern"), directory.resolve("home"), Map.of("JAVA_HOME", ""));
+  }
+
+  private static void meetsTheTrueAndNotTheFalse(Postern postern, Repo app, String trueRequirement)
+      throws Exception {
+    Path requirements =
+        Files.writeString(
+            app.path().resolveSibling("requirements.yaml"), trueRequirement + FALSE_REQUIREMENT);
+
+    Shell.Result review =
+        postern.run("review", app.url(), "--requirements", requirements, "--json");
+
+    assertThat(review.json().get("findings").findValuesAsString("verdict"))
+        .as(review.toString())
+        .containsExactly("met", "unmet", "met", "met");
+    assertThat(review.json().at("/findings/1/step").asInt()).isEqualTo(2);
+    assertThat(review.exitCode()).isEqualTo(1);
+  }
+
+  @Test
+  void vite(@TempDir Path project) throws Exception {
+    meetsTheTrueAndNotTheFalse(fromTarball, Generated.vite(project), Generated.VITE_REQUIREMENT);
+  }
+
+  @Test
+  void next(@TempDir Path project) throws Exception {
+    Repo app =
+        Generated.next(project)
+            // The template asks Google for its fonts. A proxy that is not there keeps that on
+            // loopback.
+            .write(
+                "postern.yaml",
+                "env: { https_proxy: 'http://127.0.0.1:9', no_proxy: '%s' }"
+                    .formatted(URI.create(Generated.npmRegistry()).getHost()))
+            .write(
+                "app/counter/page.tsx",
+                """
+                "use client";
+                import { useState } from "react";
+                export default function Counter() {
+                  const [count, setCount] = useState(0);
+                  return <button onClick={() => setCount(count + 1)}>Count is {count}</button>;
+                }
+                """)
+            .commit();
+
+    meetsTheTrueAndNotTheFalse(
+        fromTarball, app, Generated.VITE_REQUIREMENT.replace("goto: /", "goto: /counter"));
+  }
+
+  @Test
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void expressWithAPosternInstalledFromACloneThatIsThenDeleted(@TempDir Path project)
+      throws Exception {
+    assumeTrue(
+        Files.exists(Shell.CHECKOUT.resolve(".git")), "the checkout is not a git repository");
+    Shell.run(project, "git", "clone", "--quiet", "file://" + Shell.CHECKOUT, "clone");
+    Shell.run(
+        project.resolve("clone"),
+        Map.of("JAVA_HOME", ""),
+        "make",
+        "install",
+        "PREFIX=" + project.resolve("prefix"));
+    Shell.run(project, "rm", "-rf", "clone");
+
+    meetsTheTrueAndNotTheFalse(
+        new Postern(project.resolve("prefix/bin/postern"), project.resolve("home"), Map.of()),
+        Generated.express(project),
+        """
+        requirements:
+          - id: welcome
+            steps:
+              - expect: { text: Welcome to Express }
+              - request: { path: /users, status: 200, contains: respond with a resource }
+        """);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.postern.e2e.cluster;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.testcontainers.DockerClientFactory;
+
+/** A real Kubernetes for tests: K3s where Docker runs, and the testbed where it does not. */
+interface Cluster extends AutoCloseable {
+  /** Skips the calling tests, with the reason, where neither can run. */
+  static Cluster start(Path directory) throws Exception {
+    assumeTrue(System.getProperty("user.name").equals("root"), "building the images needs root");
+    if (DockerClientFactory.instance().isDockerAvailable()) {
+      return new K3s(directory);
+    }
+    assumeTrue(
+        Files.isDirectory(Path.of("/sys/fs/cgroup/memory")),
+        "there is no Docker, and the testbed needs cgroup v1");
+    return new Testbed();
+  }
+
+  Path kubeconfig();
+
+  /** An address of this machine that pods can reach. */
+  String hostAddress();
+
+  void load(Path image) throws Exception;
+
+  @Override
+  void close() throws IOException;
+}

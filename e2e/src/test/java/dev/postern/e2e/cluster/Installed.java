@@ -1,0 +1,141 @@
+package dev.postern.e2e.cluster;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.Postern;
+import dev.postern.e2e.support.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/**
+ * Both charts installed in a cluster, each in a namespace that enforces Pod Security "restricted".
+ */
+final class Installed implements AutoCloseable {
+  final String runnerNamespace = "runner-" + UUID.randomUUID().toString().substring(0, 6);
+  final String gatewayNamespace = runnerNamespace.replace("runner", "gateway");
+
+  private final Path directory;
+  private final Map<String, String> variables;
+  private final int port = Shell.freePort();
+  private final Shell.Running forward;
+  private final Postern caller;
+
+  Installed(Cluster cluster, Path directory) throws Exception {
+    this.directory = directory;
+    variables =
+        Map.of(
+            "KUBECONFIG",
+            cluster.kubeconfig().toString(),
+            "KUBECACHEDIR",
+            directory.resolve("cache").toString());
+    for (String namespace : List.of(gatewayNamespace, runnerNamespace)) {
+      run("kubectl", "create", "namespace", namespace);
+      run(
+          "kubectl",
+          "label",
+          "namespace",
+          namespace,
+          "pod-security.kubernetes.io/enforce=restricted");
+    }
+    run(
+        "helm",
+        "install",
+        "gateway",
+        Shell.CHECKOUT.resolve("helm/postern-gateway"),
+        "--namespace",
+        gatewayNamespace,
+        "--wait");
+    Files.writeString(
+        directory.resolve("ca.pem"), inGateway("cat", "/var/lib/postern/gateway/ca.pem"));
+    caller = Postern.in(directory).with("POSTERN_TOKEN", token("api"));
+    forward =
+        start(
+            "kubectl",
+            "--namespace",
+            gatewayNamespace,
+            "port-forward",
+            "service/gateway",
+            port + ":8080");
+    Shell.eventually().until(() -> Files.readString(forward.outFile()).contains("Forwarding"));
+    secret("enrolment", token("enrol"));
+  }
+
+  void secret(String name, String token) throws Exception {
+    kubectl(
+        "create",
+        "secret",
+        "generic",
+        name,
+        "--from-file=token=" + Files.writeString(directory.resolve(name + ".token"), token + "\n"));
+  }
+
+  void installRunner(String values) throws Exception {
+    run(
+        "helm",
+        "upgrade",
+        "--install",
+        "runner",
+        Shell.CHECKOUT.resolve("helm/postern-runner"),
+        "--namespace",
+        runnerNamespace,
+        "--wait",
+        "--timeout=2m",
+        "--set=gateway=gateway-tunnel." + gatewayNamespace + ".svc:8443",
+        "--set=enrolment.existingSecret=enrolment",
+        "--values",
+        Files.writeString(directory.resolve("values.yaml"), values));
+  }
+
+  private String token(String kind) throws Exception {
+    return inGateway("postern", "gateway", "token", "create", "--tenant", "acme", "--kind", kind);
+  }
+
+  private String inGateway(String... command) throws Exception {
+    return run("kubectl", "--namespace", gatewayNamespace, "exec", "deploy/gateway", "--", command);
+  }
+
+  /** In the runner's namespace. */
+  @CanIgnoreReturnValue
+  String kubectl(Object... arguments) throws Exception {
+    return run("kubectl", "--namespace", runnerNamespace, arguments);
+  }
+
+  List<String> sandboxes() throws Exception {
+    return kubectl("get", "pods", "--selector=app.kubernetes.io/component=sandbox", "--output=name")
+        .lines()
+        .toList();
+  }
+
+  void restartController() throws Exception {
+    kubectl(
+        "delete", "pods", "--selector=app.kubernetes.io/component=controller", "--grace-period=1");
+    kubectl("rollout", "status", "deploy/runner");
+  }
+
+  @CanIgnoreReturnValue
+  String run(Object... command) throws Exception {
+    return Shell.run(directory, variables, command);
+  }
+
+  Shell.Running start(Object... command) throws IOException {
+    return Shell.start(directory, variables, command);
+  }
+
+  /** Starts the postern command as a caller of the gateway. */
+  Shell.Running begin(Object... arguments) throws IOException {
+    return caller.start(
+        arguments, "--gateway", "https://localhost:" + port, "--gateway-ca", "ca.pem");
+  }
+
+  @Override
+  public void close() throws IOException {
+    forward.close();
+    start("kubectl", "delete", "namespace", gatewayNamespace, runnerNamespace, "--wait=false")
+        .process()
+        .onExit()
+        .join();
+  }
+}

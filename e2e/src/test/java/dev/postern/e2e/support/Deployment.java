@@ -1,0 +1,125 @@
+package dev.postern.e2e.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * A gateway and a local runner as separate processes, started as their operators would start them.
+ */
+public final class Deployment implements AutoCloseable {
+  private final Path directory;
+  private final int restPort = Shell.freePort();
+  private final int tunnelPort = Shell.freePort();
+  private final Postern postern;
+  private final Postern caller;
+  private Shell.Running gateway;
+  private Shell.Running runner;
+
+  public Deployment(Path directory) throws Exception {
+    this.directory = Files.createDirectories(directory);
+    postern = Postern.in(directory);
+    Files.writeString(directory.resolve("gateway.conf"), "heartbeat = 2s\nlease = 60s\n");
+    startGateway();
+    caller = postern.with("POSTERN_TOKEN", token("api"));
+  }
+
+  public String token(String kind) throws Exception {
+    return postern
+        .run(
+            "gateway",
+            "token",
+            "create",
+            "--data",
+            gatewayData(),
+            "--tenant",
+            "acme",
+            "--kind",
+            kind)
+        .out()
+        .strip();
+  }
+
+  public Path gatewayData() {
+    return directory.resolve("gateway-data");
+  }
+
+  public Path runnerData() {
+    return directory.resolve("runner-data");
+  }
+
+  public Path runnerConfig() {
+    return directory.resolve("runner.conf");
+  }
+
+  public void startGateway() throws Exception {
+    gateway =
+        postern.start(
+            "gateway",
+            "serve",
+            "--config",
+            "gateway.conf",
+            "--data",
+            gatewayData(),
+            "--listen",
+            "127.0.0.1:" + restPort,
+            "--tunnel-listen",
+            "127.0.0.1:" + tunnelPort);
+    Shell.eventually().until(() -> gateway.err().contains("serves REST"));
+  }
+
+  /** {@code settings} is the rest of runner.conf. */
+  public void configureRunner(String settings) throws IOException {
+    Files.writeString(
+        runnerConfig(), "gateway = \"127.0.0.1:" + tunnelPort + "\"\ndriver = local\n" + settings);
+  }
+
+  /** The token is empty for a runner that has enrolled. */
+  public Shell.Running launchRunner(String enrolmentToken) throws IOException {
+    return postern
+        .with("POSTERN_ENROL_TOKEN", enrolmentToken)
+        .start("runner", "serve", "--config", runnerConfig(), "--data", runnerData());
+  }
+
+  public void startRunner(String enrolmentToken) throws Exception {
+    runner = launchRunner(enrolmentToken);
+    Shell.eventually()
+        .untilAsserted(() -> assertThat(runner.err()).contains("Connected to the gateway"));
+  }
+
+  public Shell.Running gateway() {
+    return gateway;
+  }
+
+  public Shell.Running runner() {
+    return runner;
+  }
+
+  /** Starts the postern command as a caller of this gateway. */
+  public Shell.Running begin(Object... arguments) throws IOException {
+    return caller.start(arguments, "--gateway", "http://127.0.0.1:" + restPort);
+  }
+
+  @CanIgnoreReturnValue
+  public Shell.Result call(Object... arguments) throws Exception {
+    return begin(arguments).await();
+  }
+
+  /** Waits until a review that was begun shows this phase, and returns its job's id. */
+  @CanIgnoreReturnValue
+  public static String awaitPhase(Shell.Running review, String phase) throws IOException {
+    Shell.eventually().untilAsserted(() -> assertThat(review.err()).contains("  " + phase));
+    return review.err().replaceFirst("(?s).*? as job (\\w+).*", "$1");
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (runner != null) {
+      runner.close();
+    }
+    gateway.close();
+  }
+}

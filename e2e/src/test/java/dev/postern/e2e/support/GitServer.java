@@ -1,0 +1,84 @@
+package dev.postern.e2e.support;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import com.sun.net.httpserver.BasicAuthenticator;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Executors;
+
+/** Git's own HTTP backend, behind a password. */
+public final class GitServer implements AutoCloseable {
+  private final HttpServer server;
+  private final Path root;
+
+  public GitServer(String address, Path root, String token) throws IOException {
+    this.root = root;
+    server = HttpServer.create(new InetSocketAddress(address, 0), 0);
+    server
+        .createContext("/", this::serve)
+        .setAuthenticator(
+            new BasicAuthenticator("git") {
+              @Override
+              public boolean checkCredentials(String user, String password) {
+                return password.equals(token);
+              }
+            });
+    server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+    server.start();
+  }
+
+  public String url() {
+    return "http://" + server.getAddress().getHostString() + ":" + server.getAddress().getPort();
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    var builder =
+        new ProcessBuilder("git", "http-backend").redirectError(ProcessBuilder.Redirect.DISCARD);
+    Map<String, String> variables = builder.environment();
+    variables.put("GIT_PROJECT_ROOT", root.toString());
+    variables.put("GIT_HTTP_EXPORT_ALL", "1");
+    variables.put("PATH_INFO", exchange.getRequestURI().getPath());
+    variables.put("QUERY_STRING", requireNonNullElse(exchange.getRequestURI().getQuery(), ""));
+    variables.put("REQUEST_METHOD", exchange.getRequestMethod());
+    Map.of(
+            "Content-Type",
+            "CONTENT_TYPE",
+            "Content-Encoding",
+            "HTTP_CONTENT_ENCODING",
+            "Git-Protocol",
+            "GIT_PROTOCOL")
+        .forEach((header, name) ->
+            variables.put(
+                name, requireNonNullElse(exchange.getRequestHeaders().getFirst(header), "")));
+    Process backend = builder.start();
+    try (OutputStream in = backend.getOutputStream()) {
+      exchange.getRequestBody().transferTo(in);
+    }
+    String[] answer =
+        new String(backend.getInputStream().readAllBytes(), ISO_8859_1).split("\r\n\r\n", 2);
+    answer[0]
+        .lines()
+        .map(line -> line.split(": ", 2))
+        .forEach(header -> exchange.getResponseHeaders().add(header[0], header[1]));
+    exchange.sendResponseHeaders(
+        Integer.parseInt(
+            requireNonNullElse(exchange.getResponseHeaders().getFirst("Status"), "200")
+                .substring(0, 3)),
+        0);
+    try (OutputStream out = exchange.getResponseBody()) {
+      out.write(answer[1].getBytes(ISO_8859_1));
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+  }
+}

@@ -1,0 +1,164 @@
+package dev.postern.agent.checkout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.agent.Place;
+import dev.postern.agent.Surroundings;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.GitCredentials;
+import dev.postern.support.Programs;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.storage.Directories;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Against real git. */
+class CheckoutTest {
+  @TempDir Path directory;
+
+  @CanIgnoreReturnValue
+  private String sh(String repository, String script) throws Exception {
+    var builder =
+        new ProcessBuilder(
+                "sh",
+                "-ec",
+                "[ -d .git ] || git init -q -b main; commit() { git add -A; git commit -qm x; }; "
+                    + script)
+            .directory(Files.createDirectories(directory.resolve(repository)).toFile())
+            .redirectErrorStream(true);
+    builder
+        .environment()
+        .put(
+            "GIT_CONFIG_GLOBAL",
+            Files.writeString(
+                    directory.resolve("gitconfig"),
+                    "[user]\nname = Test\nemail = test@example.com\n[protocol \"file\"]\nallow = always\n")
+                .toString());
+    Process process = builder.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+    assertThat(process.waitFor()).as(output).isZero();
+    return output;
+  }
+
+  private Path target() {
+    return directory.resolve("target");
+  }
+
+  @CanIgnoreReturnValue
+  private Repository checkOut(String ref, String admitted) throws Exception {
+    Directories.delete(target());
+    var surroundings =
+        new Surroundings(
+            "test",
+            Place.PROCESS,
+            new SandboxLayout(directory.resolve("sandbox")),
+            System.getenv());
+    var assignment =
+        Assignment.newBuilder()
+            .setGit(GitSource.newBuilder().setUrl("file://" + directory + "/app").setRef(ref))
+            .addRepositories(admitted)
+            .setGitCredentials(
+                GitCredentials.newBuilder().setUsername("user").setToken("the-git-token"))
+            .build();
+    return new Checkout(surroundings, assignment, new PhaseLog(directory.resolve("log"), 1 << 20))
+        .into(Files.createDirectory(target()));
+  }
+
+  private void assertFails(FailureClass expected, String message, String ref, String admitted) {
+    assertThatThrownBy(() -> checkOut(ref, admitted))
+        .hasMessageContaining(message)
+        .isInstanceOfSatisfying(
+            JobFailure.class, failure -> assertThat(failure.failureClass()).isEqualTo(expected));
+  }
+
+  @Test
+  void everyWayToNameACommitGivesExactlyItWithoutHistory() throws Exception {
+    String wanted =
+        sh(
+            "app",
+            "echo 1 >f; commit; echo 2 >f; commit; git tag -am x v2; git branch 'Fix/Ünï'; git rev-parse HEAD; echo 3 >f; commit");
+
+    for (String ref : List.of(wanted, wanted.substring(0, 8), "v2", "Fix/Ünï", "refs/tags/v2")) {
+      assertThat(checkOut(ref, "*").commit()).as(ref).isEqualTo(wanted);
+      assertThat(target().resolve("f")).hasContent("2");
+      assertThat(sh("target", "git log --format=%H; git status --short; ! grep -r the-git-token ."))
+          .isEqualTo(wanted);
+    }
+  }
+
+  @Test
+  void aMissingCommitIsNamed() throws Exception {
+    sh("app", ":");
+    assertFails(FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND, "no default branch", "", "*");
+    sh("app", "echo 1 >f; commit");
+    for (String ref : List.of("absent", "abc123", "1".repeat(40))) {
+      assertFails(FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND, ref, ref, "*");
+    }
+  }
+
+  @Test
+  void submodulesComeAtTheirRecordedCommitsIfTheProfileAdmitsThem() throws Exception {
+    sh("inner", "echo deep >f; commit");
+    sh("library", "git submodule -q add ../inner inner; echo pinned >f; commit");
+    sh("app", "git submodule -q add ../library 'vendor/a library'; commit");
+    sh("library", "echo later >f; commit");
+
+    checkOut("", "*");
+
+    assertThat(target().resolve("vendor/a library/f")).hasContent("pinned");
+    assertThat(target().resolve("vendor/a library/inner/f")).hasContent("deep");
+    assertFails(
+        FailureClass.FAILURE_CLASS_SUBMODULE_FAILED,
+        "vendor/a library: the profile does not admit",
+        "",
+        "file://" + directory + "/app");
+    Directories.delete(directory.resolve("inner"));
+    assertFails(FailureClass.FAILURE_CLASS_SUBMODULE_FAILED, "vendor/a library/inner", "", "*");
+  }
+
+  @Test
+  void lfsFilesAreFetchedOrNamed() throws Exception {
+    assumeTrue(Programs.find("git-lfs", System.getenv()).isPresent(), "git-lfs is not installed");
+    sh("app", "git lfs install --local; git lfs track '*.bin'; echo large >model.bin; commit");
+
+    checkOut("", "*");
+
+    assertThat(target().resolve("model.bin")).hasContent("large");
+    Directories.delete(directory.resolve("app/.git/lfs/objects"));
+    assertFails(FailureClass.FAILURE_CLASS_LFS_FAILED, "model.bin", "", "*");
+  }
+
+  @Test
+  void theProjectFileIsFoundInAnySpellingButNotThroughALink() throws Exception {
+    sh(
+        "app",
+        "echo 'port: 1' >Postern.yml; commit; git checkout -qb link; rm Postern.yml; ln -s ../gitconfig postern.yaml; commit");
+
+    assertThat(checkOut("main", "*").projectFile("").orElseThrow().getPort()).isEqualTo(1);
+    assertThatThrownBy(() -> checkOut("link", "*").projectFile(""))
+        .hasMessageContaining("not a link");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "https://git.example/shop/web.git, ../../lib/ui.git, https://git.example/lib/ui.git",
+    "git@git.example:shop/web, ../../lib/ui, git@git.example:lib/ui",
+    "https://git.example/shop/web/, ./ui, https://git.example/shop/web/ui"
+  })
+  void aRelativeUrlStartsFromItsParent(String parent, String url, String expected) {
+    assertThat(Checkout.resolve(parent, url)).isEqualTo(expected);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.postern.controller.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.UnknownFieldSet;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Source;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.config.Section;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.ProjectFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AdmissionTest {
+  @TempDir Path directory;
+
+  private Admission admission(String profiles) {
+    Section file = Section.parse("runner.conf", profiles, directory);
+    return new Admission(
+        file.keys().stream()
+            .map(name -> Profile.from(name, file.section(name), directory, List.of("node-22")))
+            .toList());
+  }
+
+  private static JobSpec job(String url, String settings) {
+    return JobSpec.newBuilder()
+        .setSource(Source.newBuilder().setGit(GitSource.newBuilder().setUrl(url)))
+        .setSettings(ProjectFile.parse("test", settings))
+        .build();
+  }
+
+  @Test
+  void theClosestPatternChoosesTheProfile() throws JobFailure {
+    Admission admission =
+        admission(
+            """
+            any.repositories = ["https://git.example/*"]
+            shop.repositories = ["https://git.example/shop/*"]\
+            """);
+
+    assertThat(admission.admit(job("https://git.example/shop/web", "")).name()).isEqualTo("shop");
+    assertThat(admission.admit(job("https://git.example/bank", "")).name()).isEqualTo("any");
+    assertThatThrownBy(() -> admission.admit(job("https://other.example/shop", "")))
+        .hasMessageContaining("No profile");
+    assertThatThrownBy(() -> admission.admit(job("https://git.example/shop/../bank", "")))
+        .hasMessageContaining("not valid");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"start: id, commands", "setup: id, commands", "'env: {A: b}', variables"})
+  void whatAJobBringsIsOffUntilAllowed(String settings, String switchName) throws JobFailure {
+    JobSpec job = job("https://git.example/a", settings);
+
+    assertThatThrownBy(() -> admission("p.repositories = [\"*\"]").admit(job))
+        .hasMessageContaining("allow." + switchName);
+    assertThat(
+            admission("p.repositories = [\"*\"], p.allow." + switchName + " = true")
+                .admit(job)
+                .name())
+        .isEqualTo("p");
+  }
+
+  @Test
+  void aJobFromALaterGatewayIsRefusedNotHalfDone() {
+    JobSpec.Builder job = job("https://git.example/a", "").toBuilder();
+    job.getSettingsBuilder()
+        .setUnknownFields(
+            UnknownFieldSet.newBuilder()
+                .addField(99, UnknownFieldSet.Field.newBuilder().addVarint(1).build())
+                .build());
+
+    assertThatThrownBy(() -> admission("p.repositories = [\"*\"]").admit(job.build()))
+        .hasMessageContaining("does not have");
+  }
+
+  @Test
+  void secretsAreReadForEachJobAndTheProfilesWin() throws Exception {
+    JobSpec job =
+        job("https://git.example/a", "").toBuilder().putSecrets("KEY", "the job's").build();
+    Profile profile =
+        admission(
+                "p { repositories = [\"*\"], allow.variables = true, git.token.env = TOKEN, secrets.variables.KEY { secret = shop, key = key } }")
+            .admit(job);
+    Map<String, String> environment = Map.of("TOKEN", "git token\n");
+
+    assertThatThrownBy(() -> Assignments.of(job, profile, environment))
+        .hasMessageContaining("shop/key: no such file");
+    Files.writeString(Files.createDirectory(directory.resolve("shop")).resolve("key"), "rotated");
+    Assignment assignment = Assignments.of(job, profile, environment);
+
+    assertThat(assignment.getSecretsMap()).isEqualTo(Map.of("KEY", "rotated"));
+    assertThat(Assignments.secrets(assignment)).contains("rotated", "git token");
+  }
+}

@@ -1,0 +1,121 @@
+package dev.postern.controller.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MaskerTest {
+  private static final String PEM =
+      "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\nBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n-----END KEY-----\n";
+
+  private static String inPieces(Masker masker, String text, int size) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    byte[] bytes = text.getBytes(UTF_8);
+    try (OutputStream stream = masker.masking(out)) {
+      for (int start = 0; start < bytes.length; start += size) {
+        stream.write(bytes, start, Math.min(size, bytes.length - start));
+      }
+    }
+    return out.toString(UTF_8);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 7, 4096})
+  void noLineOfAKeyLeavesWhateverItsLineEndings(int size) throws IOException {
+    Masker masker = new Masker(List.of(PEM));
+
+    assertThat(inPieces(masker, "before\n" + PEM + "after", size)).isEqualTo("before\n***\nafter");
+    assertThat(inPieces(masker, "before\r\n" + PEM.replace("\n", "\r\n") + "after", size))
+        .isEqualTo("before\r\n***\r\nafter");
+    assertThat(inPieces(masker, PEM.indent(2), size)).isEqualTo("  ***\n".repeat(4));
+    assertThat(inPieces(masker, Base64.getMimeEncoder().encodeToString(PEM.getBytes(UTF_8)), size))
+        .isEqualTo("***");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "p%40ss%20%3C%22w%2F%C3%B6rd'%3E",
+        "p%40ss+%3C%22w%2F%C3%B6rd%27%3E",
+        "p@ss%20%3c%22w/%c3%b6rd'%3e",
+        "p@ss <\\\"w/örd'>",
+        "p@ss <\\\"w\\/\\u00f6rd'>",
+        "p@ss \\u003c\\\"w/örd'\\u003e",
+        "p@ss &lt;&quot;w/örd&#x27;&gt;",
+        "p@ss &lt;&#34;w/örd&#39;&gt;"
+      })
+  void escapedFormsAreMasked(String form) {
+    assertThat(new Masker(List.of("p@ss <\"w/örd'>")).mask("[" + form + "]")).isEqualTo("[***]");
+  }
+
+  @Test
+  void overlappingSecretsLeaveNothingAndShortOnesAreLeftAlone() {
+    assertThat(new Masker(List.of("abcdef", "defghi", "on", "")).mask("on abcdefghi abcde"))
+        .isEqualTo("on *** abcde");
+  }
+
+  @Provide
+  Arbitrary<String> crowded() {
+    return Arbitraries.strings().withChars("xy").ofMaxLength(200);
+  }
+
+  @Provide
+  Arbitrary<List<String>> crowdedSecrets() {
+    return Arbitraries.strings().withChars("xy").ofMinLength(4).ofMaxLength(90).list().ofMaxSize(4);
+  }
+
+  @Property(seed = "1", tries = 500)
+  void itAgreesWithAPlainSearchHoweverTheInputIsSplit(
+      @ForAll("crowdedSecrets") List<String> secrets,
+      @ForAll("crowded") String filler,
+      @ForAll @IntRange(min = 1, max = 50) int size)
+      throws IOException {
+    String text = filler + String.join(filler, secrets);
+    char[] expected = text.toCharArray();
+    for (String secret : secrets) {
+      for (int at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1)) {
+        Arrays.fill(expected, at, at + secret.length(), '*');
+      }
+    }
+
+    assertThat(inPieces(new Masker(secrets), text, size))
+        .isEqualTo(new String(expected).replaceAll("\\*+", "***"));
+  }
+
+  @Provide
+  Arbitrary<String> secret() {
+    return Arbitraries.strings()
+        .withCharRange('!', 'ž')
+        .excludeChars('*')
+        .ofMinLength(8)
+        .ofMaxLength(60);
+  }
+
+  @Property(seed = "1", tries = 200)
+  void base64IsMaskedAtAnyOffset(
+      @ForAll("secret") String secret,
+      @ForAll @IntRange(max = 5) int before,
+      @ForAll @IntRange(max = 5) int after) {
+    byte[] bytes = ("<".repeat(before) + secret + ">".repeat(after)).getBytes(UTF_8);
+
+    String masked = new Masker(List.of(secret)).mask(Base64.getMimeEncoder().encodeToString(bytes));
+
+    assertThat(masked)
+        .matches("\\S{0,%d}\\*\\*\\*[^*]{0,%d}".formatted(before * 4 / 3 + 1, after * 4 / 3 + 7));
+  }
+}
