@@ -10,11 +10,13 @@ import dev.postern.support.page.Pages;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi;
 
 /** A job in a few lines for the terminal. */
 final class Summary {
-  private static final int LOG_LINES = 15;
+  private static final int FIRST_LINES = 6;
+  private static final int LAST_LINES = 14;
   private static final int LONGEST_LINE = 300;
 
   private final StringBuilder text = new StringBuilder();
@@ -57,9 +59,8 @@ final class Summary {
             + Words.message(failure));
     List<String> lines = Pages.plain(log).lines().filter(part -> !part.isBlank()).toList();
     if (lines.stream().anyMatch(part -> !part.startsWith("[postern]"))) {
-      line("The end of " + Words.failedLog(job) + ":");
-      lines
-          .subList(Math.max(0, lines.size() - LOG_LINES), lines.size())
+      line("From " + Words.failedLog(job) + ":");
+      ends(lines)
           .forEach(part ->
               line(
                   "  | "
@@ -68,6 +69,18 @@ final class Summary {
                           : part)));
     }
     line("What to do: " + failure.getRemedy());
+  }
+
+  /** Some tools give the cause first and advice after it, and others end with the cause. */
+  private static List<String> ends(List<String> lines) {
+    return lines.size() <= FIRST_LINES + LAST_LINES
+        ? lines
+        : Stream.of(
+                lines.subList(0, FIRST_LINES),
+                List.of("…"),
+                lines.subList(lines.size() - LAST_LINES, lines.size()))
+            .flatMap(List::stream)
+            .toList();
   }
 
   private void closing(Job job) {

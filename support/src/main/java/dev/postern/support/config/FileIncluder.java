@@ -29,7 +29,7 @@ record FileIncluder(Path directory, int depth)
 
   Config parse(String name, String text) {
     return ConfigFactory.parseString(
-        text,
+        text.replaceAll("\r\n?", "\n"),
         ConfigParseOptions.defaults()
             .setSyntax(ConfigSyntax.CONF)
             .setOriginDescription(name)

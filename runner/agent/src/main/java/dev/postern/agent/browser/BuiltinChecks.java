@@ -9,6 +9,7 @@ import dev.postern.support.job.Builtin;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What is wrong on any page, whatever the requirements say. It watches every page that they open.
