@@ -21,10 +21,6 @@
       <artifactId>postern-controller</artifactId>
     </dependency>
     <dependency>
-      <groupId>gg.jte</groupId>
-      <artifactId>jte-runtime</artifactId>
-    </dependency>
-    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -72,24 +68,6 @@
               <includeScope>runtime</includeScope>
               <outputFile>${project.build.directory}/libraries</outputFile>
             </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <groupId>gg.jte</groupId>
-        <artifactId>jte-maven-plugin</artifactId>
-        <version>${jte.version}</version>
-        <configuration>
-          <sourceDirectory>${project.basedir}/src/main/jte</sourceDirectory>
-          <contentType>Html</contentType>
-          <trimControlStructures>true</trimControlStructures>
-        </configuration>
-        <executions>
-          <execution>
-            <phase>generate-sources</phase>
-            <goals>
-              <goal>generate</goal>
-            </goals>
           </execution>
         </executions>
       </plugin>

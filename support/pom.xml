@@ -49,10 +49,20 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
-    <!-- Optional, so that the agent ships with no database and no HOCON. -->
+    <!-- Optional, so that the agent ships with no database, web server or HOCON. -->
     <dependency>
       <groupId>com.typesafe</groupId>
       <artifactId>config</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>gg.jte</groupId>
+      <artifactId>jte-runtime</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.javalin</groupId>
+      <artifactId>javalin</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -86,4 +96,13 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

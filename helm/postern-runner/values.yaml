@@ -13,6 +13,30 @@ policy:
   preset: standard
   # Or a policy of your own, in HOCON: --set-file policy.text=policy.conf
   text: ""
+  # Or a ConfigMap that the security team owns, with the policy under the key policy.conf. Helm never
+  # touches it. Until it exists and is valid, the runner takes no jobs. All three reload with no restart.
+  existingConfigMap: ""
+
+approvals:
+  # For all artifacts on the runner's volume. An artifact that would be held past it is denied.
+  quota: 5GiB
+  # How long full reports, and artifacts that are not held, stay readable in the console.
+  retention: 7d
+  # The URL to call when something waits, as {secret: NAME, key: KEY}.
+  webhook: {}
+  # How your team reaches the console. It goes in the webhook's message.
+  consoleUrl: ""
+
+# Who gets each of the console's Roles, as RBAC subjects, such as {kind: Group, name: appsec}.
+access:
+  # Turn this off to write the Roles yourself. Helm can create them only for a user who holds their rights.
+  createRoles: true
+  # Read reports and held items, and approve or reject them.
+  approvers: []
+  # Read the ledger.
+  auditors: []
+  # Freeze and thaw the runner.
+  operators: []
 
 # A job runs only if a profile lists its repository. Profiles have the keys of runner.conf, and a
 # secret is {secret: NAME, key: KEY}: an existing Secret in this namespace.

@@ -43,9 +43,14 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
-{{/* The names of the Secrets that profiles refer to, as a JSON list. */}}
+{{/* Empty for a preset. */}}
+{{- define "runner.policyConfigMap" -}}
+{{ .Values.policy.existingConfigMap | default (ternary (printf "%s-policy" (include "runner.name" .)) "" (not (empty .Values.policy.text))) }}
+{{- end }}
+
+{{/* The names of the Secrets that the values refer to, as a JSON list. */}}
 {{- define "runner.secrets" -}}
-{{- $names := list }}
+{{- $names := list .Values.approvals.webhook.secret }}
 {{- range .Values.profiles }}
 {{- $sources := concat (list (dig "git" "token" dict .) (dig "registries" "npm" "token" dict .)) (values (dig "secrets" "variables" dict .)) }}
 {{- range $sources }}{{ $names = append $names .secret }}{{ end }}

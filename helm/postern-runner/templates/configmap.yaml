@@ -9,11 +9,14 @@
   "browserImage" (include "runner.image" (list . "browser"))
   "runtimes" $runtimes) }}
 {{- with .Values.runAsUser }}{{ $_ := set $kubernetes "runAsUser" (int64 .) }}{{ end }}
+{{- $approvals := merge (dict "consolePort" 8081) (omit .Values.approvals "webhook") }}
+{{- with .Values.approvals.webhook }}{{ $_ := set $approvals "webhook" . }}{{ end }}
 {{- $config := dict
   "gateway" (required "set gateway to the HOST:PORT of the gateway's tunnel" .Values.gateway)
   "driver" "kubernetes"
   "capacity" (int64 .Values.capacity)
-  "policy" (ternary "policy.conf" .Values.policy.preset (not (empty .Values.policy.text)))
+  "policy" (ternary "/etc/postern/policy/policy.conf" .Values.policy.preset (not (empty (include "runner.policyConfigMap" .))))
+  "approvals" $approvals
   "profiles" .Values.profiles
   "kubernetes" $kubernetes }}
 # It also owns the sandbox pods, so that uninstalling removes them.
@@ -25,6 +28,3 @@ metadata:
 data:
   runner.conf: |
     {{- toPrettyJson $config | nindent 4 }}
-  {{- with .Values.policy.text }}
-  policy.conf: {{ toJson . }}
-  {{- end }}

@@ -35,9 +35,10 @@ spec:
                   name: {{ .Values.enrolment.existingSecret | default (printf "%s-enrolment" $name) | quote }}
                   key: token
                   optional: true
-          # Ready means connected, so "helm install --wait" shows whether enrolment worked.
+          # Ready means connected, so "helm install --wait" shows whether enrolment worked. A frozen
+          # runner is ready too, or no upgrade of it could finish.
           readinessProbe:
-            exec: {command: [test, -e, /var/lib/postern/runner/connected]}
+            exec: {command: [sh, -c, "cd /var/lib/postern/runner && test -e connected -o -e frozen -a -e console.url"]}
             periodSeconds: 2
             timeoutSeconds: 5
           resources: {{ toJson .Values.resources }}
@@ -49,6 +50,9 @@ spec:
             - {name: data, mountPath: /var/lib/postern}
             - {name: config, mountPath: /etc/postern/config, readOnly: true}
             - {name: tmp, mountPath: /tmp}
+            {{- if include "runner.policyConfigMap" . }}
+            - {name: policy, mountPath: /etc/postern/policy, readOnly: true}
+            {{- end }}
             {{- range $index, $secret := $secrets }}
             - {name: secret-{{ $index }}, mountPath: {{ printf "/etc/postern/secrets/%s" $secret | quote }}, readOnly: true}
             {{- end }}
@@ -56,6 +60,9 @@ spec:
         - {name: data, persistentVolumeClaim: {claimName: {{ $name }}}}
         - {name: config, configMap: {name: {{ $name }}}}
         - {name: tmp, emptyDir: {sizeLimit: 256Mi}}
+        {{- with include "runner.policyConfigMap" . }}
+        - {name: policy, configMap: {name: {{ . | quote }}, optional: true}}
+        {{- end }}
         {{- range $index, $secret := $secrets }}
         # Optional, so that one missing Secret fails its own jobs and not the whole runner.
         - {name: secret-{{ $index }}, secret: {secretName: {{ $secret | quote }}, optional: true}}

@@ -4,6 +4,7 @@ import dev.postern.controller.Host;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Where Postern is installed, and where it keeps state. */
 public final class Installation {
@@ -22,12 +23,17 @@ public final class Installation {
     return Path.of(variable("HOME").orElse(System.getProperty("user.home")));
   }
 
-  public static Host host() {
+  public static Path runnerData() {
+    return state().resolve("runner");
+  }
+
+  public static Host host(Consumer<String> ledgerLines) {
     return new Host(
         System.getenv(),
         Path.of(System.getProperty("postern.installation", "."), "libexec/postern-agent")
             .toAbsolutePath(),
-        InstantSource.system());
+        InstantSource.system(),
+        ledgerLines);
   }
 
   /** Empty when unset or blank. */

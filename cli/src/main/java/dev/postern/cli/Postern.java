@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import dev.postern.cli.approvals.ApprovalsCommand;
+import dev.postern.cli.audit.AuditCommand;
 import dev.postern.cli.jobs.JobsCommand;
+import dev.postern.cli.policy.PolicyCommand;
 import dev.postern.cli.review.ReviewCommand;
 import dev.postern.cli.serve.GatewayCommand;
 import dev.postern.cli.serve.RunnerCommand;
@@ -39,6 +42,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       ReviewCommand.class,
       JobsCommand.class,
+      PolicyCommand.class,
+      ApprovalsCommand.class,
+      AuditCommand.class,
       GatewayCommand.class,
       RunnerCommand.class
     })
@@ -69,7 +75,11 @@ public final class Postern {
 
   private static int wrongUsage(ParameterException error) {
     CommandLine command = error.getCommandLine();
-    System.err.println("postern: " + error.getMessage());
+    System.err.println(
+        "postern: "
+            + (error.getCause() instanceof InvalidInputException invalid
+                ? invalid.getMessage()
+                : error.getMessage()));
     if (error instanceof UnmatchedArgumentException unmatched
         && unmatched.printSuggestions(System.err)) {
       return ExitCode.USAGE;

@@ -1,9 +1,11 @@
 package dev.postern.cli;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.methods;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.postern.controller.release.Approvals;
 import dev.postern.proto.tunnel.Event;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +27,7 @@ class LayersTest {
     "dev.postern.gateway.., dev.postern.controller.. dev.postern.agent.. dev.postern.proto.agent.. dev.postern.proto.state..",
     "dev.postern.controller.., dev.postern.gateway.. dev.postern.agent.. com.microsoft.playwright..",
     "dev.postern.agent.., dev.postern.gateway.. dev.postern.controller.. io.fabric8.. com.typesafe.. dev.postern.support.config.. dev.postern.proto.tunnel..",
-    "dev.postern.controller.tunnel.., dev.postern.proto.agent.. dev.postern.proto.state.. dev.postern.controller.sandbox.."
+    "dev.postern.controller.tunnel.., dev.postern.proto.agent.. dev.postern.proto.state.. dev.postern.controller.sandbox.. dev.postern.controller.console.. dev.postern.proto.console.."
   })
   void aPartNeverUsesThese(String part, String forbidden) {
     noClasses()
@@ -56,6 +58,20 @@ class LayersTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*(Tunnel|Enrolment)ServiceGrpc.*")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheConsoleCanApprove() {
+    methods()
+        .that()
+        .areDeclaredIn(Approvals.class)
+        .and()
+        .haveName("decide")
+        .should()
+        .onlyBeCalled()
+        .byClassesThat()
+        .resideInAnyPackage("..console..", "..release..")
         .check(CLASSES);
   }
 }

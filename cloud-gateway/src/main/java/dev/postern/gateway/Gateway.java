@@ -7,7 +7,6 @@ import dev.postern.gateway.access.EnrolmentEndpoint;
 import dev.postern.gateway.access.Enrolments;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.api.GrpcApi;
-import dev.postern.gateway.api.HttpListener;
 import dev.postern.gateway.api.RestApi;
 import dev.postern.gateway.jobs.JobStore;
 import dev.postern.gateway.jobs.Jobs;
@@ -18,9 +17,11 @@ import dev.postern.gateway.tunnel.Dispatcher;
 import dev.postern.gateway.tunnel.TunnelEndpoint;
 import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.http.HttpListener;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Tls;
 import io.grpc.Server;
+import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.handler.ssl.ClientAuth;
@@ -28,6 +29,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
@@ -40,7 +42,12 @@ public final class Gateway implements AutoCloseable {
   private final Server grpc;
   private final HttpListener http;
 
-  private Gateway(GatewayConfig config, GatewayData data, InstantSource clock) throws IOException {
+  private Gateway(
+      GatewayConfig config,
+      GatewayData data,
+      InstantSource clock,
+      List<ServerInterceptor> observers)
+      throws IOException {
     this.data = data;
     tokens = new ApiTokens(data.database(), clock);
     enrolments = new Enrolments(data.database(), data.authority(), clock);
@@ -52,8 +59,10 @@ public final class Gateway implements AutoCloseable {
 
     InetSocketAddress tunnel = resolve(config.tunnelListen());
     InetSocketAddress rest = resolve(config.listen());
+    NettyServerBuilder listener = NettyServerBuilder.forAddress(tunnel);
+    observers.forEach(listener::intercept);
     grpc =
-        NettyServerBuilder.forAddress(tunnel)
+        listener
             // Enrolment and the caller's API need no certificate; the tunnel's interceptor does.
             .sslContext(
                 Tls.grpcServer(identity, data.authority().certificate(), ClientAuth.OPTIONAL))
@@ -86,7 +95,7 @@ public final class Gateway implements AutoCloseable {
           HttpListener.start(
               config.listen(),
               plain ? Optional.empty() : Optional.of(config.https().orElse(identity)),
-              new RestApi(jobs, tokens));
+              new RestApi(jobs, tokens)::addTo);
     } catch (IOException e) {
       grpc.shutdownNow();
       throw e;
@@ -100,10 +109,13 @@ public final class Gateway implements AutoCloseable {
             config.heartbeat());
   }
 
-  public static Gateway start(GatewayConfig config, InstantSource clock) throws IOException {
+  /** {@code observers} see every gRPC call and message, before authentication. */
+  public static Gateway start(
+      GatewayConfig config, InstantSource clock, ServerInterceptor... observers)
+      throws IOException {
     GatewayData data = GatewayData.open(config.data(), clock);
     try {
-      return new Gateway(config, data, clock);
+      return new Gateway(config, data, clock, List.of(observers));
     } catch (IOException | RuntimeException e) {
       data.close();
       throw e;

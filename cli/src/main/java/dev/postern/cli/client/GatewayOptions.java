@@ -2,7 +2,6 @@ package dev.postern.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.cli.Installation;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
@@ -33,14 +32,9 @@ public final class GatewayOptions {
     if (url == null) {
       return Optional.empty();
     }
-    if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
-      throw new InvalidInputException(
-          "--gateway must be a URL such as https://gateway.example.com");
-    }
+    RestClient.requireUrl("--gateway", url, "https://gateway.example.com");
     String token =
-        Installation.variable("POSTERN_TOKEN")
-            .map(String::strip)
-            .filter(text -> text.matches("\\p{Graph}+"))
+        RestClient.tokenIn("POSTERN_TOKEN")
             .orElseThrow(() ->
                 new InvalidInputException(
                     "set POSTERN_TOKEN to an API token from: postern gateway token create --kind api"));

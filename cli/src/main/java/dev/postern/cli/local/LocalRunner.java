@@ -4,7 +4,8 @@ import dev.postern.cli.Installation;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.admission.Profile;
-import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyOrigin;
+import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.RepositoryPattern;
@@ -26,7 +27,11 @@ public final class LocalRunner {
 
   /** {@code pool} is this review's alone, so that reviews side by side keep to their own jobs. */
   public static Controller start(
-      LocalGateway gateway, String pool, Scratch scratch, Policy policy, Optional<Duration> timeout)
+      LocalGateway gateway,
+      String pool,
+      Scratch scratch,
+      PolicyOrigin policy,
+      Optional<Duration> timeout)
       throws IOException {
     Profile profile =
         new Profile(
@@ -46,8 +51,10 @@ public final class LocalRunner {
             1,
             policy,
             List.of(profile),
-            LocalConfig.from(Section.empty()));
-    return Controller.start(config, Optional.of(gateway.enrolmentToken(pool)), Installation.host());
+            LocalConfig.from(Section.empty()),
+            ApprovalsConfig.withoutConsole());
+    return Controller.start(
+        config, Optional.of(gateway.enrolmentToken(pool)), Installation.host(_ -> {}));
   }
 
   /**

@@ -4,6 +4,7 @@ import dev.postern.cli.client.GatewayClient;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.page.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -9,9 +9,12 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.page.Report;
+import dev.postern.support.page.Words;
 import dev.postern.support.storage.TextFiles;
 import java.io.Console;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -76,7 +79,14 @@ public final class Output {
     }
     Files.writeString(result, Json.pretty(job));
     Downloads.save(client, job, artifacts);
-    new Report(job, artifacts).writeTo(directory.resolve("report.html"));
+    try (Writer page = Files.newBufferedWriter(directory.resolve("report.html"))) {
+      new Report(
+              job,
+              Words.released(job),
+              artifact -> Files.newInputStream(artifacts.resolve(artifact.getName())),
+              false)
+          .writeTo(page);
+    }
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.Waiting;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
+import dev.postern.support.page.Words;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Optional;

@@ -7,6 +7,7 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
+import dev.postern.support.page.Words;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;

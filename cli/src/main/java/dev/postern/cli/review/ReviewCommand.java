@@ -12,8 +12,9 @@ import dev.postern.cli.local.Scratch;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
 import dev.postern.controller.Controller;
-import dev.postern.controller.policy.Policies;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyOrigin;
+import dev.postern.controller.policy.Rule;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
@@ -130,7 +131,12 @@ public final class ReviewCommand implements Callable<Integer> {
         return review(remote.get(), request(spec, origin, origin.forGateway(), pool), interruption);
       }
       String policyName = requireNonNullElse(policy, "open");
-      Policy releasePolicy = Policies.load(policyName, Path.of(policyName));
+      PolicyOrigin releasePolicy = PolicyOrigin.of(policyName, Path.of(policyName));
+      if (Policy.from(releasePolicy.read()).rules().stream()
+          .anyMatch(rule -> rule.action() == Rule.Action.HOLD)) {
+        System.err.println(
+            "This review's runner ends with it, so what the policy holds can never be approved.");
+      }
       try (Scratch scratch = Scratch.create()) {
         SubmitJobRequest request =
             request(spec, origin, origin.forThisMachine(scratch), "local-" + Ids.next());

@@ -15,9 +15,11 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.storage.Digests;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -93,6 +95,11 @@ public final class Leases {
       }
       return fenced;
     });
+  }
+
+  /** What the gateway says to show that it has an event. */
+  public String receipt(Event event) {
+    return clock.instant().truncatedTo(ChronoUnit.MILLIS) + " " + Digests.of(event.toByteArray());
   }
 
   public boolean holds(Runner runner, AttemptId attempt) {
@@ -198,7 +205,11 @@ public final class Leases {
               Duration.ofMillis(
                   Math.max(1000, stored.deadline().toEpochMilli() - clock.millis()))));
     }
-    return Offer.newBuilder().setAttempt(stored.attempt()).setSpec(spec).build();
+    return Offer.newBuilder()
+        .setAttempt(stored.attempt())
+        .setSpec(spec)
+        .setCaller(stored.caller().tenant() + "/" + stored.caller().name())
+        .build();
   }
 
   private Optional<StoredJob> held(Runner runner, AttemptId attempt) {

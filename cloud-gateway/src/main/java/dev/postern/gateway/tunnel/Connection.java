@@ -147,7 +147,8 @@ final class Connection implements StreamObserver<ConnectRequest> {
                   .setStored(
                       Stored.newBuilder()
                           .setAttempt(event.getAttempt())
-                          .setSequence(event.getSequence())));
+                          .setSequence(event.getSequence())
+                          .setReceipt(leases.receipt(event))));
       case FENCED -> fence(event.getAttempt());
       case OUT_OF_ORDER ->
           close(

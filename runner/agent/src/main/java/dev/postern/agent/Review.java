@@ -5,6 +5,7 @@ import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.Inspection;
+import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.browser.Site;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
@@ -20,6 +21,7 @@ import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Finished;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Secrets;
@@ -38,6 +40,7 @@ final class Review {
   private final Journal journal;
   private final Shim shim;
   private final Chromium chromium;
+  private final SeenSecrets seen = new SeenSecrets();
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
 
   @GuardedBy("this")
@@ -63,7 +66,7 @@ final class Review {
 
   synchronized void stop() {
     if (thread == null) {
-      journal.finish(Optional.empty(), List.of());
+      journal.finish(Finished.newBuilder());
     } else {
       thread.interrupt();
     }
@@ -90,7 +93,13 @@ final class Review {
                   "The agent failed: " + e));
     }
     shim.drain();
-    journal.finish(failure, findings);
+    Finished.Builder finished =
+        Finished.newBuilder()
+            .addAllFindings(findings)
+            .addAllSeenSecrets(seen.all())
+            .setSeenSecretsOverflowed(seen.overflowed());
+    failure.ifPresent(finished::setFailure);
+    journal.finish(finished);
   }
 
   private void phases(Assignment assignment) throws JobFailure, IOException, InterruptedException {
@@ -138,10 +147,12 @@ final class Review {
             port,
             assignment.getAllowOtherOrigins(),
             application.variables(),
-            Secrets.parts(application.secrets()));
+            Secrets.parts(application.secrets()),
+            seen,
+            assignment.getCoverList());
     var inspection =
         new Inspection(
             site, journal, journal.begin(Phase.PHASE_REVIEW), application::exitCode, findings::add);
-    chromium.use(browser -> inspection.run(browser, settings.getRequirementsList()));
+    chromium.use(browser -> inspection.run(browser, settings));
   }
 }

@@ -2,11 +2,16 @@ package dev.postern.controller;
 
 import com.google.common.io.Closer;
 import dev.postern.controller.admission.Admission;
+import dev.postern.controller.console.Console;
+import dev.postern.controller.console.Desk;
+import dev.postern.controller.freeze.Freeze;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.jobs.Services;
-import dev.postern.controller.release.Outbox;
+import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
+import dev.postern.controller.release.Webhook;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.tunnel.Enrolment;
 import dev.postern.controller.tunnel.Tunnel;
@@ -17,63 +22,82 @@ import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.Optional;
 
 /** A running controller. */
 public final class Controller implements Closeable {
-  /** In the data directory. It exists while the tunnel is up, for a readiness probe to test. */
-  private static final String CONNECTED = "connected";
-
   private final Closer parts;
   private final Tunnel tunnel;
 
-  private Controller(Closer parts, Tunnel tunnel) {
+  private Controller(Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, Host host)
+      throws IOException {
     this.parts = parts;
-    this.tunnel = tunnel;
+    Path data = PrivateFiles.directory(config.data()).toRealPath();
+    RunnerFiles files = new RunnerFiles(data);
+    parts.register(
+        files.lock().orElseThrow(() -> new IOException("another runner is using " + data)));
+    var authority =
+        CertificateAuthority.readOrCreate(
+            data.resolve("identity.key"), "Postern controller", host.clock());
+    var enrolment =
+        Enrolment.of(config.gateway(), authority.keys(), token, data.resolve("gateway.pin"));
+    SecretBox secrets = SecretBox.withKeyFile(data.resolve("secrets.key"));
+    Database database = files.openDatabase();
+    parts.register(database::close);
+
+    Ledger ledger = files.ledger(database, host.clock(), host.ledgerLines());
+    parts.register(ledger::publishCheckpoint);
+    LivePolicy policy = new LivePolicy(config.policy(), ledger);
+    ReleaseGate gate =
+        ReleaseGate.open(
+            database,
+            ledger,
+            policy,
+            secrets,
+            data.resolve("vault"),
+            config.approvals(),
+            host.clock());
+    SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
+    var services =
+        new Services(
+            new AttemptStore(database, secrets),
+            new Admission(config.profiles()),
+            gate,
+            driver,
+            authority.client("controller"),
+            host);
+    Attempts attempts =
+        parts.register(Attempts.resume(services, config.capacity(), Files.exists(files.frozen())));
+    tunnel = parts.register(new Tunnel(enrolment, gate.outbox(), attempts, files.connected()));
+    Freeze freeze = Freeze.resume(files.frozen(), tunnel, attempts, ledger);
+
+    if (config.approvals().consolePort().isPresent()) {
+      parts.register(
+          Console.start(
+              config.approvals().consolePort().get(),
+              files,
+              config.driver().identities(),
+              new Desk(gate, ledger, policy, freeze),
+              host.clock()));
+    }
+    Chores chores = parts.register(new Chores());
+    chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
+    chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
+    chores.every(Duration.ofSeconds(10), "delete old reports", gate::tidy);
+    chores.every(Duration.ofMinutes(1), "remove stray sandboxes", attempts::sweep);
+    chores.every(Duration.ofMinutes(1), "print a checkpoint", ledger::publishCheckpoint);
+    Webhook webhook = new Webhook(config.approvals(), gate.items(), freeze::isFrozen, host);
+    chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);
   }
 
   public static Controller start(RunnerConfig config, Optional<EnrolmentToken> token, Host host)
       throws IOException {
     Closer parts = Closer.create();
     try {
-      Path data = PrivateFiles.directory(config.data()).toRealPath();
-      if (parts
-              .register(
-                  FileChannel.open(
-                      data.resolve("runner.lock"),
-                      StandardOpenOption.CREATE,
-                      StandardOpenOption.WRITE))
-              .tryLock()
-          == null) {
-        throw new IOException("another runner is using " + data);
-      }
-      var authority =
-          CertificateAuthority.readOrCreate(
-              data.resolve("identity.key"), "Postern controller", host.clock());
-      var enrolment =
-          Enrolment.of(config.gateway(), authority.keys(), token, data.resolve("gateway.pin"));
-      Database database =
-          Database.open(data.resolve("runner.db"), "dev/postern/controller/migrations");
-      parts.register(database::close);
-
-      SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
-      Outbox outbox =
-          Outbox.open(database, PrivateFiles.directory(data.resolve("outbox")), host.clock());
-      var services =
-          new Services(
-              new AttemptStore(database, SecretBox.withKeyFile(data.resolve("secrets.key"))),
-              new Admission(config.profiles()),
-              new ReleaseGate(config.policy(), outbox),
-              driver,
-              authority.client("controller"),
-              host);
-      Attempts attempts = parts.register(Attempts.resume(services, config.capacity()));
-      return new Controller(
-          parts,
-          parts.register(Tunnel.start(enrolment, outbox, attempts, data.resolve(CONNECTED))));
+      return new Controller(parts, config, token, host);
     } catch (IOException | RuntimeException e) {
       parts.close();
       throw e;

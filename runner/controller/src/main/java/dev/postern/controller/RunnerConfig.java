@@ -2,8 +2,8 @@ package dev.postern.controller;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Profile;
-import dev.postern.controller.policy.Policies;
-import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyOrigin;
+import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.kubernetes.KubernetesConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
@@ -18,9 +18,10 @@ public record RunnerConfig(
     HostAndPort gateway,
     Path data,
     int capacity,
-    Policy policy,
+    PolicyOrigin policy,
     List<Profile> profiles,
-    DriverConfig driver) {
+    DriverConfig driver,
+    ApprovalsConfig approvals) {
 
   private enum DriverKind {
     KUBERNETES,
@@ -34,6 +35,7 @@ public record RunnerConfig(
         "driver",
         "capacity",
         "policy",
+        "approvals",
         "secretsDirectory",
         "profiles",
         "kubernetes",
@@ -52,12 +54,13 @@ public record RunnerConfig(
                 file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel")),
         data.or(() -> file.path("data")).orElse(defaultData),
         file.number("capacity", 4, 1, 1000),
-        Policies.load(
+        PolicyOrigin.of(
             file.optionalText("policy").orElse("standard"),
             file.path("policy").orElse(Path.of("standard"))),
         profiles.keys().stream()
             .map(name -> Profile.from(name, profiles.section(name), secrets, driver.runtimes()))
             .toList(),
-        driver);
+        driver,
+        ApprovalsConfig.from(file.section("approvals"), secrets));
   }
 }

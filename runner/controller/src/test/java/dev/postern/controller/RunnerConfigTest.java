@@ -35,7 +35,7 @@ class RunnerConfigTest {
           profiles.a.repositories = []                              | must list at least one
           profiles.a.repositories = ["git.example/a"]               | line 2: repositories must be a git URL
           profiles.a { repositories = ["*"], git.token = hunter2 }  | line 2: token has type STRING
-          policy = absent.conf                                      | absent.conf: no such file
+          approvals.quota = lots                                    | line 2
           """)
   void aMistakeIsNamed(String line, String message) {
     Section file =

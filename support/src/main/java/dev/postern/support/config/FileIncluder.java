@@ -45,7 +45,7 @@ record FileIncluder(Path directory, int depth)
     if (depth == MAX_DEPTH) {
       throw new InvalidInputException(file + ": includes nest more than " + MAX_DEPTH + " deep");
     }
-    return new FileIncluder(requireNonNull(file.getParent()), depth + 1)
+    return new FileIncluder(requireNonNull(file.toAbsolutePath().getParent()), depth + 1)
         .parse(file.toString(), TextFiles.read(file, MAX_BYTES))
         .root();
   }

@@ -53,7 +53,7 @@ final class Scalars {
   }
 
   private static EnumValueDescriptor choice(EnumDescriptor type, String text, boolean strict) {
-    for (EnumValueDescriptor value : type.getValues()) {
+    for (EnumValueDescriptor value : type.getValues().subList(1, type.getValues().size())) {
       if (Labels.of(value).equalsIgnoreCase(text)) {
         return value;
       }

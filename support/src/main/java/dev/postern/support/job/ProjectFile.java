@@ -33,6 +33,9 @@ public final class ProjectFile {
     if (winner.getRequirementsCount() > 0) {
       merged.clearRequirements();
     }
+    if (winner.getRecordCount() > 0) {
+      merged.clearRecord();
+    }
     if (winner.getHealth().hasTimeout()) {
       merged.getHealthBuilder().clearTimeout();
     }

@@ -2,6 +2,7 @@ package dev.postern.support.job;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Which texts stand for a secret. */
@@ -11,6 +12,21 @@ public final class Secrets {
 
   /** For all of a job's own secrets together, which bounds the memory that masking takes. */
   public static final int MAX_CHARACTERS = 64 * 1024;
+
+  /**
+   * A cookie that is shorter is a setting, such as a language, and is removed only where it stands.
+   */
+  public static final int MIN_COOKIE_LENGTH = 8;
+
+  /** Headers whose values are credentials, in lower case. */
+  public static final Set<String> HEADERS =
+      Set.of(
+          "authorization",
+          "proxy-authorization",
+          "cookie",
+          "set-cookie",
+          "x-api-key",
+          "x-auth-token");
 
   private Secrets() {}
 

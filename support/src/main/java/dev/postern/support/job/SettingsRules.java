@@ -3,6 +3,7 @@ package dev.postern.support.job;
 import com.google.common.base.Splitter;
 import dev.postern.proto.Element;
 import dev.postern.proto.Expect;
+import dev.postern.proto.Recording;
 import dev.postern.proto.Request;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
@@ -75,6 +76,12 @@ public final class SettingsRules {
       rules.duration(settings.getHealth().getTimeout(), Duration.ofHours(1), "health.timeout");
     }
     rules.variables(settings.getEnvMap(), "env");
+    rules.require(
+        settings.getRecordList().stream()
+            .noneMatch(
+                each -> each == Recording.UNRECOGNIZED || each == Recording.RECORDING_UNSPECIFIED),
+        "record",
+        "names a recording that this release does not have");
   }
 
   private void requirements(List<Requirement> requirements) {

@@ -5,11 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.io.Resources;
 import com.google.protobuf.Timestamp;
 import dev.postern.support.document.Times;
+import gg.jte.ContentType;
+import gg.jte.TemplateEngine;
+import gg.jte.output.WriterOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** One look, and one way to show text that a branch wrote. */
@@ -29,6 +34,12 @@ public final class Pages {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Templates are compiled at build time, and escape all that they show. */
+  public static void render(String template, Map<String, Object> parameters, Writer out) {
+    TemplateEngine.createPrecompiled(ContentType.Html)
+        .render(template, parameters, new WriterOutput(out));
   }
 
   public static String time(Timestamp time) {

@@ -33,9 +33,15 @@ public final class PrivateFiles {
 
   /** Moves a finished file into place, and returns once both it and its name are on disk. */
   public static void publish(Path draft, Path file) throws IOException {
-    sync(draft);
+    force(draft);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    sync(requireNonNull(file.toAbsolutePath().getParent()));
+    force(requireNonNull(file.toAbsolutePath().getParent()));
+  }
+
+  /** Returns once both the file and its name are on disk. */
+  public static void sync(Path file) throws IOException {
+    force(file);
+    force(requireNonNull(file.toAbsolutePath().getParent()));
   }
 
   public static byte[] readOrCreate(Path file, Supplier<byte[]> content) throws IOException {
@@ -45,7 +51,7 @@ public final class PrivateFiles {
     return Files.readAllBytes(file);
   }
 
-  private static void sync(Path path) throws IOException {
+  private static void force(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);
     }

@@ -7,7 +7,6 @@ import dev.postern.proto.Element;
 import dev.postern.support.document.Nearest;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,25 +43,13 @@ final class Elements {
     if (!element.hasText()) {
       return found;
     }
-    return found.filter(
-        exact
-            ? new Locator.FilterOptions()
-                .setHasText(Pattern.compile("^\\s*" + literal(element.getText()) + "\\s*$"))
-            : new Locator.FilterOptions().setHasText(element.getText()));
+    return exact
+        ? found.and(byText).or(found.filter(new Locator.FilterOptions().setHas(byText)))
+        : found.filter(new Locator.FilterOptions().setHasText(element.getText()));
   }
 
   static Locator visible(Locator locator) {
     return locator.filter(new Locator.FilterOptions().setVisible(true));
-  }
-
-  /** Quotes text for a pattern that runs in the page, where Java's \Q means nothing. */
-  static String literal(String text) {
-    return text.chars()
-        .mapToObj(unit ->
-            unit < 128 && Character.isLetterOrDigit(unit)
-                ? Character.toString(unit)
-                : "\\u%04x".formatted(unit))
-        .collect(Collectors.joining());
   }
 
   /** Such as: role "button", name "Save". */

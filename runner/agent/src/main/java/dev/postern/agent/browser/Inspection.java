@@ -7,17 +7,20 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
+import dev.postern.proto.Settings;
 import dev.postern.proto.Step;
 import dev.postern.proto.Verdict;
-import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The review phase: each requirement in a fresh context, then the built-in checks. */
 public final class Inspection {
@@ -43,12 +46,17 @@ public final class Inspection {
     this.checks = new BuiltinChecks(site, log);
   }
 
-  public void run(Browser browser, List<Requirement> requirements) throws JobFailure, IOException {
+  public void run(Browser browser, Settings settings) throws JobFailure, IOException {
+    List<Requirement> requirements = settings.getRequirementsList();
+    Recorder recorder =
+        new Recorder(browser, site, journal, checks, Set.copyOf(settings.getRecordList()));
     try {
       for (int index = 0; index < requirements.size(); index++) {
         Finding finding =
             check(
-                browser, requirements.get(index), ProjectFile.idOf(requirements.get(index), index));
+                recorder,
+                requirements.get(index),
+                ProjectFile.idOf(requirements.get(index), index));
         log.note(
             finding.getId()
                 + " is "
@@ -57,7 +65,7 @@ public final class Inspection {
                 + finding.getDetail());
         findings.accept(finding);
       }
-      List<String> evidence = checks.sawHome() ? List.of() : visitHome(browser);
+      List<String> evidence = checks.sawHome() ? List.of() : visitHome(recorder);
       appExitCode
           .get()
           .ifPresent(code ->
@@ -71,7 +79,7 @@ public final class Inspection {
     }
   }
 
-  private Finding check(Browser browser, Requirement requirement, String id)
+  private Finding check(Recorder recorder, Requirement requirement, String id)
       throws JobFailure, IOException {
     Finding.Builder finding =
         Finding.newBuilder()
@@ -85,43 +93,43 @@ public final class Inspection {
           .setDetail("It has no steps, and this runner has no model to work them out.")
           .build();
     }
-    try (Tab tab = new Tab(browser, site, checks, log)) {
-      Steps steps = new Steps(tab, site, journal);
-      int taken = 0;
-      try {
-        for (Step step : requirement.getStepsList()) {
-          log.note(id + ", step " + ++taken + ": " + Json.compact(step));
-          steps.take(step);
-        }
-        finding
-            .setVerdict(Verdict.VERDICT_MET)
-            .setDetail(count == 1 ? "Its step held." : "All " + count + " steps held.");
-      } catch (StepFailure e) {
-        requireWorking(tab);
-        finding.setVerdict(e.verdict()).setStep(taken).setDetail(e.detail());
-        screenshotIfPossible(tab, steps, id + "-" + Labels.of(e.verdict()));
+    Tab tab = recorder.open();
+    Steps steps = new Steps(tab, site, journal);
+    int taken = 0;
+    try {
+      for (Step step : requirement.getStepsList()) {
+        // The kind alone: a value could be a password, for a field that is never found.
+        log.note(
+            id + ", step " + ++taken + ": " + step.getActionCase().name().toLowerCase(Locale.ROOT));
+        steps.take(step);
       }
-      return finding.addAllEvidence(steps.evidence()).build();
+      finding
+          .setVerdict(Verdict.VERDICT_MET)
+          .setDetail(count == 1 ? "Its step held." : "All " + count + " steps held.");
+    } catch (StepFailure e) {
+      requireWorking(tab);
+      finding.setVerdict(e.verdict()).setStep(taken).setDetail(e.detail());
+      screenshotIfPossible(tab, steps, id + "-" + Labels.of(e.verdict()));
     }
+    return finding.addAllEvidence(steps.evidence()).addAllEvidence(recorder.close(tab, id)).build();
   }
 
   /** The built-in checks cover the home page even when no requirement opens it. */
-  private List<String> visitHome(Browser browser) throws JobFailure, IOException {
+  private List<String> visitHome(Recorder recorder) throws JobFailure, IOException {
     log.note("Opening / for the built-in checks");
-    try (Tab tab = new Tab(browser, site, checks, log)) {
-      Steps steps = new Steps(tab, site, journal);
-      try {
-        tab.open(site.absolute("/"));
-      } catch (PlaywrightException e) {
-        requireWorking(tab);
-        // An API may answer / with no content or with a file, which is no error.
-        if (!PlaywrightErrors.summary(e).matches(".*(ERR_ABORTED|Download is starting).*")) {
-          checks.serverError("The page / did not load: " + PlaywrightErrors.summary(e));
-        }
+    Tab tab = recorder.open();
+    Steps steps = new Steps(tab, site, journal);
+    try {
+      tab.open(site.absolute("/"));
+    } catch (PlaywrightException e) {
+      requireWorking(tab);
+      // An API may answer / with no content or with a file, which is no error.
+      if (!PlaywrightErrors.summary(e).matches(".*(ERR_ABORTED|Download is starting).*")) {
+        checks.serverError("The page / did not load: " + PlaywrightErrors.summary(e));
       }
-      screenshotIfPossible(tab, steps, "home");
-      return steps.evidence();
     }
+    screenshotIfPossible(tab, steps, "home");
+    return Stream.concat(steps.evidence().stream(), recorder.close(tab, "home").stream()).toList();
   }
 
   private void screenshotIfPossible(Tab tab, Steps steps, String name)

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The application as steps see it: its address, the variables they may read and its secrets. */
 public final class Site {
@@ -17,19 +18,37 @@ public final class Site {
   private final String origin;
   private final boolean allowOtherOrigins;
   private final Map<String, String> variables;
-  private final List<String> secrets;
+  private final List<String> known;
+  private final SeenSecrets seen;
+  private final List<String> cover;
 
   public Site(
-      int port, boolean allowOtherOrigins, Map<String, String> variables, List<String> secrets) {
+      int port,
+      boolean allowOtherOrigins,
+      Map<String, String> variables,
+      List<String> known,
+      SeenSecrets seen,
+      List<String> cover) {
     // Not 127.0.0.1, where Next.js renders but does not hydrate.
     this.origin = "http://localhost:" + port;
     this.allowOtherOrigins = allowOtherOrigins;
     this.variables = variables;
-    this.secrets = secrets;
+    this.known = known;
+    this.seen = seen;
+    this.cover = cover;
   }
 
   List<String> secrets() {
-    return secrets;
+    return Stream.concat(known.stream(), seen.all().stream()).toList();
+  }
+
+  SeenSecrets seen() {
+    return seen;
+  }
+
+  /** The policy's selectors for what screenshots must not show. */
+  List<String> cover() {
+    return cover;
   }
 
   /** The URL that a step may go to for this path or URL. */
@@ -100,7 +119,10 @@ public final class Site {
    */
   String excerpt(String text) {
     String flat = text.strip().replaceAll("\\s*\\n\\s*", " ");
-    int end = Math.min(EXCERPT, flat.length());
+    // At a space if there is one, which keeps whole the words that the detectors look for.
+    int space = flat.lastIndexOf(' ', EXCERPT);
+    int end = flat.length() <= EXCERPT ? flat.length() : space > 0 ? space : EXCERPT;
+    List<String> secrets = secrets();
     for (int before = -1; before != end; ) {
       before = end;
       for (String secret : secrets) {

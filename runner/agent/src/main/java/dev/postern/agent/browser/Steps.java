@@ -44,6 +44,8 @@ final class Steps {
 
   void take(Step written) throws StepFailure, IOException {
     Step step = site.expand(written);
+    // Before each step too, so that a job that is stopped in this one still has them masked.
+    site.seen().cookies(tab.page().context());
     try {
       if (tab.isBlank() && !step.hasGoto() && !step.hasRequest()) {
         tab.open(site.url("/"));
@@ -61,7 +63,7 @@ final class Steps {
                 step.getFill().getElement(),
                 written.getFill().getElement(),
                 "fill",
-                field -> field.fill(step.getFill().getValue()));
+                field -> fill(field, step.getFill().getValue()));
         case PRESS -> press(step.getPress(), written.getPress());
         case EXPECT -> expectations.check(step.getExpect(), written.getExpect());
         case REQUEST -> request(step.getRequest(), written.getRequest());
@@ -82,7 +84,9 @@ final class Steps {
   }
 
   void screenshot(String name, boolean fullPage) throws StepFailure, IOException {
-    evidence.add(journal.screenshot(name, tab.screenshot(fullPage)));
+    site.seen().cookies(tab.page().context());
+    Camera.Picture picture = Camera.take(tab, site, fullPage);
+    evidence.add(journal.screenshot(name, picture.png().toByteArray(), picture.shownText()));
   }
 
   private void act(Element element, Element written, String verb, Consumer<Locator> action)
@@ -119,6 +123,13 @@ final class Steps {
     tab.settle();
   }
 
+  private void fill(Locator field, String value) {
+    if (field.and(tab.page().locator(Camera.PASSWORD_FIELDS)).count() > 0) {
+      site.seen().password(value);
+    }
+    field.fill(value);
+  }
+
   private void press(Press press, Press written) throws StepFailure {
     if (press.hasElement()) {
       act(
@@ -143,6 +154,7 @@ final class Steps {
                     .setMethod(method)
                     .setTimeout((double) Tab.LONGEST_WAIT.toMillis())
                     .setMaxRedirects(request.getStatus() / 100 == 3 ? 0 : MAX_REDIRECTS));
+    site.seen().cookies(tab.page().context());
     String call = method + " " + written.getPath();
     try {
       if (request.hasStatus()

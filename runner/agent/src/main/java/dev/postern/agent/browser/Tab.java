@@ -1,30 +1,20 @@
 package dev.postern.agent.browser;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
-import com.microsoft.playwright.Frame;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.Request;
 import com.microsoft.playwright.TimeoutError;
-import com.microsoft.playwright.options.ScreenshotAnimations;
-import dev.postern.agent.journal.PhaseLog;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** A page in a fresh browser context, and the waiting that makes steps need no sleeps. */
-final class Tab implements AutoCloseable {
+final class Tab {
   static final Duration PATIENCE = Duration.ofSeconds(5);
   static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
   private static final Duration NAVIGATION = Duration.ofSeconds(60);
@@ -45,26 +35,14 @@ final class Tab implements AutoCloseable {
       """;
 
   private final Browser browser;
-  private final BrowserContext context;
   private final Page page;
-  private final Site site;
   private final Map<Request, Long> inFlight = new HashMap<>();
   private boolean crashed;
 
-  Tab(Browser browser, Site site, BuiltinChecks checks, PhaseLog log) {
+  Tab(Browser browser, BrowserContext context) {
     this.browser = browser;
-    this.site = site;
-    context =
-        browser.newContext(
-            new Browser.NewContextOptions()
-                .setViewportSize(1280, 720)
-                .setAcceptDownloads(false)
-                .setLocale("en-US"));
     context.setDefaultTimeout((double) PATIENCE.toMillis());
     context.setDefaultNavigationTimeout((double) NAVIGATION.toMillis());
-    checks.watch(context);
-    context.onConsoleMessage(
-        message -> log.note("console." + message.type() + ": " + message.text()));
     page = context.newPage();
     page.onCrash(_ -> crashed = true);
     page.onRequest(request -> {
@@ -141,49 +119,6 @@ final class Tab implements AutoCloseable {
       return true;
     } catch (TimeoutError _) {
       return false;
-    }
-  }
-
-  /** Password fields, and whatever shows a known secret, are covered before the capture. */
-  byte[] screenshot(boolean fullPage) throws StepFailure {
-    if (!isResponsive()) {
-      throw StepFailure.unmet("The page has stopped responding.");
-    }
-    List<Locator> covered = new ArrayList<>();
-    for (Frame frame : page.frames()) {
-      covered.add(frame.locator("input[type=password]"));
-      if (!site.secrets().isEmpty()) {
-        covered.add(
-            frame.getByText(
-                Pattern.compile(
-                    site.secrets().stream()
-                        .map(Elements::literal)
-                        .collect(Collectors.joining("|")))));
-        Locator fields = frame.locator("input, textarea");
-        List<?> values =
-            (List<?>)
-                requireNonNull(
-                    fields.evaluateAll(
-                        "fields => fields.map(field => field.value + ' ' + field.placeholder)"));
-        IntStream.range(0, values.size())
-            .filter(index ->
-                site.secrets().stream().anyMatch(String.valueOf(values.get(index))::contains))
-            .forEach(index -> covered.add(fields.nth(index)));
-      }
-    }
-    return page.screenshot(
-        new Page.ScreenshotOptions()
-            .setFullPage(fullPage)
-            .setMask(covered)
-            .setMaskColor("#444c56")
-            .setAnimations(ScreenshotAnimations.DISABLED)
-            .setTimeout((double) LONGEST_WAIT.toMillis()));
-  }
-
-  @Override
-  public void close() {
-    if (browser.isConnected()) {
-      context.close();
     }
   }
 }

@@ -1,9 +1,9 @@
 package dev.postern.agent.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.proto.ArtifactKind;
-import dev.postern.proto.Failure;
-import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.agent.File;
@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The job's events and files, kept until the sandbox goes. Nothing is added after the last event.
@@ -36,7 +37,7 @@ public final class Journal {
   private final List<PhaseLog> openLogs = new ArrayList<>();
 
   @GuardedBy("this")
-  private final List<File> screenshots = new ArrayList<>();
+  private final List<File> evidence = new ArrayList<>();
 
   @GuardedBy("this")
   private final Set<String> announced = new HashSet<>();
@@ -60,9 +61,7 @@ public final class Journal {
     phase = next;
     phaseStartedAt = System.nanoTime();
     add(FollowResponse.newBuilder().setPhaseStarted(next));
-    PhaseLog log = new PhaseLog(directory.resolve(Labels.of(next) + ".log"), PhaseLog.MAX_BYTES);
-    openLogs.add(log);
-    return log;
+    return open(Labels.of(next) + ".log", ArtifactKind.ARTIFACT_KIND_LOG);
   }
 
   public synchronized Phase phase() {
@@ -81,14 +80,46 @@ public final class Journal {
     add(FollowResponse.newBuilder().setFile(file));
   }
 
-  /** Returns the name that it got. */
-  public synchronized String screenshot(String wantedName, byte[] image) throws IOException {
-    ArtifactKind kind = ArtifactKind.ARTIFACT_KIND_SCREENSHOT;
-    String name =
-        Artifacts.plainName(wantedName, kind, screenshots.stream().map(File::getName).toList());
-    Files.write(directory.resolve(name), image);
-    screenshots.add(File.newBuilder().setName(name).setKind(kind).setSize(image.length).build());
-    return name;
+  /** A log beside the phase's own. It is open until the job ends. */
+  public synchronized PhaseLog open(String name, ArtifactKind kind) throws IOException {
+    openLogs.add(new PhaseLog(directory.resolve(name), kind, PhaseLog.MAX_BYTES));
+    return openLogs.getLast();
+  }
+
+  /** Returns the name that it got. {@code shownText} is what the page showed, if that is known. */
+  public synchronized String screenshot(String wantedName, byte[] image, Optional<String> shownText)
+      throws IOException {
+    File.Builder file =
+        named(wantedName, ArtifactKind.ARTIFACT_KIND_SCREENSHOT).setSize(image.length);
+    Files.write(directory.resolve(file.getName()), image);
+    if (shownText.isPresent()) {
+      Files.write(
+          directory.resolve(file.setShownText(file.getName() + ".txt").getShownText()),
+          shownText.get().getBytes(UTF_8));
+    }
+    evidence.add(file.build());
+    return file.getName();
+  }
+
+  /** Takes over a finished recording, and returns the name that it got. */
+  public synchronized String keep(String wantedName, ArtifactKind kind, Path recording)
+      throws IOException {
+    File file = named(wantedName, kind).setSize(Files.size(recording)).build();
+    Files.move(recording, directory.resolve(file.getName()));
+    evidence.add(file);
+    return file.getName();
+  }
+
+  /** Where a recording may be written until it is kept. No artifact has such a name. */
+  public Path draft(String extension) {
+    return directory.resolve(".draft" + extension);
+  }
+
+  private synchronized File.Builder named(String wantedName, ArtifactKind kind) {
+    return File.newBuilder()
+        .setKind(kind)
+        .setName(
+            Artifacts.plainName(wantedName, kind, evidence.stream().map(File::getName).toList()));
   }
 
   public synchronized void needRuntime(String runtime) {
@@ -96,14 +127,18 @@ public final class Journal {
     ended = true;
   }
 
-  public synchronized void finish(Optional<Failure> failure, List<Finding> findings) {
+  /** Adds the remaining files to the last event, and sends it. */
+  public synchronized void finish(Finished.Builder finished) {
     endPhase();
-    Finished.Builder finished = Finished.newBuilder().addAllFindings(findings);
-    failure.ifPresent(finished::setFailure);
+
     openLogs.forEach(log -> finished.addFiles(log.close()));
     openLogs.clear();
-    finished.addAllFiles(screenshots);
-    announced.addAll(finished.getFilesList().stream().map(File::getName).toList());
+    finished.addAllFiles(evidence);
+    announced.addAll(
+        finished.getFilesList().stream()
+            .flatMap(file -> Stream.of(file.getName(), file.getShownText()))
+            .filter(name -> !name.isEmpty())
+            .toList());
     add(FollowResponse.newBuilder().setFinished(finished));
     ended = true;
   }

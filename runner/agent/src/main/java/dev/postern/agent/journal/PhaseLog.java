@@ -18,6 +18,7 @@ public final class PhaseLog {
   private static final int TAIL_BYTES = 8192;
 
   private final Path file;
+  private final ArtifactKind kind;
   private final long limit;
   private final OutputStream out;
 
@@ -30,15 +31,20 @@ public final class PhaseLog {
   @GuardedBy("this")
   private boolean accepting = true;
 
-  public PhaseLog(Path file, long limit) throws IOException {
+  public PhaseLog(Path file, ArtifactKind kind, long limit) throws IOException {
+    this.kind = kind;
     this.file = file;
     this.limit = limit;
     this.out = Files.newOutputStream(file);
   }
 
   /** A line of Postern's own. */
-  public synchronized void note(String text) {
-    byte[] line = ((atLineStart ? "" : "\n") + "[postern] " + text + "\n").getBytes(UTF_8);
+  public void note(String text) {
+    line("[postern] " + text);
+  }
+
+  public synchronized void line(String text) {
+    byte[] line = ((atLineStart ? "" : "\n") + text + "\n").getBytes(UTF_8);
     write(line, line.length);
   }
 
@@ -90,7 +96,7 @@ public final class PhaseLog {
       out.close();
       return File.newBuilder()
           .setName(String.valueOf(file.getFileName()))
-          .setKind(ArtifactKind.ARTIFACT_KIND_LOG)
+          .setKind(kind)
           .setSize(Files.size(file))
           .build();
     } catch (IOException e) {

@@ -44,27 +44,36 @@ class InspectionTest {
   private static final Map<String, String> PAGES =
       Map.of(
           "/",
-              """
-              <h1>Shop</h1><p hidden>Tucked away</p><ul><li>Tea<li>Green tea</ul>
-              <button onclick="setTimeout(() => this.textContent = 'Done', 300)">Go</button><button disabled>Stuck</button>
-              <form action="/found"><input placeholder="Find" name="q" data-testid="query"></form>
-              <script>if (localStorage.seen) document.body.append('Again'); localStorage.seen = 1</script>\
-              """,
-          "/throws", "<script>fetch('/').then(() => { throw new Error('boom') })</script>",
-          "/spins", "<button onclick='setTimeout(() => { for (;;); }, 50)'>Spin</button>",
-          "/long", "x".repeat(295) + SECRET,
+          """
+          <h1>Shop</h1><p hidden>Tucked away</p><ul><li>Tea<li>Green tea</ul>
+          <button onclick="setTimeout(() => this.textContent = 'Done', 300)">Go</button><button disabled>Stuck</button>
+          <form action="/found"><input placeholder="Find" name="q" data-testid="query"></form>
+          <script>if (localStorage.seen) document.body.append('Again'); localStorage.seen = 1</script>\
+          """,
+          "/throws",
+          "<script>fetch('/').then(() => { throw new Error('boom') })</script>",
+          "/spins",
+          "<button onclick='setTimeout(() => { for (;;); }, 50)'>Spin</button>",
+          "/long",
+          "x".repeat(295) + SECRET,
           "/secret",
-              "<body style='margin:0'><p style='margin:0;height:100px'>Key: "
-                  + SECRET
-                  + "</p><input style='display:block;height:100px' value='"
-                  + SECRET
-                  + "'>"
-                  + "<input type=password style='height:100px'>");
+          "<body style='margin:0'><p style='margin:0;height:100px'>Key: "
+              + SECRET
+              + "</p><input style='display:block;height:100px' value='"
+              + SECRET
+              + "'>"
+              + "<input type=password style='display:block;height:100px'><div class=account style='height:100px'></div>",
+          "/login",
+          """
+          <input type=password><script>document.cookie = 'made=set-by-a-script; max-age=1';
+          fetch('/', { headers: { Authorization: 'Basic ' + btoa('me:in-a-header') } })</script>\
+          """);
 
   @TempDir static Path root;
   private HttpServer server;
   private Chromium chromium;
   private Path files;
+  private final SeenSecrets seen = new SeenSecrets();
 
   @BeforeAll
   void start() throws IOException {
@@ -75,6 +84,9 @@ class InspectionTest {
           String path = exchange.getRequestURI().getPath();
           exchange.getResponseHeaders().add("Content-Type", "text/html");
           exchange.getResponseHeaders().add("Location", "/");
+          exchange
+              .getResponseHeaders()
+              .add("Set-Cookie", "gone=s%3Aexpired-at-once; HttpOnly; Max-Age=0");
           exchange.sendResponseHeaders(
               Map.of("/broken", 500, "/moved", 302, "/absent", 404).getOrDefault(path, 200), 0);
           try (OutputStream out = exchange.getResponseBody()) {
@@ -109,7 +121,9 @@ class InspectionTest {
             server.getAddress().getPort(),
             false,
             Map.of("WORD", "green tea", "KEY", SECRET),
-            List.of(SECRET));
+            List.of(SECRET),
+            seen,
+            List.of(".account"));
     var inspection =
         new Inspection(
             site, journal, journal.begin(Phase.PHASE_REVIEW), Optional::empty, findings::add);
@@ -117,8 +131,7 @@ class InspectionTest {
         Stream.of(stepLists)
             .map(steps -> "- steps: [" + steps + "]\n")
             .collect(Collectors.joining("", "requirements:\n", ""));
-    chromium.use(
-        browser -> inspection.run(browser, ProjectFile.parse("test", yaml).getRequirementsList()));
+    chromium.use(browser -> inspection.run(browser, ProjectFile.parse("test", yaml)));
     return findings;
   }
 
@@ -196,8 +209,18 @@ class InspectionTest {
         inspect("goto: /secret, screenshot: covered", "request: {path: /long, contains: absent}");
 
     var image = ImageIO.read(files.resolve("covered.png").toFile());
-    assertThat(Stream.of(50, 150, 250, 600).map(y -> image.getRGB(20, y) & 0xffffff))
-        .containsExactly(0x444c56, 0x444c56, 0x444c56, 0xffffff);
+    assertThat(Stream.of(50, 150, 250, 350, 600).map(y -> image.getRGB(20, y) & 0xffffff))
+        .containsExactly(0x444c56, 0x444c56, 0x444c56, 0x444c56, 0xffffff);
     assertThat(findings.get(1).getDetail()).endsWith("xxx…");
+    assertThat(files.resolve("covered.png.txt")).content().contains("Key: ");
+  }
+
+  @Test
+  void credentialsThatPassThroughTheBrowserAreRemembered() throws Exception {
+    inspect("goto: /login, fill: {selector: input, value: typed}");
+
+    assertThat(seen.all())
+        .contains(
+            "typed", "set-by-a-script", "in-a-header", "s%3Aexpired-at-once", "s:expired-at-once");
   }
 }

@@ -9,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.agent.Assignment;
@@ -73,7 +74,10 @@ class CheckoutTest {
             .setGitCredentials(
                 GitCredentials.newBuilder().setUsername("user").setToken("the-git-token"))
             .build();
-    return new Checkout(surroundings, assignment, new PhaseLog(directory.resolve("log"), 1 << 20))
+    return new Checkout(
+            surroundings,
+            assignment,
+            new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20))
         .into(Files.createDirectory(target()));
   }
 

@@ -3,13 +3,14 @@ package dev.postern.agent.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Phase;
+import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,7 +23,7 @@ class JournalTest {
     journal.begin(Phase.PHASE_SETUP).note("a line");
     assertThat(journal.announced("setup.log")).isEmpty();
 
-    journal.finish(Optional.empty(), List.of());
+    journal.finish(Finished.newBuilder());
     journal.commit("too late");
 
     assertThat(journal.await(1, Duration.ZERO))
@@ -34,7 +35,7 @@ class JournalTest {
 
   @Test
   void aFullLogStopsAtTheEndOfALineAndSaysSo() throws IOException {
-    PhaseLog log = new PhaseLog(directory.resolve("log"), 10);
+    PhaseLog log = new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 10);
     for (String piece : List.of("one\nhalf a", " secret\nmore\n", "and more\n")) {
       log.write(piece.getBytes(UTF_8), piece.length());
     }

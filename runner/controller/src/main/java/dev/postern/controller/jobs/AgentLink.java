@@ -15,11 +15,14 @@ import dev.postern.support.job.Artifacts;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.PinnedTrust;
 import dev.postern.support.pki.Tls;
+import dev.postern.support.stream.ChunkStream;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -97,20 +100,34 @@ final class AgentLink implements AutoCloseable {
     };
   }
 
-  void copy(String name, OutputStream out) throws IOException, InterruptedException {
+  InputStream open(String name) {
     var chunks = stub.readFile(ReadFileRequest.newBuilder().setName(name).build());
-    long size = 0;
-    try {
-      for (var chunk = read(chunks, STALL); chunk.isPresent(); chunk = read(chunks, STALL)) {
-        size += chunk.get().getData().size();
-        if (size > Artifacts.MAX_BYTES) {
-          throw new IOException("an artifact is larger than the limit of 2 GiB");
+    return new ChunkStream() {
+      private long size;
+
+      @Override
+      protected Optional<ByteBuffer> next() throws IOException {
+        try {
+          Optional<ByteBuffer> chunk =
+              AgentLink.read(chunks, STALL).map(answer -> answer.getData().asReadOnlyByteBuffer());
+          size += chunk.map(ByteBuffer::remaining).orElse(0);
+          if (size > Artifacts.MAX_BYTES) {
+            throw new IOException("an artifact is larger than the limit of 2 GiB");
+          }
+          return chunk;
+        } catch (TimeoutException _) {
+          throw new Broken("the agent stopped sending");
+        } catch (InterruptedException _) {
+          Thread.currentThread().interrupt();
+          throw new InterruptedIOException();
         }
-        chunk.get().getData().writeTo(out);
       }
-    } catch (TimeoutException _) {
-      throw new Broken("the agent stopped sending");
-    }
+
+      @Override
+      public void close() {
+        chunks.cancel("closed", null);
+      }
+    };
   }
 
   private static <T> Optional<T> read(BlockingClientCall<?, T> call, Duration limit)

@@ -3,6 +3,7 @@ package dev.postern.controller.jobs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.policy.Policy;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.FailureClass;
@@ -44,6 +45,7 @@ final class Attempt {
   private final AttemptId id;
   private volatile boolean cancelled;
   private volatile boolean fenced;
+  private volatile boolean frozen;
   private volatile boolean reporting;
 
   Attempt(Services services, AttemptState initial) {
@@ -70,6 +72,10 @@ final class Attempt {
     fenced = true;
   }
 
+  void freeze() {
+    frozen = true;
+  }
+
   /** False once the gateway may count its place as free. */
   boolean isActive() {
     return !fenced && !reporting;
@@ -86,7 +92,9 @@ final class Attempt {
         attend(progress);
       }
     } catch (JobFailure e) {
-      progress.concluded(Conclusions.failed(e.in(progress.state().getPhase())));
+      // A freeze removes the sandbox without waiting, which would otherwise look like a loss.
+      progress.concluded(
+          Conclusions.failed((frozen ? frozenFailure() : e).in(progress.state().getPhase())));
     } catch (IOException | RuntimeException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -110,12 +118,19 @@ final class Attempt {
             : Labels.of(conclusion.getOutcome()));
     progress.report(() -> remove(progress.state().getSandbox()));
     if (fenced) {
-      services.gate().outbox().drop(id);
+      services.gate().discard(id);
     }
+  }
+
+  /** For an attempt whose state cannot be written: its sandbox must go all the same. */
+  void abort() {
+    remove(sandboxOf(id));
+    remove(sandboxOf(id) + SECOND_SANDBOX);
   }
 
   private void admit(Progress progress) throws JobFailure {
     JobSpec spec = initial.getOffer().getSpec();
+    Policy policy = services.gate().requirePolicy();
     Profile profile = services.admission().admit(spec);
     Duration lifetime =
         spec.hasTimeout()
@@ -123,7 +138,9 @@ final class Attempt {
             : profile.lifetime();
     progress.admitted(
         profile,
-        Assignments.of(spec, profile, services.host().environment()),
+        Assignments.of(spec, profile, services.host().environment()).toBuilder()
+            .addAllCover(policy.cover())
+            .build(),
         Times.toInstant(initial.getReceivedAt()).plus(lifetime),
         sandboxOf(id));
     LOG.info(
@@ -191,7 +208,9 @@ final class Attempt {
       }
       Optional<FollowResponse> next = events.next(POLL);
       if (stop.isPresent()
-          && (fenced || (next.isEmpty() && System.nanoTime() - stoppedAt > STOP_GRACE.toNanos()))) {
+          && (fenced
+              || frozen
+              || (next.isEmpty() && System.nanoTime() - stoppedAt > STOP_GRACE.toNanos()))) {
         throw stop.get();
       }
       if (next.isEmpty()) {
@@ -255,6 +274,9 @@ final class Attempt {
   }
 
   private Optional<JobFailure> reasonToStop(Progress progress) {
+    if (frozen) {
+      return Optional.of(frozenFailure());
+    }
     if (cancelled || fenced) {
       return Optional.of(
           new JobFailure(FailureClass.FAILURE_CLASS_CANCELLED, "The job was cancelled."));
@@ -267,6 +289,10 @@ final class Attempt {
                 "The job's time ran out in the "
                     + Labels.of(progress.state().getPhase())
                     + " phase."));
+  }
+
+  private static JobFailure frozenFailure() {
+    return new JobFailure(FailureClass.FAILURE_CLASS_RUNNER_FROZEN, "The runner was frozen.");
   }
 
   private Duration timeLeft(Progress progress) {

@@ -17,14 +17,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The attempts that are running, each on a thread of its own, and the sweep for what none owns. */
 public final class Attempts implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Attempts.class);
-  private static final Duration SWEEP = Duration.ofMinutes(1);
 
   /** The id becomes part of file and pod names, and the gateway is not trusted with those. */
   private static final Pattern JOB_ID = Pattern.compile("[a-z0-9]{1,36}");
@@ -34,18 +32,16 @@ public final class Attempts implements Closeable {
   private final Services services;
   private final int capacity;
   private final Map<AttemptId, Running> running = new ConcurrentHashMap<>();
-  private final Thread sweeper = Thread.ofVirtual().name("sweep").unstarted(this::sweep);
 
   private Attempts(Services services, int capacity) {
     this.services = services;
     this.capacity = capacity;
   }
 
-  /** Carries on with what the last controller left, and only then sweeps. */
-  public static Attempts resume(Services services, int capacity) {
+  /** Carries on with what the last controller left, or ends it. This must come before any sweep. */
+  public static Attempts resume(Services services, int capacity, boolean frozen) {
     Attempts attempts = new Attempts(services, capacity);
-    services.store().all().forEach(attempts::start);
-    attempts.sweeper.start();
+    services.store().all().forEach(state -> attempts.start(state, frozen));
     return attempts;
   }
 
@@ -69,25 +65,19 @@ public final class Attempts implements Closeable {
     if (running.containsKey(id) || services.gate().outbox().knows(id)) {
       return;
     }
-    // The gateway counts too, but the limit is the customer's, so it is enforced here.
-    if (running.values().stream().filter(each -> each.attempt().isActive()).count() >= capacity) {
-      services
-          .gate()
-          .open(offer, "", List.of())
-          .conclude(
-              Conclusions.lost(
-                  Phase.PHASE_PROVISION, "The runner was offered more jobs than its capacity."),
-              Map.of());
-      return;
-    }
-    AttemptState state =
+    AttemptState.Builder state =
         AttemptState.newBuilder()
             .setOffer(offer)
             .setReceivedAt(Times.toProto(services.host().clock().instant()))
-            .setPhase(Phase.PHASE_PROVISION)
-            .build();
-    services.store().save(state);
-    start(state);
+            .setPhase(Phase.PHASE_PROVISION);
+    // The gateway counts too, but the limit is the customer's, so it is enforced here.
+    if (running.values().stream().filter(each -> each.attempt().isActive()).count() >= capacity) {
+      state.setConclusion(
+          Conclusions.lost(
+              Phase.PHASE_PROVISION, "The runner was offered more jobs than its capacity."));
+    }
+    services.store().save(state.build());
+    start(state.build(), false);
   }
 
   public void cancel(AttemptId id) {
@@ -96,12 +86,15 @@ public final class Attempts implements Closeable {
 
   public void fence(AttemptId id) {
     Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().fence());
-    services.gate().outbox().drop(id);
+    services.gate().discard(id);
   }
 
-  private void start(AttemptState state) {
+  private void start(AttemptState state, boolean frozen) {
     AttemptId id = state.getOffer().getAttempt();
     Attempt attempt = new Attempt(services, state);
+    if (frozen) {
+      attempt.freeze();
+    }
     Thread thread =
         Thread.ofVirtual()
             .name("job " + id.getJobId())
@@ -112,7 +105,11 @@ public final class Attempts implements Closeable {
                 LOG.debug("Job {} is left for the next controller", id.getJobId());
               } catch (RuntimeException e) {
                 // It is no longer held, so the gateway's lease runs out and the job is tried again.
-                LOG.error("Job {} could not be reported", id.getJobId(), e);
+                LOG.error(
+                    "Job {} could not be recorded, so nothing more of it is sent: {}",
+                    id.getJobId(),
+                    Causes.of(e));
+                attempt.abort();
               } finally {
                 running.remove(id);
               }
@@ -121,32 +118,30 @@ public final class Attempts implements Closeable {
     thread.start();
   }
 
-  private void sweep() {
-    try {
-      while (true) {
-        try {
-          // Listed before the owners are, so that a sandbox made meanwhile is not taken for a
-          // stray.
-          for (String name : services.driver().names()) {
-            if (running.keySet().stream().noneMatch(id -> Attempt.owns(id, name))) {
-              LOG.info("Removing the stray sandbox {}", name);
-              services.driver().remove(name);
-            }
-          }
-        } catch (IOException e) {
-          LOG.warn("The sweep failed, and will be tried again: {}", Causes.of(e));
-        }
-        Thread.sleep(SWEEP);
+  /** Removes the sandboxes that no attempt owns. */
+  public void sweep() throws IOException {
+    // Listed before the owners are, so that a sandbox made meanwhile is not taken for a stray.
+    for (String name : services.driver().names()) {
+      if (running.keySet().stream().noneMatch(id -> Attempt.owns(id, name))) {
+        LOG.info("Removing the stray sandbox {}", name);
+        services.driver().remove(name);
       }
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
+    }
+  }
+
+  /**
+   * For a freeze. It removes the sandboxes itself, in case the disk lets no attempt record its end.
+   */
+  public void endAll() throws IOException {
+    running.values().forEach(each -> each.attempt().freeze());
+    for (String name : services.driver().names()) {
+      services.driver().remove(name);
     }
   }
 
   @Override
   public void close() {
-    List<Thread> threads =
-        Stream.concat(Stream.of(sweeper), running.values().stream().map(Running::thread)).toList();
+    List<Thread> threads = running.values().stream().map(Running::thread).toList();
     threads.forEach(Thread::interrupt);
     threads.forEach(thread -> Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(10)));
   }

@@ -17,9 +17,13 @@ final class Conclusions {
 
   static Conclusion of(Finished finished) {
     List<Finding> findings = finished.getFindingsList();
-    return finished.hasFailure()
-        ? failed(finished.getFailure()).toBuilder().addAllFindings(findings).build()
-        : Conclusion.newBuilder().setOutcome(outcome(findings)).addAllFindings(findings).build();
+    return (finished.hasFailure()
+            ? failed(finished.getFailure()).toBuilder()
+            : Conclusion.newBuilder().setOutcome(outcome(findings)))
+        .addAllFindings(findings)
+        .addAllSeenSecrets(finished.getSeenSecretsList())
+        .setSeenSecretsOverflowed(finished.getSeenSecretsOverflowed())
+        .build();
   }
 
   /** A pass needs something that was checked, and nothing blocking that was not met. */

@@ -1,9 +1,9 @@
 package dev.postern.controller.jobs;
 
-import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.release.AttemptGate;
 import dev.postern.proto.Phase;
+import dev.postern.proto.PhaseTime;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.FollowResponse;
@@ -31,13 +31,7 @@ final class Progress {
   Progress(Services services, AttemptState state) {
     this.services = services;
     this.state = state;
-    this.gate = gateFor(services, state);
-  }
-
-  private static AttemptGate gateFor(Services services, AttemptState state) {
-    return services
-        .gate()
-        .open(state.getOffer(), state.getProfile(), Assignments.secrets(state.getAssignment()));
+    this.gate = services.gate().of(state);
   }
 
   AttemptState state() {
@@ -50,16 +44,17 @@ final class Progress {
           .setAssignment(assignment)
           .setDeadline(Times.toProto(deadline))
           .setSandbox(sandbox);
+      gate = services.gate().of(next.build());
       gate.accepted(services.driver().isolation());
       gate.phaseStarted(Phase.PHASE_PROVISION);
     });
-    gate = gateFor(services, state);
   }
 
   void provisioned(String agentPin) {
     advance(next -> {
       next.setAgentPin(agentPin);
-      gate.phaseEnded(
+      ended(
+          next,
           Phase.PHASE_PROVISION,
           Duration.between(
                   Times.toInstant(state.getReceivedAt()), services.host().clock().instant())
@@ -81,7 +76,7 @@ final class Progress {
   }
 
   /** Takes any event but the last. */
-  void take(FollowResponse event, AgentLink link) throws IOException, InterruptedException {
+  void take(FollowResponse event, AgentLink link) throws IOException {
     Map<String, AttemptGate.Staged> staged =
         stage(event.hasFile() ? List.of(event.getFile()) : List.of(), link);
     advance(next -> {
@@ -92,8 +87,8 @@ final class Progress {
           gate.phaseStarted(event.getPhaseStarted());
         }
         case PHASE_ENDED ->
-            gate.phaseEnded(event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
-        case COMMIT -> gate.commit(event.getCommit());
+            ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
+        case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
         case FILE -> decide(staged, next);
         case FINISHED, RUNTIME_NEEDED, EVENT_NOT_SET -> {}
       }
@@ -101,15 +96,17 @@ final class Progress {
   }
 
   /** The upload phase: the remaining files go through the gate before the sandbox goes. */
-  void upload(List<File> files, AgentLink link, Conclusion conclusion)
-      throws IOException, InterruptedException {
+  void upload(List<File> files, AgentLink link, Conclusion conclusion) throws IOException {
     long start = System.nanoTime();
+    // The conclusion has the secrets that the browser saw, which all that is left must be cleaned
+    // of.
+    gate = services.gate().of(state.toBuilder().setConclusion(conclusion).build());
     gate.phaseStarted(Phase.PHASE_UPLOAD);
     Map<String, AttemptGate.Staged> staged = stage(files, link);
     advance(next -> {
       decide(staged, next);
       next.setConclusion(conclusion);
-      gate.phaseEnded(Phase.PHASE_UPLOAD, millisSince(start));
+      ended(next, Phase.PHASE_UPLOAD, millisSince(start));
     });
   }
 
@@ -130,30 +127,35 @@ final class Progress {
     services
         .store()
         .together(() -> {
+          AttemptState.Builder last = state.toBuilder();
           if (hadSandbox) {
-            gate.phaseEnded(Phase.PHASE_CLEANUP, millisSince(start));
+            ended(last, Phase.PHASE_CLEANUP, millisSince(start));
           }
-          gate.conclude(state.getConclusion(), state.getArtifactIdsMap());
+          gate.conclude(last.build());
           services.store().delete(state.getOffer().getAttempt());
         });
   }
 
   private Map<String, AttemptGate.Staged> stage(List<File> files, AgentLink link)
-      throws IOException, InterruptedException {
+      throws IOException {
     if (state.getArtifactIdsCount() + files.size() > Artifacts.MAX_PER_JOB) {
       throw new IOException("the job has more than " + Artifacts.MAX_PER_JOB + " artifacts");
     }
     Map<String, AttemptGate.Staged> staged = new LinkedHashMap<>();
     for (File file : files) {
-      staged.put(
-          file.getName(),
-          gate.stage(file.getName(), file.getKind(), out -> link.copy(file.getName(), out)));
+      staged.put(file.getName(), gate.stage(file, name -> () -> link.open(name)));
     }
     return staged;
   }
 
   private void decide(Map<String, AttemptGate.Staged> staged, AttemptState.Builder next) {
     staged.forEach((name, artifact) -> next.putArtifactIds(name, gate.decide(artifact)));
+  }
+
+  private void ended(AttemptState.Builder next, Phase phase, long millis) {
+    PhaseTime time = PhaseTime.newBuilder().setName(phase).setMillis(millis).build();
+    next.addPhases(time);
+    gate.phaseEnded(time);
   }
 
   private void advance(Consumer<AttemptState.Builder> step) {

@@ -96,7 +96,11 @@ final class Encodings {
 
   private static void html(String secret, Set<String> forms) {
     String ampersands = secret.replace("&", "&amp;");
-    for (String base : List.of(ampersands, ampersands.replace("<", "&lt;").replace(">", "&gt;"))) {
+    for (String base :
+        List.of(
+            ampersands,
+            ampersands.replace("<", "&lt;"),
+            ampersands.replace("<", "&lt;").replace(">", "&gt;"))) {
       for (String quote : List.of("\"", "&quot;", "&#34;")) {
         for (String apostrophe : List.of("'", "&#39;", "&#039;", "&#x27;", "&apos;")) {
           forms.add(base.replace("\"", quote).replace("'", apostrophe));

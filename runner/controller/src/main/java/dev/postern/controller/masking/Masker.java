@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Collection;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A set of known secrets, ready to be masked. It is immutable, and its streams are independent. */
@@ -33,17 +34,21 @@ public final class Masker {
   }
 
   /** Closing the result writes what it held back, and closes {@code out}. */
-  public OutputStream masking(OutputStream out) {
-    return new MaskingStream(automaton, out);
+  OutputStream masking(OutputStream out, Runnable onMatch) {
+    return new MaskingStream(automaton, out, onMatch);
   }
 
   public String mask(String text) {
-    ByteArrayOutputStream masked = new ByteArrayOutputStream();
-    try (OutputStream stream = masking(masked)) {
+    return through(out -> masking(out, () -> {}), text);
+  }
+
+  static String through(UnaryOperator<OutputStream> filter, String text) {
+    ByteArrayOutputStream filtered = new ByteArrayOutputStream();
+    try (OutputStream stream = filter.apply(filtered)) {
       stream.write(text.getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return masked.toString(UTF_8);
+    return filtered.toString(UTF_8);
   }
 }

@@ -23,6 +23,7 @@ final class MaskingStream extends OutputStream {
 
   private final Automaton automaton;
   private final OutputStream out;
+  private final Runnable onMatch;
   private final Deque<Span> spans = new ArrayDeque<>();
 
   /** A ring of the input offsets of the latest bytes that were not line breaks. */
@@ -38,8 +39,9 @@ final class MaskingStream extends OutputStream {
   private long written;
   private boolean afterMark;
 
-  MaskingStream(Automaton automaton, OutputStream out) {
+  MaskingStream(Automaton automaton, OutputStream out, Runnable onMatch) {
     this.automaton = automaton;
+    this.onMatch = onMatch;
     this.out = out;
   }
 
@@ -107,6 +109,7 @@ final class MaskingStream extends OutputStream {
       copyUpTo(span.start());
       if (!afterMark) {
         out.write(MARK);
+        onMatch.run();
       }
       afterMark = true;
       written = Math.max(written, span.end());

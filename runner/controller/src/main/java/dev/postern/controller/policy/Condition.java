@@ -25,19 +25,16 @@ public final class Condition {
 
   private static final List<Variable> VARIABLES =
       List.of(
-          new Variable("artifact.kind", SimpleType.STRING, subject -> subject.artifact().kind()),
-          new Variable("artifact.name", SimpleType.STRING, subject -> subject.artifact().name()),
-          new Variable("artifact.size", SimpleType.INT, subject -> subject.artifact().size()),
+          new Variable("artifact.kind", SimpleType.STRING, Subject::kind),
+          new Variable("artifact.name", SimpleType.STRING, Subject::name),
+          new Variable("artifact.size", SimpleType.INT, Subject::size),
+          new Variable("artifact.mediaType", SimpleType.STRING, Subject::mediaType),
+          new Variable("artifact.detected", ListType.create(SimpleType.STRING), Subject::detected),
           new Variable(
-              "artifact.mediaType", SimpleType.STRING, subject -> subject.artifact().mediaType()),
-          new Variable(
-              "artifact.detected",
-              ListType.create(SimpleType.STRING),
-              subject -> subject.artifact().detected()),
-          new Variable("job.repository", SimpleType.STRING, subject -> subject.job().repository()),
-          new Variable("job.ref", SimpleType.STRING, subject -> subject.job().ref()),
-          new Variable("job.kind", SimpleType.STRING, subject -> subject.job().kind()),
-          new Variable("job.profile", SimpleType.STRING, subject -> subject.job().profile()),
+              "job.repository", SimpleType.STRING, subject -> subject.job().getRepository()),
+          new Variable("job.ref", SimpleType.STRING, subject -> subject.job().getRef()),
+          new Variable("job.kind", SimpleType.STRING, Subject::jobKind),
+          new Variable("job.profile", SimpleType.STRING, subject -> subject.job().getProfile()),
           new Variable("destination", SimpleType.STRING, Subject::destination));
 
   private static final Supplier<Cel> CEL =

@@ -7,6 +7,8 @@ import java.util.List;
 /** One rule of a policy. Approvers and expiry matter only when it holds. */
 public record Rule(
     String name, Condition when, Action action, List<String> approvers, Duration expires) {
+  public static final Duration LONGEST_HOLD = Duration.ofDays(365);
+
   public enum Action {
     ALLOW,
     HOLD,
@@ -24,6 +26,10 @@ public record Rule(
         throw section.problem(key, "belongs only to a rule whose action is hold");
       }
     }
+    Duration expires = section.duration("expires", Duration.ofDays(3));
+    if (expires.compareTo(LONGEST_HOLD) > 0) {
+      throw section.problem("expires", "may be at most 365d");
+    }
     return new Rule(
         section.text("name"),
         section
@@ -31,6 +37,6 @@ public record Rule(
             .orElseThrow(() -> section.problem("when", "is required; \"true\" matches everything")),
         action,
         section.texts("approvers"),
-        section.duration("expires", Duration.ofDays(3)));
+        expires);
   }
 }

@@ -1,11 +1,64 @@
 package dev.postern.controller.policy;
 
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.JobFacts;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.Artifacts;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a rule is asked about. */
-public record Subject(Item artifact, JobFacts job, String destination) {
-  public record Item(
-      String kind, String name, long size, String mediaType, List<String> detected) {}
+public record Subject(
+    String kind,
+    String name,
+    long size,
+    String mediaType,
+    List<String> detected,
+    JobFacts job,
+    String jobKind,
+    String destination) {
+  public static final String GATEWAY = "gateway";
+  public static final List<String> DESTINATIONS = List.of(GATEWAY, "model", "git");
+  public static final String REVIEW = "review";
 
-  public record JobFacts(String repository, String ref, String kind, String profile) {}
+  public static final List<String> KINDS =
+      ArtifactKind.getDescriptor().getValues().stream()
+          .skip(1)
+          .map(kind -> Labels.of(ArtifactKind.valueOf(kind)))
+          .toList();
+
+  public static Subject of(Item item) {
+    return new Subject(
+        Labels.of(item.getKind()),
+        item.getName(),
+        item.getSize(),
+        Artifacts.mediaType(item.getKind()),
+        item.getDetectedList(),
+        item.getOf(),
+        REVIEW,
+        GATEWAY);
+  }
+
+  public static Subject of(LedgerEntry entry) {
+    return new Subject(
+        entry.getKind(),
+        entry.getName(),
+        entry.getSize(),
+        entry.getMediaType(),
+        entry.getDetectedList(),
+        entry.getOf(),
+        REVIEW,
+        entry.getDestination());
+  }
+
+  /** The media type that artifacts of a kind have. */
+  public static String mediaTypeOf(String kind) {
+    return Artifacts.mediaType(
+        Stream.of(ArtifactKind.values())
+            .filter(each -> Labels.of(each).equals(kind))
+            .findFirst()
+            .orElse(ArtifactKind.UNRECOGNIZED));
+  }
 }

@@ -1,12 +1,20 @@
 package dev.postern.controller.release;
 
+import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
+import com.google.common.io.CountingOutputStream;
+import com.google.protobuf.ByteString;
+import dev.postern.controller.admission.Assignments;
+import dev.postern.controller.masking.ArtifactScrubber;
+import dev.postern.controller.masking.Detector;
 import dev.postern.controller.masking.Masker;
+import dev.postern.controller.masking.Scrubber;
+import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.Rule;
+import dev.postern.controller.policy.Ruling;
 import dev.postern.controller.policy.Subject;
-import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
 import dev.postern.proto.GitSource;
@@ -14,26 +22,33 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
+import dev.postern.proto.agent.File;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.JobFacts;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.Accepted;
+import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
-import dev.postern.proto.tunnel.Offer;
-import dev.postern.proto.tunnel.Result;
 import dev.postern.support.Ids;
+import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.RepositoryUrl;
-import dev.postern.support.storage.PrivateFiles;
-import java.io.BufferedOutputStream;
+import dev.postern.support.storage.Digests;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * All that one attempt can tell the gateway. Messages are built anew, field by field, and never
@@ -42,136 +57,227 @@ import java.util.regex.Pattern;
 public final class AttemptGate {
   private static final Pattern COMMIT = Pattern.compile("[0-9a-f]{40}");
 
-  /** Writes an artifact's raw bytes. */
-  public interface Content {
-    void writeTo(OutputStream out) throws IOException, InterruptedException;
-  }
-
-  /** An artifact that is masked and on disk, and not yet decided. */
+  /** An artifact that is cleaned and in the vault, or found uncleanable, and not yet decided. */
   public static final class Staged {
-    private final Artifact artifact;
+    private final Item item;
+    private final Policy policy;
 
-    private Staged(Artifact artifact) {
-      this.artifact = artifact;
+    private Staged(Item item, Policy policy) {
+      this.item = item;
+      this.policy = policy;
     }
   }
 
-  private final Offer offer;
-  private final String profile;
+  private final ReleaseGate gate;
+  private final AttemptState state;
+  private final AttemptId attempt;
+  private final JobFacts facts;
   private final Masker masker;
-  private final Policy policy;
-  private final Outbox outbox;
   private final Set<String> names = new HashSet<>();
 
-  AttemptGate(Offer offer, String profile, Masker masker, Policy policy, Outbox outbox) {
-    this.offer = offer;
-    this.profile = profile;
-    this.masker = masker;
-    this.policy = policy;
-    this.outbox = outbox;
+  AttemptGate(ReleaseGate gate, AttemptState state) {
+    this.gate = gate;
+    this.state = state;
+    attempt = state.getOffer().getAttempt();
+    GitSource git = state.getOffer().getSpec().getSource().getGit();
+    facts =
+        JobFacts.newBuilder()
+            .setJob(attempt.getJobId())
+            .setAttempt(attempt.getNumber())
+            .setCaller(Ascii.truncate(state.getOffer().getCaller(), 200, ""))
+            .setRepository(repository(git.getUrl()))
+            .setRef(Ascii.truncate(git.getRef(), 255, ""))
+            .setProfile(state.getProfile())
+            .build();
+    masker =
+        new Masker(
+            Stream.concat(
+                    Assignments.secrets(state.getAssignment()).stream(),
+                    state.getConclusion().getSeenSecretsList().stream())
+                .toList());
+    gate.items()
+        .of(attempt.getJobId(), attempt.getNumber())
+        .forEach(item -> names.add(item.getName()));
+  }
+
+  private static String repository(String url) {
+    try {
+      return RepositoryUrl.parse(url).toString();
+    } catch (InvalidInputException _) {
+      return "";
+    }
   }
 
   public void accepted(Isolation isolation) {
-    send(Event.newBuilder().setAccepted(Accepted.newBuilder().setIsolation(isolation)));
+    gate.decisions.ledger().append(entry(policy()).setEvent(Happening.HAPPENING_ADMITTED));
+    gate.outbox()
+        .add(
+            attempt, Event.newBuilder().setAccepted(Accepted.newBuilder().setIsolation(isolation)));
   }
 
   public void phaseStarted(Phase phase) {
-    send(Event.newBuilder().setPhaseStarted(phase));
+    gate.outbox().add(attempt, Event.newBuilder().setPhaseStarted(phase));
   }
 
-  public void phaseEnded(Phase phase, long millis) {
-    send(Event.newBuilder().setPhaseEnded(PhaseTime.newBuilder().setName(phase).setMillis(millis)));
+  public void phaseEnded(PhaseTime time) {
+    gate.outbox()
+        .add(
+            attempt,
+            Event.newBuilder()
+                .setPhaseEnded(
+                    PhaseTime.newBuilder().setName(time.getName()).setMillis(time.getMillis())));
   }
 
   public void commit(String commit) {
     if (COMMIT.matcher(commit).matches()) {
-      send(Event.newBuilder().setCommit(commit));
+      release(
+          Event.newBuilder().setCommit(commit),
+          ByteString.copyFromUtf8(commit),
+          entry(policy()).setKind("commit").setName(commit));
     }
   }
 
-  /** The slow half of releasing an artifact, to be done outside any transaction. */
-  public Staged stage(String name, ArtifactKind kind, Content content)
-      throws IOException, InterruptedException {
-    String id = Ids.next();
-    Path file = outbox.blobOf(id);
-    Path draft = file.resolveSibling(id + ".draft");
-    try {
-      var hashing =
-          new HashingOutputStream(
-              Hashing.sha256(), new BufferedOutputStream(Files.newOutputStream(draft)));
-      // A mark would break an image, whose secrets were covered before the capture.
-      try (OutputStream out =
-          kind == ArtifactKind.ARTIFACT_KIND_SCREENSHOT ? hashing : masker.masking(hashing)) {
-        content.writeTo(out);
+  /** The slow half of deciding on an artifact, to be done outside any transaction. */
+  public Staged stage(File file, Function<String, Content> agentFiles) throws IOException {
+    Policy policy = policy();
+    Scrubber scrubber = policy.scrubber(masker);
+    String name = Artifacts.plainName(scrubber.text(file.getName()), file.getKind(), names);
+    names.add(name);
+    Item.Builder item =
+        Item.newBuilder()
+            .setId(Ids.next())
+            .setOf(facts)
+            .setKindValue(file.getKindValue())
+            .setName(name)
+            .setPolicy(policy.hash());
+    try (InputStream raw = agentFiles.apply(file.getName()).open();
+        OutputStream sealed = gate.vault.create(item.getId())) {
+      if (state.getConclusion().getSeenSecretsOverflowed()) {
+        throw new Uncleanable("the browser saw more credentials than can be masked");
       }
-      PrivateFiles.publish(draft, file);
-      String plainName = Artifacts.plainName(masker.mask(name), kind, names);
-      names.add(plainName);
-      return new Staged(
-          Artifact.newBuilder()
-              .setId(id)
-              .setKind(kind)
-              .setName(plainName)
-              .setSha256(hashing.hash().toString())
-              .setSize(Files.size(file))
-              .build());
+      if (file.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT) {
+        readShownText(file, agentFiles, policy, scrubber);
+      }
+      var hashing = new HashingOutputStream(Hashing.sha256(), sealed);
+      var counting = new CountingOutputStream(hashing);
+      new ArtifactScrubber(scrubber).scrub(file.getKind(), raw, counting);
+      item.setSha256(hashing.hash().toString()).setSize(counting.getCount());
+    } catch (Uncleanable e) {
+      item.setReason("It cannot be cleaned: " + e.reason() + ".");
     } finally {
-      Files.deleteIfExists(draft);
+      if (item.getSha256().isEmpty()) {
+        gate.vault.delete(item.getId());
+      }
+    }
+    return new Staged(item.addAllDetected(scrubber.detected()).build(), policy);
+  }
+
+  /** Detectors cannot read pixels, so they read the text that the page showed. */
+  private void readShownText(
+      File file, Function<String, Content> agentFiles, Policy policy, Scrubber scrubber)
+      throws IOException, Uncleanable {
+    if (!state.getAssignment().getCoverList().containsAll(policy.cover())) {
+      throw new Uncleanable("the policy gained a selector to cover after the job began");
+    }
+    if (file.getShownText().isEmpty()) {
+      scrubber.note(Detector.UNSCANNED);
+      return;
+    }
+    try (InputStream text = agentFiles.apply(file.getShownText()).open();
+        OutputStream nowhere = scrubber.stream(OutputStream.nullOutputStream())) {
+      text.transferTo(nowhere);
     }
   }
 
   /** Asks the policy, tells the gateway as much as it allows, and returns the artifact's id. */
   public String decide(Staged staged) {
-    Artifact artifact = staged.artifact;
-    GitSource git = offer.getSpec().getSource().getGit();
-    var subject =
-        new Subject(
-            new Subject.Item(
-                Labels.of(artifact.getKind()),
-                artifact.getName(),
-                artifact.getSize(),
-                Artifacts.mediaType(artifact.getKind()),
-                List.of()),
-            new Subject.JobFacts(
-                RepositoryUrl.parse(git.getUrl()).toString(), git.getRef(), "review", profile),
-            "gateway");
-    if (policy.decide(subject) == Rule.Action.ALLOW) {
-      send(
-          Event.newBuilder()
-              .setArtifact(artifact.toBuilder().setDecision(Decision.DECISION_RELEASED)));
-    } else {
-      Outbox.delete(outbox.blobOf(artifact.getId()));
-      send(
-          Event.newBuilder()
-              .setArtifact(
-                  Artifact.newBuilder()
-                      .setId(artifact.getId())
-                      .setKind(artifact.getKind())
-                      .setDecision(Decision.DECISION_DENIED)));
+    Instant now = gate.clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    Item.Builder item =
+        staged.item.toBuilder()
+            .setCreatedAt(Times.toProto(now))
+            .setDecision(Decision.DECISION_DENIED);
+    boolean clean = !item.getSha256().isEmpty();
+    if (clean) {
+      Ruling ruling = staged.policy.decide(Subject.of(staged.item));
+      ruling
+          .rule()
+          .ifPresent(rule -> item.setRule(rule.name()).setCondition(rule.when().toString()));
+      ruling.failure().ifPresent(failure -> item.setReason("The rule failed: " + failure));
+      switch (ruling.action()) {
+        case ALLOW -> item.setDecision(Decision.DECISION_RELEASED);
+        case HOLD -> hold(item, ruling.rule().orElseThrow(), now);
+        case DENY -> {}
+      }
     }
-    return artifact.getId();
+    gate.decisions.take(item.build(), staged.policy.hash(), clean);
+    return item.getId();
   }
 
-  /** The attempt's last word. {@code artifactIds} is by the agent's names, which findings use. */
-  public void conclude(Conclusion conclusion, Map<String, String> artifactIds) {
+  private void hold(Item.Builder item, Rule rule, Instant now) {
+    if (gate.items().bytes(Items.Standing.HELD) + item.getSize() > gate.config.quota()) {
+      item.setReason("It would be held, but the quota for held items is full.");
+    } else {
+      item.setDecision(Decision.DECISION_HELD)
+          .addAllApprovers(rule.approvers())
+          .setExpiresAt(Times.toProto(now.plus(rule.expires())));
+    }
+  }
+
+  /** The attempt's last word, from a state that has its conclusion. */
+  public void conclude(AttemptState last) {
+    Conclusion conclusion = last.getConclusion();
+    Policy policy = policy();
+    Scrubber scrubber = policy.scrubber(masker);
+    boolean releasesText =
+        policy.findings() == Policy.Findings.REDACTED && !conclusion.getSeenSecretsOverflowed();
     var filter =
         new FindingFilter(
-            policy.findings(), masker, offer.getSpec().getSettings().getRequirementsList());
+            releasesText, scrubber, last.getOffer().getSpec().getSettings().getRequirementsList());
+    if (!last.hasAssignment()) {
+      gate.decisions
+          .ledger()
+          .append(
+              entry(policy)
+                  .setEvent(Happening.HAPPENING_REFUSED)
+                  .setReason(conclusion.getFailure().getMessage()));
+    }
+    Event.Builder event = Event.newBuilder();
     if (conclusion.getOutcome() == Outcome.OUTCOME_UNSPECIFIED) {
-      send(Event.newBuilder().setAbandoned(filter.failure(conclusion.getFailure())));
-      return;
+      event.setAbandoned(filter.failure(conclusion.getFailure()));
+      gate.approvals().abandon(attempt);
+    } else {
+      event
+          .getResultBuilder()
+          .setOutcome(conclusion.getOutcome())
+          .addAllFindings(filter.findings(conclusion.getFindingsList(), last.getArtifactIdsMap()));
+      if (conclusion.hasFailure()) {
+        event.getResultBuilder().setFailure(filter.failure(conclusion.getFailure()));
+      }
     }
-    Result.Builder result =
-        Result.newBuilder()
-            .setOutcome(conclusion.getOutcome())
-            .addAllFindings(filter.findings(conclusion.getFindingsList(), artifactIds));
-    if (conclusion.hasFailure()) {
-      result.setFailure(filter.failure(conclusion.getFailure()));
-    }
-    send(Event.newBuilder().setResult(result));
+    release(
+        event,
+        event.build().toByteString(),
+        entry(policy)
+            .setKind("result")
+            .setRule(policy.findingsRule())
+            .addAllDetected(scrubber.detected())
+            .setName(event.hasResult() ? Labels.of(conclusion.getOutcome()) : "abandoned"));
+    gate.reports().save(FullReport.of(last, facts, masker, gate.items(), gate.clock.instant()));
   }
 
-  private void send(Event.Builder event) {
-    outbox.add(offer.getAttempt(), event);
+  private void release(Event.Builder event, ByteString content, LedgerEntry.Builder entry) {
+    gate.outbox()
+        .release(
+            attempt,
+            event,
+            entry.setSha256(Digests.of(content.toByteArray())).setSize(content.size()));
+  }
+
+  private LedgerEntry.Builder entry(Policy policy) {
+    return LedgerEntry.newBuilder().setOf(facts).setPolicy(policy.hash());
+  }
+
+  private Policy policy() {
+    return gate.policy.current().orElse(Policy.NONE);
   }
 }

@@ -1,7 +1,6 @@
 package dev.postern.controller.release;
 
-import dev.postern.controller.masking.Masker;
-import dev.postern.controller.policy.Policy;
+import dev.postern.controller.masking.Scrubber;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
@@ -19,13 +18,13 @@ final class FindingFilter {
   static final int MAX_TEXT = 2000;
 
   private final boolean releasesText;
-  private final Masker masker;
+  private final Scrubber scrubber;
   private final List<Requirement> supplied;
 
   /** {@code supplied} are the requirements that the gateway sent, which it may have back. */
-  FindingFilter(Policy.Findings level, Masker masker, List<Requirement> supplied) {
-    this.releasesText = level == Policy.Findings.REDACTED;
-    this.masker = masker;
+  FindingFilter(boolean releasesText, Scrubber scrubber, List<Requirement> supplied) {
+    this.releasesText = releasesText;
+    this.scrubber = scrubber;
     this.supplied = supplied;
   }
 
@@ -75,7 +74,7 @@ final class FindingFilter {
     if (!releasesText) {
       return "";
     }
-    String masked = masker.mask(raw);
+    String masked = scrubber.text(raw);
     return masked.codePointCount(0, masked.length()) <= MAX_TEXT
         ? masked
         : masked.substring(0, masked.offsetByCodePoints(0, MAX_TEXT - 1)) + "…";

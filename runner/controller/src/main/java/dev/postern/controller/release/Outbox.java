@@ -1,59 +1,44 @@
 package dev.postern.controller.release;
 
+import com.google.common.base.Ascii;
+import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.policy.Rule;
+import dev.postern.controller.policy.Subject;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
-import dev.postern.support.Causes;
+import dev.postern.proto.tunnel.Stored;
 import dev.postern.support.Signal;
 import dev.postern.support.storage.Database;
-import dev.postern.support.storage.Directories;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Released events, on disk until the gateway has stored them. Only the gate can add one. */
 public final class Outbox {
-  private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
-
   /** Longer than anything can wait for an approval. */
-  private static final Duration KEEP_COUNTERS = Duration.ofDays(400);
+  private static final Duration KEEP_COUNTERS = Rule.LONGEST_HOLD.plusDays(30);
+
+  private static final int LONGEST_RECEIPT = 200;
+
+  private record Row(Event event, Optional<Long> entry) {}
 
   private final Database database;
-  private final Path blobs;
+  private final Ledger ledger;
+  private final Items items;
   private final InstantSource clock;
   private final Signal added = new Signal();
 
-  private Outbox(Database database, Path blobs, InstantSource clock) {
+  Outbox(Database database, Ledger ledger, Items items, InstantSource clock) {
     this.database = database;
-    this.blobs = blobs;
+    this.ledger = ledger;
+    this.items = items;
     this.clock = clock;
-  }
-
-  /** Also removes the blobs that a crash left with no event. */
-  public static Outbox open(Database database, Path blobs, InstantSource clock) throws IOException {
-    Outbox outbox = new Outbox(database, blobs, clock);
-    Set<Path> orphans = new HashSet<>(Directories.list(blobs));
-    outbox
-        .waiting()
-        .forEach(attempt ->
-            outbox
-                .between(attempt, 0, Long.MAX_VALUE)
-                .forEach(released -> released.blob().ifPresent(orphans::remove)));
-    orphans.forEach(Outbox::delete);
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM event_counters WHERE touched_at < ?",
-            clock.millis() - KEEP_COUNTERS.toMillis()));
-    return outbox;
   }
 
   /** Raised after each commit that adds an event. */
@@ -61,12 +46,25 @@ public final class Outbox {
     return added;
   }
 
-  Path blobOf(String artifactId) {
-    return blobs.resolve(artifactId);
+  /** For an event that holds only enums, numbers and random ids. */
+  void add(AttemptId attempt, Event.Builder event) {
+    insert(attempt, event, Optional.empty());
   }
 
-  /** Numbers the event, in the caller's transaction if there is one. */
-  void add(AttemptId attempt, Event.Builder event) {
+  /** For an event with content, which goes in only together with its ledger entry. */
+  void release(AttemptId attempt, Event.Builder event, LedgerEntry.Builder entry) {
+    database.write(_ ->
+        insert(
+            attempt,
+            event,
+            Optional.of(
+                ledger.append(
+                    entry
+                        .setEvent(Happening.HAPPENING_RELEASED)
+                        .setDestination(Subject.GATEWAY)))));
+  }
+
+  private void insert(AttemptId attempt, Event.Builder event, Optional<Long> entry) {
     database.write(handle -> {
       long sequence =
           handle
@@ -82,11 +80,12 @@ public final class Outbox {
               .mapTo(Long.class)
               .one();
       handle.execute(
-          "INSERT INTO outbox (job_id, number, sequence, event) VALUES (?, ?, ?, ?)",
+          "INSERT INTO outbox (job_id, number, sequence, event, entry) VALUES (?, ?, ?, ?, ?)",
           attempt.getJobId(),
           attempt.getNumber(),
           sequence,
-          event.setAttempt(attempt).setSequence(sequence).build().toByteArray());
+          event.setAttempt(attempt).setSequence(sequence).build().toByteArray(),
+          entry.orElse(null));
       handle.afterCommit(added::raise);
     });
   }
@@ -106,22 +105,18 @@ public final class Outbox {
 
   /** True if the attempt has ever had an event, even one that is now stored. */
   public boolean knows(AttemptId attempt) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT 1 FROM event_counters WHERE job_id = ? AND number = ?",
-                attempt.getJobId(),
-                attempt.getNumber())
-            .mapTo(Integer.class)
-            .findOne()
-            .isPresent());
+    return exists("event_counters", attempt);
   }
 
   public boolean has(AttemptId attempt) {
+    return exists("outbox", attempt);
+  }
+
+  private boolean exists(@CompileTimeConstant String table, AttemptId attempt) {
     return database.read(handle ->
         handle
             .select(
-                "SELECT 1 FROM outbox WHERE job_id = ? AND number = ? LIMIT 1",
+                "SELECT 1 FROM " + table + " WHERE job_id = ? AND number = ? LIMIT 1",
                 attempt.getJobId(),
                 attempt.getNumber())
             .mapTo(Integer.class)
@@ -130,56 +125,83 @@ public final class Outbox {
   }
 
   public List<Released> after(AttemptId attempt, long sequence) {
-    return between(attempt, sequence, Long.MAX_VALUE);
+    return between(attempt, sequence, Long.MAX_VALUE).stream()
+        .map(Row::event)
+        .map(event -> {
+          Artifact artifact = event.getArtifact();
+          return new Released(
+              event,
+              artifact.getDecision() == Decision.DECISION_RELEASED
+                  ? Optional.of(() -> items.open(artifact.getId()))
+                  : Optional.empty());
+        })
+        .toList();
   }
 
   /** The gateway has stored these events. */
-  public void stored(AttemptId attempt, long upTo) {
-    database
-        .transaction(handle -> {
-          List<Released> done = between(attempt, 0, upTo);
-          handle.execute(
-              "DELETE FROM outbox WHERE job_id = ? AND number = ? AND sequence <= ?",
-              attempt.getJobId(),
-              attempt.getNumber(),
-              upTo);
-          return done;
-        })
-        .forEach(released -> released.blob().ifPresent(Outbox::delete));
+  public void stored(Stored stored) {
+    remove(
+        stored.getAttempt(),
+        stored.getSequence(),
+        LedgerEntry.newBuilder()
+            .setEvent(Happening.HAPPENING_RECEIPT)
+            .setReceipt(Ascii.truncate(stored.getReceipt(), LONGEST_RECEIPT, ""))
+            .build());
   }
 
   /** The gateway no longer wants the attempt's events. */
-  public void drop(AttemptId attempt) {
-    stored(attempt, Long.MAX_VALUE);
+  void drop(AttemptId attempt) {
+    remove(
+        attempt,
+        Long.MAX_VALUE,
+        LedgerEntry.newBuilder().setEvent(Happening.HAPPENING_DROPPED).build());
   }
 
-  private List<Released> between(AttemptId attempt, long after, long upTo) {
+  private void remove(AttemptId attempt, long upTo, LedgerEntry fate) {
+    database.write(handle -> {
+      for (Row row : between(attempt, 0, upTo)) {
+        row.entry()
+            .flatMap(ledger::entry)
+            .ifPresent(release -> {
+              items.sent(release.getArtifact());
+              ledger.append(
+                  fate.toBuilder()
+                      .setEntry(release.getSequence())
+                      .setOf(release.getOf())
+                      .setKind(release.getKind())
+                      .setArtifact(release.getArtifact())
+                      .setName(release.getName())
+                      .setSha256(release.getSha256()));
+            });
+      }
+      handle.execute(
+          "DELETE FROM outbox WHERE job_id = ? AND number = ? AND sequence <= ?",
+          attempt.getJobId(),
+          attempt.getNumber(),
+          upTo);
+    });
+  }
+
+  void forgetOldAttempts() {
+    database.write(handle ->
+        handle.execute(
+            "DELETE FROM event_counters WHERE touched_at < ?",
+            clock.millis() - KEEP_COUNTERS.toMillis()));
+  }
+
+  private List<Row> between(AttemptId attempt, long after, long upTo) {
     return database.read(handle ->
         handle
             .select(
-                "SELECT event FROM outbox WHERE job_id = ? AND number = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
+                "SELECT event, entry FROM outbox WHERE job_id = ? AND number = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
                 attempt.getJobId(),
                 attempt.getNumber(),
                 after,
                 upTo)
-            .map((row, _) -> released(Database.decode(Event.parser(), row.getBytes("event"))))
+            .map((row, _) ->
+                new Row(
+                    Database.decode(Event.parser(), row.getBytes("event")),
+                    Optional.of(row.getLong("entry")).filter(entry -> entry > 0)))
             .list());
-  }
-
-  private Released released(Event event) {
-    Artifact artifact = event.getArtifact();
-    return new Released(
-        event,
-        artifact.getDecision() == Decision.DECISION_RELEASED
-            ? Optional.of(blobOf(artifact.getId()))
-            : Optional.empty());
-  }
-
-  static void delete(Path blob) {
-    try {
-      Files.deleteIfExists(blob);
-    } catch (IOException e) {
-      LOG.warn("{} stays until the next start: {}", blob, Causes.of(e));
-    }
   }
 }

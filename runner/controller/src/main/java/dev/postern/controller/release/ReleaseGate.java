@@ -1,26 +1,112 @@
 package dev.postern.controller.release;
 
-import dev.postern.controller.masking.Masker;
+import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.Policy;
-import dev.postern.proto.tunnel.Offer;
-import java.util.List;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SecretBox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
 
-/** Gives each attempt its view of the gate. */
+/** The gate's parts, and each attempt's view of them. */
 public final class ReleaseGate {
-  private final Policy policy;
-  private final Outbox outbox;
+  final Decisions decisions;
+  final Vault vault;
+  final LivePolicy policy;
+  final ApprovalsConfig config;
+  final InstantSource clock;
+  private final Reports reports;
+  private final Approvals approvals;
 
-  public ReleaseGate(Policy policy, Outbox outbox) {
+  private ReleaseGate(
+      Decisions decisions,
+      Vault vault,
+      Reports reports,
+      LivePolicy policy,
+      ApprovalsConfig config,
+      InstantSource clock) {
+    this.decisions = decisions;
+    this.vault = vault;
+    this.reports = reports;
     this.policy = policy;
-    this.outbox = outbox;
+    this.config = config;
+    this.clock = clock;
+    approvals = new Approvals(decisions, policy, clock);
+  }
+
+  public static ReleaseGate open(
+      Database database,
+      Ledger ledger,
+      LivePolicy policy,
+      SecretBox secrets,
+      Path directory,
+      ApprovalsConfig config,
+      InstantSource clock)
+      throws IOException {
+    Vault vault = new Vault(PrivateFiles.directory(directory), secrets);
+    Items items = new Items(database, vault);
+    items.deleteOrphans();
+    Outbox outbox = new Outbox(database, ledger, items, clock);
+    outbox.forgetOldAttempts();
+    return new ReleaseGate(
+        new Decisions(database, ledger, items, outbox),
+        vault,
+        new Reports(database, secrets),
+        policy,
+        config,
+        clock);
   }
 
   public Outbox outbox() {
-    return outbox;
+    return decisions.outbox();
   }
 
-  /** {@code profile} is empty for a job that was not admitted. */
-  public AttemptGate open(Offer offer, String profile, List<String> secrets) {
-    return new AttemptGate(offer, profile, new Masker(secrets), policy, outbox);
+  public Items items() {
+    return decisions.items();
+  }
+
+  public Reports reports() {
+    return reports;
+  }
+
+  public Approvals approvals() {
+    return approvals;
+  }
+
+  /** The policy that a new job runs under. */
+  public Policy requirePolicy() throws JobFailure {
+    return policy
+        .current()
+        .orElseThrow(() ->
+            new JobFailure(
+                FailureClass.FAILURE_CLASS_NO_POLICY, "The runner has no valid release policy."));
+  }
+
+  /** The state gives the secrets to mask, so this is called again when it gains some. */
+  public AttemptGate of(AttemptState state) {
+    return new AttemptGate(this, state);
+  }
+
+  /** The gateway has fenced the attempt, so nothing of it can ever be delivered. */
+  public void discard(AttemptId attempt) {
+    decisions
+        .database()
+        .write(_ -> {
+          outbox().drop(attempt);
+          approvals.abandon(attempt);
+        });
+  }
+
+  public void tidy() throws IOException {
+    Instant oldest = clock.instant().minus(config.retention());
+    items().tidy(config.quota(), oldest);
+    reports.deleteBefore(oldest);
   }
 }

@@ -1,7 +1,6 @@
 package dev.postern.controller.release;
 
 import dev.postern.proto.tunnel.Event;
-import java.nio.file.Path;
 import java.util.Optional;
 
 /**
@@ -9,9 +8,9 @@ import java.util.Optional;
  */
 public final class Released {
   private final Event event;
-  private final Optional<Path> blob;
+  private final Optional<Content> blob;
 
-  Released(Event event, Optional<Path> blob) {
+  Released(Event event, Optional<Content> blob) {
     this.event = event;
     this.blob = blob;
   }
@@ -21,7 +20,7 @@ public final class Released {
   }
 
   /** The bytes of the event's artifact, if it was released. */
-  public Optional<Path> blob() {
+  public Optional<Content> blob() {
     return blob;
   }
 }

@@ -1,15 +1,20 @@
 package dev.postern.controller.sandbox;
 
 import dev.postern.controller.Host;
+import dev.postern.controller.console.Identities;
 import dev.postern.support.pki.CertificateAuthority;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** A driver's settings, which can open it. */
 public interface DriverConfig {
   /** The runtimes that it has images for; empty when it uses the machine's own programs. */
   List<String> runtimes();
+
+  /** Who may use the console, beside the owner of the data directory. */
+  Optional<Identities> identities();
 
   /** {@code authority} is the controller's CA, which agents are told to trust. */
   SandboxDriver open(Path data, CertificateAuthority authority, Host host) throws IOException;

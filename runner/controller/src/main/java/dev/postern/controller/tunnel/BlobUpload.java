@@ -1,6 +1,7 @@
 package dev.postern.controller.tunnel;
 
 import com.google.protobuf.ByteString;
+import dev.postern.controller.release.Content;
 import dev.postern.controller.release.Released;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.tunnel.Blob;
@@ -14,9 +15,7 @@ import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -68,7 +67,7 @@ final class BlobUpload {
   }
 
   private static void upload(
-      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub, Blob blob, Path file)
+      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub, Blob blob, Content content)
       throws IOException, StatusException, InterruptedException, TimeoutException {
     GetBlobStatusResponse status =
         stub.withDeadlineAfter(STALL)
@@ -76,7 +75,7 @@ final class BlobUpload {
     if (status.getComplete()) {
       return;
     }
-    try (InputStream bytes = Files.newInputStream(file)) {
+    try (InputStream bytes = content.open()) {
       bytes.skipNBytes(status.getReceived());
       var call = stub.uploadBlob();
       UploadBlobRequest.Builder next =

@@ -75,7 +75,9 @@ public final class Enrolment {
                       .setCertificateRequest(ByteString.copyFrom(Keys.certificateRequest(keys)))
                       .setToken(secret)
                       .build());
-      PrivateFiles.write(pinFile, pin.getBytes(UTF_8));
+      if (!Files.exists(pinFile) || !Files.readString(pinFile).equals(pin)) {
+        PrivateFiles.write(pinFile, pin.getBytes(UTF_8));
+      }
       return new Identity(
           keys.getPrivate(),
           Pem.certificates("the gateway's answer", answer.getCertificate().toByteArray()));

@@ -105,8 +105,7 @@ final class Session implements AutoCloseable {
       ConnectResponse message = read(heartbeat.multipliedBy(3));
       switch (message.getMessageCase()) {
         case OFFER -> attempts.offer(message.getOffer());
-        case STORED ->
-            outbox.stored(message.getStored().getAttempt(), message.getStored().getSequence());
+        case STORED -> outbox.stored(message.getStored());
         case CANCEL -> attempts.cancel(message.getCancel().getAttempt());
         case FENCE -> attempts.fence(message.getFence().getAttempt());
         case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}

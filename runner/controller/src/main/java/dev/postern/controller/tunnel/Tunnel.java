@@ -3,6 +3,7 @@ package dev.postern.controller.tunnel;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
 import dev.postern.support.Causes;
@@ -37,22 +38,22 @@ public final class Tunnel implements Closeable {
   private final Attempts attempts;
   private final Path connectedFile;
   private final BlockingQueue<String> refusal = new ArrayBlockingQueue<>(1);
-  private final Thread thread = Thread.ofVirtual().name("tunnel").unstarted(this::run);
 
-  private Tunnel(Enrolment enrolment, Outbox outbox, Attempts attempts, Path connectedFile) {
+  @GuardedBy("this")
+  private Optional<Thread> thread = Optional.empty();
+
+  public Tunnel(Enrolment enrolment, Outbox outbox, Attempts attempts, Path connectedFile)
+      throws IOException {
+    Files.deleteIfExists(connectedFile);
     this.enrolment = enrolment;
     this.outbox = outbox;
     this.attempts = attempts;
     this.connectedFile = connectedFile;
   }
 
-  public static Tunnel start(
-      Enrolment enrolment, Outbox outbox, Attempts attempts, Path connectedFile)
-      throws IOException {
-    Files.deleteIfExists(connectedFile);
-    Tunnel tunnel = new Tunnel(enrolment, outbox, attempts, connectedFile);
-    tunnel.thread.start();
-    return tunnel;
+  /** It may be started again after it is closed. */
+  public synchronized void start() {
+    thread = thread.or(() -> Optional.of(Thread.ofVirtual().name("tunnel").start(this::run)));
   }
 
   public String awaitRefusal() throws InterruptedException {
@@ -110,9 +111,16 @@ public final class Tunnel implements Closeable {
     }
   }
 
+  /** Returns once the connections are closed. */
   @Override
-  public void close() {
-    thread.interrupt();
-    Uninterruptibles.joinUninterruptibly(thread, Duration.ofSeconds(10));
+  public synchronized void close() {
+    // Again and again, since a library may swallow one interrupt.
+    for (Thread running : thread.stream().toList()) {
+      while (running.isAlive()) {
+        running.interrupt();
+        Uninterruptibles.joinUninterruptibly(running, Duration.ofMillis(100));
+      }
+    }
+    thread = Optional.empty();
   }
 }

@@ -26,7 +26,7 @@ class MaskerTest {
   private static String inPieces(Masker masker, String text, int size) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     byte[] bytes = text.getBytes(UTF_8);
-    try (OutputStream stream = masker.masking(out)) {
+    try (OutputStream stream = masker.masking(out, () -> {})) {
       for (int start = 0; start < bytes.length; start += size) {
         stream.write(bytes, start, Math.min(size, bytes.length - start));
       }

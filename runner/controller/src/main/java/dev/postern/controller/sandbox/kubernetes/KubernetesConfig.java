@@ -1,6 +1,7 @@
 package dev.postern.controller.sandbox.kubernetes;
 
 import dev.postern.controller.Host;
+import dev.postern.controller.console.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.InvalidInputException;
@@ -105,6 +106,11 @@ public record KubernetesConfig(
   @Override
   public List<String> runtimes() {
     return runtimeImages.keySet().stream().sorted().toList();
+  }
+
+  @Override
+  public Optional<Identities> identities() {
+    return Optional.of(new KubernetesIdentities(this));
   }
 
   @Override

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
-import dev.postern.proto.Request;
 import dev.postern.support.Causes;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
@@ -153,7 +152,7 @@ final class KubernetesDriver implements SandboxDriver {
     client.close();
   }
 
-  private static String describe(KubernetesClientException error) {
+  static String describe(KubernetesClientException error) {
     return error.getStatus() != null && error.getStatus().getMessage() != null
         ? error.getStatus().getMessage()
         : Causes.of(error);

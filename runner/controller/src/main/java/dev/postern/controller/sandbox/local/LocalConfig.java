@@ -1,6 +1,7 @@
 package dev.postern.controller.sandbox.local;
 
 import dev.postern.controller.Host;
+import dev.postern.controller.console.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.config.Section;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The "local" section.
@@ -64,6 +66,11 @@ public record LocalConfig(Confinement isolation, List<String> inherit, List<Path
   @Override
   public List<String> runtimes() {
     return List.of();
+  }
+
+  @Override
+  public Optional<Identities> identities() {
+    return Optional.empty();
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.postern.controller.Host;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
-import dev.postern.proto.Request;
 import dev.postern.support.Causes;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
@@ -222,7 +221,8 @@ public final class LocalDriver implements SandboxDriver {
     }
   }
 
-  private static void destroy(Path sandbox) throws IOException {
+  /** A freeze and the attempt itself may both come here at once. */
+  private static synchronized void destroy(Path sandbox) throws IOException {
     if (Files.exists(sandbox)) {
       SandboxProcesses.kill(String.valueOf(sandbox.getFileName()));
       Directories.delete(sandbox);

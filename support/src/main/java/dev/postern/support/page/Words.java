@@ -1,4 +1,4 @@
-package dev.postern.cli.report;
+package dev.postern.support.page;
 
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
@@ -10,7 +10,6 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
-import dev.postern.support.page.Pages;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -85,6 +84,15 @@ public final class Words {
     };
   }
 
+  /** Such as: 20.3 KiB. */
+  public static String size(long bytes) {
+    return bytes < 1024
+        ? bytes + " B"
+        : bytes < 1 << 20
+            ? String.format(Locale.ROOT, "%.1f KiB", bytes / 1024.0)
+            : String.format(Locale.ROOT, "%.1f MiB", bytes / (double) (1 << 20));
+  }
+
   public static List<Artifact> released(Job job) {
     return job.getArtifactsList().stream()
         .filter(artifact -> artifact.getDecision() == Decision.DECISION_RELEASED)
@@ -98,7 +106,7 @@ public final class Words {
   }
 
   /** The name of the log that explains the job's failure. */
-  static String failedLog(Job job) {
+  public static String failedLog(Job job) {
     return job.hasFailure() ? Labels.of(job.getFailure().getPhase()) + ".log" : "";
   }
 }

@@ -1,5 +1,5 @@
-@import dev.postern.cli.report.Report
-@import dev.postern.cli.report.Words
+@import dev.postern.support.page.Report
+@import dev.postern.support.page.Words
 @import dev.postern.proto.Artifact
 @import dev.postern.proto.Finding
 @import dev.postern.proto.api.Job
@@ -18,7 +18,11 @@
 </head>
 <body>
 <main>
-  <p class="quiet">Postern review</p>
+  @if(report.inConsole())
+    <p class="quiet"><a href="/jobs">All jobs</a> · The full report, which stays in the cluster. The gateway has only what the policy released.</p>
+  @else
+    <p class="quiet">Postern review</p>
+  @endif
   <h1><span class="badge ${Words.status(job)}">${Words.status(job)}</span> ${Words.title(job)}</h1>
   <p>${Words.tally(job)}</p>
   <dl class="facts">
@@ -86,19 +90,31 @@
     <details class="card" open="${log.open()}">
       <summary><code>${log.name()}</code></summary>
       @if(log.cut())
-        <p class="quiet">This is the end of the log. All of it is in artifacts/${log.name()}.</p>
+        <p class="quiet">This is the end of the log. All of it is under Artifacts.</p>
       @endif
       <pre>${log.text()}</pre>
     </details>
   @endfor
 
-  @if(!Words.withheld(job).isEmpty())
-    <h2>Not released</h2>
+  @if(job.getArtifactsCount() > 0)
+    <h2>Artifacts</h2>
     <div class="card">
-      <p class="quiet">The runner's policy kept these from leaving.</p>
-      @for(Artifact artifact : Words.withheld(job))
-        <p><span class="badge ${Labels.of(artifact.getDecision())}">${Labels.of(artifact.getDecision())}</span> ${Labels.of(artifact.getKind())} <code>${artifact.getId()}</code></p>
-      @endfor
+      <table>
+        @for(Artifact artifact : job.getArtifactsList())
+          <tr>
+            <td><span class="badge ${Labels.of(artifact.getDecision())}">${Labels.of(artifact.getDecision())}</span></td>
+            <td>${Labels.of(artifact.getKind())}</td>
+            <td>
+              @if(report.link(artifact).isPresent())
+                <a href="${report.link(artifact).get()}">${artifact.getName()}</a>
+              @else
+                <span class="quiet">Has not left the runner, which knows it as <code>${artifact.getId()}</code></span>
+              @endif
+            </td>
+            <td>${artifact.hasSize() ? Words.size(artifact.getSize()) : ""}</td>
+          </tr>
+        @endfor
+      </table>
     </div>
   @endif
 </main>

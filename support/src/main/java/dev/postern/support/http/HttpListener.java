@@ -1,4 +1,4 @@
-package dev.postern.gateway.api;
+package dev.postern.support.http;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.support.Causes;
@@ -6,15 +6,17 @@ import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Tls;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.RoutesConfig;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
-/** The gateway's HTTP port. */
+/** An HTTP port. */
 public final class HttpListener implements AutoCloseable {
   private final Javalin server;
   private final URI url;
@@ -25,7 +27,8 @@ public final class HttpListener implements AutoCloseable {
   }
 
   /** Serves HTTPS when given an identity, and plain HTTP otherwise. */
-  public static HttpListener start(HostAndPort address, Optional<Identity> identity, RestApi api)
+  public static HttpListener start(
+      HostAndPort address, Optional<Identity> identity, Consumer<RoutesConfig> routes)
       throws IOException {
     Javalin server =
         Javalin.create(config -> {
@@ -49,7 +52,7 @@ public final class HttpListener implements AutoCloseable {
             connector.setPort(address.getPort());
             return connector;
           });
-          api.addTo(config.routes);
+          routes.accept(config.routes);
         });
     try {
       server.start();

@@ -1,0 +1,206 @@
+package dev.postern.cli.approvals;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Splitter;
+import dev.postern.cli.client.ConsoleClient;
+import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.report.Table;
+import dev.postern.proto.Decision;
+import dev.postern.proto.console.DecideRequest;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.ItemList;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Json;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.Artifacts;
+import dev.postern.support.page.Pages;
+import dev.postern.support.page.Words;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The console's queue, for a terminal. */
+@Command(
+    name = "approvals",
+    description = "Lists, shows, approves and rejects the artifacts that a runner holds.")
+public final class ApprovalsCommand {
+  /** The options of approve and reject. */
+  static final class Choice {
+    @Parameters(
+        paramLabel = "ID",
+        arity = "0..*",
+        description = "Held items. As ID@SHA256, the decision holds only for that digest.")
+    private final List<String> ids = new ArrayList<>();
+
+    @Option(names = "--job", paramLabel = "ID", description = "All that this job has held.")
+    private String job = "";
+
+    @Option(
+        names = "--reason",
+        paramLabel = "TEXT",
+        required = true,
+        description = "Why, for the ledger.")
+    private String reason = "";
+  }
+
+  @Command(name = "list", description = "Lists what is held, oldest first.")
+  int list(
+      @Option(names = "--job", paramLabel = "ID", description = "Only this job's.")
+          Optional<String> job,
+      @Option(names = "--json", description = "Print JSON.") boolean json,
+      @Mixin RunnerOptions runner)
+      throws IOException {
+    List<Item> items;
+    try (ConsoleClient console = runner.console()) {
+      items =
+          console.held().getItemsList().stream()
+              .filter(item -> job.map(item.getOf().getJob()::equals).orElse(true))
+              .toList();
+    }
+    if (json) {
+      System.out.print(Json.pretty(ItemList.newBuilder().addAllItems(items).build()));
+    } else if (items.isEmpty()) {
+      System.err.println("Nothing waits for approval.");
+    } else {
+      Table table = new Table("ID", "JOB", "NAME", "SIZE", "DETECTED", "RULE", "EXPIRES");
+      items.forEach(item ->
+          table.add(
+              item.getId(),
+              item.getOf().getJob(),
+              item.getName(),
+              Words.size(item.getSize()),
+              String.join(",", item.getDetectedList()),
+              item.getRule(),
+              Pages.time(item.getExpiresAt())));
+      table.print();
+    }
+    return 0;
+  }
+
+  @Command(
+      name = "show",
+      description = "Shows an item, the rule that matched it and, if it is text, its content.")
+  int show(
+      @Parameters(paramLabel = "ID") String id,
+      @Option(
+              names = "--out",
+              paramLabel = "FILE",
+              description = "Save its content here, exactly as it would leave.")
+          Optional<Path> file,
+      @Option(names = "--json", description = "Print JSON, without the content.") boolean json,
+      @Mixin RunnerOptions runner)
+      throws IOException {
+    try (ConsoleClient console = runner.console()) {
+      Item item = console.item(id);
+      System.out.print(json ? Json.pretty(item) : Pages.plain(facts(item)));
+      if (file.isPresent()) {
+        try (OutputStream out = Files.newOutputStream(file.get())) {
+          console.download(item, out);
+        }
+      } else if (!json
+          && Artifacts.mediaType(item.getKind()).equals("text/plain")
+          && item.getSize() <= 16 << 20
+          && !item.getSha256().isEmpty()) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        console.download(item, text);
+        System.out.print("\n" + Pages.plain(text.toString(UTF_8)));
+      } else if (!json) {
+        System.err.println("To see its content, add: --out " + item.getName());
+      }
+    }
+    return 0;
+  }
+
+  private static String facts(Item item) {
+    boolean held = item.getDecision() == Decision.DECISION_HELD;
+    return """
+    Item       %s: %s, %s, %s
+    Decision   %s
+    Rule       %s
+    Approvers  %s
+    Job        %s of %s, for %s
+    Detected   %s
+    SHA-256    %s
+    """
+        .formatted(
+            item.getId(),
+            item.getName(),
+            Labels.of(item.getKind()),
+            Words.size(item.getSize()),
+            Labels.of(item.getDecision())
+                + (held ? " until " + Pages.time(item.getExpiresAt()) : "")
+                + (item.getApprover().isEmpty() ? "" : " by " + item.getApprover())
+                + (item.getReason().isEmpty() ? "" : ": " + item.getReason()),
+            item.getRule().isEmpty() ? "none" : item.getRule() + ": " + item.getCondition(),
+            item.getApproversCount() == 0
+                ? "anyone with the approver role"
+                : String.join(", ", item.getApproversList()),
+            item.getOf().getJob(),
+            (item.getOf().getRepository() + " " + item.getOf().getRef()).strip(),
+            item.getOf().getCaller(),
+            item.getDetectedCount() == 0 ? "nothing" : String.join(", ", item.getDetectedList()),
+            item.getSha256());
+  }
+
+  @Command(
+      name = "approve",
+      description = "Releases held items to the gateway: all of them, or if one cannot be, none.")
+  int approve(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
+    return decide(true, choice, runner);
+  }
+
+  @Command(name = "reject", description = "Refuses held items for good.")
+  int reject(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
+    return decide(false, choice, runner);
+  }
+
+  private static int decide(boolean approve, Choice choice, RunnerOptions runner)
+      throws IOException {
+    if (choice.ids.isEmpty() == choice.job.isEmpty() || choice.reason.isBlank()) {
+      throw new InvalidInputException(
+          "give either items' ids or --job, and a --reason; see: postern approvals list");
+    }
+    DecideRequest.Builder request =
+        DecideRequest.newBuilder().setApprove(approve).setReason(choice.reason);
+    try (ConsoleClient console = runner.console()) {
+      for (String given : choice.ids) {
+        List<String> parts = Splitter.on('@').limit(2).splitToList(given.toLowerCase(Locale.ROOT));
+        request.putDigests(
+            parts.getFirst(),
+            parts.size() == 2 ? parts.getLast() : console.item(parts.getFirst()).getSha256());
+      }
+      if (!choice.job.isEmpty()) {
+        console.held().getItemsList().stream()
+            .filter(item -> item.getOf().getJob().equals(choice.job))
+            .forEach(item -> request.putDigests(item.getId(), item.getSha256()));
+      }
+      if (request.getDigestsCount() == 0) {
+        throw new IOException("the job " + choice.job + " has nothing held");
+      }
+      console
+          .decide(request.build())
+          .getItemsList()
+          .forEach(item ->
+              System.out.println(
+                  (approve ? "Approved " : "Rejected ")
+                      + item.getName()
+                      + " ("
+                      + item.getId()
+                      + ") as "
+                      + Pages.plain(item.getApprover())
+                      + "."));
+    }
+    return 0;
+  }
+}

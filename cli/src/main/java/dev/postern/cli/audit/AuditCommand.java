@@ -1,0 +1,201 @@
+package dev.postern.cli.audit;
+
+import com.google.common.collect.EvictingQueue;
+import dev.postern.cli.ExitCode;
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.report.Table;
+import dev.postern.controller.ledger.Entries;
+import dev.postern.controller.ledger.Verifier;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Labels;
+import dev.postern.support.page.Pages;
+import dev.postern.support.page.Words;
+import dev.postern.support.storage.TextFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Reads and checks the ledger. */
+@Command(
+    name = "audit",
+    description =
+        "Lists, exports and verifies a runner's ledger, and compares it with the gateway.")
+public final class AuditCommand {
+  private static final int MAX_CHECKPOINT_BYTES = 256 << 20;
+
+  enum Format {
+    JSONL,
+    CSV
+  }
+
+  @Command(name = "list", description = "Lists the latest entries, oldest first.")
+  int list(
+      @Option(names = "--job", paramLabel = "ID", description = "Only this job's.")
+          Optional<String> job,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              defaultValue = "50",
+              description = "How many; 50 if not given.")
+          int limit,
+      @Option(names = "--json", description = "Print JSON Lines.") boolean json,
+      @Mixin Period period,
+      @Mixin LedgerOptions ledger)
+      throws IOException {
+    if (limit < 1) {
+      throw new InvalidInputException("--limit must be at least 1");
+    }
+    Queue<Map.Entry<LedgerEntry, String>> latest = EvictingQueue.create(Math.min(limit, 1_000_000));
+    ledger.forEachEntry(
+        period,
+        (entry, line) -> {
+          if (job.map(entry.getOf().getJob()::equals).orElse(true)) {
+            latest.add(Map.entry(entry, line));
+          }
+        });
+    if (json) {
+      latest.forEach(each -> System.out.println(each.getValue()));
+    } else if (latest.isEmpty()) {
+      System.err.println("No entry matches.");
+    } else {
+      Table table = new Table("ENTRY", "TIME", "EVENT", "JOB", "WHAT");
+      latest.stream()
+          .map(Map.Entry::getKey)
+          .forEach(entry ->
+              table.add(
+                  Long.toString(entry.getSequence()),
+                  Pages.time(entry.getTime()),
+                  Labels.of(entry.getEvent()),
+                  entry.getOf().getJob(),
+                  Entries.describe(entry)));
+      table.print();
+    }
+    return 0;
+  }
+
+  @Command(
+      name = "export",
+      description = "Prints entries as signed JSON Lines, which verify can check, or as CSV.")
+  int export(
+      @Option(
+              names = "--format",
+              paramLabel = "jsonl|csv",
+              defaultValue = "jsonl",
+              description = "jsonl if not given.")
+          Format format,
+      @Mixin Period period,
+      @Mixin LedgerOptions ledger)
+      throws IOException {
+    System.out.print(format == Format.CSV ? Csv.heading() : "");
+    ledger.forEachEntry(
+        period,
+        (entry, line) -> System.out.print(format == Format.CSV ? Csv.row(entry) : line + "\n"));
+    if (System.out.checkError()) {
+      throw new IOException("the export could not be written whole");
+    }
+    return 0;
+  }
+
+  @Command(
+      name = "checkpoint",
+      description =
+          "Prints a signed statement of where the ledger ends. Keep it away from the runner.")
+  int checkpoint(@Mixin LedgerOptions ledger) throws IOException {
+    System.out.println(ledger.checkpoint());
+    return 0;
+  }
+
+  @Command(
+      name = "verify",
+      description = "Finds edited, removed and reordered entries. Exits with 1 if there are any.")
+  int verify(
+      @Option(
+              names = "--checkpoint",
+              paramLabel = "FILE",
+              description =
+                  "Checkpoints that were kept elsewhere, or the runner's captured output. They give the key, and show truncation.")
+          Optional<Path> kept,
+      @Option(
+              names = "--partial",
+              description =
+                  "The --ledger is the export of a period, so it may start late and end early.")
+          boolean partial,
+      @Mixin LedgerOptions ledger)
+      throws IOException {
+    Verifier verifier =
+        new Verifier(
+            (kept.isPresent()
+                    ? TextFiles.read(kept.get(), MAX_CHECKPOINT_BYTES)
+                    : ledger.checkpoint())
+                .lines()
+                .toList(),
+            partial);
+    ledger.forEachLine(verifier::accept);
+    verifier.problems().forEach(System.out::println);
+    if (!verifier.problems().isEmpty()) {
+      return ExitCode.UNMET;
+    }
+    System.out.println(
+        "The ledger is intact: "
+            + verifier.checked()
+            + " entries, each signed and chained to the one before.");
+    if (kept.isEmpty()) {
+      System.err.println(
+          "Without --checkpoint this trusts the runner's own key, and cannot show that entries were cut from the end.");
+    }
+    return 0;
+  }
+
+  @Command(
+      name = "reconcile",
+      description = "Compares the ledger with what the gateway holds. Exits with 1 if they differ.")
+  int reconcile(
+      @Option(
+              names = "--download",
+              description = "Also fetch each released artifact, and check its digest.")
+          boolean download,
+      @Mixin GatewayOptions options,
+      @Mixin Period period,
+      @Mixin LedgerOptions ledger)
+      throws IOException {
+    GatewayClient gateway =
+        options
+            .remote()
+            .orElseThrow(() -> new InvalidInputException("give the gateway's URL with --gateway"));
+    // The period chooses jobs, whose entries outside it still count.
+    Map<String, List<LedgerEntry>> jobs = new LinkedHashMap<>();
+    ledger.forEachEntry(
+        period, (entry, _) -> jobs.putIfAbsent(entry.getOf().getJob(), new ArrayList<>()));
+    jobs.remove("");
+    ledger.forEachEntry(
+        new Period(),
+        (entry, _) -> jobs.getOrDefault(entry.getOf().getJob(), new ArrayList<>()).add(entry));
+    int count = 0;
+    for (Map.Entry<String, List<LedgerEntry>> each : jobs.entrySet()) {
+      Optional<Job> job = gateway.find(each.getKey());
+      List<String> differences = new ArrayList<>(Reconciliation.differences(each.getValue(), job));
+      for (Artifact artifact : job.filter(_ -> download).map(Words::released).orElse(List.of())) {
+        if (!gateway.isIntact(each.getKey(), artifact)) {
+          differences.add("the gateway's " + artifact.getName() + " does not have its digest");
+        }
+      }
+      differences.forEach(difference ->
+          System.out.println(Pages.plain("Job " + each.getKey() + ": " + difference + ".")));
+      count += differences.size();
+    }
+    System.out.println("Jobs compared: " + jobs.size() + ". Differences: " + count + ".");
+    return count == 0 ? 0 : ExitCode.UNMET;
+  }
+}

@@ -1,0 +1,87 @@
+package dev.postern.cli.audit;
+
+import dev.postern.proto.Artifact;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.document.Labels;
+import dev.postern.support.page.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Compares what the ledger says of one job with what the gateway holds. */
+final class Reconciliation {
+  private Reconciliation() {}
+
+  /** {@code entries} are the job's, in order. An attempt that another replaced is rightly gone. */
+  static List<String> differences(List<LedgerEntry> entries, Optional<Job> atGateway) {
+    Set<Long> receipts =
+        entries.stream()
+            .filter(entry -> entry.getEvent() == Happening.HAPPENING_RECEIPT)
+            .map(LedgerEntry::getEntry)
+            .collect(Collectors.toSet());
+    if (atGateway.isEmpty()) {
+      return receipts.isEmpty()
+          ? List.of()
+          : List.of(
+              "the gateway gave receipts for it, and no longer has it or hides it from this token");
+    }
+    Job job = atGateway.get();
+    if (entries.stream().noneMatch(entry -> entry.getOf().getAttempt() == job.getAttempt())) {
+      return List.of();
+    }
+    List<LedgerEntry> released =
+        entries.stream()
+            .filter(entry ->
+                entry.getEvent() == Happening.HAPPENING_RELEASED
+                    && entry.getOf().getAttempt() == job.getAttempt())
+            .toList();
+    List<String> differences = new ArrayList<>();
+    for (Artifact artifact : Words.released(job)) {
+      if (released.stream().noneMatch(entry -> isOf(entry, artifact))) {
+        differences.add(
+            "the gateway has "
+                + artifact.getName()
+                + " ("
+                + artifact.getId()
+                + "), which no entry released with that name, size and digest");
+      }
+    }
+    for (LedgerEntry entry : released) {
+      boolean agrees =
+          switch (entry.getKind()) {
+            case "commit" -> job.getCommit().equals(entry.getName());
+            case "result" ->
+                entry.getName().equals("abandoned")
+                    || Labels.of(job.getOutcome()).equals(entry.getName());
+            default ->
+                Words.released(job).stream()
+                    .anyMatch(artifact -> artifact.getId().equals(entry.getArtifact()));
+          };
+      if (!agrees
+          && receipts.contains(entry.getSequence())
+          && job.getState() != JobState.JOB_STATE_QUEUED) {
+        differences.add(
+            "the gateway gave a receipt for entry "
+                + entry.getSequence()
+                + " ("
+                + entry.getKind()
+                + " "
+                + entry.getName()
+                + "), and now says otherwise");
+      }
+    }
+    return differences;
+  }
+
+  private static boolean isOf(LedgerEntry entry, Artifact artifact) {
+    return entry.getArtifact().equals(artifact.getId())
+        && entry.getName().equals(artifact.getName())
+        && entry.getSha256().equals(artifact.getSha256())
+        && entry.getSize() == artifact.getSize();
+  }
+}

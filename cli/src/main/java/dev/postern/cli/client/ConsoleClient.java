@@ -1,0 +1,80 @@
+package dev.postern.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.proto.console.DecideRequest;
+import dev.postern.proto.console.FreezeRequest;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.ItemList;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Json;
+import java.io.BufferedReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Calls one runner's console as one person. */
+public final class ConsoleClient implements Closeable {
+  private final RestClient rest;
+  private final Closeable route;
+
+  /** {@code route} is what carries the calls, such as a port-forward. */
+  ConsoleClient(String url, String token, Closeable route) {
+    rest = new RestClient("the runner's console", url, token, Optional.empty());
+    this.route = route;
+  }
+
+  public ItemList held() throws IOException {
+    return rest.get("/v1/approvals", ItemList.newBuilder()).build();
+  }
+
+  public Item item(String id) throws IOException {
+    return rest.get(path(id), Item.newBuilder()).build();
+  }
+
+  public void download(Item item, OutputStream out) throws IOException {
+    rest.download(path(item.getId()) + "/content", item.getName(), item.getSha256(), out);
+  }
+
+  public ItemList decide(DecideRequest request) throws IOException {
+    return rest.post("/v1/decisions", Json.compact(request), ItemList.newBuilder()).build();
+  }
+
+  public void freeze(boolean frozen, String reason) throws IOException {
+    rest.call(
+            "POST",
+            frozen ? "/v1/freeze" : "/v1/thaw",
+            Json.compact(FreezeRequest.newBuilder().setReason(reason).build()))
+        .close();
+  }
+
+  public void forEachLine(Consumer<String> reader) throws IOException {
+    try (var lines =
+        new BufferedReader(new InputStreamReader(rest.call("GET", "/v1/ledger", ""), UTF_8))) {
+      lines.lines().forEach(reader);
+    }
+  }
+
+  public String checkpoint() throws IOException {
+    try (InputStream answer = rest.call("GET", "/v1/checkpoint", "")) {
+      return new String(answer.readAllBytes(), UTF_8);
+    }
+  }
+
+  private static String path(String id) {
+    if (!id.matches("[\\w-]+")) {
+      throw new InvalidInputException(
+          "\"" + id + "\" is not an item's id; see: postern approvals list");
+    }
+    return "/v1/approvals/" + id;
+  }
+
+  @Override
+  public void close() throws IOException {
+    route.close();
+  }
+}

@@ -1,0 +1,151 @@
+package dev.postern.cli.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.common.hash.HashingOutputStream;
+import com.google.protobuf.Message;
+import dev.postern.cli.Installation;
+import dev.postern.proto.api.Problem;
+import dev.postern.support.Causes;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Document;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Optional;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLHandshakeException;
+
+/** Calls one of Postern's REST servers with one bearer token. */
+public final class RestClient {
+  private static final Duration CONNECT = Duration.ofSeconds(10);
+
+  /** A watch gets a keep-alive every 15 seconds. */
+  private static final Duration READ = Duration.ofSeconds(60);
+
+  private static final int MAX_ANSWER_BYTES = 32 << 20;
+
+  /** The server answered, and asking again would get the same answer. */
+  static final class Refused extends IOException {
+    private static final long serialVersionUID = 1;
+    final int status;
+
+    Refused(int status, String message) {
+      super(message);
+      this.status = status;
+    }
+  }
+
+  private final String server;
+  private final String url;
+  private final String token;
+  private final Optional<SSLContext> trust;
+
+  /** {@code server} names it in errors, as in "the gateway". */
+  public RestClient(String server, String url, String token, Optional<SSLContext> trust) {
+    this.server = server;
+    this.url = url.replaceFirst("/+$", "");
+    this.token = token;
+    this.trust = trust;
+  }
+
+  static void requireUrl(String option, String url, String example) {
+    if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
+      throw new InvalidInputException(option + " must be a URL such as " + example);
+    }
+  }
+
+  /** Empty unless the variable holds what can go in a header. */
+  static Optional<String> tokenIn(String variable) {
+    return Installation.variable(variable)
+        .map(String::strip)
+        .filter(text -> text.matches("\\p{Graph}+"));
+  }
+
+  /** Copies an artifact, and throws if its bytes are not the ones with this digest. */
+  void download(String path, String name, String sha256, OutputStream out) throws IOException {
+    var hashing = new HashingOutputStream(Hashing.sha256(), out);
+    try (InputStream in = call("GET", path, "")) {
+      in.transferTo(hashing);
+    }
+    if (!hashing.hash().toString().equals(sha256)) {
+      throw new Refused(
+          200, name + " does not have its digest: it was changed, or did not arrive whole");
+    }
+  }
+
+  InputStream call(String method, String path, String body) throws IOException {
+    HttpURLConnection connection =
+        (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+    if (connection instanceof HttpsURLConnection secure) {
+      trust.ifPresent(context -> secure.setSSLSocketFactory(context.getSocketFactory()));
+    }
+    connection.setConnectTimeout((int) CONNECT.toMillis());
+    connection.setReadTimeout((int) READ.toMillis());
+    connection.setInstanceFollowRedirects(false);
+    connection.setRequestMethod(method);
+    connection.setRequestProperty("Authorization", "Bearer " + token);
+    int status;
+    try {
+      if (method.equals("POST")) {
+        connection.setRequestProperty("Content-Type", "application/json");
+        connection.setDoOutput(true);
+        connection.getOutputStream().write(body.getBytes(UTF_8));
+      }
+      status = connection.getResponseCode();
+    } catch (UnknownHostException _) {
+      throw new IOException("cannot reach " + server + " at " + url + ": unknown host");
+    } catch (IOException e) {
+      throw new IOException(
+          "cannot reach "
+              + server
+              + " at "
+              + url
+              + ": "
+              + Causes.of(e)
+              + (e instanceof SSLHandshakeException ? "; give its CA with --gateway-ca" : ""));
+    }
+    if (status / 100 == 2) {
+      return connection.getInputStream();
+    }
+    boolean explained =
+        String.valueOf(connection.getContentType()).startsWith("application/json")
+            && connection.getErrorStream() != null;
+    String message =
+        server
+            + " answered "
+            + status
+            + (explained
+                ? ": " + read(connection.getErrorStream(), Problem.newBuilder()).getMessage()
+                : "");
+    throw status >= 500 || status == 429 ? new IOException(message) : new Refused(status, message);
+  }
+
+  <B extends Message.Builder> B get(String path, B builder) throws IOException {
+    return read(call("GET", path, ""), builder);
+  }
+
+  <B extends Message.Builder> B post(String path, String body, B builder) throws IOException {
+    return read(call("POST", path, body), builder);
+  }
+
+  private <B extends Message.Builder> B read(InputStream answer, B builder) throws IOException {
+    try (answer) {
+      return parse(new String(answer.readNBytes(MAX_ANSWER_BYTES), UTF_8), builder);
+    }
+  }
+
+  <B extends Message.Builder> B parse(String json, B builder) throws Refused {
+    try {
+      return Document.json("its answer", json).readKnownInto(builder);
+    } catch (InvalidInputException e) {
+      throw new Refused(200, url + " does not answer as " + server + " does: " + e.getMessage());
+    }
+  }
+}

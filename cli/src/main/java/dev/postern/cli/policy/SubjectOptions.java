@@ -1,0 +1,62 @@
+package dev.postern.cli.policy;
+
+import dev.postern.controller.policy.Subject;
+import dev.postern.proto.console.JobFacts;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** An artifact and its job, as flags describe them. */
+final class SubjectOptions {
+  @Option(
+      names = "--kind",
+      paramLabel = "KIND",
+      required = true,
+      description = "log, screenshot, trace, har or console.")
+  private String kind = "";
+
+  @Option(names = "--name", paramLabel = "NAME", description = "The artifact's file name.")
+  private String name = "";
+
+  @Option(names = "--size", paramLabel = "BYTES", description = "Its size.")
+  private long size;
+
+  @Option(
+      names = "--detected",
+      paramLabel = "NAME",
+      split = ",",
+      description = "What detectors found in it.")
+  private final List<String> detected = new ArrayList<>();
+
+  @Option(names = "--repository", paramLabel = "URL", description = "The job's repository.")
+  private String repository = "";
+
+  @Option(names = "--ref", paramLabel = "REF", description = "The job's ref.")
+  private String ref = "";
+
+  @Option(names = "--profile", paramLabel = "NAME", description = "The job's profile.")
+  private String profile = "";
+
+  @Option(
+      names = "--destination",
+      paramLabel = "NAME",
+      description = "gateway (the default), model or git.")
+  private String destination = Subject.GATEWAY;
+
+  Subject subject() {
+    String known = Cases.oneOf("kind", kind, Subject.KINDS);
+    return new Subject(
+        known,
+        name,
+        size,
+        Subject.mediaTypeOf(known),
+        detected,
+        JobFacts.newBuilder()
+            .setRepository(Cases.repository(repository))
+            .setRef(ref)
+            .setProfile(profile)
+            .build(),
+        Subject.REVIEW,
+        Cases.oneOf("destination", destination, Subject.DESTINATIONS));
+  }
+}

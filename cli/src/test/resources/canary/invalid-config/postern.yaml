@@ -1,0 +1,1 @@
+canarykey: 1

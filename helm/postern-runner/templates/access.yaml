@@ -1,0 +1,32 @@
+{{- $name := include "runner.name" . }}
+{{- $rights := dict
+  "approver" (dict "resource" "approvals" "verbs" (list "get" "decide"))
+  "auditor" (dict "resource" "ledger" "verbs" (list "get"))
+  "operator" (dict "resource" "runners" "verbs" (list "freeze" "thaw")) }}
+{{- if .Values.access.createRoles }}
+{{- range $role, $right := $rights }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-{{ $role }}
+  labels: {{- include "runner.labels" $ | nindent 4 }}
+rules:
+  # No CRD stands behind this group. The console only asks Kubernetes who holds the right.
+  - {apiGroups: [postern.dev], resources: [{{ $right.resource }}], resourceNames: [{{ $name }}], verbs: {{ toJson $right.verbs }}}
+  # The console listens on loopback, so a port-forward is the only way in.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list]}
+  - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
+  - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name }}], verbs: [get]}
+{{- with index $.Values.access (printf "%ss" $role) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-{{ $role }}
+  labels: {{- include "runner.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-{{ $role }}}
+subjects: {{ toJson . }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,291 @@
+package dev.postern.controller.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.controller.release.Items;
+import dev.postern.controller.release.Person;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Decision;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.console.DecideRequest;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.JobFacts;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.http.Rest;
+import dev.postern.support.page.Pages;
+import dev.postern.support.page.Report;
+import io.grpc.Status;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The console's pages. They use no script, and their policy allows none. */
+final class ConsolePages {
+  private static final int PAGE = 100;
+  private static final int QUEUE_SHOWN = 300;
+
+  private final Desk desk;
+  private final Access access;
+  private final Sessions sessions;
+
+  ConsolePages(Desk desk, Access access, Sessions sessions) {
+    this.desk = desk;
+    this.access = access;
+    this.sessions = sessions;
+  }
+
+  void addTo(RoutesConfig routes) {
+    routes.get(
+        "/postern.css", context -> context.contentType("text/css").result(Pages.stylesheet()));
+    routes.get("/sign-in", context -> signInPage(context, ""));
+    routes.post("/sign-in", this::signIn);
+    routes.post(
+        "/sign-out",
+        context -> {
+          sessions.require(context);
+          sessions.end(context);
+          context.redirect("/sign-in", HttpStatus.SEE_OTHER);
+        });
+    routes.get("/", this::queue);
+    routes.post("/decide", this::decide);
+    routes.get("/items/{id}", this::item);
+    routes.get(
+        "/items/{id}/content",
+        context -> {
+          require(context, Right.READ);
+          Item item = desk.item(context.pathParam("id"));
+          Rest.attachment(
+              context.header("Content-Security-Policy", "sandbox; default-src 'none'"),
+              item.getName(),
+              item.getKind(),
+              item.getSize(),
+              desk.open(item));
+        });
+    routes.get(
+        "/jobs",
+        context -> {
+          require(context, Right.READ);
+          List<Job> jobs = desk.gate().reports().before(before(context), PAGE);
+          render(context, "jobs", Map.of("jobs", jobs, "more", jobs.size() == PAGE));
+        });
+    routes.get("/jobs/{id}", this::report);
+    routes.get(
+        "/ledger",
+        context -> {
+          require(context, Right.AUDIT);
+          String job = requireNonNullElse(context.queryParam("job"), "").strip();
+          List<LedgerEntry> entries = desk.ledger().before(before(context), job, PAGE);
+          render(
+              context,
+              "ledger",
+              Map.of("entries", entries, "job", job, "more", entries.size() == PAGE));
+        });
+  }
+
+  void explain(Context context, Status status) {
+    String message = requireNonNullElse(status.getDescription(), "");
+    if (status.getCode() == Status.Code.UNAUTHENTICATED) {
+      sessions.end(context);
+      signInPage(context, message);
+    } else {
+      render(context, "refusal", Map.of("message", message));
+    }
+  }
+
+  private void signInPage(Context context, String message) {
+    render(context, "signIn", Map.of("message", message, "kubernetes", access.usesKubernetes()));
+  }
+
+  private void signIn(Context context) {
+    // There is no session yet to hold a form key, so the browser's own word on the origin is used.
+    if (!Set.of("same-origin", "none")
+        .contains(requireNonNullElse(context.header("Sec-Fetch-Site"), "none"))) {
+      throw Status.PERMISSION_DENIED
+          .withDescription("the form did not come from this console")
+          .asRuntimeException();
+    }
+    String token = requireNonNullElse(context.formParam("token"), "").strip();
+    boolean onlyAudits = !access.allows(token, Right.READ) && access.allows(token, Right.AUDIT);
+    sessions.begin(context, token, access.require(token, onlyAudits ? Right.AUDIT : Right.READ));
+    context.redirect(onlyAudits ? "/ledger" : "/", HttpStatus.SEE_OTHER);
+  }
+
+  private void queue(Context context) {
+    Person person = require(context, Right.READ);
+    List<Item> held = desk.gate().items().held();
+    Map<JobFacts, List<Item>> byJob =
+        held.stream()
+            .limit(QUEUE_SHOWN)
+            .collect(Collectors.groupingBy(Item::getOf, LinkedHashMap::new, Collectors.toList()));
+    String done =
+        Stream.of("approved", "rejected")
+            .flatMap(word ->
+                Stream.ofNullable(Longs.tryParse(requireNonNullElse(context.queryParam(word), "")))
+                    .map(
+                        count -> "You " + word + " " + count + (count == 1 ? " item." : " items.")))
+            .findFirst()
+            .orElse("");
+    render(
+        context,
+        "queue",
+        Map.of(
+            "byJob",
+            byJob,
+            "total",
+            held.size(),
+            "mayDecide",
+            mayDecide(context, person),
+            "done",
+            done));
+  }
+
+  private Predicate<Item> mayDecide(Context context, Person person) {
+    boolean hasRight = access.allows(sessions.require(context).token(), Right.DECIDE);
+    return item ->
+        hasRight
+            && item.getDecision() == Decision.DECISION_HELD
+            && person.isAmong(item.getApproversList());
+  }
+
+  /** Each chosen item comes with the digest that its page showed. */
+  private void decide(Context context) throws IOException {
+    Person person = require(context, Right.DECIDE);
+    boolean approve = "approve".equals(context.formParam("action"));
+    if (!approve && !"reject".equals(context.formParam("action"))) {
+      throw new InvalidInputException("choose Approve or Reject");
+    }
+    DecideRequest.Builder request =
+        DecideRequest.newBuilder()
+            .setApprove(approve)
+            .setReason(requireNonNullElse(context.formParam("reason"), ""));
+    context.formParams("item").stream()
+        .map(Splitter.on(' ')::splitToList)
+        .forEach(pair -> request.putDigests(pair.getFirst(), pair.getLast()));
+    int count = desk.gate().approvals().decide(person, request.build()).size();
+    context.redirect("/?" + (approve ? "approved=" : "rejected=") + count, HttpStatus.SEE_OTHER);
+  }
+
+  private void item(Context context) throws IOException {
+    Person person = require(context, Right.READ);
+    Item item = desk.item(context.pathParam("id"));
+    boolean kept = desk.gate().items().hasBytes(item.getId());
+    Optional<Preview> preview = Optional.empty();
+    if (kept && item.getKind() != ArtifactKind.ARTIFACT_KIND_SCREENSHOT) {
+      try (InputStream content = desk.open(item)) {
+        preview = Optional.of(Preview.of(item, content));
+      }
+    }
+    render(
+        context,
+        "item",
+        Map.of(
+            "item",
+            item,
+            "kept",
+            kept,
+            "preview",
+            preview,
+            "mayDecide",
+            mayDecide(context, person).test(item)));
+  }
+
+  private void report(Context context) {
+    require(context, Right.READ);
+    Items items = desk.gate().items();
+    Job job =
+        desk.gate()
+            .reports()
+            .find(context.pathParam("id"))
+            .orElseThrow(() ->
+                Status.NOT_FOUND
+                    .withDescription(
+                        "there is no report of this job: it is still running, or no longer kept")
+                    .asRuntimeException());
+    List<Artifact> artifacts =
+        items.of(job.getId(), job.getAttempt()).stream()
+            .map(item ->
+                Artifact.newBuilder()
+                    .setId(item.getId())
+                    .setKind(item.getKind())
+                    .setDecision(item.getDecision())
+                    .setName(item.getName())
+                    .setSize(item.getSize())
+                    .build())
+            .toList();
+    StringWriter page = new StringWriter();
+    new Report(
+            job.toBuilder().addAllArtifacts(artifacts).build(),
+            artifacts.stream().filter(each -> items.hasBytes(each.getId())).toList(),
+            each -> items.open(each.getId()),
+            true)
+        .writeTo(page);
+    context.header(
+        "Content-Security-Policy",
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'");
+    html(context, page);
+  }
+
+  @CanIgnoreReturnValue
+  private Person require(Context context, Right right) {
+    return access.require(sessions.require(context).token(), right);
+  }
+
+  private static long before(Context context) {
+    return requireNonNullElse(
+        Longs.tryParse(requireNonNullElse(context.queryParam("before"), "")), Long.MAX_VALUE);
+  }
+
+  private void render(Context context, String template, Map<String, Object> content) {
+    Optional<Sessions.Session> session = sessions.find(context);
+    Map<String, Object> parameters = new HashMap<>(content);
+    parameters.put(
+        "frame",
+        session
+            .map(known -> new Frame(context.path(), known.person(), known.formKey(), notices()))
+            .orElse(new Frame("", "", "", List.of())));
+    StringWriter page = new StringWriter();
+    Pages.render("console/" + template + ".jte", parameters, page);
+    html(context, page);
+  }
+
+  private List<String> notices() {
+    List<String> notices = new ArrayList<>();
+    if (desk.freeze().isFrozen()) {
+      notices.add(
+          "This runner is frozen. Nothing leaves, approved items included, until it is thawed.");
+    }
+    desk.policy()
+        .problem()
+        .ifPresent(problem ->
+            notices.add(
+                "The policy was refused, and "
+                    + (desk.policy().current().isPresent()
+                        ? "the last good one is in force: "
+                        : "with none the runner takes no jobs: ")
+                    + problem));
+    return notices;
+  }
+
+  private static void html(Context context, StringWriter page) {
+    context.contentType("text/html; charset=utf-8").result(page.toString().getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,11 @@
+package dev.postern.controller.console;
+
+import dev.postern.controller.release.Person;
+
+/** Knows people by their tokens. Errors are gRPC statuses. */
+public interface Identities {
+  /** Throws UNAUTHENTICATED for a token that is nobody's. */
+  Person identify(String token);
+
+  boolean allows(String token, Right right);
+}

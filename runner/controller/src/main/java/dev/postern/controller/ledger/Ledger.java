@@ -1,0 +1,139 @@
+package dev.postern.controller.ledger;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.storage.Database;
+import java.security.KeyPair;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/** Appends to the ledger and reads it. Nothing here changes or removes an entry. */
+public final class Ledger {
+  private static final int PAGE = 1000;
+
+  private record Head(long sequence, String hash) {}
+
+  private final Database database;
+  private final KeyPair keys;
+  private final InstantSource clock;
+  private final Consumer<String> published;
+  private final AtomicLong checkpointed = new AtomicLong(-1);
+
+  public Ledger(Database database, KeyPair keys, InstantSource clock, Consumer<String> published) {
+    this.database = database;
+    this.keys = keys;
+    this.clock = clock;
+    this.published = published;
+  }
+
+  /** Joins the caller's transaction, so the entry exists exactly when what it records does. */
+  @CanIgnoreReturnValue
+  public long append(LedgerEntry.Builder entry) {
+    return database.transaction(handle -> {
+      Head head = head();
+      String line = sign(entry.setSequence(head.sequence() + 1).setPrevious(head.hash()));
+      handle.execute(
+          "INSERT INTO ledger (sequence, event, job_id, hash, line) VALUES (?, ?, ?, ?, ?)",
+          entry.getSequence(),
+          Labels.of(entry.getEvent()),
+          entry.getOf().getJob(),
+          SignedLine.read(line).orElseThrow().entry().getHash(),
+          line);
+      handle.afterCommit(() -> published.accept(line));
+      return entry.getSequence();
+    });
+  }
+
+  /** A signed statement of where the ledger ends. Kept elsewhere, it shows a later truncation. */
+  public String checkpoint() {
+    Head head = head();
+    return sign(
+        LedgerEntry.newBuilder()
+            .setEvent(Happening.HAPPENING_CHECKPOINT)
+            .setSequence(head.sequence())
+            .setPrevious(head.hash())
+            .setKey(Base64.getEncoder().encodeToString(keys.getPublic().getEncoded())));
+  }
+
+  /** Does nothing if the ledger has not grown since the last one. */
+  public void publishCheckpoint() {
+    long sequence = head().sequence();
+    if (checkpointed.getAndSet(sequence) != sequence) {
+      published.accept(checkpoint());
+    }
+  }
+
+  /** Oldest first, a page at a time, so that a slow reader never holds the database. */
+  public void forEachLine(Consumer<String> reader) {
+    record Row(long sequence, String line) {}
+    List<Row> page = List.of(new Row(Long.MIN_VALUE, ""));
+    while (!page.isEmpty()) {
+      long after = page.getLast().sequence();
+      page =
+          database.read(handle ->
+              handle
+                  .select(
+                      "SELECT sequence, line FROM ledger WHERE sequence > ? ORDER BY sequence LIMIT ?",
+                      after,
+                      PAGE)
+                  .map((row, _) -> new Row(row.getLong("sequence"), row.getString("line")))
+                  .list());
+      page.forEach(row -> reader.accept(row.line()));
+    }
+  }
+
+  /** Newest first, of one job or, when that is empty, of all. */
+  public List<LedgerEntry> before(long sequence, String job, int count) {
+    return job.isEmpty()
+        ? select("sequence < ? ORDER BY sequence DESC LIMIT ?", sequence, count)
+        : select(
+            "job_id = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?", job, sequence, count);
+  }
+
+  public Optional<LedgerEntry> entry(long sequence) {
+    return select("sequence = ?", sequence).stream().findFirst();
+  }
+
+  public Optional<LedgerEntry> last(Happening event) {
+    return select("event = ? ORDER BY sequence DESC LIMIT 1", Labels.of(event)).stream()
+        .findFirst();
+  }
+
+  private List<LedgerEntry> select(@CompileTimeConstant String condition, Object... values) {
+    return database
+        .read(handle ->
+            handle
+                .select("SELECT line FROM ledger WHERE " + condition, values)
+                .mapTo(String.class)
+                .list())
+        .stream()
+        .flatMap(line -> SignedLine.read(line).stream())
+        .map(SignedLine::entry)
+        .toList();
+  }
+
+  private Head head() {
+    return database
+        .read(handle ->
+            handle
+                .select("SELECT sequence, hash FROM ledger ORDER BY sequence DESC LIMIT 1")
+                .map((row, _) -> new Head(row.getLong("sequence"), row.getString("hash")))
+                .findOne())
+        .orElse(new Head(0, ""));
+  }
+
+  private String sign(LedgerEntry.Builder entry) {
+    return SignedLine.write(
+        entry.setTime(Times.toProto(clock.instant().truncatedTo(ChronoUnit.MILLIS))).build(),
+        keys.getPrivate());
+  }
+}

@@ -1,0 +1,78 @@
+package dev.postern.controller.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Document;
+import dev.postern.support.document.Json;
+import dev.postern.support.pki.Keys;
+import dev.postern.support.storage.Digests;
+import java.security.GeneralSecurityException;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * One line of JSON that ends with its own hash and signature. Both cover the text of the line
+ * without them, so checking needs no agreement on how JSON is written.
+ */
+public record SignedLine(LedgerEntry entry, String body) {
+  private static final String SEAL = ",\"hash\":\"";
+  private static final Pattern ENDING =
+      Pattern.compile(",\"hash\":\"[0-9a-f]{64}\",\"signature\":\"[A-Za-z0-9+/=]+\"}");
+
+  static String write(LedgerEntry entry, PrivateKey key) {
+    String body = Json.compact(entry);
+    try {
+      Signature signer = Signature.getInstance(Keys.SIGNATURE);
+      signer.initSign(key);
+      signer.update(body.getBytes(UTF_8));
+      return body.substring(0, body.length() - 1)
+          + SEAL
+          + Digests.of(body)
+          + "\",\"signature\":\""
+          + Base64.getEncoder().encodeToString(signer.sign())
+          + "\"}";
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Empty for anything that is not in the form of a signed line. It checks no signature. */
+  public static Optional<SignedLine> read(String text) {
+    String line = text.strip();
+    int seal = line.lastIndexOf(SEAL);
+    if (seal < 0 || !ENDING.matcher(line.substring(seal)).matches()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          new SignedLine(
+              Document.json("the line", line).readKnownInto(LedgerEntry.newBuilder()).build(),
+              line.substring(0, seal) + "}"));
+    } catch (InvalidInputException _) {
+      return Optional.empty();
+    }
+  }
+
+  boolean isSignedBy(PublicKey key) {
+    try {
+      Signature verifier = Signature.getInstance(Keys.SIGNATURE);
+      verifier.initVerify(key);
+      verifier.update(body.getBytes(UTF_8));
+      return Digests.of(body).equals(entry.getHash())
+          && verifier.verify(Base64.getDecoder().decode(entry.getSignature()));
+    } catch (GeneralSecurityException | IllegalArgumentException _) {
+      return false;
+    }
+  }
+
+  boolean isCheckpoint() {
+    return entry.getEvent() == Happening.HAPPENING_CHECKPOINT;
+  }
+}

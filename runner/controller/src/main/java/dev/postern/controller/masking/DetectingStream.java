@@ -1,0 +1,100 @@
+package dev.postern.controller.masking;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Runs detectors over fixed blocks that overlap by the longest match, so the result does not depend
+ * on how the input is split, and no pattern ever sees more than a block.
+ */
+final class DetectingStream extends OutputStream {
+  static final int BLOCK = 64 * 1024;
+  static final int LONGEST_MATCH = 8 * 1024;
+
+  /** Kept from before a block, for patterns that look at what precedes them. */
+  private static final int CONTEXT = 8;
+
+  private final List<Detector> detectors;
+  private final Set<String> unmasked;
+  private final Consumer<String> onDetected;
+  private final OutputStream out;
+  private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+  private BitSet marked = new BitSet();
+  private int from;
+
+  DetectingStream(
+      List<Detector> detectors,
+      Set<String> unmasked,
+      Consumer<String> onDetected,
+      OutputStream out) {
+    this.detectors = detectors;
+    this.unmasked = unmasked;
+    this.onDetected = onDetected;
+    this.out = out;
+  }
+
+  @Override
+  public void write(int value) throws IOException {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public void write(byte[] bytes, int start, int length) throws IOException {
+    for (int taken = 0; taken < length; ) {
+      int count = Math.min(length - taken, BLOCK + LONGEST_MATCH - pending.size());
+      pending.write(bytes, start + taken, count);
+      taken += count;
+      if (pending.size() == BLOCK + LONGEST_MATCH) {
+        emitUpTo(BLOCK);
+      }
+    }
+  }
+
+  private void emitUpTo(int to) throws IOException {
+    byte[] bytes = pending.toByteArray();
+    var block =
+        new Detector.Block(ByteString.copyFrom(bytes), new String(bytes, ISO_8859_1), from, to);
+    for (Detector detector : detectors) {
+      BitSet found = new BitSet();
+      detector.finder().find(block, found);
+      if (!found.isEmpty()) {
+        onDetected.accept(detector.name());
+      }
+      if (!unmasked.contains(detector.name())) {
+        marked.or(found);
+      }
+    }
+    for (int at = from; at < to; ) {
+      boolean inMatch = marked.get(at);
+      int change = inMatch ? marked.nextClearBit(at) : marked.nextSetBit(at);
+      int end = change < 0 ? to : Math.min(change, to);
+      if (!inMatch) {
+        out.write(bytes, at, end - at);
+      } else if (at == 0 || !marked.get(at - 1)) {
+        out.write(Masker.MARK.getBytes(UTF_8));
+      }
+      at = end;
+    }
+    int dropped = Math.max(0, to - CONTEXT);
+    marked = marked.get(dropped, bytes.length);
+    from = to - dropped;
+    pending.reset();
+    pending.write(bytes, dropped, bytes.length - dropped);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (out) {
+      emitUpTo(pending.size());
+    }
+  }
+}

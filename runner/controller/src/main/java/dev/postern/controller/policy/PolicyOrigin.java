@@ -1,0 +1,59 @@
+package dev.postern.controller.policy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.io.Resources;
+import dev.postern.support.config.Section;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Where a policy is read from. */
+public sealed interface PolicyOrigin {
+  Pattern PRESET =
+      Pattern.compile("(strict|standard|open)|(?:policies/)?(strict|standard|open)\\.conf");
+
+  Section read();
+
+  String name();
+
+  /**
+   * {@code file} is where {@code name} leads as a path. A file that is there wins over a preset.
+   */
+  static PolicyOrigin of(String name, Path file) {
+    Matcher preset = PRESET.matcher(name);
+    return preset.matches() && (preset.group(1) != null || !Files.exists(file))
+        ? new Preset(requireNonNullElse(preset.group(1), preset.group(2)))
+        : new InFile(file);
+  }
+
+  record InFile(Path file) implements PolicyOrigin {
+    @Override
+    public Section read() {
+      return Section.read(file);
+    }
+
+    @Override
+    public String name() {
+      return file.toAbsolutePath().normalize().toString();
+    }
+  }
+
+  record Preset(String name) implements PolicyOrigin {
+    @Override
+    public Section read() {
+      try {
+        return Section.parse(
+            "the preset " + name,
+            Resources.toString(Resources.getResource(PolicyOrigin.class, name + ".conf"), UTF_8),
+            Path.of(""));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.postern.controller.release;
+
+import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.policy.Subject;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.Decision;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.Event;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.Artifacts;
+import dev.postern.support.storage.Database;
+
+/**
+ * The one place where a decision on an item is stored, entered in the ledger and told to the
+ * gateway.
+ */
+record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
+  /** {@code policy} is the hash of the policy in force now. */
+  void take(Item item, String policy, boolean hasBytes) {
+    AttemptId attempt =
+        AttemptId.newBuilder()
+            .setJobId(item.getOf().getJob())
+            .setNumber(item.getOf().getAttempt())
+            .build();
+    Artifact.Builder outside =
+        Artifact.newBuilder()
+            .setId(item.getId())
+            .setKindValue(item.getKindValue())
+            .setDecision(item.getDecision());
+    database.write(_ -> {
+      if (item.getDecision() == Decision.DECISION_RELEASED) {
+        items.save(item, Items.Standing.UNSENT);
+        outbox.release(
+            attempt,
+            Event.newBuilder()
+                .setArtifact(
+                    outside
+                        .setName(item.getName())
+                        .setSha256(item.getSha256())
+                        .setSize(item.getSize())),
+            entry(item, policy));
+      } else {
+        withhold(item, policy, hasBytes);
+        outbox.add(attempt, Event.newBuilder().setArtifact(outside));
+      }
+    });
+  }
+
+  /** Records it and tells the gateway nothing. */
+  void withhold(Item item, String policy, boolean hasBytes) {
+    items.save(
+        item,
+        item.getDecision() == Decision.DECISION_HELD
+            ? Items.Standing.HELD
+            : hasBytes ? Items.Standing.KEPT : Items.Standing.GONE);
+    ledger.append(
+        entry(item, policy)
+            .setEvent(
+                switch (item.getDecision()) {
+                  case DECISION_HELD -> Happening.HAPPENING_HELD;
+                  case DECISION_DENIED -> Happening.HAPPENING_DENIED;
+                  case DECISION_REJECTED -> Happening.HAPPENING_REJECTED;
+                  case DECISION_EXPIRED -> Happening.HAPPENING_EXPIRED;
+                  case DECISION_RELEASED, DECISION_UNSPECIFIED, UNRECOGNIZED ->
+                      throw new IllegalArgumentException("not withheld: " + item.getDecision());
+                }));
+  }
+
+  private static LedgerEntry.Builder entry(Item item, String policy) {
+    return LedgerEntry.newBuilder()
+        .setOf(item.getOf())
+        .setPolicy(policy)
+        .setRule(item.getRule())
+        .setDestination(Subject.GATEWAY)
+        .setArtifact(item.getId())
+        .setKind(Labels.of(item.getKind()))
+        .setName(item.getName())
+        .setMediaType(Artifacts.mediaType(item.getKind()))
+        .addAllDetected(item.getDetectedList())
+        .setSha256(item.getSha256())
+        .setSize(item.getSize())
+        .setApprover(item.getApprover())
+        .setReason(item.getReason());
+  }
+}

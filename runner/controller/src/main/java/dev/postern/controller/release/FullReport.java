@@ -1,0 +1,66 @@
+package dev.postern.controller.release;
+
+import dev.postern.controller.masking.Masker;
+import dev.postern.proto.Finding;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Source;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.JobFacts;
+import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Conclusion;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Failures;
+import java.time.Instant;
+
+/**
+ * An attempt as the cluster's own people may read it: whatever the policy, and with known secrets
+ * masked.
+ */
+final class FullReport {
+  private FullReport() {}
+
+  static Job of(AttemptState state, JobFacts facts, Masker masker, Items items, Instant now) {
+    Conclusion conclusion = state.getConclusion();
+    Job.Builder job =
+        Job.newBuilder()
+            .setId(facts.getJob())
+            .setAttempt(facts.getAttempt())
+            .setSource(
+                Source.newBuilder()
+                    .setGit(
+                        GitSource.newBuilder()
+                            .setUrl(facts.getRepository())
+                            .setRef(facts.getRef())))
+            .setState(JobState.JOB_STATE_FINISHED)
+            .setOutcome(
+                conclusion.getOutcome() == Outcome.OUTCOME_UNSPECIFIED
+                    ? Outcome.OUTCOME_ERROR
+                    : conclusion.getOutcome())
+            .setCommit(state.getCommit())
+            .addAllPhases(state.getPhasesList())
+            .setCreatedAt(state.getReceivedAt())
+            .setFinishedAt(Times.toProto(now));
+    if (conclusion.hasFailure()) {
+      job.setFailure(
+          Failures.explain(conclusion.getFailure()).toBuilder()
+              .setMessage(masker.mask(conclusion.getFailure().getMessage())));
+    }
+    for (Finding finding : conclusion.getFindingsList()) {
+      job.addFindings(
+          finding.toBuilder()
+              .setId(masker.mask(finding.getId()))
+              .setText(masker.mask(finding.getText()))
+              .setDetail(masker.mask(finding.getDetail()))
+              .clearEvidence()
+              .addAllEvidence(
+                  finding.getEvidenceList().stream()
+                      .flatMap(name -> items.find(state.getArtifactIdsOrDefault(name, "")).stream())
+                      .map(Item::getName)
+                      .toList()));
+    }
+    return job.build();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.postern.controller.release;
+
+import dev.postern.controller.Host;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.Notice;
+import dev.postern.support.document.Json;
+import dev.postern.support.document.Times;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Tells the team that items wait. The message holds counts and ids, and none of the items' content.
+ */
+public final class Webhook {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  private final ApprovalsConfig config;
+  private final Items items;
+  private final BooleanSupplier frozen;
+  private final Host host;
+
+  public Webhook(ApprovalsConfig config, Items items, BooleanSupplier frozen, Host host) {
+    this.config = config;
+    this.items = items;
+    this.frozen = frozen;
+    this.host = host;
+  }
+
+  /** An item stays unannounced until a call succeeds, so the next round is the retry. */
+  public void announce() throws IOException, InterruptedException {
+    if (config.webhook().isEmpty() || frozen.getAsBoolean()) {
+      return;
+    }
+    List<Item> waiting = items.unannounced();
+    if (waiting.isEmpty()) {
+      return;
+    }
+    // Errors name only the status or the kind of fault, since the URL is a secret.
+    try (HttpClient client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(TIMEOUT)
+            .build()) {
+      var request =
+          HttpRequest.newBuilder(
+                  URI.create(config.webhook().get().read(host.environment()).strip()))
+              .timeout(TIMEOUT)
+              .header("Content-Type", "application/json")
+              .POST(HttpRequest.BodyPublishers.ofString(Json.compact(notice(waiting))));
+      var answer = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+      answer.body().close();
+      if (answer.statusCode() / 100 != 2) {
+        throw new IllegalStateException("it answered " + answer.statusCode());
+      }
+    } catch (IOException | IllegalArgumentException e) {
+      throw new IOException(
+          e instanceof IllegalArgumentException
+              ? "its URL is not valid"
+              : "the call failed with " + e.getClass().getSimpleName());
+    }
+    items.announced(waiting);
+  }
+
+  private Notice notice(List<Item> waiting) {
+    List<String> jobs = waiting.stream().map(item -> item.getOf().getJob()).distinct().toList();
+    return Notice.newBuilder()
+        .setText(
+            ("Postern: "
+                    + waiting.size()
+                    + (waiting.size() == 1 ? " item waits" : " items wait")
+                    + " for approval, from job "
+                    + String.join(", ", jobs)
+                    + ". "
+                    + config.consoleUrl())
+                .strip())
+        .setWaiting(waiting.size())
+        .addAllJobs(jobs)
+        .addAllApprovers(
+            waiting.stream().flatMap(item -> item.getApproversList().stream()).distinct().toList())
+        .setExpiresAt(
+            Times.toProto(
+                waiting.stream()
+                    .map(item -> Times.toInstant(item.getExpiresAt()))
+                    .min(Comparator.naturalOrder())
+                    .orElseThrow()))
+        .build();
+  }
+}

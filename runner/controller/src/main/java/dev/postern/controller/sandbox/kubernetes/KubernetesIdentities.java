@@ -1,0 +1,96 @@
+package dev.postern.controller.sandbox.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.postern.controller.console.Identities;
+import dev.postern.controller.console.Right;
+import dev.postern.controller.release.Person;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
+import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReviewBuilder;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReview;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.ConfigBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.grpc.Status;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Asks the API server, with the person's own token, who they are and what they may do. Reviewing a
+ * token on their behalf would need a cluster-wide right, which the runner does not have.
+ */
+final class KubernetesIdentities implements Identities {
+  private static final int UNAUTHORIZED = 401;
+
+  private final Config own = Config.autoConfigure(null);
+  private final KubernetesConfig config;
+
+  KubernetesIdentities(KubernetesConfig config) {
+    this.config = config;
+  }
+
+  @Override
+  public Person identify(String token) {
+    var user =
+        ask(
+                token,
+                "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+                new SelfSubjectReviewBuilder().build(),
+                SelfSubjectReview.class)
+            .getStatus()
+            .getUserInfo();
+    return new Person(user.getUsername(), Optional.of(Set.copyOf(user.getGroups())));
+  }
+
+  @Override
+  public boolean allows(String token, Right right) {
+    var question =
+        new SelfSubjectAccessReviewBuilder()
+            .withNewSpec()
+            .withNewResourceAttributes()
+            .withNamespace(
+                config.namespace().orElse(requireNonNullElse(own.getNamespace(), "default")))
+            .withGroup(Right.GROUP)
+            .withResource(right.resource())
+            .withVerb(right.verb())
+            .withName(config.owner().orElse(null))
+            .endResourceAttributes()
+            .endSpec()
+            .build();
+    return ask(
+            token,
+            "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+            question,
+            SelfSubjectAccessReview.class)
+        .getStatus()
+        .getAllowed();
+  }
+
+  private <T extends HasMetadata> T ask(String token, String path, T question, Class<T> type) {
+    // From an empty configuration, so that the runner's own credentials can never stand in.
+    Config theirs =
+        new ConfigBuilder(Config.empty())
+            .withMasterUrl(own.getMasterUrl())
+            .withCaCertFile(own.getCaCertFile())
+            .withCaCertData(own.getCaCertData())
+            .withOauthToken(token)
+            .withRequestRetryBackoffLimit(0)
+            .build();
+    try (KubernetesClient client = new KubernetesClientBuilder().withConfig(theirs).build()) {
+      return client
+          .getKubernetesSerialization()
+          .unmarshal(client.raw(path, "POST", question), type);
+    } catch (KubernetesClientException e) {
+      throw (e.getCode() == UNAUTHORIZED
+              ? Status.UNAUTHENTICATED.withDescription(
+                  "Kubernetes does not accept the token; it may have expired")
+              : Status.UNAVAILABLE.withDescription(
+                  "Kubernetes could not check the token (status " + e.getCode() + ")"))
+          .asRuntimeException();
+    }
+  }
+}

@@ -1,0 +1,9 @@
+@param dev.postern.controller.console.Frame frame
+<div class="card decide">
+  <input type="hidden" name="key" value="${frame.formKey()}">
+  <%-- Enter presses a form's first button, and must not approve by accident. --%>
+  <button disabled hidden></button>
+  <input type="text" name="reason" aria-label="Reason" placeholder="Reason, for the ledger" required maxlength="1000">
+  <button class="approve" name="action" value="approve">Approve</button>
+  <button class="reject" name="action" value="reject">Reject</button>
+</div>

@@ -1,0 +1,48 @@
+@import dev.postern.controller.console.Preview
+@import dev.postern.proto.Decision
+@import dev.postern.support.document.Labels
+@import dev.postern.support.page.Pages
+@import dev.postern.support.page.Words
+@param dev.postern.controller.console.Frame frame
+@param dev.postern.proto.console.Item item
+@param boolean kept
+@param java.util.Optional<Preview> preview
+@param boolean mayDecide
+@template.console.layout(frame = frame, title = item.getName(), content = @`
+  <dl class="facts card">
+    <dt>Decision</dt>
+    <dd>
+      <span class="badge ${Labels.of(item.getDecision())}">${Labels.of(item.getDecision())}</span>
+      @if(item.getDecision() == Decision.DECISION_HELD)
+        until ${Pages.time(item.getExpiresAt())}
+      @endif
+      ${item.getApprover().isEmpty() ? "" : "by " + item.getApprover() + ":"} ${item.getReason()}
+    </dd>
+    <dt>Rule</dt><dd>${item.getRule().isEmpty() ? "None" : item.getRule() + ":"} <code>${item.getCondition()}</code></dd>
+    @if(item.getApproversCount() > 0)
+      <dt>Approvers</dt><dd>${String.join(", ", item.getApproversList())}</dd>
+    @endif
+    <dt>Job</dt><dd><a href="/jobs/${item.getOf().getJob()}">${item.getOf().getJob()}</a> of ${item.getOf().getRepository()} <code>${item.getOf().getRef()}</code>, for ${item.getOf().getCaller()}</dd>
+    <dt>Content</dt><dd>${Labels.of(item.getKind())}, ${Words.size(item.getSize())}@if(kept) · <a href="/items/${item.getId()}/content">Download</a>@endif</dd>
+    <dt>Detected</dt><dd>${item.getDetectedCount() == 0 ? "Nothing" : String.join(", ", item.getDetectedList())}</dd>
+    <dt>SHA-256</dt><dd><code>${item.getSha256()}</code></dd>
+  </dl>
+  <div class="card">
+    @if(!kept)
+      Its bytes are not kept.
+    @elseif(preview.isEmpty())
+      <img src="/items/${item.getId()}/content" alt="The screenshot ${item.getName()}">
+    @else
+      @if(preview.get().cut())
+        <p class="quiet">This preview is not all of it. Download the item to read the rest.</p>
+      @endif
+      <pre>${preview.get().text()}</pre>
+    @endif
+  </div>
+  @if(mayDecide)
+    <form method="post" action="/decide">
+      <input type="hidden" name="item" value="${item.getId()} ${item.getSha256()}">
+      @template.console.decide(frame = frame)
+    </form>
+  @endif
+`)

@@ -1,0 +1,95 @@
+package dev.postern.controller.masking;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DetectorTest {
+  private static Scrubber scrubber(String... unmasked) {
+    return new Scrubber(
+        new Masker(List.of("known-value")),
+        Stream.concat(
+                Detector.BUILT_IN.stream(), Stream.of(Detector.custom("account", "ACC-\\d{6}")))
+            .toList(),
+        Set.of(unmasked));
+  }
+
+  /** A | splits each sample, so that no scanner takes this file for a leak. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          credential   # id AK|IAIOSFODNN7EXAMPLE.                        # id ***.
+          credential   # gh|p_0123456789abcdefghijABCDEFGHIJ012345 x      # *** x
+          credential   # ey|JhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.c2ln   # ***
+          credential   # postgres://shop:hun|ter2@db/shop                 # postgres://shop:***@db/shop
+          credential   # Authorization: Bearer abc|defgh12345             # Authorization: Bearer ***
+          email        # to ada.l+x@corp.example, then                    # to ***, then
+          card-number  # paid with 4111 1111 1111 1111.                   # paid with ***.
+          card-number  # 378282246310005                                  # ***
+          account      # see ACC-123456                                   # see ***
+          known-secret # a known-value                                    # a ***
+          """)
+  void whatIsFoundIsMaskedAndNamed(String name, String sample, String masked) {
+    Scrubber scrubber = scrubber();
+    assertThat(scrubber.text(sample.replace("|", ""))).isEqualTo(masked);
+    assertThat(scrubber.detected()).containsExactly(name);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "added vite@8.3.4 and @types/node@22.1.0",
+        "logo@2x.png",
+        "git@git.example:shop/web.git",
+        "4111 1111 1111 1112",
+        "at 1798200000000 ms",
+        "http://localhost:3000/@vite/client"
+      })
+  void aBuildsOrdinaryOutputIsLeftAlone(String text) {
+    Scrubber scrubber = scrubber();
+    assertThat(scrubber.text(text)).isEqualTo(text);
+    assertThat(scrubber.detected()).isEmpty();
+  }
+
+  @Test
+  void anUnmaskedDetectorOnlyReports() {
+    Scrubber scrubber = scrubber("email");
+    assertThat(scrubber.text("ada@corp.example known-value")).isEqualTo("ada@corp.example ***");
+    assertThat(scrubber.detected()).containsExactly("email", "known-secret");
+  }
+
+  @Property(seed = "1", tries = 150)
+  void aMatchIsFoundAcrossABlocksEdgeHoweverTheInputIsSplit(
+      @ForAll @IntRange(min = -60, max = 10) int offset,
+      @ForAll @IntRange(min = 0, max = 1) int overlaps,
+      @ForAll @IntRange(min = 1, max = 100_000) int size)
+      throws IOException {
+    String before =
+        " ".repeat(DetectingStream.BLOCK + overlaps * DetectingStream.LONGEST_MATCH + offset);
+    String after = "é ".repeat(DetectingStream.LONGEST_MATCH);
+    byte[] bytes =
+        (before + "ada@corp.example ACC-123456 4111111111111111 " + after).getBytes(UTF_8);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try (OutputStream stream = scrubber().stream(out)) {
+      for (int start = 0; start < bytes.length; start += size) {
+        stream.write(bytes, start, Math.min(size, bytes.length - start));
+      }
+    }
+    assertThat(out.toString(UTF_8)).isEqualTo(before + "*** *** *** " + after);
+  }
+}

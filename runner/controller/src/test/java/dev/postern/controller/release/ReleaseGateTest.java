@@ -1,0 +1,256 @@
+package dev.postern.controller.release;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.controller.RunnerFiles;
+import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.policy.LivePolicy;
+import dev.postern.controller.policy.PolicyOrigin;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Decision;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.File;
+import dev.postern.proto.console.DecideRequest;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.Offer;
+import dev.postern.proto.tunnel.Stored;
+import dev.postern.support.config.Section;
+import dev.postern.support.document.Labels;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
+import dev.postern.support.storage.SecretBox;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The gate on a real database and vault, with a clock that the test moves. */
+class ReleaseGateTest {
+  private static final String HOLD =
+      "rules = [{ name = held, when = \"true\", action = hold, approvers = [appsec], expires = 72h }]";
+  private static final AttemptId ATTEMPT =
+      AttemptId.newBuilder().setJobId("job").setNumber(1).build();
+  private static final Person ADA = new Person("ada", Optional.of(Set.of("appsec")));
+
+  @TempDir Path directory;
+  private final List<String> published = new ArrayList<>();
+  private Instant now = Instant.parse("2030-01-01T00:00:00Z");
+  private Database database;
+  private Ledger ledger;
+  private LivePolicy policy;
+  private ReleaseGate gate;
+
+  private void open(String text) throws IOException {
+    close();
+    RunnerFiles files = new RunnerFiles(directory);
+    database = files.openDatabase();
+    ledger = files.ledger(database, () -> now, published::add);
+    policy =
+        new LivePolicy(
+            new PolicyOrigin.InFile(Files.writeString(directory.resolve("policy.conf"), text)),
+            ledger);
+    gate =
+        ReleaseGate.open(
+            database,
+            ledger,
+            policy,
+            SecretBox.withKeyFile(directory.resolve("key")),
+            directory.resolve("vault"),
+            ApprovalsConfig.from(Section.parse("test", "quota = 1MiB", directory), directory),
+            () -> now);
+  }
+
+  @AfterEach
+  void close() {
+    if (database != null) {
+      database.close();
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private Item offer(ArtifactKind kind, String content) throws IOException {
+    AttemptGate attempt =
+        gate.of(
+            AttemptState.newBuilder()
+                .setOffer(Offer.newBuilder().setAttempt(ATTEMPT).setCaller("acme/ci"))
+                .setAssignment(Assignment.newBuilder().putSecrets("KEY", "known-value"))
+                .build());
+    var staged =
+        attempt.stage(
+            File.newBuilder().setName("private-name").setKind(kind).build(),
+            _ -> () -> new ByteArrayInputStream(content.getBytes(UTF_8)));
+    return gate.items().find(attempt.decide(staged)).orElseThrow();
+  }
+
+  @CanIgnoreReturnValue
+  private Item log(String content) throws IOException {
+    return offer(ArtifactKind.ARTIFACT_KIND_LOG, content);
+  }
+
+  private void approve(Person person, Item... items) throws IOException {
+    DecideRequest.Builder request =
+        DecideRequest.newBuilder().setApprove(true).setReason("read it");
+    Stream.of(items).forEach(item -> request.putDigests(item.getId(), item.getSha256()));
+    gate.approvals().decide(person, request.build());
+  }
+
+  private List<String> decisionsSent() {
+    return gate.outbox().after(ATTEMPT, 0).stream()
+        .map(released -> Labels.of(released.event().getArtifact().getDecision()))
+        .toList();
+  }
+
+  @Test
+  void aHeldItemIsEncryptedAndLeavesMaskedDaysLaterAfterARestart() throws IOException {
+    open(HOLD);
+    String text = "plain words\n".repeat(50_000);
+    Item item = log(text + "known-value");
+
+    Released held = gate.outbox().after(ATTEMPT, 0).getFirst();
+    assertThat(held.blob()).isEmpty();
+    assertThat(held.event().getArtifact().getAllFields().keySet())
+        .extracting(field -> field.getName())
+        .containsExactly("id", "kind", "decision");
+    assertThat(directory.resolve("vault/" + item.getId()))
+        .content(ISO_8859_1)
+        .doesNotContain("plain words");
+
+    now = now.plus(Duration.ofHours(71));
+    open(HOLD);
+    approve(ADA, item);
+
+    Released released = gate.outbox().after(ATTEMPT, 1).getFirst();
+    try (InputStream bytes = released.blob().orElseThrow().open()) {
+      assertThat(bytes).hasContent(text + "***");
+    }
+    gate.outbox()
+        .stored(
+            Stored.newBuilder().setAttempt(ATTEMPT).setSequence(2).setReceipt("thanks").build());
+    LedgerEntry entry = ledger.last(Happening.HAPPENING_RELEASED).orElseThrow();
+    assertThat(
+            List.of(
+                entry.getOf().getCaller(),
+                entry.getPolicy(),
+                entry.getRule(),
+                entry.getApprover(),
+                entry.getSha256()))
+        .containsExactly(
+            "acme/ci",
+            policy.current().orElseThrow().hash(),
+            "held",
+            "ada",
+            Digests.of(text + "***"));
+    assertThat(published.getLast())
+        .contains("\"entry\":" + entry.getSequence(), "\"receipt\":\"thanks\"");
+  }
+
+  @Test
+  void aDecisionNeedsTheDigestTheGroupAndIntactBytesAndABatchIsAllOrNothing() throws IOException {
+    open(HOLD);
+    Item first = log("one");
+    Item second = log("two");
+
+    assertThatThrownBy(
+            () -> approve(ADA, first, second.toBuilder().setSha256(first.getSha256()).build()))
+        .hasMessageContaining("another digest");
+    assertThatThrownBy(() -> approve(new Person("bob", Optional.of(Set.of("sales"))), first))
+        .hasMessageContaining("needs someone in appsec");
+    Files.copy(
+        directory.resolve("vault/" + first.getId()),
+        directory.resolve("vault/" + second.getId()),
+        StandardCopyOption.REPLACE_EXISTING);
+    assertThatThrownBy(() -> approve(ADA, first, second)).hasMessageContaining("damaged");
+    assertThat(decisionsSent()).containsExactly("held", "held");
+
+    approve(ADA, first);
+    assertThatThrownBy(() -> approve(ADA, first)).hasMessageContaining("is released, not held");
+  }
+
+  @Test
+  void aHeldItemExpiresAndItsBytesGoAfterTheRetention() throws IOException {
+    open(HOLD);
+    Item item = log("one");
+    now = now.plus(Duration.ofDays(3));
+
+    assertThatThrownBy(() -> approve(ADA, item)).hasMessageContaining("is expired");
+    gate.approvals().expire();
+    assertThat(decisionsSent()).containsExactly("held", "expired");
+
+    now = now.plus(Duration.ofDays(5));
+    gate.tidy();
+    assertThat(directory.resolve("vault")).isEmptyDirectory();
+  }
+
+  @Test
+  void pastTheQuotaAnItemIsDeniedAndTheHeldOnesStay() throws IOException {
+    open(HOLD);
+    Item first = log("x ".repeat(300_000));
+    assertThat(log("x ".repeat(300_000)).getReason()).contains("quota");
+    gate.tidy();
+
+    assertThat(decisionsSent()).containsExactly("held", "denied");
+    assertThat(directory.resolve("vault").toFile().list()).containsExactly(first.getId());
+  }
+
+  @Test
+  void whatCannotBeCleanedIsDeniedWhateverThePolicy() throws IOException {
+    open("rules = [{ name = all, when = \"true\", action = allow }]");
+    assertThat(offer(ArtifactKind.ARTIFACT_KIND_TRACE, "known-value").getReason())
+        .contains("cannot be cleaned");
+    assertThat(decisionsSent()).containsExactly("denied");
+    assertThat(directory.resolve("vault")).isEmptyDirectory();
+  }
+
+  @Test
+  void anInvalidPolicyLeavesTheLastGoodOneEvenAfterARestartAndATighterOneBindsWhatWaits()
+      throws IOException {
+    open("rules = [oops");
+    assertThatThrownBy(gate::requirePolicy).hasMessageContaining("no valid release policy");
+    assertThat(log("one").getDecision()).isEqualTo(Decision.DECISION_DENIED);
+
+    Files.writeString(directory.resolve("policy.conf"), HOLD);
+    policy.reload();
+    open("\nrulez = []");
+    assertThat(policy.problem().orElseThrow()).contains("policy.conf, line 2");
+    Item item = log("two");
+    assertThat(item.getDecision()).isEqualTo(Decision.DECISION_HELD);
+
+    open("rules = []");
+    assertThatThrownBy(() -> approve(ADA, item)).hasMessageContaining("the policy now says deny");
+  }
+
+  @Test
+  void whatCannotEnterTheLedgerDoesNotEnterTheOutbox() throws IOException {
+    open(HOLD);
+    Item item = log("one");
+    int entries = published.size();
+    database.write(handle ->
+        handle.execute(
+            "CREATE TRIGGER refuse BEFORE INSERT ON ledger BEGIN SELECT RAISE(ABORT, 'no room'); END"));
+
+    assertThatThrownBy(() -> approve(ADA, item)).hasMessageContaining("no room");
+    assertThat(decisionsSent()).containsExactly("held");
+    assertThat(gate.items().held()).containsExactly(item);
+    assertThat(published).hasSize(entries);
+  }
+}
