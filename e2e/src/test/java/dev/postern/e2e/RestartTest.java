@@ -67,9 +67,8 @@ class RestartTest {
         .doesNotHaveDuplicates()
         .contains("setup.log", "home.png");
     assertThat(directory.resolve("runs")).hasContent("run");
-    Shell.eventually()
-        .untilAsserted(
-            () -> assertThat(deployment.runnerData().resolve("outbox")).isEmptyDirectory());
+    assertThat(deployment.call("audit", "reconcile", "--data", deployment.runnerData()).out())
+        .isEqualTo("Jobs compared: 1. Differences: 0.\n");
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.postern.e2e.support.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -22,6 +23,7 @@ final class Installed implements AutoCloseable {
   private final int port = Shell.freePort();
   private final Shell.Running forward;
   private final Postern caller;
+  private final List<Shell.Running> callers = new ArrayList<>();
 
   Installed(Cluster cluster, Path directory) throws Exception {
     this.directory = directory;
@@ -126,8 +128,27 @@ final class Installed implements AutoCloseable {
 
   /** Starts the postern command as a caller of the gateway. */
   Shell.Running begin(Object... arguments) throws IOException {
-    return caller.start(
-        arguments, "--gateway", "https://localhost:" + port, "--gateway-ca", "ca.pem");
+    callers.add(
+        caller.start(
+            arguments, "--gateway", "https://localhost:" + port, "--gateway-ca", "ca.pem"));
+    return callers.getLast();
+  }
+
+  /**
+   * Runs the postern command against the runner, as the holder of a token or else of the
+   * kubeconfig.
+   */
+  Shell.Result onRunner(String token, Object... arguments) throws Exception {
+    return new Postern(Postern.BUILT, directory, variables)
+        .with("POSTERN_CONSOLE_TOKEN", token)
+        .run(arguments, "--namespace", runnerNamespace);
+  }
+
+  /** So that a test that failed leaves no job behind for the next. */
+  void endCallers() throws IOException {
+    while (!callers.isEmpty()) {
+      callers.removeLast().close();
+    }
   }
 
   @Override

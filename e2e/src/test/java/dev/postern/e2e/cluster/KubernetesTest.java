@@ -9,56 +9,42 @@ import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
 import dev.postern.e2e.support.Verdaccio;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import javax.imageio.ImageIO;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** The whole product on a real cluster, installed with Helm. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ExtendWith(World.Shared.class)
 class KubernetesTest {
-  private static final String GIT_TOKEN = "git-" + UUID.randomUUID();
-
-  @TempDir static Path directory;
-
-  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private World world;
+  private Path directory;
   private GitServer git;
   private Verdaccio registry;
   private Installed installed;
   private String values;
 
-  private <T extends AutoCloseable> T open(T resource) {
-    opened.push(resource);
-    return resource;
-  }
-
   @BeforeAll
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
-  void install() throws Exception {
-    Cluster cluster = open(Cluster.start(directory));
-    System.out.println("The Kubernetes tests run on: " + cluster.getClass().getSimpleName());
-    Shell.run(Shell.CHECKOUT, "images/build");
-    for (String image : List.of("postern", "agent", "browser", "runtime-node-22")) {
-      cluster.load(Shell.CHECKOUT.resolve("target/images/" + image + ".tar"));
-    }
-    git = open(new GitServer(cluster.hostAddress(), directory.resolve("git"), GIT_TOKEN));
-    registry = open(new Verdaccio(cluster.hostAddress(), directory.resolve("verdaccio")));
-    installed = open(new Installed(cluster, directory));
-    installed.secret("git", GIT_TOKEN);
-    installed.secret("npm", registry.token());
+  void install(World shared) throws Exception {
+    world = shared;
+    world.start();
+    directory = world.directory;
+    git = world.git;
+    registry = world.registry;
+    installed = world.installed;
     values =
         """
         policy: { preset: open }
@@ -79,20 +65,9 @@ class KubernetesTest {
   }
 
   @AfterEach
-  void noPodIsLeft() {
+  void noPodIsLeft() throws IOException {
+    installed.endCallers();
     Shell.eventually().untilAsserted(() -> assertThat(installed.sandboxes()).isEmpty());
-  }
-
-  @AfterAll
-  void uninstall() throws Exception {
-    while (!opened.isEmpty()) {
-      opened.pop().close();
-    }
-  }
-
-  private Shell.Running review(String name, String settings, Object... options) throws Exception {
-    Repo.app(directory.resolve("git/" + name), settings);
-    return installed.begin("review", git.url() + "/" + name, "--json", options);
   }
 
   @Test
@@ -117,7 +92,8 @@ class KubernetesTest {
   @Test
   void theAppSeesNeitherTheGitTokenNorTheAgentsFiles() throws Exception {
     Shell.Running review =
-        review("boundary", "setup: git rev-parse HEAD && until [ -e /tmp/go ]; do sleep 0.1; done");
+        world.review(
+            "boundary", "setup: git rev-parse HEAD && until [ -e /tmp/go ]; do sleep 0.1; done");
     Deployment.awaitPhase(review, "setup");
     String pod = installed.sandboxes().getFirst();
     installed.kubectl(
@@ -145,8 +121,8 @@ class KubernetesTest {
               "-c",
               search,
               "sh",
-              GIT_TOKEN.substring(0, 9),
-              GIT_TOKEN.substring(9),
+              world.gitToken.substring(0, 9),
+              world.gitToken.substring(9),
               "planted-",
               "in-agent"
             };
@@ -172,7 +148,7 @@ class KubernetesTest {
                 "touch /postern/app/forged 2>&1 || true"))
         .contains("Read-only");
     assertThat(installed.kubectl("get", "pods,configmaps", "--output=yaml"))
-        .doesNotContain(GIT_TOKEN, registry.token());
+        .doesNotContain(world.gitToken, registry.token());
 
     installed.kubectl("exec", pod, "--container=app", "--", "touch", "/tmp/go");
     assertThat(review.await().json().get("outcome").asString()).isEqualTo("passed");
@@ -181,7 +157,7 @@ class KubernetesTest {
   @Test
   void aRestartedControllerAdoptsThePodAndStillMasks(@TempDir Path out) throws Exception {
     Shell.Running review =
-        review(
+        world.review(
             "restart",
             "setup: echo ran; cat ~/.npmrc; until [ -e /tmp/go ]; do sleep 0.1; done",
             "--out",
@@ -203,7 +179,7 @@ class KubernetesTest {
 
   @Test
   void aDeletedPodMeansANewAttemptAndCancellingRemovesIt() throws Exception {
-    Shell.Running review = review("deleted", "setup: sleep 600");
+    Shell.Running review = world.review("deleted", "setup: sleep 600");
     String id = Deployment.awaitPhase(review, "setup");
 
     installed.kubectl("delete", installed.sandboxes().getFirst());
@@ -218,7 +194,7 @@ class KubernetesTest {
 
   @Test
   void aCheckoutThatAsksForAnotherRuntimeGetsAnotherPod() throws Exception {
-    JsonNode result = review("other", "runtime: other").await().json();
+    JsonNode result = world.review("other", "runtime: other").await().json();
 
     assertThat(result.get("outcome").asString()).isEqualTo("passed");
     assertThat(result.get("phases").findValuesAsString("name"))
@@ -227,7 +203,7 @@ class KubernetesTest {
 
   @Test
   void anImageThatCannotBePulledIsNamed() throws Exception {
-    JsonNode result = review("broken", "runtime: broken").await().json();
+    JsonNode result = world.review("broken", "runtime: broken").await().json();
 
     assertThat(Postern.failure(result)).isEqualTo("provision image-unavailable");
     assertThat(result.at("/failure/message").asString()).contains("Not A Name");

@@ -79,9 +79,11 @@ public final class Deployment implements AutoCloseable {
 
   /** The token is empty for a runner that has enrolled. */
   public Shell.Running launchRunner(String enrolmentToken) throws IOException {
-    return postern
-        .with("POSTERN_ENROL_TOKEN", enrolmentToken)
-        .start("runner", "serve", "--config", runnerConfig(), "--data", runnerData());
+    runner =
+        postern
+            .with("POSTERN_ENROL_TOKEN", enrolmentToken)
+            .start("runner", "serve", "--config", runnerConfig(), "--data", runnerData());
+    return runner;
   }
 
   public void startRunner(String enrolmentToken) throws Exception {
@@ -111,7 +113,9 @@ public final class Deployment implements AutoCloseable {
   /** Waits until a review that was begun shows this phase, and returns its job's id. */
   @CanIgnoreReturnValue
   public static String awaitPhase(Shell.Running review, String phase) throws IOException {
-    Shell.eventually().untilAsserted(() -> assertThat(review.err()).contains("  " + phase));
+    Shell.eventually()
+        .until(() -> review.err().contains("  " + phase) || !review.process().isAlive());
+    assertThat(review.err()).as(Files.readString(review.outFile())).contains("  " + phase);
     return review.err().replaceFirst("(?s).*? as job (\\w+).*", "$1");
   }
 

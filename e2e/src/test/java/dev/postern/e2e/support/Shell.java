@@ -52,6 +52,12 @@ public final class Shell {
       return await();
     }
 
+    /** Ends it as its operator would. */
+    public Result stop() throws Exception {
+      process.destroy();
+      return await();
+    }
+
     @Override
     public void close() throws IOException {
       process.destroy();

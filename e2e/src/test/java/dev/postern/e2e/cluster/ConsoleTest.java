@@ -1,0 +1,155 @@
+package dev.postern.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.options.AriaRole;
+import com.microsoft.playwright.options.FormData;
+import com.microsoft.playwright.options.RequestOptions;
+import dev.postern.e2e.support.Shell;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Approvals on a real cluster, by Kubernetes identities, in a real browser. */
+@ExtendWith(World.Shared.class)
+class ConsoleTest {
+  private static final String POLICY =
+      """
+      findings = redacted
+      rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold, approvers = ["system:serviceaccounts:%s"] }]
+      """;
+  private static final String VALUES =
+      """
+      policy: { existingConfigMap: security-team }
+      access:
+        approvers: [{ kind: ServiceAccount, name: ada }, { kind: ServiceAccount, name: default, namespace: default }]
+        auditors: [{ kind: ServiceAccount, name: ada }]
+      profiles:
+        shop: { repositories: ["%s/*"], git: { token: { secret: git, key: token } } }
+      """;
+
+  private static Installed installed;
+
+  @BeforeAll
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  static void install(World world) throws Exception {
+    world.start();
+    installed = world.installed;
+    installed.kubectl(
+        "create",
+        "configmap",
+        "security-team",
+        "--from-literal=policy.conf=" + POLICY.formatted(installed.runnerNamespace));
+    installed.kubectl("create", "serviceaccount", "ada");
+    installed.kubectl("create", "serviceaccount", "mallory");
+    installed.installRunner(VALUES.formatted(world.git.url()));
+  }
+
+  @Test
+  void aHeldScreenshotLeavesOnlyWhenTheRightPersonApprovesItAndTheRunnerIsNotFrozen(World world)
+      throws Exception {
+    String job = world.review("held", "").await().json().get("id").asString();
+    Callable<String> artifacts = () -> installed.begin("jobs", "artifacts", job).await().out();
+    String ada = installed.kubectl("create", "token", "ada");
+    String mallory = installed.kubectl("create", "token", "mallory");
+    String outsider = installed.run("kubectl", "--namespace=default", "create", "token", "default");
+
+    // The upgrade restarts the controller.
+    assertThat(installed.onRunner("", "runner", "freeze").out()).contains("is frozen");
+    installed.installRunner(VALUES.formatted(world.git.url()) + "capacity: 2\n");
+    assertThat(installed.onRunner(ada, "runner", "thaw").err()).contains("may not thaw");
+    assertThat(installed.onRunner("", "approvals", "approve", "--job", job, "--reason", "x").err())
+        .contains("own Kubernetes token");
+    assertThat(
+            installed
+                .onRunner(outsider, "approvals", "approve", "--job", job, "--reason", "x")
+                .err())
+        .contains("needs someone in system:serviceaccounts:");
+
+    int port = Shell.freePort();
+    try (Shell.Running forward =
+            installed.start(
+                "kubectl",
+                "--namespace",
+                installed.runnerNamespace,
+                "--as=system:serviceaccount:" + installed.runnerNamespace + ":ada",
+                "port-forward",
+                "deploy/runner",
+                port + ":8081");
+        Playwright playwright =
+            Playwright.create(
+                new Playwright.CreateOptions()
+                    .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")))) {
+      Shell.eventually().until(() -> Files.readString(forward.outFile()).contains("Forwarding"));
+      Page page =
+          playwright
+              .chromium()
+              .launch(
+                  new BrowserType.LaunchOptions()
+                      .setExecutablePath(
+                          Path.of(
+                              Shell.run(
+                                  Shell.CHECKOUT,
+                                  "sh",
+                                  "-c",
+                                  "command -v ${POSTERN_CHROMIUM:-chromium-headless-shell} || command -v chromium || command -v google-chrome"))))
+              .newPage();
+      page.navigate("http://localhost:" + port);
+
+      assertThat(signIn(page, "not-a-token")).contains("Kubernetes does not accept the token");
+      assertThat(signIn(page, mallory)).contains("mallory may not get approvals.postern.dev");
+      page.navigate("http://localhost:" + port);
+      assertThat(signIn(page, ada)).contains("home.png", "pictures", "This runner is frozen");
+      page.waitForFunction("document.querySelector('img').naturalWidth == 1280");
+
+      var forged =
+          page.request()
+              .post(
+                  page.url() + "decide",
+                  RequestOptions.create()
+                      .setForm(
+                          FormData.create()
+                              .set("item", page.getByLabel("Choose home.png").inputValue())
+                              .set("action", "approve")
+                              .set("reason", "forged")));
+      assertThat(forged.status()).isEqualTo(403);
+      page.getByLabel("Choose home.png").check();
+      page.getByLabel("Reason").fill("Only <b>the greeting</b>");
+      page.getByText("Approve", new Page.GetByTextOptions().setExact(true)).click();
+      assertThat(page.getByRole(AriaRole.STATUS).innerText()).isEqualTo("You approved 1 item.");
+      page.navigate("http://localhost:" + port + "/ledger");
+      assertThat(page.innerText("main")).contains(":ada: Only <b>the greeting</b>");
+      page.navigate("http://localhost:" + port + "/jobs/" + job);
+      assertThat(page.innerText("main"))
+          .as("the full report has the logs that were denied")
+          .contains("start.log");
+    }
+
+    assertThat(artifacts.call()).containsPattern("screenshot +held").doesNotContain("home.png");
+    assertThat(installed.onRunner("", "runner", "thaw").exitCode()).isZero();
+    Shell.eventually()
+        .untilAsserted(
+            () -> assertThat(artifacts.call()).containsPattern("screenshot +released .*home.png"));
+    Path captured =
+        Files.writeString(
+            world.directory.resolve("checkpoint"), installed.kubectl("logs", "deploy/runner"));
+    assertThat(installed.onRunner(ada, "audit", "verify", "--checkpoint", captured).out())
+        .contains("intact");
+  }
+
+  private static String signIn(Page page, String token) {
+    page.getByLabel("Token").fill(token);
+    page.locator("main button").click();
+    page.waitForLoadState();
+    return page.innerText("main");
+  }
+}
