@@ -25,7 +25,7 @@ class ConsoleTest {
   private static final String POLICY =
       """
       findings = redacted
-      rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold, approvers = ["system:serviceaccounts:%s"] }]
+      rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold, approvers = ["system:serviceaccounts:NAMESPACE"] }]
       """;
   private static final String VALUES =
       """
@@ -48,7 +48,7 @@ class ConsoleTest {
         "create",
         "configmap",
         "security-team",
-        "--from-literal=policy.conf=" + POLICY.formatted(installed.runnerNamespace));
+        "--from-literal=policy.conf=" + POLICY.replace("NAMESPACE", installed.runnerNamespace));
     installed.kubectl("create", "serviceaccount", "ada");
     installed.kubectl("create", "serviceaccount", "mallory");
     installed.installRunner(VALUES.formatted(world.git.url()));
