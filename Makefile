@@ -1,7 +1,7 @@
 # Each target installs the tools that it needs, and says so.
 PREFIX ?= $(HOME)/.local
 
-.PHONY: demo test build install dist images lint format clean
+.PHONY: demo test chaos build trained install dist images lint format clean
 .NOTPARALLEL:
 
 demo: build
@@ -9,25 +9,33 @@ demo: build
 	target/postern/bin/postern review examples/tea-shop --out target/demo
 
 test: lint
-	@scripts/tools review
+	@scripts/tools review servers
 	scripts/mvn verify --projects '!e2e'
 	@scripts/assemble
-	scripts/mvn verify --projects e2e
+	@scripts/train
+	scripts/mvn verify --projects e2e -DexcludedGroups=long
+
+chaos: trained
+	@scripts/tools check servers
+	scripts/mvn verify --projects e2e -Dgroups=long
 
 build:
 	@scripts/tools build
 	scripts/mvn --quiet package --projects '!e2e' -Dmaven.test.skip
 	@scripts/assemble
 
-install: build
+trained: build
 	@scripts/tools review
+	@scripts/train
+
+install: trained
 	@scripts/install '$(PREFIX)'
 
-dist: build
+dist: trained
 	@scripts/tools check
 	@scripts/dist
 
-images: build
+images: trained
 	@images/build
 
 lint:
@@ -37,6 +45,7 @@ lint:
 format:
 	@scripts/tools build
 	scripts/mvn --quiet spotless:apply
+	scripts/values-reference >docs/values.md
 
 clean:
 	rm -rf target */target runner/*/target

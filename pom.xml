@@ -14,6 +14,7 @@
     <module>support</module>
     <module>cloud-gateway</module>
     <module>runner/controller</module>
+    <module>runner/egress-proxy</module>
     <module>runner/agent</module>
     <module>cli</module>
     <module>e2e</module>
@@ -108,6 +109,11 @@
         <artifactId>postern-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.postern</groupId>
+        <artifactId>postern-egress-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <!-- gRPC asks for the Android flavour, CEL for this one. -->
       <dependency>
         <groupId>com.google.guava</groupId>
@@ -160,6 +166,11 @@
         <version>7.3.0</version>
       </dependency>
       <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-registry-prometheus</artifactId>
+        <version>1.18.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
         <version>1.87</version>
@@ -182,6 +193,11 @@
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
+        <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-jdk14</artifactId>
         <version>2.0.20</version>
       </dependency>
       <dependency>

@@ -6,7 +6,7 @@ checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 cache=${POSTERN_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/postern-build}
 # shellcheck disable=SC2034 # for the scripts that source this
 version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' "$checkout/pom.xml")
-PATH=$PATH:$cache/bin
+PATH=$PATH:$cache/bin:/usr/sbin
 
 say() { printf 'postern: %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }

@@ -1,14 +1,21 @@
 image:
-  # Where you pushed the output of "make images". There is no public registry.
+  # Where you pushed the output of "make images", for all of them. There is no public registry.
   registry: registry.example/postern
   # The chart's appVersion when empty.
   tag: ""
+  # Digests that pin images, as NAME: sha256:DIGEST. The names are those of "make images".
+  digests: {}
+  # For every image.
   pullPolicy: IfNotPresent
   # Names of existing Secrets.
   pullSecrets: []
 
-# Set it to 0 where the platform assigns user ids, as OpenShift does. Nothing runs as root.
+# The user and group of every pod. Set it to 0 where the platform assigns ids, as OpenShift does.
+# Nothing runs as root.
 runAsUser: 10001
+
+# The format of logs on standard error: json or text.
+logFormat: json
 
 # The names by which callers reach the gateway, for its own certificates. The Services' names are
 # always included.
@@ -20,10 +27,11 @@ api:
   # An existing kubernetes.io/tls Secret, read at start. Without one the gateway's own CA issues the
   # certificate.
   tlsSecret: ""
+  # The Service for REST.
   service: {type: ClusterIP, port: 8080, annotations: {}}
 
-# Runners dial this, and callers use it for gRPC. Whatever exposes it must pass TCP through.
 tunnel:
+  # Runners dial this Service, and callers use it for gRPC. Whatever exposes it must pass TCP through.
   service: {type: ClusterIP, port: 8443, annotations: {}}
 
 # How long a silent runner keeps its jobs. Make it longer than a runner takes to restart.
@@ -33,13 +41,32 @@ queueTimeout: 24h
 # How long finished jobs are kept, such as 90d. For ever when empty.
 retention: ""
 
-# Holds the database, the artifacts and the CA that every runner has pinned. It outlives
-# "helm uninstall".
-storage: {size: 20Gi, className: ""}
+metrics:
+  # Makes a ServiceMonitor, which needs the Prometheus Operator.
+  serviceMonitor: false
+  # Makes a PrometheusRule with alerts, which needs the same.
+  alerts: false
+  # More labels for both, by which your Prometheus selects them.
+  labels: {}
 
-resources:
-  requests: {cpu: 100m, memory: 384Mi}
-  limits: {memory: 1Gi}
+storage:
+  # The volume with the database, the artifacts and the CA that every runner has pinned. It outlives
+  # "helm uninstall".
+  size: 20Gi
+  # The cluster's default when empty.
+  className: ""
+
+# The gateway's requests and limits.
+resources: {requests: {cpu: 100m, memory: 384Mi}, limits: {memory: 1Gi}}
+# For the gateway's pods.
 nodeSelector: {}
+# For the same.
 tolerations: []
+# For the same.
 affinity: {}
+# For the same.
+priorityClassName: ""
+# For the same. Mesh injection is off unless these turn it on.
+podLabels: {}
+# For the same.
+podAnnotations: {}

@@ -1,12 +1,19 @@
-# Required: HOST:PORT of the gateway's tunnel. It is the only place that the controller sends to.
+# Required: HOST:PORT of the gateway's tunnel.
 gateway: ""
 
-# Needed for the first start only. A spent token may stay or go.
 enrolment:
-  # An existing Secret with the token under the key "token".
+  # An existing Secret with the enrolment token under the key "token". It is needed for the first
+  # start only; a spent token may stay or go.
   existingSecret: ""
   # Or the token itself, which Helm then keeps in its release history.
   token: ""
+
+# A job runs only if a profile lists its repository. docs/profiles.md explains a profile's keys, and
+# ci/corporate-values.yaml uses them.
+profiles: {}
+
+# Jobs at once. Each is one pod.
+capacity: 4
 
 policy:
   # What may leave: strict, standard or open.
@@ -14,7 +21,7 @@ policy:
   # Or a policy of your own, in HOCON: --set-file policy.text=policy.conf
   text: ""
   # Or a ConfigMap that the security team owns, with the policy under the key policy.conf. Helm never
-  # touches it. Until it exists and is valid, the runner takes no jobs. All three reload with no restart.
+  # touches it. Until it exists and is valid, the runner takes no jobs. Both reload with no restart.
   existingConfigMap: ""
 
 approvals:
@@ -27,71 +34,132 @@ approvals:
   # How your team reaches the console. It goes in the webhook's message.
   consoleUrl: ""
 
-# Who gets each of the console's Roles, as RBAC subjects, such as {kind: Group, name: appsec}.
 access:
-  # Turn this off to write the Roles yourself. Helm can create them only for a user who holds their rights.
+  # Makes the console's Roles, and the one that "helm test" needs. Helm can create them only for a
+  # user who holds their rights; turn this off to write them yourself.
   createRoles: true
-  # Read reports and held items, and approve or reject them.
+  # Who may read reports and held items, and decide on them, as RBAC subjects such as
+  # {kind: Group, name: appsec}.
   approvers: []
-  # Read the ledger.
+  # Who may read the ledger.
   auditors: []
-  # Freeze and thaw the runner.
+  # Who may run the doctor, and freeze, drain and decommission the runner.
   operators: []
 
-# A job runs only if a profile lists its repository. Profiles have the keys of runner.conf, and a
-# secret is {secret: NAME, key: KEY}: an existing Secret in this namespace.
-#
-#   shop:
-#     repositories: ["https://git.corp.example/shop/*"]
-#     git: {token: {secret: shop-git, key: token}}
-#     registries:
-#       npm: {url: "https://npm.corp.example", token: {secret: shop-npm, key: token}}
-profiles: {}
-
-# Jobs at once. Each is one pod.
-capacity: 4
-
 image:
-  # Where you pushed the output of "make images". There is no public registry.
+  # Where you pushed the output of "make images", for all of them. There is no public registry.
   registry: registry.example/postern
   # The chart's appVersion when empty.
   tag: ""
+  # Digests that pin images, as NAME: sha256:DIGEST. The names are those of "make images".
+  digests: {}
+  # For every image.
   pullPolicy: IfNotPresent
   # Names of existing Secrets.
   pullSecrets: []
 
-# Set it to 0 where the platform assigns user ids, as OpenShift does. Nothing runs as root.
+# The user and group of every pod. Set it to 0 where the platform assigns ids, as OpenShift does.
+# Nothing runs as root.
 runAsUser: 10001
 
+# The format of logs on standard error: json or text.
+logFormat: json
+
 sandbox:
-  # More runtimes, or another image for node-22, as NAME: IMAGE. An image needs only sh and sleep.
+  # An existing namespace for sandbox pods, which needs its own pull secrets. The release's when empty.
+  namespace: ""
+  # More runtimes, or other images for the four built in, as NAME: IMAGE. An image needs only sh and
+  # sleep.
   runtimes: {}
-  # A pod that writes more is evicted.
-  workspaceSize: 10Gi
-  # How long a pod may take to be scheduled and to pull its images.
-  startTimeout: 5m
   resources:
-    agent:
-      requests: {cpu: 100m, memory: 256Mi}
-      limits: {memory: 1Gi}
-    browser:
-      requests: {cpu: 100m, memory: 256Mi}
-      limits: {memory: 2Gi}
-    app:
-      requests: {cpu: 250m, memory: 512Mi}
-      limits: {memory: 4Gi}
+    # The container that runs git and the checks. A profile's own resources go over these three.
+    agent: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 1Gi}}
+    # Chromium's container.
+    browser: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 2Gi}}
+    # The container that runs the branch's code.
+    app: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 4Gi}}
+  # A job that writes more fails with disk-limit. From here down, a profile's own sandbox key can
+  # change each value.
+  workspaceSize: 10Gi
+  # Gives each workspace a volume of this class, deleted with its pod. The node's disk when empty.
+  storageClass: ""
+  # As in a pod.
+  nodeSelector: {}
+  # As in a pod.
+  tolerations: []
+  # As in a pod.
+  affinity: {}
+  # As in a pod.
+  priorityClassName: ""
+  # As in a pod, such as gvisor or kata.
+  runtimeClassName: ""
+  # An existing one. Its token is never mounted.
+  serviceAccountName: ""
+  # More labels for the pod.
+  labels: {}
+  # More annotations for the pod.
+  annotations: {}
+  # A profile under the kubelet's seccomp directory, for the browser. With one, Chromium's own sandbox
+  # is on. The chart's files/chromium-seccomp.json is such a profile.
+  seccompProfile: ""
+  # Lets a service mesh inject its sidecar.
+  mesh: false
+  # How long a job waits for room in a ResourceQuota.
+  quotaTimeout: 10m
+  # How long a pod waits for a node and a volume.
+  scheduleTimeout: 5m
+  # How long a pod on a node may take to pull its images and start.
+  startTimeout: 5m
 
-# Lets only the controller connect to sandboxes, and nothing connect to the controller. It does not
-# limit where a sandbox may connect to.
-networkPolicy: true
+proxy:
+  # The egress proxy's pods. They keep no state.
+  replicas: 2
+  # Their requests and limits.
+  resources: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 512Mi}}
+  upstream:
+    # Your corporate proxy, as http://HOST:PORT. The egress proxy and the controller go through it.
+    url: ""
+    # Or an existing Secret with its URL, which may hold USER:PASSWORD@, under the key "url".
+    existingSecret: ""
+    # Hosts, domains and address ranges to reach without it, as in NO_PROXY.
+    noProxy: []
 
-# Holds the runner's key and what the gateway has not yet received. It outlives "helm uninstall".
-storage: {size: 10Gi, className: ""}
+networkPolicy:
+  # Lets sandboxes reach only DNS, the egress proxy and their profile's services, and lets only the
+  # controller reach them.
+  enabled: true
+  # The cluster's DNS, as NetworkPolicy peers. NodeLocal DNSCache needs an ipBlock here.
+  dns: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}, podSelector: {matchLabels: {k8s-app: kube-dns}}}]
+  # The ports of those peers. OpenShift's is 5353.
+  dnsPorts: [53]
+  # Who may read metrics, as NetworkPolicy peers.
+  metricsFrom: []
 
-# These four are the controller's.
-resources:
-  requests: {cpu: 100m, memory: 384Mi}
-  limits: {memory: 1Gi}
+metrics:
+  # Makes a ServiceMonitor, which needs the Prometheus Operator.
+  serviceMonitor: false
+  # Makes a PrometheusRule with alerts, which needs the same.
+  alerts: false
+  # More labels for both, by which your Prometheus selects them.
+  labels: {}
+
+storage:
+  # The volume with the runner's key, ledger and held items. It outlives "helm uninstall".
+  size: 10Gi
+  # The cluster's default when empty.
+  className: ""
+
+# The controller's requests and limits.
+resources: {requests: {cpu: 100m, memory: 384Mi}, limits: {memory: 1Gi}}
+# For the controller's and the egress proxy's pods.
 nodeSelector: {}
+# For the same.
 tolerations: []
+# For the same.
 affinity: {}
+# For the same.
+priorityClassName: ""
+# For the same. Mesh injection is off unless these turn it on.
+podLabels: {}
+# For the same.
+podAnnotations: {}

@@ -17,6 +17,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "gateway.image" -}}
 {{- $root := first . -}}
 {{ $root.Values.image.registry }}/{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
+{{- with get $root.Values.image.digests (last .) }}@{{ . }}{{ end }}
 {{- end }}
 
 {{- define "gateway.podSettings" -}}
@@ -36,9 +37,40 @@ imagePullSecrets:
   - name: {{ . | quote }}
   {{- end }}
 {{- end }}
-{{- range $key := list "nodeSelector" "tolerations" "affinity" }}
+{{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
 {{- with index $.Values $key }}
 {{ $key }}: {{ toJson . }}
 {{- end }}
 {{- end }}
+{{- end }}
+
+{{/* Takes a list: the root, the pod's component, and a checksum of its settings. */}}
+{{- define "gateway.podMetadata" -}}
+{{- $root := first . -}}
+{{- $own := merge (dict "app.kubernetes.io/component" (index . 1)) (include "gateway.labels" $root | fromYaml) -}}
+labels: {{ merge $own $root.Values.podLabels (dict "sidecar.istio.io/inject" "false") | toJson }}
+annotations: {{ merge (dict "checksum/config" (last .)) $root.Values.podAnnotations (dict "linkerd.io/inject" "disabled") | toJson }}
+{{- end }}
+
+{{- define "gateway.containerSecurity" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{- define "gateway.probes" -}}
+startupProbe:
+  httpGet: {path: /healthz, port: metrics}
+  periodSeconds: 1
+  timeoutSeconds: 5
+  failureThreshold: 300
+livenessProbe:
+  httpGet: {path: /healthz, port: metrics}
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: metrics}
+  periodSeconds: 2
+  timeoutSeconds: 5
 {{- end }}

@@ -10,10 +10,7 @@ spec:
   selector:
     matchLabels: {{- include "gateway.selector" . | nindent 6 }}
   template:
-    metadata:
-      labels: {{- include "gateway.labels" . | nindent 8 }}
-      annotations:
-        checksum/config: {{ include (print .Template.BasePath "/configmap.yaml") . | sha256sum }}
+    metadata: {{- include "gateway.podMetadata" (list . "gateway" (include (print .Template.BasePath "/configmap.yaml") . | sha256sum)) | nindent 6 }}
     spec:
       automountServiceAccountToken: false
       {{- include "gateway.podSettings" . | nindent 6 }}
@@ -24,23 +21,14 @@ spec:
           args: [gateway, serve, --config, /etc/postern/config/gateway.conf]
           env:
             - {name: POSTERN_HOME, value: /var/lib/postern}
+            - {name: POSTERN_LOG_FORMAT, value: {{ .Values.logFormat }}}
           ports:
             - {name: api, containerPort: 8080}
             - {name: tunnel, containerPort: 8443}
-          {{- $scheme := ternary "HTTP" "HTTPS" (and .Values.api.behindTlsProxy (not .Values.api.tlsSecret)) }}
-          startupProbe:
-            httpGet: {path: /healthz, port: api, scheme: {{ $scheme }}}
-            periodSeconds: 1
-            failureThreshold: 300
-          livenessProbe:
-            httpGet: {path: /healthz, port: api, scheme: {{ $scheme }}}
-            timeoutSeconds: 5
-            failureThreshold: 6
+            - {name: metrics, containerPort: 9090}
+          {{- include "gateway.probes" . | nindent 10 }}
           resources: {{ toJson .Values.resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+          {{- include "gateway.containerSecurity" . | nindent 10 }}
           volumeMounts:
             - {name: data, mountPath: /var/lib/postern}
             - {name: config, mountPath: /etc/postern/config, readOnly: true}

@@ -17,6 +17,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "runner.image" -}}
 {{- $root := first . -}}
 {{ $root.Values.image.registry }}/{{ last . }}:{{ $root.Values.image.tag | default $root.Chart.AppVersion }}
+{{- with get $root.Values.image.digests (last .) }}@{{ . }}{{ end }}
 {{- end }}
 
 {{- define "runner.podSettings" -}}
@@ -36,7 +37,7 @@ imagePullSecrets:
   - name: {{ . | quote }}
   {{- end }}
 {{- end }}
-{{- range $key := list "nodeSelector" "tolerations" "affinity" }}
+{{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
 {{- with index $.Values $key }}
 {{ $key }}: {{ toJson . }}
 {{- end }}
@@ -48,12 +49,71 @@ imagePullSecrets:
 {{ .Values.policy.existingConfigMap | default (ternary (printf "%s-policy" (include "runner.name" .)) "" (not (empty .Values.policy.text))) }}
 {{- end }}
 
-{{/* The names of the Secrets that the values refer to, as a JSON list. */}}
-{{- define "runner.secrets" -}}
-{{- $names := list .Values.approvals.webhook.secret }}
+{{/* Every {secret, key} and {configMap, key} in the values, as a JSON list. */}}
+{{- define "runner.sources" -}}
+{{- $sources := list .Values.approvals.webhook }}
 {{- range .Values.profiles }}
-{{- $sources := concat (list (dig "git" "token" dict .) (dig "registries" "npm" "token" dict .)) (values (dig "secrets" "variables" dict .)) }}
-{{- range $sources }}{{ $names = append $names .secret }}{{ end }}
+{{- $sources = concat $sources (list (dig "git" "token" dict .) (dig "git" "sshKey" dict .)) (dig "certificates" "authorities" list .) }}
+{{- $sources = concat $sources (values (dig "secrets" "variables" dict .)) (values (dig "secrets" "files" dict .)) }}
+{{- range .registries }}{{ $sources = concat $sources (list .token .password) }}{{ end }}
+{{- range dig "certificates" "clients" list . }}{{ $sources = concat $sources (list .certificate .key) }}{{ end }}
 {{- end }}
-{{- $names | compact | uniq | sortAlpha | toJson }}
+{{- $sources | compact | toJson }}
+{{- end }}
+
+{{- define "runner.sandboxNamespace" -}}
+{{ .Values.sandbox.namespace | default .Release.Namespace }}
+{{- end }}
+
+{{/* Takes a list: the root, and a component. */}}
+{{- define "runner.pods" -}}
+{{ dict "matchLabels" (merge (dict "app.kubernetes.io/component" (last .)) (include "runner.selector" (first .) | fromYaml)) | toJson }}
+{{- end }}
+
+{{/* Takes an address or a range. */}}
+{{- define "runner.ipBlock" -}}
+{ipBlock: {cidr: "{{ . }}{{ if not (contains "/" .) }}/{{ ternary 128 32 (contains ":" .) }}{{ end }}"}}
+{{- end }}
+
+{{- define "runner.variables" -}}
+- {name: POSTERN_LOG_FORMAT, value: {{ .Values.logFormat }}}
+{{- with .Values.proxy.upstream }}
+{{- if .existingSecret }}
+- {name: HTTPS_PROXY, valueFrom: {secretKeyRef: {name: {{ quote .existingSecret }}, key: url}}}
+{{- else if .url }}
+- {name: HTTPS_PROXY, value: {{ quote .url }}}
+{{- end }}
+- {name: NO_PROXY, value: {{ concat .noProxy (list ".svc" ".cluster.local") | join "," | quote }}}
+{{- end }}
+{{- end }}
+
+{{/* Takes a list: the root, the pod's component, and a checksum of its settings. */}}
+{{- define "runner.podMetadata" -}}
+{{- $root := first . -}}
+{{- $own := merge (dict "app.kubernetes.io/component" (index . 1)) (include "runner.labels" $root | fromYaml) -}}
+labels: {{ merge $own $root.Values.podLabels (dict "sidecar.istio.io/inject" "false") | toJson }}
+annotations: {{ merge (dict "checksum/config" (last .)) $root.Values.podAnnotations (dict "linkerd.io/inject" "disabled") | toJson }}
+{{- end }}
+
+{{- define "runner.containerSecurity" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{- define "runner.probes" -}}
+startupProbe:
+  httpGet: {path: /healthz, port: metrics}
+  periodSeconds: 1
+  timeoutSeconds: 5
+  failureThreshold: 300
+livenessProbe:
+  httpGet: {path: /healthz, port: metrics}
+  timeoutSeconds: 5
+  failureThreshold: 6
+readinessProbe:
+  httpGet: {path: /readyz, port: metrics}
+  periodSeconds: 2
+  timeoutSeconds: 5
 {{- end }}

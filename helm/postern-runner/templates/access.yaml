@@ -2,7 +2,9 @@
 {{- $rights := dict
   "approver" (dict "resource" "approvals" "verbs" (list "get" "decide"))
   "auditor" (dict "resource" "ledger" "verbs" (list "get"))
-  "operator" (dict "resource" "runners" "verbs" (list "freeze" "thaw")) }}
+  "operator" (dict "resource" "runners" "verbs" (list "get" "diagnose" "freeze" "thaw" "drain" "decommission"))
+  "doctor" (dict "resource" "runners" "verbs" (list "diagnose")) }}
+{{- $access := merge (dict "doctors" (list (dict "kind" "ServiceAccount" "name" (print $name "-doctor") "namespace" .Release.Namespace))) .Values.access }}
 {{- if .Values.access.createRoles }}
 {{- range $role, $right := $rights }}
 ---
@@ -18,7 +20,7 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, list]}
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
   - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name }}], verbs: [get]}
-{{- with index $.Values.access (printf "%ss" $role) }}
+{{- with index $access (printf "%ss" $role) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

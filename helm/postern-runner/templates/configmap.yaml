@@ -1,14 +1,23 @@
 {{- $name := include "runner.name" . }}
-{{- $runtimes := merge (deepCopy .Values.sandbox.runtimes) (dict "node-22" (include "runner.image" (list . "runtime-node-22"))) }}
-{{- $kubernetes := pick .Values.sandbox "resources" "workspaceSize" "startTimeout" }}
-{{- $_ := merge $kubernetes (pick .Values.image "pullPolicy" "pullSecrets") (dict
-  "namespace" .Release.Namespace
-  "owner" $name
+{{- $runtimes := deepCopy .Values.sandbox.runtimes }}
+{{- range list "node-22" "node-24" "python-3.13" "python-3.14" }}
+{{- $_ := merge $runtimes (dict . (include "runner.image" (list $ (print "runtime-" .)))) }}
+{{- end }}
+{{- $sandbox := merge (omit .Values.sandbox "namespace" "runtimes" "resources") (pick .Values.image "pullSecrets") }}
+{{- with .Values.runAsUser }}{{ $_ := set $sandbox "runAsUser" (int64 .) }}{{ end }}
+{{- $kubernetes := dict
+  "name" $name
+  "namespace" (include "runner.sandboxNamespace" .)
+  "owner" (print $name "-sandboxes")
   "labels" (include "runner.selector" . | fromYaml)
   "agentImage" (include "runner.image" (list . "agent"))
   "browserImage" (include "runner.image" (list . "browser"))
-  "runtimes" $runtimes) }}
-{{- with .Values.runAsUser }}{{ $_ := set $kubernetes "runAsUser" (int64 .) }}{{ end }}
+  "runtimes" $runtimes
+  "pullPolicy" .Values.image.pullPolicy
+  "proxy" (printf "%s-proxy.%s.svc:3128" $name .Release.Namespace)
+  "proxyConfigMap" (print $name "-proxy-key")
+  "resources" .Values.sandbox.resources
+  "sandbox" $sandbox }}
 {{- $approvals := merge (dict "consolePort" 8081) (omit .Values.approvals "webhook") }}
 {{- with .Values.approvals.webhook }}{{ $_ := set $approvals "webhook" . }}{{ end }}
 {{- $config := dict
@@ -17,9 +26,9 @@
   "capacity" (int64 .Values.capacity)
   "policy" (ternary "/etc/postern/policy/policy.conf" .Values.policy.preset (not (empty (include "runner.policyConfigMap" .))))
   "approvals" $approvals
+  "metricsListen" "0.0.0.0:9090"
   "profiles" .Values.profiles
   "kubernetes" $kubernetes }}
-# It also owns the sandbox pods, so that uninstalling removes them.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -28,3 +37,15 @@ metadata:
 data:
   runner.conf: |
     {{- toPrettyJson $config | nindent 4 }}
+  proxy.conf: |
+    listen = "0.0.0.0:3128"
+    metricsListen = "0.0.0.0:9090"
+    authority = /etc/postern/key/controller.pem
+---
+# It owns the sandbox pods, so that uninstalling removes them.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-sandboxes
+  namespace: {{ include "runner.sandboxNamespace" . | quote }}
+  labels: {{- include "runner.labels" . | nindent 4 }}

@@ -1,5 +1,11 @@
 {{- $name := include "runner.name" . }}
-{{- $secrets := include "runner.secrets" . | fromJsonArray }}
+{{- $mounts := dict }}
+{{- range include "runner.sources" . | fromJsonArray }}
+{{- /* Optional, so that one that is missing fails its own jobs and not the whole runner. */}}
+{{- with .secret }}{{ $_ := set $mounts . (dict "secret" (dict "secretName" . "optional" true)) }}{{ end }}
+{{- with .configMap }}{{ $_ := set $mounts (print "_configMaps/" .) (dict "configMap" (dict "name" . "optional" true)) }}{{ end }}
+{{- end }}
+{{- $checksum := list (include (print .Template.BasePath "/configmap.yaml") .) .Values.enrolment | toJson | sha256sum }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -9,15 +15,9 @@ spec:
   # A runner is one key and one SQLite file. For more runners, install more releases.
   replicas: 1
   strategy: {type: Recreate}
-  selector:
-    matchLabels: {{- include "runner.selector" . | nindent 6 }}
-      app.kubernetes.io/component: controller
+  selector: {{ include "runner.pods" (list . "controller") }}
   template:
-    metadata:
-      labels: {{- include "runner.labels" . | nindent 8 }}
-        app.kubernetes.io/component: controller
-      annotations:
-        checksum/config: {{ list (include (print .Template.BasePath "/configmap.yaml") .) .Values.enrolment | toJson | sha256sum }}
+    metadata: {{- include "runner.podMetadata" (list . "controller" $checksum) | nindent 6 }}
     spec:
       serviceAccountName: {{ $name }}
       {{- include "runner.podSettings" . | nindent 6 }}
@@ -27,7 +27,7 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: [runner, serve, --config, /etc/postern/config/runner.conf]
           terminationMessagePolicy: FallbackToLogsOnError
-          env:
+          env: {{- include "runner.variables" . | nindent 12 }}
             - {name: POSTERN_HOME, value: /var/lib/postern}
             - name: POSTERN_ENROL_TOKEN
               valueFrom:
@@ -35,17 +35,11 @@ spec:
                   name: {{ .Values.enrolment.existingSecret | default (printf "%s-enrolment" $name) | quote }}
                   key: token
                   optional: true
-          # Ready means connected, so "helm install --wait" shows whether enrolment worked. A frozen
-          # runner is ready too, or no upgrade of it could finish.
-          readinessProbe:
-            exec: {command: [sh, -c, "cd /var/lib/postern/runner && test -e connected -o -e frozen -a -e console.url"]}
-            periodSeconds: 2
-            timeoutSeconds: 5
+          ports: [{name: metrics, containerPort: 9090}]
+          # Ready means connected, so "helm install --wait" shows whether enrolment worked.
+          {{- include "runner.probes" . | nindent 10 }}
           resources: {{ toJson .Values.resources }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+          {{- include "runner.containerSecurity" . | nindent 10 }}
           volumeMounts:
             - {name: data, mountPath: /var/lib/postern}
             - {name: config, mountPath: /etc/postern/config, readOnly: true}
@@ -53,8 +47,8 @@ spec:
             {{- if include "runner.policyConfigMap" . }}
             - {name: policy, mountPath: /etc/postern/policy, readOnly: true}
             {{- end }}
-            {{- range $index, $secret := $secrets }}
-            - {name: secret-{{ $index }}, mountPath: {{ printf "/etc/postern/secrets/%s" $secret | quote }}, readOnly: true}
+            {{- range $path, $_ := $mounts }}
+            - {name: source-{{ sha256sum $path | trunc 12 }}, mountPath: {{ print "/etc/postern/secrets/" $path | quote }}, readOnly: true}
             {{- end }}
       volumes:
         - {name: data, persistentVolumeClaim: {claimName: {{ $name }}}}
@@ -63,7 +57,6 @@ spec:
         {{- with include "runner.policyConfigMap" . }}
         - {name: policy, configMap: {name: {{ . | quote }}, optional: true}}
         {{- end }}
-        {{- range $index, $secret := $secrets }}
-        # Optional, so that one missing Secret fails its own jobs and not the whole runner.
-        - {name: secret-{{ $index }}, secret: {secretName: {{ $secret | quote }}, optional: true}}
+        {{- range $path, $volume := $mounts }}
+        - {{ set $volume "name" (print "source-" (sha256sum $path | trunc 12)) | toJson }}
         {{- end }}

@@ -1,29 +1,69 @@
-{{- if .Values.networkPolicy }}
-apiVersion: networking.k8s.io/v1
-kind: NetworkPolicy
-metadata:
-  name: {{ include "runner.name" . }}-controller
-  labels: {{- include "runner.labels" . | nindent 4 }}
-spec:
-  podSelector:
-    matchLabels: {{- include "runner.selector" . | nindent 6 }}
-      app.kubernetes.io/component: controller
-  policyTypes: [Ingress]
+{{- if .Values.networkPolicy.enabled }}
+{{- $name := include "runner.name" . }}
+{{- $namespace := include "runner.sandboxNamespace" . }}
+{{- $here := dict "matchLabels" (dict "kubernetes.io/metadata.name" .Release.Namespace) | toJson }}
+{{- $there := dict "matchLabels" (dict "kubernetes.io/metadata.name" $namespace) | toJson }}
+{{- $sandboxes := include "runner.pods" (list . "sandbox") }}
+{{- range $component := list "controller" "proxy" }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  name: {{ include "runner.name" . }}-sandboxes
-  labels: {{- include "runner.labels" . | nindent 4 }}
+  name: {{ $name }}-{{ $component }}
+  labels: {{- include "runner.labels" $ | nindent 4 }}
 spec:
-  podSelector:
-    matchLabels: {{- include "runner.selector" . | nindent 6 }}
-      app.kubernetes.io/component: sandbox
+  podSelector: {{ include "runner.pods" (list $ $component) }}
   policyTypes: [Ingress]
   ingress:
-    - ports: [{port: 7447}]
-      from:
-        - podSelector:
-            matchLabels: {{- include "runner.selector" . | nindent 14 }}
-              app.kubernetes.io/component: controller
+    {{- with $.Values.networkPolicy.metricsFrom }}
+    - {ports: [{port: 9090}], from: {{ toJson . }}}
+    {{- end }}
+    {{- if eq $component "proxy" }}
+    - {ports: [{port: 3128}], from: [{namespaceSelector: {{ $there }}, podSelector: {{ $sandboxes }}}]}
+    {{- end }}
+{{- end }}
+---
+# Denies every sandbox all but the controller's calls and the way to the proxy.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}-sandboxes
+  namespace: {{ quote $namespace }}
+  labels: {{- include "runner.labels" . | nindent 4 }}
+spec:
+  podSelector: {{ $sandboxes }}
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - {ports: [{port: 7447}], from: [{namespaceSelector: {{ $here }}, podSelector: {{ include "runner.pods" (list . "controller") }}}]}
+  egress:
+    - {ports: [{port: 3128}], to: [{namespaceSelector: {{ $here }}, podSelector: {{ include "runner.pods" (list . "proxy") }}}]}
+{{- range $profileName, $profile := .Values.profiles }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ $name }}-profile-{{ $profileName }}
+  namespace: {{ quote $namespace }}
+  labels: {{- include "runner.labels" $ | nindent 4 }}
+spec:
+  podSelector: {{ merge (fromJson $sandboxes) (dict "matchLabels" (dict "postern.dev/profile" $profileName)) | toJson }}
+  policyTypes: [Egress]
+  egress:
+    {{- range dig "dns" "nameservers" list $profile }}
+    - {to: [{{ include "runner.ipBlock" . }}], ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]}
+    {{- else }}
+    - to: {{ toJson $.Values.networkPolicy.dns }}
+      ports: [{{ range $.Values.networkPolicy.dnsPorts }}{port: {{ . }}, protocol: UDP}, {port: {{ . }}, protocol: TCP}, {{ end }}]
+    {{- end }}
+    {{- range $service := dig "egress" "services" list $profile }}
+    - ports: [{{ range .ports }}{port: {{ . }}, protocol: {{ $service.protocol | default "TCP" }}}, {{ end }}]
+      to:
+        {{- if .address }}
+        - {{ include "runner.ipBlock" .address }}
+        {{- else }}
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: {{ quote .namespace }}}}
+          podSelector: {matchLabels: {{ .labels | default dict | toJson }}}
+        {{- end }}
+    {{- end }}
+{{- end }}
 {{- end }}

@@ -1,24 +1,33 @@
 {{- $name := include "runner.name" . }}
+{{- $sandboxes := print $name "-sandboxes" }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: {{ $name }}
   labels: {{- include "runner.labels" . | nindent 4 }}
+{{- range $role, $namespace := dict $name .Release.Namespace $sandboxes (include "runner.sandboxNamespace" .) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: {{ $name }}
-  labels: {{- include "runner.labels" . | nindent 4 }}
+  name: {{ $role }}
+  namespace: {{ quote $namespace }}
+  labels: {{- include "runner.labels" $ | nindent 4 }}
 rules:
+  {{- if eq $role $sandboxes }}
   - {apiGroups: [""], resources: [pods], verbs: [create, get, list, watch, delete]}
-  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}], verbs: [get]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $sandboxes }}], verbs: [get]}
+  {{- else }}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}-proxy-key], verbs: [get, patch]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: {{ $name }}
-  labels: {{- include "runner.labels" . | nindent 4 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+  name: {{ $role }}
+  namespace: {{ quote $namespace }}
+  labels: {{- include "runner.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $role }}}
 subjects:
-  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ quote $.Release.Namespace }}}
+{{- end }}

@@ -1,25 +1,75 @@
 package dev.postern.cli;
 
+import com.google.common.base.Throwables;
+import dev.postern.support.document.Json;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.logging.ConsoleHandler;
+import java.util.logging.Formatter;
+import java.util.logging.Level;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
 
 /** A server logs what it does; any other command shows only warnings. Both go to standard error. */
 final class Logging {
+  /** The logging library holds its loggers weakly, and would forget their levels. */
+  private static final List<Logger> CONFIGURED = new ArrayList<>();
+
   private Logging() {}
 
   static void configure(boolean server) {
-    Map<String, String> settings =
-        Map.of(
-            "defaultLogLevel", server ? "warn" : "error",
-            "log.dev.postern", server ? "info" : "warn",
-            // It logs, with a stack trace, failures that it also throws.
-            "log.io.javalin", "off",
-            "showDateTime", Boolean.toString(server),
-            "dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
-            "showThreadName", "false",
-            "showLogName", "false");
-    settings.forEach(
-        (key, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
-    // gRPC uses this other logger, to repeat errors that the tunnel reports in its own words.
-    java.util.logging.Logger.getLogger("").setLevel(java.util.logging.Level.SEVERE);
+    boolean json =
+        server
+            && Installation.variable("POSTERN_LOG_FORMAT")
+                .filter("json"::equalsIgnoreCase)
+                .isPresent();
+    LogManager.getLogManager().reset();
+    Map.of(
+            "",
+            server ? Level.WARNING : Level.SEVERE,
+            "dev.postern",
+            server ? Level.INFO : Level.WARNING,
+            // These two log failures that they also throw, and that Postern reports in its own
+            // words.
+            "io.javalin",
+            Level.OFF,
+            "io.grpc",
+            Level.SEVERE)
+        .forEach((name, level) -> {
+          CONFIGURED.add(Logger.getLogger(name));
+          CONFIGURED.getLast().setLevel(level);
+        });
+    ConsoleHandler handler = new ConsoleHandler();
+    handler.setFormatter(
+        new Formatter() {
+          @Override
+          public String format(LogRecord entry) {
+            String time = entry.getInstant().truncatedTo(ChronoUnit.MILLIS).toString();
+            String level =
+                entry.getLevel().getName().replace("SEVERE", "ERROR").replace("WARNING", "WARN");
+            String message =
+                formatMessage(entry)
+                    + (entry.getThrown() == null
+                        ? ""
+                        : "\n" + Throwables.getStackTraceAsString(entry.getThrown()).strip());
+            return (json
+                    ? Json.compact(
+                        Map.of(
+                            "time",
+                            time,
+                            "level",
+                            level,
+                            "logger",
+                            String.valueOf(entry.getLoggerName()),
+                            "message",
+                            message))
+                    : (server ? time + " " : "") + level + " " + message)
+                + "\n";
+          }
+        });
+    Logger.getLogger("").addHandler(handler);
   }
 }

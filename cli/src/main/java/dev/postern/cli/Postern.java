@@ -7,10 +7,12 @@ import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.postern.cli.approvals.ApprovalsCommand;
 import dev.postern.cli.audit.AuditCommand;
+import dev.postern.cli.doctor.DoctorCommand;
 import dev.postern.cli.jobs.JobsCommand;
 import dev.postern.cli.policy.PolicyCommand;
 import dev.postern.cli.review.ReviewCommand;
 import dev.postern.cli.serve.GatewayCommand;
+import dev.postern.cli.serve.ProxyCommand;
 import dev.postern.cli.serve.RunnerCommand;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.Version;
@@ -42,11 +44,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       ReviewCommand.class,
       JobsCommand.class,
+      DoctorCommand.class,
       PolicyCommand.class,
       ApprovalsCommand.class,
       AuditCommand.class,
       GatewayCommand.class,
-      RunnerCommand.class
+      RunnerCommand.class,
+      ProxyCommand.class
     })
 public final class Postern {
   private Postern() {}

@@ -19,6 +19,7 @@ class LayersTest {
               "dev.postern.support",
               "dev.postern.gateway",
               "dev.postern.controller",
+              "dev.postern.egress",
               "dev.postern.agent");
 
   @ParameterizedTest
@@ -27,6 +28,7 @@ class LayersTest {
     "dev.postern.gateway.., dev.postern.controller.. dev.postern.agent.. dev.postern.proto.agent.. dev.postern.proto.state..",
     "dev.postern.controller.., dev.postern.gateway.. dev.postern.agent.. com.microsoft.playwright..",
     "dev.postern.agent.., dev.postern.gateway.. dev.postern.controller.. io.fabric8.. com.typesafe.. dev.postern.support.config.. dev.postern.proto.tunnel..",
+    "dev.postern.egress.., dev.postern.gateway.. dev.postern.controller.. dev.postern.agent.. io.fabric8..",
     "dev.postern.controller.tunnel.., dev.postern.proto.agent.. dev.postern.proto.state.. dev.postern.controller.sandbox.. dev.postern.controller.console.. dev.postern.proto.console.."
   })
   void aPartNeverUsesThese(String part, String forbidden) {

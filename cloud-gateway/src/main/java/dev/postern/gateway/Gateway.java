@@ -18,6 +18,7 @@ import dev.postern.gateway.tunnel.TunnelEndpoint;
 import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.HttpListener;
+import dev.postern.support.http.Monitor;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Tls;
 import io.grpc.Server;
@@ -41,6 +42,7 @@ public final class Gateway implements AutoCloseable {
   private final Dispatcher dispatcher;
   private final Server grpc;
   private final HttpListener http;
+  private final Monitor monitor;
 
   private Gateway(
       GatewayConfig config,
@@ -77,6 +79,7 @@ public final class Gateway implements AutoCloseable {
                         leases,
                         store.dispatchable(),
                         data.blobs(),
+                        enrolments,
                         config.heartbeat()),
                     new RunnerAuthentication(enrolments)))
             .addService(
@@ -100,6 +103,12 @@ public final class Gateway implements AutoCloseable {
       grpc.shutdownNow();
       throw e;
     }
+    var meters = Monitor.newRegistry();
+    meters.gauge("postern.gateway.runners", connections, Connections::count);
+    List.of("queued", "running")
+        .forEach(state ->
+            meters.gauge("postern.gateway." + state, store, jobsStore -> jobsStore.count(state)));
+    monitor = Monitor.start(config.metricsListen(), meters, () -> true);
     dispatcher =
         Dispatcher.start(
             connections,
@@ -149,6 +158,7 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() {
     dispatcher.close();
+    monitor.close();
     http.close();
     try {
       grpc.shutdownNow().awaitTermination(5, TimeUnit.SECONDS);

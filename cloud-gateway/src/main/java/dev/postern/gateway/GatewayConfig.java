@@ -28,7 +28,8 @@ public record GatewayConfig(
     Duration heartbeat,
     Duration lease,
     Duration queueTimeout,
-    Optional<Duration> retention) {
+    Optional<Duration> retention,
+    Optional<HostAndPort> metricsListen) {
 
   public static GatewayConfig from(Section file, Path defaultData) {
     file.only(
@@ -41,7 +42,8 @@ public record GatewayConfig(
         "heartbeat",
         "lease",
         "queueTimeout",
-        "retention");
+        "retention",
+        "metricsListen");
     Section tls = file.section("tls").only("certificate", "key");
     Duration heartbeat = file.duration("heartbeat", Duration.ofSeconds(10));
     Duration lease = file.duration("lease", Duration.ofMinutes(2));
@@ -63,7 +65,8 @@ public record GatewayConfig(
         heartbeat,
         lease,
         file.duration("queueTimeout", Duration.ofHours(24)),
-        file.parsed("retention", Times::parse));
+        file.parsed("retention", Times::parse),
+        file.parsed("metricsListen", Addresses::parse));
   }
 
   /** With the command line's choices in place of the file's. */
@@ -81,7 +84,8 @@ public record GatewayConfig(
         heartbeat,
         lease,
         queueTimeout,
-        retention);
+        retention,
+        metricsListen);
   }
 
   private static Path required(Section section, String key) {

@@ -2,10 +2,13 @@ package dev.postern.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.proto.Check;
+import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DecideRequest;
-import dev.postern.proto.console.FreezeRequest;
+import dev.postern.proto.console.DoctorRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
+import dev.postern.proto.console.RunnerStatus;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import java.io.BufferedReader;
@@ -44,12 +47,32 @@ public final class ConsoleClient implements Closeable {
     return rest.post("/v1/decisions", Json.compact(request), ItemList.newBuilder()).build();
   }
 
-  public void freeze(boolean frozen, String reason) throws IOException {
+  /** {@code change} is freeze, thaw, drain, resume or decommission. */
+  public void change(String change, String reason) throws IOException {
     rest.call(
             "POST",
-            frozen ? "/v1/freeze" : "/v1/thaw",
-            Json.compact(FreezeRequest.newBuilder().setReason(reason).build()))
+            "/v1/" + change,
+            Json.compact(ChangeRequest.newBuilder().setReason(reason).build()))
         .close();
+  }
+
+  public RunnerStatus status() throws IOException {
+    return rest.get("/v1/status", RunnerStatus.newBuilder()).build();
+  }
+
+  public void doctor(DoctorRequest request, Consumer<Check> report) throws IOException {
+    try (var lines =
+        new BufferedReader(
+            new InputStreamReader(rest.call("POST", "/v1/doctor", Json.compact(request)), UTF_8))) {
+      for (String line = lines.readLine(); !"{}".equals(line); line = lines.readLine()) {
+        if (line == null) {
+          throw new IOException("the checks did not finish; see the controller's log");
+        }
+        if (!line.isEmpty()) {
+          report.accept(rest.parse(line, Check.newBuilder()).build());
+        }
+      }
+    }
   }
 
   public void forEachLine(Consumer<String> reader) throws IOException {

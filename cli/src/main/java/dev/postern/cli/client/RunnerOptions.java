@@ -45,6 +45,10 @@ public final class RunnerOptions {
           "The runner with this data directory. This is the default, with the directory of runner serve.")
   private @Nullable Path data;
 
+  public boolean isGiven() {
+    return namespace != null || url != null || data != null || !release.isEmpty();
+  }
+
   /** Empty for a runner that is not on this machine. */
   public Optional<RunnerFiles> local() {
     if (Stream.of(namespace, url, data).filter(Objects::nonNull).count() > 1) {

@@ -3,19 +3,18 @@ package dev.postern.cli.local;
 import dev.postern.cli.Installation;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
+import dev.postern.controller.admission.Mirrors;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
 import dev.postern.support.config.Section;
-import dev.postern.support.job.RepositoryPattern;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 
@@ -33,17 +32,21 @@ public final class LocalRunner {
       PolicyOrigin policy,
       Optional<Duration> timeout)
       throws IOException {
+    String registry = npmRegistry();
+    String settings =
+"""
+repositories = ["*"], lifetime = %dms
+allow { commands = true, variables = true, otherOrigins = true, forkSecrets = true }
+limits.stepsPerJob = 100000
+"""
+                .formatted(timeout.orElse(DEFAULT_LIFETIME).toMillis())
+            + (registry.isEmpty() ? "" : "registries.npm.url = \"" + registry + "\"");
     Profile profile =
-        new Profile(
+        Profile.from(
             "local",
-            List.of(RepositoryPattern.parse("*")),
-            List.of(),
-            timeout.orElse(DEFAULT_LIFETIME),
-            new Profile.Allow(true, true, true),
-            new Profile.Git("", Optional.empty()),
-            new Profile.Npm(npmRegistry(), Optional.empty()),
-            Map.of(),
-            Map.of());
+            Section.parse("the local profile", settings, scratch.runner()),
+            scratch.runner(),
+            List.of());
     var config =
         new RunnerConfig(
             gateway.tunnel(),
@@ -52,7 +55,8 @@ public final class LocalRunner {
             policy,
             List.of(profile),
             LocalConfig.from(Section.empty()),
-            ApprovalsConfig.withoutConsole());
+            ApprovalsConfig.withoutConsole(),
+            Optional.empty());
     return Controller.start(
         config, Optional.of(gateway.enrolmentToken(pool)), Installation.host(_ -> {}));
   }
@@ -72,7 +76,7 @@ public final class LocalRunner {
         .or(() -> Installation.variable("NPM_CONFIG_REGISTRY"))
         .or(() -> Optional.ofNullable(npmrc.getProperty("registry")))
         .map(String::strip)
-        .filter(Profile.Npm::isUrl)
+        .filter(Mirrors::isUrl)
         .orElse("");
   }
 }

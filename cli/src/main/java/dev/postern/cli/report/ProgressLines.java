@@ -2,9 +2,9 @@ package dev.postern.cli.report;
 
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.proto.Phase;
+import dev.postern.proto.Waiting;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.proto.api.Waiting;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
@@ -40,9 +40,16 @@ public final class ProgressLines {
         && job.getWaiting() != Waiting.WAITING_UNSPECIFIED
         && !job.getPool().startsWith("local-")) {
       say(
-          job.getWaiting() == Waiting.WAITING_OFFLINE
-              ? "Queued: no runner of the pool \"" + job.getPool() + "\" is connected."
-              : "Queued for a free runner.");
+          switch (job.getWaiting()) {
+            case WAITING_OFFLINE ->
+                "Queued: no runner of the pool \"" + job.getPool() + "\" is connected.";
+            case WAITING_FULL -> "Queued for a free runner.";
+            case WAITING_QUOTA -> "Waiting for room in the namespace's quota.";
+            case WAITING_SCHEDULING -> "Waiting for a node or a volume.";
+            case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";
+            case WAITING_CLUSTER -> "Waiting for the Kubernetes API.";
+            case WAITING_UNSPECIFIED, UNRECOGNIZED -> "Waiting.";
+          });
     }
     waiting = job.getWaiting();
     if (job.getAttempt() > attempt) {

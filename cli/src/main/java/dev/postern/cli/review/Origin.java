@@ -15,8 +15,7 @@ sealed interface Origin {
 
   GitSource forThisMachine(Scratch scratch) throws IOException, InterruptedException;
 
-  static Origin of(String source, String ref, String base) {
-    GitSource.Builder git = GitSource.newBuilder().setRef(ref).setBase(base);
+  static Origin of(String source, GitSource.Builder git) {
     Path path = Path.of(source).toAbsolutePath().normalize();
     if (!source.isEmpty() && Files.isDirectory(path)) {
       return new Directory(path, git.setUrl("file://" + path).build());
@@ -73,7 +72,8 @@ sealed interface Origin {
     @Override
     public GitSource forThisMachine(Scratch scratch) throws IOException, InterruptedException {
       WorkingTree tree = new WorkingTree(path);
-      if (!asRepository.getRef().isEmpty() || tree.isExactlyItsCommit()) {
+      if (!(asRepository.getRef() + asRepository.getCommit()).isEmpty()
+          || tree.isExactlyItsCommit()) {
         return asRepository;
       }
       if (!asRepository.getBase().isEmpty()) {

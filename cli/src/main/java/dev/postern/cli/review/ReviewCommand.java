@@ -61,6 +61,12 @@ public final class ReviewCommand implements Callable<Integer> {
   private String ref = "";
 
   @Option(
+      names = "--commit",
+      paramLabel = "ID",
+      description = "Review this commit in place of the ref's newest. It must be on the ref.")
+  private String commit = "";
+
+  @Option(
       names = "--base",
       paramLabel = "REF",
       description = "Take the requirements from this ref's postern.yaml.")
@@ -125,7 +131,8 @@ public final class ReviewCommand implements Callable<Integer> {
     if (timeout != null) {
       spec.setTimeout(Times.toProto(timeout));
     }
-    Origin origin = Origin.of(source, ref, base);
+    Origin origin =
+        Origin.of(source, GitSource.newBuilder().setRef(ref).setBase(base).setCommit(commit));
     try (Interruption interruption = new Interruption()) {
       if (remote.isPresent()) {
         return review(remote.get(), request(spec, origin, origin.forGateway(), pool), interruption);
@@ -168,7 +175,7 @@ public final class ReviewCommand implements Callable<Integer> {
           String name =
               switch (violation.path()) {
                 case "source.git.url" -> "SOURCE";
-                case "source.git.ref", "source.git.base", "timeout", "pool" ->
+                case "source.git.ref", "source.git.commit", "source.git.base", "timeout", "pool" ->
                     "--" + violation.path().replace("source.git.", "");
                 default -> violation.path().replaceFirst("^secrets", "--env-file");
               };

@@ -9,12 +9,16 @@ import dev.postern.controller.Host;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.RunnerFiles;
 import dev.postern.controller.freeze.Freeze;
+import dev.postern.proto.console.RunnerStatus;
 import dev.postern.support.config.Section;
+import dev.postern.support.document.Json;
+import dev.postern.support.document.Times;
 import dev.postern.support.pki.EnrolmentToken;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +28,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "runner",
     description =
-        "Runs the controller that takes jobs from a gateway, and stops it in an emergency.")
+        "Runs the controller that takes jobs from a gateway, and takes it out of service.")
 public final class RunnerCommand {
   @Command(
       name = "serve",
@@ -92,13 +96,124 @@ public final class RunnerCommand {
     return 0;
   }
 
+  @Command(
+      name = "status",
+      description = "Shows whether the runner is connected, and what it is doing.")
+  int status(
+      @Option(names = "--json", description = "Print it as JSON.") boolean json,
+      @Mixin RunnerOptions runner)
+      throws IOException {
+    try (ConsoleClient console = runner.console()) {
+      RunnerStatus status = console.status();
+      System.out.print(
+          json
+              ? Json.pretty(status)
+              : "The runner is %s%s.%n%d of %d jobs running, %d with results unsent, %d items held for approval.%n"
+                  .formatted(
+                      status.getDecommissioned()
+                          ? "decommissioned"
+                          : status.getFrozen()
+                              ? "frozen"
+                              : status.getConnected() ? "connected" : "not connected",
+                      status.getDraining() ? ", and draining" : "",
+                      status.getRunning(),
+                      status.getCapacity(),
+                      status.getUnsent(),
+                      status.getHeld()));
+    }
+    return 0;
+  }
+
+  @Command(
+      name = "drain",
+      description =
+          "Takes no new jobs, and waits until the running ones have ended and been sent. It outlasts restarts.")
+  int drain(
+      @Option(
+              names = "--timeout",
+              paramLabel = "DURATION",
+              defaultValue = "1h",
+              description = "How long to wait; 1h if not given.")
+          Duration timeout,
+      @Mixin RunnerOptions runner)
+      throws IOException, InterruptedException {
+    try (ConsoleClient console = runner.console()) {
+      drain(console, timeout);
+    }
+    System.out.println("The runner is drained. It takes no jobs until: postern runner resume");
+    return 0;
+  }
+
+  @Command(name = "resume", description = "Ends a drain.")
+  int resume(@Mixin RunnerOptions runner) throws IOException {
+    try (ConsoleClient console = runner.console()) {
+      console.change("resume", "");
+    }
+    System.out.println("The runner takes jobs again.");
+    return 0;
+  }
+
+  @Command(
+      name = "decommission",
+      description =
+          "Drains the runner, then has the gateway revoke its key for good. Its ledger stays readable.")
+  int decommission(
+      @Option(
+              names = "--reason",
+              paramLabel = "TEXT",
+              defaultValue = "",
+              description = "Why, for the ledger.")
+          String reason,
+      @Option(
+              names = "--timeout",
+              paramLabel = "DURATION",
+              defaultValue = "1h",
+              description = "How long to wait for running jobs; 1h if not given.")
+          Duration timeout,
+      @Mixin RunnerOptions runner)
+      throws IOException, InterruptedException {
+    try (ConsoleClient console = runner.console()) {
+      if (!console.status().getDecommissioned()) {
+        drain(console, timeout);
+        console.change("decommission", reason);
+      }
+    }
+    System.out.println(
+        "The runner is decommissioned. Export its ledger, then uninstall it and delete its volume.");
+    return 0;
+  }
+
+  private static void drain(ConsoleClient console, Duration timeout)
+      throws IOException, InterruptedException {
+    console.change("drain", "");
+    String said = "";
+    for (long start = System.nanoTime(); ; Thread.sleep(500)) {
+      RunnerStatus status = console.status();
+      if (status.getRunning() + status.getUnsent() == 0) {
+        return;
+      }
+      String left =
+          status.getRunning() > 0
+              ? "jobs still running: " + status.getRunning()
+              : "jobs with results unsent: " + status.getUnsent();
+      if (System.nanoTime() - start > timeout.toNanos()) {
+        throw new IOException(
+            "the runner is still draining after " + Times.format(timeout) + "; " + left);
+      }
+      if (!left.equals(said)) {
+        said = left;
+        System.err.println("Draining; " + left);
+      }
+    }
+  }
+
   private static void setFrozen(boolean frozen, String reason, RunnerOptions runner)
       throws IOException {
     Optional<RunnerFiles> local = runner.local();
     Optional<Closeable> stopped = local.isPresent() ? local.get().lock() : Optional.empty();
     if (stopped.isEmpty()) {
       try (ConsoleClient console = runner.console()) {
-        console.freeze(frozen, reason);
+        console.change(frozen ? "freeze" : "thaw", reason);
       }
       return;
     }

@@ -19,6 +19,10 @@ import org.jdbi.v3.core.Handle;
 public final class Enrolments {
   private static final Duration CERTIFICATE_LIFETIME = Duration.ofHours(24);
 
+  public static final Status REVOKED =
+      Status.UNAUTHENTICATED.withDescription(
+          "this runner's key is revoked; to enrol again, delete identity.key from its data directory and set POSTERN_ENROL_TOKEN to a new token");
+
   private final Database database;
   private final CertificateAuthority authority;
   private final InstantSource clock;
@@ -51,14 +55,26 @@ public final class Enrolments {
     return authority.certifyClient(runner.id(), key, CERTIFICATE_LIFETIME);
   }
 
+  public void revoke(String runnerId) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE runners SET revoked_at = coalesce(revoked_at, ?) WHERE id = ?",
+            clock.millis(),
+            runnerId));
+  }
+
+  /** Throws for a key that is revoked. */
   public Optional<Runner> find(PublicKey key) {
     return database.read(handle ->
         handle
-            .select(
-                "SELECT id, tenant, pool FROM runners WHERE key_fingerprint = ?",
-                Keys.fingerprint(key))
-            .map((row, _) ->
-                new Runner(row.getString("id"), row.getString("tenant"), row.getString("pool")))
+            .select("SELECT * FROM runners WHERE key_fingerprint = ?", Keys.fingerprint(key))
+            .map((row, _) -> {
+              if (row.getObject("revoked_at") != null) {
+                throw REVOKED.asRuntimeException();
+              }
+              return new Runner(
+                  row.getString("id"), row.getString("tenant"), row.getString("pool"));
+            })
             .findOne());
   }
 

@@ -131,6 +131,14 @@ public final class JobStore {
         "tenant = ? AND position < ? ORDER BY position DESC LIMIT ?", tenant, before, size);
   }
 
+  public int count(String state) {
+    return database.read(handle ->
+        handle
+            .select("SELECT count(*) FROM jobs WHERE state = ?", state)
+            .mapTo(Integer.class)
+            .one());
+  }
+
   int queued(String tenant) {
     return database.read(handle ->
         handle

@@ -89,7 +89,8 @@ final class Transitions {
         .build();
   }
 
-  static Job after(Job job, Event event, Instant now) {
+  static Job after(Job before, Event event, Instant now) {
+    Job job = before.toBuilder().clearWaiting().build();
     if (job.getState() == JobState.JOB_STATE_FINISHED) {
       // Only the fate of a held item follows a verdict.
       return event.hasArtifact() ? decided(job, event.getArtifact()) : job;
@@ -105,6 +106,7 @@ final class Transitions {
               ? job.toBuilder().addArtifacts(event.getArtifact()).build()
               : decided(job, event.getArtifact());
       case RESULT -> concluded(job, event.getResult(), now);
+      case WAITING -> job.toBuilder().setWaitingValue(event.getWaitingValue()).build();
       case ABANDONED -> lost(job, event.getAbandoned(), now);
       case KIND_NOT_SET -> job;
     };
@@ -133,6 +135,7 @@ final class Transitions {
   private static Job.Builder finished(Job job, Outcome outcome, Instant now) {
     return job.toBuilder()
         .setState(JobState.JOB_STATE_FINISHED)
+        .clearWaiting()
         .clearPhase()
         .setOutcome(outcome)
         .setFinishedAt(Times.toProto(now.truncatedTo(ChronoUnit.MILLIS)));

@@ -103,6 +103,11 @@ final class Connection implements StreamObserver<ConnectRequest> {
       case HEARTBEAT -> {
         send(ConnectResponse.newBuilder().setHeartbeat(Heartbeat.getDefaultInstance()));
         leases.extend(runner, request.getHeartbeat().getHeldList()).forEach(this::fence);
+        if (request.getHeartbeat().hasCapacity()
+            && request.getHeartbeat().getCapacity() != capacity) {
+          capacity = Math.clamp(request.getHeartbeat().getCapacity(), 0, MAX_CAPACITY);
+          dispatchable.raise();
+        }
       }
       case EVENT -> record(request.getEvent());
       case MESSAGE_NOT_SET -> {}
@@ -193,7 +198,7 @@ final class Connection implements StreamObserver<ConnectRequest> {
     }
   }
 
-  private synchronized void close(Status status) {
+  synchronized void close(Status status) {
     if (!closed) {
       closed = true;
       connections.remove(this);

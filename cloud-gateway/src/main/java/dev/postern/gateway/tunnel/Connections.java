@@ -1,5 +1,7 @@
 package dev.postern.gateway.tunnel;
 
+import dev.postern.gateway.access.Runner;
+import io.grpc.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,5 +28,14 @@ public final class Connections {
 
   List<Connection> all() {
     return List.copyOf(byRunner.values());
+  }
+
+  void end(Runner runner, Status reason) {
+    Optional.ofNullable(byRunner.get(runner.id()))
+        .ifPresent(connection -> connection.close(reason));
+  }
+
+  public int count() {
+    return byRunner.size();
   }
 }

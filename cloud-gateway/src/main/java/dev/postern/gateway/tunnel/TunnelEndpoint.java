@@ -1,5 +1,6 @@
 package dev.postern.gateway.tunnel;
 
+import dev.postern.gateway.access.Enrolments;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.artifacts.Blobs;
@@ -9,6 +10,8 @@ import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
 import dev.postern.proto.tunnel.GetBlobStatusRequest;
 import dev.postern.proto.tunnel.GetBlobStatusResponse;
+import dev.postern.proto.tunnel.RetireRequest;
+import dev.postern.proto.tunnel.RetireResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.proto.tunnel.UploadBlobResponse;
@@ -19,12 +22,13 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 
-/** The tunnel's three calls. */
+/** The tunnel's calls. */
 public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBase {
   private final Connections connections;
   private final Leases leases;
   private final Signal dispatchable;
   private final Blobs blobs;
+  private final Enrolments enrolments;
   private final Duration heartbeat;
 
   public TunnelEndpoint(
@@ -32,7 +36,9 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
       Leases leases,
       Signal dispatchable,
       Blobs blobs,
+      Enrolments enrolments,
       Duration heartbeat) {
+    this.enrolments = enrolments;
     this.connections = connections;
     this.leases = leases;
     this.dispatchable = dispatchable;
@@ -77,6 +83,18 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
                 first.getBlob().getSha256(),
                 first.getBlob().getSize(),
                 first.getOffset()));
+  }
+
+  @Override
+  public void retire(RetireRequest request, StreamObserver<RetireResponse> answer) {
+    Runner runner = RunnerAuthentication.current();
+    ServerStream.serve(
+        answer,
+        stream -> {
+          enrolments.revoke(runner.id());
+          connections.end(runner, Enrolments.REVOKED);
+          stream.send(RetireResponse.getDefaultInstance());
+        });
   }
 
   private String jobOf(Runner runner, Blob blob) {

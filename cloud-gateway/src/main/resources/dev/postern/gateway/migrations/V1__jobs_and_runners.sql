@@ -20,7 +20,8 @@ CREATE TABLE runners (
   key_fingerprint TEXT NOT NULL UNIQUE,
   tenant          TEXT NOT NULL,
   pool            TEXT NOT NULL,
-  enrolled_at     BIGINT NOT NULL
+  enrolled_at     BIGINT NOT NULL,
+  revoked_at      BIGINT
 );
 
 CREATE TABLE jobs (

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.testcontainers.DockerClientFactory;
 
 /** A real Kubernetes for tests: K3s where Docker runs, and the testbed where it does not. */
@@ -27,6 +28,15 @@ interface Cluster extends AutoCloseable {
   String hostAddress();
 
   void load(Path image) throws Exception;
+
+  /** Puts the file in the kubelet's seccomp directory. */
+  void addSeccompProfile(Path profile) throws Exception;
+
+  /**
+   * Pushes an image, tagged 1, 2 and 3, to a registry that needs the pull secret "registry", which
+   * it also makes. Empty where there is no registry.
+   */
+  Optional<String> publish(Path image, Installed installed) throws Exception;
 
   @Override
   void close() throws IOException;

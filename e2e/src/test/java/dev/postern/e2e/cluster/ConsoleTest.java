@@ -13,62 +13,35 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Approvals on a real cluster, by Kubernetes identities, in a real browser. */
-@ExtendWith(World.Shared.class)
-class ConsoleTest {
-  private static final String POLICY =
-      """
-      findings = redacted
-      rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold, approvers = ["system:serviceaccounts:NAMESPACE"] }]
-      """;
-  private static final String VALUES =
-      """
-      policy: { existingConfigMap: security-team }
-      access:
-        approvers: [{ kind: ServiceAccount, name: ada }, { kind: ServiceAccount, name: default, namespace: default }]
-        auditors: [{ kind: ServiceAccount, name: ada }]
-      profiles:
-        shop: { repositories: ["%s/*"], git: { token: { secret: git, key: token } } }
-      """;
+class ConsoleTest extends OnCluster {
 
-  private static Installed installed;
+  private AutoCloseable undo = () -> {};
 
-  @BeforeAll
-  @Timeout(value = 15, unit = TimeUnit.MINUTES)
-  static void install(World world) throws Exception {
-    world.start();
-    installed = world.installed;
-    installed.kubectl(
-        "create",
-        "configmap",
-        "security-team",
-        "--from-literal=policy.conf=" + POLICY.replace("NAMESPACE", installed.runnerNamespace));
-    installed.kubectl("create", "serviceaccount", "ada");
-    installed.kubectl("create", "serviceaccount", "mallory");
-    installed.installRunner(VALUES.formatted(world.git.url()));
+  @AfterEach
+  void thaw() throws Exception {
+    undo.close();
   }
 
   @Test
-  void aHeldScreenshotLeavesOnlyWhenTheRightPersonApprovesItAndTheRunnerIsNotFrozen(World world)
+  void aHeldScreenshotLeavesOnlyWhenTheRightPersonApprovesItAndTheRunnerIsNotFrozen()
       throws Exception {
-    String job = world.review("held", "").await().json().get("id").asString();
+    String job = world.review("shop/held", "").await().json().get("id").asString();
     Callable<String> artifacts = () -> installed.begin("jobs", "artifacts", job).await().out();
     String ada = installed.kubectl("create", "token", "ada");
     String mallory = installed.kubectl("create", "token", "mallory");
     String outsider = installed.run("kubectl", "--namespace=default", "create", "token", "default");
 
+    // So that a failure here leaves no frozen runner behind.
+    undo = () -> installed.onRunner("", "runner", "thaw");
     // The upgrade restarts the controller.
     assertThat(installed.onRunner("", "runner", "freeze").out()).contains("is frozen");
-    installed.installRunner(VALUES.formatted(world.git.url()) + "capacity: 2\n");
+    installed.installRunner(world.values + "capacity: 8\n");
     assertThat(installed.onRunner(ada, "runner", "thaw").err()).contains("may not thaw");
-    assertThat(installed.onRunner("", "approvals", "approve", "--job", job, "--reason", "x").err())
-        .contains("own Kubernetes token");
+
     assertThat(
             installed
                 .onRunner(outsider, "approvals", "approve", "--job", job, "--reason", "x")
@@ -109,7 +82,10 @@ class ConsoleTest {
       assertThat(signIn(page, mallory)).contains("mallory may not get approvals.postern.dev");
       page.navigate("http://localhost:" + port);
       assertThat(signIn(page, ada)).contains("home.png", "pictures", "This runner is frozen");
-      page.waitForFunction("document.querySelector('img').naturalWidth == 1280");
+      assertThat(
+              page.locator("img")
+                  .evaluate("image => image.decode().then(() => image.naturalWidth)"))
+          .isEqualTo(1280);
 
       var forged =
           page.request()
@@ -136,6 +112,7 @@ class ConsoleTest {
 
     assertThat(artifacts.call()).containsPattern("screenshot +held").doesNotContain("home.png");
     assertThat(installed.onRunner("", "runner", "thaw").exitCode()).isZero();
+    undo = () -> {};
     Shell.eventually()
         .untilAsserted(
             () -> assertThat(artifacts.call()).containsPattern("screenshot +released .*home.png"));

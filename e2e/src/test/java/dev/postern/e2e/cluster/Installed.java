@@ -18,6 +18,7 @@ final class Installed implements AutoCloseable {
   final String runnerNamespace = "runner-" + UUID.randomUUID().toString().substring(0, 6);
   final String gatewayNamespace = runnerNamespace.replace("runner", "gateway");
 
+  final String sandboxNamespace = runnerNamespace.replace("runner", "sandboxes");
   private final Path directory;
   private final Map<String, String> variables;
   private final int port = Shell.freePort();
@@ -33,7 +34,7 @@ final class Installed implements AutoCloseable {
             cluster.kubeconfig().toString(),
             "KUBECACHEDIR",
             directory.resolve("cache").toString());
-    for (String namespace : List.of(gatewayNamespace, runnerNamespace)) {
+    for (String namespace : List.of(gatewayNamespace, runnerNamespace, sandboxNamespace)) {
       run("kubectl", "create", "namespace", namespace);
       run(
           "kubectl",
@@ -62,24 +63,45 @@ final class Installed implements AutoCloseable {
             "service/gateway",
             port + ":8080");
     Shell.eventually().until(() -> Files.readString(forward.outFile()).contains("Forwarding"));
-    secret("enrolment", token("enrol"));
+    secret("enrolment", Map.of("token", token("enrol")));
   }
 
-  void secret(String name, String token) throws Exception {
-    kubectl(
+  void secret(String name, Map<String, String> keys) throws Exception {
+    apply(
+        runnerNamespace,
+        Shell.JSON.writeValueAsString(
+            Map.of(
+                "apiVersion",
+                "v1",
+                "kind",
+                "Secret",
+                "metadata",
+                Map.of("name", name),
+                "stringData",
+                keys)));
+  }
+
+  void apply(String namespace, String manifest) throws Exception {
+    run(
+        "kubectl",
+        "--namespace",
+        namespace,
         "create",
-        "secret",
-        "generic",
-        name,
-        "--from-file=token=" + Files.writeString(directory.resolve(name + ".token"), token + "\n"));
+        "--filename",
+        Files.writeString(directory.resolve("manifest.yaml"), "---\n" + manifest));
   }
 
   void installRunner(String values) throws Exception {
+    installRunner("runner", values);
+  }
+
+  void installRunner(String release, String values, String... options) throws Exception {
     run(
         "helm",
         "upgrade",
         "--install",
-        "runner",
+        "--force-conflicts",
+        release,
         Shell.CHECKOUT.resolve("helm/postern-runner"),
         "--namespace",
         runnerNamespace,
@@ -88,14 +110,16 @@ final class Installed implements AutoCloseable {
         "--set=gateway=gateway-tunnel." + gatewayNamespace + ".svc:8443",
         "--set=enrolment.existingSecret=enrolment",
         "--values",
-        Files.writeString(directory.resolve("values.yaml"), values));
+        Files.writeString(directory.resolve("values.yaml"), values),
+        options);
   }
 
-  private String token(String kind) throws Exception {
-    return inGateway("postern", "gateway", "token", "create", "--tenant", "acme", "--kind", kind);
+  String token(String kind, String... options) throws Exception {
+    return inGateway(
+        "postern", "gateway", "token", "create", "--tenant", "acme", "--kind", kind, options);
   }
 
-  private String inGateway(String... command) throws Exception {
+  private String inGateway(Object... command) throws Exception {
     return run("kubectl", "--namespace", gatewayNamespace, "exec", "deploy/gateway", "--", command);
   }
 
@@ -105,16 +129,16 @@ final class Installed implements AutoCloseable {
     return run("kubectl", "--namespace", runnerNamespace, arguments);
   }
 
-  List<String> sandboxes() throws Exception {
-    return kubectl("get", "pods", "--selector=app.kubernetes.io/component=sandbox", "--output=name")
-        .lines()
-        .toList();
+  @CanIgnoreReturnValue
+  String inSandboxes(Object... arguments) throws Exception {
+    return run("kubectl", "--namespace", sandboxNamespace, arguments);
   }
 
-  void restartController() throws Exception {
-    kubectl(
-        "delete", "pods", "--selector=app.kubernetes.io/component=controller", "--grace-period=1");
-    kubectl("rollout", "status", "deploy/runner");
+  List<String> sandboxes() throws Exception {
+    return inSandboxes(
+            "get", "pods", "--selector=app.kubernetes.io/component=sandbox", "--output=name")
+        .lines()
+        .toList();
   }
 
   @CanIgnoreReturnValue
@@ -138,6 +162,7 @@ final class Installed implements AutoCloseable {
    * Runs the postern command against the runner, as the holder of a token or else of the
    * kubeconfig.
    */
+  @CanIgnoreReturnValue
   Shell.Result onRunner(String token, Object... arguments) throws Exception {
     return new Postern(Postern.BUILT, directory, variables)
         .with("POSTERN_CONSOLE_TOKEN", token)
@@ -154,7 +179,14 @@ final class Installed implements AutoCloseable {
   @Override
   public void close() throws IOException {
     forward.close();
-    start("kubectl", "delete", "namespace", gatewayNamespace, runnerNamespace, "--wait=false")
+    start(
+            "kubectl",
+            "delete",
+            "namespace",
+            gatewayNamespace,
+            runnerNamespace,
+            sandboxNamespace,
+            "--wait=false")
         .process()
         .onExit()
         .join();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.testcontainers.k3s.K3sContainer;
 import org.testcontainers.utility.DockerImageName;
 import org.testcontainers.utility.MountableFile;
@@ -49,5 +50,16 @@ final class K3s implements Cluster {
   @Override
   public void close() {
     container.stop();
+  }
+
+  @Override
+  public void addSeccompProfile(Path profile) {
+    container.copyFileToContainer(
+        MountableFile.forHostPath(profile), "/var/lib/kubelet/seccomp/" + profile.getFileName());
+  }
+
+  @Override
+  public Optional<String> publish(Path image, Installed installed) {
+    return Optional.empty();
   }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The cluster of e2e/testbed. One that is already up is used, and left up. */
 final class Testbed implements Cluster {
@@ -26,7 +27,7 @@ final class Testbed implements Cluster {
                 Shell.CHECKOUT,
                 "bash",
                 "-c",
-                "eval \"$($0 env)\"; echo \"$KUBECONFIG\"; echo \"$TESTBED_HOST_IP\"",
+                "eval \"$($0 env)\"; echo \"$KUBECONFIG\"; printenv TESTBED_REGISTRY TESTBED_REGISTRY_LOGIN TESTBED_HOST_IP",
                 SCRIPT)
             .lines()
             .toList();
@@ -44,7 +45,53 @@ final class Testbed implements Cluster {
 
   @Override
   public void load(Path image) throws Exception {
-    Shell.run(Shell.CHECKOUT, SCRIPT, "load-image", image);
+    Shell.run(Shell.CHECKOUT, SCRIPT, "load-image", layoutOf(image));
+  }
+
+  @Override
+  public void addSeccompProfile(Path profile) throws Exception {
+    Shell.run(
+        Shell.CHECKOUT,
+        SCRIPT,
+        "enter",
+        "install",
+        "-D",
+        "-t",
+        "/var/lib/kubelet/seccomp",
+        profile);
+  }
+
+  @Override
+  public Optional<String> publish(Path image, Installed installed) throws Exception {
+    // A new name each time, since a node that has an image does not ask for it again.
+    String name = installed.sandboxNamespace + "/node";
+    for (String tag : List.of("1", "2", "3")) {
+      Shell.run(Shell.CHECKOUT, SCRIPT, "push-image", layoutOf(image), name + ":" + tag);
+    }
+    installed.inSandboxes(
+        "create",
+        "secret",
+        "generic",
+        "registry",
+        "--type=kubernetes.io/dockerconfigjson",
+        "--from-file=.dockerconfigjson=" + settings.get(2));
+    return Optional.of(settings.get(1) + "/" + name);
+  }
+
+  /** The same image unpacked, from which only the layers that the node lacks are sent. */
+  private static Path layoutOf(Path image) throws IOException {
+    return Path.of(image.toString().replaceFirst("\\.tar$", "")).toRealPath();
+  }
+
+  /** The node's own registry refuses connections until the result is closed. */
+  AutoCloseable registryDown() throws Exception {
+    Shell.run(
+        Shell.CHECKOUT,
+        SCRIPT,
+        "enter",
+        "nft",
+        "table ip outage { chain in { type filter hook input priority 0; tcp dport 5000 reject with tcp reset; }; }");
+    return () -> Shell.run(Shell.CHECKOUT, SCRIPT, "enter", "nft", "delete table ip outage");
   }
 
   @Override

@@ -1,26 +1,32 @@
 package dev.postern.e2e.cluster;
 
-import dev.postern.e2e.support.GitServer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.Pki;
+import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Verdaccio;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.UUID;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * A cluster with the images and a gateway, and the servers that a customer has. All test classes
- * share one.
+ * A cluster with both charts installed, and a customer's network around it. All test classes share
+ * one, in turn.
  */
 final class World implements AutoCloseable {
-  /** Gives it to any method that asks for one, and closes it when all tests have run. */
-  static final class Shared implements ParameterResolver {
+  /** Gives it, started, to any method that asks for one, and closes it when all tests have run. */
+  static final class Shared implements ParameterResolver, AfterEachCallback {
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
       return parameter.getParameter().getType() == World.class;
@@ -28,50 +34,149 @@ final class World implements AutoCloseable {
 
     @Override
     public World resolveParameter(ParameterContext parameter, ExtensionContext context) {
+      return of(context);
+    }
+
+    private static World of(ExtensionContext context) {
       return context
           .getRoot()
           .getStore(ExtensionContext.Namespace.GLOBAL)
           .getOrComputeIfAbsent(World.class);
     }
+
+    /** However a test ends, no pod may be left. */
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException {
+      Installed installed = of(context).installed;
+      installed.endCallers();
+      Shell.eventually().untilAsserted(() -> assertThat(installed.sandboxes()).isEmpty());
+    }
   }
 
-  final String gitToken = "git-" + UUID.randomUUID();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+  private String version;
+  private Throwable failure;
   Path directory;
   Cluster cluster;
-  GitServer git;
-  Verdaccio registry;
+  Corporation corporation;
   Installed installed;
+  String values;
 
+  @CanIgnoreReturnValue
   <T extends AutoCloseable> T open(T resource) {
     opened.push(resource);
     return resource;
   }
 
-  /** Does nothing the second time. */
-  void start() throws Exception {
-    if (installed != null) {
-      return;
+  /** Does nothing the second time, except fail as it did the first. */
+  void start() throws Throwable {
+    if (directory == null) {
+      try {
+        build();
+      } catch (Exception | AssertionError e) {
+        failure = e;
+      }
     }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private void build() throws Exception {
     directory = Files.createTempDirectory("postern-world");
     opened.push(() -> Shell.run(Shell.CHECKOUT, "rm", "-rf", directory));
+    version = Shell.run(directory, Postern.BUILT, "--version").replace("postern ", "");
     cluster = open(Cluster.start(directory));
     System.out.println("The Kubernetes tests run on: " + cluster.getClass().getSimpleName());
-    Shell.run(Shell.CHECKOUT, "images/build");
-    for (String image : List.of("postern", "agent", "browser", "runtime-node-22")) {
+    corporation = new Corporation(this);
+    Shell.run(Shell.CHECKOUT, "images/build", "node-22", "python-3.14");
+    for (String image :
+        List.of("postern", "agent", "browser", "runtime-node-22", "runtime-python-3.14")) {
       cluster.load(Shell.CHECKOUT.resolve("target/images/" + image + ".tar"));
     }
-    git = open(new GitServer(cluster.hostAddress(), directory.resolve("git"), gitToken));
-    registry = open(new Verdaccio(cluster.hostAddress(), directory.resolve("verdaccio")));
+    cluster.addSeccompProfile(
+        Shell.CHECKOUT.resolve("helm/postern-runner/files/chromium-seccomp.json"));
+
     installed = open(new Installed(cluster, directory));
-    installed.secret("git", gitToken);
-    installed.secret("npm", registry.token());
+    Optional<String> pushed =
+        cluster.publish(Shell.CHECKOUT.resolve("target/images/runtime-node-22.tar"), installed);
+    Pki pki = corporation.pki;
+    installed.secret(
+        "corp",
+        Map.of(
+            "git",
+            corporation.gitToken + "\n",
+            "npm",
+            corporation.registry.token() + "\n",
+            "pypi",
+            corporation.password,
+            "api",
+            corporation.apiKey,
+            "wrong",
+            "not-the-password",
+            "ssh",
+            Files.readString(pki.directory().resolve("deploy")).strip().replace("\n", "\r\n"),
+            "tls.crt",
+            Files.readString(pki.pem("shop")),
+            "tls.key",
+            Files.readString(pki.key("shop"))));
+    String bundle =
+        "# Not ours\n"
+            + Files.readString(pki.pem("stranger"))
+            + "\nsubject=CN=corp\n"
+            + Files.readString(pki.pem("corp"));
+    installed.kubectl(
+        "create",
+        "configmap",
+        "corp",
+        "--from-literal=ca=" + bundle.replace("\n", "\r\n"),
+        "--from-literal=empty=",
+        "--from-file=stranger=" + pki.pem("stranger"));
+    installed.kubectl(
+        "create",
+        "configmap",
+        "security-team",
+        "--from-literal=policy.conf=" + resource("policy.conf"));
+    for (String person : List.of("ada", "mallory")) {
+      installed.kubectl("create", "serviceaccount", person);
+    }
+    values =
+        resource("values.yaml")
+            .replaceAll(
+                "PRIVATE_IMAGE(\\w+)",
+                pushed.map(name -> name + ":$1").orElse(image("runtime-node-22")));
+    installed.installRunner(values);
+  }
+
+  /** A file of src/test/resources/cluster, with this world's names and addresses filled in. */
+  String resource(String name) throws IOException {
+    return Files.readString(Shell.CHECKOUT.resolve("e2e/src/test/resources/cluster/" + name))
+        .replace("SANDBOX_NAMESPACE", installed.sandboxNamespace)
+        .replace("RUNNER_NAMESPACE", installed.runnerNamespace)
+        .replace("HOST_ADDRESS", corporation.address)
+        .replace("SSH_PORT", "" + corporation.sshPort)
+        .replace("DATABASE_PORT", "" + corporation.databasePort)
+        .replace("KNOWN_HOST", corporation.knownHost())
+        .replace("POSTERN_IMAGE", image("postern"));
+  }
+
+  String image(String name) {
+    return "registry.example/postern/" + name + ":" + version;
+  }
+
+  /** A new small application. The first part of its name chooses the profile. */
+  Repo app(String name, String settings) throws Exception {
+    return Repo.app(directory.resolve("git/" + name), settings);
+  }
+
+  Shell.Running begin(String name, Object... options) throws IOException {
+    return installed.begin("review", Corporation.GIT + "/" + name, "--json", options);
   }
 
   /** Starts a review of a new small application. */
   Shell.Running review(String name, String settings, Object... options) throws Exception {
-    Repo.app(directory.resolve("git/" + name), settings);
-    return installed.begin("review", git.url() + "/" + name, "--json", options);
+    var _ = app(name, settings);
+    return begin(name, options);
   }
 
   @Override

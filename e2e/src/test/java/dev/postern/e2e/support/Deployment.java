@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 
 /**
  * A gateway and a local runner as separate processes, started as their operators would start them.
@@ -20,8 +21,12 @@ public final class Deployment implements AutoCloseable {
   private Shell.Running runner;
 
   public Deployment(Path directory) throws Exception {
+    this(directory, Map.of());
+  }
+
+  public Deployment(Path directory, Map<String, String> variables) throws Exception {
     this.directory = Files.createDirectories(directory);
-    postern = Postern.in(directory);
+    postern = new Postern(Postern.BUILT, directory, variables);
     Files.writeString(directory.resolve("gateway.conf"), "heartbeat = 2s\nlease = 60s\n");
     startGateway();
     caller = postern.with("POSTERN_TOKEN", token("api"));

@@ -1,6 +1,12 @@
 package dev.postern.agent;
 
+import dev.postern.agent.app.Shim;
+import dev.postern.agent.doctor.Diagnosis;
+import dev.postern.agent.journal.Journal;
+import dev.postern.proto.Check;
 import dev.postern.proto.agent.AgentServiceGrpc;
+import dev.postern.proto.agent.DiagnoseRequest;
+import dev.postern.proto.agent.DiagnoseResponse;
 import dev.postern.proto.agent.FollowRequest;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.IdentifyRequest;
@@ -14,25 +20,34 @@ import dev.postern.proto.agent.StopResponse;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /** The agent's end of the link. */
 final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
-  private final String sandbox;
+  private final Surroundings surroundings;
+  private final Journal journal;
+  private final Shim shim;
   private final Review review;
 
-  AgentEndpoint(String sandbox, Review review) {
-    this.sandbox = sandbox;
-    this.review = review;
+  /** Gets the application's shim going, which does not need the job. */
+  AgentEndpoint(Surroundings surroundings) throws IOException, InterruptedException {
+    this.surroundings = surroundings;
+    journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
+    shim = Shim.open(surroundings.layout().app());
+    review = new Review(surroundings, journal, shim);
   }
 
   @Override
   public void identify(IdentifyRequest request, StreamObserver<IdentifyResponse> answer) {
     ServerStream.serve(
-        answer, stream -> stream.send(IdentifyResponse.newBuilder().setSandbox(sandbox).build()));
+        answer,
+        stream ->
+            stream.send(IdentifyResponse.newBuilder().setSandbox(surroundings.name()).build()));
   }
 
   @Override
@@ -53,9 +68,9 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
         answer,
         stream -> {
           long after = request.getAfter();
-          while (!review.journal().endsAt(after)) {
+          while (!journal.endsAt(after)) {
             stream.checkOpen();
-            for (FollowResponse event : review.journal().await(after, Duration.ofSeconds(5))) {
+            for (FollowResponse event : journal.await(after, Duration.ofSeconds(5))) {
               stream.send(event);
               after = event.getSequence();
             }
@@ -69,12 +84,27 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
         answer,
         stream -> {
           Path file =
-              review
-                  .journal()
+              journal
                   .announced(request.getName())
                   .orElseThrow(Status.NOT_FOUND::asRuntimeException);
           try (InputStream bytes = Files.newInputStream(file)) {
             stream.sendBytes(bytes, data -> ReadFileResponse.newBuilder().setData(data).build());
+          }
+        });
+  }
+
+  @Override
+  public void diagnose(DiagnoseRequest request, StreamObserver<DiagnoseResponse> answer) {
+    ServerStream.serve(
+        answer,
+        stream -> {
+          // A few dozen small messages, which need no flow control.
+          Consumer<Check> report =
+              check -> answer.onNext(DiagnoseResponse.newBuilder().setCheck(check).build());
+          Diagnosis diagnosis = new Diagnosis(surroundings, request, shim, journal, report);
+          report.accept(diagnosis.runtime());
+          if (!request.getRuntimeOnly()) {
+            diagnosis.run();
           }
         });
   }

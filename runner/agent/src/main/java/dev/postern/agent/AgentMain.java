@@ -30,7 +30,7 @@ public final class AgentMain {
     var layout = new SandboxLayout(Path.of(variable(SandboxLayout.ROOT_VARIABLE)));
     var surroundings =
         new Surroundings(variable(SandboxLayout.NAME_VARIABLE), place, layout, System.getenv());
-    var job = new Review(surroundings);
+    var endpoint = new AgentEndpoint(surroundings);
 
     var authority = CertificateAuthority.create("Postern agent", InstantSource.system());
     var controller =
@@ -47,7 +47,7 @@ public final class AgentMain {
             .sslContext(Tls.grpcServer(authority.server(List.of()), controller, ClientAuth.REQUIRE))
             .executor(Thread::startVirtualThread)
             .maxInboundMessageSize(16 << 20)
-            .addService(new AgentEndpoint(surroundings.name(), job))
+            .addService(endpoint)
             .build()
             .start();
 

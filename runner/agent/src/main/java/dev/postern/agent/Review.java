@@ -1,5 +1,7 @@
 package dev.postern.agent;
 
+import com.google.common.base.Ascii;
+import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
@@ -11,6 +13,7 @@ import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
@@ -20,12 +23,14 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
+import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Secrets;
-import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.job.Workloads;
+import dev.postern.support.sandbox.AssignedSecrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,26 +41,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The sandbox's one job, phase by phase. */
 final class Review {
+  /** A volume with less room than this is full, for any build's purposes. */
+  private static final long FULL_BYTES = 1 << 20;
+
   private final Surroundings surroundings;
   private final Journal journal;
   private final Shim shim;
-  private final Chromium chromium;
   private final SeenSecrets seen = new SeenSecrets();
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
+  private String withheld = "";
 
   @GuardedBy("this")
   private @Nullable Thread thread;
 
-  /** Gets the application's shim and the browser going, neither of which needs the job. */
-  Review(Surroundings surroundings) throws IOException, InterruptedException {
+  Review(Surroundings surroundings, Journal journal, Shim shim) {
     this.surroundings = surroundings;
-    journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
-    shim = Shim.open(surroundings.layout().app());
-    chromium = Chromium.launch(surroundings);
-  }
-
-  Journal journal() {
-    return journal;
+    this.journal = journal;
+    this.shim = shim;
   }
 
   synchronized void start(Assignment assignment) {
@@ -75,7 +77,12 @@ final class Review {
   private void run(Assignment assignment) {
     Optional<Failure> failure = Optional.empty();
     try {
-      phases(assignment);
+      Network network = Network.open(surroundings, assignment, journal::note);
+      try {
+        phases(assignment, network);
+      } catch (JobFailure e) {
+        throw diagnosed(e, network);
+      }
     } catch (JobFailure e) {
       failure = Optional.of(e.in(journal.phase()));
     } catch (InterruptedException _) {
@@ -97,34 +104,75 @@ final class Review {
         Finished.newBuilder()
             .addAllFindings(findings)
             .addAllSeenSecrets(seen.all())
-            .setSeenSecretsOverflowed(seen.overflowed());
+            .setSeenSecretsOverflowed(seen.overflowed())
+            .setKilled(
+                shim.isGone()
+                    || failure
+                        .filter(known ->
+                            known.getFailureClass() == FailureClass.FAILURE_CLASS_BROWSER_CRASHED)
+                        .isPresent());
     failure.ifPresent(finished::setFailure);
     journal.finish(finished);
   }
 
-  private void phases(Assignment assignment) throws JobFailure, IOException, InterruptedException {
-    SandboxLayout layout = surroundings.layout();
-    Path source = Files.createDirectories(layout.workspace().resolve("source"));
+  /** Adds what the sandbox knows of the cause, which the failed command could not. */
+  private JobFailure diagnosed(JobFailure failure, Network network) throws IOException {
+    if (ranOutOfMemory()) {
+      return outOfMemory();
+    }
+    shim.drain();
+    if (Files.getFileStore(surroundings.layout().workspace()).getUsableSpace() < FULL_BYTES
+        || Ascii.toLowerCase(journal.tail()).contains("no space left on device")) {
+      return new JobFailure(
+          FailureClass.FAILURE_CLASS_DISK_LIMIT,
+          failure.getMessage() + " The workspace reached its disk limit.");
+    }
+    return new JobFailure(
+        failure.failureClass(),
+        failure
+                .getMessage()
+                .replaceFirst("(?<![.?])$", network.refusals().diagnosis().isEmpty() ? "" : ".")
+            + network.refusals().diagnosis()
+            + withheld);
+  }
+
+  /** On a shared machine the count of kills is not the sandbox's own. */
+  private boolean ranOutOfMemory() {
+    return surroundings.place() == Place.POD && shim.ranOutOfMemory();
+  }
+
+  private static JobFailure outOfMemory() {
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_OUT_OF_MEMORY, "The app container ran out of memory.");
+  }
+
+  private void phases(Assignment offered, Network network)
+      throws JobFailure, IOException, InterruptedException {
+    Chromium chromium = Chromium.launch(surroundings, network, offered.getBrowserSandbox());
+    Path source = Files.createDirectories(surroundings.layout().workspace().resolve("source"));
 
     PhaseLog checkoutLog = journal.begin(Phase.PHASE_CHECKOUT);
-    Checkout checkout = new Checkout(surroundings, assignment, checkoutLog);
+    Checkout checkout = new Checkout(surroundings, offered, network, checkoutLog);
     Repository repository = checkout.into(source);
     journal.commit(repository.commit());
-    Settings settings = ProjectSettings.of(assignment, repository, checkout, checkoutLog);
+    Settings settings = ProjectSettings.of(offered, repository, checkout, checkoutLog);
     if (settings.hasRuntime()
-        && !assignment.getRuntime().isEmpty()
-        && !settings.getRuntime().equals(assignment.getRuntime())) {
+        && !offered.getRuntime().isEmpty()
+        && !settings.getRuntime().equals(offered.getRuntime())) {
       journal.needRuntime(settings.getRuntime());
       return;
     }
-    if (settings.hasRuntime() && assignment.getRuntime().isEmpty()) {
+    if (settings.hasRuntime() && offered.getRuntime().isEmpty()) {
       checkoutLog.note(
           "The local driver uses this machine's programs in place of "
               + settings.getRuntime()
               + ".");
     }
+    journal.planned(Workloads.of(settings));
+    Assignment assignment = forCommit(offered, checkout, repository);
+    network.endCheckout(assignment.getClientCertificatesCount() > 0);
     Plan plan = Planner.plan(settings, new ProjectFiles(source));
-    Application application = Application.prepare(surroundings, assignment, plan, shim);
+    Application application = Application.prepare(surroundings, assignment, network, plan, shim);
     journal.announce(checkoutLog);
     if (chromium.hasFailed()) {
       // Said now, so that nobody waits for an install first.
@@ -144,15 +192,45 @@ final class Review {
 
     var site =
         new Site(
-            port,
+            HostAndPort.fromParts(network.appHost(), port),
             assignment.getAllowOtherOrigins(),
             application.variables(),
-            Secrets.parts(application.secrets()),
+            Secrets.parts(AssignedSecrets.ofApplication(assignment)),
             seen,
             assignment.getCoverList());
     var inspection =
         new Inspection(
-            site, journal, journal.begin(Phase.PHASE_REVIEW), application::exitCode, findings::add);
+            site,
+            journal,
+            journal.begin(Phase.PHASE_REVIEW),
+            application::exitCode,
+            finding ->
+                findings.add(
+                    finding.getVerdict() == Verdict.VERDICT_MET
+                        ? finding
+                        : finding.toBuilder()
+                            .setDetail(
+                                finding.getDetail() + network.refusals().diagnosis() + withheld)
+                            .build()));
     chromium.use(browser -> inspection.run(browser, settings));
+    if (ranOutOfMemory()) {
+      throw outOfMemory();
+    }
+  }
+
+  /**
+   * Anyone can put a commit in a repository by way of a pull request, so being there earns no
+   * secret.
+   */
+  private Assignment forCommit(Assignment offered, Checkout checkout, Repository repository)
+      throws JobFailure, IOException, InterruptedException {
+    Assignment bare = AssignedSecrets.withheld(offered);
+    if (offered.getAllowForkSecrets() || bare.equals(offered) || checkout.isOwn(repository)) {
+      return offered;
+    }
+    withheld =
+        " The commit is on no branch or tag of the repository, so it got no secrets; see allow.forkSecrets.";
+    journal.note(withheld.strip());
+    return bare;
   }
 }

@@ -1,9 +1,16 @@
 package dev.postern.controller;
 
 import com.google.common.io.Closer;
+import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Admission;
+import dev.postern.controller.admission.Allowances;
+import dev.postern.controller.admission.Assignments;
+import dev.postern.controller.admission.Profile;
 import dev.postern.controller.console.Console;
 import dev.postern.controller.console.Desk;
+import dev.postern.controller.doctor.Doctor;
+import dev.postern.controller.drain.Drain;
+import dev.postern.controller.drain.Gauges;
 import dev.postern.controller.freeze.Freeze;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
@@ -15,6 +22,9 @@ import dev.postern.controller.release.Webhook;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.tunnel.Enrolment;
 import dev.postern.controller.tunnel.Tunnel;
+import dev.postern.proto.JobSpec;
+import dev.postern.support.http.Monitor;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.storage.Database;
@@ -26,11 +36,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running controller. */
 public final class Controller implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Controller.class);
+
   private final Closer parts;
+
   private final Tunnel tunnel;
+  private final Doctor doctor;
 
   private Controller(Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, Host host)
       throws IOException {
@@ -61,36 +77,67 @@ public final class Controller implements Closeable {
             config.approvals(),
             host.clock());
     SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
+    var meters = Monitor.newRegistry();
     var services =
         new Services(
             new AttemptStore(database, secrets),
             new Admission(config.profiles()),
+            new Allowances(database, host.clock()),
             gate,
             driver,
             authority.client("controller"),
+            meters,
             host);
+    config.profiles().forEach(profile -> warnIfUnusable(profile, host));
     Attempts attempts =
-        parts.register(Attempts.resume(services, config.capacity(), Files.exists(files.frozen())));
-    tunnel = parts.register(new Tunnel(enrolment, gate.outbox(), attempts, files.connected()));
+        parts.register(
+            Attempts.resume(
+                services,
+                Files.exists(files.draining()) ? 0 : config.capacity(),
+                Files.exists(files.frozen())));
+    tunnel = parts.register(new Tunnel(enrolment, gate.outbox(), attempts));
     Freeze freeze = Freeze.resume(files.frozen(), tunnel, attempts, ledger);
 
+    Drain drain =
+        new Drain(files.draining(), config.capacity(), attempts, tunnel, freeze, gate, ledger);
+    doctor =
+        new Doctor(
+            services, policy, tunnel, freeze, config.metricsListen().map(HostAndPort::getPort));
     if (config.approvals().consolePort().isPresent()) {
       parts.register(
           Console.start(
               config.approvals().consolePort().get(),
               files,
               config.driver().identities(),
-              new Desk(gate, ledger, policy, freeze),
+              new Desk(gate, ledger, policy, freeze, drain, doctor),
               host.clock()));
     }
+    Gauges.register(meters, drain::status, policy, data);
+    // A frozen runner is ready too, or no upgrade of it could finish.
+    parts.register(
+        Monitor.start(
+            config.metricsListen(),
+            meters,
+            () -> tunnel.isConnected() || freeze.isFrozen() || tunnel.isRetired()));
+
     Chores chores = parts.register(new Chores());
     chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
     chores.every(Duration.ofSeconds(10), "delete old reports", gate::tidy);
-    chores.every(Duration.ofMinutes(1), "remove stray sandboxes", attempts::sweep);
+    chores.every(
+        Duration.ofMinutes(1), "remove stray sandboxes", () -> attempts.sweep(doctor::owns));
     chores.every(Duration.ofMinutes(1), "print a checkpoint", ledger::publishCheckpoint);
     Webhook webhook = new Webhook(config.approvals(), gate.items(), freeze::isFrozen, host);
     chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);
+  }
+
+  /** Only a warning, since one profile's missing Secret must not stop the others' jobs. */
+  private static void warnIfUnusable(Profile profile, Host host) {
+    try {
+      var _ = Assignments.of(JobSpec.getDefaultInstance(), profile, host.environment());
+    } catch (JobFailure e) {
+      LOG.error("{} Its jobs fail until that is mended.", e.getMessage());
+    }
   }
 
   public static Controller start(RunnerConfig config, Optional<EnrolmentToken> token, Host host)
@@ -102,6 +149,10 @@ public final class Controller implements Closeable {
       parts.close();
       throw e;
     }
+  }
+
+  public Doctor doctor() {
+    return doctor;
   }
 
   /** Returns only when the gateway refuses this runner in a way that no retry can mend. */

@@ -21,7 +21,8 @@ public record RunnerConfig(
     PolicyOrigin policy,
     List<Profile> profiles,
     DriverConfig driver,
-    ApprovalsConfig approvals) {
+    ApprovalsConfig approvals,
+    Optional<HostAndPort> metricsListen) {
 
   private enum DriverKind {
     KUBERNETES,
@@ -36,6 +37,7 @@ public record RunnerConfig(
         "capacity",
         "policy",
         "approvals",
+        "metricsListen",
         "secretsDirectory",
         "profiles",
         "kubernetes",
@@ -45,8 +47,11 @@ public record RunnerConfig(
     DriverConfig driver =
         switch (file.choice("driver", DriverKind.class)
             .orElseThrow(() -> file.problem("driver", "is required: kubernetes or local"))) {
-          case KUBERNETES -> KubernetesConfig.from(file.section("kubernetes"));
-          case LOCAL -> LocalConfig.from(file.section("local"));
+          case KUBERNETES -> KubernetesConfig.from(file.section("kubernetes"), profiles);
+          case LOCAL -> {
+            LocalConfig.refuseWhatNeedsPods(profiles);
+            yield LocalConfig.from(file.section("local"));
+          }
         };
     return new RunnerConfig(
         file.parsed("gateway", Addresses::parse)
@@ -61,6 +66,7 @@ public record RunnerConfig(
             .map(name -> Profile.from(name, profiles.section(name), secrets, driver.runtimes()))
             .toList(),
         driver,
-        ApprovalsConfig.from(file.section("approvals"), secrets));
+        ApprovalsConfig.from(file.section("approvals"), secrets),
+        file.parsed("metricsListen", Addresses::parse));
   }
 }

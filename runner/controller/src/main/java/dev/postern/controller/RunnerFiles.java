@@ -16,9 +16,9 @@ import java.util.function.Consumer;
 
 /** The files of a runner's data directory. */
 public record RunnerFiles(Path directory) {
-  /** Exists while the tunnel is up, for a readiness probe to test. */
-  public Path connected() {
-    return directory.resolve("connected");
+  /** Exists while the runner drains. */
+  public Path draining() {
+    return directory.resolve("draining");
   }
 
   /**

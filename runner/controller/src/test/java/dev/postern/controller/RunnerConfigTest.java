@@ -21,7 +21,7 @@ class RunnerConfigTest {
 
     assertThat(config.profiles())
         .extracting(Profile::allow)
-        .containsExactly(new Profile.Allow(false, false, false));
+        .containsExactly(new Profile.Allow(false, false, false, false));
     assertThat(config.driver()).isEqualTo(LocalConfig.from(Section.empty()));
   }
 
@@ -36,6 +36,7 @@ class RunnerConfigTest {
           profiles.a.repositories = ["git.example/a"]               | line 2: repositories must be a git URL
           profiles.a { repositories = ["*"], git.token = hunter2 }  | line 2: token has type STRING
           approvals.quota = lots                                    | line 2
+          profiles.a { repositories = ["*"], egress.hosts = [] }    | line 2: egress needs the kubernetes driver
           """)
   void aMistakeIsNamed(String line, String message) {
     Section file =

@@ -93,6 +93,11 @@ public final class Section {
     return texts(key).stream().map(text -> convert(key, text, parser)).toList();
   }
 
+  /** Whole numbers, of which there may be none. */
+  public List<Integer> numbers(String key) {
+    return get(key, config::getIntList).orElse(List.of());
+  }
+
   public List<String> texts(String key) {
     return get(key, config::getStringList).orElse(List.of());
   }
@@ -208,5 +213,19 @@ public final class Section {
   private static InvalidInputException at(ConfigOrigin origin, String message) {
     return new InvalidInputException(
         origin.description().replaceFirst(": (\\d+)(-\\d+)?$", ", line $1") + ": " + message);
+  }
+
+  /** This section, with what it leaves out taken from the other. Objects merge key by key. */
+  public Section over(Section defaults) {
+    return new Section(config.withFallback(defaults.config), directory);
+  }
+
+  /** With only these keys. */
+  public Section keeping(List<String> wanted) {
+    Config kept = config;
+    for (String key : keys()) {
+      kept = wanted.contains(key) ? kept : kept.withoutPath(quoted(key));
+    }
+    return new Section(kept, directory);
   }
 }

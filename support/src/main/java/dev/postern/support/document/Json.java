@@ -9,6 +9,8 @@ import dev.postern.proto.OptionsProto;
 import java.io.StringWriter;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.PrettyPrinter;
@@ -41,6 +43,17 @@ public final class Json {
   /** On one line. */
   public static String compact(Message message) {
     return write(message, ObjectWriteContext.empty());
+  }
+
+  /** On one line, with the keys in order. */
+  public static String compact(Map<String, String> fields) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
+      out.writeStartObject();
+      new TreeMap<>(fields).forEach(out::writeStringProperty);
+      out.writeEndObject();
+    }
+    return text.toString();
   }
 
   public static String pretty(Message message) {

@@ -1,6 +1,7 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Splitter;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -34,6 +35,11 @@ public final class RepositoryPattern {
                 + (below ? ".+" : ""));
     return new RepositoryPattern(
         text, url -> url.origin().equals(pattern.origin()) && paths.matcher(url.path()).matches());
+  }
+
+  /** The pattern read as a URL, stars and all. Empty for the pattern that matches everything. */
+  public Optional<RepositoryUrl> asUrl() {
+    return text.equals("*") ? Optional.empty() : Optional.of(RepositoryUrl.parse(text));
   }
 
   public boolean matches(RepositoryUrl url) {

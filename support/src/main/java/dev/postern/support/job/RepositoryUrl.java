@@ -1,9 +1,15 @@
 package dev.postern.support.job;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.support.InvalidInputException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -65,6 +71,17 @@ public record RepositoryUrl(String origin, String path) {
             + (port == null || port.equals(DEFAULT_PORTS.get(scheme)) ? "" : ":" + port);
     return new RepositoryUrl(
         origin, url.group("path").replace("%20", " ").replaceFirst("(?:/?\\.git)?/?$", ""));
+  }
+
+  /** Empty for a repository on this machine. */
+  public Optional<HostAndPort> server() {
+    List<String> parts = Splitter.on("://").splitToList(origin);
+    return isLocal()
+        ? Optional.empty()
+        : Optional.of(
+            HostAndPort.fromString(parts.getLast())
+                .withDefaultPort(
+                    Integer.parseInt(requireNonNull(DEFAULT_PORTS.get(parts.getFirst())))));
   }
 
   public boolean isLocal() {

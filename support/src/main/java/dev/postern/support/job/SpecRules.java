@@ -35,6 +35,10 @@ public final class SpecRules {
         REF.matcher(git.getBase()).matches(),
         "source.git.base",
         "is not the name of a branch, tag or commit");
+    rules.require(
+        git.getCommit().matches("([0-9a-fA-F]{40})?"),
+        "source.git.commit",
+        "must be a whole commit id, of 40 hex digits");
     rules.variables(spec.getSecretsMap(), "secrets");
     rules.atMost(
         spec.getSecretsMap().values().stream().mapToInt(String::length).sum(),

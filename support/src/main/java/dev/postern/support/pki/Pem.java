@@ -1,5 +1,7 @@
 package dev.postern.support.pki;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.postern.support.InvalidInputException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -11,8 +13,11 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -20,6 +25,9 @@ import org.bouncycastle.openssl.PEMParser;
 
 /** Certificates and keys as text. */
 public final class Pem {
+  private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
+  private static final String DER_START = "0\u0082";
+
   private Pem() {}
 
   public static String of(X509Certificate certificate) {
@@ -30,26 +38,40 @@ public final class Pem {
     }
   }
 
-  static String of(PrivateKey key) {
+  public static String of(PrivateKey key) {
     return block("PRIVATE KEY", key.getEncoded());
   }
 
-  /** Reads DER, or PEM with any number of certificates. {@code name} stands for it in errors. */
+  /**
+   * Reads DER, or the certificates in PEM text, whatever is between them. {@code name} stands for
+   * it in errors.
+   */
   public static List<X509Certificate> certificates(String name, byte[] content) {
+    String text = new String(content, ISO_8859_1);
+    List<X509Certificate> found = new ArrayList<>();
     try {
-      var found =
-          CertificateFactory.getInstance("X.509")
-              .generateCertificates(new ByteArrayInputStream(content));
-      if (found.isEmpty()) {
-        throw new InvalidInputException(name + ": holds no certificate");
+      CertificateFactory factory = CertificateFactory.getInstance("X.509");
+      for (Matcher block = CERTIFICATE.matcher(text); block.find(); ) {
+        found.add(
+            (X509Certificate)
+                factory.generateCertificate(
+                    new ByteArrayInputStream(Base64.getMimeDecoder().decode(block.group(1)))));
       }
-      return found.stream().map(X509Certificate.class::cast).toList();
-    } catch (CertificateException e) {
-      throw new InvalidInputException(name + ": not a PEM certificate (" + e.getMessage() + ")");
+      if (found.isEmpty() && text.startsWith(DER_START)) {
+        found.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(content)));
+      }
+    } catch (CertificateException | IllegalArgumentException _) {
+      throw new InvalidInputException(
+          name + ": certificate " + (found.size() + 1) + " is damaged or cut short");
     }
+    if (found.isEmpty()) {
+      throw new InvalidInputException(
+          name + (text.isBlank() ? ": is empty" : ": holds no certificate in PEM or DER"));
+    }
+    return List.copyOf(found);
   }
 
-  static PrivateKey privateKey(String name, String text) {
+  public static PrivateKey privateKey(String name, String text) {
     try (PEMParser parser = new PEMParser(new StringReader(text))) {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)

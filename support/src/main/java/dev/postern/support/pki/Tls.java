@@ -8,6 +8,9 @@ import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
@@ -44,41 +47,61 @@ public final class Tls {
   }
 
   public static SSLContext httpsServer(Identity identity) {
+    return context(Optional.of(identity), List.of());
+  }
+
+  public static SSLContext httpsClient(List<X509Certificate> authorities) {
+    return context(Optional.empty(), authorities);
+  }
+
+  /** Presents the identity, if there is one, and trusts these authorities alone. */
+  public static SSLContext context(Optional<Identity> identity, List<X509Certificate> authorities) {
     try {
       char[] password = Ids.secret().toCharArray();
       KeyStore store = emptyStore();
-      store.setKeyEntry(
-          "server", identity.key(), password, identity.chain().toArray(X509Certificate[]::new));
+      if (identity.isPresent()) {
+        store.setKeyEntry(
+            "own",
+            identity.get().key(),
+            password,
+            identity.get().chain().toArray(X509Certificate[]::new));
+      }
       KeyManagerFactory keys =
           KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       keys.init(store, password);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), null, null);
+      context.init(keys.getKeyManagers(), trusting(authorities), null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  public static SSLContext httpsClient(List<X509Certificate> authorities) {
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(null, trusting(authorities), null);
-      return context;
+  /** As JKS, which every Java can read with no password. */
+  public static void writeTrustStore(List<X509Certificate> authorities, Path file)
+      throws IOException {
+    try (OutputStream out = Files.newOutputStream(file)) {
+      storeOf(authorities).store(out, "changeit".toCharArray());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
   }
 
+  private static KeyStore storeOf(List<X509Certificate> authorities)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    for (X509Certificate authority : authorities) {
+      store.setCertificateEntry("authority-" + store.size(), authority);
+    }
+    return store;
+  }
+
   static TrustManager[] trusting(List<X509Certificate> authorities) {
     try {
-      KeyStore store = emptyStore();
-      for (X509Certificate authority : authorities) {
-        store.setCertificateEntry("authority-" + store.size(), authority);
-      }
       TrustManagerFactory trust =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(store);
+      trust.init(storeOf(authorities));
       return trust.getTrustManagers();
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalStateException(e);

@@ -1,47 +1,83 @@
 package dev.postern.agent.app;
 
+import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Plan;
 import dev.postern.proto.agent.Assignment;
-import dev.postern.proto.agent.NpmRegistry;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.storage.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The variables that the application's commands get. */
 final class AppEnvironment {
   private static final Map<String, String> UNATTENDED =
       Map.of(
-          "CI", "true",
-          "NO_COLOR", "1",
-          "BROWSER", "none",
-          "NEXT_TELEMETRY_DISABLED", "1",
-          "PYTHONUNBUFFERED", "1",
-          "npm_config_audit", "false",
-          "npm_config_fund", "false",
-          "npm_config_update_notifier", "false");
+          "CI",
+          "true",
+          "NO_COLOR",
+          "1",
+          "BROWSER",
+          "none",
+          "NEXT_TELEMETRY_DISABLED",
+          "1",
+          "PYTHONUNBUFFERED",
+          "1",
+          "PIP_DISABLE_PIP_VERSION_CHECK",
+          "1",
+          "npm_config_audit",
+          "false",
+          "npm_config_fund",
+          "false",
+          "npm_config_update_notifier",
+          "false");
 
   private AppEnvironment() {}
 
-  /** Also makes the home directory, and in it the .npmrc of a private registry. */
-  static Map<String, String> prepare(Path home, Assignment assignment, Plan plan, int port)
+  /** Also makes the home directory, and the files that the variables point at. */
+  static Map<String, String> prepare(
+      SandboxLayout layout, Assignment assignment, Network network, Plan plan, int port)
       throws IOException {
-    Files.createDirectories(home);
+    Path home = Files.createDirectories(layout.workspace().resolve("home"));
     Map<String, String> variables = new LinkedHashMap<>(UNATTENDED);
     variables.put("HOME", home.toString());
-    NpmRegistry registry = assignment.getNpmRegistry();
-    if (!registry.getUrl().isEmpty()) {
-      String url = registry.getUrl().replaceFirst("/*$", "/");
-      String login =
-          registry.getToken().isEmpty()
-              ? ""
-              : url.replaceFirst("^\\w+:", "") + ":_authToken=" + registry.getToken() + "\n";
-      Files.writeString(home.resolve(".npmrc"), "registry=" + url + "\n" + login);
+    variables.putAll(network.variables());
+    if (network.proxy().isPresent()) {
+      // The runtime is the image, and nothing is fetched to stand in for it.
+      variables.put("UV_PYTHON_DOWNLOADS", "never");
+    }
+    variables.putAll(
+        new PackageManagers(home, network.proxy())
+            .configure(
+                assignment.getRegistries(),
+                plan.setup().contains("yarn")
+                    || Files.exists(
+                        plan.directory().resolve("yarn.lock"), LinkOption.NOFOLLOW_LINKS)));
+    if (!assignment.getAppHost().isEmpty()) {
+      // Vite answers 403 to a name that it does not know.
+      variables.put("__VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS", assignment.getAppHost());
     }
     variables.putAll(assignment.getVariablesMap());
     variables.putAll(plan.variables());
     variables.putAll(assignment.getSecretsMap());
+    // Java takes its home from the passwd file, which may have no line for this user.
+    String java =
+        Stream.concat(
+                Stream.of(Map.entry("user.home", home.toString())),
+                network.javaProperties().entrySet().stream())
+            .map(property -> "\"-D" + property.getKey() + "=" + property.getValue() + "\"")
+            .collect(Collectors.joining(" "));
+    variables.merge("JAVA_TOOL_OPTIONS", java, (theirs, ours) -> ours + " " + theirs);
+    for (var secret : assignment.getSecretFilesMap().entrySet()) {
+      Path file = Files.createDirectories(layout.app().resolve("secrets")).resolve(secret.getKey());
+      PrivateFiles.write(file, secret.getValue().toByteArray());
+      variables.put(secret.getKey(), file.toString());
+    }
     variables.put("PORT", Integer.toString(port));
     return variables;
   }

@@ -2,6 +2,7 @@ package dev.postern.agent.app;
 
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Plan;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Assignment;
@@ -11,7 +12,6 @@ import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -21,7 +21,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The setup and start phases. */
 public final class Application {
@@ -46,45 +45,31 @@ public final class Application {
   private final Ports ports;
   private final int port;
   private final Map<String, String> variables;
-  private final List<String> secrets;
+
   private volatile CompletableFuture<Integer> exit = new CompletableFuture<>();
 
-  private Application(
-      Plan plan,
-      Shim shim,
-      Ports ports,
-      int port,
-      Map<String, String> variables,
-      List<String> secrets) {
+  private Application(Plan plan, Shim shim, Ports ports, int port, Map<String, String> variables) {
     this.plan = plan;
     this.shim = shim;
     this.ports = ports;
     this.port = port;
     this.variables = variables;
-    this.secrets = secrets;
   }
 
   public static Application prepare(
-      Surroundings surroundings, Assignment assignment, Plan plan, Shim shim) throws IOException {
+      Surroundings surroundings, Assignment assignment, Network network, Plan plan, Shim shim)
+      throws IOException {
     int port = plan.port().isPresent() ? plan.port().get() : Ports.free();
-    var variables =
-        AppEnvironment.prepare(
-            surroundings.layout().workspace().resolve("home"), assignment, plan, port);
-    var secrets =
-        Stream.concat(
-                assignment.getSecretsMap().values().stream(),
-                Stream.of(assignment.getNpmRegistry().getToken()))
-            .toList();
-    return new Application(plan, shim, new Ports(surroundings), port, variables, secrets);
+    return new Application(
+        plan,
+        shim,
+        new Ports(surroundings),
+        port,
+        AppEnvironment.prepare(surroundings.layout(), assignment, network, plan, port));
   }
 
   public Map<String, String> variables() {
     return variables;
-  }
-
-  /** The secrets that the application knows, and so could show. */
-  public List<String> secrets() {
-    return secrets;
   }
 
   /** Present once the start command has failed. */
@@ -189,10 +174,7 @@ public final class Application {
       return command.get();
     } catch (ExecutionException e) {
       throw new JobFailure(
-          ifKilled,
-          "The command was killed with all that ran beside it ("
-              + Causes.of(e)
-              + "); it may have run out of memory.");
+          ifKilled, "The command was killed with all that ran beside it (" + Causes.of(e) + ").");
     }
   }
 

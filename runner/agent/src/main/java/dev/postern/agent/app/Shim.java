@@ -49,6 +49,7 @@ public final class Shim {
   private final InputStream output;
   private volatile CompletableFuture<Integer> running = new CompletableFuture<>();
   private volatile boolean gone;
+  private volatile boolean outOfMemory;
   private int count;
 
   @GuardedBy("this")
@@ -78,12 +79,14 @@ public final class Shim {
   /**
    * The result is the exit code. It fails if the shim itself ends, as when its container is killed.
    */
-  CompletableFuture<Integer> run(
+  public CompletableFuture<Integer> run(
       String command, Path workingDirectory, Map<String, String> variables)
       throws JobFailure, IOException, InterruptedException {
     StringBuilder script = new StringBuilder();
     variables.forEach((name, value) ->
         script.append("export ").append(name).append('=').append(quote(value)).append('\n'));
+    // Where pip puts programs when the image cannot be written to.
+    script.append("export PATH=\"$PATH:$HOME/.local/bin\"\n");
     script.append("cd ").append(quote(workingDirectory.toString())).append(" || exit\n");
     // As in a CI script, a command of several lines stops at the first that fails.
     script.append("exec sh -ec ").append(quote(command)).append('\n');
@@ -104,6 +107,16 @@ public final class Shim {
     return exit;
   }
 
+  /** True once the shim itself has ended. */
+  public boolean isGone() {
+    return gone;
+  }
+
+  /** True if the last command failed after the kernel killed something beside it for memory. */
+  public boolean ranOutOfMemory() {
+    return outOfMemory;
+  }
+
   private static String quote(String text) {
     return "'" + text.replace("'", "'\\''") + "'";
   }
@@ -117,9 +130,10 @@ public final class Shim {
       // Byte by byte and not by line: the application can write here too, and a line has no end.
       for (int next = statuses.read(); next >= 0; next = statuses.read()) {
         if (next == '\n') {
-          running.complete(code);
+          outOfMemory = code > 0xff;
+          running.complete(code & 0xff);
         }
-        code = next == '\n' ? 0 : (code * 10 + next - '0') & 0xff;
+        code = next == '\n' ? 0 : (code * 10 + next - '0') & 0x1ff;
       }
     } catch (IOException e) {
       commands.completeExceptionally(e);

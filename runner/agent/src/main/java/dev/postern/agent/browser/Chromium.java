@@ -1,5 +1,6 @@
 package dev.postern.agent.browser;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
@@ -12,6 +13,7 @@ import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Pipes;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.Programs;
 import dev.postern.support.job.JobFailure;
@@ -55,20 +57,28 @@ public final class Chromium {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("browser").factory());
   private final Future<Browser> browser;
 
-  private Chromium(Surroundings surroundings) {
-    browser = thread.submit(() -> start(surroundings));
+  private Chromium(Surroundings surroundings, Network network, boolean sandboxed) {
+    browser = thread.submit(() -> start(surroundings, network, sandboxed));
   }
 
-  public static Chromium launch(Surroundings surroundings) {
-    return new Chromium(surroundings);
+  /**
+   * {@code sandboxed} turns on Chromium's own sandbox, which the usual seccomp profile does not
+   * allow.
+   */
+  public static Chromium launch(Surroundings surroundings, Network network, boolean sandboxed) {
+    return new Chromium(surroundings, network, sandboxed);
   }
 
-  private static Browser start(Surroundings surroundings)
+  private static Browser start(Surroundings surroundings, Network network, boolean sandboxed)
       throws JobFailure, IOException, InterruptedException {
+    Path control = Files.createDirectories(surroundings.layout().browser());
+    List<String> authorities = network.trust().added();
+    for (int index = 0; index < authorities.size(); index++) {
+      Files.writeString(control.resolve("authority-" + index + ".pem"), authorities.get(index));
+    }
+    Path trust = Pipes.install(Chromium.class, "trust.sh", control);
     Path program =
-        surroundings.place() == Place.POD
-            ? relay(surroundings.layout().browser())
-            : installed(surroundings.environment());
+        surroundings.place() == Place.POD ? relay(control) : installed(surroundings.environment());
     Path home = Files.createDirectories(surroundings.layout().agent().resolve("browser-home"));
     Map<String, String> environment =
         new HashMap<>(
@@ -76,21 +86,55 @@ public final class Chromium {
     for (String name : List.of("PATH", "TMPDIR", "LANG")) {
       environment.put(name, surroundings.environment().getOrDefault(name, ""));
     }
+    if (surroundings.place() == Place.PROCESS && !authorities.isEmpty()) {
+      run(trust, environment);
+    }
+    var options =
+        new BrowserType.LaunchOptions()
+            .setExecutablePath(program)
+            .setArgs(ARGUMENTS)
+            .setEnv(environment)
+            .setChromiumSandbox(sandboxed)
+            .setTimeout(90_000);
+    // The first rule sends link-local addresses to the proxy too, which Chromium would otherwise
+    // dial itself.
+    network
+        .proxy()
+        .ifPresent(proxy ->
+            options.setProxy(
+                new com.microsoft.playwright.options.Proxy("http://" + proxy)
+                    .setBypass(
+                        "<-loopback>,"
+                            + String.join(",", network.ownHosts()).replace("::1", "[::1]"))));
+    // A request step runs in Playwright's own Node.js.
+    Map<String, String> forDriver = new HashMap<>(network.trust().variables());
+    forDriver.putAll(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "NODE_OPTIONS", ""));
     try {
-      return Playwright.create(
-              new Playwright.CreateOptions()
-                  .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "NODE_OPTIONS", "")))
+      return Playwright.create(new Playwright.CreateOptions().setEnv(forDriver))
           .chromium()
-          .launch(
-              new BrowserType.LaunchOptions()
-                  .setExecutablePath(program)
-                  .setArgs(ARGUMENTS)
-                  .setEnv(environment)
-                  .setTimeout(90_000));
+          .launch(options);
     } catch (PlaywrightException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
-          "Chromium did not start: " + PlaywrightErrors.summary(e));
+          "Chromium did not start: "
+              + PlaywrightErrors.summary(e)
+              + (sandboxed
+                  ? " Its own sandbox is on, which needs user namespaces on the node and in sandbox.seccompProfile."
+                  : ""));
+    }
+  }
+
+  private static void run(Path script, Map<String, String> environment)
+      throws JobFailure, IOException, InterruptedException {
+    ProcessBuilder builder = new ProcessBuilder(script.toString()).redirectErrorStream(true);
+    builder.environment().putAll(environment);
+    Process process = builder.start();
+    String said = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+    if (process.waitFor() != 0) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
+          "Chromium could not be given the profile's CAs, which needs certutil (Debian: libnss3-tools): "
+              + said);
     }
   }
 

@@ -6,12 +6,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Gets the sentence out of Playwright's errors, which hold a stack trace and a call log too. */
-final class PlaywrightErrors {
+public final class PlaywrightErrors {
   private static final Pattern MESSAGE = Pattern.compile("message='(.*)");
 
   private PlaywrightErrors() {}
 
-  static String summary(Throwable error) {
+  public static String summary(Throwable error) {
     String text = requireNonNullElse(error.getMessage(), error.toString());
     Matcher message = MESSAGE.matcher(text);
     return message.find() ? message.group(1) : text.lines().findFirst().orElse("");

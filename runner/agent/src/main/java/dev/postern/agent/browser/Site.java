@@ -1,5 +1,6 @@
 package dev.postern.agent.browser;
 
+import com.google.common.net.HostAndPort;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.postern.proto.Step;
@@ -23,14 +24,13 @@ public final class Site {
   private final List<String> cover;
 
   public Site(
-      int port,
+      HostAndPort address,
       boolean allowOtherOrigins,
       Map<String, String> variables,
       List<String> known,
       SeenSecrets seen,
       List<String> cover) {
-    // Not 127.0.0.1, where Next.js renders but does not hydrate.
-    this.origin = "http://localhost:" + port;
+    this.origin = "http://" + address;
     this.allowOtherOrigins = allowOtherOrigins;
     this.variables = variables;
     this.known = known;

@@ -27,11 +27,17 @@ final class Tab {
   private static final String IDLE =
       "() => new Promise(done => requestIdleCallback(() => done(true), { timeout: 300 }))";
 
-  /** A server-rendered React page shows its buttons before it listens to them. */
+  /**
+   * A server-rendered React page shows its buttons before it listens to them. It polls by itself,
+   * since Playwright's polling needs eval, which a page's security policy may forbid.
+   */
   private static final String HYDRATED =
       """
-      element => !(self.__next_f || self.__NEXT_DATA__ || self.__reactRouterContext) || !element.isConnected
-          || Object.keys(element).some(key => key.startsWith('__reactProps'))\
+      element => new Promise(function look(done) {
+        const ready = !(self.__next_f || self.__NEXT_DATA__ || self.__reactRouterContext) || !element.isConnected
+          || Object.keys(element).some(key => key.startsWith('__reactProps'));
+        ready ? done(true) : setTimeout(look, 10, done);
+      })\
       """;
 
   private final Browser browser;

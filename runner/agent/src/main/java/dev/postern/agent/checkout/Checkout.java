@@ -1,8 +1,11 @@
 package dev.postern.agent.checkout;
 
+import com.google.common.base.Ascii;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.agent.Assignment;
@@ -13,7 +16,9 @@ import dev.postern.support.job.RepositoryUrl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The checkout phase. It ends before any of the branch's code runs. */
 public final class Checkout {
@@ -28,29 +33,70 @@ public final class Checkout {
   private final Fetcher fetcher;
   private final PhaseLog log;
   private int submodules;
+  private boolean namedOwnRef;
 
-  public Checkout(Surroundings surroundings, Assignment assignment, PhaseLog log)
+  public Checkout(Surroundings surroundings, Assignment assignment, Network network, PhaseLog log)
       throws IOException {
     this.source = assignment.getGit();
     this.admitted =
         assignment.getRepositoriesList().stream().map(RepositoryPattern::parse).toList();
     this.log = log;
     Path scratch = Files.createDirectories(surroundings.layout().agent().resolve("git"));
+    Map<String, String> environment = new HashMap<>(surroundings.environment());
+    environment.putAll(Transports.prepare(assignment.getGitCredentials(), network, scratch));
     Git git =
         new Git(
-            surroundings.environment(),
+            environment,
             RepositoryUrl.parse(source.getUrl()),
             assignment.getGitCredentials(),
             scratch,
             log);
-    fetcher = new Fetcher(git, scratch, log, surroundings.place() == Place.POD ? POD_RETRIES : 0);
+    fetcher =
+        new Fetcher(
+            git,
+            scratch,
+            log,
+            network.refusals(),
+            surroundings.place() == Place.POD ? POD_RETRIES : 0);
   }
 
   public Repository into(Path target) throws JobFailure, IOException, InterruptedException {
     Repository repository = fetcher.fetch(source.getUrl(), source.getRef());
+    namedOwnRef = repository.wasBranchOrTag();
+    String commit = Ascii.toLowerCase(source.getCommit());
+    if (!commit.isEmpty() && !commit.equals(repository.commit())) {
+      if (!fetcher.isInHistory(
+          source.getUrl(), List.of(source.getRef().isEmpty() ? "HEAD" : source.getRef()), commit)) {
+        throw new JobFailure(
+            FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
+            "The commit "
+                + commit
+                + " is not on "
+                + (source.getRef().isEmpty() ? "the default branch" : source.getRef())
+                + ".");
+      }
+      repository = fetcher.fetch(source.getUrl(), commit);
+    }
     write(repository, target.toRealPath(), target.toRealPath(), 0);
     log.note("Checked out " + repository.commit());
     return repository;
+  }
+
+  /**
+   * True if one of the repository's own branches or tags holds the commit, by the git server's word
+   * and not the gateway's.
+   */
+  public boolean isOwn(Repository repository) throws JobFailure, IOException, InterruptedException {
+    return namedOwnRef
+        || listBranches().contains(repository.commit())
+        || fetcher.isInHistory(
+            source.getUrl(), List.of("refs/heads/*", "refs/tags/*"), repository.commit());
+  }
+
+  /** The commits at the heads of the branches and tags. */
+  @CanIgnoreReturnValue
+  public List<String> listBranches() throws JobFailure, IOException, InterruptedException {
+    return fetcher.heads(source.getUrl());
   }
 
   /** The base commit, which is read but never checked out. */

@@ -22,12 +22,17 @@ final class FetchErrors {
               "does not appear to be a git repository|repository .*not found|could not be found|not exported|returned error: 404|is this a git repository"),
           new Symptom(
               FailureClass.FAILURE_CLASS_GIT_ACCESS_DENIED,
-              "authentication failed|could not read (username|password)|permission denied|access denied|returned error: 40[13]"),
+              "authentication failed|could not read (username|password)|permission denied|host key verification|access denied|returned error: 40[13]"),
           new Symptom(
               FailureClass.FAILURE_CLASS_REPOSITORY_UNREACHABLE,
-              "unable to access|could not resolve|unable to (connect|look up)|connection (refused|reset|timed out)|early EOF|RPC failed|host key verification|unreachable"));
+              "unable to access|could not resolve|unable to (connect|look up)|connection (refused|reset|timed out)|early EOF|RPC failed|unreachable"));
 
   private FetchErrors() {}
+
+  /** True when the server was reached and is not trusted, which no retry mends. */
+  static boolean isLasting(String errors) {
+    return errors.matches("(?is).*certificate.*");
+  }
 
   static FailureClass classify(String errors) {
     return SYMPTOMS.stream()

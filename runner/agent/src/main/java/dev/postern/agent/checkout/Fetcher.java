@@ -1,13 +1,18 @@
 package dev.postern.agent.checkout;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Refusals;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Fetches one commit, without its history, into fresh metadata. */
@@ -18,10 +23,12 @@ final class Fetcher {
   private final Git git;
   private final Path scratch;
   private final PhaseLog log;
+  private final Refusals refusals;
   private final int retries;
 
   /** {@code retries} is how often to try again a server that cannot be reached. */
-  Fetcher(Git git, Path scratch, PhaseLog log, int retries) {
+  Fetcher(Git git, Path scratch, PhaseLog log, Refusals refusals, int retries) {
+    this.refusals = refusals;
     this.git = git;
     this.scratch = scratch;
     this.log = log;
@@ -77,6 +84,50 @@ final class Fetcher {
     Directories.delete(history);
   }
 
+  List<String> heads(String url) throws JobFailure, IOException, InterruptedException {
+    return transfer(git.newMetadata(), url, "ls-remote", "--heads", "--tags", "--", url)
+        .text()
+        .lines()
+        .map(line -> line.replaceFirst("\t.*", ""))
+        .toList();
+  }
+
+  /** Fetches commits without their files, where the server can, and recent ones first. */
+  boolean isInHistory(String url, List<String> refs, String commit)
+      throws JobFailure, IOException, InterruptedException {
+    for (int depth : List.of(100, Integer.MAX_VALUE)) {
+      Path history = git.newMetadata();
+      git.require(history, scratch, "config", "remote.origin.url", url);
+      List<String> arguments =
+          new ArrayList<>(
+              List.of(
+                  "fetch",
+                  "--quiet",
+                  "--no-tags",
+                  "--no-recurse-submodules",
+                  "--filter=tree:0",
+                  "--depth=" + depth,
+                  "--",
+                  "origin"));
+      refs.forEach(ref ->
+          arguments.add(
+              "+" + ref + ":refs/seen/" + arguments.size() + (ref.endsWith("*") ? "/*" : "")));
+      transfer(history, url, arguments.toArray(String[]::new));
+      // Asking for the commit by id would make git fetch it, wherever it is.
+      boolean found =
+          git.require(history, scratch, "rev-list", "--all")
+              .text()
+              .lines()
+              .anyMatch(commit::equals);
+      boolean whole = !Files.exists(history.resolve("shallow"));
+      Directories.delete(history);
+      if (found || whole) {
+        return found;
+      }
+    }
+    return false;
+  }
+
   private void shallow(Path metadata, String url, String ref)
       throws JobFailure, IOException, InterruptedException {
     transfer(
@@ -93,15 +144,21 @@ final class Fetcher {
         ref);
   }
 
-  private void transfer(Path metadata, String url, String... arguments)
+  @CanIgnoreReturnValue
+  private Git.Answer transfer(Path metadata, String url, String... arguments)
       throws JobFailure, IOException, InterruptedException {
     for (int attempt = 0; ; attempt++) {
       Git.Answer answer = git.run(metadata, scratch, arguments);
       if (answer.succeeded()) {
-        return;
+        return answer;
       }
-      FailureClass failureClass = FetchErrors.classify(answer.errors());
-      if (failureClass != FailureClass.FAILURE_CLASS_REPOSITORY_UNREACHABLE || attempt == retries) {
+      FailureClass failureClass =
+          refusals.anyBlocked()
+              ? FailureClass.FAILURE_CLASS_HOST_BLOCKED
+              : FetchErrors.classify(answer.errors());
+      if (failureClass != FailureClass.FAILURE_CLASS_REPOSITORY_UNREACHABLE
+          || FetchErrors.isLasting(answer.errors())
+          || attempt == retries) {
         throw new JobFailure(failureClass, "Could not fetch from " + url + ": " + answer.reason());
       }
       log.note("Trying again in " + Times.format(PAUSE));

@@ -44,7 +44,9 @@ final class Git {
     String reason() {
       List<String> lines = errors.lines().filter(line -> !line.isBlank()).toList();
       return lines.stream()
-          .filter(line -> line.matches("(fatal|error|ssh|ERROR): .*"))
+          .filter(line ->
+              line.matches(
+                  "(fatal|error|ssh|ERROR): .*|Host key verification.*|.*: Permission denied.*"))
           .findFirst()
           .orElse(lines.isEmpty() ? "git exited with code " + exitCode : lines.getLast());
     }

@@ -1,5 +1,7 @@
 package dev.postern.agent.checkout;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.common.base.Splitter;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
@@ -43,6 +45,15 @@ public final class Repository {
 
   public String commit() {
     return commit;
+  }
+
+  /**
+   * True if git fetched it as the default branch, a branch or a tag, and not by its id or as a pull
+   * request's ref.
+   */
+  boolean wasBranchOrTag() throws IOException {
+    return Files.readString(metadata.resolve("FETCH_HEAD"), ISO_8859_1)
+        .matches("\\p{XDigit}+\t\t(branch '|tag '|(?!remote-tracking )[^'])[^\n]*\n");
   }
 
   String url() {

@@ -9,6 +9,7 @@ import dev.postern.proto.PhaseTime;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
+import dev.postern.proto.agent.Workload;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
@@ -46,6 +47,9 @@ public final class Journal {
   private Phase phase = Phase.PHASE_PROVISION;
 
   @GuardedBy("this")
+  private Optional<PhaseLog> phaseLog = Optional.empty();
+
+  @GuardedBy("this")
   private long phaseStartedAt;
 
   @GuardedBy("this")
@@ -61,7 +65,22 @@ public final class Journal {
     phase = next;
     phaseStartedAt = System.nanoTime();
     add(FollowResponse.newBuilder().setPhaseStarted(next));
-    return open(Labels.of(next) + ".log", ArtifactKind.ARTIFACT_KIND_LOG);
+    PhaseLog log = open(Labels.of(next) + ".log", ArtifactKind.ARTIFACT_KIND_LOG);
+    phaseLog = Optional.of(log);
+    return log;
+  }
+
+  /** A line in the log of the phase that is running. */
+  public synchronized void note(String text) {
+    phaseLog.ifPresent(log -> log.note(text));
+  }
+
+  public synchronized String tail() throws IOException {
+    return phaseLog.isPresent() ? phaseLog.get().tail() : "";
+  }
+
+  public synchronized void planned(Workload workload) {
+    add(FollowResponse.newBuilder().setPlanned(workload));
   }
 
   public synchronized Phase phase() {

@@ -7,10 +7,25 @@ directory=$1
 detach=
 command -v setsid >/dev/null 2>&1 && detach=setsid
 
+# How many processes the kernel has killed here for want of memory, under either kind of cgroup.
+count_kills() {
+  kills=0
+  for events in /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control; do
+    [ -r "$events" ] && while read -r name count; do
+      [ "$name" = oom_kill ] && kills=$count
+    done <"$events"
+  done
+}
+
+# A command's status is its exit code, with 256 added if it failed after such a kill.
 serve() {
   while read -r number; do
+    count_kills
+    before=$kills
     $detach sh "$directory/$number.sh" </dev/null >"$directory/output" 2>&1 3>&-
-    echo "$?" >&3
+    status=$?
+    count_kills
+    echo "$((status != 0 && kills > before ? status + 256 : status))" >&3
   done
 }
 

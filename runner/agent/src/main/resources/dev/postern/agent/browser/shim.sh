@@ -5,7 +5,8 @@ directory=$1
 launch() {
   set --
   while IFS= read -r argument; do set -- "$@" "$argument"; done <"$directory/arguments"
-  exec "${POSTERN_CHROMIUM:-chromium-headless-shell}" "$@" 3<"$directory/input" 4>"$directory/output" 2>"$directory/errors"
+  exec 3<"$directory/input" 4>"$directory/output" 2>"$directory/errors"
+  sh "$directory/trust.sh" && exec "${POSTERN_CHROMIUM:-chromium-headless-shell}" "$@"
 }
 
 launch &

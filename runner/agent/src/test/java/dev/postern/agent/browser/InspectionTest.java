@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.sun.net.httpserver.HttpServer;
 import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.Journal;
+import dev.postern.agent.network.Network;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.Assignment;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.sandbox.SandboxLayout;
@@ -96,13 +99,17 @@ class InspectionTest {
     server.start();
     Map<String, String> environment = new HashMap<>(System.getenv());
     environment.put("TMPDIR", root.toString());
+    var surroundings =
+        new Surroundings(
+            String.valueOf(root.getFileName()),
+            Place.PROCESS,
+            new SandboxLayout(root),
+            environment);
     chromium =
         Chromium.launch(
-            new Surroundings(
-                String.valueOf(root.getFileName()),
-                Place.PROCESS,
-                new SandboxLayout(root),
-                environment));
+            surroundings,
+            Network.open(surroundings, Assignment.getDefaultInstance(), _ -> {}),
+            false);
   }
 
   @AfterAll
@@ -118,7 +125,7 @@ class InspectionTest {
     List<Finding> findings = new ArrayList<>();
     var site =
         new Site(
-            server.getAddress().getPort(),
+            HostAndPort.fromParts("localhost", server.getAddress().getPort()),
             false,
             Map.of("WORD", "green tea", "KEY", SECRET),
             List.of(SECRET),

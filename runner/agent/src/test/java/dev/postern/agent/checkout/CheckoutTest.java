@@ -9,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.GitSource;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Against real git. */
 class CheckoutTest {
@@ -60,6 +62,11 @@ class CheckoutTest {
 
   @CanIgnoreReturnValue
   private Repository checkOut(String ref, String admitted) throws Exception {
+    return checkout(ref, admitted).into(Files.createDirectory(target()));
+  }
+
+  /** {@code ref} may be REF=COMMIT. */
+  private Checkout checkout(String ref, String admitted) throws Exception {
     Directories.delete(target());
     var surroundings =
         new Surroundings(
@@ -69,16 +76,20 @@ class CheckoutTest {
             System.getenv());
     var assignment =
         Assignment.newBuilder()
-            .setGit(GitSource.newBuilder().setUrl("file://" + directory + "/app").setRef(ref))
+            .setGit(
+                GitSource.newBuilder()
+                    .setUrl("file://" + directory + "/app")
+                    .setRef(ref.replaceFirst("=.*", ""))
+                    .setCommit(ref.replaceFirst("[^=]*=?", "")))
             .addRepositories(admitted)
             .setGitCredentials(
                 GitCredentials.newBuilder().setUsername("user").setToken("the-git-token"))
             .build();
     return new Checkout(
-            surroundings,
-            assignment,
-            new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20))
-        .into(Files.createDirectory(target()));
+        surroundings,
+        assignment,
+        Network.open(surroundings, assignment, _ -> {}),
+        new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20));
   }
 
   private void assertFails(FailureClass expected, String message, String ref, String admitted) {
@@ -164,5 +175,38 @@ class CheckoutTest {
   })
   void aRelativeUrlStartsFromItsParent(String parent, String url, String expected) {
     assertThat(Checkout.resolve(parent, url)).isEqualTo(expected);
+  }
+
+  private boolean isOwn(String ref) throws Exception {
+    Checkout checkout = checkout(ref, "*");
+    return checkout.isOwn(checkout.into(Files.createDirectory(target())));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aForksCommitIsOnNoBranchWhateverTheGatewaySays(boolean serverFilters) throws Exception {
+    String old =
+        sh(
+            "app",
+            "git config uploadpack.allowFilter "
+                + serverFilters
+                + "; echo 1 >f; commit; git rev-parse HEAD; for n in $(seq 110); do git commit -qm x --allow-empty; done");
+    String fork =
+        sh(
+            "app",
+            "git update-ref refs/pull/1/head HEAD; git checkout -q --detach; echo 2 >f; commit; git update-ref refs/pull/2/head HEAD; git update-ref refs/remotes/fork/main HEAD; git rev-parse HEAD; git checkout -q main");
+    for (String own : List.of("", "main", old, "main=" + old, "=" + old, "refs/pull/1/head")) {
+      assertThat(isOwn(own)).as(own).isTrue();
+    }
+    for (String foreign :
+        List.of(fork, "refs/pull/2/head", "pull/2/head", "fork/main", "refs/pull/2/head=" + fork)) {
+      assertThat(isOwn(foreign)).as(foreign).isFalse();
+    }
+    assertThat(checkOut("main=" + old, "*").commit()).isEqualTo(old);
+    assertFails(
+        FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
+        fork + " is not on main",
+        "main=" + fork,
+        "*");
   }
 }

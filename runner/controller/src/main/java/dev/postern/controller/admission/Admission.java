@@ -5,6 +5,7 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.support.Version;
+import dev.postern.support.document.Nearest;
 import dev.postern.support.document.Violation;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryUrl;
@@ -48,6 +49,22 @@ public final class Admission {
           "The job brings its own variables, and the repository's profile does not set allow.variables.");
     }
     return profile;
+  }
+
+  public List<Profile> profiles() {
+    return profiles;
+  }
+
+  public Profile named(String name) throws JobFailure {
+    return profiles.stream()
+        .filter(each -> each.name().equals(name))
+        .findFirst()
+        .orElseThrow(() ->
+            refusal(
+                "The runner has an "
+                    + Nearest.unknown(
+                        "profile", name, profiles.stream().map(Profile::name).toList())
+                    + "."));
   }
 
   /** HOCON keeps no order, so among profiles that match, the pattern that spells out most wins. */

@@ -1,19 +1,15 @@
 package dev.postern.controller.admission;
 
+import com.google.protobuf.ByteString;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
-import dev.postern.proto.agent.GitCredentials;
-import dev.postern.proto.agent.NpmRegistry;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Joins an admitted job with its profile, secrets included. */
 public final class Assignments {
@@ -34,37 +30,41 @@ public final class Assignments {
             .setRuntime(
                 profile.runtime(
                     settings.hasRuntime() ? Optional.of(settings.getRuntime()) : Optional.empty()))
-            .setAllowOtherOrigins(profile.allow().otherOrigins());
+            .setAllowOtherOrigins(profile.allow().otherOrigins())
+            .setAllowForkSecrets(profile.allow().forkSecrets())
+            .setAppHost(profile.dns().appHost().orElse(""));
     try {
       profile
           .secrets()
-          .forEach((name, source) -> assignment.putSecrets(name, source.read(environment)));
-      // A token file often ends with a newline, which is no part of the token.
-      Function<Optional<SecretSource>, String> token =
-          source -> source.map(each -> each.read(environment).strip()).orElse("");
+          .forEach((name, source) -> assignment.putSecrets(name, variable(source, environment)));
+      profile
+          .secretFiles()
+          .forEach((name, source) ->
+              assignment.putSecretFiles(
+                  name, ByteString.copyFrom(source.bytes(environment, SecretSource.MAX_BYTES))));
       return assignment
-          .setGitCredentials(
-              GitCredentials.newBuilder()
-                  .setUsername(profile.git().username())
-                  .setToken(token.apply(profile.git().token())))
-          .setNpmRegistry(
-              NpmRegistry.newBuilder()
-                  .setUrl(profile.npm().url())
-                  .setToken(token.apply(profile.npm().token())))
+          .setGitCredentials(profile.git().read(environment))
+          .setRegistries(profile.mirrors().read(environment))
+          .addAllAuthorities(profile.certificates().readAuthorities(environment))
+          .addAllClientCertificates(profile.certificates().readClients(environment))
           .build();
     } catch (InvalidInputException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_SECRET_UNAVAILABLE,
-          "A secret of the profile cannot be read: " + e.getMessage() + ".");
+          "A secret or certificate of the profile "
+              + profile.name()
+              + " cannot be used: "
+              + e.getMessage()
+              + ".");
     }
   }
 
-  /** All that the gate must mask. */
-  public static List<String> secrets(Assignment assignment) {
-    return Stream.concat(
-            assignment.getSecretsMap().values().stream(),
-            Stream.of(
-                assignment.getGitCredentials().getToken(), assignment.getNpmRegistry().getToken()))
-        .toList();
+  private static String variable(SecretSource source, Map<String, String> environment) {
+    String value = source.read(environment);
+    if (value.indexOf('\0') >= 0) {
+      throw new InvalidInputException(
+          source.label() + " holds a NUL character, so it belongs under secrets.files");
+    }
+    return value;
   }
 }

@@ -1,23 +1,27 @@
 package dev.postern.controller.admission;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Nearest;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
+import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SettingsRules;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * What the customer grants to a set of repositories.
  *
  * @param runtimes the first is the default; empty when the driver has only the machine's own
+ * @param secrets variables, by name
+ * @param secretFiles by the name of the variable that holds the file's path
+ * @param checkRepository one that the doctor may fetch
  */
 public record Profile(
     String name,
@@ -25,40 +29,54 @@ public record Profile(
     List<String> runtimes,
     Duration lifetime,
     Allow allow,
-    Git git,
-    Npm npm,
+    Limits limits,
+    GitAccess git,
+    Mirrors mirrors,
+    Certificates certificates,
+    Dns dns,
+    EgressRules egress,
     Map<String, String> variables,
-    Map<String, SecretSource> secrets) {
+    Map<String, SecretSource> secrets,
+    Map<String, SecretSource> secretFiles,
+    Optional<String> checkRepository) {
 
-  /** What a job may bring. All are off until a profile turns them on. */
-  public record Allow(boolean commands, boolean variables, boolean otherOrigins) {}
-
-  public record Git(String username, Optional<SecretSource> token) {}
-
-  /** An empty URL leaves npm's own default. */
-  public record Npm(String url, Optional<SecretSource> token) {
-    public static boolean isUrl(String text) {
-      return text.matches("https?://[^\\s@]+");
-    }
-  }
+  /** All are off until a profile turns them on. */
+  public record Allow(
+      boolean commands, boolean variables, boolean otherOrigins, boolean forkSecrets) {}
 
   public static Profile from(
-      String name, Section section, Path mountedSecrets, List<String> driverRuntimes) {
+      String name, Section section, Path mounted, List<String> driverRuntimes) {
     section.only(
-        "repositories", "runtimes", "lifetime", "allow", "git", "registries", "env", "secrets");
+        "repositories",
+        "runtimes",
+        "lifetime",
+        "allow",
+        "limits",
+        "git",
+        "registries",
+        "certificates",
+        "dns",
+        "egress",
+        "env",
+        "secrets",
+        "resources",
+        "sandbox",
+        "checkRepository");
     List<RepositoryPattern> repositories =
         section.parsedList("repositories", RepositoryPattern::parse);
     if (repositories.isEmpty()) {
       throw section.problem(
           "repositories", "of the profile " + name + " must list at least one URL or pattern");
     }
-    Section allow = section.section("allow").only("commands", "variables", "otherOrigins");
-    Section git = section.section("git").only("username", "token");
-    Section npm = section.section("registries").only("npm").section("npm").only("url", "token");
-    if (!npm.keys().isEmpty() && !Npm.isUrl(npm.text("url"))) {
-      throw npm.problem("url", "must be an http or https URL with no password in it");
+    if (section
+        .parsed("checkRepository", RepositoryUrl::parse)
+        .filter(url -> repositories.stream().noneMatch(pattern -> pattern.matches(url)))
+        .isPresent()) {
+      throw section.problem("checkRepository", "must be one of the profile's repositories");
     }
-    Section secrets = section.section("secrets").only("variables").section("variables");
+    Section allow =
+        section.section("allow").only("commands", "variables", "otherOrigins", "forkSecrets");
+    Section secrets = section.section("secrets").only("variables", "files");
     variableNames(section.section("env"));
     return new Profile(
         name,
@@ -68,20 +86,28 @@ public record Profile(
         new Allow(
             allow.flag("commands", false),
             allow.flag("variables", false),
-            allow.flag("otherOrigins", false)),
-        new Git(
-            git.optionalText("username").orElse("x-access-token"),
-            SecretSource.from(git, "token", mountedSecrets)),
-        new Npm(
-            npm.optionalText("url").orElse(""), SecretSource.from(npm, "token", mountedSecrets)),
+            allow.flag("otherOrigins", false),
+            allow.flag("forkSecrets", false)),
+        Limits.from(section.section("limits")),
+        GitAccess.from(section.section("git"), mounted),
+        Mirrors.from(section.section("registries"), mounted),
+        Certificates.from(section.section("certificates"), mounted),
+        Dns.from(section.section("dns")),
+        EgressRules.from(section.section("egress")),
         section.textMap("env"),
-        variableNames(secrets).stream()
-            .collect(
-                Collectors.toUnmodifiableMap(
-                    key -> key,
-                    key ->
-                        SecretSource.from(secrets, key, mountedSecrets)
-                            .orElseThrow(() -> secrets.problem(key, "has no value")))));
+        sources(secrets.section("variables"), mounted),
+        sources(secrets.section("files"), mounted),
+        section
+            .optionalText("checkRepository")
+            .or(() ->
+                repositories.stream()
+                    .map(RepositoryPattern::toString)
+                    .filter(text -> !text.contains("*"))
+                    .findFirst()));
+  }
+
+  private static Map<String, SecretSource> sources(Section section, Path mounted) {
+    return Maps.toMap(variableNames(section), key -> SecretSource.required(section, key, mounted));
   }
 
   private static List<String> runtimes(Section section, List<String> available) {
@@ -120,5 +146,15 @@ public record Profile(
               + ".");
     }
     return wanted.orElse(runtimes.getFirst());
+  }
+
+  /** The servers that its patterns name, each once. */
+  public List<RepositoryUrl> gitServers() {
+    return repositories.stream()
+        .flatMap(pattern -> pattern.asUrl().stream())
+        .filter(url -> !url.isLocal())
+        .map(url -> new RepositoryUrl(url.origin(), ""))
+        .distinct()
+        .toList();
   }
 }

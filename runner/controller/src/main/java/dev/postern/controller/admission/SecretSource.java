@@ -1,49 +1,114 @@
 package dev.postern.controller.admission;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.storage.TextFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
-/** Where a profile's secret is. It is read for each job, so a rotation needs no restart. */
+/**
+ * Where a profile's secret or certificate is. It is read for each job, so a rotation needs no
+ * restart.
+ */
 public sealed interface SecretSource {
   int MAX_BYTES = 64 * 1024;
 
-  /** Throws {@link InvalidInputException}, naming the source, when the secret is not there. */
-  String read(Map<String, String> environment);
+  /** Where, under the mounted Secrets, ConfigMaps are. No Secret can have this name. */
+  String CONFIG_MAPS = "_configMaps";
 
-  record InFile(Path file) implements SecretSource {
-    @Override
-    public String read(Map<String, String> environment) {
-      return TextFiles.read(file, MAX_BYTES);
+  /**
+   * Throws {@link InvalidInputException}, naming the source, when it is not there or is too large.
+   */
+  default byte[] bytes(Map<String, String> environment, int maxBytes) {
+    byte[] content =
+        switch (this) {
+          case InFile(Path file, String label) -> {
+            try (InputStream in = Files.newInputStream(file)) {
+              yield in.readNBytes(maxBytes + 1);
+            } catch (IOException e) {
+              throw new InvalidInputException(
+                  e instanceof NoSuchFileException
+                      ? label + " does not exist"
+                      : InvalidInputException.unreadable(file, e).getMessage());
+            }
+          }
+          case InVariable(String name) ->
+              Optional.ofNullable(environment.get(name))
+                  .orElseThrow(() -> new InvalidInputException(label() + " is not set"))
+                  .getBytes(UTF_8);
+        };
+    if (content.length > maxBytes) {
+      throw new InvalidInputException(
+          label() + " is larger than the limit of " + maxBytes / 1024 + " KiB");
     }
+    return content;
   }
+
+  default String read(Map<String, String> environment) {
+    return TextFiles.decode(label(), bytes(environment, MAX_BYTES), MAX_BYTES);
+  }
+
+  /** For a token or a password, whose file often ends with a newline that is no part of it. */
+  default String word(Map<String, String> environment) {
+    String word = read(environment).strip();
+    if (word.isEmpty() || word.lines().count() > 1) {
+      throw new InvalidInputException(
+          label() + (word.isEmpty() ? " is empty" : " has more than one line"));
+    }
+    return word;
+  }
+
+  /** What the operator knows it as. */
+  String label();
+
+  record InFile(Path file, String label) implements SecretSource {}
 
   record InVariable(String name) implements SecretSource {
     @Override
-    public String read(Map<String, String> environment) {
-      return Optional.ofNullable(environment.get(name))
-          .orElseThrow(() -> new InvalidInputException("the variable " + name + " is not set"));
+    public String label() {
+      return "the variable " + name;
     }
   }
 
-  /** {@code mounted} holds a directory for each Kubernetes Secret. */
   static Optional<SecretSource> from(Section parent, String key, Path mounted) {
-    if (!parent.has(key)) {
-      return Optional.empty();
-    }
-    Section source = parent.section(key).only("secret", "key", "file", "env");
-    return Optional.of(
-        switch (String.join(" ", source.keys())) {
-          case "key secret" ->
-              new InFile(mounted.resolve(source.text("secret")).resolve(source.text("key")));
-          case "file" -> new InFile(source.path("file").orElseThrow());
-          case "env" -> new InVariable(source.text("env"));
-          default ->
-              throw parent.problem(
-                  key, "must be { secret = NAME, key = KEY }, { file = PATH } or { env = NAME }");
-        });
+    return parent.has(key) ? Optional.of(required(parent, key, mounted)) : Optional.empty();
+  }
+
+  static SecretSource required(Section parent, String key, Path mounted) {
+    return of(parent, key, parent.section(key), mounted);
+  }
+
+  /** {@code mounted} holds a directory for each Kubernetes Secret. */
+  static SecretSource of(Section parent, String key, Section source, Path mounted) {
+    source.only("secret", "configMap", "key", "file", "env");
+    return switch (String.join(" ", source.keys())) {
+      case "key secret" -> mountedKey("Secret", mounted, source.text("secret"), source.text("key"));
+      case "configMap key" ->
+          mountedKey(
+              "ConfigMap",
+              mounted.resolve(CONFIG_MAPS),
+              source.text("configMap"),
+              source.text("key"));
+      case "file" ->
+          new InFile(
+              source.path("file").orElseThrow(), source.path("file").orElseThrow().toString());
+      case "env" -> new InVariable(source.text("env"));
+      default ->
+          throw parent.problem(
+              key,
+              "must be { secret = NAME, key = KEY }, { configMap = NAME, key = KEY }, { file = PATH } or { env = NAME }");
+    };
+  }
+
+  private static SecretSource mountedKey(String kind, Path directory, String name, String key) {
+    return new InFile(
+        directory.resolve(name).resolve(key), "the key " + key + " of the " + kind + " " + name);
   }
 }

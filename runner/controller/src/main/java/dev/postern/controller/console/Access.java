@@ -1,10 +1,12 @@
 package dev.postern.controller.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.release.Person;
 import io.grpc.Status;
+import io.javalin.http.Context;
 import java.security.MessageDigest;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -67,6 +69,14 @@ final class Access {
           .asRuntimeException();
     }
     return person;
+  }
+
+  /** For a call with a bearer token. */
+  @CanIgnoreReturnValue
+  Person require(Context context, Right right) {
+    return require(
+        requireNonNullElse(context.header("Authorization"), "").replaceFirst("(?i)^Bearer ", ""),
+        right);
   }
 
   boolean usesKubernetes() {

@@ -48,6 +48,7 @@ public final class Console {
                       .header("Referrer-Policy", "same-origin")
                       .header("Cache-Control", "no-store"));
               new ConsoleApi(desk, access).addTo(routes);
+              new RunnerApi(desk, access).addTo(routes);
               pages.addTo(routes);
               Rest.onError(
                   routes,

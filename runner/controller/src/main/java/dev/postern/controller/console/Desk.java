@@ -1,5 +1,7 @@
 package dev.postern.controller.console;
 
+import dev.postern.controller.doctor.Doctor;
+import dev.postern.controller.drain.Drain;
 import dev.postern.controller.freeze.Freeze;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
@@ -10,7 +12,8 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** What the console works on. */
-public record Desk(ReleaseGate gate, Ledger ledger, LivePolicy policy, Freeze freeze) {
+public record Desk(
+    ReleaseGate gate, Ledger ledger, LivePolicy policy, Freeze freeze, Drain drain, Doctor doctor) {
   Item item(String id) {
     return gate.items()
         .find(id)

@@ -8,7 +8,11 @@ public enum Right {
   DECIDE("decide", "approvals"),
   AUDIT("get", "ledger"),
   FREEZE("freeze", "runners"),
-  THAW("thaw", "runners");
+  THAW("thaw", "runners"),
+  STATUS("get", "runners"),
+  DIAGNOSE("diagnose", "runners"),
+  DRAIN("drain", "runners"),
+  DECOMMISSION("decommission", "runners");
 
   public static final String GROUP = "postern.dev";
 

@@ -2,8 +2,10 @@ package dev.postern.controller.jobs;
 
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.proto.Check;
 import dev.postern.proto.agent.AgentServiceGrpc;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.DiagnoseRequest;
 import dev.postern.proto.agent.FollowRequest;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.IdentifyRequest;
@@ -27,15 +29,17 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 
 /** A connection to one agent. A broken link is a {@link Broken}, after which one may dial again. */
-final class AgentLink implements AutoCloseable {
+public final class AgentLink implements AutoCloseable {
   private static final Duration CALL = Duration.ofSeconds(15);
+  private static final Duration CHECK = Duration.ofMinutes(3);
   private static final Duration STALL = Duration.ofSeconds(60);
 
   /** The link failed, which says nothing yet about the sandbox. */
-  static final class Broken extends IOException {
+  public static final class Broken extends IOException {
     private static final long serialVersionUID = 1;
 
     Broken(String reason) {
@@ -52,7 +56,8 @@ final class AgentLink implements AutoCloseable {
   private final AgentServiceGrpc.AgentServiceBlockingV2Stub stub;
 
   /** With no pin, the first key that answers becomes it. */
-  AgentLink(HostAndPort address, Optional<String> pin, Identity identity) throws SSLException {
+  public AgentLink(HostAndPort address, Optional<String> pin, Identity identity)
+      throws SSLException {
     trust = pin.map(PinnedTrust::of).orElseGet(PinnedTrust::onFirstUse);
     channel =
         Tls.grpcChannel(address, trust, Optional.of(identity))
@@ -66,7 +71,7 @@ final class AgentLink implements AutoCloseable {
   }
 
   /** Checks that this is the sandbox meant, and returns its key's fingerprint. */
-  String identify(String sandbox) throws Broken {
+  public String identify(String sandbox) throws Broken {
     if (!call(agent -> agent.identify(IdentifyRequest.getDefaultInstance()))
         .getSandbox()
         .equals(sandbox)) {
@@ -81,6 +86,18 @@ final class AgentLink implements AutoCloseable {
 
   void stop() throws Broken {
     call(agent -> agent.stop(StopRequest.getDefaultInstance()));
+  }
+
+  public void diagnose(DiagnoseRequest request, Consumer<Check> report)
+      throws Broken, InterruptedException {
+    var checks = stub.diagnose(request);
+    try {
+      for (var next = read(checks, CHECK); next.isPresent(); next = read(checks, CHECK)) {
+        report.accept(next.get().getCheck());
+      }
+    } catch (TimeoutException _) {
+      throw new Broken("a check did not end");
+    }
   }
 
   /** The agent's events, read with a time limit so that the reader can attend to other things. */

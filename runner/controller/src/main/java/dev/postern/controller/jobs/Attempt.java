@@ -8,6 +8,8 @@ import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.state.AttemptState;
@@ -18,8 +20,10 @@ import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Workloads;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +41,7 @@ final class Attempt {
   /** How long a stopped agent gets to hand over its logs. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(5);
 
+  private static final Duration CREATE_AGAIN = Duration.ofSeconds(1);
   private static final String SECOND_SANDBOX = "-b";
 
   private final Services services;
@@ -92,9 +97,15 @@ final class Attempt {
         attend(progress);
       }
     } catch (JobFailure e) {
-      // A freeze removes the sandbox without waiting, which would otherwise look like a loss.
-      progress.concluded(
-          Conclusions.failed((frozen ? frozenFailure() : e).in(progress.state().getPhase())));
+      // A freeze or the pod's own deadline removes the sandbox, which would otherwise look like a
+      // loss.
+      JobFailure cause =
+          frozen
+              ? frozenFailure()
+              : e.failureClass() == FailureClass.FAILURE_CLASS_SANDBOX_LOST
+                  ? reasonToStop(progress).orElse(e)
+                  : e;
+      progress.concluded(Conclusions.failed(cause.in(progress.state().getPhase())));
     } catch (IOException | RuntimeException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -109,13 +120,24 @@ final class Attempt {
     }
     reporting = true;
     Conclusion conclusion = progress.state().getConclusion();
-    LOG.info(
-        "Job {} attempt {} ended: {}",
-        id.getJobId(),
-        id.getNumber(),
+    String ending =
         conclusion.hasFailure()
             ? Labels.of(conclusion.getFailure().getFailureClass())
-            : Labels.of(conclusion.getOutcome()));
+            : Labels.of(conclusion.getOutcome());
+    LOG.info("Job {} attempt {} ended: {}", id.getJobId(), id.getNumber(), ending);
+    services
+        .meters()
+        .counter(
+            "postern.attempts",
+            "profile",
+            progress.state().getProfile(),
+            "ending",
+            ending,
+            "fault",
+            conclusion.hasFailure()
+                ? Labels.of(Failures.explain(conclusion.getFailure()).getFault())
+                : "none")
+        .increment();
     progress.report(() -> remove(progress.state().getSandbox()));
     if (fenced) {
       services.gate().discard(id);
@@ -136,13 +158,19 @@ final class Attempt {
         spec.hasTimeout()
             ? Collections.min(List.of(profile.lifetime(), Times.toDuration(spec.getTimeout())))
             : profile.lifetime();
-    progress.admitted(
-        profile,
+    // What the job brings is known now. What the repository asks for is known only after the
+    // checkout.
+    services.allowances().check(profile, id, Workloads.of(spec.getSettings()));
+    Assignment assignment =
         Assignments.of(spec, profile, services.host().environment()).toBuilder()
             .addAllCover(policy.cover())
-            .build(),
-        Times.toInstant(initial.getReceivedAt()).plus(lifetime),
-        sandboxOf(id));
+            .build();
+    Instant received = Times.toInstant(initial.getReceivedAt());
+    var request =
+        new SandboxDriver.Request(
+            sandboxOf(id), profile, assignment.getRuntime(), received, received.plus(lifetime));
+    progress.admitted(
+        profile, driver.equip(assignment, request), request.deadline(), request.name());
     LOG.info(
         "Job {} attempt {} is admitted under the profile {}",
         id.getJobId(),
@@ -154,15 +182,13 @@ final class Attempt {
   private void attend(Progress progress) throws JobFailure, IOException, InterruptedException {
     String sandbox = progress.state().getSandbox();
     if (progress.state().getAgentPin().isEmpty()) {
-      throwIfStopped(progress);
-      driver.create(
-          new SandboxDriver.Request(
-              sandbox, progress.state().getAssignment().getRuntime(), timeLeft(progress)));
+      create(progress);
     }
     long reachedAt = System.nanoTime();
     while (true) {
       long seen = driver.changes().count();
-      if (observe(sandbox) instanceof State.Ready ready) {
+      State state = observe(sandbox);
+      if (state instanceof State.Ready ready) {
         Optional<String> pin =
             Optional.of(progress.state().getAgentPin())
                 .filter(known -> !known.isEmpty())
@@ -186,12 +212,37 @@ final class Attempt {
                 "The controller cannot reach the sandbox's agent: " + e.getMessage());
           }
         }
-      } else {
+      } else if (state instanceof State.Starting(Waiting waiting)) {
+        progress.waitingFor(waiting);
         reachedAt = System.nanoTime();
       }
       throwIfStopped(progress);
       driver.changes().await(seen, POLL);
     }
+  }
+
+  private void create(Progress progress) throws JobFailure, InterruptedException {
+    AttemptState state = progress.state();
+    var request =
+        new SandboxDriver.Request(
+            state.getSandbox(),
+            profile(progress),
+            state.getAssignment().getRuntime(),
+            Times.toInstant(state.getReceivedAt()),
+            Times.toInstant(state.getDeadline()));
+    while (true) {
+      throwIfStopped(progress);
+      Optional<Waiting> waiting = driver.create(request);
+      if (waiting.isEmpty()) {
+        return;
+      }
+      progress.waitingFor(waiting.get());
+      Thread.sleep(CREATE_AGAIN);
+    }
+  }
+
+  private Profile profile(Progress progress) throws JobFailure {
+    return services.admission().named(progress.state().getProfile());
   }
 
   private void follow(Progress progress, AgentLink link)
@@ -222,6 +273,9 @@ final class Attempt {
         move(progress, next.get().getRuntimeNeeded());
         return;
       } else {
+        if (next.get().hasPlanned()) {
+          services.allowances().charge(profile(progress), id, next.get().getPlanned());
+        }
         progress.take(next.get(), link);
       }
     }
@@ -230,10 +284,12 @@ final class Attempt {
   private void finish(
       Progress progress, AgentLink link, Finished finished, Optional<JobFailure> stop)
       throws JobFailure, IOException, InterruptedException {
+    Optional<JobFailure> cause = driver.causeOf(progress.state().getSandbox(), finished);
     // A pod that is being deleted kills the application first, which is no fault of the
     // application.
     observe(progress.state().getSandbox());
     Finished.Builder explained = finished.toBuilder();
+    cause.ifPresent(known -> explained.setFailure(known.in(progress.state().getPhase())));
     if (stop.isPresent()
         && finished.getFailure().getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED) {
       explained.setFailure(stop.get().in(finished.getFailure().getPhase()));
@@ -242,8 +298,7 @@ final class Attempt {
   }
 
   private void move(Progress progress, String wanted) throws JobFailure {
-    String runtime =
-        services.admission().admit(initial.getOffer().getSpec()).runtime(Optional.of(wanted));
+    String runtime = profile(progress).runtime(Optional.of(wanted));
     String first = progress.state().getSandbox();
     if (first.endsWith(SECOND_SANDBOX)) {
       throw new JobFailure(
@@ -254,16 +309,9 @@ final class Attempt {
     remove(first);
   }
 
-  /** Throws for a sandbox that has failed or gone. */
   @CanIgnoreReturnValue
   private State observe(String sandbox) throws JobFailure {
-    State state = driver.observe(sandbox);
-    return switch (state) {
-      case State.Failed failed -> throw new JobFailure(failed.failureClass(), failed.message());
-      case State.Lost lost ->
-          throw new JobFailure(FailureClass.FAILURE_CLASS_SANDBOX_LOST, lost.reason());
-      case State.Starting _, State.Ready _ -> state;
-    };
+    return SandboxDriver.alive(driver.observe(sandbox));
   }
 
   private void throwIfStopped(Progress progress) throws JobFailure {

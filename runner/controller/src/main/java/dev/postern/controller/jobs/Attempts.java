@@ -6,6 +6,7 @@ import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.Causes;
+import dev.postern.support.Signal;
 import dev.postern.support.document.Times;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +32,8 @@ public final class Attempts implements Closeable {
   private record Running(Attempt attempt, Thread thread) {}
 
   private final Services services;
-  private final int capacity;
+  private final Signal capacityChanges = new Signal();
+  private volatile int capacity;
   private final Map<AttemptId, Running> running = new ConcurrentHashMap<>();
 
   private Attempts(Services services, int capacity) {
@@ -47,6 +50,19 @@ public final class Attempts implements Closeable {
 
   public int capacity() {
     return capacity;
+  }
+
+  public synchronized void setCapacity(int jobs) {
+    capacity = jobs;
+    capacityChanges.raise();
+  }
+
+  public Signal capacityChanges() {
+    return capacityChanges;
+  }
+
+  public int running() {
+    return running.size();
   }
 
   /** Running ones are listed first, so that one that finishes meanwhile shows up in the outbox. */
@@ -118,11 +134,11 @@ public final class Attempts implements Closeable {
     thread.start();
   }
 
-  /** Removes the sandboxes that no attempt owns. */
-  public void sweep() throws IOException {
+  /** Removes the sandboxes that no attempt owns, except those in other use. */
+  public void sweep(Predicate<String> inUse) throws IOException {
     // Listed before the owners are, so that a sandbox made meanwhile is not taken for a stray.
     for (String name : services.driver().names()) {
-      if (running.keySet().stream().noneMatch(id -> Attempt.owns(id, name))) {
+      if (!inUse.test(name) && running.keySet().stream().noneMatch(id -> Attempt.owns(id, name))) {
         LOG.info("Removing the stray sandbox {}", name);
         services.driver().remove(name);
       }

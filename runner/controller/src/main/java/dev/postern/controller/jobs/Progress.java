@@ -4,11 +4,13 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.controller.release.AttemptGate;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
+import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
+import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
 import java.io.IOException;
@@ -27,6 +29,7 @@ final class Progress {
   private final Services services;
   private AttemptState state;
   private AttemptGate gate;
+  private Waiting waiting = Waiting.WAITING_UNSPECIFIED;
 
   Progress(Services services, AttemptState state) {
     this.services = services;
@@ -48,6 +51,14 @@ final class Progress {
       gate.accepted(services.driver().isolation());
       gate.phaseStarted(Phase.PHASE_PROVISION);
     });
+  }
+
+  /** Tells the gateway when the reason changes. */
+  void waitingFor(Waiting reason) {
+    if (reason != waiting) {
+      waiting = reason;
+      gate.waiting(reason);
+    }
   }
 
   void provisioned(String agentPin) {
@@ -90,7 +101,7 @@ final class Progress {
             ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
         case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
         case FILE -> decide(staged, next);
-        case FINISHED, RUNTIME_NEEDED, EVENT_NOT_SET -> {}
+        case FINISHED, RUNTIME_NEEDED, PLANNED, EVENT_NOT_SET -> {}
       }
     });
   }
@@ -155,6 +166,10 @@ final class Progress {
   private void ended(AttemptState.Builder next, Phase phase, long millis) {
     PhaseTime time = PhaseTime.newBuilder().setName(phase).setMillis(millis).build();
     next.addPhases(time);
+    services
+        .meters()
+        .timer("postern.phase", "phase", Labels.of(phase))
+        .record(Duration.ofMillis(millis));
     gate.phaseEnded(time);
   }
 

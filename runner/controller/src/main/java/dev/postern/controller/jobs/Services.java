@@ -2,15 +2,19 @@ package dev.postern.controller.jobs;
 
 import dev.postern.controller.Host;
 import dev.postern.controller.admission.Admission;
+import dev.postern.controller.admission.Allowances;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.pki.Identity;
+import io.micrometer.core.instrument.MeterRegistry;
 
 /** What every attempt works with. {@code identity} is the controller's, for dialling agents. */
 public record Services(
     AttemptStore store,
     Admission admission,
+    Allowances allowances,
     ReleaseGate gate,
     SandboxDriver driver,
     Identity identity,
+    MeterRegistry meters,
     Host host) {}

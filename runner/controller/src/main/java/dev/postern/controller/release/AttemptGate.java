@@ -5,7 +5,6 @@ import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.CountingOutputStream;
 import com.google.protobuf.ByteString;
-import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.masking.ArtifactScrubber;
 import dev.postern.controller.masking.Detector;
 import dev.postern.controller.masking.Masker;
@@ -22,6 +21,7 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
+import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
@@ -38,6 +38,7 @@ import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.sandbox.AssignedSecrets;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,7 +93,7 @@ public final class AttemptGate {
     masker =
         new Masker(
             Stream.concat(
-                    Assignments.secrets(state.getAssignment()).stream(),
+                    AssignedSecrets.all(state.getAssignment()).stream(),
                     state.getConclusion().getSeenSecretsList().stream())
                 .toList());
     gate.items()
@@ -117,6 +118,10 @@ public final class AttemptGate {
 
   public void phaseStarted(Phase phase) {
     gate.outbox().add(attempt, Event.newBuilder().setPhaseStarted(phase));
+  }
+
+  public void waiting(Waiting waiting) {
+    gate.outbox().add(attempt, Event.newBuilder().setWaiting(waiting));
   }
 
   public void phaseEnded(PhaseTime time) {

@@ -39,6 +39,14 @@ public final class Items {
     return select("standing = 'HELD' ORDER BY created_at, rowid");
   }
 
+  public int heldCount() {
+    return database.read(handle ->
+        handle
+            .select("SELECT count(*) FROM items WHERE standing = 'HELD'")
+            .mapTo(Integer.class)
+            .one());
+  }
+
   public List<Item> of(String job, int attempt) {
     return select("job_id = ? AND number = ? ORDER BY rowid", job, attempt);
   }

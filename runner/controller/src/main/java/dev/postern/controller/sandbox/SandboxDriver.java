@@ -1,24 +1,36 @@
 package dev.postern.controller.sandbox;
 
 import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.controller.admission.Profile;
+import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
+import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Finished;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** Makes and removes sandboxes, by name. Any thread may call it. */
 public interface SandboxDriver extends Closeable {
-  /** {@code lifetime} is for a backstop that works when the controller does not. */
-  record Request(String name, String runtime, Duration lifetime) {}
+  /**
+   * A sandbox to make.
+   *
+   * @param askedAt when it was first wanted
+   * @param deadline for a backstop that works when the controller does not
+   */
+  record Request(String name, Profile profile, String runtime, Instant askedAt, Instant deadline) {}
 
   /** How a sandbox is doing. */
   sealed interface State {
-    record Starting(String reason) implements State {}
+    /** {@code waiting} is unspecified while nothing is amiss. */
+    record Starting(Waiting waiting) implements State {}
 
     /** {@code pin} is the agent's key, when the driver has a safe way to learn it. */
     record Ready(HostAndPort agent, Optional<String> pin) implements State {}
@@ -30,12 +42,32 @@ public interface SandboxDriver extends Closeable {
     record Lost(String reason) implements State {}
   }
 
+  /** Throws for a sandbox that has failed or gone. */
+  @CanIgnoreReturnValue
+  static State alive(State state) throws JobFailure {
+    return switch (state) {
+      case State.Failed failed -> throw new JobFailure(failed.failureClass(), failed.message());
+      case State.Lost lost ->
+          throw new JobFailure(FailureClass.FAILURE_CLASS_SANDBOX_LOST, lost.reason());
+      case State.Starting _, State.Ready _ -> state;
+    };
+  }
+
   Isolation isolation();
 
-  /** Does nothing if the sandbox exists. */
-  void create(Request request) throws JobFailure;
+  /** Adds what the agent needs to know of this kind of sandbox. */
+  Assignment equip(Assignment assignment, Request request) throws JobFailure;
+
+  /**
+   * Empty once the sandbox exists, now or from before. Otherwise it says what to wait for before
+   * calling again.
+   */
+  Optional<Waiting> create(Request request) throws JobFailure;
 
   State observe(String name);
+
+  /** Why a job really ended, where the platform knows more than the agent. */
+  Optional<JobFailure> causeOf(String name, Finished finished) throws InterruptedException;
 
   /** Raised when the state of some sandbox may have changed. */
   Signal changes();
@@ -45,4 +77,7 @@ public interface SandboxDriver extends Closeable {
 
   /** All that exist of this runner, including any from before a restart. */
   List<String> names() throws IOException;
+
+  /** The doctor's checks of the driver itself. */
+  List<Check> check();
 }

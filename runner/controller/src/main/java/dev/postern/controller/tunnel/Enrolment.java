@@ -7,6 +7,8 @@ import com.google.protobuf.ByteString;
 import dev.postern.proto.tunnel.EnrolRequest;
 import dev.postern.proto.tunnel.EnrolResponse;
 import dev.postern.proto.tunnel.EnrolmentServiceGrpc;
+import dev.postern.proto.tunnel.RetireRequest;
+import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.pki.Identity;
@@ -16,6 +18,7 @@ import dev.postern.support.pki.PinnedTrust;
 import dev.postern.support.pki.Tls;
 import dev.postern.support.storage.PrivateFiles;
 import io.grpc.ManagedChannel;
+import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -84,6 +87,35 @@ public final class Enrolment {
     } finally {
       channel.shutdownNow();
     }
+  }
+
+  boolean isRetired() {
+    return Files.exists(retiredFile());
+  }
+
+  void retire() throws IOException, StatusException {
+    try {
+      ManagedChannel channel = channel(Optional.of(certify()));
+      try {
+        var _ =
+            TunnelServiceGrpc.newBlockingV2Stub(channel)
+                .withDeadlineAfter(Duration.ofSeconds(20))
+                .retire(RetireRequest.getDefaultInstance());
+      } finally {
+        channel.shutdownNow();
+      }
+    } catch (StatusException e) {
+      // The gateway already refuses the key, which is all that was wanted.
+      if (e.getStatus().getCode() != Status.Code.UNAUTHENTICATED) {
+        throw e;
+      }
+    }
+    PrivateFiles.write(retiredFile(), new byte[0]);
+  }
+
+  /** Named for the key, so that a new key starts afresh. */
+  private Path retiredFile() {
+    return pinFile.resolveSibling("retired-" + Keys.fingerprint(keys.getPublic()).substring(0, 16));
   }
 
   ManagedChannel channel(Optional<Identity> identity) throws SSLException {

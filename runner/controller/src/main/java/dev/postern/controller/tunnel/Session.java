@@ -115,10 +115,14 @@ final class Session implements AutoCloseable {
 
   private void beat() throws StatusException, InterruptedException {
     while (true) {
-      Thread.sleep(heartbeat);
+      long seen = attempts.capacityChanges().count();
       write(
           ConnectRequest.newBuilder()
-              .setHeartbeat(Heartbeat.newBuilder().addAllHeld(attempts.held())));
+              .setHeartbeat(
+                  Heartbeat.newBuilder()
+                      .addAllHeld(attempts.held())
+                      .setCapacity(attempts.capacity())));
+      attempts.capacityChanges().await(seen, heartbeat);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.postern.controller.tunnel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.controller.jobs.Attempts;
@@ -12,8 +13,6 @@ import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,24 +35,54 @@ public final class Tunnel implements Closeable {
   private final Enrolment enrolment;
   private final Outbox outbox;
   private final Attempts attempts;
-  private final Path connectedFile;
+  private volatile boolean connected;
+  private volatile String lastProblem = "it has not answered yet";
   private final BlockingQueue<String> refusal = new ArrayBlockingQueue<>(1);
 
   @GuardedBy("this")
   private Optional<Thread> thread = Optional.empty();
 
-  public Tunnel(Enrolment enrolment, Outbox outbox, Attempts attempts, Path connectedFile)
-      throws IOException {
-    Files.deleteIfExists(connectedFile);
+  public Tunnel(Enrolment enrolment, Outbox outbox, Attempts attempts) {
     this.enrolment = enrolment;
     this.outbox = outbox;
     this.attempts = attempts;
-    this.connectedFile = connectedFile;
   }
 
   /** It may be started again after it is closed. */
   public synchronized void start() {
-    thread = thread.or(() -> Optional.of(Thread.ofVirtual().name("tunnel").start(this::run)));
+    if (!isRetired()) {
+      thread = thread.or(() -> Optional.of(Thread.ofVirtual().name("tunnel").start(this::run)));
+    }
+  }
+
+  public boolean isConnected() {
+    return connected;
+  }
+
+  public boolean isRetired() {
+    return enrolment.isRetired();
+  }
+
+  public HostAndPort gateway() {
+    return enrolment.gateway();
+  }
+
+  public String lastProblem() {
+    return lastProblem;
+  }
+
+  /** Has the gateway revoke this runner's key, after which the tunnel never starts again. */
+  public synchronized void retire() throws IOException {
+    close();
+    try {
+      enrolment.retire();
+    } catch (StatusException e) {
+      throw Status.UNAVAILABLE
+          .withDescription("the gateway could not be told: " + Causes.of(e))
+          .asRuntimeException();
+    } finally {
+      start();
+    }
   }
 
   public String awaitRefusal() throws InterruptedException {
@@ -62,7 +91,7 @@ public final class Tunnel implements Closeable {
 
   private void run() {
     Duration pause = FIRST_PAUSE;
-    String lastReason = "";
+
     try {
       while (true) {
         long start = System.nanoTime();
@@ -79,11 +108,11 @@ public final class Tunnel implements Closeable {
           return;
         }
         boolean stable = System.nanoTime() - start > STABLE.toNanos();
-        if (!end.isOk() && (stable || !reason.equals(lastReason))) {
+        if (!end.isOk() && (stable || !reason.equals(lastProblem))) {
           LOG.warn(
               "No connection to the gateway at {}, trying again: {}", enrolment.gateway(), reason);
         }
-        lastReason = reason;
+        lastProblem = reason;
         pause =
             stable ? FIRST_PAUSE : Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
         // Jitter keeps a fleet from coming back all at once.
@@ -101,10 +130,10 @@ public final class Tunnel implements Closeable {
           new Session(enrolment.channel(identity), enrolment.channel(identity), outbox, attempts)) {
         session.open();
         LOG.info("Connected to the gateway at {}", enrolment.gateway());
-        Files.writeString(connectedFile, "");
+        connected = true;
         return session.run();
       } finally {
-        Files.deleteIfExists(connectedFile);
+        connected = false;
       }
     } catch (IOException | StatusException | RuntimeException e) {
       return Status.fromThrowable(e);

@@ -68,3 +68,15 @@ CREATE TABLE reports (
   PRIMARY KEY (job_id, number)
 );
 CREATE INDEX reports_by_age ON reports (finished_at);
+
+-- What attempts have asked to check, for the hourly limits of their profiles.
+CREATE TABLE usage (
+  job_id     TEXT NOT NULL,
+  number     INTEGER NOT NULL,
+  profile    TEXT NOT NULL,
+  charged_at BIGINT NOT NULL,
+  steps      INTEGER NOT NULL,
+  verdicts   INTEGER NOT NULL,
+  PRIMARY KEY (job_id, number)
+);
+CREATE INDEX usage_by_age ON usage (charged_at);

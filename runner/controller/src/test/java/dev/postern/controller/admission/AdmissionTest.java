@@ -8,11 +8,14 @@ import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Source;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.egress.Grant;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
+import dev.postern.support.sandbox.AssignedSecrets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -93,11 +96,24 @@ class AdmissionTest {
     Map<String, String> environment = Map.of("TOKEN", "git token\n");
 
     assertThatThrownBy(() -> Assignments.of(job, profile, environment))
-        .hasMessageContaining("shop/key: no such file");
+        .hasMessageContaining("the key key of the Secret shop does not exist");
     Files.writeString(Files.createDirectory(directory.resolve("shop")).resolve("key"), "rotated");
     Assignment assignment = Assignments.of(job, profile, environment);
 
     assertThat(assignment.getSecretsMap()).isEqualTo(Map.of("KEY", "rotated"));
-    assertThat(Assignments.secrets(assignment)).contains("rotated", "git token");
+    assertThat(AssignedSecrets.all(assignment)).contains("rotated", "git token");
+  }
+
+  @Test
+  void theApplicationsGrantLacksTheGitServerAndTheGatewayCannotListAnAddress() throws JobFailure {
+    Profile profile =
+        admission(
+                "p { repositories = [\"*\", \"git@10.1.1.1:shop/*\"], registries.npm.url = \"https://npm.example\", egress.hosts = [api.example] }")
+            .named("p");
+    Grant application = EgressGrants.forApplication(profile, "a", Instant.EPOCH);
+    assertThat(application.getHostsList()).containsExactly("api.example", "npm.example:443");
+    Grant checkout = EgressGrants.forCheckout(profile, application, "https://10.2.2.2/a");
+    assertThat(checkout.getHostsList()).endsWith("10.1.1.1:22", "10.2.2.2:443");
+    assertThat(checkout.getPrivateRangesList()).containsExactly("10.1.1.1");
   }
 }

@@ -5,7 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.RunnerFiles;
+import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
+import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -19,12 +24,24 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A way to a controller's console from outside the cluster, with the user's own kubeconfig. */
 public final class ConsoleForward implements Closeable {
   // These two are the chart's.
   private static final int PORT = 8081;
   private static final RunnerFiles FILES = new RunnerFiles(Path.of("/var/lib/postern/runner"));
+
+  /** The controller's pod is there, and its process is not. */
+  public static final class NotRunning extends IOException {
+    private static final long serialVersionUID = 1;
+
+    NotRunning(String reason) {
+      super("the controller is not running: " + reason);
+    }
+  }
 
   private final KubernetesClient client;
   private final PodResource pod;
@@ -63,11 +80,47 @@ public final class ConsoleForward implements Closeable {
                     ? " has no such controller"
                     : " has several runners; choose one with --release"));
       }
+      Optional<String> trouble = trouble(pods.getFirst().getStatus());
+      if (trouble.isPresent()) {
+        client.close();
+        throw new NotRunning(trouble.get());
+      }
       return new ConsoleForward(client, client.pods().resource(pods.getFirst()));
     } catch (KubernetesClientException e) {
       client.close();
       throw new IOException("cannot use the Kubernetes API: " + KubernetesDriver.describe(e));
     }
+  }
+
+  private static Optional<String> trouble(PodStatus status) {
+    Optional<ContainerStatus> container =
+        status.getContainerStatuses().stream()
+            .filter(each -> each.getName().equals("controller"))
+            .findFirst();
+    if (container
+        .filter(each ->
+            each.getState().getRunning() != null
+                && (each.getRestartCount() == 0 || Boolean.TRUE.equals(each.getStarted())))
+        .isPresent()) {
+      return Optional.empty();
+    }
+    // Its own last words, or else Kubernetes's.
+    Stream<@Nullable String> said =
+        Stream.concat(
+            container.stream()
+                .flatMap(each -> Stream.of(each.getState(), each.getLastState()))
+                .flatMap(state -> Stream.ofNullable(state.getTerminated()))
+                .map(ContainerStateTerminated::getMessage),
+            Stream.concat(
+                container.stream()
+                    .flatMap(each -> Stream.ofNullable(each.getState().getWaiting()))
+                    .map(ContainerStateWaiting::getMessage),
+                status.getConditions().stream().map(PodCondition::getMessage)));
+    return said.flatMap(Stream::ofNullable)
+        .filter(text -> !text.isBlank())
+        .map(text -> text.strip().lines().toList().getLast())
+        .findFirst()
+        .or(() -> Optional.of("it has not started"));
   }
 
   public String url() {

@@ -1,31 +1,34 @@
 package dev.postern.controller.sandbox.kubernetes;
 
+import com.google.common.collect.Maps;
+import com.google.common.net.HostAndPort;
 import dev.postern.controller.Host;
 import dev.postern.controller.console.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
-import dev.postern.support.InvalidInputException;
+import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.pki.CertificateAuthority;
-import io.fabric8.kubernetes.api.model.Quantity;
-import io.fabric8.kubernetes.api.model.ResourceRequirements;
-import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * The "kubernetes" section, which the Helm chart writes.
  *
- * @param namespace empty for the controller's own
- * @param owner a ConfigMap that owns the pods, so that they go when the release does
- * @param user empty where the platform assigns one
+ * @param name the runner's, in the rules of its console's Roles
+ * @param namespace the sandboxes'; empty for the controller's own
+ * @param owner a ConfigMap there that owns the pods, so that they go when the release does
+ * @param proxy the egress proxy's Service
+ * @param proxyConfigMap where the controller puts its certificate for the proxy
+ * @param computes by the name of the profile
  */
 public record KubernetesConfig(
+    Optional<String> name,
     Optional<String> namespace,
     Optional<String> owner,
     Map<String, String> labels,
@@ -33,15 +36,15 @@ public record KubernetesConfig(
     String browserImage,
     Map<String, String> runtimeImages,
     String pullPolicy,
-    List<String> pullSecrets,
-    Optional<Long> user,
-    Map<String, ResourceRequirements> resources,
-    Quantity workspaceSize,
-    Duration startTimeout)
+    HostAndPort proxy,
+    Optional<String> proxyConfigMap,
+    Compute defaults,
+    Map<String, Compute> computes)
     implements DriverConfig {
 
-  public static KubernetesConfig from(Section section) {
+  public static KubernetesConfig from(Section section, Section profiles) {
     section.only(
+        "name",
         "namespace",
         "owner",
         "labels",
@@ -49,18 +52,23 @@ public record KubernetesConfig(
         "browserImage",
         "runtimes",
         "pullPolicy",
-        "pullSecrets",
-        "runAsUser",
+        "proxy",
+        "proxyConfigMap",
         "resources",
-        "workspaceSize",
-        "startTimeout");
-    Section resources =
-        section.section("resources").only(SandboxPods.AGENT, SandboxPods.APP, SandboxPods.BROWSER);
+        "sandbox");
     if (section.textMap("runtimes").isEmpty()) {
       throw section.problem(
           "runtimes", "must give the image of at least one runtime, under kubernetes");
     }
+    for (String profile : profiles.keys()) {
+      if (!profile.matches("[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?")) {
+        throw profiles.problem(
+            profile,
+            "is part of Kubernetes names, so it may have at most 40 lower-case letters, digits and hyphens");
+      }
+    }
     return new KubernetesConfig(
+        section.optionalText("name"),
         section.optionalText("namespace"),
         section.optionalText("owner"),
         section.textMap("labels"),
@@ -68,54 +76,41 @@ public record KubernetesConfig(
         section.text("browserImage"),
         section.textMap("runtimes"),
         section.optionalText("pullPolicy").orElse("IfNotPresent"),
-        section.texts("pullSecrets"),
-        section.has("runAsUser")
-            ? Optional.of((long) section.number("runAsUser", 1, 1, Integer.MAX_VALUE))
-            : Optional.empty(),
-        resources.keys().stream()
-            .collect(
-                Collectors.toUnmodifiableMap(
-                    name -> name, name -> requirements(resources.section(name)))),
-        section.parsed("workspaceSize", KubernetesConfig::quantity).orElse(new Quantity("10Gi")),
-        section.duration("startTimeout", Duration.ofMinutes(5)));
+        section
+            .parsed("proxy", Addresses::parse)
+            .orElseThrow(
+                () -> section.problem("proxy", "is required: the HOST:PORT of the egress proxy")),
+        section.optionalText("proxyConfigMap"),
+        compute(section),
+        Maps.toMap(profiles.keys(), profile -> compute(profiles.section(profile).over(section))));
   }
 
-  private static ResourceRequirements requirements(Section section) {
-    section.only("requests", "limits");
-    return new ResourceRequirementsBuilder()
-        .withRequests(quantities(section.section("requests")))
-        .withLimits(quantities(section.section("limits")))
-        .build();
+  private static Compute compute(Section section) {
+    return Compute.from(section.section("sandbox"), section.section("resources"));
   }
 
-  private static Map<String, Quantity> quantities(Section section) {
-    return section.keys().stream()
-        .collect(
-            Collectors.toMap(
-                name -> name,
-                name -> section.parsed(name, KubernetesConfig::quantity).orElseThrow()));
+  /** A pod that was adopted may be of a profile that has since been removed. */
+  Compute computeOf(String profile) {
+    return computes.getOrDefault(profile, defaults);
   }
 
-  private static Quantity quantity(String text) {
-    if (!text.matches("\\d+(\\.\\d+)?(m|k|[KMGT]i|[MGT])?")) {
-      throw new InvalidInputException("must be a Kubernetes quantity, such as 500m or 2Gi");
-    }
-    return new Quantity(text);
-  }
-
+  /** The first is the default, which must not change because an operator adds one. */
   @Override
   public List<String> runtimes() {
-    return runtimeImages.keySet().stream().sorted().toList();
+    return runtimeImages.keySet().stream()
+        .sorted(Comparator.comparing(runtime -> runtime.equals("node-22") ? "" : runtime))
+        .toList();
   }
 
   @Override
   public Optional<Identities> identities() {
-    return Optional.of(new KubernetesIdentities(this));
+    return Optional.of(new KubernetesIdentities(name));
   }
 
   @Override
   public SandboxDriver open(Path data, CertificateAuthority authority, Host host)
       throws IOException {
-    return KubernetesDriver.connect(this, authority, host.clock());
+    return KubernetesDriver.connect(
+        new KubernetesClientBuilder().build(), this, authority, host.clock());
   }
 }

@@ -3,44 +3,61 @@ package dev.postern.controller.sandbox.kubernetes;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.SandboxDriver.State;
+import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
+import dev.postern.proto.Request;
+import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Finished;
 import dev.postern.support.Causes;
 import dev.postern.support.Signal;
+import dev.postern.support.job.Checks;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 
 /** One pod for each sandbox. An informer follows them, and lists again when its watch expires. */
 final class KubernetesDriver implements SandboxDriver {
-  private static final int CONFLICT = 409;
+  private static final List<String> VERBS = List.of("create", "get", "list", "watch", "delete");
+
+  /** How long the kubelet may take to say why it killed a container. */
+  private static final Duration STATUS_LAG = Duration.ofSeconds(5);
 
   private final KubernetesClient client;
   private final String namespace;
   private final SandboxPods pods;
+  private final ProxyLink proxy;
   private final InstantSource clock;
   private final Signal changes = new Signal();
   private final SharedIndexInformer<Pod> informer;
 
   private KubernetesDriver(
-      KubernetesClient client, String namespace, SandboxPods pods, InstantSource clock) {
+      KubernetesClient client,
+      String namespace,
+      SandboxPods pods,
+      ProxyLink proxy,
+      InstantSource clock) {
     this.client = client;
     this.namespace = namespace;
     this.pods = pods;
+    this.proxy = proxy;
     this.clock = clock;
     informer =
         client
@@ -51,10 +68,15 @@ final class KubernetesDriver implements SandboxDriver {
   }
 
   static KubernetesDriver connect(
-      KubernetesConfig config, CertificateAuthority authority, InstantSource clock)
+      KubernetesClient client,
+      KubernetesConfig config,
+      CertificateAuthority authority,
+      InstantSource clock)
       throws IOException {
-    KubernetesClient client = new KubernetesClientBuilder().build();
     try {
+      config
+          .proxyConfigMap()
+          .ifPresent(name -> ProxyLink.publish(client, name, authority.certificate()));
       String namespace =
           config.namespace().orElse(requireNonNullElse(client.getNamespace(), "default"));
       List<OwnerReference> owners =
@@ -72,6 +94,7 @@ final class KubernetesDriver implements SandboxDriver {
               authority.fingerprint().substring(0, 16),
               Pem.of(authority.certificate()),
               owners),
+          new ProxyLink(config.proxy(), authority.keys().getPrivate()),
           clock);
     } catch (KubernetesClientException e) {
       client.close();
@@ -94,34 +117,85 @@ final class KubernetesDriver implements SandboxDriver {
   }
 
   @Override
-  public void create(Request request) throws JobFailure {
+  public Assignment equip(Assignment assignment, Request request) throws JobFailure {
+    return assignment.toBuilder()
+        .setEgress(proxy.egress(request, assignment.getGit().getUrl()))
+        .setBrowserSandbox(
+            pods.config().computeOf(request.profile().name()).seccompProfile().isPresent())
+        .build();
+  }
+
+  @Override
+  public Optional<Waiting> create(Request request) throws JobFailure {
     try {
-      client.pods().inNamespace(namespace).resource(pods.podFor(request)).create();
+      client.pods().inNamespace(namespace).resource(pods.podFor(request, clock.instant())).create();
+      return Optional.empty();
     } catch (KubernetesClientException e) {
-      if (e.getCode() != CONFLICT) {
-        throw new JobFailure(
-            FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
-            "Kubernetes did not create the sandbox's pod: " + describe(e));
-      }
+      return CreateErrors.judge(
+          e.getCode(),
+          describe(e),
+          Duration.between(request.askedAt(), clock.instant()),
+          pods.config().computeOf(request.profile().name()));
     }
   }
 
   @Override
   public State observe(String name) {
-    Pod pod = informer.getStore().getByKey(namespace + "/" + name);
     try {
       // The informer may not have heard of a new pod yet, so only the API can say that it is gone.
-      pod = pod != null ? pod : client.pods().inNamespace(namespace).withName(name).get();
+      return known(name)
+          .or(() -> Optional.ofNullable(client.pods().inNamespace(namespace).withName(name).get()))
+          .map(pod ->
+              PodStates.of(
+                  pod,
+                  clock.instant(),
+                  pods.config()
+                      .computeOf(
+                          pod.getMetadata()
+                              .getLabels()
+                              .getOrDefault(SandboxPods.PROFILE_LABEL, ""))))
+          .orElse(new State.Lost("The sandbox's pod was deleted."));
     } catch (KubernetesClientException e) {
-      return new State.Starting(describe(e));
+      return e.getCode() == CreateErrors.FORBIDDEN
+          ? new State.Failed(FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN, describe(e))
+          : new State.Starting(Waiting.WAITING_CLUSTER);
     }
-    return pod == null
-        ? new State.Lost("The sandbox's pod was deleted.")
-        : PodStates.of(
-            pod,
-            Duration.between(
-                Instant.parse(pod.getMetadata().getCreationTimestamp()), clock.instant()),
-            pods.config().startTimeout());
+  }
+
+  @Override
+  public Optional<JobFailure> causeOf(String name, Finished finished) throws InterruptedException {
+    long start = System.nanoTime();
+    for (long seen = changes.count();
+        finished.getKilled()
+            && System.nanoTime() - start < STATUS_LAG.toNanos()
+            && known(name)
+                .filter(pod -> !pod.isMarkedForDeletion() && PodStates.ended(pod).isEmpty())
+                .isPresent();
+        seen = changes.count()) {
+      changes.await(seen, Duration.ofMillis(250));
+    }
+    // Where the kernel killed one process and not the container, only the agent knows.
+    Optional<String> byAgent =
+        Optional.of(SandboxPods.APP)
+            .filter(_ ->
+                finished.getFailure().getFailureClass()
+                    == FailureClass.FAILURE_CLASS_OUT_OF_MEMORY);
+    return known(name)
+        .flatMap(pod ->
+            byAgent
+                .or(() ->
+                    PodStates.ended(pod).stream()
+                        .filter(PodStates::ranOutOfMemory)
+                        .map(ContainerStatus::getName)
+                        .findFirst())
+                .map(container ->
+                    new JobFailure(
+                        FailureClass.FAILURE_CLASS_OUT_OF_MEMORY,
+                        PodStates.outOfMemory(pod, container))));
+  }
+
+  private Optional<Pod> known(String name) {
+    return Optional.ofNullable(informer.getStore().getByKey(namespace + "/" + name));
   }
 
   @Override
@@ -144,6 +218,47 @@ final class KubernetesDriver implements SandboxDriver {
         .filter(pod -> !pod.isMarkedForDeletion())
         .map(pod -> pod.getMetadata().getName())
         .toList();
+  }
+
+  @Override
+  public List<Check> check() {
+    try {
+      List<String> missing =
+          VERBS.stream()
+              .filter(verb ->
+                  !client
+                      .authorization()
+                      .v1()
+                      .selfSubjectAccessReview()
+                      .create(
+                          new SelfSubjectAccessReviewBuilder()
+                              .withNewSpec()
+                              .withNewResourceAttributes()
+                              .withNamespace(namespace)
+                              .withResource("pods")
+                              .withVerb(verb)
+                              .endResourceAttributes()
+                              .endSpec()
+                              .build())
+                      .getStatus()
+                      .getAllowed())
+              .toList();
+      return List.of(
+          missing.isEmpty()
+              ? Checks.ok("rbac", "The controller may manage pods in " + namespace + ".")
+              : Checks.failed(
+                  "rbac",
+                  new JobFailure(
+                      FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN,
+                      "The controller may not "
+                          + String.join(", ", missing)
+                          + " pods in "
+                          + namespace
+                          + ".")));
+    } catch (KubernetesClientException e) {
+      return List.of(
+          Checks.failed("rbac", describe(e), "Let the controller reach the Kubernetes API."));
+    }
   }
 
   @Override

@@ -27,10 +27,10 @@ final class KubernetesIdentities implements Identities {
   private static final int UNAUTHORIZED = 401;
 
   private final Config own = Config.autoConfigure(null);
-  private final KubernetesConfig config;
+  private final Optional<String> runner;
 
-  KubernetesIdentities(KubernetesConfig config) {
-    this.config = config;
+  KubernetesIdentities(Optional<String> runner) {
+    this.runner = runner;
   }
 
   @Override
@@ -52,12 +52,11 @@ final class KubernetesIdentities implements Identities {
         new SelfSubjectAccessReviewBuilder()
             .withNewSpec()
             .withNewResourceAttributes()
-            .withNamespace(
-                config.namespace().orElse(requireNonNullElse(own.getNamespace(), "default")))
+            .withNamespace(requireNonNullElse(own.getNamespace(), "default"))
             .withGroup(Right.GROUP)
             .withResource(right.resource())
             .withVerb(right.verb())
-            .withName(config.owner().orElse(null))
+            .withName(runner.orElse(null))
             .endResourceAttributes()
             .endSpec()
             .build();

@@ -5,18 +5,22 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.Waiting;
 import dev.postern.support.document.Times;
 import dev.postern.support.sandbox.SandboxLayout;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pod's status. Containers are found by name, since others may have been injected. */
@@ -26,26 +30,46 @@ final class PodStates {
   private static final Set<String> BAD_CONTAINER =
       Set.of("CreateContainerConfigError", "CreateContainerError", "RunContainerError");
 
-  /** Long enough for the kubelet's first retry, so that one failed pull is forgiven. */
-  private static final Duration PULL_PATIENCE = Duration.ofSeconds(40);
+  /** A registry's own refusals, which another pull would only repeat. */
+  private static final Pattern REFUSED_PULL =
+      Pattern.compile(
+          "(?i): not found|manifest unknown|401 Unauthorized|403 Forbidden|authorization failed|access denied|authentication required");
+
+  private static final Pattern OVER_DISK_LIMIT =
+      Pattern.compile("exceeds the (total )?limit|exceeded its local ephemeral storage");
+
+  /** Long enough for the kubelet's first two retries. */
+  private static final Duration PULL_PATIENCE = Duration.ofSeconds(60);
 
   private PodStates() {}
 
-  static State of(Pod pod, Duration age, Duration startTimeout) {
-    PodStatus status = requireNonNullElse(pod.getStatus(), new PodStatus());
-    if (pod.getMetadata().getDeletionTimestamp() != null) {
+  static State of(Pod pod, Instant now, Compute compute) {
+    PodStatus status = statusOf(pod);
+    if (pod.isMarkedForDeletion()) {
       return new State.Lost("The sandbox's pod was deleted.");
+    }
+    if ("Evicted".equals(status.getReason())
+        && OVER_DISK_LIMIT.matcher(requireNonNullElse(status.getMessage(), "")).find()) {
+      return new State.Failed(
+          FailureClass.FAILURE_CLASS_DISK_LIMIT,
+          "The sandbox went past its disk limit: " + status.getMessage().strip());
     }
     if ("Failed".equals(status.getPhase()) && status.getReason() != null) {
       return new State.Lost(
           "The sandbox's pod failed: " + explain(status.getReason(), status.getMessage()));
     }
-    List<ContainerStatus> containers =
-        status.getContainerStatuses().stream()
-            .filter(each -> SandboxPods.CONTAINERS.contains(each.getName()))
-            .toList();
+    // From when a node took the pod, or until then from its creation.
+    Duration age =
+        Duration.between(
+            Instant.parse(
+                requireNonNullElse(
+                    status.getStartTime(), pod.getMetadata().getCreationTimestamp())),
+            now);
+    List<ContainerStatus> containers = containers(pod);
     Optional<State> trouble =
-        containers.stream().flatMap(container -> trouble(container, age).stream()).findFirst();
+        containers.stream()
+            .flatMap(container -> trouble(pod, container, age).stream())
+            .min(Comparator.comparing(State.Starting.class::isInstance));
     if (trouble.isPresent()) {
       return trouble.get();
     }
@@ -55,34 +79,84 @@ final class PodStates {
       return new State.Ready(
           HostAndPort.fromParts(status.getPodIP(), SandboxLayout.POD_PORT), Optional.empty());
     }
-    String reason =
+    Optional<String> unscheduled =
         status.getConditions().stream()
-            .filter(condition ->
-                "False".equals(condition.getStatus()) && condition.getMessage() != null)
-            .map(PodCondition::getMessage)
-            .findFirst()
-            .orElse("its containers have not started");
-    return age.compareTo(startTimeout) < 0
-        ? new State.Starting(reason)
+            .filter(
+                each -> each.getType().equals("PodScheduled") && each.getStatus().equals("False"))
+            .map(each -> requireNonNullElse(each.getMessage(), ""))
+            .findFirst();
+    if (unscheduled.isPresent()) {
+      return age.compareTo(compute.scheduleTimeout()) < 0
+          ? new State.Starting(Waiting.WAITING_SCHEDULING)
+          : new State.Failed(
+              unscheduled
+                      .get()
+                      .matches(
+                          "(?is).*(persistent ?volume|volume node|ephemeral volume|free storage).*")
+                  ? FailureClass.FAILURE_CLASS_VOLUME_UNAVAILABLE
+                  : FailureClass.FAILURE_CLASS_POD_UNSCHEDULABLE,
+              "No node took the sandbox's pod in "
+                  + Times.format(compute.scheduleTimeout())
+                  + ": "
+                  + unscheduled.get());
+    }
+    return age.compareTo(compute.startTimeout()) < 0
+        ? new State.Starting(Waiting.WAITING_UNSPECIFIED)
         : new State.Failed(
             FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
-            "The sandbox's pod did not start in " + Times.format(startTimeout) + ": " + reason);
+            "The sandbox's pod did not start in "
+                + Times.format(compute.startTimeout())
+                + ": its images, volumes or network were not ready.");
   }
 
-  private static Optional<State> trouble(ContainerStatus container, Duration age) {
+  /** The containers that have ended. */
+  static List<ContainerStatus> ended(Pod pod) {
+    return containers(pod).stream()
+        .filter(each -> each.getState().getTerminated() != null)
+        .toList();
+  }
+
+  static boolean ranOutOfMemory(ContainerStatus ended) {
+    return "OOMKilled".equals(ended.getState().getTerminated().getReason());
+  }
+
+  static String outOfMemory(Pod pod, String container) {
+    return "The "
+        + container
+        + " container ran out of memory"
+        + pod.getSpec().getContainers().stream()
+            .filter(each -> each.getName().equals(container) && each.getResources() != null)
+            .flatMap(each -> Stream.ofNullable(each.getResources().getLimits().get("memory")))
+            .map(limit -> "; its limit is " + limit)
+            .findFirst()
+            .orElse("")
+        + ".";
+  }
+
+  private static PodStatus statusOf(Pod pod) {
+    return requireNonNullElse(pod.getStatus(), new PodStatus());
+  }
+
+  private static List<ContainerStatus> containers(Pod pod) {
+    return statusOf(pod).getContainerStatuses().stream()
+        .filter(each -> SandboxPods.CONTAINERS.contains(each.getName()))
+        .toList();
+  }
+
+  private static Optional<State> trouble(Pod pod, ContainerStatus container, Duration age) {
     ContainerStateWaiting waiting = container.getState().getWaiting();
     ContainerStateTerminated ended = container.getState().getTerminated();
     String reason = waiting == null ? "" : requireNonNullElse(waiting.getReason(), "");
-    if (waiting != null
-        && (BAD_IMAGE.contains(reason)
-            || (FAILED_PULL.contains(reason) && age.compareTo(PULL_PATIENCE) > 0))) {
+    if (waiting != null && (BAD_IMAGE.contains(reason) || FAILED_PULL.contains(reason))) {
+      String why = explain(reason, waiting.getMessage());
       return Optional.of(
-          new State.Failed(
-              FailureClass.FAILURE_CLASS_IMAGE_UNAVAILABLE,
-              "The image "
-                  + container.getImage()
-                  + " cannot be pulled: "
-                  + explain(reason, waiting.getMessage())));
+          BAD_IMAGE.contains(reason)
+                  || REFUSED_PULL.matcher(why).find()
+                  || age.compareTo(PULL_PATIENCE) > 0
+              ? new State.Failed(
+                  FailureClass.FAILURE_CLASS_IMAGE_UNAVAILABLE,
+                  "The image " + container.getImage() + " cannot be pulled: " + why)
+              : new State.Starting(Waiting.WAITING_IMAGE));
     }
     if (waiting != null && BAD_CONTAINER.contains(reason)) {
       return Optional.of(cannotStart(container, explain(reason, waiting.getMessage())));
@@ -91,20 +165,24 @@ final class PodStates {
       return Optional.of(cannotStart(container, explain("StartError", ended.getMessage())));
     }
     // The agent sees the other two end, and reports that with the phase and the logs.
-    return ended != null && container.getName().equals(SandboxPods.AGENT)
-        ? Optional.of(
-            new State.Lost(
+    if (ended == null || !container.getName().equals(SandboxPods.AGENT)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        ranOutOfMemory(container)
+            ? new State.Failed(
+                FailureClass.FAILURE_CLASS_OUT_OF_MEMORY, outOfMemory(pod, SandboxPods.AGENT))
+            : new State.Lost(
                 "The agent's container ended with code "
                     + ended.getExitCode()
                     + " ("
                     + ended.getReason()
-                    + ")."))
-        : Optional.empty();
+                    + ")."));
   }
 
   private static State cannotStart(ContainerStatus container, String why) {
     return new State.Failed(
-        FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
+        FailureClass.FAILURE_CLASS_CONTAINER_FAILED,
         "The "
             + container.getName()
             + " container ("

@@ -2,23 +2,32 @@ package dev.postern.controller.sandbox.kubernetes;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
+import dev.postern.controller.admission.Dns;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.sandbox.SandboxLayout;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.HostAlias;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.SeccompProfile;
 import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Builds the sandbox pod without calling Kubernetes. It holds nothing of the job, and no secret.
@@ -31,44 +40,73 @@ record SandboxPods(
   static final List<String> CONTAINERS = List.of(AGENT, APP, BROWSER);
   static final String RUNNER_LABEL = "postern.dev/runner";
 
+  static final String PROFILE_LABEL = "postern.dev/profile";
   private static final SandboxLayout LAYOUT = new SandboxLayout(Path.of("/postern"));
   private static final Path TEMPORARY = Path.of("/tmp");
 
   /** Lets the controller end the job in order, with its logs, before the kubelet ends the pod. */
-  private static final Duration GRACE = Duration.ofMinutes(2);
+  static final Duration GRACE = Duration.ofMinutes(2);
 
-  Pod podFor(SandboxDriver.Request request) {
+  private static final Map<String, String> NO_MESH_LABELS =
+      Map.of("sidecar.istio.io/inject", "false", "istio.io/dataplane-mode", "none");
+  private static final Map<String, String> NO_MESH_ANNOTATIONS =
+      Map.of("linkerd.io/inject", "disabled", "consul.hashicorp.com/connect-inject", "false");
+
+  /** The agent link has mutual TLS of its own, and the controller is outside the mesh. */
+  private static final Map<String, String> MESH_ANNOTATIONS =
+      Maps.toMap(
+          List.of(
+              "traffic.sidecar.istio.io/excludeInboundPorts",
+              "config.linkerd.io/skip-inbound-ports"),
+          _ -> "" + SandboxLayout.POD_PORT);
+
+  Pod podFor(SandboxDriver.Request request, Instant now) {
+    Compute compute = config.computeOf(request.profile().name());
+    Dns dns = request.profile().dns();
     Quantity small = new Quantity("16Mi");
     return new PodBuilder()
         .withNewMetadata()
         .withName(request.name())
+        .addToLabels(compute.mesh() ? Map.of() : NO_MESH_LABELS)
+        .addToAnnotations(compute.mesh() ? MESH_ANNOTATIONS : NO_MESH_ANNOTATIONS)
+        .addToLabels(compute.labels())
+        .addToAnnotations(compute.annotations())
+        // These come last, since the NetworkPolicies select by them.
         .addToLabels(config.labels())
         .addToLabels(RUNNER_LABEL, runner)
+        .addToLabels(PROFILE_LABEL, request.profile().name())
         .addToLabels("app.kubernetes.io/component", "sandbox")
-        .addToLabels("sidecar.istio.io/inject", "false")
-        .addToAnnotations("linkerd.io/inject", "disabled")
         .withOwnerReferences(owners)
         .endMetadata()
-        .withNewSpec()
+        .withNewSpecLike(compute.placement())
         .withRestartPolicy("Never")
-        .withActiveDeadlineSeconds(request.lifetime().plus(GRACE).toSeconds())
+        .withActiveDeadlineSeconds(
+            Math.max(1, Duration.between(now, request.deadline()).plus(GRACE).toSeconds()))
         .withTerminationGracePeriodSeconds(1L)
         .withAutomountServiceAccountToken(false)
         .withEnableServiceLinks(false)
-        .withImagePullSecrets(config.pullSecrets().stream().map(LocalObjectReference::new).toList())
+        .withDnsPolicy(dns.nameservers().isEmpty() ? "ClusterFirst" : "None")
+        .withNewDnsConfig()
+        .withNameservers(dns.nameservers())
+        .withSearches(dns.searches())
+        .endDnsConfig()
+        .withHostAliases(aliases(dns))
+        .withImagePullSecrets(
+            compute.pullSecrets().stream().map(LocalObjectReference::new).toList())
         .withNewSecurityContext()
         .withRunAsNonRoot(true)
-        .withRunAsUser(config.user().orElse(null))
-        .withRunAsGroup(config.user().orElse(null))
+        .withRunAsUser(compute.user().orElse(null))
+        .withRunAsGroup(compute.group().orElse(null))
+        .withFsGroup(compute.storageClass().flatMap(_ -> compute.group()).orElse(null))
         .withNewSeccompProfile()
         .withType("RuntimeDefault")
         .endSeccompProfile()
         .endSecurityContext()
-        .withContainers(agent(request), app(request), browser())
+        .withContainers(agent(request, compute), app(request, compute), browser(compute))
         .withVolumes(
-            onDisk("workspace", config.workspaceSize()),
-            onDisk("agent", config.workspaceSize()),
-            onDisk("app-tmp", config.workspaceSize()),
+            workspace(compute),
+            onDisk("agent", compute.workspaceSize()),
+            onDisk("app-tmp", compute.workspaceSize()),
             onDisk("agent-tmp", new Quantity("1Gi")),
             onDisk("browser-tmp", new Quantity("2Gi")),
             // The application's commands hold its secrets, which must not reach the node's disk.
@@ -80,8 +118,47 @@ record SandboxPods(
         .build();
   }
 
-  private Container agent(SandboxDriver.Request request) {
-    return container(AGENT, config.agentImage())
+  private static List<HostAlias> aliases(Dns dns) {
+    // Both loopback addresses, since a dev server may bind either.
+    return Stream.concat(
+            dns.aliases().entrySet().stream(),
+            dns.appHost().stream()
+                .flatMap(host -> Stream.of(Map.entry(host, "127.0.0.1"), Map.entry(host, "::1"))))
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getValue,
+                TreeMap::new,
+                Collectors.mapping(Map.Entry::getKey, Collectors.toList())))
+        .entrySet()
+        .stream()
+        .map(each -> new HostAlias(each.getValue(), each.getKey()))
+        .toList();
+  }
+
+  /** A claim of this kind is made with the pod and deleted with it. */
+  private static Volume workspace(Compute compute) {
+    return compute
+        .storageClass()
+        .map(storageClass ->
+            new VolumeBuilder()
+                .withName("workspace")
+                .withNewEphemeral()
+                .withNewVolumeClaimTemplate()
+                .withNewSpec()
+                .withAccessModes("ReadWriteOnce")
+                .withStorageClassName(storageClass)
+                .withNewResources()
+                .addToRequests("storage", compute.workspaceSize())
+                .endResources()
+                .endSpec()
+                .endVolumeClaimTemplate()
+                .endEphemeral()
+                .build())
+        .orElse(onDisk("workspace", compute.workspaceSize()));
+  }
+
+  private Container agent(SandboxDriver.Request request, Compute compute) {
+    return container(AGENT, config.agentImage(), compute)
         .withArgs("pod")
         .withEnv(
             variable(SandboxLayout.NAME_VARIABLE, request.name()),
@@ -101,8 +178,8 @@ record SandboxPods(
         .build();
   }
 
-  private Container app(SandboxDriver.Request request) {
-    return container(APP, requireNonNull(config.runtimeImages().get(request.runtime())))
+  private Container app(SandboxDriver.Request request, Compute compute) {
+    return container(APP, requireNonNull(config.runtimeImages().get(request.runtime())), compute)
         .withCommand(shim(LAYOUT.app()))
         .withVolumeMounts(
             mount("workspace", LAYOUT.workspace(), false),
@@ -112,8 +189,15 @@ record SandboxPods(
         .build();
   }
 
-  private Container browser() {
-    return container(BROWSER, config.browserImage())
+  private Container browser(Compute compute) {
+    return container(BROWSER, config.browserImage(), compute)
+        .editSecurityContext()
+        .withSeccompProfile(
+            compute
+                .seccompProfile()
+                .map(file -> new SeccompProfile(file, "Localhost"))
+                .orElse(null))
+        .endSecurityContext()
         .withCommand(shim(LAYOUT.browser()))
         .withEnv(variable("HOME", TEMPORARY.toString()))
         .withVolumeMounts(
@@ -122,12 +206,12 @@ record SandboxPods(
         .build();
   }
 
-  private ContainerBuilder container(String name, String image) {
+  private ContainerBuilder container(String name, String image, Compute compute) {
     return new ContainerBuilder()
         .withName(name)
         .withImage(image)
         .withImagePullPolicy(config.pullPolicy())
-        .withResources(config.resources().get(name))
+        .withResources(compute.resources().get(name))
         .withNewSecurityContext()
         .withAllowPrivilegeEscalation(false)
         .withReadOnlyRootFilesystem(true)

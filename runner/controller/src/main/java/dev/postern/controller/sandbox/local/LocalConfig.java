@@ -56,6 +56,30 @@ public record LocalConfig(Confinement isolation, List<String> inherit, List<Path
         section.parsedList("expose", Path::of));
   }
 
+  /** A setting that could not be enforced here is refused, so that nobody relies on it. */
+  public static void refuseWhatNeedsPods(Section profiles) {
+    for (Section profile : profiles.keys().stream().map(profiles::section).toList()) {
+      Map.of(
+              "dns",
+              profile,
+              "egress",
+              profile,
+              "resources",
+              profile,
+              "sandbox",
+              profile,
+              "clients",
+              profile.section("certificates"))
+          .forEach((key, parent) -> {
+            if (parent.has(key)) {
+              throw parent.problem(
+                  key,
+                  "needs the kubernetes driver; a local sandbox shares this machine's network and resources");
+            }
+          });
+    }
+  }
+
   /** The application's environment before the job adds to it. */
   Map<String, String> cleanEnvironment(Map<String, String> environment) {
     Map<String, String> clean = new HashMap<>(environment);

@@ -5,10 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.Host;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.SandboxDriver.State;
+import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
+import dev.postern.proto.Request;
+import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Finished;
 import dev.postern.support.Causes;
 import dev.postern.support.Signal;
+import dev.postern.support.job.Checks;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.sandbox.SandboxProcesses;
@@ -101,11 +108,36 @@ public final class LocalDriver implements SandboxDriver {
   }
 
   @Override
-  public void create(Request request) throws JobFailure {
-    String name = request.name();
-    if (states.putIfAbsent(name, new State.Starting("the agent has not answered")) != null) {
-      return;
+  public Assignment equip(Assignment assignment, Request request) {
+    return assignment;
+  }
+
+  @Override
+  public Optional<JobFailure> causeOf(String name, Finished finished) {
+    return Optional.empty();
+  }
+
+  @Override
+  public List<Check> check() {
+    return List.of(
+        bubblewrap.isPresent()
+            ? Checks.ok("isolation", "Applications run under bubblewrap.")
+            : Checks.failed(
+                "isolation",
+                "Applications run with all the rights of this user.",
+                "Install bubblewrap, and allow user namespaces."));
+  }
+
+  @Override
+  public Optional<Waiting> create(Request request) throws JobFailure {
+    if (states.putIfAbsent(request.name(), new State.Starting(Waiting.WAITING_UNSPECIFIED))
+        == null) {
+      start(request.name());
     }
+    return Optional.empty();
+  }
+
+  private void start(String name) throws JobFailure {
     SandboxLayout layout = new SandboxLayout(root.resolve(name));
     try {
       destroy(layout.root());

@@ -4,22 +4,39 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.sandbox.SandboxDriver.State;
-import dev.postern.proto.FailureClass;
+import dev.postern.proto.Waiting;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.JobFailure;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.time.Duration;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PodStatesTest {
   private static final String RUNNING =
       "{name: app, state: {running: {}}}, {name: browser, state: {running: {}}}";
+  private static final Compute COMPUTE = Fixtures.of("").config().defaults();
 
   private static State of(String status, int seconds) {
     Pod pod =
         new KubernetesSerialization()
-            .unmarshal("metadata: {name: a}\nstatus: {" + status + "}", Pod.class);
-    return PodStates.of(pod, Duration.ofSeconds(seconds), Duration.ofMinutes(5));
+            .unmarshal(
+                "metadata: {name: a, creationTimestamp: '"
+                    + Fixtures.NOW
+                    + "'}\n"
+                    + "spec: {containers: [{name: agent, resources: {limits: {memory: 1Gi}}}]}\nstatus: {"
+                    + status
+                    + "}",
+                Pod.class);
+    return PodStates.of(pod, Fixtures.NOW.plusSeconds(seconds), COMPUTE);
+  }
+
+  private static String failure(String status, int seconds) {
+    State.Failed failed = (State.Failed) of(status, seconds);
+    return Labels.of(failed.failureClass()) + " " + failed.message();
   }
 
   @Test
@@ -34,39 +51,70 @@ class PodStatesTest {
   }
 
   @Test
-  void oneFailedPullIsForgiven() {
+  void aFailedPullIsForgivenForAWhileAndARefusedOneIsNot() {
     String status =
-        "containerStatuses: [{name: agent, image: 'a:1', state: {waiting: {reason: ErrImagePull, message: '401'}}}]";
-
-    assertThat(of(status, 5)).isInstanceOf(State.Starting.class);
-    assertThat(of(status, 60))
+        "containerStatuses: [{name: agent, image: 'a:1', state: {waiting: {reason: ErrImagePull, message: 'connection reset'}}}]";
+    assertThat(of(status, 5)).isEqualTo(new State.Starting(Waiting.WAITING_IMAGE));
+    assertThat(failure(status, 61))
         .isEqualTo(
-            new State.Failed(
-                FailureClass.FAILURE_CLASS_IMAGE_UNAVAILABLE,
-                "The image a:1 cannot be pulled: ErrImagePull: 401"));
+            "image-unavailable The image a:1 cannot be pulled: ErrImagePull: connection reset");
+    assertThat(failure(status.replace("connection reset", "401 Unauthorized"), 1))
+        .startsWith("image-unavailable");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Insufficient memory, pod-unschedulable",
+    "pod has unbound immediate PersistentVolumeClaims, volume-unavailable"
+  })
+  void aPodThatNoNodeTakesSaysWhy(String message, String expected) {
+    String status = "conditions: [{type: PodScheduled, status: 'False', message: " + message + "}]";
+    assertThat(of(status, 10)).isEqualTo(new State.Starting(Waiting.WAITING_SCHEDULING));
+    assertThat(failure(status, 301)).startsWith(expected).endsWith("5m: " + message);
   }
 
   @Test
-  void aPodThatNeverStartsSaysWhy() {
-    String status =
-        "conditions: [{type: PodScheduled, status: 'False', message: Insufficient memory}]";
-
-    assertThat(of(status, 10)).isEqualTo(new State.Starting("Insufficient memory"));
-    assertThat(of(status, 301))
-        .isInstanceOfSatisfying(
-            State.Failed.class,
-            failed -> assertThat(failed.message()).endsWith("5m: Insufficient memory"));
-  }
-
-  @Test
-  void evictionAndTheAgentsDeathAreLosses() {
-    assertThat(of("phase: Failed, reason: Evicted", 10)).isInstanceOf(State.Lost.class);
+  void onlyThePodsOwnExcessIsAFailureAndTheRestIsALoss() {
     assertThat(
             of(
-                "containerStatuses: [{name: agent, state: {terminated: {exitCode: 137, reason: OOMKilled}}}, "
-                    + RUNNING
-                    + "]",
+                "phase: Failed, reason: Evicted, message: 'The node was low on resource: ephemeral-storage.'",
                 10))
-        .isEqualTo(new State.Lost("The agent's container ended with code 137 (OOMKilled)."));
+        .isInstanceOf(State.Lost.class);
+    assertThat(
+            failure(
+                "reason: Evicted, message: 'Usage of EmptyDir volume workspace exceeds the limit 1Gi'",
+                10))
+        .startsWith("disk-limit");
+    String ended =
+        "containerStatuses: [{name: agent, state: {terminated: {exitCode: 137, reason: Error}}}, "
+            + RUNNING
+            + "]";
+    assertThat(of(ended, 10)).isInstanceOf(State.Lost.class);
+    assertThat(failure(ended.replace("Error", "OOMKilled"), 10))
+        .isEqualTo("out-of-memory The agent container ran out of memory; its limit is 1Gi.");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "403, exceeded quota: q, 0, quota",
+    "403, exceeded quota: q, 600, quota-exceeded",
+    "403, failed quota: must specify limits.cpu, 0, pod-rejected",
+    "403, cannot create resource pods, 0, kubernetes-forbidden",
+    "403, violates PodSecurity, 0, pod-rejected",
+    "503, no, 0, cluster",
+    "-1, refused, 300, sandbox-failed",
+    "409, already exists, 0, created"
+  })
+  void eachRefusalToCreateHasItsClassAndDeadline(
+      int code, String message, int seconds, String expected) {
+    try {
+      assertThat(
+              CreateErrors.judge(code, message, Duration.ofSeconds(seconds), COMPUTE)
+                  .map(Labels::of)
+                  .orElse("created"))
+          .isEqualTo(expected);
+    } catch (JobFailure e) {
+      assertThat(Labels.of(e.failureClass())).isEqualTo(expected);
+    }
   }
 }

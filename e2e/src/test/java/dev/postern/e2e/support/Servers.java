@@ -1,0 +1,59 @@
+package dev.postern.e2e.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Real servers, each of which is returned once it listens. */
+public final class Servers {
+  private Servers() {}
+
+  public static Shell.Running start(Path directory, String host, int port, Object... command)
+      throws IOException {
+    Shell.Running server = Shell.start(Files.createDirectories(directory), Map.of(), command);
+    Shell.eventually()
+        .failFast(() -> assertThat(server.process().isAlive()).as(server.err()).isTrue())
+        .ignoreExceptions()
+        .untilAsserted(() -> new Socket(host, port).close());
+    return server;
+  }
+
+  /**
+   * {@code servers} is the inside of the http block, and {@code port} is one that it listens on.
+   */
+  public static Shell.Running nginx(Path directory, String host, int port, String servers)
+      throws IOException {
+    Path settings =
+        Files.writeString(
+            Files.createDirectories(directory).resolve("nginx.conf"),
+            """
+            user root; daemon off; master_process off; pid nginx.pid; events {}
+            http {
+              access_log access.log; client_max_body_size 0; proxy_buffering off; proxy_request_buffering off; proxy_http_version 1.1;
+              client_body_temp_path t1; proxy_temp_path t2; fastcgi_temp_path t3; uwsgi_temp_path t4; scgi_temp_path t5;
+              %s
+            }
+            """
+                .formatted(servers));
+    return start(directory, host, port, "nginx", "-p", directory, "-e", "stderr", "-c", settings);
+  }
+
+  /** {@code settings} is more lines of its configuration. */
+  public static Shell.Running tinyproxy(Path directory, String host, int port, String settings)
+      throws IOException {
+    return start(
+        directory,
+        host,
+        port,
+        "tinyproxy",
+        "-d",
+        "-c",
+        Files.writeString(
+            Files.createDirectories(directory).resolve("tinyproxy.conf"),
+            "Listen " + host + "\nPort " + port + "\n" + settings + "\n"));
+  }
+}

@@ -1,0 +1,164 @@
+package dev.postern.agent.app;
+
+import com.google.common.net.HostAndPort;
+import com.google.common.net.PercentEscaper;
+import com.google.common.xml.XmlEscapers;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
+import dev.postern.proto.agent.Registries;
+import dev.postern.proto.agent.Registry;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Points each package manager at the profile's registries and at the proxy, by files in the home
+ * directory and by variables.
+ */
+final class PackageManagers {
+  private final Path home;
+  private final Optional<HostAndPort> proxy;
+
+  PackageManagers(Path home, Optional<HostAndPort> proxy) {
+    this.home = home;
+    this.proxy = proxy;
+  }
+
+  /** {@code usesYarn} adds a setting that Yarn 1 needs and npm warns of. */
+  Map<String, String> configure(Registries registries, boolean usesYarn) throws IOException {
+    Map<String, String> variables = new LinkedHashMap<>();
+    if (registries.hasNpm()) {
+      npm(registries.getNpm(), usesYarn);
+      variables.putAll(corepack(registries.getNpm()));
+    }
+    yarn(registries.getNpm());
+    if (registries.hasPypi()) {
+      variables.putAll(python(registries.getPypi()));
+    }
+    maven(registries.getMaven());
+    return variables;
+  }
+
+  /** pnpm and Yarn 1 read this file too. */
+  private void npm(Registry registry, boolean usesYarn) throws IOException {
+    String scope = registry.getUrl().replaceFirst("^\\w+:", "") + ":";
+    String login =
+        registry.getSecret().isEmpty()
+            ? ""
+            : scope
+                + (registry.getUsername().isEmpty() ? "_authToken=" : "_auth=")
+                + Logins.credential(registry)
+                + "\n"
+                + (usesYarn ? "always-auth=true\n" : "");
+    Files.writeString(home.resolve(".npmrc"), "registry=" + registry.getUrl() + "\n" + login);
+    Files.writeString(
+        home.resolve(".yarnrc"), "registry " + new JsonPrimitive(registry.getUrl()) + "\n");
+  }
+
+  private static Map<String, String> corepack(Registry registry) {
+    Map<String, String> variables =
+        new HashMap<>(Map.of("COREPACK_NPM_REGISTRY", registry.getUrl().replaceFirst("/$", "")));
+    if (!registry.getSecret().isEmpty()) {
+      variables.putAll(
+          registry.getUsername().isEmpty()
+              ? Map.of("COREPACK_NPM_TOKEN", registry.getSecret())
+              : Map.of(
+                  "COREPACK_NPM_USERNAME",
+                  registry.getUsername(),
+                  "COREPACK_NPM_PASSWORD",
+                  registry.getSecret()));
+    }
+    return variables;
+  }
+
+  /** Yarn 2 and later read no proxy variable and no .npmrc. JSON is YAML. */
+  private void yarn(Registry registry) throws IOException {
+    JsonObject settings = new JsonObject();
+    proxy.ifPresent(address ->
+        List.of("httpProxy", "httpsProxy")
+            .forEach(key -> settings.addProperty(key, "http://" + address)));
+    if (!registry.getUrl().isEmpty()) {
+      settings.addProperty("npmRegistryServer", registry.getUrl());
+    }
+    if (registry.getUrl().startsWith("http:")) {
+      JsonArray hosts = new JsonArray();
+      hosts.add(URI.create(registry.getUrl()).getHost());
+      settings.add("unsafeHttpWhitelist", hosts);
+    }
+    if (!registry.getSecret().isEmpty()) {
+      settings.addProperty("npmAlwaysAuth", true);
+      settings.addProperty(
+          registry.getUsername().isEmpty() ? "npmAuthToken" : "npmAuthIdent",
+          Logins.credential(registry));
+    }
+    if (!settings.isEmpty()) {
+      Files.writeString(home.resolve(".yarnrc.yml"), settings + "\n");
+    }
+  }
+
+  private static Map<String, String> python(Registry registry) {
+    var escaper = new PercentEscaper("-._~", false);
+    String url =
+        registry.getSecret().isEmpty()
+            ? registry.getUrl()
+            : registry
+                .getUrl()
+                .replaceFirst(
+                    "://",
+                    "://"
+                        + escaper.escape(registry.getUsername())
+                        + ":"
+                        + escaper.escape(registry.getSecret())
+                        + "@");
+    Map<String, String> variables =
+        new HashMap<>(Map.of("PIP_INDEX_URL", url, "UV_DEFAULT_INDEX", url));
+    if (url.startsWith("http:")) {
+      // Or pip passes the index over. With the port named, no HTTPS is affected.
+      variables.put(
+          "PIP_TRUSTED_HOST",
+          HostAndPort.fromString(URI.create(registry.getUrl()).getAuthority())
+              .withDefaultPort(80)
+              .toString());
+    }
+    return variables;
+  }
+
+  private void maven(Registry registry) throws IOException {
+    StringBuilder settings = new StringBuilder();
+    proxy.ifPresent(address ->
+        settings.append(
+            "<proxies><proxy><protocol>http</protocol>"
+                + element("host", address.getHost())
+                + element("port", "" + address.getPort())
+                + "</proxy></proxies>"));
+    if (!registry.getUrl().isEmpty()) {
+      settings.append(
+          "<mirrors><mirror><id>postern</id><mirrorOf>*</mirrorOf>"
+              + element("url", registry.getUrl())
+              + "</mirror></mirrors>");
+    }
+    if (!registry.getSecret().isEmpty()) {
+      settings.append(
+          "<servers><server><id>postern</id>"
+              + element("username", registry.getUsername())
+              + element("password", registry.getSecret())
+              + "</server></servers>");
+    }
+    if (!settings.isEmpty()) {
+      Files.writeString(
+          Files.createDirectories(home.resolve(".m2")).resolve("settings.xml"),
+          "<settings>" + settings + "</settings>\n");
+    }
+  }
+
+  private static String element(String name, String text) {
+    return "<" + name + ">" + XmlEscapers.xmlContentEscaper().escape(text) + "</" + name + ">";
+  }
+}

@@ -1,0 +1,158 @@
+package dev.postern.agent.doctor;
+
+import static java.util.Objects.requireNonNull;
+
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.options.WaitUntilState;
+import dev.postern.agent.Surroundings;
+import dev.postern.agent.app.Shim;
+import dev.postern.agent.browser.Chromium;
+import dev.postern.agent.browser.PlaywrightErrors;
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.journal.Journal;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
+import dev.postern.proto.Check;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Phase;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.DiagnoseRequest;
+import dev.postern.proto.agent.Registries;
+import dev.postern.support.job.Checks;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/** The checks of one sandbox. They take the same ways as a job does. */
+public final class Diagnosis {
+  private final Surroundings surroundings;
+  private final DiagnoseRequest request;
+  private final Assignment assignment;
+  private final Shim shim;
+  private final Journal journal;
+  private final Consumer<Check> report;
+
+  public Diagnosis(
+      Surroundings surroundings,
+      DiagnoseRequest request,
+      Shim shim,
+      Journal journal,
+      Consumer<Check> report) {
+    this.surroundings = surroundings;
+    this.request = request;
+    this.assignment = request.getAssignment();
+    this.shim = shim;
+    this.journal = journal;
+    this.report = report;
+  }
+
+  public void run() throws IOException, InterruptedException {
+    Network network = Network.open(surroundings, assignment, _ -> {});
+    Chromium chromium = Chromium.launch(surroundings, network, assignment.getBrowserSandbox());
+    PhaseLog log = journal.begin(Phase.PHASE_CHECKOUT);
+    try (HostChecks hosts = new HostChecks(network, report)) {
+      boolean reached = true;
+      for (String server : request.getGitServersList()) {
+        reached &= hosts.reach("git server", server);
+      }
+      report.accept(git(network, log, reached));
+      network.endCheckout(true);
+      Registries registries = assignment.getRegistries();
+      hosts.registry("npm", registries.getNpm(), "semver");
+      hosts.registry("pypi", registries.getPypi(), "pip/");
+      hosts.registry("maven", registries.getMaven(), "junit/junit/maven-metadata.xml");
+      for (String host : request.getHostsList()) {
+        hosts.reach("host", host);
+      }
+      hosts.ownDns();
+      request.getServicesList().forEach(service -> report.accept(PolicyChecks.open(service)));
+      if (request.getClosedCount() > 0) {
+        report.accept(PolicyChecks.closed(request.getClosedMap()));
+      }
+      report.accept(browser(chromium, hosts.secureSite()));
+    }
+  }
+
+  private Check git(Network network, PhaseLog log, boolean reached)
+      throws IOException, InterruptedException {
+    String url = assignment.getGit().getUrl();
+    if (url.isEmpty() || !reached) {
+      return reached
+          ? Checks.skipped(
+              "git",
+              "No repository was fetched, so the credentials were not tried.",
+              "Give --repository URL, or set checkRepository in the profile.")
+          : Checks.skipped("git", "The git server was not reached.", "");
+    }
+    try {
+      new Checkout(surroundings, assignment, network, log).listBranches();
+      return Checks.ok("git", url + " can be read.");
+    } catch (JobFailure e) {
+      return e.failureClass() == FailureClass.FAILURE_CLASS_GIT_ACCESS_DENIED
+          ? Checks.failed(
+              "git",
+              e.getMessage(),
+              "Set git.token or git.sshKey to credentials that may read it, and for SSH put the server's key in git.knownHosts.")
+          : Checks.failed("git", e);
+    }
+  }
+
+  /** Runs a command in the application's container. */
+  public Check runtime() throws IOException, InterruptedException {
+    String name = ("runtime " + assignment.getRuntime()).strip();
+    try {
+      Path workspace = Files.createDirectories(surroundings.layout().workspace());
+      return shim.run(": >probe", workspace, Map.of()).get() == 0
+          ? Checks.ok(name, "It runs commands, and can write its workspace.")
+          : Checks.failed(
+              name, "It cannot write its workspace.", "Check sandbox.storageClass and runAsUser.");
+    } catch (JobFailure | ExecutionException _) {
+      return Checks.failed(name, "Its shell does not run.", "Use an image that has sh and sleep.");
+    }
+  }
+
+  private Check browser(Chromium chromium, Optional<String> site)
+      throws IOException, InterruptedException {
+    AtomicReference<String> said = new AtomicReference<>("");
+    try {
+      chromium.use(browser -> {
+        Page page = browser.newPage();
+        page.screenshot();
+        said.set(
+            "Chromium "
+                + browser.version()
+                + " renders, with its own sandbox "
+                + (assignment.getBrowserSandbox() ? "on" : "off")
+                + site.map(url -> ", and trusts " + url).orElse("")
+                + ".");
+        site.ifPresent(url -> open(page, url));
+      });
+      return Checks.ok("browser", requireNonNull(said.get()));
+    } catch (JobFailure e) {
+      return Checks.failed("browser", e);
+    } catch (PlaywrightException e) {
+      return Checks.failed(
+          "browser",
+          PlaywrightErrors.summary(e),
+          "Check certificates.authorities, the browser's image and its memory.");
+    }
+  }
+
+  private static void open(Page page, String url) {
+    try {
+      page.navigate(url, new Page.NavigateOptions().setWaitUntil(WaitUntilState.COMMIT));
+    } catch (PlaywrightException e) {
+      // Any answer shows that TLS worked, even a refusal or a download.
+      if (PlaywrightErrors.summary(e).matches(".*ERR_(CERT|SSL|TUNNEL|PROXY).*")) {
+        throw e;
+      }
+    }
+  }
+}

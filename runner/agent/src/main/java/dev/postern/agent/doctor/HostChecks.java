@@ -1,0 +1,220 @@
+package dev.postern.agent.doctor;
+
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.agent.app.Logins;
+import dev.postern.agent.network.Network;
+import dev.postern.agent.network.Uplink;
+import dev.postern.proto.Check;
+import dev.postern.proto.CheckResult;
+import dev.postern.proto.agent.Registry;
+import dev.postern.support.Causes;
+import dev.postern.support.job.Checks;
+import dev.postern.support.network.HostNames;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+
+/** Whether a host resolves, is let through, is trusted, and takes the profile's credentials. */
+final class HostChecks implements AutoCloseable {
+  private static final Duration LIMIT = Duration.ofSeconds(20);
+  private static final String DNS =
+      "Set dns.nameservers to servers that know it, or add it to dns.aliases.";
+
+  private final Network network;
+  private final HttpClient client;
+  private final Consumer<Check> report;
+  private final List<String> resolved = new ArrayList<>();
+  private Optional<String> secureSite = Optional.empty();
+
+  HostChecks(Network network, Consumer<Check> report) {
+    this.network = network;
+    this.report = report;
+    client = network.httpClient();
+  }
+
+  /** An HTTPS address that has worked, and that the application may reach too. */
+  Optional<String> secureSite() {
+    return secureSite;
+  }
+
+  /** {@code url} is SCHEME://HOST:PORT. */
+  @CanIgnoreReturnValue
+  boolean reach(String name, String url) throws InterruptedException {
+    Check check = connect(name, url).orElse(Checks.ok(name, url + " is reached."));
+    if (check.getResult() == CheckResult.CHECK_RESULT_OK && url.startsWith("https:")) {
+      check =
+          ask(
+              name,
+              HttpRequest.newBuilder(URI.create(url + "/")),
+              _ -> Checks.ok(name, url + " is reached and trusted."));
+      secureSite =
+          name.equals("host") && check.getResult() == CheckResult.CHECK_RESULT_OK
+              ? Optional.of(url)
+              : secureSite;
+    }
+    report.accept(check);
+    return check.getResult() == CheckResult.CHECK_RESULT_OK;
+  }
+
+  /** {@code path} is that of a package that every mirror has. */
+  void registry(String kind, Registry registry, String path) throws InterruptedException {
+    if (registry.getUrl().isEmpty()) {
+      return;
+    }
+    String name = "registry " + kind;
+    String url = registry.getUrl();
+    Optional<Check> failed = connect(name, url);
+    var request = HttpRequest.newBuilder(URI.create(url + path));
+    Logins.authorization(registry).ifPresent(value -> request.header("Authorization", value));
+    Check check =
+        failed.isPresent()
+            ? failed.get()
+            : ask(
+                name,
+                request,
+                status ->
+                    status == 401 || status == 403
+                        ? Checks.failed(
+                            name,
+                            url + " answered " + status + ".",
+                            "Set the "
+                                + (kind.equals("npm") ? "token, or the " : "")
+                                + "username and password under registries."
+                                + kind
+                                + " to ones that it accepts.")
+                        : status >= 500
+                            ? Checks.failed(
+                                name,
+                                url + " answered " + status + ".",
+                                "Check the registry, and its own upstream.")
+                            : status == 404
+                                ? Checks.skipped(
+                                    name,
+                                    url
+                                        + " is reached, but does not have "
+                                        + path
+                                        + ", the package that was asked for.",
+                                    "If it mirrors the public registry, check registries."
+                                        + kind
+                                        + ".url.")
+                                : Checks.ok(
+                                    name,
+                                    url
+                                        + " serves packages"
+                                        + (registry.getSecret().isEmpty()
+                                            ? "."
+                                            : " with the profile's credentials.")));
+    secureSite =
+        secureSite.or(() ->
+            Optional.of(url)
+                .filter(_ ->
+                    url.startsWith("https:") && check.getResult() == CheckResult.CHECK_RESULT_OK));
+    report.accept(check);
+  }
+
+  /** Empty if the proxy connects. */
+  private Optional<Check> connect(String name, String url) {
+    if (network.uplink().isEmpty()) {
+      return Optional.empty();
+    }
+    HostAndPort server =
+        HostAndPort.fromString(URI.create(url).getAuthority())
+            .withDefaultPort(url.startsWith("https:") ? 443 : 80);
+    try {
+      Uplink.Tunnel tunnel = network.uplink().get().connect(server);
+      tunnel.socket().close();
+      if (!tunnel.chained() && HostNames.address(server.getHost()).isEmpty()) {
+        resolved.add(server.getHost());
+      }
+      return Optional.empty();
+    } catch (IOException e) {
+      String reason = Causes.of(e);
+      // Corporate proxies refuse CONNECT to a plain port, and still serve its requests.
+      return url.startsWith("http:") && reason.endsWith("refused (403)")
+          ? Optional.empty()
+          : Optional.of(Checks.failed(name, server + " " + reason + ".", remedy(reason)));
+    }
+  }
+
+  private static String remedy(String reason) {
+    if (reason.contains("dns.nameservers")) {
+      return DNS;
+    }
+    if (reason.contains("egress.privateRanges")) {
+      return "Add its range to egress.privateRanges.";
+    }
+    if (reason.contains("corporate proxy")) {
+      return "Check proxy.upstream and its credentials, or add the host to proxy.upstream.noProxy.";
+    }
+    return reason.contains("egress proxy") || reason.contains("grant")
+        ? "Check that the egress proxy's pods are ready, and read their log."
+        : "Check the host's name and port, and the firewall between the egress proxy and it.";
+  }
+
+  private Check ask(String name, HttpRequest.Builder request, IntFunction<Check> judge)
+      throws InterruptedException {
+    String host = request.build().uri().getAuthority();
+    try {
+      var answer =
+          client.send(request.timeout(LIMIT).build(), HttpResponse.BodyHandlers.ofInputStream());
+      answer.body().close();
+      return judge.apply(answer.statusCode());
+    } catch (IOException e) {
+      // With a client certificate the handshake is the forwarder's, and so is the reason.
+      String reason =
+          Causes.of(e).startsWith("Tunnel failed")
+              ? network.refusals().diagnosis().strip()
+              : host + ": " + Causes.of(e);
+      return Checks.failed(
+          name,
+          reason,
+          reason.contains("certification path")
+              ? "Add the CA that issued its certificate to certificates.authorities."
+              : reason.matches("(?s).*(certificate_required|bad_certificate|unknown_ca).*")
+                  ? "It asks for a client certificate; give it one under certificates.clients."
+                  : "Check the host's name and port, and that its certificate is for that name and has not expired.");
+    }
+  }
+
+  /**
+   * Programs that connect without the proxy use the pod's own DNS, which may be cut off where the
+   * proxy's is not.
+   */
+  void ownDns() {
+    if (resolved.isEmpty()) {
+      return;
+    }
+    try {
+      report.accept(
+          Checks.ok(
+              "dns",
+              "The pod resolves "
+                  + resolved.getFirst()
+                  + " to "
+                  + InetAddress.getByName(resolved.getFirst()).getHostAddress()
+                  + "."));
+    } catch (UnknownHostException _) {
+      report.accept(
+          Checks.failed(
+              "dns",
+              "The egress proxy resolves " + resolved.getFirst() + ", and the pod does not.",
+              "Set networkPolicy.dns to the pods or addresses that answer DNS."));
+    }
+  }
+
+  @Override
+  public void close() {
+    client.shutdownNow();
+  }
+}

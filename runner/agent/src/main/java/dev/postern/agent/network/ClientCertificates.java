@@ -1,0 +1,75 @@
+package dev.postern.agent.network;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.net.HostAndPort;
+import dev.postern.proto.agent.ClientCertificate;
+import dev.postern.support.network.HostRule;
+import dev.postern.support.pki.CertificateAuthority;
+import dev.postern.support.pki.Identity;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.pki.Tls;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+
+/**
+ * Presents the profile's client certificates on the sandbox's behalf. TLS to their hosts ends here,
+ * under a CA that lives only in this process, so every tool gets them with no setting of its own
+ * and the keys stay out of the branch's reach.
+ */
+final class ClientCertificates {
+  private record Entry(List<HostRule> hosts, SSLContext context) {}
+
+  private final CertificateAuthority authority;
+  private final Uplink uplink;
+  private final Cache<String, SSLContext> servers =
+      CacheBuilder.newBuilder().maximumSize(100).build();
+  private volatile List<Entry> entries;
+
+  ClientCertificates(
+      List<ClientCertificate> certificates, CertificateAuthority authority, Uplink uplink) {
+    this.authority = authority;
+    this.uplink = uplink;
+    entries =
+        certificates.stream()
+            .map(each ->
+                new Entry(
+                    each.getHostsList().stream().map(HostRule::parse).toList(),
+                    uplink.context(
+                        new Identity(
+                            Pem.privateKey("a client key", each.getKey()),
+                            Pem.certificates(
+                                "a client certificate", each.getChain().getBytes(UTF_8))))))
+            .toList();
+  }
+
+  void withdraw() {
+    entries = List.of();
+  }
+
+  /** Empty for a host that gets no certificate. */
+  Optional<SSLContext> toward(HostAndPort server) {
+    return entries.stream()
+        .filter(entry -> entry.hosts().stream().anyMatch(rule -> rule.matches(server)))
+        .map(Entry::context)
+        .findFirst();
+  }
+
+  Socket connect(HostAndPort server, SSLContext context) throws IOException {
+    return uplink.secure(uplink.connect(server).socket(), server, context);
+  }
+
+  /** Answers a tool's TLS as the host. */
+  Socket accept(Socket tool, String host) throws IOException {
+    return servers
+        .asMap()
+        .computeIfAbsent(host, _ -> Tls.httpsServer(authority.server(List.of(host))))
+        .getSocketFactory()
+        .createSocket(tool, null, true);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.postern.agent.network;
+
+import com.google.common.base.Ascii;
+import com.google.common.net.HostAndPort;
+import dev.postern.agent.Surroundings;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.pki.CertificateAuthority;
+import dev.postern.support.pki.Pem;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.http.HttpClient;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The profile's CAs and its way out, as each kind of tool needs to be told of them. */
+public final class Network {
+  private record Way(Uplink uplink, ClientCertificates certificates, HostAndPort forwarder) {}
+
+  private final Assignment assignment;
+  private final Trust trust;
+  private final Refusals refusals;
+  private final Optional<Way> way;
+
+  private Network(Assignment assignment, Trust trust, Refusals refusals, Optional<Way> way) {
+    this.assignment = assignment;
+    this.trust = trust;
+    this.refusals = refusals;
+    this.way = way;
+  }
+
+  /** {@code log} is told of each host that is not reached. */
+  public static Network open(Surroundings surroundings, Assignment assignment, Consumer<String> log)
+      throws IOException {
+    CertificateAuthority own =
+        CertificateAuthority.create("Postern sandbox", InstantSource.system());
+    List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
+    if (assignment.getClientCertificatesCount() > 0) {
+      authorities.add(Pem.of(own.certificate()));
+    }
+    Trust trust =
+        Trust.prepare(
+            authorities, surroundings.environment(), surroundings.layout().app().resolve("trust"));
+    Refusals refusals = new Refusals(log);
+    if (!assignment.hasEgress()) {
+      return new Network(assignment, trust, refusals, Optional.empty());
+    }
+    Uplink uplink =
+        new Uplink(
+            HostAndPort.fromString(assignment.getEgress().getProxy()),
+            assignment.getEgress().getCheckoutGrant(),
+            trust);
+    var certificates = new ClientCertificates(assignment.getClientCertificatesList(), own, uplink);
+    return new Network(
+        assignment,
+        trust,
+        refusals,
+        Optional.of(
+            new Way(uplink, certificates, new Forwarder(uplink, certificates, refusals).start())));
+  }
+
+  /**
+   * Gives up the git server, and for a commit that gets no secrets, the client certificates too.
+   */
+  public void endCheckout(boolean keepCertificates) {
+    way.ifPresent(open -> {
+      open.uplink().use(assignment.getEgress().getGrant());
+      if (!keepCertificates) {
+        open.certificates().withdraw();
+      }
+    });
+  }
+
+  public Trust trust() {
+    return trust;
+  }
+
+  public Refusals refusals() {
+    return refusals;
+  }
+
+  /** The proxy for tools. Empty where the sandbox shares a machine's network. */
+  public Optional<HostAndPort> proxy() {
+    return way.map(Way::forwarder);
+  }
+
+  public Optional<Uplink> uplink() {
+    return way.map(Way::uplink);
+  }
+
+  /**
+   * The name by which the browser knows the application. Not 127.0.0.1, where Next.js renders but
+   * does not hydrate.
+   */
+  public String appHost() {
+    return assignment.getAppHost().isEmpty() ? "localhost" : assignment.getAppHost();
+  }
+
+  /** The hosts that are in the sandbox itself. */
+  public List<String> ownHosts() {
+    return Stream.of("localhost", "127.0.0.1", "::1", appHost()).distinct().toList();
+  }
+
+  public Map<String, String> variables() {
+    Map<String, String> variables = new LinkedHashMap<>(trust.variables());
+    proxy()
+        .ifPresent(proxy -> {
+          // In both letter cases, since tools disagree.
+          Map.of(
+                  "HTTP_PROXY",
+                  "http://" + proxy,
+                  "HTTPS_PROXY",
+                  "http://" + proxy,
+                  "NO_PROXY",
+                  String.join(",", ownHosts()))
+              .forEach((name, value) ->
+                  variables.putAll(Map.of(name, value, Ascii.toLowerCase(name), value)));
+          variables.put("NODE_USE_ENV_PROXY", "1");
+        });
+    return variables;
+  }
+
+  public Map<String, String> javaProperties() {
+    Map<String, String> properties = new TreeMap<>(trust.javaProperties());
+    proxy()
+        .ifPresent(proxy -> {
+          for (String scheme : List.of("http", "https")) {
+            properties.put(scheme + ".proxyHost", proxy.getHost());
+            properties.put(scheme + ".proxyPort", Integer.toString(proxy.getPort()));
+          }
+          properties.put(
+              "http.nonProxyHosts", String.join("|", ownHosts()).replace("::1", "[::1]"));
+        });
+    return properties;
+  }
+
+  /** A client that goes the way that the sandbox's tools do. */
+  public HttpClient httpClient() {
+    return HttpClient.newBuilder()
+        .version(HttpClient.Version.HTTP_1_1)
+        .sslContext(trust.client(Optional.empty()))
+        .proxy(
+            proxy()
+                .map(proxy ->
+                    ProxySelector.of(new InetSocketAddress(proxy.getHost(), proxy.getPort())))
+                .orElse(HttpClient.Builder.NO_PROXY))
+        .build();
+  }
+}

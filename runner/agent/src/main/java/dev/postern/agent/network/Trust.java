@@ -1,0 +1,97 @@
+package dev.postern.agent.network;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import dev.postern.support.pki.Identity;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.pki.Tls;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+
+/** The default roots and the profile's CAs, as files that every tool is pointed at. */
+public final class Trust {
+  /**
+   * Most of these replace a tool's own roots, which is why the bundle holds the default ones too.
+   */
+  private static final List<String> VARIABLES =
+      List.of(
+          "SSL_CERT_FILE",
+          "CURL_CA_BUNDLE",
+          "REQUESTS_CA_BUNDLE",
+          "PIP_CERT",
+          "GIT_SSL_CAINFO",
+          "NODE_EXTRA_CA_CERTS",
+          "AWS_CA_BUNDLE",
+          "npm_config_cafile");
+
+  private static final List<String> DEFAULT_ROOTS =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/cert.pem");
+
+  private final List<String> added;
+  private final Path directory;
+  private final Supplier<List<X509Certificate>> all;
+
+  private Trust(List<String> added, Path directory, String bundle) {
+    this.added = added;
+    this.directory = directory;
+    all = Suppliers.memoize(() -> Pem.certificates("the trusted CAs", bundle.getBytes(ISO_8859_1)));
+  }
+
+  /** With no CA to add it writes nothing, and each tool keeps its own roots. */
+  static Trust prepare(List<String> added, Map<String, String> environment, Path directory)
+      throws IOException {
+    Optional<Path> roots =
+        Stream.concat(Stream.ofNullable(environment.get("SSL_CERT_FILE")), DEFAULT_ROOTS.stream())
+            .map(Path::of)
+            .filter(Files::isRegularFile)
+            .findFirst();
+    String bundle =
+        (roots.isPresent() ? Files.readString(roots.get(), ISO_8859_1) + "\n" : "")
+            + String.join("", added);
+    Trust trust = new Trust(added, directory, bundle);
+    if (!added.isEmpty()) {
+      Files.createDirectories(directory);
+      Files.writeString(trust.bundle(), bundle, ISO_8859_1);
+      Tls.writeTrustStore(trust.all.get(), trust.store());
+    }
+    return trust;
+  }
+
+  /** In PEM, one certificate each. */
+  public List<String> added() {
+    return added;
+  }
+
+  public Map<String, String> variables() {
+    return added.isEmpty() ? Map.of() : Maps.toMap(VARIABLES, _ -> bundle().toString());
+  }
+
+  Map<String, String> javaProperties() {
+    return added.isEmpty() ? Map.of() : Map.of("javax.net.ssl.trustStore", store().toString());
+  }
+
+  SSLContext client(Optional<Identity> identity) {
+    return Tls.context(identity, all.get());
+  }
+
+  private Path bundle() {
+    return directory.resolve("bundle.pem");
+  }
+
+  private Path store() {
+    return directory.resolve("bundle.jks");
+  }
+}

@@ -1,0 +1,63 @@
+package dev.postern.controller.sandbox.kubernetes;
+
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Waiting;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.JobFailure;
+import java.time.Duration;
+import java.util.Optional;
+
+/** Reads why the API server did not create a pod. */
+final class CreateErrors {
+  static final int FORBIDDEN = 403;
+  private static final int CONFLICT = 409;
+  private static final int TOO_MANY_REQUESTS = 429;
+
+  private CreateErrors() {}
+
+  /**
+   * Returns what to wait for, or nothing if the pod exists. {@code code} is not positive when there
+   * was no answer.
+   */
+  static Optional<Waiting> judge(int code, String message, Duration waited, Compute compute)
+      throws JobFailure {
+    if (code == CONFLICT && message.contains("already exists")) {
+      return Optional.empty();
+    }
+    // A conflict here is two pods charging one quota at once.
+    if (code == CONFLICT
+        || (code == FORBIDDEN
+            && message.matches("(?s).*(exceeded quota|status unknown for quota).*"))) {
+      return patience(
+          Waiting.WAITING_QUOTA,
+          waited,
+          compute.quotaTimeout(),
+          FailureClass.FAILURE_CLASS_QUOTA_EXCEEDED,
+          message);
+    }
+    if (code <= 0 || code >= 500 || code == TOO_MANY_REQUESTS) {
+      return patience(
+          Waiting.WAITING_CLUSTER,
+          waited,
+          compute.startTimeout(),
+          FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
+          message);
+    }
+    throw new JobFailure(
+        code == 401 || message.contains("cannot create resource")
+            ? FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN
+            : FailureClass.FAILURE_CLASS_POD_REJECTED,
+        "Kubernetes did not create the sandbox's pod: " + message);
+  }
+
+  private static Optional<Waiting> patience(
+      Waiting waiting, Duration waited, Duration limit, FailureClass past, String message)
+      throws JobFailure {
+    if (waited.compareTo(limit) >= 0) {
+      throw new JobFailure(
+          past,
+          "Kubernetes did not create the sandbox's pod in " + Times.format(limit) + ": " + message);
+    }
+    return Optional.of(waiting);
+  }
+}

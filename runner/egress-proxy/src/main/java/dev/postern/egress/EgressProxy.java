@@ -1,0 +1,125 @@
+package dev.postern.egress;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.support.Causes;
+import dev.postern.support.http.Monitor;
+import dev.postern.support.network.Grants;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.storage.TextFiles;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.security.PublicKey;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** A running proxy. */
+public final class EgressProxy implements Closeable {
+  /** For each client address, which is one sandbox. */
+  static final int MAX_CONNECTIONS = 1024;
+
+  private static final int DNS_PORT = 53;
+  private static final Duration LAST_DOWNLOADS = Duration.ofSeconds(25);
+
+  private final EventLoopGroup loops;
+  private final Multiset<InetAddress> clients = ConcurrentHashMultiset.create();
+  private final Channel listener;
+  private final Closeable monitor;
+
+  EgressProxy(ProxyConfig config, EventLoopGroup loops, Router router, InstantSource clock)
+      throws IOException {
+    this.loops = loops;
+    // Read again now and then, since a runner that lost its volume has a new key.
+    Supplier<PublicKey> key =
+        Suppliers.memoizeWithExpiration(() -> readKey(config.authority()), Duration.ofSeconds(5));
+    var _ = key.get();
+    PrometheusMeterRegistry meters = Monitor.newRegistry();
+    meters.gauge("postern.proxy.connections", clients, Multiset::size);
+    var services =
+        new Exchange.Services(
+            token -> Grants.verify(token, key.get(), clock.instant()), router, meters, clock);
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(NioServerSocketChannel.class)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childHandler(
+                new ChannelInitializer<io.netty.channel.socket.SocketChannel>() {
+                  @Override
+                  protected void initChannel(io.netty.channel.socket.SocketChannel client) {
+                    InetAddress from = client.remoteAddress().getAddress();
+                    int others = clients.add(from, 1);
+                    client.closeFuture().addListener(_ -> clients.remove(from));
+                    if (others < 2 * MAX_CONNECTIONS) {
+                      Exchange.begin(services, client, others < MAX_CONNECTIONS);
+                    } else {
+                      var _ = client.close();
+                    }
+                  }
+                })
+            .bind(config.listen().getHost(), config.listen().getPort())
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(
+          "cannot listen on " + config.listen() + ": " + Causes.of(bound.cause()));
+    }
+    listener = bound.channel();
+    monitor = Monitor.start(config.metricsListen(), meters, listener::isActive);
+  }
+
+  public static EgressProxy start(ProxyConfig config, InstantSource clock) throws IOException {
+    EventLoopGroup loops = newLoops();
+    return new EgressProxy(
+        config,
+        loops,
+        new Router(config.chooser(), new Resolvers(loops, DNS_PORT), AddressRules::objection),
+        clock);
+  }
+
+  static EventLoopGroup newLoops() {
+    return new MultiThreadIoEventLoopGroup(
+        new DefaultThreadFactory("proxy", true), NioIoHandler.newFactory());
+  }
+
+  private static PublicKey readKey(Path file) {
+    return Pem.certificates(file.toString(), TextFiles.read(file, 1 << 20).getBytes(UTF_8))
+        .getFirst()
+        .getPublicKey();
+  }
+
+  public int port() {
+    return ((InetSocketAddress) listener.localAddress()).getPort();
+  }
+
+  /** Lets downloads finish, for as long as a pod's usual grace allows. */
+  @Override
+  public void close() throws IOException {
+    listener.close().awaitUninterruptibly();
+    for (long start = System.nanoTime();
+        !clients.isEmpty() && System.nanoTime() - start < LAST_DOWNLOADS.toNanos(); ) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+    }
+    monitor.close();
+    loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+}

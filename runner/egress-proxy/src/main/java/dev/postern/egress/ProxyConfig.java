@@ -1,0 +1,29 @@
+package dev.postern.egress;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.support.config.Addresses;
+import dev.postern.support.config.Section;
+import dev.postern.support.network.ProxyChooser;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The settings of conf/proxy.conf.
+ *
+ * @param authority the controller's certificate, whose key signs grants
+ */
+public record ProxyConfig(
+    HostAndPort listen, Optional<HostAndPort> metricsListen, Path authority, ProxyChooser chooser) {
+  public static ProxyConfig from(Section file, Map<String, String> environment) {
+    file.only("listen", "metricsListen", "authority");
+    return new ProxyConfig(
+        file.parsed("listen", Addresses::parse).orElse(HostAndPort.fromParts("127.0.0.1", 3128)),
+        file.parsed("metricsListen", Addresses::parse),
+        file.path("authority")
+            .orElseThrow(() ->
+                file.problem(
+                    "authority", "is required: the file with the controller's certificate")),
+        ProxyChooser.from(environment));
+  }
+}
