@@ -1,5 +1,6 @@
 # Each target installs the tools that it needs, and says so.
 PREFIX ?= $(HOME)/.local
+SEED ?= 1
 
 .PHONY: demo test chaos build trained install dist images lint format clean
 .NOTPARALLEL:
@@ -10,14 +11,17 @@ demo: build
 
 test: lint
 	@scripts/tools review servers
-	scripts/mvn verify --projects '!e2e'
+	scripts/mvn verify --threads 2 --projects '!e2e'
 	@scripts/assemble
 	@scripts/train
-	scripts/mvn verify --projects e2e -DexcludedGroups=long
+	scripts/e2e
 
-chaos: trained
-	@scripts/tools check servers
-	scripts/mvn verify --projects e2e -Dgroups=long
+chaos:
+	@scripts/tools build check review servers
+	scripts/mvn --quiet package --projects '!e2e' -DskipTests
+	@scripts/assemble
+	@scripts/train
+	scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
 
 build:
 	@scripts/tools build

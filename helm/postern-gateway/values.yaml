@@ -31,8 +31,37 @@ api:
   service: {type: ClusterIP, port: 8080, annotations: {}}
 
 tunnel:
-  # Runners dial this Service, and callers use it for gRPC. Whatever exposes it must pass TCP through.
+  # Runners dial this Service, and callers use it for gRPC. Whatever exposes it must pass TCP through;
+  # where nothing can, runners use a WebSocket on the REST Service.
   service: {type: ClusterIP, port: 8443, annotations: {}}
+
+# How callers reach REST, for signed URLs of artifacts on the volume.
+publicUrl: ""
+
+# More than one needs database and s3.
+replicas: 1
+
+database:
+  # An existing Secret with PostgreSQL's URL under the key "url", and under "secretKey" at least 32
+  # random characters that encrypt what is stored. When empty, the gateway uses SQLite on a volume.
+  existingSecret: ""
+
+s3:
+  # For artifacts. They go on the volume when this is empty.
+  bucket: ""
+  # Put before every object's key.
+  prefix: ""
+  # The bucket's.
+  region: us-east-1
+  # The URL of a server other than Amazon's.
+  endpoint: ""
+  # The same as callers reach it, for signed URLs.
+  publicEndpoint: ""
+  # An existing Secret with the keys "accessKey" and "secretKey".
+  existingSecret: ""
+
+# An existing service account, whose cloud identity stands in for the keys of s3.
+serviceAccountName: ""
 
 # How long a silent runner keeps its jobs. Make it longer than a runner takes to restart.
 lease: 2m
@@ -50,8 +79,8 @@ metrics:
   labels: {}
 
 storage:
-  # The volume with the database, the artifacts and the CA that every runner has pinned. It outlives
-  # "helm uninstall".
+  # The volume with SQLite, the artifacts and the CA that every runner has pinned. It outlives
+  # "helm uninstall". With PostgreSQL it is a temporary one, for uploads.
   size: 20Gi
   # The cluster's default when empty.
   className: ""

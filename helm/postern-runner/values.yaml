@@ -1,6 +1,15 @@
 # Required: HOST:PORT of the gateway's tunnel.
 gateway: ""
 
+tunnel:
+  # auto tries gRPC, and then the same inside a WebSocket. grpc and websocket allow only the one.
+  transport: auto
+  # The gateway's HTTPS address, for the WebSocket. When empty, the gateway's host is tried on its
+  # own port and on 443.
+  url: ""
+  # The CAs of a proxy that ends TLS, each {configMap: NAME, key: KEY} or {secret: NAME, key: KEY}.
+  authorities: []
+
 enrolment:
   # An existing Secret with the enrolment token under the key "token". It is needed for the first
   # start only; a spent token may stay or go.

@@ -5,7 +5,15 @@
 {{- $hosts = concat $hosts (list $service $short (printf "%s.svc" $short) (printf "%s.svc.cluster.local" $short)) }}
 {{- end }}
 {{- $config := dict "listen" "0.0.0.0:8080" "tunnelListen" "0.0.0.0:8443" "metricsListen" "0.0.0.0:9090" "hostNames" $hosts "behindTlsProxy" .Values.api.behindTlsProxy "lease" .Values.lease "queueTimeout" .Values.queueTimeout }}
-{{- with .Values.retention }}{{ $_ := set $config "retention" . }}{{ end }}
+{{- range $key := list "retention" "publicUrl" }}{{ with index $.Values $key }}{{ $_ := set $config $key . }}{{ end }}{{ end }}
+{{- if .Values.s3.bucket }}
+{{- range $key, $value := omit .Values.s3 "existingSecret" }}{{ with $value }}{{ $_ := set $config (print "s3." $key) . }}{{ end }}{{ end }}
+{{- else if .Values.database.existingSecret }}
+{{- fail "database needs s3.bucket, since replicas share no volume" }}
+{{- end }}
+{{- if and (gt (int .Values.replicas) 1) (not .Values.database.existingSecret) }}
+{{- fail "more than one replica needs database.existingSecret and s3.bucket" }}
+{{- end }}
 {{- if .Values.api.tlsSecret }}
 {{- $_ := set $config "tls" (dict "certificate" "/etc/postern/tls/tls.crt" "key" "/etc/postern/tls/tls.key") }}
 {{- end }}
@@ -16,4 +24,14 @@ metadata:
   labels: {{- include "gateway.labels" . | nindent 4 }}
 data:
   gateway.conf: |
-    {{- toPrettyJson $config | nindent 4 }}
+    {{- range $key, $value := $config }}
+    {{ $key }} = {{ toJson $value }}
+    {{- end }}
+    {{- if .Values.database.existingSecret }}
+    database = ${DATABASE_URL}
+    secretKey = ${DATABASE_SECRET_KEY}
+    {{- end }}
+    {{- if .Values.s3.existingSecret }}
+    s3.accessKey = ${S3_ACCESS_KEY}
+    s3.secretKey = ${S3_SECRET_KEY}
+    {{- end }}

@@ -4,24 +4,37 @@ metadata:
   name: {{ include "gateway.name" . }}
   labels: {{- include "gateway.labels" . | nindent 4 }}
 spec:
-  # One process owns the SQLite file.
-  replicas: 1
-  strategy: {type: Recreate}
+  replicas: {{ .Values.replicas }}
+  # Only one pod can have the volume.
+  strategy: {type: {{ ternary "Recreate" "RollingUpdate" (empty .Values.database.existingSecret) }}}
   selector:
     matchLabels: {{- include "gateway.selector" . | nindent 6 }}
   template:
     metadata: {{- include "gateway.podMetadata" (list . "gateway" (include (print .Template.BasePath "/configmap.yaml") . | sha256sum)) | nindent 6 }}
     spec:
       automountServiceAccountToken: false
+      {{- with .Values.serviceAccountName }}
+      serviceAccountName: {{ quote . }}
+      {{- end }}
       {{- include "gateway.podSettings" . | nindent 6 }}
       containers:
         - name: gateway
           image: {{ include "gateway.image" (list . "postern") | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [gateway, serve, --config, /etc/postern/config/gateway.conf]
+          args: [gateway, serve]
+          terminationMessagePolicy: FallbackToLogsOnError
           env:
             - {name: POSTERN_HOME, value: /var/lib/postern}
             - {name: POSTERN_LOG_FORMAT, value: {{ .Values.logFormat }}}
+            - {name: POSTERN_GATEWAY_CONFIG, value: /etc/postern/config/gateway.conf}
+            {{- with .Values.database.existingSecret }}
+            - {name: DATABASE_URL, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: url}}}
+            - {name: DATABASE_SECRET_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: secretKey}}}
+            {{- end }}
+            {{- with .Values.s3.existingSecret }}
+            - {name: S3_ACCESS_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: accessKey}}}
+            - {name: S3_SECRET_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: secretKey}}}
+            {{- end }}
           ports:
             - {name: api, containerPort: 8080}
             - {name: tunnel, containerPort: 8443}
@@ -37,9 +50,25 @@ spec:
             - {name: tls, mountPath: /etc/postern/tls, readOnly: true}
             {{- end }}
       volumes:
+        {{- if .Values.database.existingSecret }}
+        - {name: data, emptyDir: {sizeLimit: {{ quote .Values.storage.size }}}}
+        {{- else }}
         - {name: data, persistentVolumeClaim: {claimName: {{ include "gateway.name" . }}}}
+        {{- end }}
         - {name: config, configMap: {name: {{ include "gateway.name" . }}}}
         - {name: tmp, emptyDir: {sizeLimit: 256Mi}}
         {{- with .Values.api.tlsSecret }}
         - {name: tls, secret: {secretName: {{ . | quote }}}}
         {{- end }}
+{{- if gt (int .Values.replicas) 1 }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: {{ include "gateway.name" . }}
+  labels: {{- include "gateway.labels" . | nindent 4 }}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{- include "gateway.selector" . | nindent 6 }}
+{{- end }}

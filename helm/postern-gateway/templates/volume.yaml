@@ -1,3 +1,4 @@
+{{- if not .Values.database.existingSecret }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -13,3 +14,4 @@ spec:
   resources:
     requests:
       storage: {{ .Values.storage.size | quote }}
+{{- end }}

@@ -1,5 +1,6 @@
 # An air-gapped install behind a corporate proxy, with private DNS, a private CA and mirrors.
 gateway: gateway.example.com:8443
+tunnel: {authorities: [{configMap: corp-ca, key: ca.crt}]}
 enrolment: {existingSecret: postern-enrolment}
 policy: {existingConfigMap: release-policy}
 access:

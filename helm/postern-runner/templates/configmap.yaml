@@ -22,6 +22,7 @@
 {{- with .Values.approvals.webhook }}{{ $_ := set $approvals "webhook" . }}{{ end }}
 {{- $config := dict
   "gateway" (required "set gateway to the HOST:PORT of the gateway's tunnel" .Values.gateway)
+  "tunnel" (ternary (omit .Values.tunnel "url") .Values.tunnel (empty .Values.tunnel.url))
   "driver" "kubernetes"
   "capacity" (int64 .Values.capacity)
   "policy" (ternary "/etc/postern/policy/policy.conf" .Values.policy.preset (not (empty (include "runner.policyConfigMap" .))))

@@ -32,11 +32,13 @@ final class Logging {
             server ? Level.WARNING : Level.SEVERE,
             "dev.postern",
             server ? Level.INFO : Level.WARNING,
-            // These two log failures that they also throw, and that Postern reports in its own
+            // These log failures that they also throw, and that Postern reports in its own
             // words.
             "io.javalin",
             Level.OFF,
             "io.grpc",
+            Level.SEVERE,
+            "com.zaxxer.hikari",
             Level.SEVERE)
         .forEach((name, level) -> {
           CONFIGURED.add(Logger.getLogger(name));

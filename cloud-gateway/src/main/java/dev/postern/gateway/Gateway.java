@@ -1,132 +1,216 @@
 package dev.postern.gateway;
 
+import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
-import dev.postern.gateway.access.ApiTokens;
 import dev.postern.gateway.access.CallerAuthentication;
+import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.access.EnrolmentEndpoint;
-import dev.postern.gateway.access.Enrolments;
 import dev.postern.gateway.access.RunnerAuthentication;
+import dev.postern.gateway.access.Runners;
+import dev.postern.gateway.access.ServerIdentity;
+import dev.postern.gateway.access.Tokens;
+import dev.postern.gateway.api.AdminRoutes;
 import dev.postern.gateway.api.GrpcApi;
+import dev.postern.gateway.api.JobRoutes;
 import dev.postern.gateway.api.RestApi;
+import dev.postern.gateway.artifacts.BlobStore;
+import dev.postern.gateway.artifacts.Blobs;
+import dev.postern.gateway.artifacts.DiskStore;
+import dev.postern.gateway.artifacts.S3Store;
+import dev.postern.gateway.jobs.Backlog;
+import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.JobStore;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.Retention;
+import dev.postern.gateway.jobs.Submissions;
+import dev.postern.gateway.tunnel.Connection;
 import dev.postern.gateway.tunnel.Connections;
 import dev.postern.gateway.tunnel.Dispatcher;
 import dev.postern.gateway.tunnel.TunnelEndpoint;
+import dev.postern.gateway.tunnel.WebSocketDoor;
+import dev.postern.gateway.webhooks.Deliveries;
+import dev.postern.gateway.webhooks.WebhookSender;
 import dev.postern.support.Causes;
+import dev.postern.support.Chores;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.Monitor;
-import dev.postern.support.pki.Identity;
-import dev.postern.support.pki.Tls;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.PrivateFiles;
 import io.grpc.Server;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
+import io.grpc.Status;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.NettyServerBuilder;
-import io.netty.handler.ssl.ClientAuth;
+import io.grpc.protobuf.services.HealthStatusManager;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
-/** A running gateway. */
-public final class Gateway implements AutoCloseable {
+/** A running gateway, which is one replica of any number on PostgreSQL. */
+public final class Gateway implements Closeable {
+  private final Closer parts;
   private final GatewayData data;
-  private final ApiTokens tokens;
-  private final Enrolments enrolments;
-  private final Dispatcher dispatcher;
   private final Server grpc;
   private final HttpListener http;
-  private final Monitor monitor;
+  private volatile boolean ready = true;
 
   private Gateway(
-      GatewayConfig config,
-      GatewayData data,
-      InstantSource clock,
-      List<ServerInterceptor> observers)
+      Closer parts, GatewayConfig config, InstantSource clock, List<ServerInterceptor> observers)
       throws IOException {
-    this.data = data;
-    tokens = new ApiTokens(data.database(), clock);
-    enrolments = new Enrolments(data.database(), data.authority(), clock);
-    JobStore store = new JobStore(data.database(), data.secrets());
-    Leases leases = new Leases(store, data.blobs(), config.lease(), clock);
+    this.parts = parts;
+    data = GatewayData.open(config, clock);
+    parts.register(data::close);
+    Database database = data.database();
+    var meters = Monitor.newRegistry();
+    BlobStore bytes =
+        config.storage().bucket().isPresent()
+            ? parts.register(S3Store.open(config.storage().bucket().get()))
+            : new DiskStore(config.data().resolve("artifacts"));
+    Blobs blobs =
+        new Blobs(database, bytes, PrivateFiles.directory(config.data().resolve("uploads")));
+    Deliveries deliveries = new Deliveries(database, data.tenants(), data.changes(), clock);
+    JobStore store = new JobStore(database, data.secrets(), data.changes(), deliveries, meters);
+    Runners runners = new Runners(database, data.changes(), config.silence(), clock);
+    Leases leases = new Leases(store, blobs, data.tenants(), runners, config.lease(), clock);
+    Jobs jobs =
+        new Jobs(
+            store,
+            new Submissions(store, data.tenants(), config.queueTimeout(), clock),
+            new Backlog(store, runners, data.tenants()),
+            data.changes(),
+            clock);
+    Downloads downloads = new Downloads(jobs, blobs, data.secrets(), config.publicUrl(), clock);
+    Callers callers = new Callers(data.tokens(), data.tenants(), clock);
     Connections connections = new Connections();
-    Jobs jobs = new Jobs(store, data.blobs(), connections::isOnline, config.queueTimeout(), clock);
-    Identity identity = data.authority().server(config.hostNames());
 
-    InetSocketAddress tunnel = resolve(config.tunnelListen());
-    InetSocketAddress rest = resolve(config.listen());
-    NettyServerBuilder listener = NettyServerBuilder.forAddress(tunnel);
+    ServerIdentity identity = new ServerIdentity(data.authorities(), config.hostNames());
+    HealthStatusManager health = new HealthStatusManager();
+    NettyServerBuilder listener = NettyServerBuilder.forAddress(resolve(config.tunnelListen()));
     observers.forEach(listener::intercept);
     grpc =
         listener
-            // Enrolment and the caller's API need no certificate; the tunnel's interceptor does.
-            .sslContext(
-                Tls.grpcServer(identity, data.authority().certificate(), ClientAuth.OPTIONAL))
+            .sslContext(identity.forGrpc())
             .executor(Thread::startVirtualThread)
             .maxInboundMessageSize(8 << 20)
             .maxConcurrentCallsPerConnection(1000)
-            .addService(new EnrolmentEndpoint(enrolments))
+            .handshakeTimeout(20, TimeUnit.SECONDS)
+            // Frees what a peer that vanished has left open. Runners send no pings of their own.
+            .keepAliveTime(2, TimeUnit.MINUTES)
+            .permitKeepAliveTime(10, TimeUnit.SECONDS)
+            .addService(health.getHealthService())
+            .addService(ProtoReflectionServiceV1.newInstance())
+            .addService(
+                EnrolmentEndpoint.limited(
+                    new EnrolmentEndpoint(runners, data.tokens(), data.authorities()), clock))
             .addService(
                 ServerInterceptors.intercept(
                     new TunnelEndpoint(
-                        connections,
-                        leases,
-                        store.dispatchable(),
-                        data.blobs(),
-                        enrolments,
-                        config.heartbeat()),
-                    new RunnerAuthentication(enrolments)))
+                        new Connection.Services(
+                            connections, leases, runners, data.changes(), config.heartbeat()),
+                        blobs),
+                    new RunnerAuthentication(runners)))
             .addService(
-                ServerInterceptors.intercept(new GrpcApi(jobs), new CallerAuthentication(tokens)))
+                ServerInterceptors.intercept(
+                    new GrpcApi(jobs, downloads), new CallerAuthentication(callers)))
             .build();
     try {
       grpc.start();
     } catch (IOException e) {
       throw new IOException("cannot listen on " + config.tunnelListen() + ": " + Causes.of(e));
     }
+    parts.register(() -> stop(connections));
+
     boolean plain =
         config.https().isEmpty()
-            && (rest.getAddress().isLoopbackAddress() || config.behindTlsProxy());
-    try {
-      http =
-          HttpListener.start(
-              config.listen(),
-              plain ? Optional.empty() : Optional.of(config.https().orElse(identity)),
-              new RestApi(jobs, tokens)::addTo);
-    } catch (IOException e) {
-      grpc.shutdownNow();
-      throw e;
-    }
-    var meters = Monitor.newRegistry();
+            && (resolve(config.listen()).getAddress().isLoopbackAddress()
+                || config.behindTlsProxy());
+    RestApi rest =
+        new RestApi(
+            Stream.concat(
+                    new JobRoutes(jobs, downloads, callers).all().stream(),
+                    new AdminRoutes(
+                            callers, data.tenants(), data.tokens(), runners, data.authorities())
+                        .all().stream())
+                .toList());
+    http =
+        HttpListener.start(
+            config.listen(),
+            plain ? Optional.empty() : Optional.of(config.https().orElse(identity.current())),
+            routes -> {
+              rest.addTo(routes);
+              new WebSocketDoor((InetSocketAddress) grpc.getListenSockets().getFirst())
+                  .addTo(routes);
+            });
+    parts.register(http::close);
+
     meters.gauge("postern.gateway.runners", connections, Connections::count);
+    meters.gauge("postern.gateway.webhooks.pending", deliveries, Deliveries::pending);
     List.of("queued", "running")
-        .forEach(state ->
-            meters.gauge("postern.gateway." + state, store, jobsStore -> jobsStore.count(state)));
-    monitor = Monitor.start(config.metricsListen(), meters, () -> true);
-    dispatcher =
-        Dispatcher.start(
-            connections,
-            leases,
-            store.dispatchable(),
-            new Retention(store, data.blobs(), config.retention(), clock),
-            config.heartbeat());
+        .forEach(state -> meters.gauge("postern.gateway." + state, store, all -> all.count(state)));
+    parts.register(Monitor.start(config.metricsListen(), meters, () -> ready));
+
+    Chores chores = parts.register(new Chores());
+    chores.every(Duration.ofSeconds(1), "listen to the database", data.changes()::listen);
+    chores.every(
+        Duration.ofSeconds(1), "dispatch", new Dispatcher(connections, data.changes())::run);
+    chores.every(
+        Duration.ofSeconds(1),
+        "call webhooks",
+        new WebhookSender(deliveries, data.tenants(), data.changes(), clock)::run);
+    chores.every(
+        Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
+    chores.every(Duration.ofSeconds(1), "expire leases", leases::expire);
+    chores.every(
+        Duration.ofSeconds(2),
+        "delete old jobs",
+        new Retention(store, blobs, data.tenants(), config.retention(), clock)::deleteDue);
+    chores.every(
+        Duration.ofHours(1),
+        "delete abandoned uploads",
+        () -> blobs.deleteUploadsBefore(clock.instant().minus(Duration.ofDays(1))));
+    chores.every(
+        Duration.ofSeconds(1),
+        "read the CA",
+        () -> {
+          boolean reached = false;
+          try {
+            if (identity.refresh()) {
+              http.present(config.https().orElse(identity.current()));
+              // Runners learn of the new CA as they connect.
+              connections.endAll(
+                  Status.UNAVAILABLE.withDescription("the gateway's CA has changed"));
+            }
+            reached = true;
+          } finally {
+            // This is also the steady look at the database that readiness needs.
+            ready = reached;
+            health.setStatus(
+                HealthStatusManager.SERVICE_NAME_ALL_SERVICES,
+                reached ? ServingStatus.SERVING : ServingStatus.NOT_SERVING);
+          }
+        });
   }
 
   /** {@code observers} see every gRPC call and message, before authentication. */
   public static Gateway start(
       GatewayConfig config, InstantSource clock, ServerInterceptor... observers)
       throws IOException {
-    GatewayData data = GatewayData.open(config.data(), clock);
+    Closer parts = Closer.create();
     try {
-      return new Gateway(config, data, clock, List.of(observers));
+      return new Gateway(parts, config, clock, List.of(observers));
     } catch (IOException | RuntimeException e) {
-      data.close();
+      parts.close();
       throw e;
     }
   }
@@ -147,24 +231,23 @@ public final class Gateway implements AutoCloseable {
     return grpc.getPort();
   }
 
-  public ApiTokens tokens() {
-    return tokens;
+  public Tokens tokens() {
+    return data.tokens();
   }
 
-  public Enrolments enrolments() {
-    return enrolments;
-  }
-
-  @Override
-  public void close() {
-    dispatcher.close();
-    monitor.close();
-    http.close();
+  /** GOAWAY first, so that runners come back to another replica. */
+  private void stop(Connections connections) {
+    grpc.shutdown();
+    connections.endAll(Status.UNAVAILABLE.withDescription("the gateway is stopping"));
     try {
       grpc.shutdownNow().awaitTermination(5, TimeUnit.SECONDS);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
-    data.close();
+  }
+
+  @Override
+  public void close() throws IOException {
+    parts.close();
   }
 }

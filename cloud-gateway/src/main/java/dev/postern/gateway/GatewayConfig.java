@@ -5,6 +5,7 @@ import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Times;
 import dev.postern.support.pki.Identity;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +30,9 @@ public record GatewayConfig(
     Duration lease,
     Duration queueTimeout,
     Optional<Duration> retention,
-    Optional<HostAndPort> metricsListen) {
+    Optional<HostAndPort> metricsListen,
+    Optional<URI> publicUrl,
+    StorageConfig storage) {
 
   public static GatewayConfig from(Section file, Path defaultData) {
     file.only(
@@ -43,7 +46,11 @@ public record GatewayConfig(
         "lease",
         "queueTimeout",
         "retention",
-        "metricsListen");
+        "metricsListen",
+        "publicUrl",
+        "database",
+        "secretKey",
+        "s3");
     Section tls = file.section("tls").only("certificate", "key");
     Duration heartbeat = file.duration("heartbeat", Duration.ofSeconds(10));
     Duration lease = file.duration("lease", Duration.ofMinutes(2));
@@ -66,7 +73,9 @@ public record GatewayConfig(
         lease,
         file.duration("queueTimeout", Duration.ofHours(24)),
         file.parsed("retention", Times::parse),
-        file.parsed("metricsListen", Addresses::parse));
+        file.parsed("metricsListen", Addresses::parse),
+        file.parsed("publicUrl", Addresses::parseUrl),
+        StorageConfig.from(file));
   }
 
   /** With the command line's choices in place of the file's. */
@@ -85,7 +94,14 @@ public record GatewayConfig(
         lease,
         queueTimeout,
         retention,
-        metricsListen);
+        metricsListen,
+        publicUrl,
+        storage);
+  }
+
+  /** A stream that is quiet for this long has ended. */
+  Duration silence() {
+    return heartbeat.multipliedBy(3);
   }
 
   private static Path required(Section section, String key) {

@@ -1,10 +1,9 @@
 package dev.postern.gateway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.postern.gateway.artifacts.Blobs;
-import dev.postern.support.pki.CertificateAuthority;
-import dev.postern.support.pki.Pem;
+import dev.postern.gateway.access.Authorities;
+import dev.postern.gateway.access.Tenants;
+import dev.postern.gateway.access.Tokens;
+import dev.postern.gateway.changes.Changes;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
@@ -15,32 +14,52 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.InstantSource;
 
-/** The gateway's data directory, opened. Several processes may have it open at once. */
+/** The gateway's state, opened. Several processes may have it open at once. */
 public record GatewayData(
-    Database database, CertificateAuthority authority, SecretBox secrets, Blobs blobs)
+    Database database,
+    SecretBox secrets,
+    Changes changes,
+    Authorities authorities,
+    Tenants tenants,
+    Tokens tokens)
     implements AutoCloseable {
+  private static final String MIGRATIONS = "dev/postern/gateway/migrations";
 
-  public static GatewayData open(Path directory, InstantSource clock) throws IOException {
-    PrivateFiles.directory(directory);
-    // Two first starts must not each make a CA or run a migration.
+  public static GatewayData open(GatewayConfig config, InstantSource clock) throws IOException {
+    Path directory = PrivateFiles.directory(config.data());
+    StorageConfig storage = config.storage();
+    // Two first starts must not each make a key or run a migration. PostgreSQL has a lock of its
+    // own.
     try (FileChannel file =
             FileChannel.open(
                 directory.resolve("open.lock"),
                 StandardOpenOption.CREATE,
                 StandardOpenOption.WRITE);
         FileLock _ = file.lock()) {
-      var authority =
-          CertificateAuthority.readOrCreate(
-              directory.resolve("ca.key"), "Postern gateway CA", clock);
-      PrivateFiles.readOrCreate(
-          directory.resolve("ca.pem"), () -> Pem.of(authority.certificate()).getBytes(UTF_8));
-      SecretBox secrets = SecretBox.withKeyFile(directory.resolve("secrets.key"));
-      Blobs blobs = new Blobs(PrivateFiles.directory(directory.resolve("artifacts")));
-      return new GatewayData(
-          Database.open(directory.resolve("gateway.db"), "dev/postern/gateway/migrations"),
-          authority,
-          secrets,
-          blobs);
+      SecretBox secrets =
+          storage.secretKey().isPresent()
+              ? SecretBox.withKeyText(storage.secretKey().get())
+              : SecretBox.withKeyFile(directory.resolve("secrets.key"));
+      Database database =
+          storage.database().isPresent()
+              ? Database.connect(storage.database().get(), MIGRATIONS)
+              : Database.open(directory.resolve("gateway.db"), MIGRATIONS);
+      try {
+        Changes changes = new Changes(database);
+        Authorities authorities =
+            Authorities.open(database, secrets, directory.resolve("ca.pem"), clock);
+        Tenants tenants = new Tenants(database, secrets, changes, clock);
+        return new GatewayData(
+            database,
+            secrets,
+            changes,
+            authorities,
+            tenants,
+            new Tokens(database, tenants, authorities, clock));
+      } catch (IOException | RuntimeException e) {
+        database.close();
+        throw e;
+      }
     }
   }
 

@@ -22,11 +22,13 @@ import dev.postern.proto.tunnel.Result;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.support.Version;
+import dev.postern.support.job.Capabilities;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.storage.Digests;
 import io.grpc.stub.BlockingClientCall;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** A fake runner: it speaks the real tunnel, and says what the test tells it to. */
@@ -35,6 +37,11 @@ final class FakeRunner {
   private final BlockingClientCall<ConnectRequest, ConnectResponse> stream;
 
   FakeRunner(TestGateway gateway, Identity identity, AttemptId... held) throws Exception {
+    this(gateway, identity, Capabilities.ALL, held);
+  }
+
+  FakeRunner(TestGateway gateway, Identity identity, Set<String> capabilities, AttemptId... held)
+      throws Exception {
     stub = TunnelServiceGrpc.newBlockingV2Stub(gateway.channel(Optional.of(identity)));
     stream = stub.connect();
     stream.write(
@@ -43,6 +50,7 @@ final class FakeRunner {
                 Hello.newBuilder()
                     .setProtocol(Version.PROTOCOL)
                     .setCapacity(1)
+                    .addAllCapabilities(capabilities)
                     .addAllHeld(List.of(held)))
             .build());
     assertThat(next().hasWelcome()).isTrue();

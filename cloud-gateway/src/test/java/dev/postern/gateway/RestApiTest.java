@@ -3,15 +3,17 @@ package dev.postern.gateway;
 import static dev.postern.gateway.TestGateway.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.ReadArtifactRequest;
+import dev.postern.proto.api.SignArtifactRequest;
+import dev.postern.proto.api.WatchJobRequest;
 import dev.postern.proto.tunnel.Blob;
 import dev.postern.support.document.Document;
 import io.grpc.Status;
 import java.io.IOException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,36 +37,25 @@ class RestApiTest {
   private String token;
 
   @BeforeEach
-  void start() throws IOException {
-    gateway = new TestGateway(data);
+  void start() throws Exception {
+    gateway = new TestGateway(data, "");
     token = gateway.token("acme");
   }
 
   @AfterEach
-  void stop() {
+  void stop() throws IOException {
     gateway.close();
   }
 
-  private HttpResponse<String> call(String bearer, String method, String path, String body)
-      throws Exception {
-    try (HttpClient client = HttpClient.newHttpClient()) {
-      var request =
-          HttpRequest.newBuilder(gateway.gateway.url().resolve(path))
-              .header("Authorization", "Bearer " + bearer)
-              .method(method, HttpRequest.BodyPublishers.ofString(body));
-      return client.send(request.build(), HttpResponse.BodyHandlers.ofString());
-    }
-  }
-
   private String submit(String more) throws Exception {
-    HttpResponse<String> answer = call(token, "POST", "/v1/jobs", JOB.formatted(more));
+    HttpResponse<String> answer = gateway.call(token, "POST", "/v1/jobs", JOB.formatted(more));
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(201);
     assertThat(answer.body()).contains("\"state\": \"queued\"").doesNotContain("a-secret-value");
     return Document.json("answer", answer.body()).readInto(Job.newBuilder()).getId();
   }
 
   private ListJobsResponse list(String query) throws Exception {
-    return Document.json("answer", call(token, "GET", "/v1/jobs?" + query, "").body())
+    return Document.json("answer", gateway.call(token, "GET", "/v1/jobs?" + query, "").body())
         .readInto(ListJobsResponse.newBuilder())
         .build();
   }
@@ -73,9 +64,9 @@ class RestApiTest {
   void aJobIsSubmittedCancelledAndWatched() throws Exception {
     String id = submit("");
 
-    assertThat(call(token, "POST", "/v1/jobs/" + id + "/cancel", "").body())
+    assertThat(gateway.call(token, "POST", "/v1/jobs/" + id + "/cancel", "").body())
         .contains("\"outcome\": \"cancelled\"");
-    assertThat(call(token, "GET", "/v1/jobs/" + id + "/watch", "").body())
+    assertThat(gateway.call(token, "GET", "/v1/jobs/" + id + "/watch", "").body())
         .startsWith("data: {")
         .contains("\"class\":\"cancelled\"")
         .endsWith("}\n\n");
@@ -86,7 +77,8 @@ class RestApiTest {
     assertThat(submit(", \"idempotencyKey\": \"k\""))
         .isEqualTo(submit(", \"idempotencyKey\": \"k\""));
     assertThat(
-            call(
+            gateway
+                .call(
                     token,
                     "POST",
                     "/v1/jobs",
@@ -116,23 +108,49 @@ class RestApiTest {
     Blob blob = FakeRunner.blob(runner.next().getOffer().getAttempt(), "text");
     runner.upload(blob, 0, "text");
     runner.send(blob.getAttempt(), 1, FakeRunner.released("setup.log", blob));
-    assertThat(call(token, "GET", "/v1/jobs/" + id + "/artifacts/setup.log", "").body())
+    assertThat(gateway.call(token, "GET", "/v1/jobs/" + id + "/artifacts/setup.log", "").body())
         .isEqualTo("text");
     String stranger = gateway.token("other");
 
-    for (String route : List.of("", "/watch", "/cancel", "/artifacts/a1")) {
-      String method = route.equals("/cancel") ? "POST" : "GET";
-      assertThat(call(stranger, method, "/v1/jobs/" + id + route, "").statusCode())
+    List<String> routes =
+        gateway.routes().stream().filter(each -> each.contains("/v1/jobs/{id}")).toList();
+    assertThat(routes).hasSizeGreaterThan(4);
+    for (String described : routes) {
+      String method = described.replaceFirst(" .*", "");
+      String route = described.replaceFirst(".*\\{id}", "").replace("{artifact}", "a1");
+      assertThat(gateway.call(stranger, method, "/v1/jobs/" + id + route, "").statusCode())
           .as(route)
           .isEqualTo(404);
-      assertThat(call("psa_guess", method, "/v1/jobs/" + id + route, "").statusCode())
+      assertThat(gateway.call("psa_guess", method, "/v1/jobs/" + id + route, "").statusCode())
           .as(route)
           .isEqualTo(401);
     }
-    assertThat(call(stranger, "GET", "/v1/jobs", "").body()).doesNotContain(id);
+    assertThat(gateway.call(stranger, "GET", "/v1/jobs", "").body()).doesNotContain(id);
     assertStatus(
         Status.Code.NOT_FOUND,
         () -> gateway.api(stranger).getJob(GetJobRequest.newBuilder().setId(id).build()));
+    assertStatus(
+        Status.Code.NOT_FOUND,
+        () -> gateway.api(stranger).cancelJob(CancelJobRequest.newBuilder().setId(id).build()));
+    assertStatus(
+        Status.Code.NOT_FOUND,
+        () ->
+            gateway.api(stranger).watchJob(WatchJobRequest.newBuilder().setId(id).build()).next());
+    assertStatus(
+        Status.Code.NOT_FOUND,
+        () ->
+            gateway
+                .api(stranger)
+                .readArtifact(
+                    ReadArtifactRequest.newBuilder().setJobId(id).setArtifact("a1").build())
+                .next());
+    assertStatus(
+        Status.Code.NOT_FOUND,
+        () ->
+            gateway
+                .api(stranger)
+                .signArtifact(
+                    SignArtifactRequest.newBuilder().setJobId(id).setArtifact("a1").build()));
     assertStatus(
         Status.Code.UNAUTHENTICATED,
         () -> gateway.api("psa_guess").submitJob(TestGateway.request()));
@@ -150,7 +168,7 @@ class RestApiTest {
           {"source": {"git": "https://git.example/a"}, "settings": {"port": 0}} | settings.port must be between
           """)
   void aBadRequestNamesTheField(String body, String message) throws Exception {
-    HttpResponse<String> answer = call(token, "POST", "/v1/jobs", body);
+    HttpResponse<String> answer = gateway.call(token, "POST", "/v1/jobs", body);
 
     assertThat(answer.statusCode()).isEqualTo(400);
     assertThat(answer.body()).contains(message).doesNotContain("hunter2");
@@ -158,7 +176,7 @@ class RestApiTest {
 
   @Test
   void anOversizedBodyIsRefused() throws Exception {
-    assertThat(call(token, "POST", "/v1/jobs", " ".repeat((4 << 20) + 1)).statusCode())
+    assertThat(gateway.call(token, "POST", "/v1/jobs", " ".repeat((4 << 20) + 1)).statusCode())
         .isEqualTo(413);
   }
 }

@@ -5,17 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.gson.JsonParser;
 import com.google.protobuf.ByteString;
-import dev.postern.gateway.access.Caller;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Source;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.JobServiceGrpc;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.tunnel.EnrolRequest;
 import dev.postern.proto.tunnel.EnrolResponse;
 import dev.postern.proto.tunnel.EnrolmentServiceGrpc;
 import dev.postern.support.config.Section;
+import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Keys;
 import dev.postern.support.pki.Pem;
@@ -26,6 +29,9 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
@@ -33,27 +39,35 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A real gateway on loopback, with a clock that the test moves. */
 final class TestGateway implements AutoCloseable {
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
   final AtomicReference<Instant> now = new AtomicReference<>(Instant.now());
   private final Path data;
   private final List<ManagedChannel> channels = new ArrayList<>();
   Gateway gateway;
 
-  TestGateway(Path data) throws IOException {
+  final String settings;
+
+  /** {@code settings} is from {@link Storage}. */
+  TestGateway(Path data, String settings) throws IOException {
+    this.settings = settings;
     this.data = data;
     start();
   }
 
   private void start() throws IOException {
-    String settings =
-        "listen = \"127.0.0.1:0\", tunnelListen = \"127.0.0.1:0\", heartbeat = 30s, lease = 2m, retention = 7d";
-    gateway =
-        Gateway.start(GatewayConfig.from(Section.parse("test", settings, data), data), now::get);
+    String all =
+        settings
+            + "listen = \"127.0.0.1:0\", tunnelListen = \"127.0.0.1:0\", heartbeat = 30s, lease = 2m, retention = 7d";
+    gateway = Gateway.start(GatewayConfig.from(Section.parse("test", all, data), data), now::get);
   }
 
   void restart() throws IOException {
@@ -66,7 +80,44 @@ final class TestGateway implements AutoCloseable {
   }
 
   String token(String tenant) {
-    return gateway.tokens().create(new Caller(tenant, "test"), Optional.empty());
+    return gateway
+        .tokens()
+        .create(tenant, TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).build())
+        .getSecret();
+  }
+
+  String enrolmentSecret(String tenant) {
+    return EnrolmentToken.parse(
+            gateway
+                .tokens()
+                .create(
+                    tenant, TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ENROL).build())
+                .getSecret())
+        .secret();
+  }
+
+  /** {@code bearer} is empty for no token. */
+  HttpResponse<String> call(String bearer, String method, String path, String body)
+      throws Exception {
+    var request =
+        HttpRequest.newBuilder(gateway.url().resolve(path))
+            .method(method, HttpRequest.BodyPublishers.ofString(body));
+    return CLIENT.send(
+        (bearer.isEmpty() ? request : request.header("Authorization", "Bearer " + bearer)).build(),
+        HttpResponse.BodyHandlers.ofString());
+  }
+
+  /** Each route of /openapi.json, as "METHOD PATH". */
+  List<String> routes() throws Exception {
+    return JsonParser.parseString(call("", "GET", "/openapi.json", "").body())
+        .getAsJsonObject()
+        .getAsJsonObject("paths")
+        .entrySet()
+        .stream()
+        .flatMap(path ->
+            path.getValue().getAsJsonObject().keySet().stream()
+                .map(method -> method.toUpperCase(Locale.ROOT) + " " + path.getKey()))
+        .toList();
   }
 
   ManagedChannel channel(Optional<Identity> identity) throws IOException {
@@ -104,10 +155,7 @@ final class TestGateway implements AutoCloseable {
 
   Identity newRunner(String tenant) throws IOException {
     KeyPair keys = Keys.generate();
-    EnrolResponse answer =
-        enrol(
-            keys,
-            gateway.enrolments().createToken(tenant, "default", 1, Duration.ofHours(1)).secret());
+    EnrolResponse answer = enrol(keys, enrolmentSecret(tenant));
     return new Identity(
         keys.getPrivate(), Pem.certificates("answer", answer.getCertificate().toByteArray()));
   }
@@ -130,7 +178,7 @@ final class TestGateway implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     channels.forEach(ManagedChannel::shutdownNow);
     gateway.close();
   }

@@ -40,8 +40,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@ParameterizedClass
+@EnumSource(Storage.class)
 class TunnelTest {
+  @Parameter Storage storage;
   @TempDir Path data;
   private TestGateway gateway;
   private JobServiceGrpc.JobServiceBlockingStub api;
@@ -49,15 +55,15 @@ class TunnelTest {
   private String id;
 
   @BeforeEach
-  void start() throws IOException {
-    gateway = new TestGateway(data);
+  void start() throws Exception {
+    gateway = new TestGateway(data, storage.settings());
     api = gateway.api(gateway.token("acme"));
     identity = gateway.newRunner("acme");
     id = api.submitJob(TestGateway.request()).getJob().getId();
   }
 
   @AfterEach
-  void stop() {
+  void stop() throws IOException {
     gateway.close();
   }
 
@@ -219,18 +225,8 @@ class TunnelTest {
 
   @Test
   void anEnrolmentTokenIsCountedAndExpiresAndAKnownKeyNeedsNone() throws Exception {
-    String once =
-        gateway
-            .gateway
-            .enrolments()
-            .createToken("acme", "default", 1, Duration.ofHours(1))
-            .secret();
-    String late =
-        gateway
-            .gateway
-            .enrolments()
-            .createToken("acme", "default", 1, Duration.ofHours(1))
-            .secret();
+    String once = gateway.enrolmentSecret("acme");
+    String late = gateway.enrolmentSecret("acme");
     KeyPair keys = Keys.generate();
 
     String runner = gateway.enrol(keys, once).getRunnerId();
@@ -253,5 +249,14 @@ class TunnelTest {
     assertThat(last.getFailure().getFailureClass()).isEqualTo(FailureClass.FAILURE_CLASS_NO_RUNNER);
     gateway.advance(Duration.ofDays(8));
     Awaitility.await().untilAsserted(() -> assertStatus(Status.Code.NOT_FOUND, this::job));
+  }
+
+  @Test
+  void offersThatNeverArrivedDoNotUseUpTheAttempts() throws Exception {
+    FakeRunner deaf = new FakeRunner(gateway, identity);
+    for (int attempt = 1; attempt <= 4; attempt++) {
+      assertThat(deaf.next().getOffer().getAttempt().getNumber()).isEqualTo(attempt);
+      gateway.advance(Duration.ofMinutes(3));
+    }
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -74,6 +75,7 @@ class InstalledTest {
   }
 
   @Test
+  @Tag("long")
   void next(@TempDir Path project) throws Exception {
     Repo app =
         Generated.next(project)
@@ -101,6 +103,7 @@ class InstalledTest {
 
   @Test
   @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  @Tag("long")
   void expressWithAPosternInstalledFromACloneThatIsThenDeleted(@TempDir Path project)
       throws Exception {
     assumeTrue(

@@ -33,7 +33,9 @@ public final class GatewayClient {
   }
 
   public Job submit(SubmitJobRequest request) throws IOException {
-    return rest.post("/v1/jobs", Json.compact(request), Job.newBuilder()).build();
+    RestClient.Repeatable<Job> post =
+        () -> rest.post("/v1/jobs", Json.compact(request), Job.newBuilder()).build();
+    return request.getIdempotencyKey().isEmpty() ? post.call() : rest.patiently(post);
   }
 
   public Job get(String id) throws IOException {
@@ -60,7 +62,7 @@ public final class GatewayClient {
 
   @CanIgnoreReturnValue
   public Job cancel(String id) throws IOException {
-    return rest.post(path(id) + "/cancel", "", Job.newBuilder()).build();
+    return rest.patiently(() -> rest.post(path(id) + "/cancel", "", Job.newBuilder()).build());
   }
 
   /** Follows a job to its end, through a restart of the gateway if need be. */

@@ -4,23 +4,32 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
+import com.google.common.io.CountingOutputStream;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Message;
 import dev.postern.cli.Installation;
 import dev.postern.proto.api.Problem;
 import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
+import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.Authenticator;
 import java.net.HttpURLConnection;
+import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Optional;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
 
 /** Calls one of Postern's REST servers with one bearer token. */
 public final class RestClient {
@@ -29,6 +38,7 @@ public final class RestClient {
   /** A watch gets a keep-alive every 15 seconds. */
   private static final Duration READ = Duration.ofSeconds(60);
 
+  private static final Duration RESTART = Duration.ofSeconds(20);
   private static final int MAX_ANSWER_BYTES = 32 << 20;
 
   /** The server answered, and asking again would get the same answer. */
@@ -68,21 +78,66 @@ public final class RestClient {
         .filter(text -> text.matches("\\p{Graph}+"));
   }
 
+  /** A call that is safe to repeat. */
+  interface Repeatable<T> {
+    T call() throws IOException;
+  }
+
+  /** Tries again for as long as a server takes to restart. */
+  @CanIgnoreReturnValue
+  <T> T patiently(Repeatable<T> work) throws IOException {
+    for (long start = System.nanoTime();
+        ;
+        Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1))) {
+      try {
+        return work.call();
+      } catch (IOException e) {
+        if (e instanceof Refused || System.nanoTime() - start > RESTART.toNanos()) {
+          throw e;
+        }
+      }
+    }
+  }
+
   /** Copies an artifact, and throws if its bytes are not the ones with this digest. */
   void download(String path, String name, String sha256, OutputStream out) throws IOException {
     var hashing = new HashingOutputStream(Hashing.sha256(), out);
-    try (InputStream in = call("GET", path, "")) {
-      in.transferTo(hashing);
-    }
+    var written = new CountingOutputStream(hashing);
+    patiently(() -> {
+      try (InputStream in = call("GET", path, "")) {
+        in.skipNBytes(written.getCount());
+        return in.transferTo(written);
+      }
+    });
     if (!hashing.hash().toString().equals(sha256)) {
       throw new Refused(
           200, name + " does not have its digest: it was changed, or did not arrive whole");
     }
   }
 
-  InputStream call(String method, String path, String body) throws IOException {
+  private static HttpURLConnection open(URI target) throws IOException {
+    Optional<CorporateProxy> proxy = ProxyChooser.from(System.getenv()).forUrl(target);
     HttpURLConnection connection =
-        (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+        (HttpURLConnection)
+            target.toURL().openConnection(CorporateProxy.selector(proxy).select(target).getFirst());
+    proxy
+        .filter(through -> !through.username().isEmpty())
+        .ifPresent(through ->
+            connection.setAuthenticator(
+                new Authenticator() {
+                  @Override
+                  protected @Nullable PasswordAuthentication getPasswordAuthentication() {
+                    return getRequestorType() == RequestorType.PROXY
+                        ? new PasswordAuthentication(
+                            through.username(), through.password().toCharArray())
+                        : null;
+                  }
+                }));
+    return connection;
+  }
+
+  InputStream call(String method, String path, String body) throws IOException {
+    HttpURLConnection connection = open(URI.create(url + path));
     if (connection instanceof HttpsURLConnection secure) {
       trust.ifPresent(context -> secure.setSSLSocketFactory(context.getSocketFactory()));
     }
@@ -100,16 +155,21 @@ public final class RestClient {
       }
       status = connection.getResponseCode();
     } catch (UnknownHostException _) {
-      throw new IOException("cannot reach " + server + " at " + url + ": unknown host");
+      throw new Refused(0, "cannot reach " + server + " at " + url + ": unknown host");
+    } catch (SSLHandshakeException e) {
+      throw e.getCause() instanceof CertificateException
+          ? new Refused(
+              0,
+              "cannot reach "
+                  + server
+                  + " at "
+                  + url
+                  + ": "
+                  + Causes.of(e)
+                  + "; give its CA with --gateway-ca")
+          : e;
     } catch (IOException e) {
-      throw new IOException(
-          "cannot reach "
-              + server
-              + " at "
-              + url
-              + ": "
-              + Causes.of(e)
-              + (e instanceof SSLHandshakeException ? "; give its CA with --gateway-ca" : ""));
+      throw new IOException("cannot reach " + server + " at " + url + ": " + Causes.of(e));
     }
     if (status / 100 == 2) {
       return connection.getInputStream();

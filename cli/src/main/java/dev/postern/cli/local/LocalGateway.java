@@ -5,9 +5,12 @@ import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
-import dev.postern.gateway.access.Caller;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.config.Section;
+import dev.postern.support.document.Times;
 import dev.postern.support.pki.EnrolmentToken;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +20,7 @@ import java.util.Optional;
 /**
  * A gateway on loopback. Every local command opens the same data, which is this machine's history.
  */
-public final class LocalGateway implements AutoCloseable {
+public final class LocalGateway implements Closeable {
   static final String TENANT = "local";
   private static final Duration TOKEN_LIFETIME = Duration.ofDays(2);
   private static final String SETTINGS =
@@ -47,7 +50,16 @@ public final class LocalGateway implements AutoCloseable {
   public GatewayClient client() {
     return new GatewayClient(
         gateway.url().toString(),
-        gateway.tokens().create(new Caller(TENANT, "command"), Optional.of(TOKEN_LIFETIME)),
+        gateway
+            .tokens()
+            .create(
+                TENANT,
+                TokenRequest.newBuilder()
+                    .setKind(TokenKind.TOKEN_KIND_API)
+                    .setName("command")
+                    .setLifetime(Times.toProto(TOKEN_LIFETIME))
+                    .build())
+            .getSecret(),
         Optional.empty());
   }
 
@@ -56,11 +68,17 @@ public final class LocalGateway implements AutoCloseable {
   }
 
   EnrolmentToken enrolmentToken(String pool) {
-    return gateway.enrolments().createToken(TENANT, pool, 1, Duration.ofMinutes(10));
+    return EnrolmentToken.parse(
+        gateway
+            .tokens()
+            .create(
+                TENANT,
+                TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ENROL).setPool(pool).build())
+            .getSecret());
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     gateway.close();
   }
 }

@@ -8,6 +8,7 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
+import dev.postern.controller.tunnel.TunnelConfig;
 import dev.postern.support.config.Section;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +50,8 @@ limits.stepsPerJob = 100000
             List.of());
     var config =
         new RunnerConfig(
-            gateway.tunnel(),
+            new TunnelConfig(
+                gateway.tunnel(), TunnelConfig.Transport.GRPC, Optional.empty(), List.of()),
             scratch.runner(),
             1,
             policy,

@@ -44,6 +44,11 @@ public final class ProgressLines {
             case WAITING_OFFLINE ->
                 "Queued: no runner of the pool \"" + job.getPool() + "\" is connected.";
             case WAITING_FULL -> "Queued for a free runner.";
+            case WAITING_FROZEN ->
+                "Queued: the runner of the pool \"" + job.getPool() + "\" is frozen.";
+            case WAITING_OUTDATED ->
+                "Queued: the job uses a feature that the pool's runners are too old for.";
+            case WAITING_TENANT_LIMIT -> "Queued: the tenant has as many jobs running as it may.";
             case WAITING_QUOTA -> "Waiting for room in the namespace's quota.";
             case WAITING_SCHEDULING -> "Waiting for a node or a volume.";
             case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";

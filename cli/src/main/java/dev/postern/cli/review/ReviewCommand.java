@@ -15,7 +15,7 @@ import dev.postern.controller.Controller;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.policy.Rule;
-import dev.postern.gateway.jobs.Jobs;
+import dev.postern.gateway.jobs.Submissions;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Source;
@@ -113,6 +113,11 @@ public final class ReviewCommand implements Callable<Integer> {
       description = "The gateway's pool of runners; \"default\" if not given.")
   private String pool = "";
 
+  @Option(
+      names = "--supersede",
+      description = "Cancel the gateway's unfinished jobs for the same repository and ref.")
+  private boolean supersede;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     Optional<GatewayClient> remote = gateway.remote();
@@ -167,10 +172,11 @@ public final class ReviewCommand implements Callable<Integer> {
         SubmitJobRequest.newBuilder()
             .setSpec(spec.setSource(Source.newBuilder().setGit(git)))
             .setPool(poolName)
+            .setSupersede(supersede)
             .setTitle(origin.title())
             .setIdempotencyKey(Ids.secret())
             .build();
-    Jobs.check(request)
+    Submissions.check(request)
         .ifPresent(violation -> {
           String name =
               switch (violation.path()) {

@@ -20,8 +20,16 @@ import picocli.CommandLine.Option;
     description = "Runs the cloud gateway, and makes its tokens.",
     subcommands = TokenCommand.class)
 public final class GatewayCommand {
-  static Path defaultData() {
-    return Installation.state().resolve("gateway");
+  /**
+   * With no file named, the one in POSTERN_GATEWAY_CONFIG, which lets a command in the gateway's
+   * pod find its database.
+   */
+  static GatewayConfig config(Optional<Path> file) {
+    return GatewayConfig.from(
+        file.or(() -> Installation.variable("POSTERN_GATEWAY_CONFIG").map(Path::of))
+            .map(Section::read)
+            .orElse(Section.empty()),
+        Installation.state().resolve("gateway"));
   }
 
   @Command(
@@ -47,9 +55,7 @@ public final class GatewayCommand {
               description = "gRPC, for runners and callers; 127.0.0.1:8443 if not given.")
           Optional<HostAndPort> tunnel)
       throws IOException {
-    GatewayConfig config =
-        GatewayConfig.from(file.map(Section::read).orElse(Section.empty()), defaultData())
-            .with(data, listen, tunnel);
+    GatewayConfig config = config(file).with(data, listen, tunnel);
     try (Interruption interruption = new Interruption();
         Gateway gateway = Gateway.start(config, InstantSource.system())) {
       LoggerFactory.getLogger(GatewayCommand.class)

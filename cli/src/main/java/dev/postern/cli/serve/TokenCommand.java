@@ -1,25 +1,36 @@
 package dev.postern.cli.serve;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.postern.gateway.GatewayData;
-import dev.postern.gateway.access.ApiTokens;
-import dev.postern.gateway.access.Caller;
-import dev.postern.gateway.access.Enrolments;
-import dev.postern.gateway.access.Names;
-import dev.postern.support.InvalidInputException;
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenRequest;
+import dev.postern.support.document.Times;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Makes tokens, straight in the gateway's data directory, whether or not it is serving. */
+/** Makes tokens, straight in the gateway's database, whether or not it is serving. */
 @Command(name = "token", description = "Makes tokens for callers and runners.")
 final class TokenCommand {
   enum Kind {
     API,
-    ENROL
+    ENROL,
+    ADMIN
+  }
+
+  enum Right {
+    SUBMIT,
+    READ,
+    CANCEL,
+    ARTIFACTS
   }
 
   @Command(
@@ -30,16 +41,21 @@ final class TokenCommand {
       @Option(names = "--data", paramLabel = "DIR", description = "The gateway's data directory.")
           Optional<Path> directory,
       @Option(
+              names = "--config",
+              paramLabel = "FILE",
+              description = "The gateway.conf, if it names a database.")
+          Optional<Path> file,
+      @Option(
               names = "--tenant",
               paramLabel = "NAME",
-              required = true,
-              description = "Whose jobs the token is for.")
+              defaultValue = "",
+              description = "Whose jobs the token is for. An admin token has none.")
           String tenant,
       @Option(
               names = "--kind",
-              paramLabel = "api|enrol",
+              paramLabel = "api|enrol|admin",
               required = true,
-              description = "For a caller, or for a new runner.")
+              description = "For a caller, for a new runner, or for the admin API.")
           Kind kind,
       @Option(
               names = "--pool",
@@ -49,44 +65,40 @@ final class TokenCommand {
       @Option(
               names = "--uses",
               paramLabel = "N",
-              defaultValue = "1",
               description = "How many runners it enrols; 1 if not given.")
-          int uses,
+          Optional<Integer> uses,
       @Option(
               names = "--name",
               paramLabel = "NAME",
-              defaultValue = "api",
-              description = "Who holds an API token.")
+              defaultValue = "",
+              description = "Who holds it.")
           String name,
+      @Option(
+              names = "--scopes",
+              paramLabel = "SCOPE",
+              split = ",",
+              description = "Limits an API token to some of: submit, read, cancel, artifacts.")
+          @Nullable List<Right> scopes,
       @Option(
               names = "--expires",
               paramLabel = "DURATION",
               description = "By default an enrolment token lasts 24h, and an API token for ever.")
           Optional<Duration> lifetime)
       throws IOException {
-    if (kind == Kind.API && pool.isPresent()) {
-      throw new InvalidInputException(
-          "--pool is for an enrolment token; an API token reaches all of its tenant's pools");
-    }
-    if (uses < 1) {
-      throw new InvalidInputException("--uses must be at least 1");
-    }
-    InstantSource clock = InstantSource.system();
+    TokenRequest.Builder request =
+        TokenRequest.newBuilder()
+            .setKind(TokenKind.valueOf("TOKEN_KIND_" + kind))
+            .setName(name)
+            .setPool(pool.orElse(""));
+    uses.ifPresent(request::setUses);
+    lifetime.map(Times::toProto).ifPresent(request::setLifetime);
+    requireNonNullElse(scopes, List.<Right>of())
+        .forEach(right -> request.addScopes(Scope.valueOf("SCOPE_" + right)));
     try (GatewayData data =
-        GatewayData.open(directory.orElseGet(GatewayCommand::defaultData), clock)) {
-      System.out.println(
-          switch (kind) {
-            case API ->
-                new ApiTokens(data.database(), clock).create(new Caller(tenant, name), lifetime);
-            case ENROL ->
-                new Enrolments(data.database(), data.authority(), clock)
-                    .createToken(
-                        tenant,
-                        pool.orElse(Names.DEFAULT_POOL),
-                        uses,
-                        lifetime.orElse(Duration.ofDays(1)))
-                    .reveal();
-          });
+        GatewayData.open(
+            GatewayCommand.config(file).with(directory, Optional.empty(), Optional.empty()),
+            InstantSource.system())) {
+      System.out.println(data.tokens().create(tenant, request.build()).getSecret());
     }
     return 0;
   }

@@ -11,17 +11,19 @@ import dev.postern.controller.Host;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
-import dev.postern.gateway.access.Caller;
 import dev.postern.proto.Decision;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Source;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Labels;
+import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.storage.Directories;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,12 +142,24 @@ class CanaryTest {
                     Optional.empty(),
                     data.resolve("runner")),
                 Optional.of(
-                    gateway.enrolments().createToken("acme", "default", 1, Duration.ofHours(1))),
+                    EnrolmentToken.parse(
+                        gateway
+                            .tokens()
+                            .create(
+                                "acme",
+                                TokenRequest.newBuilder()
+                                    .setKind(TokenKind.TOKEN_KIND_ENROL)
+                                    .build())
+                            .getSecret())),
                 new Host(environment, agent, InstantSource.system(), _ -> {}))) {
       var client =
           new GatewayClient(
               gateway.url().toString(),
-              gateway.tokens().create(new Caller("acme", "test"), Optional.empty()),
+              gateway
+                  .tokens()
+                  .create(
+                      "acme", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).build())
+                  .getSecret(),
               Optional.empty());
       Map<String, String> jobs = new TreeMap<>();
       for (Path branch : Directories.list(BRANCHES)) {

@@ -1,12 +1,12 @@
 package dev.postern.gateway.access;
 
+import dev.postern.support.Statuses;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import io.grpc.StatusRuntimeException;
 
 /** Refuses a gRPC call that cannot say who it is from, and otherwise puts that in its context. */
 abstract class Authentication<T> implements ServerInterceptor {
@@ -24,8 +24,8 @@ abstract class Authentication<T> implements ServerInterceptor {
     try {
       return Contexts.interceptCall(
           Context.current().withValue(key, identify(call, headers)), call, headers, next);
-    } catch (StatusRuntimeException e) {
-      call.close(e.getStatus(), new Metadata());
+    } catch (RuntimeException e) {
+      call.close(Statuses.of(e), new Metadata());
       return new ServerCall.Listener<>() {};
     }
   }

@@ -2,9 +2,11 @@ package dev.postern.gateway.access;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.proto.admin.Scope;
 import io.grpc.Context;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
+import java.util.Map;
 
 /** Knows a caller by its bearer token. */
 public final class CallerAuthentication extends Authentication<Caller> {
@@ -12,11 +14,28 @@ public final class CallerAuthentication extends Authentication<Caller> {
   private static final Metadata.Key<String> HEADER =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
-  private final ApiTokens tokens;
+  private static final Map<String, Scope> SCOPES =
+      Map.of(
+          "SubmitJob",
+          Scope.SCOPE_SUBMIT,
+          "GetJob",
+          Scope.SCOPE_READ,
+          "ListJobs",
+          Scope.SCOPE_READ,
+          "WatchJob",
+          Scope.SCOPE_READ,
+          "CancelJob",
+          Scope.SCOPE_CANCEL,
+          "ReadArtifact",
+          Scope.SCOPE_ARTIFACTS,
+          "SignArtifact",
+          Scope.SCOPE_ARTIFACTS);
 
-  public CallerAuthentication(ApiTokens tokens) {
+  private final Callers callers;
+
+  public CallerAuthentication(Callers callers) {
     super(CALLER);
-    this.tokens = tokens;
+    this.callers = callers;
   }
 
   /** Only on the handler's own thread. */
@@ -26,6 +45,9 @@ public final class CallerAuthentication extends Authentication<Caller> {
 
   @Override
   Caller identify(ServerCall<?, ?> call, Metadata headers) {
-    return tokens.authenticate(headers.get(HEADER));
+    return callers.require(
+        headers.get(HEADER),
+        SCOPES.getOrDefault(
+            call.getMethodDescriptor().getBareMethodName(), Scope.SCOPE_UNSPECIFIED));
   }
 }

@@ -13,11 +13,11 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 public final class RunnerAuthentication extends Authentication<Runner> {
   private static final Context.Key<Runner> RUNNER = Context.key("runner");
 
-  private final Enrolments enrolments;
+  private final Runners runners;
 
-  public RunnerAuthentication(Enrolments enrolments) {
+  public RunnerAuthentication(Runners runners) {
     super(RUNNER);
-    this.enrolments = enrolments;
+    this.runners = runners;
   }
 
   /** Only on the handler's own thread. */
@@ -29,7 +29,7 @@ public final class RunnerAuthentication extends Authentication<Runner> {
   Runner identify(ServerCall<?, ?> call, Metadata headers) {
     try {
       var session = requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
-      return enrolments
+      return runners
           .find(session.getPeerCertificates()[0].getPublicKey())
           .orElseThrow(() ->
               Status.UNAUTHENTICATED

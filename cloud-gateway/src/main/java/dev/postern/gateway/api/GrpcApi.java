@@ -2,6 +2,7 @@ package dev.postern.gateway.api;
 
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.CallerAuthentication;
+import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.CancelJobResponse;
@@ -12,23 +13,25 @@ import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.ReadArtifactRequest;
 import dev.postern.proto.api.ReadArtifactResponse;
+import dev.postern.proto.api.SignArtifactRequest;
+import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.SubmitJobResponse;
 import dev.postern.proto.api.WatchJobRequest;
 import dev.postern.proto.api.WatchJobResponse;
 import dev.postern.support.stream.ServerStream;
-import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.function.Function;
 
 /** JobService. */
 public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   private final Jobs jobs;
 
-  public GrpcApi(Jobs jobs) {
+  private final Downloads downloads;
+
+  public GrpcApi(Jobs jobs, Downloads downloads) {
+    this.downloads = downloads;
     this.jobs = jobs;
   }
 
@@ -78,18 +81,20 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
     ServerStream.serve(
         answer,
         stream -> {
-          Path file = jobs.artifact(caller, request.getJobId(), request.getArtifact()).file();
-          if (request.getOffset() < 0 || request.getOffset() > Files.size(file)) {
-            throw Status.OUT_OF_RANGE
-                .withDescription("offset is outside the artifact")
-                .asRuntimeException();
-          }
-          try (InputStream bytes = Files.newInputStream(file)) {
-            bytes.skipNBytes(request.getOffset());
+          try (InputStream bytes =
+              downloads.open(
+                  downloads.find(caller, request.getJobId(), request.getArtifact()),
+                  request.getOffset())) {
             stream.sendBytes(
                 bytes, data -> ReadArtifactResponse.newBuilder().setData(data).build());
           }
         });
+  }
+
+  @Override
+  public void signArtifact(
+      SignArtifactRequest request, StreamObserver<SignArtifactResponse> answer) {
+    reply(answer, caller -> downloads.sign(caller, request.getJobId(), request.getArtifact(), ""));
   }
 
   private static <T> void reply(StreamObserver<T> answer, Function<Caller, T> work) {

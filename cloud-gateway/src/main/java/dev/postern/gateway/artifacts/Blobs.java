@@ -2,9 +2,9 @@ package dev.postern.gateway.artifacts;
 
 import com.google.protobuf.ByteString;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.Directories;
-import dev.postern.support.storage.PrivateFiles;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.Closeable;
@@ -14,118 +14,181 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Set;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Blobs on disk by job and digest. No job shares one, so an upload reveals nothing of another. */
+/**
+ * Uploads. Their bytes wait on this replica's disk until they are whole and verified, and then go
+ * to the store.
+ */
 public final class Blobs {
-  private final Path root;
-  private final Set<Path> beingWritten = ConcurrentHashMap.newKeySet();
+  private static final long MAX_BYTES_PER_JOB = 20L << 30;
 
-  public Blobs(Path root) {
-    this.root = root;
+  /** For three attempts. */
+  private static final int MAX_PER_JOB = 3 * Artifacts.MAX_PER_JOB;
+
+  private final Database database;
+  private final BlobStore store;
+  private final Path spool;
+  private final Map<Path, Upload> open = new ConcurrentHashMap<>();
+
+  public Blobs(Database database, BlobStore store, Path spool) {
+    this.database = database;
+    this.store = store;
+    this.spool = spool;
   }
 
-  public Path file(String jobId, String sha256) {
-    if (!Digests.isDigest(sha256)) {
-      throw Status.INVALID_ARGUMENT
-          .withDescription("sha256 must be 64 hex digits")
-          .asRuntimeException();
-    }
-    return root.resolve(jobId).resolve(sha256);
+  public BlobStore store() {
+    return store;
   }
 
-  public boolean has(String jobId, String sha256) {
-    return Digests.isDigest(sha256) && Files.exists(file(jobId, sha256));
+  /** Empty unless the blob is whole. */
+  public Optional<Long> sizeOf(String jobId, String sha256) {
+    return Digests.isDigest(sha256)
+        ? database.read(handle ->
+            handle
+                .select(
+                    "SELECT size FROM blobs WHERE job_id = ? AND sha256 = ? AND whole = 1",
+                    jobId,
+                    sha256)
+                .mapTo(Long.class)
+                .findOne())
+        : Optional.empty();
   }
 
-  /** How much of an unfinished upload is here. */
+  /**
+   * How much of an unfinished upload is here. An earlier call that still has it open is ended,
+   * since its peer has moved on.
+   */
   public long received(String jobId, String sha256) throws IOException {
-    Path part = partOf(file(jobId, sha256));
+    Path part = partOf(jobId, sha256);
+    Upload earlier = open.get(part);
+    if (earlier != null) {
+      earlier.close();
+    }
     return Files.exists(part) ? Files.size(part) : 0;
   }
 
   /** Opens a blob for appending. The caller must close it. */
   public Upload resume(String jobId, String sha256, long size, long offset) throws IOException {
-    Path file = file(jobId, sha256);
+    Path part = partOf(jobId, sha256);
     if (size < 0 || size > Artifacts.MAX_BYTES) {
       throw Status.INVALID_ARGUMENT
           .withDescription("an artifact may have at most 2 GiB")
           .asRuntimeException();
     }
-    if (Directories.list(PrivateFiles.directory(root.resolve(jobId))).size()
-        > 2 * Artifacts.MAX_PER_JOB) {
-      throw Status.RESOURCE_EXHAUSTED
-          .withDescription("this job has too many blobs")
-          .asRuntimeException();
+    reserve(jobId, sha256, size);
+    long received = received(jobId, sha256);
+    if (offset != received) {
+      throw Status.OUT_OF_RANGE.withDescription("resume at " + received).asRuntimeException();
     }
-    if (!beingWritten.add(file)) {
+    Upload upload = new Upload(jobId, sha256, size, part);
+    if (open.putIfAbsent(part, upload) != null) {
+      upload.close();
       throw Status.ABORTED
           .withDescription("another call is uploading this blob")
           .asRuntimeException();
     }
-    try {
-      long received = received(jobId, sha256);
-      if (offset != received) {
-        throw Status.OUT_OF_RANGE.withDescription("resume at " + received).asRuntimeException();
+    return upload;
+  }
+
+  private void reserve(String jobId, String sha256, long size) {
+    database.write(handle -> {
+      handle.execute(
+          "INSERT INTO blobs (job_id, sha256, size) VALUES (?, ?, ?) ON CONFLICT (job_id, sha256) DO UPDATE SET size = excluded.size WHERE blobs.whole = 0",
+          jobId,
+          sha256,
+          size);
+      if (handle
+          .select("SELECT count(*), sum(size) FROM blobs WHERE job_id = ?", jobId)
+          .map((row, _) -> row.getInt(1) > MAX_PER_JOB || row.getLong(2) > MAX_BYTES_PER_JOB)
+          .one()) {
+        throw Status.RESOURCE_EXHAUSTED
+            .withDescription(
+                "a job may upload " + MAX_PER_JOB + " artifacts and 20 GiB in all its attempts")
+            .asRuntimeException();
       }
-      return new Upload(file, sha256, size);
-    } catch (IOException | RuntimeException e) {
-      beingWritten.remove(file);
-      throw e;
+    });
+  }
+
+  public void deleteUploadsBefore(Instant time) throws IOException {
+    for (Path part : Directories.list(spool)) {
+      if (!open.containsKey(part) && Files.getLastModifiedTime(part).toInstant().isBefore(time)) {
+        Files.deleteIfExists(part);
+      }
     }
   }
 
-  public void deleteJob(String jobId) throws IOException {
-    Directories.delete(root.resolve(jobId));
-  }
-
-  private static Path partOf(Path file) {
-    return file.resolveSibling(file.getFileName() + ".part");
+  private Path partOf(String jobId, String sha256) {
+    if (!Digests.isDigest(sha256)) {
+      throw Status.INVALID_ARGUMENT
+          .withDescription("sha256 must be 64 hex digits")
+          .asRuntimeException();
+    }
+    return spool.resolve(jobId + "-" + sha256);
   }
 
   /** One call's share of an upload. What it wrote stays for the next if it is cut off. */
   public final class Upload implements Closeable {
-    private final Path file;
+    private final String jobId;
     private final String sha256;
     private final long size;
-    private final FileChannel part;
+    private final Path part;
+    private final FileChannel file;
 
-    private Upload(Path file, String sha256, long size) throws IOException {
-      this.file = file;
+    private Upload(String jobId, String sha256, long size, Path part) throws IOException {
+      this.jobId = jobId;
       this.sha256 = sha256;
       this.size = size;
-      part = FileChannel.open(partOf(file), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      this.part = part;
+      file = FileChannel.open(part, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 
-    public void append(ByteString data) throws IOException {
-      if (part.size() + data.size() > size) {
+    public synchronized void append(ByteString data) throws IOException {
+      if (written() + data.size() > size) {
         throw discard("more bytes came than the blob's size");
       }
-      data.writeTo(Channels.newOutputStream(part));
+      data.writeTo(Channels.newOutputStream(file));
     }
 
-    public void finish() throws IOException {
-      if (part.size() < size) {
-        throw Status.OUT_OF_RANGE.withDescription("resume at " + part.size()).asRuntimeException();
+    public synchronized void finish() throws IOException {
+      if (written() < size) {
+        throw Status.OUT_OF_RANGE.withDescription("resume at " + written()).asRuntimeException();
       }
-      if (!Digests.of(partOf(file)).equals(sha256)) {
+      if (!Digests.of(part).equals(sha256)) {
         throw discard("the bytes do not have the blob's digest");
       }
-      PrivateFiles.publish(partOf(file), file);
+      store.put(jobId, sha256, part);
+      if (database.transaction(
+              handle ->
+                  handle.execute(
+                      "UPDATE blobs SET whole = 1 WHERE job_id = ? AND sha256 = ?", jobId, sha256))
+          == 0) {
+        // The job was deleted meanwhile.
+        store.deleteJob(jobId);
+      }
+    }
+
+    private long written() throws IOException {
+      if (!file.isOpen()) {
+        throw Status.ABORTED
+            .withDescription("a later call took over this upload")
+            .asRuntimeException();
+      }
+      return file.size();
     }
 
     private StatusRuntimeException discard(String reason) throws IOException {
-      Files.delete(partOf(file));
+      Files.delete(part);
       return Status.DATA_LOSS.withDescription(reason).asRuntimeException();
     }
 
     @Override
-    public void close() throws IOException {
-      if (part.isOpen()) {
-        part.close();
-        beingWritten.remove(file);
-      }
+    public synchronized void close() throws IOException {
+      open.remove(part, this);
+      file.close();
     }
   }
 }

@@ -4,42 +4,55 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Runner;
+import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.webhooks.Deliveries;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.support.Signal;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Capabilities;
+import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.SecretBox;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The SQL of jobs, and word of their changes. */
+/**
+ * The SQL of jobs. A job is changed only under its row's lock, and those of several are taken in
+ * the order of their ids.
+ */
 public final class JobStore {
-  private static final int SIGNALS = 256;
+  private static final int BATCH = 200;
+  private static final Pattern ID = Pattern.compile("[a-z0-9]{1,36}");
+
+  record Idempotency(String key, String requestDigest) {}
 
   private final Database database;
   private final SecretBox secrets;
-  private final Signal dispatchable = new Signal();
-  private final List<Signal> changes = Stream.generate(Signal::new).limit(SIGNALS).toList();
+  private final Changes changes;
+  private final Deliveries deliveries;
+  private final MeterRegistry meters;
 
-  public JobStore(Database database, SecretBox secrets) {
+  public JobStore(
+      Database database,
+      SecretBox secrets,
+      Changes changes,
+      Deliveries deliveries,
+      MeterRegistry meters) {
     this.database = database;
     this.secrets = secrets;
-  }
-
-  /** Raised when there may be something to tell a runner. */
-  public Signal dispatchable() {
-    return dispatchable;
-  }
-
-  /** Raised when this job changes, and now and then when another does. */
-  Signal changes(String jobId) {
-    return changes.get(Math.floorMod(jobId.hashCode(), SIGNALS));
+    this.changes = changes;
+    this.deliveries = deliveries;
+    this.meters = meters;
   }
 
   @CanIgnoreReturnValue
@@ -47,20 +60,32 @@ public final class JobStore {
     return database.transaction(_ -> work.get());
   }
 
-  record Idempotency(String key, String requestDigest) {}
-
   void insert(
       Job job, Caller caller, JobSpec spec, Instant deadline, Optional<Idempotency> idempotency) {
     database.write(handle -> {
+      // After its repository's last job, but never behind more than one of each other repository.
+      long turn =
+          Math.max(
+              turn("min(turn)", "", caller.tenant(), job.getPool()),
+              turn(
+                  "max(turn) + 1",
+                  " AND repository = ?",
+                  caller.tenant(),
+                  job.getPool(),
+                  repository(job)));
       handle.execute(
           """
-          INSERT INTO jobs (id, tenant, pool, caller, idempotency_key, request_digest, state, deadline, snapshot)
-          VALUES (?, ?, ?, ?, ?, ?, 'queued', ?, ?)\
+          INSERT INTO jobs (id, tenant, pool, caller, repository, ref, needs, turn, idempotency_key, request_digest, state, deadline, snapshot)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?)\
           """,
           job.getId(),
           caller.tenant(),
           job.getPool(),
           caller.name(),
+          repository(job),
+          ref(job),
+          String.join(" ", Capabilities.neededBy(spec)),
+          turn,
           idempotency.map(Idempotency::key).orElse(null),
           idempotency.map(Idempotency::requestDigest).orElse(null),
           deadline.toEpochMilli(),
@@ -69,27 +94,66 @@ public final class JobStore {
           "INSERT INTO job_specs (job_id, sealed) VALUES (?, ?)",
           job.getId(),
           secrets.seal(spec.toByteArray(), job.getId()));
-      handle.afterCommit(dispatchable::raise);
+      changes.tenantChanged(caller.tenant());
     });
   }
 
-  void update(StoredJob stored) {
-    Job job = stored.job();
+  private long turn(
+      @CompileTimeConstant String which, @CompileTimeConstant String more, Object... values) {
+    return database.read(handle ->
+        handle
+            .select(
+                "SELECT coalesce("
+                    + which
+                    + ", 0) FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ?"
+                    + more,
+                values)
+            .mapTo(Long.class)
+            .one());
+  }
+
+  private static String repository(Job job) {
+    return Digests.of(RepositoryUrl.parse(job.getSource().getGit().getUrl()).toString());
+  }
+
+  private static String ref(Job job) {
+    return job.getSource().getGit().getRef().replaceFirst("^refs/heads/", "");
+  }
+
+  /** Also tells whoever should hear of the change, in the same transaction. */
+  void update(StoredJob before, StoredJob after) {
+    Job job = after.job();
+    String tenant = after.caller().tenant();
     database.write(handle -> {
       handle.execute(
-          "UPDATE jobs SET state = ?, finished_at = ?, runner_id = ?, last_event = ?, snapshot = ? WHERE id = ?",
+          "UPDATE jobs SET state = ?, finished_at = ?, runner_id = ?, last_event = ?, begun = ?, snapshot = ? WHERE id = ?",
           Labels.of(job.getState()),
           job.hasFinishedAt() ? Times.toInstant(job.getFinishedAt()).toEpochMilli() : null,
-          stored.runnerId().orElse(null),
-          stored.lastEvent(),
+          after.runnerId().orElse(null),
+          after.lastEvent(),
+          after.begun(),
           job.toByteArray(),
           job.getId());
-      if (job.getState() == JobState.JOB_STATE_FINISHED) {
+      if (job.hasFinishedAt() && !before.job().hasFinishedAt()) {
         handle.execute("DELETE FROM job_specs WHERE job_id = ?", job.getId());
+        deliveries.add(tenant, "job.finished", Transitions.summary(job));
+        handle.afterCommit(
+            meters.counter("postern.gateway.jobs", "outcome", Labels.of(job.getOutcome()))
+                ::increment);
+      } else if (job.hasFinishedAt()) {
+        job.getArtifactsList().stream()
+            .filter(each -> !before.job().getArtifactsList().contains(each))
+            .forEach(decided ->
+                deliveries.add(
+                    tenant,
+                    "artifact.decided",
+                    Transitions.summary(job).toBuilder().addArtifacts(decided).build()));
       }
-      handle.afterCommit(changes(job.getId())::raise);
-      if (job.getState() != JobState.JOB_STATE_RUNNING || job.getCancelRequested()) {
-        handle.afterCommit(dispatchable::raise);
+      changes.jobChanged(job.getId());
+      if ((job.getState() != before.job().getState()
+              && job.getState() != JobState.JOB_STATE_RUNNING)
+          || job.getCancelRequested() != before.job().getCancelRequested()) {
+        changes.tenantChanged(tenant);
       }
     });
   }
@@ -101,7 +165,10 @@ public final class JobStore {
   }
 
   void delete(String jobId) {
-    database.write(handle -> handle.execute("DELETE FROM jobs WHERE id = ?", jobId));
+    database.write(handle -> {
+      handle.execute("DELETE FROM jobs WHERE id = ?", jobId);
+      changes.jobChanged(jobId);
+    });
   }
 
   JobSpec spec(String jobId) {
@@ -114,8 +181,23 @@ public final class JobStore {
     return Database.decode(JobSpec.parser(), secrets.open(sealed, jobId));
   }
 
+  Set<String> needs(String jobId) {
+    return Capabilities.parse(
+        texts("SELECT needs FROM jobs WHERE id = ?", jobId).stream().findFirst().orElse(""));
+  }
+
   Optional<StoredJob> find(String id) {
-    return select("id = ?", id).stream().findFirst();
+    return byId(id, "");
+  }
+
+  Optional<StoredJob> lock(String id) {
+    return byId(id, database.locking());
+  }
+
+  private Optional<StoredJob> byId(String id, String locking) {
+    return ID.matcher(id).matches()
+        ? select("id = ?" + locking, id).stream().findFirst()
+        : Optional.empty();
   }
 
   Optional<StoredJob> findByKey(String tenant, String key) {
@@ -139,20 +221,38 @@ public final class JobStore {
             .one());
   }
 
-  int queued(String tenant) {
+  int count(String state, String tenant) {
     return database.read(handle ->
         handle
-            .select("SELECT count(*) FROM jobs WHERE state = 'queued' AND tenant = ?", tenant)
+            .select("SELECT count(*) FROM jobs WHERE state = ? AND tenant = ?", state, tenant)
             .mapTo(Integer.class)
             .one());
   }
 
-  Optional<StoredJob> nextFor(Runner runner, Instant now) {
+  /**
+   * Locks the first job that the runner can do, passing over any that another replica is taking.
+   */
+  Optional<StoredJob> nextFor(Runner runner, Set<String> capabilities, Instant now) {
+    List<String> beyond =
+        capabilities.containsAll(Capabilities.ALL)
+            ? List.of()
+            : texts(
+                    "SELECT DISTINCT needs FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ?",
+                    runner.tenant(),
+                    runner.pool())
+                .stream()
+                .filter(needs -> !capabilities.containsAll(Capabilities.parse(needs)))
+                .toList();
     return select(
-            "state = 'queued' AND tenant = ? AND pool = ? AND deadline > ? ORDER BY position LIMIT 1",
-            runner.tenant(),
-            runner.pool(),
-            now.toEpochMilli())
+            "state = 'queued' AND tenant = ? AND pool = ? AND deadline > ?"
+                + (beyond.isEmpty()
+                    ? ""
+                    : " AND needs NOT IN (?" + ", ?".repeat(beyond.size() - 1) + ")")
+                + " ORDER BY turn, position LIMIT 1"
+                + database.skippingLocked(),
+            Stream.concat(
+                    Stream.of(runner.tenant(), runner.pool(), now.toEpochMilli()), beyond.stream())
+                .toArray())
         .stream()
         .findFirst();
   }
@@ -161,19 +261,60 @@ public final class JobStore {
     return select("runner_id = ? AND state = 'running'", runner.id());
   }
 
-  List<StoredJob> queuedPast(Instant now) {
-    return select("state = 'queued' AND deadline <= ?", now.toEpochMilli());
+  List<StoredJob> lockRunningOn(Runner runner) {
+    return select(
+        "runner_id = ? AND state = 'running' ORDER BY id" + database.locking(), runner.id());
   }
 
-  List<StoredJob> leasedOnlyUntil(Instant now) {
-    return select("state = 'running' AND lease_until <= ?", now.toEpochMilli());
+  /** Locks the jobs for the same pool, repository and ref that have not finished. */
+  List<StoredJob> unfinishedLike(String tenant, Job job) {
+    return select(
+        "state IN ('queued', 'running') AND tenant = ? AND pool = ? AND repository = ? AND ref = ? ORDER BY id"
+            + database.locking(),
+        tenant,
+        job.getPool(),
+        repository(job),
+        ref(job));
   }
 
-  List<StoredJob> finishedBefore(Instant time, int limit) {
-    return select("finished_at < ? LIMIT ?", time.toEpochMilli(), limit);
+  List<StoredJob> lockQueuedPast(Instant now) {
+    return select(
+        "state = 'queued' AND deadline <= ? LIMIT ?" + database.skippingLocked(),
+        now.toEpochMilli(),
+        BATCH);
   }
 
-  private List<StoredJob> select(@CompileTimeConstant String condition, Object... values) {
+  List<StoredJob> lockLeasedOnlyUntil(Instant now) {
+    return select(
+        "state = 'running' AND lease_until <= ? LIMIT ?" + database.skippingLocked(),
+        now.toEpochMilli(),
+        BATCH);
+  }
+
+  /**
+   * The ids of some jobs that are past their tenant's retention or the default, or whose tenant is
+   * deleted.
+   */
+  List<String> due(Instant now, Optional<Duration> byDefault) {
+    return Stream.concat(
+            texts(
+                "SELECT id FROM tenants CROSS JOIN jobs WHERE deleted = 1 AND jobs.tenant = tenants.name LIMIT ?",
+                BATCH)
+                .stream(),
+            texts(
+                "SELECT id FROM tenants CROSS JOIN jobs WHERE jobs.tenant = tenants.name AND finished_at < ? - CASE WHEN retention > 0 THEN retention ELSE ? END LIMIT ?",
+                now.toEpochMilli(),
+                byDefault.map(Duration::toMillis).orElse(now.toEpochMilli()),
+                BATCH)
+                .stream())
+        .toList();
+  }
+
+  private List<String> texts(@CompileTimeConstant String query, Object... values) {
+    return database.read(handle -> handle.select(query, values).mapTo(String.class).list());
+  }
+
+  private List<StoredJob> select(String condition, Object... values) {
     return database.read(handle ->
         handle
             .select("SELECT * FROM jobs WHERE " + condition, values)
@@ -184,7 +325,8 @@ public final class JobStore {
                     new Caller(row.getString("tenant"), row.getString("caller")),
                     Instant.ofEpochMilli(row.getLong("deadline")),
                     Optional.ofNullable(row.getString("runner_id")),
-                    row.getLong("last_event")))
+                    row.getLong("last_event"),
+                    row.getInt("begun")))
             .list());
   }
 }

@@ -1,6 +1,8 @@
 package dev.postern.gateway.jobs;
 
 import dev.postern.gateway.access.Runner;
+import dev.postern.gateway.access.Runners;
+import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
@@ -23,6 +25,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What runners may do: take attempts, keep them, and report on them. Each call is a transaction.
@@ -41,34 +45,59 @@ public final class Leases {
   private final Blobs blobs;
   private final Duration length;
   private final InstantSource clock;
-  private final Instant startedAt;
+  private final Tenants tenants;
+  private final Runners runners;
 
-  public Leases(JobStore store, Blobs blobs, Duration length, InstantSource clock) {
+  /** Since when this replica has been able to hear runners and record it. */
+  private volatile Optional<Instant> upSince;
+
+  public Leases(
+      JobStore store,
+      Blobs blobs,
+      Tenants tenants,
+      Runners runners,
+      Duration length,
+      InstantSource clock) {
     this.store = store;
     this.blobs = blobs;
+    this.tenants = tenants;
+    this.runners = runners;
     this.length = length;
     this.clock = clock;
-    this.startedAt = clock.instant();
+    upSince = Optional.of(clock.instant());
   }
 
-  /** Leases the oldest queued job of the runner's pool, if the runner has room. */
-  public Optional<Offer> take(Runner runner, int capacity) {
-    return store.transaction(() ->
-        store
-            .nextFor(runner, clock.instant())
-            .filter(_ -> store.runningOn(runner).size() < capacity)
-            .map(queued -> {
-              StoredJob leased = queued.leasedTo(runner, Transitions.started(queued.job()));
-              store.update(leased);
-              return offer(leased);
-            }));
+  /**
+   * Leases the next job of the runner's pool, if the runner and its tenant have room. Throws if the
+   * stream no longer counts.
+   */
+  public Optional<Offer> take(Runner runner, String stream) {
+    return store.transaction(() -> {
+      Runners.Presence presence = runners.current(runner, stream);
+      if (store.runningOn(runner).size() >= presence.shown().getCapacity()
+          || isAtLimit(runner.tenant())) {
+        return Optional.empty();
+      }
+      return store
+          .nextFor(runner, presence.capabilities(), clock.instant())
+          .map(queued -> {
+            StoredJob leased = queued.leasedTo(runner, Transitions.started(queued.job()));
+            store.update(queued, leased);
+            return offer(leased);
+          });
+    });
+  }
+
+  private boolean isAtLimit(String tenant) {
+    return tenants.get(tenant).getMaxRunning() > 0
+        && tenants.lock(tenant).getMaxRunning() <= store.count("running", tenant);
   }
 
   /** Requeues what a reconnected runner has lost, and returns the offers that never reached it. */
   public List<Offer> resume(Runner runner, List<AttemptId> held) {
     return store.transaction(() -> {
       List<Offer> undelivered = new ArrayList<>();
-      for (StoredJob stored : store.runningOn(runner)) {
+      for (StoredJob stored : store.lockRunningOn(runner)) {
         if (held.contains(stored.attempt())) {
           continue;
         }
@@ -86,10 +115,12 @@ public final class Leases {
   public List<AttemptId> extend(Runner runner, List<AttemptId> held) {
     return store.transaction(() -> {
       List<AttemptId> fenced = new ArrayList<>();
+      Set<AttemptId> running =
+          store.lockRunningOn(runner).stream().map(StoredJob::attempt).collect(Collectors.toSet());
       for (AttemptId attempt : held) {
-        if (holds(runner, attempt)) {
+        if (running.contains(attempt)) {
           store.extendLease(attempt.getJobId(), clock.instant().plus(length));
-        } else {
+        } else if (!holds(runner, attempt)) {
           fenced.add(attempt);
         }
       }
@@ -103,7 +134,10 @@ public final class Leases {
   }
 
   public boolean holds(Runner runner, AttemptId attempt) {
-    return held(runner, attempt).isPresent();
+    return store
+        .find(attempt.getJobId())
+        .filter(stored -> stored.isHeldBy(runner, attempt))
+        .isPresent();
   }
 
   public List<AttemptId> cancelled(Runner runner) {
@@ -115,7 +149,9 @@ public final class Leases {
 
   public Recorded record(Runner runner, Event event) {
     return store.transaction(() ->
-        held(runner, event.getAttempt())
+        store
+            .lock(event.getAttempt().getJobId())
+            .filter(stored -> stored.isHeldBy(runner, event.getAttempt()))
             .map(stored -> record(stored, event))
             .orElse(Recorded.FENCED));
   }
@@ -132,6 +168,7 @@ public final class Leases {
     if (defect.isPresent()) {
       // Refusing only the event would have the runner send it again for ever.
       store.update(
+          stored,
           stored.fenced(
               job.getState() == JobState.JOB_STATE_FINISHED
                   ? job
@@ -143,11 +180,13 @@ public final class Leases {
                       clock.instant())));
       return Recorded.FENCED;
     }
-    Job changed = Transitions.after(job, event, clock.instant());
+    StoredJob next = stored.afterEvent(event.getSequence());
+    Job changed = Transitions.after(job, next.begun(), event, clock.instant());
     store.update(
+        stored,
         changed.getState() == JobState.JOB_STATE_QUEUED
-            ? stored.fenced(changed)
-            : stored.afterEvent(changed, event.getSequence()));
+            ? next.fenced(changed)
+            : next.with(changed));
     return Recorded.STORED;
   }
 
@@ -158,7 +197,9 @@ public final class Leases {
       return Optional.of("an artifact whose name is not a plain file name");
     }
     if (artifact.getDecision() == Decision.DECISION_RELEASED
-        && !blobs.has(job.getId(), artifact.getSha256())) {
+        && !blobs
+            .sizeOf(job.getId(), artifact.getSha256())
+            .equals(Optional.of(artifact.getSize()))) {
       return Optional.of("an artifact without its bytes");
     }
     if (job.getArtifactsCount() > Artifacts.MAX_PER_JOB || job.getPhasesCount() > MAX_PHASES) {
@@ -173,27 +214,33 @@ public final class Leases {
 
   /** Gives up on jobs that waited too long, and on runners that have gone quiet. */
   public void expire() {
+    Instant now = clock.instant();
+    Instant since = upSince.orElse(now);
+    upSince = Optional.empty();
     store.transaction(() -> {
-      Instant now = clock.instant();
-      // No runner could extend a lease while the gateway was away, so each gets a whole one first.
-      if (!now.isBefore(startedAt.plus(length))) {
+      // No runner could extend a lease while the gateway or its database was away, so each gets a
+      // whole one first.
+      if (!now.isBefore(since.plus(length))) {
         store
-            .leasedOnlyUntil(now)
+            .lockLeasedOnlyUntil(now)
             .forEach(stored ->
                 lose(stored, "The runner was not heard from for " + Times.format(length) + "."));
       }
       store
-          .queuedPast(now)
-          .forEach(
-              stored -> store.update(stored.with(Transitions.neverStarted(stored.job(), now))));
+          .lockQueuedPast(now)
+          .forEach(stored ->
+              store.update(stored, stored.with(Transitions.neverStarted(stored.job(), now))));
       return now;
     });
+    upSince = Optional.of(since);
   }
 
   private void lose(StoredJob stored, String reason) {
     Failure cause =
         Transitions.failure(stored.job(), FailureClass.FAILURE_CLASS_RUNNER_LOST, reason);
-    store.update(stored.fenced(Transitions.lost(stored.job(), cause, clock.instant())));
+    store.update(
+        stored,
+        stored.fenced(Transitions.lost(stored.job(), stored.begun(), cause, clock.instant())));
   }
 
   private Offer offer(StoredJob stored) {
@@ -210,9 +257,5 @@ public final class Leases {
         .setSpec(spec)
         .setCaller(stored.caller().tenant() + "/" + stored.caller().name())
         .build();
-  }
-
-  private Optional<StoredJob> held(Runner runner, AttemptId attempt) {
-    return store.find(attempt.getJobId()).filter(stored -> stored.isHeldBy(runner, attempt));
   }
 }

@@ -12,6 +12,7 @@ import java.util.Optional;
  *
  * @param runnerId the runner that may report on the latest attempt, if any may
  * @param lastEvent the number of that attempt's last stored event
+ * @param begun the attempts that a runner has acknowledged
  */
 record StoredJob(
     long position,
@@ -19,23 +20,25 @@ record StoredJob(
     Caller caller,
     Instant deadline,
     Optional<String> runnerId,
-    long lastEvent) {
+    long lastEvent,
+    int begun) {
 
   StoredJob with(Job changed) {
-    return new StoredJob(position, changed, caller, deadline, runnerId, lastEvent);
+    return new StoredJob(position, changed, caller, deadline, runnerId, lastEvent, begun);
   }
 
-  StoredJob afterEvent(Job changed, long sequence) {
-    return new StoredJob(position, changed, caller, deadline, runnerId, sequence);
+  StoredJob afterEvent(long sequence) {
+    return new StoredJob(
+        position, job, caller, deadline, runnerId, sequence, sequence == 1 ? begun + 1 : begun);
   }
 
   StoredJob leasedTo(Runner runner, Job changed) {
-    return new StoredJob(position, changed, caller, deadline, Optional.of(runner.id()), 0);
+    return new StoredJob(position, changed, caller, deadline, Optional.of(runner.id()), 0, begun);
   }
 
   /** Takes the job away from its runner. */
   StoredJob fenced(Job changed) {
-    return new StoredJob(position, changed, caller, deadline, Optional.empty(), 0);
+    return new StoredJob(position, changed, caller, deadline, Optional.empty(), 0, begun);
   }
 
   AttemptId attempt() {

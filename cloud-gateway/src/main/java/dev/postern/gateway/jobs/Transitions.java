@@ -17,7 +17,13 @@ import java.time.temporal.ChronoUnit;
 
 /** Every way in which a job changes. A finished job keeps its outcome. */
 final class Transitions {
-  static final int MAX_ATTEMPTS = 3;
+  private static final int MAX_BEGUN = 3;
+
+  /**
+   * An offer that never arrived is no fault of the job's, unless the job kills each runner that
+   * reads it.
+   */
+  private static final int MAX_OFFERED = 10;
 
   private Transitions() {}
 
@@ -43,6 +49,27 @@ final class Transitions {
     };
   }
 
+  static Job superseded(Job job, String newer, Instant now) {
+    return cancelled(job.toBuilder().setSupersededBy(newer).build(), now);
+  }
+
+  /** Small, for pages and webhooks. */
+  static Job summary(Job job) {
+    return job.toBuilder().clearFindings().clearArtifacts().build();
+  }
+
+  /** Its runner knows only that it was cancelled. */
+  private static Failure explained(Job job, Failure failure) {
+    return Failures.explain(
+        failure.getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED
+                && !job.getSupersededBy().isEmpty()
+            ? Failures.of(
+                failure.getPhase(),
+                FailureClass.FAILURE_CLASS_SUPERSEDED,
+                "The job " + job.getSupersededBy() + " took its place.")
+            : failure);
+  }
+
   static Job neverStarted(Job job, Instant now) {
     return ended(
         job,
@@ -53,7 +80,7 @@ final class Transitions {
   }
 
   /** Queues the job again, unless it was cancelled or is out of attempts. */
-  static Job lost(Job job, Failure cause, Instant now) {
+  static Job lost(Job job, int begun, Failure cause, Instant now) {
     if (job.getCancelRequested()) {
       return ended(
           job,
@@ -62,13 +89,14 @@ final class Transitions {
           "The job was cancelled.",
           now);
     }
-    if (job.getAttempt() >= MAX_ATTEMPTS) {
+    if (begun >= MAX_BEGUN || job.getAttempt() >= MAX_OFFERED) {
       return finished(job, Outcome.OUTCOME_ERROR, now).setFailure(Failures.explain(cause)).build();
     }
     return job.toBuilder()
         .setState(JobState.JOB_STATE_QUEUED)
         .clearPhase()
         .clearPhases()
+        .clearWaiting()
         .clearArtifacts()
         .clearCommit()
         .clearIsolation()
@@ -85,11 +113,11 @@ final class Transitions {
   static Job ended(
       Job job, Outcome outcome, FailureClass failureClass, String message, Instant now) {
     return finished(job, outcome, now)
-        .setFailure(Failures.explain(failure(job, failureClass, message)))
+        .setFailure(explained(job, failure(job, failureClass, message)))
         .build();
   }
 
-  static Job after(Job before, Event event, Instant now) {
+  static Job after(Job before, int begun, Event event, Instant now) {
     Job job = before.toBuilder().clearWaiting().build();
     if (job.getState() == JobState.JOB_STATE_FINISHED) {
       // Only the fate of a held item follows a verdict.
@@ -107,7 +135,7 @@ final class Transitions {
               : decided(job, event.getArtifact());
       case RESULT -> concluded(job, event.getResult(), now);
       case WAITING -> job.toBuilder().setWaitingValue(event.getWaitingValue()).build();
-      case ABANDONED -> lost(job, event.getAbandoned(), now);
+      case ABANDONED -> lost(job, begun, event.getAbandoned(), now);
       case KIND_NOT_SET -> job;
     };
   }
@@ -127,7 +155,7 @@ final class Transitions {
     Job.Builder concluded =
         finished(job, result.getOutcome(), now).addAllFindings(result.getFindingsList());
     if (result.hasFailure()) {
-      concluded.setFailure(Failures.explain(result.getFailure()));
+      concluded.setFailure(explained(job, result.getFailure()));
     }
     return concluded.build();
   }

@@ -3,8 +3,8 @@ package dev.postern.gateway.tunnel;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.proto.tunnel.UploadBlobResponse;
+import dev.postern.support.Statuses;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ final class BlobReceiver implements StreamObserver<UploadBlobRequest> {
         upload = opener.open(request);
       }
       upload.append(request.getData());
-    } catch (IOException | StatusRuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       fail(e);
     }
   }
@@ -59,7 +59,7 @@ final class BlobReceiver implements StreamObserver<UploadBlobRequest> {
       release();
       answer.onNext(UploadBlobResponse.getDefaultInstance());
       answer.onCompleted();
-    } catch (IOException | StatusRuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       fail(e);
     }
   }
@@ -72,13 +72,7 @@ final class BlobReceiver implements StreamObserver<UploadBlobRequest> {
   private void fail(Exception cause) {
     failed = true;
     release();
-    if (cause instanceof IOException) {
-      LOG.warn("A blob could not be stored", cause);
-      answer.onError(
-          Status.UNAVAILABLE.withDescription("the gateway could not store the blob").asException());
-    } else {
-      answer.onError(cause);
-    }
+    answer.onError(Statuses.of(cause).asException());
   }
 
   private void release() {

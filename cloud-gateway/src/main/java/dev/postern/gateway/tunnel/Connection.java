@@ -1,7 +1,10 @@
 package dev.postern.gateway.tunnel;
 
+import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.gateway.access.Runner;
+import dev.postern.gateway.access.Runners;
+import dev.postern.gateway.changes.Changes;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Cancel;
@@ -14,123 +17,162 @@ import dev.postern.proto.tunnel.Hello;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Stored;
 import dev.postern.proto.tunnel.Welcome;
-import dev.postern.support.Signal;
+import dev.postern.support.Ids;
+import dev.postern.support.Statuses;
 import dev.postern.support.Version;
 import dev.postern.support.document.Times;
 import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One runner's control stream. Its lock orders all that is sent, whichever thread sends it. */
-final class Connection implements StreamObserver<ConnectRequest> {
+public final class Connection implements StreamObserver<ConnectRequest> {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-  private static final int MAX_CAPACITY = 1000;
+  private static final int MAX_HELD = 20_000;
 
+  /** What all streams share. */
+  public record Services(
+      Connections connections,
+      Leases leases,
+      Runners runners,
+      Changes changes,
+      Duration heartbeat) {}
+
+  private final String stream = Ids.next();
   private final Runner runner;
-  private final StreamObserver<ConnectResponse> out;
-  private final Connections connections;
+  private final ServerCallStreamObserver<ConnectResponse> out;
+  private final Services services;
   private final Leases leases;
-  private final Signal dispatchable;
-  private final Duration heartbeat;
   private volatile long heardAt = System.nanoTime();
 
   @GuardedBy("this")
   private Set<AttemptId> toldToCancel = Set.of();
 
   @GuardedBy("this")
-  private int capacity;
+  private boolean greeted;
 
   @GuardedBy("this")
-  private boolean greeted;
+  private boolean frozen;
 
   @GuardedBy("this")
   private boolean closed;
 
-  Connection(
-      Runner runner,
-      StreamObserver<ConnectResponse> out,
-      Connections connections,
-      Leases leases,
-      Signal dispatchable,
-      Duration heartbeat) {
+  @GuardedBy("this")
+  private boolean wantsMessage = true;
+
+  private Connection(
+      Runner runner, ServerCallStreamObserver<ConnectResponse> out, Services services) {
     this.runner = runner;
     this.out = out;
-    this.connections = connections;
-    this.leases = leases;
-    this.dispatchable = dispatchable;
-    this.heartbeat = heartbeat;
+    this.services = services;
+    leases = services.leases();
+  }
+
+  /** Must be called from the gRPC handler itself. */
+  static Connection open(
+      Runner runner, ServerCallStreamObserver<ConnectResponse> out, Services services) {
+    Connection connection = new Connection(runner, out, services);
+    // With a handler set, sending on a cancelled stream is dropped instead of thrown.
+    out.setOnCancelHandler(() -> {});
+    out.disableAutoRequest();
+    out.setOnReadyHandler(connection::readOn);
+    services.connections().add(connection);
+    return connection;
   }
 
   Runner runner() {
     return runner;
   }
 
-  @Override
-  public void onNext(ConnectRequest request) {
-    heardAt = System.nanoTime();
-    if (request.hasHello()) {
-      // Outside this stream's lock, so that two streams of one runner cannot wait for each other.
-      connections
-          .add(this)
-          .ifPresent(earlier ->
-              earlier.close(
-                  Status.ABORTED.withDescription(
-                      "a newer stream of this runner replaced this one")));
+  /** Each message gets an answer, so a runner that reads none is not listened to either. */
+  private synchronized void readOn() {
+    if (wantsMessage && !closed && out.isReady()) {
+      wantsMessage = false;
+      out.request(1);
     }
+  }
+
+  @Override
+  public synchronized void onNext(ConnectRequest request) {
+    heardAt = System.nanoTime();
+    guarded(() -> handle(request));
+    wantsMessage = true;
+    readOn();
+  }
+
+  /**
+   * Any failure ends the stream. The runner comes back, and both ends start again from what they
+   * have stored.
+   */
+  private synchronized void guarded(Runnable work) {
     try {
-      handle(request);
+      if (!closed) {
+        work.run();
+      }
     } catch (RuntimeException e) {
-      LOG.warn("A message of runner {} could not be handled", runner.id(), e);
-      close(Status.INTERNAL.withDescription("the gateway failed; see its log"));
+      close(Statuses.of(e));
     }
   }
 
   private synchronized void handle(ConnectRequest request) {
-    if (closed) {
-      connections.remove(this);
-      return;
-    }
     if (request.hasHello() == greeted) {
-      close(Status.FAILED_PRECONDITION.withDescription("a stream starts with one Hello"));
-      return;
+      throw Status.FAILED_PRECONDITION
+          .withDescription("a stream starts with one Hello")
+          .asRuntimeException();
+    }
+    if (request.getHello().getHeldCount() + request.getHeartbeat().getHeldCount() > MAX_HELD) {
+      throw Status.RESOURCE_EXHAUSTED
+          .withDescription("a runner may hold " + MAX_HELD + " attempts")
+          .asRuntimeException();
     }
     switch (request.getMessageCase()) {
       case HELLO -> greet(request.getHello());
       case HEARTBEAT -> {
+        Heartbeat beat = request.getHeartbeat();
+        services
+            .runners()
+            .heard(
+                runner,
+                stream,
+                beat.hasCapacity() ? Optional.of(beat.getCapacity()) : Optional.empty());
         send(ConnectResponse.newBuilder().setHeartbeat(Heartbeat.getDefaultInstance()));
-        leases.extend(runner, request.getHeartbeat().getHeldList()).forEach(this::fence);
-        if (request.getHeartbeat().hasCapacity()
-            && request.getHeartbeat().getCapacity() != capacity) {
-          capacity = Math.clamp(request.getHeartbeat().getCapacity(), 0, MAX_CAPACITY);
-          dispatchable.raise();
-        }
+        leases.extend(runner, beat.getHeldList()).forEach(this::fence);
       }
       case EVENT -> record(request.getEvent());
+      case FAREWELL -> {
+        frozen = request.getFarewell().getFrozen();
+        close(
+            Status.CANCELLED.withDescription(
+                frozen ? "the runner was frozen" : "the runner is stopping"));
+      }
       case MESSAGE_NOT_SET -> {}
     }
   }
 
   private synchronized void greet(Hello hello) {
     if (hello.getProtocol() != Version.PROTOCOL) {
-      close(
-          Status.FAILED_PRECONDITION.withDescription(
+      throw Status.FAILED_PRECONDITION
+          .withDescription(
               "the gateway (%s) speaks protocol %d and the runner %d; upgrade the older one"
-                  .formatted(Version.RELEASE, Version.PROTOCOL, hello.getProtocol())));
-      return;
+                  .formatted(Version.RELEASE, Version.PROTOCOL, hello.getProtocol()))
+          .asRuntimeException();
     }
+    services.runners().connect(runner, stream, hello);
     greeted = true;
-    capacity = Math.clamp(hello.getCapacity(), 0, MAX_CAPACITY);
     send(
         ConnectResponse.newBuilder()
             .setWelcome(
                 Welcome.newBuilder()
                     .setProtocol(Version.PROTOCOL)
                     .setVersion(Version.RELEASE)
-                    .setHeartbeatInterval(Times.toProto(heartbeat))));
+                    .setHeartbeatInterval(Times.toProto(services.heartbeat()))));
     leases.extend(runner, hello.getHeldList()).forEach(this::fence);
     leases
         .resume(runner, hello.getHeldList())
@@ -140,8 +182,8 @@ final class Connection implements StreamObserver<ConnectRequest> {
         runner.id(),
         runner.tenant(),
         runner.pool(),
-        capacity);
-    dispatchable.raise();
+        hello.getCapacity());
+    services.changes().lookAt(runner.tenant());
   }
 
   private void record(Event event) {
@@ -162,23 +204,30 @@ final class Connection implements StreamObserver<ConnectRequest> {
     }
   }
 
-  /** Offers one job if there is one and the runner has room, and says whether it did. */
+  /**
+   * Offers one job if there is one and the runner has room, and says whether it did. It also finds
+   * out that the stream no longer counts.
+   */
   synchronized boolean offerOne() {
-    Optional<Offer> offer = closed ? Optional.empty() : leases.take(runner, capacity);
-    offer.ifPresent(next -> send(ConnectResponse.newBuilder().setOffer(next)));
-    return offer.isPresent();
+    List<Offer> offers = new ArrayList<>();
+    if (greeted) {
+      guarded(() -> leases.take(runner, stream).ifPresent(offers::add));
+    }
+    offers.forEach(offer -> send(ConnectResponse.newBuilder().setOffer(offer)));
+    return !offers.isEmpty();
   }
 
   synchronized void passOnCancellations() {
     if (greeted) {
-      Set<AttemptId> cancelled = Set.copyOf(leases.cancelled(runner));
-      for (AttemptId attempt : cancelled) {
-        if (!toldToCancel.contains(attempt)) {
-          send(ConnectResponse.newBuilder().setCancel(Cancel.newBuilder().setAttempt(attempt)));
-        }
-      }
-      toldToCancel = cancelled;
+      guarded(() -> tell(Set.copyOf(leases.cancelled(runner))));
     }
+  }
+
+  private synchronized void tell(Set<AttemptId> cancelled) {
+    Sets.difference(cancelled, toldToCancel)
+        .forEach(attempt ->
+            send(ConnectResponse.newBuilder().setCancel(Cancel.newBuilder().setAttempt(attempt))));
+    toldToCancel = cancelled;
   }
 
   void closeIfSilentFor(Duration limit) {
@@ -199,12 +248,19 @@ final class Connection implements StreamObserver<ConnectRequest> {
   }
 
   synchronized void close(Status status) {
-    if (!closed) {
-      closed = true;
-      connections.remove(this);
-      LOG.info("Runner {} disconnected: {}", runner.id(), status.getDescription());
-      out.onError(status.asException());
+    if (closed) {
+      return;
     }
+    closed = true;
+    services.connections().remove(this);
+    LOG.info("Runner {} disconnected: {}", runner.id(), status.getDescription());
+    try {
+      services.runners().left(runner, stream, frozen);
+    } catch (RuntimeException e) {
+      LOG.debug(
+          "Runner {} will count as gone once it has been silent for long enough", runner.id(), e);
+    }
+    out.onError(status.asException());
   }
 
   @Override

@@ -1,10 +1,8 @@
 package dev.postern.gateway.tunnel;
 
-import dev.postern.gateway.access.Enrolments;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.artifacts.Blobs;
-import dev.postern.gateway.jobs.Leases;
 import dev.postern.proto.tunnel.Blob;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
@@ -15,43 +13,25 @@ import dev.postern.proto.tunnel.RetireResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.proto.tunnel.UploadBlobResponse;
-import dev.postern.support.Signal;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import java.time.Duration;
 
 /** The tunnel's calls. */
 public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBase {
-  private final Connections connections;
-  private final Leases leases;
-  private final Signal dispatchable;
+  private final Connection.Services services;
   private final Blobs blobs;
-  private final Enrolments enrolments;
-  private final Duration heartbeat;
 
-  public TunnelEndpoint(
-      Connections connections,
-      Leases leases,
-      Signal dispatchable,
-      Blobs blobs,
-      Enrolments enrolments,
-      Duration heartbeat) {
-    this.enrolments = enrolments;
-    this.connections = connections;
-    this.leases = leases;
-    this.dispatchable = dispatchable;
+  public TunnelEndpoint(Connection.Services services, Blobs blobs) {
+    this.services = services;
     this.blobs = blobs;
-    this.heartbeat = heartbeat;
   }
 
   @Override
   public StreamObserver<ConnectRequest> connect(StreamObserver<ConnectResponse> out) {
-    // With a handler set, sending on a cancelled stream is dropped instead of thrown.
-    ((ServerCallStreamObserver<ConnectResponse>) out).setOnCancelHandler(() -> {});
-    return new Connection(
-        RunnerAuthentication.current(), out, connections, leases, dispatchable, heartbeat);
+    return Connection.open(
+        RunnerAuthentication.current(), (ServerCallStreamObserver<ConnectResponse>) out, services);
   }
 
   @Override
@@ -63,7 +43,7 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
         answer,
         stream -> {
           String jobId = jobOf(runner, blob);
-          boolean complete = blobs.has(jobId, blob.getSha256());
+          boolean complete = blobs.sizeOf(jobId, blob.getSha256()).isPresent();
           stream.send(
               GetBlobStatusResponse.newBuilder()
                   .setComplete(complete)
@@ -91,14 +71,13 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
     ServerStream.serve(
         answer,
         stream -> {
-          enrolments.revoke(runner.id());
-          connections.end(runner, Enrolments.REVOKED);
+          services.runners().revoke(runner.tenant(), runner.id());
           stream.send(RetireResponse.getDefaultInstance());
         });
   }
 
   private String jobOf(Runner runner, Blob blob) {
-    if (!leases.holds(runner, blob.getAttempt())) {
+    if (!services.leases().holds(runner, blob.getAttempt())) {
       throw Status.FAILED_PRECONDITION
           .withDescription("the attempt is not this runner's")
           .asRuntimeException();

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +64,7 @@ class DoctorTest extends OnCluster {
           bad-range    ; git server                                           ; egress.privateRanges
           bad-logins   ; git | Could not fetch                                ; git.token
           """)
+  @Tag("long")
   void eachBrokenSettingIsNamed(String profile, String check, String setting) throws Exception {
     assertThat(doctor(1, "--profile", profile))
         .anyMatch(line -> line.startsWith("failed | " + check) && line.contains(setting))
@@ -76,6 +78,7 @@ class DoctorTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void aMissingPullSecretIsNamed() throws Exception {
     assumeTrue(world.cluster instanceof Testbed, "only the testbed has a registry");
     assertThat(doctor(1, "--profile=bad-pull"))

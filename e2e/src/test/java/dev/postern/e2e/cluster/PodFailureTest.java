@@ -65,6 +65,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void aJobWaitsVisiblyForQuotaAndFailsAtOnceWithoutTheRight() throws Exception {
     installed.inSandboxes("create", "quota", "one", "--hard=pods=1");
     try {

@@ -48,6 +48,14 @@ public final class Deployment implements AutoCloseable {
         .strip();
   }
 
+  public int restPort() {
+    return restPort;
+  }
+
+  public int tunnelPort() {
+    return tunnelPort;
+  }
+
   public Path gatewayData() {
     return directory.resolve("gateway-data");
   }
@@ -84,8 +92,13 @@ public final class Deployment implements AutoCloseable {
 
   /** The token is empty for a runner that has enrolled. */
   public Shell.Running launchRunner(String enrolmentToken) throws IOException {
+    return launchRunner(enrolmentToken, postern.variables());
+  }
+
+  public Shell.Running launchRunner(String enrolmentToken, Map<String, String> variables)
+      throws IOException {
     runner =
-        postern
+        new Postern(Postern.BUILT, directory, variables)
             .with("POSTERN_ENROL_TOKEN", enrolmentToken)
             .start("runner", "serve", "--config", runnerConfig(), "--data", runnerData());
     return runner;

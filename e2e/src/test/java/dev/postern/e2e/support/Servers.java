@@ -41,19 +41,4 @@ public final class Servers {
                 .formatted(servers));
     return start(directory, host, port, "nginx", "-p", directory, "-e", "stderr", "-c", settings);
   }
-
-  /** {@code settings} is more lines of its configuration. */
-  public static Shell.Running tinyproxy(Path directory, String host, int port, String settings)
-      throws IOException {
-    return start(
-        directory,
-        host,
-        port,
-        "tinyproxy",
-        "-d",
-        "-c",
-        Files.writeString(
-            Files.createDirectories(directory).resolve("tinyproxy.conf"),
-            "Listen " + host + "\nPort " + port + "\n" + settings + "\n"));
-  }
 }

@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -67,6 +72,8 @@ public final class Shell {
     }
   }
 
+  private static final Set<Integer> GIVEN_PORTS = new HashSet<>();
+
   private Shell() {}
 
   public static Running start(Path directory, Map<String, String> variables, Object... command)
@@ -100,7 +107,7 @@ public final class Shell {
     return run(directory, Map.of(), command);
   }
 
-  private static Stream<String> flatten(Object word) {
+  static Stream<String> flatten(Object word) {
     return switch (word) {
       case Object[] words -> Stream.of(words).flatMap(Shell::flatten);
       case List<?> words -> words.stream().flatMap(Shell::flatten);
@@ -108,10 +115,31 @@ public final class Shell {
     };
   }
 
-  public static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+  /**
+   * Never the same one twice, and below the range from which the kernel picks for other sockets.
+   */
+  public static synchronized int freePort() throws IOException {
+    while (true) {
+      try (ServerSocket socket =
+          new ServerSocket(
+              ThreadLocalRandom.current().nextInt(10_000, 30_000),
+              0,
+              InetAddress.getLoopbackAddress())) {
+        if (GIVEN_PORTS.add(socket.getLocalPort())) {
+          return socket.getLocalPort();
+        }
+      } catch (BindException _) {
+        // Something else has it.
+      }
     }
+  }
+
+  public static List<Integer> freePorts(int count) throws IOException {
+    List<Integer> ports = new ArrayList<>();
+    while (ports.size() < count) {
+      ports.add(freePort());
+    }
+    return ports;
   }
 
   /** The command lines of the processes that mention this text. */

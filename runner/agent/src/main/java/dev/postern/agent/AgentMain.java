@@ -44,7 +44,9 @@ public final class AgentMain {
         };
     Server server =
         NettyServerBuilder.forAddress(address)
-            .sslContext(Tls.grpcServer(authority.server(List.of()), controller, ClientAuth.REQUIRE))
+            .sslContext(
+                Tls.grpcServer(
+                    authority.server(List.of()), List.of(controller), ClientAuth.REQUIRE))
             .executor(Thread::startVirtualThread)
             .maxInboundMessageSize(16 << 20)
             .addService(endpoint)

@@ -23,6 +23,7 @@ import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.tunnel.Enrolment;
 import dev.postern.controller.tunnel.Tunnel;
 import dev.postern.proto.JobSpec;
+import dev.postern.support.Chores;
 import dev.postern.support.http.Monitor;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
@@ -58,8 +59,7 @@ public final class Controller implements Closeable {
     var authority =
         CertificateAuthority.readOrCreate(
             data.resolve("identity.key"), "Postern controller", host.clock());
-    var enrolment =
-        Enrolment.of(config.gateway(), authority.keys(), token, data.resolve("gateway.pin"));
+    var enrolment = Enrolment.of(authority.keys(), token, data.resolve("gateway.pin"));
     SecretBox secrets = SecretBox.withKeyFile(data.resolve("secrets.key"));
     Database database = files.openDatabase();
     parts.register(database::close);
@@ -95,7 +95,9 @@ public final class Controller implements Closeable {
                 services,
                 Files.exists(files.draining()) ? 0 : config.capacity(),
                 Files.exists(files.frozen())));
-    tunnel = parts.register(new Tunnel(enrolment, gate.outbox(), attempts));
+    tunnel =
+        parts.register(
+            new Tunnel(config.tunnel(), host.environment(), enrolment, gate.outbox(), attempts));
     Freeze freeze = Freeze.resume(files.frozen(), tunnel, attempts, ledger);
 
     Drain drain =
@@ -124,8 +126,16 @@ public final class Controller implements Closeable {
     chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
     chores.every(Duration.ofSeconds(10), "delete old reports", gate::tidy);
+    // Only once the gateway has accepted this process: to a copy of the runner, the original's
+    // sandboxes look like strays.
     chores.every(
-        Duration.ofMinutes(1), "remove stray sandboxes", () -> attempts.sweep(doctor::owns));
+        Duration.ofSeconds(5),
+        "remove stray sandboxes",
+        () -> {
+          if (tunnel.isConnected()) {
+            attempts.sweep(doctor::owns);
+          }
+        });
     chores.every(Duration.ofMinutes(1), "print a checkpoint", ledger::publishCheckpoint);
     Webhook webhook = new Webhook(config.approvals(), gate.items(), freeze::isFrozen, host);
     chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);

@@ -7,6 +7,7 @@ import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.kubernetes.KubernetesConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
+import dev.postern.controller.tunnel.TunnelConfig;
 import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import java.util.Optional;
 
 /** The settings of conf/runner.conf. */
 public record RunnerConfig(
-    HostAndPort gateway,
+    TunnelConfig tunnel,
     Path data,
     int capacity,
     PolicyOrigin policy,
@@ -32,6 +33,7 @@ public record RunnerConfig(
   public static RunnerConfig from(Section file, Optional<Path> data, Path defaultData) {
     file.only(
         "gateway",
+        "tunnel",
         "data",
         "driver",
         "capacity",
@@ -54,9 +56,12 @@ public record RunnerConfig(
           }
         };
     return new RunnerConfig(
-        file.parsed("gateway", Addresses::parse)
-            .orElseThrow(() ->
-                file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel")),
+        TunnelConfig.from(
+            file.parsed("gateway", Addresses::parse)
+                .orElseThrow(() ->
+                    file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel")),
+            file.section("tunnel"),
+            secrets),
         data.or(() -> file.path("data")).orElse(defaultData),
         file.number("capacity", 4, 1, 1000),
         PolicyOrigin.of(

@@ -1,9 +1,13 @@
 package dev.postern.support.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.net.HostAndPort;
 import dev.postern.support.InvalidInputException;
+import java.net.URI;
+import java.net.URLDecoder;
 
-/** Reads HOST:PORT. */
+/** Reads addresses and URLs as operators write them. */
 public final class Addresses {
   private Addresses() {}
 
@@ -17,5 +21,21 @@ public final class Addresses {
       // Falls through to the one message that says what is wanted.
     }
     throw new InvalidInputException("must be HOST:PORT, such as localhost:8443");
+  }
+
+  /** Without a slash at its end. */
+  public static URI parseUrl(String text) {
+    if (!text.matches(
+        "https?://([A-Za-z0-9][A-Za-z0-9.-]*|\\[[0-9a-fA-F:]+])(:\\d{1,5})?(/[\\w./-]*)?")) {
+      throw new InvalidInputException(
+          "must be an http or https URL, with no password or query in it");
+    }
+    return URI.create(text.replaceFirst("/+$", ""));
+  }
+
+  /** Reads a URL's user name or password, in which a stray % or + stands for itself. */
+  public static String unescape(String part) {
+    return URLDecoder.decode(
+        part.replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }
 }

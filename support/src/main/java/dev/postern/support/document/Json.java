@@ -46,21 +46,15 @@ public final class Json {
   }
 
   /** On one line, with the keys in order. */
-  public static String compact(Map<String, String> fields) {
-    StringWriter text = new StringWriter();
-    try (JsonGenerator out = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
-      out.writeStartObject();
-      new TreeMap<>(fields).forEach(out::writeStringProperty);
-      out.writeEndObject();
-    }
-    return text.toString();
+  public static String compact(Map<String, ?> fields) {
+    return write(fields, ObjectWriteContext.empty());
   }
 
   public static String pretty(Message message) {
     return write(message, PRETTY) + "\n";
   }
 
-  private static String write(Message message, ObjectWriteContext context) {
+  private static String write(Object message, ObjectWriteContext context) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = FACTORY.createGenerator(context, text)) {
       value(message, out);
@@ -107,6 +101,11 @@ public final class Json {
       case Message message -> {
         out.writeStartObject();
         fields(message, out);
+        out.writeEndObject();
+      }
+      case Map<?, ?> map -> {
+        out.writeStartObject();
+        new TreeMap<>(map).forEach((key, item) -> value(item, out.writeName(key.toString())));
         out.writeEndObject();
       }
       case List<?> items -> {

@@ -12,7 +12,7 @@ public final class Labels {
     return value.name().equals("UNRECOGNIZED") ? "unknown" : of(value.getValueDescriptor());
   }
 
-  static String of(EnumValueDescriptor value) {
+  public static String of(EnumValueDescriptor value) {
     if (value.getIndex() < 0) {
       return "unknown";
     }

@@ -21,7 +21,10 @@ public final class HttpListener implements AutoCloseable {
   private final Javalin server;
   private final URI url;
 
-  private HttpListener(Javalin server, URI url) {
+  private final Optional<SslContextFactory.Server> tls;
+
+  private HttpListener(Javalin server, URI url, Optional<SslContextFactory.Server> tls) {
+    this.tls = tls;
     this.server = server;
     this.url = url;
   }
@@ -30,6 +33,12 @@ public final class HttpListener implements AutoCloseable {
   public static HttpListener start(
       HostAndPort address, Optional<Identity> identity, Consumer<RoutesConfig> routes)
       throws IOException {
+    Optional<SslContextFactory.Server> tls =
+        identity.map(own -> {
+          var factory = new SslContextFactory.Server();
+          factory.setSslContext(Tls.httpsServer(own));
+          return factory;
+        });
     Javalin server =
         Javalin.create(config -> {
           config.startup.showJavalinBanner = false;
@@ -39,15 +48,12 @@ public final class HttpListener implements AutoCloseable {
           config.http.prefer405over404 = true;
           config.http.compressionStrategy = CompressionStrategy.NONE;
           config.jetty.addConnector((jetty, http) -> {
-            SslContextFactory.Server tls = null;
-            if (identity.isPresent()) {
-              tls = new SslContextFactory.Server();
-              tls.setSslContext(Tls.httpsServer(identity.get()));
+            if (tls.isPresent()) {
               // Checking the name is the client's job, and a kubelet's probe asks by address.
               http.addCustomizer(new SecureRequestCustomizer(false));
             }
             ServerConnector connector =
-                new ServerConnector(jetty, tls, new HttpConnectionFactory(http));
+                new ServerConnector(jetty, tls.orElse(null), new HttpConnectionFactory(http));
             connector.setHost(address.getHost());
             connector.setPort(address.getPort());
             return connector;
@@ -63,7 +69,19 @@ public final class HttpListener implements AutoCloseable {
         server,
         URI.create(
             (identity.isPresent() ? "https://" : "http://")
-                + HostAndPort.fromParts(address.getHost(), server.port())));
+                + HostAndPort.fromParts(address.getHost(), server.port())),
+        tls);
+  }
+
+  /** Uses another certificate for new connections. It does nothing for plain HTTP. */
+  public void present(Identity identity) throws IOException {
+    try {
+      if (tls.isPresent()) {
+        tls.get().reload(factory -> factory.setSslContext(Tls.httpsServer(identity)));
+      }
+    } catch (Exception e) {
+      throw new IOException(e);
+    }
   }
 
   public URI url() {

@@ -7,14 +7,12 @@ import com.google.common.base.CaseFormat;
 import com.google.protobuf.Message;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.api.Problem;
-import dev.postern.support.Causes;
-import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.TextFiles;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
@@ -22,12 +20,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URLEncoder;
 import java.util.function.BiConsumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Messages as JSON bodies, and gRPC statuses as HTTP errors. */
 public final class Rest {
-  private static final Logger LOG = LoggerFactory.getLogger(Rest.class);
+
   private static final int MAX_BODY_BYTES = 4 << 20;
 
   private Rest() {}
@@ -50,22 +46,20 @@ public final class Rest {
       Context context, String name, ArtifactKind kind, long size, InputStream content) {
     context
         .contentType(Artifacts.mediaType(kind))
-        .header(
-            "Content-Disposition", "attachment; filename*=UTF-8''" + URLEncoder.encode(name, UTF_8))
+        .header("Content-Disposition", disposition(name))
         .header("Content-Length", Long.toString(size))
         .result(content);
+  }
+
+  public static String disposition(String name) {
+    return "attachment; filename*=UTF-8''" + URLEncoder.encode(name, UTF_8);
   }
 
   /** Sets the status of every failed request, and has {@code explain} write the body. */
   public static void onError(RoutesConfig routes, BiConsumer<Context, Status> explain) {
     BiConsumer<Context, Status> fail =
         (context, status) -> explain.accept(context.status(httpStatus(status)), status);
-    routes.exception(
-        StatusRuntimeException.class, (e, context) -> fail.accept(context, e.getStatus()));
-    routes.exception(
-        InvalidInputException.class,
-        (e, context) ->
-            fail.accept(context, Status.INVALID_ARGUMENT.withDescription(e.getMessage())));
+
     routes.exception(
         HttpResponseException.class,
         (e, context) ->
@@ -73,23 +67,16 @@ public final class Rest {
                 context.status(e.getStatus()),
                 (e.getStatus() == 404 ? Status.NOT_FOUND : Status.INVALID_ARGUMENT)
                     .withDescription(e.getMessage())));
-    routes.exception(
-        Exception.class,
-        (e, context) -> {
-          LOG.warn("A request failed", e);
-          boolean full = Causes.of(e).matches("(?s).*(SQLITE_FULL|No space left).*");
-          fail.accept(
-              context,
-              Status.INTERNAL.withDescription(
-                  full
-                      ? "its disk is full, so nothing was changed"
-                      : "the server failed; see its log"));
-        });
+    routes.exception(Exception.class, (e, context) -> fail.accept(context, Statuses.of(e)));
   }
 
   public static void problem(Context context, Status status) {
     if (status.getCode() == Status.Code.UNAUTHENTICATED) {
       context.header("WWW-Authenticate", "Bearer");
+    }
+    if (status.getCode() == Status.Code.RESOURCE_EXHAUSTED
+        || status.getCode() == Status.Code.UNAVAILABLE) {
+      context.header("Retry-After", "1");
     }
     json(
         context,

@@ -5,6 +5,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import dev.postern.support.InvalidInputException;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +58,14 @@ public record ProxyChooser(
 
   public Optional<CorporateProxy> forPlainHttp(HostAndPort target) {
     return plain.filter(_ -> !isDirect(target));
+  }
+
+  public Optional<CorporateProxy> forUrl(URI url) {
+    boolean isSecure = url.getScheme().equals("https");
+    HostAndPort target =
+        HostAndPort.fromString(url.getRawAuthority().replaceFirst(".*@", ""))
+            .withDefaultPort(isSecure ? 443 : 80);
+    return isSecure ? forTunnel(target) : forPlainHttp(target);
   }
 
   private boolean isDirect(HostAndPort target) {

@@ -53,10 +53,7 @@ public final class CertificateAuthority {
     KeyPair keys = Keys.generate();
     X500Name subject = new X500Name("CN=" + name);
     try {
-      var draft =
-          draft(subject, subject, keys.getPublic(), clock.instant(), CA_LIFETIME)
-              .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
-              .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
+      var draft = authorityDraft(subject, subject, keys.getPublic(), clock.instant());
       return new CertificateAuthority(
           new Identity(keys.getPrivate(), List.of(sign(draft, keys.getPrivate()))), clock);
     } catch (IOException | GeneralSecurityException e) {
@@ -67,21 +64,56 @@ public final class CertificateAuthority {
   /** Key and certificate share one file, so that no crash can leave one without the other. */
   public static CertificateAuthority readOrCreate(Path file, String name, InstantSource clock)
       throws IOException {
-    String text =
+    return fromPem(
+        file.toString(),
         new String(
-            PrivateFiles.readOrCreate(
-                file,
-                () -> {
-                  Identity fresh = create(name, clock).own;
-                  return (Pem.of(fresh.key()) + Pem.of(fresh.certificate())).getBytes(UTF_8);
-                }),
-            UTF_8);
-    String certificate = text.substring(Math.max(0, text.indexOf("-----BEGIN CERTIFICATE")));
-    return new CertificateAuthority(
-        new Identity(
-            Pem.privateKey(file.toString(), text),
-            Pem.certificates(file.toString(), certificate.getBytes(UTF_8))),
+            PrivateFiles.readOrCreate(file, () -> create(name, clock).toPem().getBytes(UTF_8)),
+            UTF_8),
         clock);
+  }
+
+  /** {@code name} stands for the text in errors. */
+  public static CertificateAuthority fromPem(String name, String text, InstantSource clock) {
+    return new CertificateAuthority(
+        new Identity(Pem.privateKey(name, text), Pem.certificates(name, text.getBytes(UTF_8))),
+        clock);
+  }
+
+  /** With its private key. */
+  public String toPem() {
+    return Pem.of(own.key()) + Pem.of(certificate());
+  }
+
+  /** Certifies another CA's key, so that whoever trusts this one trusts that one too. */
+  public X509Certificate endorse(CertificateAuthority successor) {
+    try {
+      return sign(
+          authorityDraft(
+                  subject(),
+                  successor.subject(),
+                  successor.certificate().getPublicKey(),
+                  clock.instant())
+              .addExtension(
+                  Extension.authorityKeyIdentifier,
+                  false,
+                  new JcaX509ExtensionUtils()
+                      .createAuthorityKeyIdentifier(certificate().getPublicKey())),
+          own.key());
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private X500Name subject() {
+    return X500Name.getInstance(certificate().getSubjectX500Principal().getEncoded());
+  }
+
+  private static X509v3CertificateBuilder authorityDraft(
+      X500Name issuer, X500Name subject, PublicKey key, Instant now)
+      throws IOException, GeneralSecurityException {
+    return draft(issuer, subject, key, now, CA_LIFETIME)
+        .addExtension(Extension.basicConstraints, true, new BasicConstraints(true))
+        .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
   }
 
   public X509Certificate certificate() {
@@ -125,10 +157,10 @@ public final class CertificateAuthority {
 
   private X509Certificate issue(
       String name, PublicKey key, Duration lifetime, KeyPurposeId purpose, List<String> hostNames) {
-    X500Name issuer = X500Name.getInstance(certificate().getSubjectX500Principal().getEncoded());
+
     try {
       var draft =
-          draft(issuer, new X500Name("CN=" + name), key, clock.instant(), lifetime)
+          draft(subject(), new X500Name("CN=" + name), key, clock.instant(), lifetime)
               .addExtension(
                   Extension.authorityKeyIdentifier,
                   false,

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.net.Socket;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.X509ExtendedTrustManager;
-import javax.net.ssl.X509TrustManager;
 
 /**
  * Trusts the servers of one private CA, known by the fingerprint of its key. That CA certifies no
@@ -39,22 +40,22 @@ public final class PinnedTrust extends X509ExtendedTrustManager {
   @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
-    X509Certificate authority = chain[chain.length - 1];
-    String presented = Keys.fingerprint(authority.getPublicKey());
-    pin.updateAndGet(known -> known.or(() -> Optional.of(presented)));
-    if (!pin().equals(Optional.of(presented))) {
-      throw new CertificateException(
-          "the server's certificate was issued by "
-              + chain[0].getIssuerX500Principal()
-              + ", whose key is not the pinned one; this is another server, or a proxy that ends TLS");
-    }
-    if (chain.length != 2) {
-      throw new CertificateException("the server must present its own certificate and its CA's");
-    }
-    // The standard check covers signature, dates and purpose, so a client cannot pose as the
+    pin.updateAndGet(known ->
+        known.or(() -> Optional.of(Keys.fingerprint(chain[chain.length - 1].getPublicKey()))));
+    // After a rotation, newer generations stand between the server and the pinned one.
+    int pinned =
+        IntStream.range(1, chain.length)
+            .filter(
+                index -> pin().equals(Optional.of(Keys.fingerprint(chain[index].getPublicKey()))))
+            .findFirst()
+            .orElseThrow(() ->
+                new CertificateException(
+                    "the server's certificate was issued by "
+                        + chain[0].getIssuerX500Principal()
+                        + ", whose key is not the pinned one; this is another server, or a proxy that ends TLS"));
+    // The standard check covers signatures, dates and purpose, so a client cannot pose as the
     // server.
-    ((X509TrustManager) Tls.trusting(List.of(authority))[0])
-        .checkServerTrusted(new X509Certificate[] {chain[0]}, authType);
+    Tls.trusting(List.of(chain[pinned])).checkServerTrusted(Arrays.copyOf(chain, pinned), authType);
   }
 
   @Override

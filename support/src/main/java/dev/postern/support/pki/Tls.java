@@ -21,6 +21,8 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
 
 /** TLS contexts. Both gRPC links speak only TLS 1.3. */
 public final class Tls {
@@ -29,10 +31,11 @@ public final class Tls {
   private Tls() {}
 
   public static SslContext grpcServer(
-      Identity identity, X509Certificate clientAuthority, ClientAuth clients) throws SSLException {
+      Identity identity, List<X509Certificate> clientAuthorities, ClientAuth clients)
+      throws SSLException {
     return GrpcSslContexts.configure(SslContextBuilder.forServer(identity.key(), identity.chain()))
         .protocols(PROTOCOL)
-        .trustManager(clientAuthority)
+        .trustManager(clientAuthorities)
         .clientAuth(clients)
         .build();
   }
@@ -56,6 +59,10 @@ public final class Tls {
 
   /** Presents the identity, if there is one, and trusts these authorities alone. */
   public static SSLContext context(Optional<Identity> identity, List<X509Certificate> authorities) {
+    return context(identity, trusting(authorities));
+  }
+
+  public static SSLContext context(Optional<Identity> identity, TrustManager trust) {
     try {
       char[] password = Ids.secret().toCharArray();
       KeyStore store = emptyStore();
@@ -70,7 +77,7 @@ public final class Tls {
           KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       keys.init(store, password);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), trusting(authorities), null);
+      context.init(keys.getKeyManagers(), new TrustManager[] {trust}, null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
       throw new IllegalStateException(e);
@@ -97,13 +104,25 @@ public final class Tls {
     return store;
   }
 
-  static TrustManager[] trusting(List<X509Certificate> authorities) {
+  public static List<X509Certificate> defaultRoots() {
+    return List.of(manager(null).getAcceptedIssuers());
+  }
+
+  public static X509ExtendedTrustManager trusting(List<X509Certificate> authorities) {
+    try {
+      return manager(storeOf(authorities));
+    } catch (GeneralSecurityException | IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static X509ExtendedTrustManager manager(@Nullable KeyStore store) {
     try {
       TrustManagerFactory trust =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      trust.init(storeOf(authorities));
-      return trust.getTrustManagers();
-    } catch (GeneralSecurityException | IOException e) {
+      trust.init(store);
+      return (X509ExtendedTrustManager) trust.getTrustManagers()[0];
+    } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
   }

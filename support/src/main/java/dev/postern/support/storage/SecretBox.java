@@ -2,6 +2,7 @@ package dev.postern.support.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -27,6 +28,11 @@ public final class SecretBox {
 
   public static SecretBox withKeyFile(Path file) throws IOException {
     return new SecretBox(PrivateFiles.readOrCreate(file, () -> random(32)));
+  }
+
+  /** For a key that is already random, as text of any form. */
+  public static SecretBox withKeyText(String text) {
+    return new SecretBox(Hashing.sha256().hashString(text, UTF_8).asBytes());
   }
 
   /** {@code owner} binds the result to its place, so that it cannot be moved to another record. */

@@ -2,21 +2,18 @@ package dev.postern.support.stream;
 
 import com.google.protobuf.ByteString;
 import dev.postern.support.Signal;
+import dev.postern.support.Statuses;
 import dev.postern.support.job.Artifacts;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sends a gRPC server stream from a virtual thread, no faster than the peer reads it. */
 public final class ServerStream<T> {
-  private static final Logger LOG = LoggerFactory.getLogger(ServerStream.class);
 
   /** Writes the whole stream. Returning completes the call; a status exception fails it. */
   public interface Producer<T> {
@@ -39,12 +36,8 @@ public final class ServerStream<T> {
       try {
         producer.produce(stream);
         observer.onCompleted();
-      } catch (StatusRuntimeException e) {
-        observer.onError(e);
       } catch (IOException | InterruptedException | RuntimeException e) {
-        LOG.warn("A stream failed", e);
-        observer.onError(
-            Status.INTERNAL.withDescription("the server failed; see its log").asException());
+        observer.onError(Statuses.of(e).asException());
       }
     });
   }

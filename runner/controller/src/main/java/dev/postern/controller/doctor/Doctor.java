@@ -146,11 +146,11 @@ public final class Doctor {
       Thread.sleep(100);
     }
     return tunnel.isConnected()
-        ? Checks.ok("tunnel", "Connected to " + tunnel.gateway() + ".")
+        ? Checks.ok("tunnel", "Connected to " + tunnel.route() + ".")
         : Checks.failed(
             "tunnel",
-            "No connection to " + tunnel.gateway() + ": " + tunnel.lastProblem(),
-            "Check the value of gateway, and that the controller may connect to it.");
+            "No connection to the gateway. " + tunnel.lastProblem(),
+            "Check the values of gateway, tunnel and proxy.upstream, and that the controller may connect to it.");
   }
 
   private void check(Profile profile, String repository, Consumer<Check> report)

@@ -59,7 +59,7 @@ public final class Freeze {
   /** Returns once nothing more can be sent and the sandboxes are being removed. */
   public synchronized void freeze(String person, String reason) throws IOException {
     frozen = true;
-    tunnel.close();
+    tunnel.closeAsFrozen();
     try {
       mark(marker);
     } catch (IOException e) {

@@ -5,6 +5,8 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.Notice;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
+import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -13,6 +15,7 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -42,28 +45,36 @@ public final class Webhook {
     if (waiting.isEmpty()) {
       return;
     }
+    URI url;
+    try {
+      url = URI.create(config.webhook().get().read(host.environment()).strip());
+      var _ = HttpRequest.newBuilder(url);
+    } catch (IllegalArgumentException _) {
+      throw new IOException("its URL is not valid");
+    }
+    Optional<CorporateProxy> proxy = ProxyChooser.from(host.environment()).forUrl(url);
     // Errors name only the status or the kind of fault, since the URL is a secret.
     try (HttpClient client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(TIMEOUT)
+            .proxy(CorporateProxy.selector(proxy))
             .build()) {
       var request =
-          HttpRequest.newBuilder(
-                  URI.create(config.webhook().get().read(host.environment()).strip()))
+          HttpRequest.newBuilder(url)
               .timeout(TIMEOUT)
               .header("Content-Type", "application/json")
               .POST(HttpRequest.BodyPublishers.ofString(Json.compact(notice(waiting))));
+      proxy
+          .flatMap(CorporateProxy::authorization)
+          .ifPresent(value -> request.header("Proxy-Authorization", value));
       var answer = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
       answer.body().close();
       if (answer.statusCode() / 100 != 2) {
         throw new IllegalStateException("it answered " + answer.statusCode());
       }
-    } catch (IOException | IllegalArgumentException e) {
-      throw new IOException(
-          e instanceof IllegalArgumentException
-              ? "its URL is not valid"
-              : "the call failed with " + e.getClass().getSimpleName());
+    } catch (IOException e) {
+      throw new IOException("the call failed with " + e.getClass().getSimpleName());
     }
     items.announced(waiting);
   }

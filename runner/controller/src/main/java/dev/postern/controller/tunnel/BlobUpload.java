@@ -36,9 +36,7 @@ final class BlobUpload {
    */
   static void ensure(ManagedChannel channel, Released released)
       throws IOException, StatusException, InterruptedException {
-    if (released.blob().isEmpty()) {
-      return;
-    }
+
     Artifact artifact = released.event().getArtifact();
     Blob blob =
         Blob.newBuilder()
@@ -48,7 +46,7 @@ final class BlobUpload {
             .build();
     for (int tried = 0; tried < TRIES; tried++) {
       try {
-        upload(TunnelServiceGrpc.newBlockingV2Stub(channel), blob, released.blob().get());
+        upload(TunnelServiceGrpc.newBlockingV2Stub(channel), blob, released.blob().orElseThrow());
         return;
       } catch (NoSuchFileException _) {
         return;

@@ -2,7 +2,6 @@ package dev.postern.controller.tunnel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.net.HostAndPort;
 import com.google.protobuf.ByteString;
 import dev.postern.proto.tunnel.EnrolRequest;
 import dev.postern.proto.tunnel.EnrolResponse;
@@ -15,72 +14,78 @@ import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Keys;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.PinnedTrust;
-import dev.postern.support.pki.Tls;
+import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.PrivateFiles;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusException;
+import io.grpc.netty.NettyChannelBuilder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import javax.net.ssl.SSLException;
 
 /** The runner's standing with one gateway: its own key, and the gateway's pinned CA. */
 public final class Enrolment {
-  private final HostAndPort gateway;
+  private static final Duration CALL = Duration.ofSeconds(10);
+
   private final KeyPair keys;
   private final String secret;
-  private final String pin;
   private final Path pinFile;
 
-  private Enrolment(HostAndPort gateway, KeyPair keys, String secret, String pin, Path pinFile) {
-    this.gateway = gateway;
+  /** The CA that the enrolment token named. */
+  private final String firstPin;
+
+  /** The CA that the gateway has rotated to since. */
+  private volatile String pin;
+
+  private Enrolment(KeyPair keys, String secret, Path pinFile, List<String> pins) {
     this.keys = keys;
     this.secret = secret;
-    this.pin = pin;
     this.pinFile = pinFile;
+    firstPin = pins.getFirst();
+    pin = pins.getLast();
   }
 
-  /** A token's pin wins over the stored one: giving a token is how an operator changes gateways. */
-  public static Enrolment of(
-      HostAndPort gateway, KeyPair keys, Optional<EnrolmentToken> token, Path pinFile)
+  /**
+   * A new token's pin wins over the stored one: giving a token is how an operator changes gateways.
+   */
+  public static Enrolment of(KeyPair keys, Optional<EnrolmentToken> token, Path pinFile)
       throws IOException {
-    if (token.isEmpty() && !Files.exists(pinFile)) {
+    List<String> stored = Files.exists(pinFile) ? Files.readAllLines(pinFile) : List.of();
+    if (token.isEmpty() && stored.isEmpty()) {
       throw new InvalidInputException(
           "this runner is not enrolled: set POSTERN_ENROL_TOKEN to a token from: postern gateway token create --kind enrol");
     }
     return new Enrolment(
-        gateway,
         keys,
         token.map(EnrolmentToken::secret).orElse(""),
-        token.isPresent() ? token.get().authority() : Files.readString(pinFile).strip(),
-        pinFile);
-  }
-
-  HostAndPort gateway() {
-    return gateway;
+        pinFile,
+        token
+            .map(EnrolmentToken::authority)
+            .filter(named -> !stored.contains(named))
+            .map(List::of)
+            .orElse(stored));
   }
 
   /**
    * Gets a fresh certificate. Doing so for every connection means that none can expire unrenewed.
    */
-  Identity certify() throws IOException, StatusException {
-    ManagedChannel channel = channel(Optional.empty());
+  Identity certify(Route route) throws IOException, StatusException {
+    ManagedChannel channel = channel(route, Optional.empty()).build();
     try {
       EnrolResponse answer =
           EnrolmentServiceGrpc.newBlockingV2Stub(channel)
-              .withDeadlineAfter(Duration.ofSeconds(20))
+              .withDeadlineAfter(CALL)
               .enrol(
                   EnrolRequest.newBuilder()
                       .setCertificateRequest(ByteString.copyFrom(Keys.certificateRequest(keys)))
                       .setToken(secret)
                       .build());
-      if (!Files.exists(pinFile) || !Files.readString(pinFile).equals(pin)) {
-        PrivateFiles.write(pinFile, pin.getBytes(UTF_8));
-      }
+      follow(answer.getAuthority());
       return new Identity(
           keys.getPrivate(),
           Pem.certificates("the gateway's answer", answer.getCertificate().toByteArray()));
@@ -89,17 +94,26 @@ public final class Enrolment {
     }
   }
 
+  /** The gateway that the pin vouched for has named its newest CA. */
+  private void follow(String authority) throws IOException {
+    String next = Digests.isDigest(authority) ? authority : pin;
+    if (!Files.exists(pinFile) || !Files.readAllLines(pinFile).equals(List.of(firstPin, next))) {
+      PrivateFiles.write(pinFile, (firstPin + "\n" + next + "\n").getBytes(UTF_8));
+    }
+    pin = next;
+  }
+
   boolean isRetired() {
     return Files.exists(retiredFile());
   }
 
-  void retire() throws IOException, StatusException {
+  void retire(Route route) throws IOException, StatusException {
     try {
-      ManagedChannel channel = channel(Optional.of(certify()));
+      ManagedChannel channel = channel(route, Optional.of(certify(route))).build();
       try {
         var _ =
             TunnelServiceGrpc.newBlockingV2Stub(channel)
-                .withDeadlineAfter(Duration.ofSeconds(20))
+                .withDeadlineAfter(CALL)
                 .retire(RetireRequest.getDefaultInstance());
       } finally {
         channel.shutdownNow();
@@ -118,9 +132,7 @@ public final class Enrolment {
     return pinFile.resolveSibling("retired-" + Keys.fingerprint(keys.getPublic()).substring(0, 16));
   }
 
-  ManagedChannel channel(Optional<Identity> identity) throws SSLException {
-    return Tls.grpcChannel(gateway, PinnedTrust.of(pin), identity)
-        .maxInboundMessageSize(8 << 20)
-        .build();
+  NettyChannelBuilder channel(Route route, Optional<Identity> identity) throws IOException {
+    return route.channel(PinnedTrust.of(pin), identity).maxInboundMessageSize(8 << 20);
   }
 }

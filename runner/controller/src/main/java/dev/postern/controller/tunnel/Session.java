@@ -2,18 +2,21 @@ package dev.postern.controller.tunnel;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
 import dev.postern.controller.release.Released;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
+import dev.postern.proto.tunnel.Farewell;
 import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.Welcome;
 import dev.postern.support.Version;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Capabilities;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusException;
@@ -24,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -36,6 +40,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * own later events. Nothing here is remembered: the next session starts from the outbox.
  */
 final class Session implements AutoCloseable {
+  private static final Duration FAREWELL = Duration.ofMillis(500);
   private static final Duration GREETING = Duration.ofSeconds(20);
 
   /** Half the life of a certificate. The next session brings a new one. */
@@ -46,7 +51,7 @@ final class Session implements AutoCloseable {
   }
 
   private final ManagedChannel control;
-  private final ManagedChannel bulk;
+  private final BulkChannel bulk;
   private final Outbox outbox;
   private final Attempts attempts;
   private final BlockingClientCall<ConnectRequest, ConnectResponse> stream;
@@ -54,9 +59,11 @@ final class Session implements AutoCloseable {
   private final BlockingQueue<Status> ends = new LinkedBlockingQueue<>();
   private final Set<AttemptId> sending = ConcurrentHashMap.newKeySet();
   private final ReentrantLock writing = new ReentrantLock(true);
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private volatile boolean parting;
   private Duration heartbeat = GREETING;
 
-  Session(ManagedChannel control, ManagedChannel bulk, Outbox outbox, Attempts attempts) {
+  Session(ManagedChannel control, BulkChannel bulk, Outbox outbox, Attempts attempts) {
     this.control = control;
     this.bulk = bulk;
     this.outbox = outbox;
@@ -64,13 +71,15 @@ final class Session implements AutoCloseable {
     stream = TunnelServiceGrpc.newBlockingV2Stub(control).connect();
   }
 
-  void open() throws StatusException, InterruptedException {
+  void open(String instance) throws StatusException, InterruptedException {
     write(
         ConnectRequest.newBuilder()
             .setHello(
                 Hello.newBuilder()
                     .setProtocol(Version.PROTOCOL)
                     .setVersion(Version.RELEASE)
+                    .setInstance(instance)
+                    .addAllCapabilities(Capabilities.ALL)
                     .setCapacity(attempts.capacity())
                     .addAllHeld(attempts.held())));
     Welcome welcome = read(GREETING).getWelcome();
@@ -84,10 +93,32 @@ final class Session implements AutoCloseable {
 
   /** Returns why the session ended. */
   Status run() throws InterruptedException {
-    spawn(this::receive);
+    spawn(() -> {
+      try {
+        receive();
+      } finally {
+        ended.countDown();
+      }
+    });
     spawn(this::beat);
     spawn(this::startSenders);
     return requireNonNullElse(ends.poll(LONGEST.toSeconds(), TimeUnit.SECONDS), Status.OK);
+  }
+
+  /** Stops all else first, and waits only briefly, since the gateway may not be reading. */
+  void sayFarewell(boolean frozen) {
+    parting = true;
+    bulk.close();
+    Thread saying =
+        Thread.startVirtualThread(() -> {
+          try {
+            write(ConnectRequest.newBuilder().setFarewell(Farewell.newBuilder().setFrozen(frozen)));
+          } catch (StatusException | InterruptedException _) {
+            ended.countDown();
+          }
+        });
+    var _ = Uninterruptibles.awaitUninterruptibly(ended, FAREWELL);
+    saying.interrupt();
   }
 
   private void spawn(Work work) {
@@ -95,7 +126,9 @@ final class Session implements AutoCloseable {
       try {
         work.run();
       } catch (IOException | StatusException | InterruptedException | RuntimeException e) {
-        ends.add(Status.fromThrowable(e));
+        if (!parting) {
+          ends.add(Status.fromThrowable(e));
+        }
       }
     });
   }
@@ -143,7 +176,13 @@ final class Session implements AutoCloseable {
     long sent = 0;
     for (long seen = outbox.added().count(); outbox.has(attempt); seen = outbox.added().count()) {
       for (Released released : outbox.after(attempt, sent)) {
-        BlobUpload.ensure(bulk, released);
+        if (released.blob().isPresent()) {
+          try {
+            BlobUpload.ensure(bulk.borrow(), released);
+          } finally {
+            bulk.giveBack();
+          }
+        }
         write(ConnectRequest.newBuilder().setEvent(released.event()));
         sent = released.event().getSequence();
       }
@@ -170,7 +209,9 @@ final class Session implements AutoCloseable {
   private void write(ConnectRequest.Builder message) throws StatusException, InterruptedException {
     writing.lockInterruptibly();
     try {
-      stream.write(message.build());
+      if (!parting || message.hasFarewell()) {
+        stream.write(message.build());
+      }
     } finally {
       writing.unlock();
     }
@@ -180,7 +221,7 @@ final class Session implements AutoCloseable {
   public void close() {
     threads.shutdownNow();
     control.shutdownNow();
-    bulk.shutdownNow();
+    bulk.close();
     threads.close();
   }
 }

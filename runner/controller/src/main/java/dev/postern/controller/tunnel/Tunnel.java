@@ -2,23 +2,27 @@ package dev.postern.controller.tunnel;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
 import dev.postern.support.Causes;
+import dev.postern.support.Ids;
+import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Identity;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,20 +36,33 @@ public final class Tunnel implements Closeable {
   /** A session that lasted this long was a good one, and the pauses start short again. */
   private static final Duration STABLE = Duration.ofSeconds(5);
 
+  /** Tells this process from another with the same key. */
+  private final String instance = Ids.next();
+
   private final Enrolment enrolment;
   private final Outbox outbox;
   private final Attempts attempts;
-  private volatile boolean connected;
-  private volatile String lastProblem = "it has not answered yet";
   private final BlockingQueue<String> refusal = new ArrayBlockingQueue<>(1);
+
+  /** The one that worked last comes first. */
+  private final List<Route> routes;
+
+  private volatile Optional<Session> session = Optional.empty();
+  private volatile String lastProblem = "It has not answered yet.";
 
   @GuardedBy("this")
   private Optional<Thread> thread = Optional.empty();
 
-  public Tunnel(Enrolment enrolment, Outbox outbox, Attempts attempts) {
+  public Tunnel(
+      TunnelConfig config,
+      Map<String, String> environment,
+      Enrolment enrolment,
+      Outbox outbox,
+      Attempts attempts) {
     this.enrolment = enrolment;
     this.outbox = outbox;
     this.attempts = attempts;
+    routes = new CopyOnWriteArrayList<>(Routes.of(config, environment));
   }
 
   /** It may be started again after it is closed. */
@@ -56,15 +73,16 @@ public final class Tunnel implements Closeable {
   }
 
   public boolean isConnected() {
-    return connected;
+    return session.isPresent();
   }
 
   public boolean isRetired() {
     return enrolment.isRetired();
   }
 
-  public HostAndPort gateway() {
-    return enrolment.gateway();
+  /** Where and how it connects. */
+  public String route() {
+    return routes.getFirst().toString();
   }
 
   public String lastProblem() {
@@ -74,8 +92,8 @@ public final class Tunnel implements Closeable {
   /** Has the gateway revoke this runner's key, after which the tunnel never starts again. */
   public synchronized void retire() throws IOException {
     close();
-    try {
-      enrolment.retire();
+    try (Route route = routes.getFirst()) {
+      enrolment.retire(route);
     } catch (StatusException e) {
       throw Status.UNAVAILABLE
           .withDescription("the gateway could not be told: " + Causes.of(e))
@@ -91,26 +109,21 @@ public final class Tunnel implements Closeable {
 
   private void run() {
     Duration pause = FIRST_PAUSE;
-
     try {
       while (true) {
         long start = System.nanoTime();
-        Status end = session();
+        Status end = connect();
         if (Thread.interrupted()) {
           return;
         }
-        String reason =
-            end.getCause() == null
-                ? requireNonNullElse(end.getDescription(), end.getCode().name())
-                : Causes.of(end.getCause());
+        String reason = requireNonNullElse(end.getDescription(), "");
         if (end.getCode() == Status.Code.UNAUTHENTICATED) {
           refusal.add("the gateway refused this runner: " + reason);
           return;
         }
         boolean stable = System.nanoTime() - start > STABLE.toNanos();
         if (!end.isOk() && (stable || !reason.equals(lastProblem))) {
-          LOG.warn(
-              "No connection to the gateway at {}, trying again: {}", enrolment.gateway(), reason);
+          LOG.warn("No connection to the gateway, trying again. {}", reason);
         }
         lastProblem = reason;
         pause =
@@ -123,26 +136,66 @@ public final class Tunnel implements Closeable {
     }
   }
 
-  private Status session() throws InterruptedException {
-    try {
-      Optional<Identity> identity = Optional.of(enrolment.certify());
-      try (Session session =
-          new Session(enrolment.channel(identity), enrolment.channel(identity), outbox, attempts)) {
-        session.open();
-        LOG.info("Connected to the gateway at {}", enrolment.gateway());
-        connected = true;
-        return session.run();
-      } finally {
-        connected = false;
+  /** Holds a session over the first route that reaches the gateway, and returns why it ended. */
+  private Status connect() throws InterruptedException {
+    List<String> problems = new ArrayList<>();
+    for (Route route : routes) {
+      boolean reached = false;
+      Status end;
+      try (route) {
+        Identity identity = enrolment.certify(route);
+        reached = true;
+        Collections.swap(routes, 0, routes.indexOf(route));
+        end = hold(route, Optional.of(identity));
+      } catch (IOException | StatusException | RuntimeException e) {
+        end =
+            e instanceof InvalidInputException
+                ? Status.UNKNOWN.withDescription(e.getMessage())
+                : Status.fromThrowable(e);
       }
-    } catch (IOException | StatusException | RuntimeException e) {
-      return Status.fromThrowable(e);
+      if (end.getCode() == Status.Code.UNAUTHENTICATED || Thread.currentThread().isInterrupted()) {
+        return end;
+      }
+      problems.add(route + ": " + route.explain(end) + ".");
+      if (reached) {
+        return end.withDescription(problems.getLast());
+      }
+    }
+    return Status.UNAVAILABLE.withDescription(String.join(" ", problems));
+  }
+
+  private Status hold(Route route, Optional<Identity> identity)
+      throws IOException, StatusException, InterruptedException {
+
+    try (Session opened =
+        new Session(
+            enrolment.channel(route, identity).build(),
+            new BulkChannel(enrolment.channel(route, identity)),
+            outbox,
+            attempts)) {
+      opened.open(instance);
+      LOG.info("Connected to the gateway at {}", route);
+      session = Optional.of(opened);
+      return opened.run();
+    } finally {
+      session = Optional.empty();
     }
   }
 
-  /** Returns once the connections are closed. */
+  /** Closes, after one last word, so that waiting jobs can say why nothing takes them. */
+  public synchronized void closeAsFrozen() {
+    session.ifPresent(open -> open.sayFarewell(true));
+    stop();
+  }
+
   @Override
   public synchronized void close() {
+    session.ifPresent(open -> open.sayFarewell(false));
+    stop();
+  }
+
+  /** Returns once the connections are closed. */
+  private synchronized void stop() {
     // Again and again, since a library may swallow one interrupt.
     for (Thread running : thread.stream().toList()) {
       while (running.isAlive()) {

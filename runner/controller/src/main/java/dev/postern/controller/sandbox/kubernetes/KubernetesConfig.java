@@ -9,6 +9,7 @@ import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.pki.CertificateAuthority;
+import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -110,7 +111,11 @@ public record KubernetesConfig(
   @Override
   public SandboxDriver open(Path data, CertificateAuthority authority, Host host)
       throws IOException {
+    // The cluster's own API is never behind the corporate proxy, whatever NO_PROXY says.
+    Config direct = Config.autoConfigure(null);
+    direct.setHttpProxy(null);
+    direct.setHttpsProxy(null);
     return KubernetesDriver.connect(
-        new KubernetesClientBuilder().build(), this, authority, host.clock());
+        new KubernetesClientBuilder().withConfig(direct).build(), this, authority, host.clock());
   }
 }

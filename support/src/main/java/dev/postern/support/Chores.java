@@ -1,7 +1,6 @@
-package dev.postern.controller;
+package dev.postern.support;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.postern.support.Causes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,16 +10,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Work that repeats. Each chore has its own thread, so a slow one delays no other. */
-final class Chores implements Closeable {
+public final class Chores implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 
-  interface Chore {
+  /** One round of it. */
+  public interface Chore {
     void run() throws IOException, InterruptedException;
   }
 
   private final List<Thread> threads = new ArrayList<>();
 
-  void every(Duration interval, String name, Chore chore) {
+  public void every(Duration interval, String name, Chore chore) {
     threads.add(
         Thread.ofVirtual()
             .name(name)

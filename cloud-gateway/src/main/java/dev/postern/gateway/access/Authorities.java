@@ -1,0 +1,139 @@
+package dev.postern.gateway.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.proto.admin.Authority;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.pki.CertificateAuthority;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SecretBox;
+import io.grpc.Status;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The gateway's CA, in generations. Each new one is certified by the one before, so whoever trusts
+ * an older one can follow the chain to it.
+ */
+public final class Authorities {
+  private static final int MAX_GENERATIONS = 5;
+
+  /** {@code endorsed} is the CA's key as the generation before certified it. */
+  record Generation(int number, CertificateAuthority authority, X509Certificate endorsed) {}
+
+  private final Database database;
+  private final SecretBox secrets;
+  private final Path published;
+  private final InstantSource clock;
+  private volatile List<Generation> generations = List.of();
+
+  private Authorities(Database database, SecretBox secrets, Path published, InstantSource clock) {
+    this.database = database;
+    this.secrets = secrets;
+    this.published = published;
+    this.clock = clock;
+  }
+
+  /** {@code published} is kept as a copy of the newest certificate, for callers. */
+  public static Authorities open(
+      Database database, SecretBox secrets, Path published, InstantSource clock)
+      throws IOException {
+    Authorities authorities = new Authorities(database, secrets, published, clock);
+    if (authorities.numbers().isEmpty()) {
+      authorities.add(1, Optional.empty());
+    }
+    try {
+      authorities.load();
+    } catch (IllegalStateException _) {
+      throw new InvalidInputException(
+          "the database was encrypted with another secretKey, or another secrets.key");
+    }
+    return authorities;
+  }
+
+  /** Newest first, as last loaded. */
+  List<Generation> generations() {
+    return generations;
+  }
+
+  CertificateAuthority newest() {
+    return generations.getFirst().authority();
+  }
+
+  /** Takes in what another replica has changed. */
+  synchronized void load() throws IOException {
+    if (!numbers().equals(generations.stream().map(Generation::number).toList())) {
+      generations =
+          database.read(handle ->
+              handle
+                  .select("SELECT * FROM authorities ORDER BY generation DESC")
+                  .map((row, _) ->
+                      new Generation(
+                          row.getInt("generation"),
+                          CertificateAuthority.fromPem(
+                              "the CA",
+                              new String(secrets.open(row.getBytes("sealed"), "authority"), UTF_8),
+                              clock),
+                          Pem.certificates("the CA", row.getString("endorsed").getBytes(UTF_8))
+                              .getFirst()))
+                  .list());
+      PrivateFiles.write(published, Pem.of(newest().certificate()).getBytes(UTF_8));
+    }
+  }
+
+  public Authority describe() throws IOException {
+    load();
+    return Authority.newBuilder()
+        .setCertificate(Pem.of(newest().certificate()))
+        .addAllFingerprints(
+            generations.stream().map(each -> each.authority().fingerprint()).toList())
+        .build();
+  }
+
+  public synchronized Authority rotate() throws IOException {
+    load();
+    if (generations.size() >= MAX_GENERATIONS) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription(
+              "the CA has "
+                  + MAX_GENERATIONS
+                  + " generations, which is the limit; retire the old ones first")
+          .asRuntimeException();
+    }
+    add(generations.getFirst().number() + 1, Optional.of(newest()));
+    return describe();
+  }
+
+  /** Destroys every key but the newest. */
+  public Authority retire() throws IOException {
+    database.write(handle ->
+        handle.execute(
+            "DELETE FROM authorities WHERE generation < (SELECT max(generation) FROM authorities)"));
+    return describe();
+  }
+
+  /** Does nothing if another replica got there first. */
+  private void add(int number, Optional<CertificateAuthority> before) {
+    CertificateAuthority fresh = CertificateAuthority.create("Postern gateway CA " + number, clock);
+    database.write(handle ->
+        handle.execute(
+            "INSERT INTO authorities (generation, sealed, endorsed) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            number,
+            secrets.seal(fresh.toPem().getBytes(UTF_8), "authority"),
+            Pem.of(before.map(older -> older.endorse(fresh)).orElse(fresh.certificate()))));
+  }
+
+  private List<Integer> numbers() {
+    return database.read(handle ->
+        handle
+            .select("SELECT generation FROM authorities ORDER BY generation DESC")
+            .mapTo(Integer.class)
+            .list());
+  }
+}

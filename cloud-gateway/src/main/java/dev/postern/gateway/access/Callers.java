@@ -1,0 +1,53 @@
+package dev.postern.gateway.access;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.Token;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.support.document.Labels;
+import io.grpc.Status;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+
+/** Knows callers by the value of their authorization header. */
+public final class Callers {
+  private final Tokens tokens;
+  private final Tenants tenants;
+  private final Rates rates;
+
+  public Callers(Tokens tokens, Tenants tenants, InstantSource clock) {
+    this.tokens = tokens;
+    this.tenants = tenants;
+    rates = new Rates(clock);
+  }
+
+  public Caller require(@Nullable String authorization, Scope scope) {
+    Token token = identify(authorization, TokenKind.TOKEN_KIND_API, "API");
+    rates.require(token.getTenant(), tenants.get(token.getTenant()).getRequestsPerSecond());
+    if (!token.getScopesList().contains(scope)) {
+      throw Status.PERMISSION_DENIED
+          .withDescription("the token lacks the scope " + Labels.of(scope))
+          .asRuntimeException();
+    }
+    return new Caller(token.getTenant(), token.getName());
+  }
+
+  public void requireAdmin(@Nullable String authorization) {
+    identify(authorization, TokenKind.TOKEN_KIND_ADMIN, "admin");
+  }
+
+  @CanIgnoreReturnValue
+  private Token identify(@Nullable String authorization, TokenKind kind, String name) {
+    if (authorization == null || !authorization.matches("(?i)Bearer .*")) {
+      throw Status.UNAUTHENTICATED
+          .withDescription("send an " + name + " token as \"Authorization: Bearer TOKEN\"")
+          .asRuntimeException();
+    }
+    return tokens
+        .find(authorization.substring("Bearer ".length()).strip(), kind)
+        .orElseThrow(() ->
+            Status.UNAUTHENTICATED
+                .withDescription("the " + name + " token is unknown or has expired")
+                .asRuntimeException());
+  }
+}

@@ -1,0 +1,239 @@
+package dev.postern.gateway.access;
+
+import com.google.common.base.Ascii;
+import dev.postern.gateway.changes.Changes;
+import dev.postern.proto.admin.RunnerRecord;
+import dev.postern.proto.admin.Token;
+import dev.postern.proto.tunnel.Hello;
+import dev.postern.support.Ids;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Capabilities;
+import dev.postern.support.pki.Keys;
+import dev.postern.support.storage.Database;
+import io.grpc.Status;
+import java.security.PublicKey;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Enrolled runners, and the one stream of each that counts, on whichever replica it is. */
+public final class Runners {
+  private static final Logger LOG = LoggerFactory.getLogger(Runners.class);
+  private static final int MAX_CAPACITY = 1000;
+
+  public static final Status REVOKED =
+      Status.UNAUTHENTICATED.withDescription(
+          "this runner's key is revoked; to enrol again, delete identity.key from its data directory and set POSTERN_ENROL_TOKEN to a new token");
+
+  /** A runner as its latest stream left it. */
+  public record Presence(
+      Runner runner,
+      RunnerRecord shown,
+      String stream,
+      String instance,
+      Set<String> capabilities) {}
+
+  private final Database database;
+  private final Changes changes;
+  private final Duration silence;
+  private final InstantSource clock;
+
+  /** A stream that has been quiet for {@code silence} counts as gone, since its replica may be. */
+  public Runners(Database database, Changes changes, Duration silence, InstantSource clock) {
+    this.database = database;
+    this.changes = changes;
+    this.silence = silence;
+    this.clock = clock;
+  }
+
+  /**
+   * The key's runner. Only a new key calls for the token, and spends it in the same transaction.
+   */
+  Runner enrol(PublicKey key, Supplier<Token> spend) {
+    return find(key)
+        .orElseGet(() ->
+            database.transaction(handle -> {
+              Token token = spend.get();
+              Runner runner = new Runner(Ids.next(), token.getTenant(), token.getPool());
+              handle.execute(
+                  "INSERT INTO runners (id, key_fingerprint, tenant, pool, enrolled_at) VALUES (?, ?, ?, ?, ?)",
+                  runner.id(),
+                  Keys.fingerprint(key),
+                  runner.tenant(),
+                  runner.pool(),
+                  clock.millis());
+              return runner;
+            }));
+  }
+
+  /** Throws for a key that is revoked. */
+  Optional<Runner> find(PublicKey key) {
+    return select("key_fingerprint = ?", Keys.fingerprint(key)).stream()
+        .findFirst()
+        .map(found -> unrevoked(found).runner());
+  }
+
+  void pinned(Runner runner, String authority) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE runners SET authority = ? WHERE id = ? AND authority != ?",
+            authority,
+            runner.id(),
+            authority));
+  }
+
+  public void revoke(String tenant, String id) {
+    database.write(handle -> {
+      if (handle.execute(
+              "UPDATE runners SET revoked_at = ? WHERE tenant = ? AND id = ?",
+              clock.millis(),
+              tenant,
+              id)
+          == 0) {
+        throw Status.NOT_FOUND.withDescription("there is no such runner").asRuntimeException();
+      }
+      changes.tenantChanged(tenant);
+    });
+  }
+
+  /** Makes this the runner's stream. The first of two processes with one key keeps its place. */
+  public void connect(Runner runner, String stream, Hello hello) {
+    boolean taken =
+        database.transaction(handle -> {
+          Presence before = lock(runner);
+          if (before.shown().getConnected() && !before.instance().equals(hello.getInstance())) {
+            handle.execute(
+                "UPDATE runners SET duplicate_at = ? WHERE id = ?", clock.millis(), runner.id());
+            return true;
+          }
+          handle.execute(
+              "UPDATE runners SET stream = ?, instance = ?, version = ?, capabilities = ?, frozen = 0 WHERE id = ?",
+              stream,
+              word(hello.getInstance()),
+              word(hello.getVersion()),
+              hello.getCapabilitiesList().stream()
+                  .filter(Capabilities.ALL::contains)
+                  .distinct()
+                  .collect(Collectors.joining(" ")),
+              runner.id());
+          heard(runner, stream, Optional.of(hello.getCapacity()));
+          changes.tenantChanged(runner.tenant());
+          return false;
+        });
+    if (taken) {
+      LOG.warn("A second process has the key of runner {}, and is refused", runner.id());
+      throw Status.ALREADY_EXISTS
+          .withDescription(
+              "another process with this runner's key is connected, or was within the last "
+                  + Times.format(silence)
+                  + "; if this data directory is a copy, empty it and enrol it anew")
+          .asRuntimeException();
+    }
+  }
+
+  private static String word(String text) {
+    return Ascii.truncate(text.replaceAll("[^\\w.+-]", ""), 64, "");
+  }
+
+  public void heard(Runner runner, String stream, Optional<Integer> capacity) {
+    database.write(handle -> {
+      int before = current(runner, stream).shown().getCapacity();
+      int now = Math.clamp(capacity.orElse(before), 0, MAX_CAPACITY);
+      handle.execute(
+          "UPDATE runners SET seen_at = ?, capacity = ? WHERE id = ?",
+          clock.millis(),
+          now,
+          runner.id());
+      if (now > before) {
+        changes.tenantChanged(runner.tenant());
+      }
+    });
+  }
+
+  public void left(Runner runner, String stream, boolean frozen) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE runners SET stream = '', frozen = ? WHERE id = ? AND stream = ?",
+            frozen ? 1 : 0,
+            runner.id(),
+            stream));
+  }
+
+  /**
+   * Locks the runner until the transaction ends. Throws if it is revoked, or has a newer stream.
+   */
+  public Presence current(Runner runner, String stream) {
+    Presence presence = lock(runner);
+    if (!presence.stream().equals(stream)) {
+      throw Status.ABORTED
+          .withDescription("a newer stream of this runner replaced this one")
+          .asRuntimeException();
+    }
+    return presence;
+  }
+
+  public List<Presence> inPool(String tenant, String pool) {
+    return select("tenant = ? AND pool = ? AND revoked_at = 0", tenant, pool);
+  }
+
+  public List<RunnerRecord> after(String tenant, String id, int size) {
+    return select("tenant = ? AND id > ? ORDER BY id LIMIT ?", tenant, id, size).stream()
+        .map(Presence::shown)
+        .toList();
+  }
+
+  private Presence lock(Runner runner) {
+    return unrevoked(
+        select("id = ?" + database.locking(), runner.id()).stream()
+            .findFirst()
+            .orElseThrow(REVOKED::asRuntimeException));
+  }
+
+  private static Presence unrevoked(Presence presence) {
+    if (presence.shown().hasRevokedAt()) {
+      throw REVOKED.asRuntimeException();
+    }
+    return presence;
+  }
+
+  private List<Presence> select(String condition, Object... values) {
+    return database.read(handle ->
+        handle
+            .select("SELECT * FROM runners WHERE " + condition, values)
+            .map((row, _) -> {
+              RunnerRecord.Builder shown =
+                  RunnerRecord.newBuilder()
+                      .setId(row.getString("id"))
+                      .setPool(row.getString("pool"))
+                      .setVersion(row.getString("version"))
+                      .setAuthority(row.getString("authority"))
+                      .setCapacity(row.getInt("capacity"))
+                      .setFrozen(row.getInt("frozen") == 1)
+                      .setConnected(
+                          !row.getString("stream").isEmpty()
+                              && row.getLong("seen_at") > clock.millis() - silence.toMillis());
+              for (String column :
+                  List.of("enrolled_at", "seen_at", "revoked_at", "duplicate_at")) {
+                if (row.getLong(column) > 0) {
+                  shown.setField(
+                      RunnerRecord.getDescriptor().findFieldByName(column),
+                      Times.toProto(Instant.ofEpochMilli(row.getLong(column))));
+                }
+              }
+              return new Presence(
+                  new Runner(shown.getId(), row.getString("tenant"), shown.getPool()),
+                  shown.build(),
+                  row.getString("stream"),
+                  row.getString("instance"),
+                  Capabilities.parse(row.getString("capabilities")));
+            })
+            .list());
+  }
+}

@@ -1,0 +1,216 @@
+package dev.postern.gateway.access;
+
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.Token;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenRequest;
+import dev.postern.support.Ids;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.pki.EnrolmentToken;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Tokens of every kind. Only digests are stored; a token is random enough to need no slow hash. */
+public final class Tokens {
+  private static final int MAX_PER_TENANT = 10_000;
+
+  /**
+   * Long enough that a runner is still told that its token has expired, and not that it is unknown.
+   */
+  private static final Duration KEPT_AFTER_EXPIRY = Duration.ofDays(7);
+
+  private final Database database;
+  private final Tenants tenants;
+  private final Authorities authorities;
+  private final InstantSource clock;
+
+  public Tokens(Database database, Tenants tenants, Authorities authorities, InstantSource clock) {
+    this.database = database;
+    this.tenants = tenants;
+    this.authorities = authorities;
+    this.clock = clock;
+  }
+
+  /**
+   * The answer is the only place that ever has the secret. The tenant, empty for an admin token, is
+   * made if need be.
+   */
+  public Token create(String tenant, TokenRequest request) {
+    Token token = described(tenant, request);
+    String secret =
+        switch (request.getKind()) {
+              case TOKEN_KIND_API -> "psa_";
+              case TOKEN_KIND_ENROL -> "pse_";
+              case TOKEN_KIND_ADMIN -> "psm_";
+              case TOKEN_KIND_UNSPECIFIED, UNRECOGNIZED ->
+                  throw new InvalidInputException("kind must be api or enrol");
+            }
+            + Ids.secret();
+    database.write(handle -> {
+      if (!tenant.isEmpty()) {
+        tenants.ensure(tenant);
+      }
+      if (!token.getPool().isEmpty()) {
+        tenants.ensurePool(tenant, token.getPool());
+      }
+      handle.execute(
+          "DELETE FROM tokens WHERE tenant = ? AND expires_at < ?",
+          tenant,
+          clock.millis() - KEPT_AFTER_EXPIRY.toMillis());
+      if (handle
+              .select("SELECT count(*) FROM tokens WHERE tenant = ?", tenant)
+              .mapTo(Integer.class)
+              .one()
+          >= MAX_PER_TENANT) {
+        throw Status.RESOURCE_EXHAUSTED
+            .withDescription("the tenant has " + MAX_PER_TENANT + " tokens, which is the limit")
+            .asRuntimeException();
+      }
+      handle.execute(
+          "INSERT INTO tokens (id, digest, tenant, pool, uses_left, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?)",
+          token.getId(),
+          Digests.of(secret),
+          tenant,
+          token.getPool(),
+          token.getUsesLeft(),
+          token.hasExpiresAt()
+              ? Times.toInstant(token.getExpiresAt()).toEpochMilli()
+              : Long.MAX_VALUE,
+          token.toByteArray());
+    });
+    return token.toBuilder()
+        .setSecret(
+            request.getKind() == TokenKind.TOKEN_KIND_ENROL
+                ? new EnrolmentToken(secret, authorities.newest().fingerprint()).reveal()
+                : secret)
+        .build();
+  }
+
+  private Token described(String tenant, TokenRequest request) {
+    boolean enrol = request.getKind() == TokenKind.TOKEN_KIND_ENROL;
+    boolean api = request.getKind() == TokenKind.TOKEN_KIND_API;
+    if (tenant.isEmpty() != (request.getKind() == TokenKind.TOKEN_KIND_ADMIN)) {
+      throw new InvalidInputException(
+          "an admin token has no tenant, and every other kind needs one");
+    }
+    if (!enrol && (!request.getPool().isEmpty() || request.hasUses())) {
+      throw new InvalidInputException(
+          "pool and uses are for an enrolment token; an API token reaches all of its tenant's pools");
+    }
+    if ((!api && request.getScopesCount() > 0) || (request.hasUses() && request.getUses() < 1)) {
+      throw new InvalidInputException(
+          request.hasUses() && request.getUses() < 1
+              ? "uses must be at least 1"
+              : "scopes are for an API token");
+    }
+    Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    Token.Builder token =
+        Token.newBuilder()
+            .setId(Ids.next())
+            .setKind(request.getKind())
+            .setTenant(tenant)
+            .setCreatedAt(Times.toProto(now))
+            .setName(
+                Names.checked(
+                    "name",
+                    request.getName().isEmpty()
+                        ? Labels.of(request.getKind())
+                        : request.getName()));
+    if (api) {
+      token.addAllScopes(
+          request.getScopesCount() > 0
+              ? request.getScopesList()
+              : EnumSet.complementOf(EnumSet.of(Scope.SCOPE_UNSPECIFIED, Scope.UNRECOGNIZED)));
+    }
+    if (enrol) {
+      token
+          .setPool(request.getPool().isEmpty() ? Names.DEFAULT_POOL : request.getPool())
+          .setUsesLeft(request.hasUses() ? request.getUses() : 1);
+    }
+    if (request.hasLifetime() || enrol) {
+      token.setExpiresAt(
+          Times.toProto(
+              now.plus(
+                  request.hasLifetime()
+                      ? Times.toDuration(request.getLifetime())
+                      : Duration.ofDays(1))));
+    }
+    return token.build();
+  }
+
+  public List<Token> of(String tenant) {
+    return select("tenant = ?", tenant).stream()
+        .sorted(Comparator.comparing(token -> Times.toInstant(token.getCreatedAt())))
+        .toList();
+  }
+
+  public void revoke(String tenant, String id) {
+    if (database.transaction(
+            handle -> handle.execute("DELETE FROM tokens WHERE tenant = ? AND id = ?", tenant, id))
+        == 0) {
+      throw Status.NOT_FOUND.withDescription("there is no such token").asRuntimeException();
+    }
+  }
+
+  /** Empty unless it is of this kind and has not expired. */
+  Optional<Token> find(String secret, TokenKind kind) {
+    return select("digest = ? AND expires_at > ?", Digests.of(secret), clock.millis()).stream()
+        .filter(token -> token.getKind() == kind)
+        .findFirst();
+  }
+
+  /** Uses an enrolment token once, in the caller's transaction. */
+  Token spend(String secret) {
+    Token token =
+        select("digest = ?" + database.locking(), Digests.of(secret)).stream()
+            .filter(each -> each.getKind() == TokenKind.TOKEN_KIND_ENROL)
+            .findFirst()
+            .orElseThrow(() ->
+                refusal(
+                    secret.isEmpty()
+                        ? "this runner is not enrolled"
+                        : "the enrolment token is unknown"));
+    if (token.getUsesLeft() < 1) {
+      throw refusal("the enrolment token has been used up");
+    }
+    if (!clock.instant().isBefore(Times.toInstant(token.getExpiresAt()))) {
+      throw refusal("the enrolment token has expired");
+    }
+    database.write(handle ->
+        handle.execute("UPDATE tokens SET uses_left = uses_left - 1 WHERE id = ?", token.getId()));
+    return token;
+  }
+
+  private List<Token> select(String condition, Object... values) {
+    return database.read(handle ->
+        handle
+            .select("SELECT record, uses_left FROM tokens WHERE " + condition, values)
+            .map((row, _) -> {
+              Token token = Database.decode(Token.parser(), row.getBytes("record"));
+              return token.hasUsesLeft()
+                  ? token.toBuilder().setUsesLeft(row.getInt("uses_left")).build()
+                  : token;
+            })
+            .list());
+  }
+
+  private static StatusRuntimeException refusal(String reason) {
+    return Status.UNAUTHENTICATED
+        .withDescription(
+            reason
+                + "; set POSTERN_ENROL_TOKEN to a new one from: postern gateway token create --kind enrol")
+        .asRuntimeException();
+  }
+}

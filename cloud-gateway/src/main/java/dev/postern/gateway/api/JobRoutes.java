@@ -1,0 +1,145 @@
+package dev.postern.gateway.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.gateway.access.Caller;
+import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.jobs.Downloads;
+import dev.postern.gateway.jobs.Jobs;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.ListJobsRequest;
+import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.SignArtifactResponse;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.document.Json;
+import dev.postern.support.http.Rest;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The routes of a tenant's callers. */
+public record JobRoutes(Jobs jobs, Downloads downloads, Callers callers) {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRoutes.class);
+  private static final String BYTES = "application/octet-stream";
+
+  public List<Route> all() {
+    return List.of(
+        Route.json(
+                HandlerType.POST,
+                "/v1/jobs",
+                "submitJob",
+                "Stores a job, and answers with it.",
+                Job.getDescriptor(),
+                this::submit)
+            .taking(SubmitJobRequest.getDescriptor(), 201),
+        Route.json(
+                HandlerType.GET,
+                "/v1/jobs",
+                "listJobs",
+                "The tenant's jobs, newest first, without findings and artifacts.",
+                ListJobsResponse.getDescriptor(),
+                context ->
+                    jobs.list(
+                        caller(context, Scope.SCOPE_READ),
+                        ListJobsRequest.newBuilder()
+                            .setPageSize(Route.pageSize(context))
+                            .setPageToken(Route.pageToken(context))
+                            .build()))
+            .paged(),
+        Route.json(
+            HandlerType.GET,
+            "/v1/jobs/{id}",
+            "getJob",
+            "The job as it stands.",
+            Job.getDescriptor(),
+            context -> jobs.get(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
+        Route.raw(
+            "/v1/jobs/{id}/watch",
+            "watchJob",
+            "Server-sent events, each a whole job, until it finishes.",
+            "text/event-stream",
+            this::watch),
+        Route.json(
+            HandlerType.POST,
+            "/v1/jobs/{id}/cancel",
+            "cancelJob",
+            "Ends a queued job at once, and a running one after its cleanup.",
+            Job.getDescriptor(),
+            context -> jobs.cancel(caller(context, Scope.SCOPE_CANCEL), context.pathParam("id"))),
+        Route.raw(
+            "/v1/jobs/{id}/artifacts/{artifact}",
+            "readArtifact",
+            "A released artifact, by id or name.",
+            BYTES,
+            context ->
+                send(
+                    context,
+                    downloads.find(
+                        caller(context, Scope.SCOPE_ARTIFACTS),
+                        context.pathParam("id"),
+                        context.pathParam("artifact")))),
+        Route.json(
+            HandlerType.GET,
+            "/v1/jobs/{id}/artifacts/{artifact}/url",
+            "signArtifact",
+            "A URL that gives the artifact with no token, for five minutes.",
+            SignArtifactResponse.getDescriptor(),
+            context ->
+                downloads.sign(
+                    caller(context, Scope.SCOPE_ARTIFACTS),
+                    context.pathParam("id"),
+                    context.pathParam("artifact"),
+                    context.scheme() + "://" + context.host())),
+        Route.raw(
+            "/v1/downloads/{ticket}",
+            "download",
+            "Where a signed URL leads when artifacts are on the gateway's disk.",
+            BYTES,
+            context -> send(context, downloads.signed(context.pathParam("ticket")))));
+  }
+
+  private Job submit(Context context) throws IOException {
+    Job job =
+        jobs.submit(
+            caller(context, Scope.SCOPE_SUBMIT),
+            Rest.body(context, SubmitJobRequest.newBuilder()).build());
+    context.header("Location", "/v1/jobs/" + job.getId());
+    return job;
+  }
+
+  private void watch(Context context) throws InterruptedException {
+    try {
+      jobs.watch(
+          caller(context, Scope.SCOPE_READ),
+          context.pathParam("id"),
+          job -> {
+            context.contentType("text/event-stream").header("X-Accel-Buffering", "no");
+            OutputStream out = context.res().getOutputStream();
+            out.write(("data: " + Json.compact(job) + "\n\n").getBytes(UTF_8));
+            out.flush();
+          });
+    } catch (IOException e) {
+      LOG.debug("A watcher went away", e);
+    }
+  }
+
+  private void send(Context context, Downloads.Download download) throws IOException {
+    Artifact artifact = download.artifact();
+    Rest.attachment(
+        context,
+        artifact.getName(),
+        artifact.getKind(),
+        artifact.getSize(),
+        downloads.open(download, 0));
+  }
+
+  private Caller caller(Context context, Scope scope) {
+    return callers.require(context.header("Authorization"), scope);
+  }
+}

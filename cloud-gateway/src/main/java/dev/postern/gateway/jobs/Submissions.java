@@ -1,0 +1,126 @@
+package dev.postern.gateway.jobs;
+
+import dev.postern.gateway.access.Caller;
+import dev.postern.gateway.access.Names;
+import dev.postern.gateway.access.Tenants;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.admin.Tenant;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.Ids;
+import dev.postern.support.document.Times;
+import dev.postern.support.document.Violation;
+import dev.postern.support.job.SpecRules;
+import dev.postern.support.storage.Digests;
+import io.grpc.Status;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Puts jobs in the queue. */
+public record Submissions(
+    JobStore store, Tenants tenants, Duration queueTimeout, InstantSource clock) {
+  private static final int MAX_LABEL = 200;
+
+  /** The first thing that is wrong with a request. */
+  public static Optional<Violation> check(SubmitJobRequest request) {
+    if (!request.getPool().isEmpty() && !Names.isValid(request.getPool())) {
+      return Optional.of(new Violation("pool", Names.RULE));
+    }
+    if (request.getTitle().length() > MAX_LABEL
+        || request.getIdempotencyKey().length() > MAX_LABEL) {
+      return Optional.of(
+          new Violation(
+              request.getTitle().length() > MAX_LABEL ? "title" : "idempotencyKey",
+              "may have at most " + MAX_LABEL + " characters"));
+    }
+    if (request.getIdempotencyKey().contains("\0")) {
+      return Optional.of(new Violation("idempotencyKey", "holds a NUL character"));
+    }
+    return SpecRules.check(request.getSpec());
+  }
+
+  StoredJob submit(Caller caller, SubmitJobRequest request) {
+    check(request)
+        .ifPresent(violation -> {
+          throw Status.INVALID_ARGUMENT.withDescription(violation.describe()).asRuntimeException();
+        });
+    Optional<JobStore.Idempotency> idempotency =
+        Optional.of(request.getIdempotencyKey())
+            .filter(key -> !key.isEmpty())
+            .map(key -> new JobStore.Idempotency(key, digest(request)));
+    return store.transaction(() -> {
+      Tenant tenant = tenants.lock(caller.tenant());
+      return idempotency
+          .flatMap(given -> earlier(caller, given))
+          .orElseGet(() -> enqueue(caller, tenant, request, idempotency));
+    });
+  }
+
+  /** Leaves out the secrets' values, which the digest would otherwise let one guess at. */
+  private static String digest(SubmitJobRequest request) {
+    SubmitJobRequest.Builder comparable = request.toBuilder();
+    comparable.getSpecBuilder().clearSecrets();
+    request.getSpec().getSecretsMap().keySet().stream()
+        .sorted()
+        .forEach(name -> comparable.getSpecBuilder().putSecrets(name, ""));
+    comparable
+        .getSpecBuilder()
+        .getSettingsBuilder()
+        .clearEnv()
+        .putAllEnv(new TreeMap<>(request.getSpec().getSettings().getEnvMap()));
+    return Digests.of(comparable.build().toByteArray());
+  }
+
+  private Optional<StoredJob> earlier(Caller caller, JobStore.Idempotency idempotency) {
+    Optional<StoredJob> stored = store.findByKey(caller.tenant(), idempotency.key());
+    if (stored.isPresent() && !store.wasMadeBy(stored.get().job().getId(), idempotency)) {
+      throw Status.ALREADY_EXISTS
+          .withDescription("this idempotency key was used for a different request")
+          .asRuntimeException();
+    }
+    return stored;
+  }
+
+  private StoredJob enqueue(
+      Caller caller,
+      Tenant tenant,
+      SubmitJobRequest request,
+      Optional<JobStore.Idempotency> idempotency) {
+    JobSpec spec = request.getSpec();
+    Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
+    Job job =
+        Job.newBuilder()
+            .setId(Ids.next())
+            .setTitle(request.getTitle())
+            .setPool(request.getPool().isEmpty() ? Names.DEFAULT_POOL : request.getPool())
+            .setSource(spec.getSource())
+            .setState(JobState.JOB_STATE_QUEUED)
+            .setCreatedAt(Times.toProto(now))
+            .build();
+    if (request.getSupersede()) {
+      store
+          .unfinishedLike(caller.tenant(), job)
+          .forEach(older ->
+              store.update(
+                  older, older.with(Transitions.superseded(older.job(), job.getId(), now))));
+    }
+    if (store.count("queued", caller.tenant()) >= tenant.getMaxQueued()) {
+      throw Status.RESOURCE_EXHAUSTED
+          .withDescription(
+              "the tenant has " + tenant.getMaxQueued() + " jobs queued, which is its limit")
+          .asRuntimeException();
+    }
+    store.insert(
+        job,
+        caller,
+        spec,
+        now.plus(spec.hasTimeout() ? Times.toDuration(spec.getTimeout()) : queueTimeout),
+        idempotency);
+    return store.find(job.getId()).orElseThrow();
+  }
+}

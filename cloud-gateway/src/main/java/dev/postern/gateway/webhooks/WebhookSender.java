@@ -1,0 +1,130 @@
+package dev.postern.gateway.webhooks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.hash.Hashing;
+import dev.postern.gateway.access.Tenants;
+import dev.postern.gateway.changes.Changes;
+import dev.postern.proto.admin.Tenant;
+import dev.postern.support.Causes;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes the calls that are due. One tenant's slow service holds up no other's. */
+public final class WebhookSender {
+  private static final Logger LOG = LoggerFactory.getLogger(WebhookSender.class);
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
+  private static final int AT_ONCE_PER_TENANT = 8;
+
+  private final Deliveries deliveries;
+  private final Tenants tenants;
+  private final Changes changes;
+  private final InstantSource clock;
+  private final Multiset<String> calling = ConcurrentHashMultiset.create();
+
+  /** Made on first use, since most gateways that a command starts never call one. */
+  private final Supplier<HttpClient> client =
+      Suppliers.memoize(() ->
+          HttpClient.newBuilder()
+              .version(HttpClient.Version.HTTP_1_1)
+              .connectTimeout(TIMEOUT)
+              .build());
+
+  public WebhookSender(
+      Deliveries deliveries, Tenants tenants, Changes changes, InstantSource clock) {
+    this.deliveries = deliveries;
+    this.tenants = tenants;
+    this.changes = changes;
+    this.clock = clock;
+  }
+
+  /** Returns only by throwing. */
+  public void run() throws InterruptedException {
+    while (true) {
+      long seen = changes.deliverable().count();
+      Optional<Deliveries.Delivery> next =
+          deliveries.claim(
+              calling.elementSet().stream()
+                  .filter(tenant -> calling.count(tenant) >= AT_ONCE_PER_TENANT)
+                  .toList());
+      if (next.isPresent()) {
+        calling.add(next.get().tenant());
+        Thread.startVirtualThread(() -> deliver(next.get()));
+      } else {
+        changes.deliverable().await(seen, Duration.ofSeconds(1));
+      }
+    }
+  }
+
+  private void deliver(Deliveries.Delivery delivery) {
+    try {
+      Optional<String> problem = call(delivery);
+      if (problem.isPresent()) {
+        LOG.warn(
+            "The webhook of {} {}, on try {} of {} for {}",
+            delivery.tenant(),
+            problem.get(),
+            delivery.tries(),
+            Deliveries.MAX_TRIES,
+            delivery.id());
+        deliveries.failed(delivery);
+      } else {
+        deliveries.remove(delivery);
+      }
+    } catch (InterruptedException | RuntimeException e) {
+      LOG.warn("The webhook call {} will be made again: {}", delivery.id(), Causes.of(e));
+    } finally {
+      calling.remove(delivery.tenant());
+      changes.deliverable().raise();
+    }
+  }
+
+  /** A problem never names the URL, which may hold a secret. */
+  private Optional<String> call(Deliveries.Delivery delivery) throws InterruptedException {
+    String url = tenants.find(delivery.tenant()).map(Tenant::getWebhookUrl).orElse("");
+    if (url.isEmpty()) {
+      return Optional.empty();
+    }
+    String time = Long.toString(clock.instant().getEpochSecond());
+    byte[] signature =
+        Hashing.hmacSha256(tenants.webhookKey(delivery.tenant()).orElseThrow())
+            .hashString(delivery.id() + "." + time + "." + delivery.body(), UTF_8)
+            .asBytes();
+    try {
+      var answer =
+          client
+              .get()
+              .send(
+                  HttpRequest.newBuilder(URI.create(url))
+                      .timeout(TIMEOUT)
+                      .header("Content-Type", "application/json")
+                      .header("webhook-id", delivery.id())
+                      .header("webhook-timestamp", time)
+                      .header(
+                          "webhook-signature",
+                          "v1," + Base64.getEncoder().encodeToString(signature))
+                      .POST(HttpRequest.BodyPublishers.ofString(delivery.body()))
+                      .build(),
+                  HttpResponse.BodyHandlers.ofInputStream());
+      answer.body().close();
+      return answer.statusCode() / 100 == 2
+          ? Optional.empty()
+          : Optional.of("answered " + answer.statusCode());
+    } catch (IOException | IllegalArgumentException e) {
+      return Optional.of("failed with " + e.getClass().getSimpleName());
+    }
+  }
+}

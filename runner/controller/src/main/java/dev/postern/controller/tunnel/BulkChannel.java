@@ -1,0 +1,71 @@
+package dev.postern.controller.tunnel;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.netty.NettyChannelBuilder;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection for blobs, so that they never delay control. It has no heartbeat, so it is closed
+ * once idle, before a balancer would reset it.
+ */
+final class BulkChannel implements AutoCloseable {
+  private static final Duration LINGER = Duration.ofSeconds(1);
+
+  private final NettyChannelBuilder builder;
+
+  @GuardedBy("this")
+  private @Nullable ManagedChannel channel;
+
+  @GuardedBy("this")
+  private int borrowers;
+
+  @GuardedBy("this")
+  private long loans;
+
+  @GuardedBy("this")
+  private boolean closed;
+
+  BulkChannel(NettyChannelBuilder builder) {
+    this.builder = builder;
+  }
+
+  /** Each call needs one of {@link #giveBack}, even if it throws. */
+  synchronized ManagedChannel borrow() throws StatusException {
+    borrowers++;
+    loans++;
+    if (closed) {
+      throw Status.CANCELLED.withDescription("the session has ended").asException();
+    }
+    if (channel == null) {
+      channel = builder.build();
+    }
+    return channel;
+  }
+
+  synchronized void giveBack() {
+    long last = loans;
+    if (--borrowers == 0) {
+      CompletableFuture.delayedExecutor(LINGER.toMillis(), TimeUnit.MILLISECONDS)
+          .execute(() -> dropUnlessUsedSince(last));
+    }
+  }
+
+  private synchronized void dropUnlessUsedSince(long loan) {
+    if (loans == loan && channel != null) {
+      channel.shutdownNow();
+      channel = null;
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    dropUnlessUsedSince(loans);
+  }
+}
