@@ -22,7 +22,7 @@
     @if(item.getApproversCount() > 0)
       <dt>Approvers</dt><dd>${String.join(", ", item.getApproversList())}</dd>
     @endif
-    <dt>Job</dt><dd><a href="/jobs/${item.getOf().getJob()}">${item.getOf().getJob()}</a> of ${item.getOf().getRepository()} <code>${item.getOf().getRef()}</code>, for ${item.getOf().getCaller()}</dd>
+    <dt>Job</dt><dd><a href="/jobs/${item.getOf().getJob()}">${item.getOf().getJob()}</a> of ${item.getOf().getRepository()}@if(!item.getOf().getRef().isEmpty()) <code>${item.getOf().getRef()}</code>@endif, for ${item.getOf().getCaller()}</dd>
     <dt>Content</dt><dd>${Labels.of(item.getKind())}, ${Words.size(item.getSize())}@if(kept) · <a href="/items/${item.getId()}/content">Download</a>@endif</dd>
     <dt>Detected</dt><dd>${item.getDetectedCount() == 0 ? "Nothing" : String.join(", ", item.getDetectedList())}</dd>
     <dt>SHA-256</dt><dd><code>${item.getSha256()}</code></dd>

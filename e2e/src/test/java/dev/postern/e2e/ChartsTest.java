@@ -40,8 +40,26 @@ class ChartsTest {
             .out();
 
     assertThat(rendered)
-        .contains("\"policy\": \"standard\"", "secretName: \"shop-git\"")
+        .contains("\"policy\": \"standard\"", "\"secretName\":\"shop-git\"")
         .doesNotContain("pse_secret");
     assertThat(template("runner", "--set=gateway=").err()).contains("set gateway to the HOST:PORT");
+  }
+
+  @Test
+  void oneRegistryServesEveryImageAndADigestPinsOne() throws Exception {
+    String rendered = template("runner", "--values=ci/corporate-values.yaml").out();
+    assertThat(rendered)
+        .doesNotContain("registry.example/", "kind: CustomResourceDefinition")
+        .containsPattern("registry.corp.example/postern/browser:[0-9.]+@sha256:0{64}")
+        .contains("kind: ServiceMonitor", "kind: PrometheusRule");
+  }
+
+  @Test
+  void replicasNeedADatabaseAndKeepItsPasswordOutOfTheirSettings() throws Exception {
+    assertThat(template("gateway", "--set=replicas=2").err())
+        .contains("needs database.existingSecret");
+    assertThat(template("gateway", "--values=ci/replicated-values.yaml").out())
+        .contains("database = ${DATABASE_URL}", "RollingUpdate")
+        .doesNotContain("PersistentVolumeClaim");
   }
 }

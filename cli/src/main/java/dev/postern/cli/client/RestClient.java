@@ -13,8 +13,10 @@ import dev.postern.proto.api.Problem;
 import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
+import dev.postern.support.document.Times;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;
+import dev.postern.support.page.Pages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -86,6 +88,7 @@ public final class RestClient {
   /** Tries again for as long as a server takes to restart. */
   @CanIgnoreReturnValue
   <T> T patiently(Repeatable<T> work) throws IOException {
+    boolean said = false;
     for (long start = System.nanoTime();
         ;
         Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1))) {
@@ -94,6 +97,11 @@ public final class RestClient {
       } catch (IOException e) {
         if (e instanceof Refused || System.nanoTime() - start > RESTART.toNanos()) {
           throw e;
+        }
+        if (!said) {
+          System.err.println(
+              Pages.plain("Trying again for " + Times.format(RESTART) + ": " + e.getMessage()));
+          said = true;
         }
       }
     }

@@ -5,6 +5,7 @@ import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
+import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.config.Section;
@@ -15,6 +16,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -34,6 +37,7 @@ public final class LocalGateway implements Closeable {
       """;
 
   private final Gateway gateway;
+  private final List<String> tokens = new ArrayList<>();
 
   private LocalGateway(Gateway gateway) {
     this.gateway = gateway;
@@ -50,16 +54,7 @@ public final class LocalGateway implements Closeable {
   public GatewayClient client() {
     return new GatewayClient(
         gateway.url().toString(),
-        gateway
-            .tokens()
-            .create(
-                TENANT,
-                TokenRequest.newBuilder()
-                    .setKind(TokenKind.TOKEN_KIND_API)
-                    .setName("command")
-                    .setLifetime(Times.toProto(TOKEN_LIFETIME))
-                    .build())
-            .getSecret(),
+        token(TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).setName("command")),
         Optional.empty());
   }
 
@@ -69,16 +64,21 @@ public final class LocalGateway implements Closeable {
 
   EnrolmentToken enrolmentToken(String pool) {
     return EnrolmentToken.parse(
-        gateway
-            .tokens()
-            .create(
-                TENANT,
-                TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ENROL).setPool(pool).build())
-            .getSecret());
+        token(TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ENROL).setPool(pool)));
   }
 
+  private String token(TokenRequest.Builder request) {
+    Token token =
+        gateway.tokens().create(TENANT, request.setLifetime(Times.toProto(TOKEN_LIFETIME)).build());
+    tokens.add(token.getId());
+    return token.getSecret();
+  }
+
+  /** Its tokens go with it, or a busy machine would reach the tenant's limit. */
   @Override
   public void close() throws IOException {
-    gateway.close();
+    try (gateway) {
+      tokens.forEach(id -> gateway.tokens().revoke(TENANT, id));
+    }
   }
 }

@@ -30,13 +30,12 @@ public final class ProxyCommand {
           Path file)
       throws IOException {
     ProxyConfig config = ProxyConfig.from(Section.read(file), System.getenv());
+    String chain =
+        config.chooser().secure().get().map(next -> ", and chains to " + next).orElse("");
     try (Interruption interruption = new Interruption();
         EgressProxy proxy = EgressProxy.start(config, InstantSource.system())) {
       LoggerFactory.getLogger(ProxyCommand.class)
-          .info(
-              "The egress proxy listens on port {}{}",
-              proxy.port(),
-              config.chooser().secure().map(next -> ", and chains to " + next).orElse(""));
+          .info("The egress proxy listens on port {}{}", proxy.port(), chain);
       interruption.await();
     }
     return 0;

@@ -30,6 +30,19 @@ import picocli.CommandLine.Option;
     description =
         "Runs the controller that takes jobs from a gateway, and takes it out of service.")
 public final class RunnerCommand {
+  static final class Reason {
+    @Option(names = "--reason", paramLabel = "TEXT", description = "Why, for the ledger.")
+    String text = "";
+  }
+
+  static final class Patience {
+    @Option(
+        names = "--timeout",
+        paramLabel = "DURATION",
+        description = "How long to wait for running jobs; 1h if not given.")
+    Duration timeout = Duration.ofHours(1);
+  }
+
   @Command(
       name = "serve",
       description =
@@ -64,16 +77,8 @@ public final class RunnerCommand {
       name = "freeze",
       description =
           "Cuts the tunnel, ends every sandbox, and sends nothing more until thaw. It outlasts restarts.")
-  int freeze(
-      @Option(
-              names = "--reason",
-              paramLabel = "TEXT",
-              defaultValue = "",
-              description = "Why, for the ledger.")
-          String reason,
-      @Mixin RunnerOptions runner)
-      throws IOException {
-    setFrozen(true, reason, runner);
+  int freeze(@Mixin Reason reason, @Mixin RunnerOptions runner) throws IOException {
+    setFrozen(true, reason.text, runner);
     System.out.println(
         "The runner is frozen. It takes no jobs and sends nothing until: postern runner thaw");
     return 0;
@@ -82,16 +87,8 @@ public final class RunnerCommand {
   @Command(
       name = "thaw",
       description = "Ends a freeze. What was released or approved meanwhile is then sent.")
-  int thaw(
-      @Option(
-              names = "--reason",
-              paramLabel = "TEXT",
-              defaultValue = "",
-              description = "Why, for the ledger.")
-          String reason,
-      @Mixin RunnerOptions runner)
-      throws IOException {
-    setFrozen(false, reason, runner);
+  int thaw(@Mixin Reason reason, @Mixin RunnerOptions runner) throws IOException {
+    setFrozen(false, reason.text, runner);
     System.out.println("The runner is thawed.");
     return 0;
   }
@@ -128,17 +125,10 @@ public final class RunnerCommand {
       name = "drain",
       description =
           "Takes no new jobs, and waits until the running ones have ended and been sent. It outlasts restarts.")
-  int drain(
-      @Option(
-              names = "--timeout",
-              paramLabel = "DURATION",
-              defaultValue = "1h",
-              description = "How long to wait; 1h if not given.")
-          Duration timeout,
-      @Mixin RunnerOptions runner)
+  int drain(@Mixin Patience patience, @Mixin RunnerOptions runner)
       throws IOException, InterruptedException {
     try (ConsoleClient console = runner.console()) {
-      drain(console, timeout);
+      drain(console, patience.timeout);
     }
     System.out.println("The runner is drained. It takes no jobs until: postern runner resume");
     return 0;
@@ -157,25 +147,12 @@ public final class RunnerCommand {
       name = "decommission",
       description =
           "Drains the runner, then has the gateway revoke its key for good. Its ledger stays readable.")
-  int decommission(
-      @Option(
-              names = "--reason",
-              paramLabel = "TEXT",
-              defaultValue = "",
-              description = "Why, for the ledger.")
-          String reason,
-      @Option(
-              names = "--timeout",
-              paramLabel = "DURATION",
-              defaultValue = "1h",
-              description = "How long to wait for running jobs; 1h if not given.")
-          Duration timeout,
-      @Mixin RunnerOptions runner)
+  int decommission(@Mixin Reason reason, @Mixin Patience patience, @Mixin RunnerOptions runner)
       throws IOException, InterruptedException {
     try (ConsoleClient console = runner.console()) {
       if (!console.status().getDecommissioned()) {
-        drain(console, timeout);
-        console.change("decommission", reason);
+        drain(console, patience.timeout);
+        console.change("decommission", reason.text);
       }
     }
     System.out.println(

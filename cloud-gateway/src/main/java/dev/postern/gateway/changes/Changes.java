@@ -30,6 +30,8 @@ public final class Changes {
   private final List<Signal> jobs = Stream.generate(Signal::new).limit(SIGNALS).toList();
   private final Set<String> tenants = ConcurrentHashMap.newKeySet();
 
+  private long lookedAtAll = System.nanoTime();
+
   public Changes(Database database) {
     this.database = database;
   }
@@ -69,7 +71,7 @@ public final class Changes {
     return deliverable;
   }
 
-  /** Waits for word, and returns which tenants it may concern. */
+  /** Waits for word, and returns which tenants it may concern. Only one thread may call it. */
   public Predicate<String> awaitTenants() throws InterruptedException {
     long seen = dispatchable.count();
     if (tenants.isEmpty()) {
@@ -77,8 +79,11 @@ public final class Changes {
     }
     Set<String> changed = Set.copyOf(tenants);
     tenants.removeAll(changed);
-    return tenant ->
-        changed.isEmpty() || changed.contains(EVERY_TENANT) || changed.contains(tenant);
+    if (changed.contains(EVERY_TENANT) || System.nanoTime() - lookedAtAll >= patience().toNanos()) {
+      lookedAtAll = System.nanoTime();
+      return _ -> true;
+    }
+    return changed::contains;
   }
 
   /** Joins the caller's transaction, so that nothing is heard before it is true. */

@@ -117,7 +117,7 @@ final class Corporation {
         "--mount",
         "sh",
         "-ec",
-        "mount --bind passwd /etc/passwd; mount -t tmpfs -o mode=755 none /var; mkdir /var/empty; exec \"$(command -v sshd)\" -D -e -f \"$0\"",
+        "mount --bind passwd /etc/passwd; mkdir -p /var/empty; exec \"$(command -v sshd)\" -D -e -f \"$0\"",
         settings);
   }
 

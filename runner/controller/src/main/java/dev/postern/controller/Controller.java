@@ -48,6 +48,7 @@ public final class Controller implements Closeable {
 
   private final Tunnel tunnel;
   private final Doctor doctor;
+  private final Attempts attempts;
 
   private Controller(Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, Host host)
       throws IOException {
@@ -89,7 +90,7 @@ public final class Controller implements Closeable {
             meters,
             host);
     config.profiles().forEach(profile -> warnIfUnusable(profile, host));
-    Attempts attempts =
+    attempts =
         parts.register(
             Attempts.resume(
                 services,
@@ -165,9 +166,14 @@ public final class Controller implements Closeable {
     return doctor;
   }
 
-  /** Returns only when the gateway refuses this runner in a way that no retry can mend. */
-  public String awaitRefusal() throws InterruptedException {
-    return tunnel.awaitRefusal();
+  /**
+   * Returns only when the gateway refuses this runner in a way that no retry can mend. Its
+   * sandboxes are then removed, since no result of theirs could be sent.
+   */
+  public String awaitRefusal() throws IOException, InterruptedException {
+    String reason = tunnel.awaitRefusal();
+    attempts.endAll();
+    return reason;
   }
 
   /** Pods keep running, for the next controller to adopt. Local sandboxes end. */

@@ -93,7 +93,7 @@ class EgressProxyTest {
         "--local=/#/",
         "--host-record=api.corp.test,127.0.0.1",
         "--host-record=inner.corp.test,10.9.9.9");
-    proxy = proxy(new ProxyChooser(Optional.empty(), Optional.empty(), List.of()));
+    proxy = proxy(new ProxyChooser(Optional::empty, Optional::empty, List.of()));
   }
 
   @AfterAll
@@ -260,7 +260,7 @@ class EgressProxyTest {
         password -> {
           var corporate =
               Optional.of(CorporateProxy.parse("http://ada:" + password + "@127.0.0.1:" + port));
-          return new ProxyChooser(corporate, corporate, List.of(".corp.test"));
+          return new ProxyChooser(() -> corporate, () -> corporate, List.of(".corp.test"));
         };
     EgressProxy chained = proxy(with.apply("hunter2"));
     assertThat(connect(chained, token(), "localhost:PORT"))

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -16,21 +17,25 @@ import java.util.stream.Stream;
  * It asks no DNS.
  */
 public record ProxyChooser(
-    Optional<CorporateProxy> secure, Optional<CorporateProxy> plain, List<String> direct) {
+    Supplier<Optional<CorporateProxy>> secure,
+    Supplier<Optional<CorporateProxy>> plain,
+    List<String> direct) {
   /**
    * Each variable may be in either letter case. With only one of the two proxies set, it serves
    * both.
    */
   public static ProxyChooser from(Map<String, String> environment) {
-    Optional<CorporateProxy> secure = proxy(environment, "HTTPS_PROXY");
-    Optional<CorporateProxy> plain = proxy(environment, "HTTP_PROXY");
+    // Read only when needed, so that a kind of proxy that is not supported stops nothing that is
+    // direct.
+    Supplier<Optional<CorporateProxy>> secure = () -> proxy(environment, "HTTPS_PROXY");
+    Supplier<Optional<CorporateProxy>> plain = () -> proxy(environment, "HTTP_PROXY");
     String direct =
         variable(environment, "NO_PROXY").orElse("")
             + ",localhost,127.0.0.0/8,::1,"
             + environment.getOrDefault("KUBERNETES_SERVICE_HOST", "");
     return new ProxyChooser(
-        secure.or(() -> plain),
-        plain.or(() -> secure),
+        () -> secure.get().or(plain),
+        () -> plain.get().or(secure),
         Splitter.on(CharMatcher.anyOf(",;\"'").or(CharMatcher.whitespace()))
             .omitEmptyStrings()
             .splitToList(Ascii.toLowerCase(direct)));
@@ -53,11 +58,11 @@ public record ProxyChooser(
 
   /** For a connection that CONNECT would carry. */
   public Optional<CorporateProxy> forTunnel(HostAndPort target) {
-    return secure.filter(_ -> !isDirect(target));
+    return isDirect(target) ? Optional.empty() : secure.get();
   }
 
   public Optional<CorporateProxy> forPlainHttp(HostAndPort target) {
-    return plain.filter(_ -> !isDirect(target));
+    return isDirect(target) ? Optional.empty() : plain.get();
   }
 
   public Optional<CorporateProxy> forUrl(URI url) {

@@ -43,8 +43,10 @@ class ProxyChooserTest {
     CorporateProxy proxy = CorporateProxy.parse("http://ada:p%40ss+word@proxy.example:3128/\n");
     assertThat(proxy.password()).isEqualTo("p@ss+word");
     assertThat(proxy).hasToString("proxy.example:3128");
-    assertThatThrownBy(
-            () -> ProxyChooser.from(Map.of("HTTPS_PROXY", "socks5://ada:hunter2@proxy.example")))
+    ProxyChooser socks =
+        ProxyChooser.from(Map.of("HTTPS_PROXY", "socks5://ada:hunter2@proxy.example"));
+    assertThat(socks.forTunnel(HostAndPort.fromString("127.0.0.1:1"))).isEmpty();
+    assertThatThrownBy(() -> socks.forTunnel(HostAndPort.fromString("gateway.example:1")))
         .hasMessageContaining("HTTPS_PROXY must be")
         .hasMessageNotContaining("hunter2");
   }
