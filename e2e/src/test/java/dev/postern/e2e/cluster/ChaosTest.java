@@ -53,28 +53,34 @@ class ChaosTest extends OnCluster {
 
   /** With SIGKILL. Its pod is then deleted, so that the kubelet's growing pauses play no part. */
   private void killController() throws Exception {
+    installed.kubectl("wait", "deploy/" + RELEASE, "--for=jsonpath={.status.replicas}=1");
+    String pod =
+        installed.kubectl(
+            "get",
+            "pods",
+            "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance="
+                + RELEASE,
+            "--output=jsonpath={.items[0].metadata.name}");
+    installed.kubectl(
+        "wait",
+        "pod",
+        pod,
+        "--for=jsonpath={.status.containerStatuses[0].started}=true",
+        "--timeout=2m");
+    int killed = 0;
     for (ProcessHandle process :
         ProcessHandle.allProcesses()
             .filter(each ->
                 each.info().commandLine().orElse("").contains("runner serve --config /etc/postern"))
             .toList()) {
-      String variables =
-          Files.readString(Path.of("/proc/" + process.pid() + "/environ"), ISO_8859_1);
-      if (variables.contains("HOSTNAME=" + RELEASE)
-          && Files.readString(
-                  Path.of(
-                      "/proc/"
-                          + process.pid()
-                          + "/root/var/run/secrets/kubernetes.io/serviceaccount/namespace"))
-              .equals(installed.runnerNamespace)) {
-        process.destroyForcibly();
+      if (Files.readString(Path.of("/proc/" + process.pid() + "/environ"), ISO_8859_1)
+              .contains("HOSTNAME=" + pod + "\0")
+          && process.destroyForcibly()) {
+        killed++;
       }
     }
-    installed.kubectl(
-        "delete",
-        "pods",
-        "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance=" + RELEASE,
-        "--grace-period=1");
+    assertThat(killed).isOne();
+    installed.kubectl("delete", "pod", pod, "--grace-period=1");
   }
 
   @Test
@@ -114,7 +120,7 @@ class ChaosTest extends OnCluster {
       fleet.addRunner(fleet.balancer.address(), "default");
     }
     fleet.awaitRunners();
-    var _ = world.app("shop/chaos", "setup: seq -f 'line %.0f' 5000");
+    var _ = world.app("shop/storm", "setup: seq -f 'line %.0f' 5000");
     long seed = Long.getLong("seed", 1);
     System.out.println("Seed: " + seed);
     Chaos chaos = new Chaos(fleet, seed);
@@ -126,11 +132,11 @@ class ChaosTest extends OnCluster {
     List<String> ids =
         chaos.run(
             1000,
-            Duration.ofSeconds(8),
+            Duration.ofSeconds(4),
             () -> {
               List<String> real = new ArrayList<>();
               while (real.size() < 20) {
-                real.add(fleet.submit("pods", Corporation.GIT + "/shop/chaos", "", "5000"));
+                real.add(fleet.submit("pods", Corporation.GIT + "/shop/storm", "", "5000"));
               }
               Shell.eventually()
                   .atMost(Duration.ofMinutes(30))

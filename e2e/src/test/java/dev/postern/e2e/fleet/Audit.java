@@ -55,6 +55,9 @@ public final class Audit {
           waited++) {
         Thread.sleep(1000);
       }
+      if (data.resolve("sandboxes").toFile().list().length > 0) {
+        fleet.runners.get(index).printThreads();
+      }
       count("sandboxes left", data.resolve("sandboxes").toFile().list().length, data);
       // With its controller stopped, the ledger is read from the data directory.
       fleet.runners.get(index).kill();

@@ -190,6 +190,7 @@ public final class Fleet implements AutoCloseable {
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-XX:-UsePerfData",
+            "-Djdk.virtualThreadScheduler.parallelism=64",
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow",
             "-XX:SharedArchiveFile=" + installed.resolve("lib/postern-cli.jsa"),

@@ -43,6 +43,12 @@ public final class Daemon implements AutoCloseable {
     awayUntil = System.nanoTime() + time.toNanos();
   }
 
+  /** Has a JVM put its threads in the log. */
+  public synchronized void printThreads() throws Exception {
+    Shell.run(log.getParent(), "kill", "-QUIT", process.pid());
+    Thread.sleep(1000);
+  }
+
   /** SIGTERM. */
   public synchronized void stop() {
     process.destroy();
