@@ -111,7 +111,10 @@ class EnvironmentTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void aPythonAppInstallsWithPipAndUv() throws Exception {
+    Shell.run(Shell.CHECKOUT, "images/build", "python-3.14");
+    world.cluster.load(Shell.CHECKOUT.resolve("target/images/runtime-python-3.14.tar"));
     JsonNode result =
         passed(
             world.review(

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class PodFailureTest extends OnCluster {
   @Test
+  @Tag("long")
   void aPodThatCannotStartSaysWhy() throws Exception {
     Map<String, String> expected =
         Map.of(

@@ -89,9 +89,8 @@ final class World implements AutoCloseable {
     cluster = open(Cluster.start(directory));
     System.out.println("The Kubernetes tests run on: " + cluster.getClass().getSimpleName());
     corporation = new Corporation(this);
-    Shell.run(Shell.CHECKOUT, "images/build", "node-22", "python-3.14");
-    for (String image :
-        List.of("postern", "agent", "browser", "runtime-node-22", "runtime-python-3.14")) {
+    Shell.run(Shell.CHECKOUT, "images/build", "node-22");
+    for (String image : List.of("postern", "agent", "browser", "runtime-node-22")) {
       cluster.load(Shell.CHECKOUT.resolve("target/images/" + image + ".tar"));
     }
     cluster.addSeccompProfile(

@@ -69,6 +69,7 @@ class FleetTest {
   }
 
   @Test
+  @Tag("long")
   void aBalancerFindsNothingIdleAndACutOfferRunsOnce() throws Exception {
     try (Balancer balancer = inFront();
         Daemon runner = connected(balancer.address(), "idle")) {
@@ -89,6 +90,7 @@ class FleetTest {
   }
 
   @Test
+  @Tag("long")
   void theJobsOfARunnerThatGoesSilentEndOnceAtAnother() throws Exception {
     try (Balancer balancer = inFront();
         Daemon silent = connected(balancer.address(), "pair");
@@ -115,6 +117,7 @@ class FleetTest {
   }
 
   @Test
+  @Tag("long")
   void anUploadResumesAfterItsGatewaySaysGoAway() throws Exception {
     fleet.gateways.getLast().kill();
     try (Balancer balancer = inFront();
