@@ -113,7 +113,8 @@ record SandboxPods(
             inMemory("app-control", small),
             inMemory("browser-control", small),
             // Containers share /dev/shm unless they have their own.
-            inMemory("app-shm", new Quantity("64Mi")))
+            inMemory("app-shm", new Quantity("64Mi")),
+            inMemory("browser-shm", new Quantity("64Mi")))
         .endSpec()
         .build();
   }
@@ -202,7 +203,8 @@ record SandboxPods(
         .withEnv(variable("HOME", TEMPORARY.toString()))
         .withVolumeMounts(
             mount("browser-control", LAYOUT.browser(), true),
-            mount("browser-tmp", TEMPORARY, false))
+            mount("browser-tmp", TEMPORARY, false),
+            mount("browser-shm", Path.of("/dev/shm"), false))
         .build();
   }
 
