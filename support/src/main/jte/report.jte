@@ -12,7 +12,7 @@
 <head>
   <meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1">
-  <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
+  <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'">
   <title>${Words.status(job)}: ${Words.title(job)}</title>
   <style>$unsafe{Pages.stylesheet()}</style>
 </head>
@@ -45,6 +45,7 @@
       <h3>In the ${Labels.of(job.getFailure().getPhase())} phase</h3>
       <p class="lines">${Words.message(job.getFailure())}</p>
       <p><strong>What to do:</strong> ${job.getFailure().getRemedy()}</p>
+      @template.pictures(pictures = report.otherPictures())
     </section>
   @endif
 
@@ -53,20 +54,29 @@
   @endif
   @for(Finding finding : report.findings())
     <section class="card">
-      <span class="badge ${Labels.of(finding.getVerdict())}">${Labels.of(finding.getVerdict())}</span>
+      <span class="badge ${Labels.of(finding.getVerdict())}${finding.getBlocking() ? "" : " advisory"}">${Labels.of(finding.getVerdict())}</span>
       <h3>${finding.getText().isEmpty() ? finding.getId() : finding.getText()}</h3>
       <span class="quiet"><code>${finding.getId()}</code>${finding.getBlocking() ? "" : ", not blocking"}</span>
       <p class="lines">${Words.detail(finding)}</p>
-      <div class="shots">
-        @for(Report.Picture picture : report.pictures(finding))
-          <figure>
-            <img src="data:image/png;base64,${picture.base64()}" alt="Screenshot ${picture.name()}">
-            <figcaption>${picture.name()}</figcaption>
-          </figure>
+      @template.pictures(pictures = report.pictures(finding))
+      <p class="attachments">
+        @for(Artifact artifact : report.attachments(finding))
+          <a href="${report.link(artifact).orElseThrow()}">${artifact.getName()}</a>
         @endfor
-      </div>
+      </p>
     </section>
   @endfor
+  @if(!report.quietChecks().isEmpty())
+    <section class="card">
+      <span class="badge met">met</span>
+      <h3>Built-in checks</h3>
+      <ul class="checks">
+        @for(Finding finding : report.quietChecks())
+          <li title="${finding.getId()}">${finding.getText().isEmpty() ? finding.getId() : finding.getText()}</li>
+        @endfor
+      </ul>
+    </section>
+  @endif
 
   @if(job.getPhasesCount() > 0)
     <h2>Phases</h2>

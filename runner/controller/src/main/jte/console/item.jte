@@ -30,6 +30,8 @@
   <div class="card">
     @if(!kept)
       Its bytes are not kept.
+    @elseif(item.getKind() == dev.postern.proto.ArtifactKind.ARTIFACT_KIND_VIDEO)
+      <video src="/items/${item.getId()}/content" controls></video>
     @elseif(preview.isEmpty())
       <img src="/items/${item.getId()}/content" alt="The screenshot ${item.getName()}">
     @else

@@ -28,16 +28,16 @@ public final class Installation {
   }
 
   public static Host host(Consumer<String> ledgerLines) {
-    return new Host(
-        System.getenv(),
-        Path.of(System.getProperty("postern.installation", "."), "libexec/postern-agent")
-            .toAbsolutePath(),
-        InstantSource.system(),
-        ledgerLines);
+    return new Host(System.getenv(), agent(), InstantSource.system(), ledgerLines);
   }
 
   /** Empty when unset or blank. */
   public static Optional<String> variable(String name) {
     return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isBlank());
+  }
+
+  public static Path agent() {
+    return Path.of(System.getProperty("postern.installation", "."), "libexec/postern-agent")
+        .toAbsolutePath();
   }
 }

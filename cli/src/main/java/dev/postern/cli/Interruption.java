@@ -36,6 +36,10 @@ public final class Interruption implements AutoCloseable {
     });
   }
 
+  public boolean isRequested() {
+    return requested.isDone();
+  }
+
   public void await() {
     requested.join();
   }

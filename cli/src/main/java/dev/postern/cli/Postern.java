@@ -10,7 +10,12 @@ import dev.postern.cli.audit.AuditCommand;
 import dev.postern.cli.doctor.DoctorCommand;
 import dev.postern.cli.jobs.JobsCommand;
 import dev.postern.cli.policy.PolicyCommand;
+import dev.postern.cli.review.BatchCommand;
+import dev.postern.cli.review.CompareCommand;
+import dev.postern.cli.review.InitCommand;
+import dev.postern.cli.review.OpenCommand;
 import dev.postern.cli.review.ReviewCommand;
+import dev.postern.cli.review.SnapshotCommand;
 import dev.postern.cli.serve.GatewayCommand;
 import dev.postern.cli.serve.ProxyCommand;
 import dev.postern.cli.serve.RunnerCommand;
@@ -43,6 +48,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
     sortOptions = false,
     subcommands = {
       ReviewCommand.class,
+      InitCommand.class,
+      OpenCommand.class,
+      BatchCommand.class,
+      CompareCommand.class,
+      SnapshotCommand.class,
       JobsCommand.class,
       DoctorCommand.class,
       PolicyCommand.class,

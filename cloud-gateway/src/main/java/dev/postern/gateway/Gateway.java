@@ -17,6 +17,7 @@ import dev.postern.gateway.artifacts.BlobStore;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.gateway.artifacts.DiskStore;
 import dev.postern.gateway.artifacts.S3Store;
+import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.Backlog;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.JobStore;
@@ -50,6 +51,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -77,8 +79,9 @@ public final class Gateway implements Closeable {
         config.storage().bucket().isPresent()
             ? parts.register(S3Store.open(config.storage().bucket().get()))
             : new DiskStore(config.data().resolve("artifacts"));
-    Blobs blobs =
-        new Blobs(database, bytes, PrivateFiles.directory(config.data().resolve("uploads")));
+    Path spool = PrivateFiles.directory(config.data().resolve("uploads"));
+    Blobs blobs = new Blobs(database, bytes, spool);
+    Snapshots snapshots = new Snapshots(database, bytes, spool, clock);
     Deliveries deliveries = new Deliveries(database, data.tenants(), data.changes(), clock);
     JobStore store = new JobStore(database, data.secrets(), data.changes(), deliveries, meters);
     Runners runners = new Runners(database, data.changes(), config.silence(), clock);
@@ -86,7 +89,7 @@ public final class Gateway implements Closeable {
     Jobs jobs =
         new Jobs(
             store,
-            new Submissions(store, data.tenants(), config.queueTimeout(), clock),
+            new Submissions(store, snapshots, data.tenants(), config.queueTimeout(), clock),
             new Backlog(store, runners, data.tenants()),
             data.changes(),
             clock);
@@ -118,11 +121,12 @@ public final class Gateway implements Closeable {
                     new TunnelEndpoint(
                         new Connection.Services(
                             connections, leases, runners, data.changes(), config.heartbeat()),
-                        blobs),
+                        blobs,
+                        snapshots),
                     new RunnerAuthentication(runners)))
             .addService(
                 ServerInterceptors.intercept(
-                    new GrpcApi(jobs, downloads), new CallerAuthentication(callers)))
+                    new GrpcApi(jobs, downloads, snapshots), new CallerAuthentication(callers)))
             .build();
     try {
       grpc.start();
@@ -138,7 +142,7 @@ public final class Gateway implements Closeable {
     RestApi rest =
         new RestApi(
             Stream.concat(
-                    new JobRoutes(jobs, downloads, callers).all().stream(),
+                    new JobRoutes(jobs, downloads, snapshots, callers).all().stream(),
                     new AdminRoutes(
                             callers, data.tenants(), data.tokens(), runners, data.authorities())
                         .all().stream())
@@ -175,6 +179,7 @@ public final class Gateway implements Closeable {
         Duration.ofSeconds(2),
         "delete old jobs",
         new Retention(store, blobs, data.tenants(), config.retention(), clock)::deleteDue);
+    chores.every(Duration.ofSeconds(5), "delete old snapshots", snapshots::deleteDue);
     chores.every(
         Duration.ofHours(1),
         "delete abandoned uploads",

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,7 +55,16 @@ class LocalReviewTest {
     JsonNode result = review.json();
     assertThat(Postern.verdicts(result))
         .containsOnlyKeys(
-            "cart", "search", "api", "builtin.server-error", "builtin.uncaught-exception");
+            "cart",
+            "search",
+            "api",
+            "builtin.server-error",
+            "builtin.uncaught-exception",
+            "builtin.error-overlay",
+            "builtin.blank-page",
+            "builtin.failed-requests",
+            "builtin.console-errors",
+            "builtin.accessibility");
     assertThat(result.has("failure")).isFalse();
     assertThat(result.at("/findings/0/evidence/0").asString()).isEqualTo("cart.png");
     List<String> phases =
@@ -199,5 +209,86 @@ class LocalReviewTest {
     assertThat(result.exitCode()).as(result.err()).isEqualTo(64);
     assertThat(result.err()).contains(message).doesNotContain("hunter2", "Exception");
     assertThat(result.out()).isEmpty();
+  }
+
+  @Test
+  void aBatchReviewsEveryKindOfSourceAndSumsUp() throws Exception {
+    Path apps = Files.createDirectory(directory.resolve("apps"));
+    Repo.at(apps.resolve("site"))
+        .write("index.html", "<h1>Hello</h1>")
+        .commit()
+        .git("archive", "--prefix=site-main/", "--output=../packed.zip", "HEAD");
+    Files.writeString(apps.resolve("tree.json"), "\uFEFF{\"index.html\": \"<h1>a < b</h1>\"}");
+    Files.writeString(apps.resolve("escapes.json"), "{\"../outside\": \"\"}");
+
+    Path requirements =
+        Files.writeString(
+            directory.resolve("wanted.yaml"),
+            "requirements: [{ id: greets, steps: [expect: { text: Hello }] }]");
+    Shell.Result batch =
+        postern.run(
+            "batch",
+            apps,
+            "--parallel",
+            2,
+            "--requirements",
+            requirements,
+            "--out",
+            "reports",
+            "--junit",
+            "ci/junit.xml");
+
+    assertThat(batch.exitCode()).as(batch.toString()).isEqualTo(2);
+    assertThat(batch.out())
+        .containsPattern("escapes.json +error .*leads out of the project")
+        .containsPattern("packed.zip +passed")
+        .containsPattern("tree.json +failed .*greets: Step 1")
+        .contains("2 passed, 1 failed, 1 error.");
+    assertThat(postern.home().resolve("reports/site/report.html")).exists();
+    var junit =
+        DocumentBuilderFactory.newDefaultInstance()
+            .newDocumentBuilder()
+            .parse(postern.home().resolve("ci/junit.xml").toFile());
+    assertThat(junit.getElementsByTagName("testsuite").getLength()).isEqualTo(4);
+    assertThat(junit.getElementsByTagName("failure").item(0).getTextContent())
+        .endsWith("shows: a < b");
+  }
+
+  @Test
+  void whatInitWritesOpensAndACommandSignsIn() throws Exception {
+    Repo app =
+        Repo.at(directory.resolve("app"))
+            .write("package.json", "{}")
+            .write(
+                "server.js",
+                "require('http').createServer((request, response) => response.end(`Hello ${request.headers.cookie}`)).listen(process.env.PORT)");
+    assertThat(postern.run("init", app.path()).out()).contains("start: node server.js");
+    assertThat(postern.run("init", app.path()).exitCode()).isEqualTo(64);
+    assertThat(postern.run("init", "--schema").out())
+        .isEqualTo(Files.readString(Shell.CHECKOUT.resolve("docs/postern.schema.json")));
+    try (Shell.Running open = postern.start("open", app.path())) {
+      Shell.eventually().until(() -> open.err().contains("Ctrl-C"));
+      assertThat(
+              Shell.run(
+                  directory,
+                  "node",
+                  "-e",
+                  "fetch(process.argv[1]).then(answer => answer.text()).then(console.log)",
+                  Files.readString(open.outFile()).strip()))
+          .isEqualTo("Hello undefined");
+    }
+
+    app.write(
+        "postern.yaml",
+        """
+        auth:
+          command: |
+            echo "minting for $POSTERN_ORIGIN" >&2
+            printf '{"cookies": [{"name": "sid", "value": "minted-%s"}]}' "$PORT"
+        requirements: [steps: [expect: { text: Hello sid=minted }, expect: { text: Goodbye }]]
+        """);
+    JsonNode finding = postern.run("review", app.path(), "--json").json().at("/findings/0");
+    assertThat(finding.get("detail").asString()).endsWith("Hello sid=***");
+    assertThat(finding.get("step").asInt()).isEqualTo(2);
   }
 }

@@ -42,6 +42,7 @@ class ThroughGatewayTest {
         """
         policy = open
         profiles.shop { repositories = ["%1$s/*"], git.token.file = "%2$s" }
+        profiles.uploads { repositories = ["https://git.example/uploads"], allow.uploads = true }
         profiles.anonymous.repositories = ["%1$s/anonymous/*"]
         """
             .formatted(git.url(), Files.writeString(directory.resolve("token"), GIT_TOKEN + "\n")));
@@ -89,7 +90,7 @@ class ThroughGatewayTest {
           start: no-such-program\\nhealth: { timeout: 1h }                | start app-exited        | was not found
           start: "true"\\nhealth: { timeout: 1h }                         | start app-exited        | exited with code 0
           start: sleep 3600\\nhealth: { timeout: 1s }                     | start app-unhealthy     | opened no port
-          start: PORT=0 node server.js\\nport: 9\\nhealth: { timeout: 3s } | start app-unhealthy     | not on port 9
+          start: echo Application bundle generation failed; sleep 3600 | start build-failed | did not compile
           port: 1\\nrequirments: []                                       | checkout invalid-config | postern.yaml, line 2: unknown key "requirments"; did you mean "requirements"?
           directory: absent                                               | checkout invalid-config | no directory "absent"
           """)
@@ -146,11 +147,14 @@ class ThroughGatewayTest {
             "review",
             "--json",
             app(
-                """
+"""
                 setup: i=0; while [ $i -lt 40000 ]; do echo $((i += 1)); echo $((i += 1)) >&2; done; printf end
                 start: PORT=0 node server.js
-                """));
+                port: 9
+                health: { timeout: 4s }
+"""));
 
+    assertThat(Postern.verdicts(review.json())).containsEntry("builtin.port", "unmet");
     assertThat(review.exitCode()).as(review.out()).isZero();
     assertThat(deployment.call("jobs", "logs", review.json().get("id").asString(), "setup").out())
         .endsWith(
@@ -187,5 +191,30 @@ class ThroughGatewayTest {
     assertThat(review.exitCode()).isEqualTo(2);
     assertThat(Postern.verdicts(review.json())).containsEntry("words", "unverified");
     assertThat(review.json().has("failure")).isFalse();
+  }
+
+  @Test
+  void aDirectoryWithChangesIsUploadedAndHeldToItsBase() throws Exception {
+    Repo app =
+        Repo.app(
+                directory.resolve("working"),
+                "requirements: [{ id: greets, steps: [expect: { text: Hello }] }]")
+            .write(".gitattributes", "postern.yaml export-ignore")
+            .commit()
+            .write("postern.yaml", "")
+            .write("index.html", "Goodbye");
+    Shell.Result compared = deployment.call("compare", app.path(), "--base", "main");
+    assertThat(compared.exitCode()).as(compared.toString()).isZero();
+    assertThat(compared.out())
+        .containsPattern("greets +unmet +unmet")
+        .contains("The verdicts agree.");
+
+    String snapshot = deployment.call("snapshot", app.path(), "--ref", "main").out().strip();
+    assertThat(Postern.verdicts(deployment.call("review", snapshot, "--json").json()))
+        .containsEntry("greets", "met");
+    failure(
+        "provision not-admitted", "allow.uploads", snapshot, "--repository", git.url() + "/web");
+    assertThat(deployment.call("review", "snapshot:" + "0".repeat(64)).err())
+        .contains("there is no snapshot");
   }
 }

@@ -8,15 +8,18 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
+import dev.postern.support.document.Times;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -36,6 +39,16 @@ public final class GatewayClient {
     RestClient.Repeatable<Job> post =
         () -> rest.post("/v1/jobs", Json.compact(request), Job.newBuilder()).build();
     return request.getIdempotencyKey().isEmpty() ? post.call() : rest.patiently(post);
+  }
+
+  public UploadSnapshotResponse upload(Path zip, Duration keep) throws IOException {
+
+    return rest.patiently(() ->
+        rest.upload(
+                "/v1/snapshots?keep=" + Times.format(keep),
+                zip,
+                UploadSnapshotResponse.newBuilder())
+            .build());
   }
 
   public Job get(String id) throws IOException {

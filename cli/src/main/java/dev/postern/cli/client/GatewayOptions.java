@@ -2,10 +2,12 @@ package dev.postern.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.cli.local.LocalGateway;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
 import dev.postern.support.storage.TextFiles;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
@@ -45,5 +47,21 @@ public final class GatewayOptions {
                     Pem.certificates(
                         file.toString(), TextFiles.read(file, 1 << 20).getBytes(UTF_8))));
     return Optional.of(new GatewayClient(url, token, trust));
+  }
+
+  /** Something to do with a gateway, which gives an exit code. */
+  public interface Work {
+    int with(GatewayClient client) throws IOException, InterruptedException;
+  }
+
+  /** Without --gateway, the one that keeps this machine's history. */
+  public int using(Work work) throws IOException, InterruptedException {
+    Optional<GatewayClient> remote = remote();
+    if (remote.isPresent()) {
+      return work.with(remote.get());
+    }
+    try (LocalGateway local = LocalGateway.start()) {
+      return work.with(local.client());
+    }
   }
 }

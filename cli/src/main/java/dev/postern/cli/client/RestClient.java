@@ -25,6 +25,8 @@ import java.net.HttpURLConnection;
 import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Optional;
@@ -145,6 +147,33 @@ public final class RestClient {
   }
 
   InputStream call(String method, String path, String body) throws IOException {
+    return call(
+        method,
+        path,
+        connection -> {
+          connection.setRequestProperty("Content-Type", "application/json");
+          connection.getOutputStream().write(body.getBytes(UTF_8));
+        });
+  }
+
+  <B extends Message.Builder> B upload(String path, Path zip, B builder) throws IOException {
+    return read(
+        call(
+            "POST",
+            path,
+            connection -> {
+              connection.setRequestProperty("Content-Type", "application/zip");
+              connection.setFixedLengthStreamingMode(Files.size(zip));
+              Files.copy(zip, connection.getOutputStream());
+            }),
+        builder);
+  }
+
+  private interface Body {
+    void send(HttpURLConnection connection) throws IOException;
+  }
+
+  private InputStream call(String method, String path, Body body) throws IOException {
     HttpURLConnection connection = open(URI.create(url + path));
     if (connection instanceof HttpsURLConnection secure) {
       trust.ifPresent(context -> secure.setSSLSocketFactory(context.getSocketFactory()));
@@ -157,9 +186,8 @@ public final class RestClient {
     int status;
     try {
       if (method.equals("POST")) {
-        connection.setRequestProperty("Content-Type", "application/json");
         connection.setDoOutput(true);
-        connection.getOutputStream().write(body.getBytes(UTF_8));
+        body.send(connection);
       }
       status = connection.getResponseCode();
     } catch (UnknownHostException _) {

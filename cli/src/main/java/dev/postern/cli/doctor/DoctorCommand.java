@@ -104,6 +104,7 @@ public final class DoctorCommand implements Callable<Integer> {
                   "local-" + Ids.next(),
                   scratch,
                   PolicyOrigin.of("open", Path.of("open")),
+                  1,
                   Optional.empty())) {
         controller.doctor().run(request, this::show);
       }

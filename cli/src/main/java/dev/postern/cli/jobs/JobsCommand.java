@@ -3,9 +3,7 @@ package dev.postern.cli.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.cli.ExitCode;
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.GatewayOptions;
-import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.report.Downloads;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
@@ -25,7 +23,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -39,10 +36,6 @@ import picocli.CommandLine.Parameters;
         "Lists, shows and cancels jobs: a gateway's, or this machine's of the last 14 days.")
 public final class JobsCommand {
   private static final int PAGE = 200;
-
-  private interface Work {
-    int with(GatewayClient client) throws IOException, InterruptedException;
-  }
 
   @Command(name = "list", description = "Lists jobs, newest first.")
   int list(
@@ -58,34 +51,32 @@ public final class JobsCommand {
     if (limit < 1) {
       throw new InvalidInputException("--limit must be at least 1");
     }
-    return using(
-        gateway,
-        client -> {
-          ListJobsResponse.Builder all = ListJobsResponse.newBuilder();
-          do {
-            ListJobsResponse page =
-                client.list(Math.min(PAGE, limit - all.getJobsCount()), all.getNextPageToken());
-            all.addAllJobs(page.getJobsList()).setNextPageToken(page.getNextPageToken());
-          } while (all.getJobsCount() < limit && !all.getNextPageToken().isEmpty());
-          if (json) {
-            System.out.print(Json.pretty(all.build()));
-          } else if (all.getJobsCount() == 0) {
-            System.err.println("There are no jobs yet. Start one with: postern review SOURCE");
-          } else {
-            Table table = new Table("ID", "STATUS", "SUBMITTED", "TOOK", "SOURCE", "REF");
-            all.getJobsList()
-                .forEach(job ->
-                    table.add(
-                        job.getId(),
-                        Words.status(job),
-                        Pages.time(job.getCreatedAt()),
-                        job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : "",
-                        Words.title(job),
-                        job.getSource().getGit().getRef()));
-            table.print();
-          }
-          return 0;
-        });
+    return gateway.using(client -> {
+      ListJobsResponse.Builder all = ListJobsResponse.newBuilder();
+      do {
+        ListJobsResponse page =
+            client.list(Math.min(PAGE, limit - all.getJobsCount()), all.getNextPageToken());
+        all.addAllJobs(page.getJobsList()).setNextPageToken(page.getNextPageToken());
+      } while (all.getJobsCount() < limit && !all.getNextPageToken().isEmpty());
+      if (json) {
+        System.out.print(Json.pretty(all.build()));
+      } else if (all.getJobsCount() == 0) {
+        System.err.println("There are no jobs yet. Start one with: postern review SOURCE");
+      } else {
+        Table table = new Table("ID", "STATUS", "SUBMITTED", "TOOK", "SOURCE", "REF");
+        all.getJobsList()
+            .forEach(job ->
+                table.add(
+                    job.getId(),
+                    Words.status(job),
+                    Pages.time(job.getCreatedAt()),
+                    job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : "",
+                    Words.title(job),
+                    job.getSource().getGit().getRef()));
+        table.print();
+      }
+      return 0;
+    });
   }
 
   @Command(name = "show", description = "Shows a job and its findings.")
@@ -99,13 +90,11 @@ public final class JobsCommand {
       @Mixin GatewayOptions gateway)
       throws IOException, InterruptedException {
     output.prepare();
-    return using(
-        gateway,
-        client -> {
-          Job job = watch ? ProgressLines.follow(client, client.get(id)) : client.get(id);
-          output.show(client, job);
-          return watch ? ExitCode.of(job.getOutcome()) : 0;
-        });
+    return gateway.using(client -> {
+      Job job = watch ? ProgressLines.follow(client, client.get(id)) : client.get(id);
+      output.show(client, job);
+      return watch ? ExitCode.of(job.getOutcome()) : 0;
+    });
   }
 
   @Command(name = "logs", description = "Prints a job's released logs, in the order of its phases.")
@@ -119,32 +108,29 @@ public final class JobsCommand {
           @Nullable String phase,
       @Mixin GatewayOptions gateway)
       throws IOException, InterruptedException {
-    return using(
-        gateway,
-        client -> {
-          Job job = client.get(id);
-          List<Artifact> logs =
-              Words.released(job).stream()
-                  .filter(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
-                  .filter(log ->
-                      phase == null
-                          || log.getName().equals(phase)
-                          || log.getName().equals(phase + ".log"))
-                  .toList();
-          if (logs.isEmpty()) {
-            throw new IOException(
-                "the job has no such released log; see: postern jobs artifacts " + id);
-          }
-          for (Artifact log : logs) {
-            ByteArrayOutputStream text = new ByteArrayOutputStream();
-            client.download(id, log, text);
-            System.out.print(
-                Pages.plain(
-                    (phase == null ? "==> " + log.getName() + " <==\n" : "")
-                        + text.toString(UTF_8)));
-          }
-          return 0;
-        });
+    return gateway.using(client -> {
+      Job job = client.get(id);
+      List<Artifact> logs =
+          Words.released(job).stream()
+              .filter(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
+              .filter(log ->
+                  phase == null
+                      || log.getName().equals(phase)
+                      || log.getName().equals(phase + ".log"))
+              .toList();
+      if (logs.isEmpty()) {
+        throw new IOException(
+            "the job has no such released log; see: postern jobs artifacts " + id);
+      }
+      for (Artifact log : logs) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        client.download(id, log, text);
+        System.out.print(
+            Pages.plain(
+                (phase == null ? "==> " + log.getName() + " <==\n" : "") + text.toString(UTF_8)));
+      }
+      return 0;
+    });
   }
 
   @Command(
@@ -152,20 +138,18 @@ public final class JobsCommand {
       description = "Cancels a job. A running one ends once its sandbox is removed.")
   int cancel(@Parameters(paramLabel = "ID") String id, @Mixin GatewayOptions gateway)
       throws IOException, InterruptedException {
-    return using(
-        gateway,
-        client -> {
-          Job job = client.cancel(id);
-          System.out.println(
-              "Job "
-                  + id
-                  + (job.getState() != JobState.JOB_STATE_FINISHED
-                      ? " is being cancelled."
-                      : job.getOutcome() == Outcome.OUTCOME_CANCELLED
-                          ? " is cancelled."
-                          : " had already finished: " + Words.status(job) + "."));
-          return 0;
-        });
+    return gateway.using(client -> {
+      Job job = client.cancel(id);
+      System.out.println(
+          "Job "
+              + id
+              + (job.getState() != JobState.JOB_STATE_FINISHED
+                  ? " is being cancelled."
+                  : job.getOutcome() == Outcome.OUTCOME_CANCELLED
+                      ? " is cancelled."
+                      : " had already finished: " + Words.status(job) + "."));
+      return 0;
+    });
   }
 
   @Command(
@@ -177,35 +161,22 @@ public final class JobsCommand {
           @Nullable Path directory,
       @Mixin GatewayOptions gateway)
       throws IOException, InterruptedException {
-    return using(
-        gateway,
-        client -> {
-          Job job = client.get(id);
-          if (directory != null) {
-            Downloads.save(client, job, directory);
-          }
-          Table table = new Table("ID", "KIND", "DECISION", "BYTES", "NAME");
-          job.getArtifactsList()
-              .forEach(artifact ->
-                  table.add(
-                      artifact.getId(),
-                      Labels.of(artifact.getKind()),
-                      Labels.of(artifact.getDecision()),
-                      artifact.hasSize() ? Long.toString(artifact.getSize()) : "",
-                      artifact.getName()));
-          table.print();
-          return 0;
-        });
-  }
-
-  private static int using(GatewayOptions options, Work work)
-      throws IOException, InterruptedException {
-    Optional<GatewayClient> remote = options.remote();
-    if (remote.isPresent()) {
-      return work.with(remote.get());
-    }
-    try (LocalGateway local = LocalGateway.start()) {
-      return work.with(local.client());
-    }
+    return gateway.using(client -> {
+      Job job = client.get(id);
+      if (directory != null) {
+        Downloads.save(client, job, directory);
+      }
+      Table table = new Table("ID", "KIND", "DECISION", "BYTES", "NAME");
+      job.getArtifactsList()
+          .forEach(artifact ->
+              table.add(
+                  artifact.getId(),
+                  Labels.of(artifact.getKind()),
+                  Labels.of(artifact.getDecision()),
+                  artifact.hasSize() ? Long.toString(artifact.getSize()) : "",
+                  artifact.getName()));
+      table.print();
+      return 0;
+    });
   }
 }

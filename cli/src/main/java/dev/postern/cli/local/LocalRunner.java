@@ -31,17 +31,27 @@ public final class LocalRunner {
       String pool,
       Scratch scratch,
       PolicyOrigin policy,
+      int capacity,
       Optional<Duration> timeout)
       throws IOException {
-    String registry = npmRegistry();
+
     String settings =
 """
 repositories = ["*"], lifetime = %dms
-allow { commands = true, variables = true, otherOrigins = true, forkSecrets = true }
+allow { commands = true, variables = true, otherOrigins = true, forkSecrets = true, uploads = true, sessions = true }
 limits.stepsPerJob = 100000
 """
                 .formatted(timeout.orElse(DEFAULT_LIFETIME).toMillis())
-            + (registry.isEmpty() ? "" : "registries.npm.url = \"" + registry + "\"");
+            + registry(
+                "npm",
+                List.of("npm_config_registry", "NPM_CONFIG_REGISTRY"),
+                "registry",
+                List.of(".npmrc"))
+            + registry(
+                "pypi",
+                List.of("PIP_INDEX_URL", "UV_DEFAULT_INDEX"),
+                "index-url",
+                List.of(".config/pip/pip.conf", ".pip/pip.conf", "/etc/pip.conf"));
     Profile profile =
         Profile.from(
             "local",
@@ -53,7 +63,7 @@ limits.stepsPerJob = 100000
             new TunnelConfig(
                 gateway.tunnel(), TunnelConfig.Transport.GRPC, Optional.empty(), List.of()),
             scratch.runner(),
-            1,
+            capacity,
             policy,
             List.of(profile),
             LocalConfig.from(Section.empty()),
@@ -64,21 +74,28 @@ limits.stepsPerJob = 100000
   }
 
   /**
-   * The sandbox has no sight of ~/.npmrc, whose tokens are the user's. Its registry is passed on.
+   * The sandbox has no sight of the user's settings, whose tokens are theirs. The registry that
+   * they name is passed on.
    */
-  private static String npmRegistry() throws IOException {
-    Properties npmrc = new Properties();
-    Path file = Installation.home().resolve(".npmrc");
-    if (Files.isReadable(file)) {
+  private static String registry(
+      String kind, List<String> variables, String key, List<String> files) throws IOException {
+    Properties saved = new Properties();
+    for (Path file :
+        files.reversed().stream()
+            .map(Installation.home()::resolve)
+            .filter(Files::isReadable)
+            .toList()) {
       try (InputStream in = Files.newInputStream(file)) {
-        npmrc.load(in);
+        saved.load(in);
       }
     }
-    return Installation.variable("npm_config_registry")
-        .or(() -> Installation.variable("NPM_CONFIG_REGISTRY"))
-        .or(() -> Optional.ofNullable(npmrc.getProperty("registry")))
+    return variables.stream()
+        .flatMap(name -> Installation.variable(name).stream())
+        .findFirst()
+        .or(() -> Optional.ofNullable(saved.getProperty(key)))
         .map(String::strip)
         .filter(Mirrors::isUrl)
+        .map(url -> "registries." + kind + ".url = \"" + url + "\"\n")
         .orElse("");
   }
 }

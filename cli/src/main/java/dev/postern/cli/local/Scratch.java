@@ -59,10 +59,6 @@ public final class Scratch implements Closeable {
     return directory.resolve("runner");
   }
 
-  public Path snapshot() {
-    return directory.resolve("snapshot");
-  }
-
   @Override
   public void close() throws IOException {
     try (lock) {

@@ -1,8 +1,12 @@
 package dev.postern.cli.report;
 
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.io.MoreFiles;
 import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Outcome;
 import dev.postern.proto.api.Job;
 import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
@@ -20,13 +24,18 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where and how a job is shown. All of it comes from what the gateway holds. */
 public final class Output {
   private static final int TAIL_BYTES = 16 * 1024;
+  private static final int LONGEST_REASON = 140;
 
   @Option(
       names = "--out",
@@ -39,8 +48,19 @@ public final class Output {
       description = "Print the result as JSON, and nothing else, on standard output.")
   private boolean json;
 
-  /** Finds a bad --out before the job is run, not after. */
+  @Option(names = "--junit", paramLabel = "FILE", description = "Write the findings as JUnit XML.")
+  private @Nullable Path junit;
+
+  /** Finds a bad --out or --junit before the job is run, not after. */
   public void prepare() {
+    try {
+      if (junit != null) {
+        MoreFiles.createParentDirectories(junit);
+        Files.write(junit, new byte[0]);
+      }
+    } catch (IOException e) {
+      throw new InvalidInputException("--junit cannot be written: " + Causes.of(e));
+    }
     try {
       if (directory != null && !Files.isWritable(Files.createDirectories(directory))) {
         throw new AccessDeniedException(directory.toString(), null, "permission denied");
@@ -55,6 +75,7 @@ public final class Output {
   public void show(GatewayClient client, Job job) throws IOException {
     // The files come first, so that a script that reads the verdict finds them there.
     try {
+      writeJunit(Map.of(Words.title(job), job));
       if (directory != null) {
         write(client, job, directory);
       }
@@ -68,6 +89,72 @@ public final class Output {
     if (directory != null) {
       (json ? System.err : System.out)
           .println("Report: " + directory.toAbsolutePath().normalize().resolve("report.html"));
+    }
+  }
+
+  public boolean isItsDirectory(Path path) {
+    return directory != null
+        && directory.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize());
+  }
+
+  /** One of several jobs, in a directory of its own. */
+  public void writeOne(GatewayClient client, Job job, String name) throws IOException {
+    if (directory != null) {
+      write(client, job, Files.createDirectories(directory.resolve(name)));
+    }
+  }
+
+  public void showAll(SequencedMap<String, Job> jobs) throws IOException {
+    writeJunit(jobs);
+    if (json) {
+      System.out.print(Json.pretty(Map.of("jobs", jobs)));
+      return;
+    }
+    Table table = new Table("SOURCE", "OUTCOME", "TOOK", "WHY");
+    jobs.forEach((name, job) ->
+        table.add(
+            name,
+            Words.status(job),
+            job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : "",
+            job.getOutcome() == Outcome.OUTCOME_PASSED
+                ? ""
+                : Ascii.truncate(Summary.reason(job), LONGEST_REASON, "…")));
+    System.out.println();
+    table.print();
+    System.out.println(
+        jobs.values().stream()
+            .collect(Collectors.groupingBy(Words::status, TreeMap::new, Collectors.counting()))
+            .reversed()
+            .entrySet()
+            .stream()
+            .map(count -> count.getValue() + " " + count.getKey())
+            .collect(
+                Collectors.joining(
+                    ", ",
+                    "\n",
+                    "." + (directory == null ? "" : " The reports are in " + directory + "."))));
+  }
+
+  public void showAgreement(Agreement agreement) throws IOException {
+    writeJunit(ImmutableMap.of("local", agreement.local(), "gateway", agreement.remote()));
+    if (json) {
+      System.out.print(
+          Json.pretty(
+              Map.of(
+                  "agree",
+                  agreement.holds(),
+                  "local",
+                  agreement.local(),
+                  "gateway",
+                  agreement.remote())));
+    } else {
+      agreement.print();
+    }
+  }
+
+  private void writeJunit(Map<String, Job> jobs) throws IOException {
+    if (junit != null) {
+      Junit.write(jobs, junit);
     }
   }
 

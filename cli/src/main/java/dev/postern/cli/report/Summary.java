@@ -6,6 +6,7 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
+import dev.postern.support.job.SettingsRules;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
 import java.util.List;
@@ -30,12 +31,36 @@ final class Summary {
   /** {@code failedLog} is the end of the log of the phase that failed, if that was released. */
   static String of(Job job, String failedLog, boolean colour) {
     Summary summary = new Summary(colour);
-    job.getFindingsList().forEach(summary::finding);
+    List<Finding> quiet = job.getFindingsList().stream().filter(Words::isQuiet).toList();
+    job.getFindingsList().stream()
+        .filter(finding -> !Words.isQuiet(finding))
+        .forEach(summary::finding);
+    if (!quiet.isEmpty()) {
+      summary.text.append(summary.paint("met")).append(" ".repeat(9));
+      summary.line(
+          "built-in checks: "
+              + quiet.stream()
+                  .map(finding -> finding.getId().substring(SettingsRules.BUILTIN_PREFIX.length()))
+                  .collect(Collectors.joining(", ")));
+    }
     if (job.hasFailure()) {
       summary.failure(job, failedLog);
     }
     summary.closing(job);
     return summary.text.toString();
+  }
+
+  /** The first thing that kept a job from passing. */
+  static String reason(Job job) {
+    Failure failure = job.getFailure();
+    return job.hasFailure()
+        ? (failure.getFailureClassValue() == 0 ? "" : Labels.of(failure.getFailureClass()) + ": ")
+            + Words.message(failure)
+        : job.getFindingsList().stream()
+            .filter(finding -> finding.getBlocking() && finding.getVerdict() != Verdict.VERDICT_MET)
+            .map(finding -> finding.getId() + ": " + Words.detail(finding))
+            .findFirst()
+            .orElse(Words.status(job) + ".");
   }
 
   private void finding(Finding finding) {

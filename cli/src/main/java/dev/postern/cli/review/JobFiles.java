@@ -2,11 +2,16 @@ package dev.postern.cli.review;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.MoreFiles;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.Secrets;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.snapshot.SnapshotWriter;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -57,5 +62,34 @@ final class JobFiles {
       throw new InvalidInputException(file + ": holds no requirements");
     }
     return settings;
+  }
+
+  /**
+   * Packs the designs and uploads that lie beside the settings' file. Any other is looked for in
+   * the source.
+   */
+  static Optional<String> packNamed(Settings settings, Path file, Parcels parcels)
+      throws IOException, InterruptedException {
+    List<String> beside =
+        ProjectFile.filesOf(settings).stream()
+            .filter(name -> Files.isRegularFile(file.resolveSibling(name)))
+            .map(name -> Path.of(name).normalize().toString())
+            .distinct()
+            .toList();
+    return beside.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            parcels.make(
+                "the files that " + file + " names",
+                zip -> {
+                  try (SnapshotWriter writer = new SnapshotWriter(zip)) {
+                    for (String name : beside) {
+                      writer.add(
+                          name,
+                          Snapshot.Kind.PLAIN,
+                          MoreFiles.asByteSource(file.resolveSibling(name)));
+                    }
+                  }
+                }));
   }
 }

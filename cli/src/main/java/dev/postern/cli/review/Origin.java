@@ -1,87 +1,145 @@
 package dev.postern.cli.review;
 
-import dev.postern.cli.local.Scratch;
+import com.google.common.base.Ascii;
 import dev.postern.proto.GitSource;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.proto.Source;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.Sources;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** What SOURCE named. */
 sealed interface Origin {
-  String title();
+  /** Which revision of it to review, and against what. Each is empty when not given. */
+  record Revision(String ref, String commit, String base, String repository) {
+    boolean isAsItStands() {
+      return ref.isEmpty() && commit.isEmpty();
+    }
+  }
 
-  GitSource forGateway();
+  record Remote(String url) implements Origin {}
 
-  GitSource forThisMachine(Scratch scratch) throws IOException, InterruptedException;
+  record Directory(Path path) implements Origin {}
 
-  static Origin of(String source, GitSource.Builder git) {
+  /** A zip, or a JSON object of paths and contents. */
+  record Packed(Path path) implements Origin {}
+
+  record Stored(String id) implements Origin {}
+
+  static Origin of(String source) {
     Path path = Path.of(source).toAbsolutePath().normalize();
     if (!source.isEmpty() && Files.isDirectory(path)) {
-      return new Directory(path, git.setUrl("file://" + path).build());
+      return new Directory(path);
+    }
+    if (isPacked(path)) {
+      return new Packed(path);
+    }
+    if (source.startsWith(Sources.SNAPSHOT_PREFIX)) {
+      return new Stored(Ascii.toLowerCase(source.substring(Sources.SNAPSHOT_PREFIX.length())));
     }
     if (source.startsWith("file:///")) {
-      return new Remote(
-          git.setUrl("file://" + Path.of(source.substring("file://".length())).normalize())
-              .build());
+      return new Remote("file://" + Path.of(source.substring("file://".length())).normalize());
     }
     if (source.contains("://") || source.matches("[\\w.-]+@[\\w.-]+:.+")) {
-      return new Remote(git.setUrl(source).build());
+      return new Remote(source);
     }
     throw new InvalidInputException(
         source
-            + (Files.isRegularFile(path) ? " is a file" : ": no such directory")
-            + "; SOURCE is a git URL or a directory");
+            + (Files.isRegularFile(path)
+                ? " is another kind of file"
+                : ": no such directory or file")
+            + "; SOURCE is a git URL, a directory, a .zip, a .json file tree or snapshot:ID");
   }
 
-  private static String shortened(String title) {
+  static boolean isPacked(Path path) {
+    return Files.isRegularFile(path) && path.toString().matches("(?is).*\\.(zip|json)");
+  }
+
+  /** Empty where the source itself says enough. */
+  default String title() {
+    String title =
+        switch (this) {
+          case Directory(Path path) -> path.toString();
+          case Packed(Path path) -> path.toString();
+          case Remote _, Stored _ -> "";
+        };
     return title.length() <= 200 ? title : "…" + title.substring(title.length() - 199);
   }
 
-  record Remote(GitSource git) implements Origin {
-    @Override
-    public String title() {
-      return "";
+  /** Packs what a runner could not fetch. One on this machine can read a repository here. */
+  default Source source(Revision revision, boolean onThisMachine, Parcels parcels)
+      throws IOException, InterruptedException {
+    if (this instanceof Remote(String url)) {
+      return git(url, revision);
     }
-
-    @Override
-    public GitSource forGateway() {
-      return git;
+    if (this instanceof Directory(Path path)
+        && onThisMachine
+        && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
+        && (!revision.isAsItStands() || new WorkingTree(path).isExactlyItsCommit())) {
+      return git("file://" + path, revision);
     }
-
-    @Override
-    public GitSource forThisMachine(Scratch scratch) {
-      return git;
+    SnapshotSource.Builder snapshot =
+        SnapshotSource.newBuilder()
+            .setId(pack(revision, parcels))
+            .setRepository(revision.repository());
+    if (!revision.base().isEmpty()) {
+      snapshot.setBase(
+          this instanceof Directory && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
+              ? pack(new Revision(revision.base(), "", "", ""), parcels)
+              : of(revision.base()).pack(new Revision("", "", "", ""), parcels));
     }
+    return Source.newBuilder().setSnapshot(snapshot).build();
   }
 
-  record Directory(Path path, GitSource asRepository) implements Origin {
-    @Override
-    public String title() {
-      return shortened(path.toString());
+  /** Returns the snapshot's id. */
+  default String pack(Revision revision, Parcels parcels) throws IOException, InterruptedException {
+    if (!revision.isAsItStands() && !(this instanceof Directory)) {
+      throw new InvalidInputException("--ref and --commit need a git repository as SOURCE");
     }
+    return switch (this) {
+      case Remote _ ->
+          throw new InvalidInputException(
+              "a git URL cannot be made a snapshot; clone it, and give the directory");
+      case Stored(String id) -> id;
+      case Packed(Path path) when Ascii.toLowerCase(path.toString()).endsWith(".zip") ->
+          parcels.add(path.toString(), path);
+      case Packed(Path path) ->
+          parcels.make(
+              path.toString(),
+              file ->
+                  SnapshotWriter.fromTree(
+                      path.toString(), TextFiles.read(path, Snapshot.MAX_TREE_BYTES), file));
+      case Directory(Path path) ->
+          parcels.make(
+              path.toString(),
+              file -> {
+                try (SnapshotWriter writer = new SnapshotWriter(file)) {
+                  if (revision.isAsItStands()) {
+                    new WorkingTree(path).writeTo(writer);
+                  } else {
+                    new WorkingTree(path)
+                        .writeCommitTo(
+                            revision.commit().isEmpty() ? revision.ref() : revision.commit(),
+                            writer);
+                  }
+                }
+              });
+    };
+  }
 
-    @Override
-    public GitSource forGateway() {
-      throw new InvalidInputException(
-          "a runner cannot see the directory "
-              + path
-              + "; with --gateway, push it and give its git URL");
-    }
-
-    @Override
-    public GitSource forThisMachine(Scratch scratch) throws IOException, InterruptedException {
-      WorkingTree tree = new WorkingTree(path);
-      if (!(asRepository.getRef() + asRepository.getCommit()).isEmpty()
-          || tree.isExactlyItsCommit()) {
-        return asRepository;
-      }
-      if (!asRepository.getBase().isEmpty()) {
-        throw new InvalidInputException(
-            "--base needs a commit to compare with: commit your changes, or give --ref");
-      }
-      tree.commitTo(scratch.snapshot());
-      return GitSource.newBuilder().setUrl("file://" + scratch.snapshot()).build();
-    }
+  private static Source git(String url, Revision revision) {
+    return Source.newBuilder()
+        .setGit(
+            GitSource.newBuilder()
+                .setUrl(url)
+                .setRef(revision.ref())
+                .setCommit(revision.commit())
+                .setBase(revision.base()))
+        .build();
   }
 }

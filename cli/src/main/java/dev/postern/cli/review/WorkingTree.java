@@ -3,9 +3,15 @@ package dev.postern.cli.review;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.io.ByteSource;
+import com.google.common.io.MoreFiles;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.Directories;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStream;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -16,13 +22,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/**
- * Turns a directory, as it is on disk, into a commit elsewhere. The directory is never written to.
- */
+/** Packs a directory, as it is on disk or at a commit. The directory is never written to. */
 final class WorkingTree {
-  private static final int MAX_FILES = 200_000;
-  private static final long MAX_BYTES = 2L << 30;
-
   private final Path root;
 
   WorkingTree(Path root) {
@@ -40,59 +41,70 @@ final class WorkingTree {
         && git(root, "status", "--porcelain", "--untracked-files=normal").equals(Optional.of(""));
   }
 
-  /** The same files always give the same commit. */
-  void commitTo(Path repository) throws IOException, InterruptedException {
-    if (git(
-            root,
-            "init",
-            "--quiet",
-            "--bare",
-            "--template=",
-            "--initial-branch=main",
-            repository.toString())
-        .isEmpty()) {
-      throw new IOException("git could not make a repository in " + repository);
+  /** What .gitignore excludes is left out. */
+  void writeTo(SnapshotWriter writer) throws IOException, InterruptedException {
+    Path empty = Files.createTempDirectory("postern-");
+    List<Path> files;
+    try {
+      var _ = git(root, "init", "--quiet", "--bare", "--template=", empty.toString());
+      files = files(root, empty);
+    } finally {
+      Directories.delete(empty);
     }
-    List<Path> files = files(root, repository);
     long bytes = 0;
     for (Path file : files) {
       bytes +=
           Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).size();
     }
-    if (files.size() > MAX_FILES || bytes > MAX_BYTES) {
+    if (files.size() > Snapshot.MAX_FILES || bytes > Snapshot.MAX_UNPACKED_BYTES) {
       throw new InvalidInputException(
           root + " has more than 200,000 files or 2 GiB that .gitignore does not exclude");
     }
-    Process importer =
-        start(
-            root, "--git-dir=" + repository, "-c", "core.compression=1", "fast-import", "--quiet");
-    try (OutputStream out = importer.getOutputStream()) {
-      out.write(
-          "commit refs/heads/main\ncommitter Postern <postern@example.invalid> 0 +0000\ndata 0\n"
-              .getBytes(UTF_8));
-      for (Path file : files) {
-        add(file, out);
-      }
-    }
-    if (importer.waitFor() != 0) {
-      throw new IOException("git could not take a snapshot of " + root);
+    for (Path file : files.stream().sorted().toList()) {
+      boolean link = Files.isSymbolicLink(file);
+      writer.add(
+          root.relativize(file).toString(),
+          link
+              ? Snapshot.Kind.LINK
+              : Files.isExecutable(file) ? Snapshot.Kind.EXECUTABLE : Snapshot.Kind.PLAIN,
+          link
+              ? ByteSource.wrap(Files.readSymbolicLink(file).toString().getBytes(UTF_8))
+              : MoreFiles.asByteSource(file));
     }
   }
 
-  private void add(Path file, OutputStream out) throws IOException {
-    boolean link = Files.isSymbolicLink(file);
-    byte[] content =
-        link ? Files.readSymbolicLink(file).toString().getBytes(UTF_8) : Files.readAllBytes(file);
-    String mode = link ? "120000" : Files.isExecutable(file) ? "100755" : "100644";
-    String name =
-        root.relativize(file)
-            .toString()
-            .replace("\\", "\\\\")
-            .replace("\"", "\\\"")
-            .replace("\n", "\\n");
-    out.write(
-        ("M " + mode + " inline \"" + name + "\"\ndata " + content.length + "\n").getBytes(UTF_8));
-    out.write(content);
+  /**
+   * Not by git archive, which would leave out what is marked export-ignore. Submodules are left
+   * out.
+   */
+  void writeCommitTo(String ref, SnapshotWriter writer) throws IOException, InterruptedException {
+    String listing =
+        git(root, "ls-tree", "-r", "-z", "-l", "--end-of-options", ref)
+            .orElseThrow(
+                () -> new InvalidInputException(root + " has no branch, tag or commit " + ref));
+    Process reader = start(root, "cat-file", "--batch=");
+    try (Writer ids = reader.outputWriter();
+        InputStream contents = reader.getInputStream()) {
+      for (String entry : Splitter.on('\0').omitEmptyStrings().split(listing)) {
+        List<String> columns =
+            Splitter.on(' ')
+                .omitEmptyStrings()
+                .splitToList(entry.substring(0, entry.indexOf('\t')));
+        if (columns.get(1).equals("blob")) {
+          ids.append(columns.get(2)).append('\n').flush();
+          contents.skipNBytes(1);
+          writer.add(
+              entry.substring(entry.indexOf('\t') + 1),
+              switch (columns.getFirst()) {
+                case "120000" -> Snapshot.Kind.LINK;
+                case "100755" -> Snapshot.Kind.EXECUTABLE;
+                default -> Snapshot.Kind.PLAIN;
+              },
+              ByteSource.wrap(contents.readNBytes(Integer.parseInt(columns.get(3)))));
+          contents.skipNBytes(1);
+        }
+      }
+    }
   }
 
   /** What git tracks or would add, with the files of repositories inside it. */

@@ -18,6 +18,8 @@ public final class CallerAuthentication extends Authentication<Caller> {
       Map.of(
           "SubmitJob",
           Scope.SCOPE_SUBMIT,
+          "UploadSnapshot",
+          Scope.SCOPE_SUBMIT,
           "GetJob",
           Scope.SCOPE_READ,
           "ListJobs",

@@ -160,11 +160,12 @@ public final class Tenants {
     });
   }
 
-  /** Removes the deleted tenants that have no job left. */
+  /** Removes the deleted tenants that have no job or snapshot left. */
   public void purge() {
     database.write(handle ->
         handle.execute(
-            "DELETE FROM tenants WHERE deleted = 1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = tenants.name)"));
+            "DELETE FROM tenants WHERE deleted = 1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = tenants.name)"
+                + " AND NOT EXISTS (SELECT 1 FROM snapshots WHERE tenant = tenants.name)"));
   }
 
   void ensurePool(String tenant, String pool) {

@@ -2,6 +2,7 @@ package dev.postern.gateway.api;
 
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.CallerAuthentication;
+import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.api.CancelJobRequest;
@@ -17,8 +18,13 @@ import dev.postern.proto.api.SignArtifactRequest;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.SubmitJobResponse;
+import dev.postern.proto.api.UploadSnapshotRequest;
+import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.proto.api.WatchJobRequest;
 import dev.postern.proto.api.WatchJobResponse;
+import dev.postern.support.document.Times;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.stream.FileReceiver;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.stub.StreamObserver;
 import java.io.InputStream;
@@ -30,7 +36,10 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
 
   private final Downloads downloads;
 
-  public GrpcApi(Jobs jobs, Downloads downloads) {
+  private final Snapshots snapshots;
+
+  public GrpcApi(Jobs jobs, Downloads downloads, Snapshots snapshots) {
+    this.snapshots = snapshots;
     this.downloads = downloads;
     this.jobs = jobs;
   }
@@ -95,6 +104,22 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   public void signArtifact(
       SignArtifactRequest request, StreamObserver<SignArtifactResponse> answer) {
     reply(answer, caller -> downloads.sign(caller, request.getJobId(), request.getArtifact(), ""));
+  }
+
+  @Override
+  public StreamObserver<UploadSnapshotRequest> uploadSnapshot(
+      StreamObserver<UploadSnapshotResponse> answer) {
+    Caller caller = CallerAuthentication.current();
+    return new FileReceiver<>(
+        snapshots.spool(),
+        Snapshot.MAX_BYTES,
+        UploadSnapshotRequest::getData,
+        (first, file) ->
+            snapshots.put(
+                caller.tenant(),
+                file,
+                first.hasKeep() ? Times.toDuration(first.getKeep()) : Snapshots.LONGEST),
+        answer);
   }
 
   private static <T> void reply(StreamObserver<T> answer, Function<Caller, T> work) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.Artifact;
@@ -13,18 +14,25 @@ import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.api.UploadSnapshotResponse;
+import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
+import dev.postern.support.document.Times;
 import dev.postern.support.http.Rest;
+import dev.postern.support.snapshot.Snapshot;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The routes of a tenant's callers. */
-public record JobRoutes(Jobs jobs, Downloads downloads, Callers callers) {
+public record JobRoutes(Jobs jobs, Downloads downloads, Snapshots snapshots, Callers callers) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRoutes.class);
   private static final String BYTES = "application/octet-stream";
 
@@ -96,6 +104,14 @@ public record JobRoutes(Jobs jobs, Downloads downloads, Callers callers) {
                     context.pathParam("id"),
                     context.pathParam("artifact"),
                     context.scheme() + "://" + context.host())),
+        Route.json(
+                HandlerType.POST,
+                "/v1/snapshots",
+                "uploadSnapshot",
+                "Stores a zip, or a JSON object of paths and contents, for jobs to use.",
+                UploadSnapshotResponse.getDescriptor(),
+                this::upload)
+            .asking("keep"),
         Route.raw(
             "/v1/downloads/{ticket}",
             "download",
@@ -111,6 +127,23 @@ public record JobRoutes(Jobs jobs, Downloads downloads, Callers callers) {
             Rest.body(context, SubmitJobRequest.newBuilder()).build());
     context.header("Location", "/v1/jobs/" + job.getId());
     return job;
+  }
+
+  private UploadSnapshotResponse upload(Context context) throws IOException {
+    Caller caller = caller(context, Scope.SCOPE_SUBMIT);
+    if (context.req().getContentLengthLong() > Snapshot.MAX_BYTES) {
+      throw new HttpResponseException(413, Snapshot.tooLarge("the body").getMessage());
+    }
+    Duration keep;
+    try {
+      keep =
+          Optional.ofNullable(context.queryParam("keep"))
+              .map(Times::parse)
+              .orElse(Snapshots.LONGEST);
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException("keep " + e.getMessage());
+    }
+    return snapshots.receive(caller.tenant(), context.bodyInputStream(), context.isJson(), keep);
   }
 
   private void watch(Context context) throws InterruptedException {

@@ -85,17 +85,12 @@ public record Route(
   }
 
   Route paged() {
+    return asking("pageSize", "pageToken");
+  }
+
+  Route asking(String... names) {
     return new Route(
-        method,
-        path,
-        id,
-        summary,
-        status,
-        body,
-        mediaType,
-        answer,
-        List.of("pageSize", "pageToken"),
-        handler);
+        method, path, id, summary, status, body, mediaType, answer, List.of(names), handler);
   }
 
   Route after(Handler first) {

@@ -12,7 +12,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
-import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.Sources;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.SecretBox;
@@ -113,7 +113,7 @@ public final class JobStore {
   }
 
   private static String repository(Job job) {
-    return Digests.of(RepositoryUrl.parse(job.getSource().getGit().getUrl()).toString());
+    return Digests.of(Sources.name(job.getSource()));
   }
 
   private static String ref(Job job) {

@@ -3,6 +3,7 @@ package dev.postern.gateway.jobs;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.access.Tenants;
+import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.Job;
@@ -11,6 +12,7 @@ import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.Ids;
 import dev.postern.support.document.Times;
 import dev.postern.support.document.Violation;
+import dev.postern.support.job.Sources;
 import dev.postern.support.job.SpecRules;
 import dev.postern.support.storage.Digests;
 import io.grpc.Status;
@@ -23,7 +25,11 @@ import java.util.TreeMap;
 
 /** Puts jobs in the queue. */
 public record Submissions(
-    JobStore store, Tenants tenants, Duration queueTimeout, InstantSource clock) {
+    JobStore store,
+    Snapshots snapshots,
+    Tenants tenants,
+    Duration queueTimeout,
+    InstantSource clock) {
   private static final int MAX_LABEL = 200;
 
   /** The first thing that is wrong with a request. */
@@ -121,6 +127,7 @@ public record Submissions(
         spec,
         now.plus(spec.hasTimeout() ? Times.toDuration(spec.getTimeout()) : queueTimeout),
         idempotency);
+    Sources.snapshots(spec).forEach(id -> snapshots.reserve(caller.tenant(), id, job.getId()));
     return store.find(job.getId()).orElseThrow();
   }
 }

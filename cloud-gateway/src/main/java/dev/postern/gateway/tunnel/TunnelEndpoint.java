@@ -3,11 +3,15 @@ package dev.postern.gateway.tunnel;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.artifacts.Blobs;
+import dev.postern.gateway.artifacts.Snapshots;
+import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Blob;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
 import dev.postern.proto.tunnel.GetBlobStatusRequest;
 import dev.postern.proto.tunnel.GetBlobStatusResponse;
+import dev.postern.proto.tunnel.ReadSnapshotRequest;
+import dev.postern.proto.tunnel.ReadSnapshotResponse;
 import dev.postern.proto.tunnel.RetireRequest;
 import dev.postern.proto.tunnel.RetireResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
@@ -17,13 +21,17 @@ import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.io.InputStream;
 
 /** The tunnel's calls. */
 public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBase {
   private final Connection.Services services;
   private final Blobs blobs;
 
-  public TunnelEndpoint(Connection.Services services, Blobs blobs) {
+  private final Snapshots snapshots;
+
+  public TunnelEndpoint(Connection.Services services, Blobs blobs, Snapshots snapshots) {
+    this.snapshots = snapshots;
     this.services = services;
     this.blobs = blobs;
   }
@@ -42,7 +50,7 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
     ServerStream.serve(
         answer,
         stream -> {
-          String jobId = jobOf(runner, blob);
+          String jobId = jobOf(runner, blob.getAttempt());
           boolean complete = blobs.sizeOf(jobId, blob.getSha256()).isPresent();
           stream.send(
               GetBlobStatusResponse.newBuilder()
@@ -59,10 +67,25 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
         answer,
         first ->
             blobs.resume(
-                jobOf(runner, first.getBlob()),
+                jobOf(runner, first.getBlob().getAttempt()),
                 first.getBlob().getSha256(),
                 first.getBlob().getSize(),
                 first.getOffset()));
+  }
+
+  @Override
+  public void readSnapshot(
+      ReadSnapshotRequest request, StreamObserver<ReadSnapshotResponse> answer) {
+    Runner runner = RunnerAuthentication.current();
+    ServerStream.serve(
+        answer,
+        stream -> {
+          try (InputStream bytes =
+              snapshots.open(jobOf(runner, request.getAttempt()), request.getId())) {
+            stream.sendBytes(
+                bytes, data -> ReadSnapshotResponse.newBuilder().setData(data).build());
+          }
+        });
   }
 
   @Override
@@ -76,12 +99,12 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
         });
   }
 
-  private String jobOf(Runner runner, Blob blob) {
-    if (!services.leases().holds(runner, blob.getAttempt())) {
+  private String jobOf(Runner runner, AttemptId attempt) {
+    if (!services.leases().holds(runner, attempt)) {
       throw Status.FAILED_PRECONDITION
           .withDescription("the attempt is not this runner's")
           .asRuntimeException();
     }
-    return blob.getAttempt().getJobId();
+    return attempt.getJobId();
   }
 }

@@ -1,6 +1,7 @@
 package dev.postern.agent;
 
 import dev.postern.agent.app.Shim;
+import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.doctor.Diagnosis;
 import dev.postern.agent.journal.Journal;
 import dev.postern.proto.Check;
@@ -11,12 +12,17 @@ import dev.postern.proto.agent.FollowRequest;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.IdentifyRequest;
 import dev.postern.proto.agent.IdentifyResponse;
+import dev.postern.proto.agent.PutSnapshotRequest;
+import dev.postern.proto.agent.PutSnapshotResponse;
 import dev.postern.proto.agent.ReadFileRequest;
 import dev.postern.proto.agent.ReadFileResponse;
 import dev.postern.proto.agent.StartRequest;
 import dev.postern.proto.agent.StartResponse;
 import dev.postern.proto.agent.StopRequest;
 import dev.postern.proto.agent.StopResponse;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.storage.Digests;
+import dev.postern.support.stream.FileReceiver;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
@@ -24,6 +30,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.function.Consumer;
 
@@ -48,6 +55,26 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
         answer,
         stream ->
             stream.send(IdentifyResponse.newBuilder().setSandbox(surroundings.name()).build()));
+  }
+
+  @Override
+  public StreamObserver<PutSnapshotRequest> putSnapshot(
+      StreamObserver<PutSnapshotResponse> answer) {
+    return new FileReceiver<>(
+        surroundings.layout().agent(),
+        Snapshot.MAX_BYTES,
+        PutSnapshotRequest::getData,
+        (first, file) -> {
+          if (!Digests.of(file).equals(first.getId())) {
+            throw Status.DATA_LOSS.asRuntimeException();
+          }
+          Files.move(
+              file,
+              Snapshots.directory(surroundings.layout()).resolve(first.getId()),
+              StandardCopyOption.REPLACE_EXISTING);
+          return PutSnapshotResponse.getDefaultInstance();
+        },
+        answer);
   }
 
   @Override

@@ -3,6 +3,8 @@ package dev.postern.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.agent.plan.Starter;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
@@ -21,11 +23,17 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
 
-/** Started by a driver, with "pod" or "process" as its argument. */
+/**
+ * Started by a driver, with "pod" or "process" as its argument, or by "postern init" with "detect".
+ */
 public final class AgentMain {
   private AgentMain() {}
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
+    if (arguments[0].equals("detect")) {
+      detect(Path.of(arguments[1]));
+      return;
+    }
     Place place = Place.valueOf(arguments[0].toUpperCase(Locale.ROOT));
     var layout = new SandboxLayout(Path.of(variable(SandboxLayout.ROOT_VARIABLE)));
     var surroundings =
@@ -65,6 +73,15 @@ public final class AgentMain {
       Directories.delete(layout.root());
     } finally {
       Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private static void detect(Path directory) throws IOException {
+    try {
+      System.out.write(Starter.of(directory).getBytes(UTF_8));
+    } catch (JobFailure e) {
+      System.out.write(e.getMessage().getBytes(UTF_8));
+      System.exit(1);
     }
   }
 

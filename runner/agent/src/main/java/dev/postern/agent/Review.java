@@ -26,6 +26,7 @@ import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
+import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Secrets;
@@ -155,24 +156,36 @@ final class Review {
     Checkout checkout = new Checkout(surroundings, offered, network, checkoutLog);
     Repository repository = checkout.into(source);
     journal.commit(repository.commit());
-    Settings settings = ProjectSettings.of(offered, repository, checkout, checkoutLog);
-    if (settings.hasRuntime()
-        && !offered.getRuntime().isEmpty()
-        && !settings.getRuntime().equals(offered.getRuntime())) {
-      journal.needRuntime(settings.getRuntime());
-      return;
+    ProjectSettings project =
+        ProjectSettings.of(
+            offered,
+            repository,
+            checkout,
+            source,
+            surroundings.layout().agent().resolve("inputs"),
+            checkoutLog);
+    Plan plan = Planner.plan(project.settings(), new ProjectFiles(source));
+    Settings settings = plan.settings();
+    if (!plan.detected().isEmpty()) {
+      checkoutLog.note(plan.detected());
     }
-    if (settings.hasRuntime() && offered.getRuntime().isEmpty()) {
+    String runtime =
+        settings.hasRuntime()
+            ? settings.getRuntime()
+            : plan.runtime().choose(offered.getRuntime(), offered.getRuntimesList());
+    if (!runtime.equals(offered.getRuntime())) {
+      if (!offered.getRuntime().isEmpty()) {
+        journal.needRuntime(runtime);
+        return;
+      }
       checkoutLog.note(
-          "The local driver uses this machine's programs in place of "
-              + settings.getRuntime()
-              + ".");
+          "The local driver uses this machine's programs in place of " + runtime + ".");
     }
     journal.planned(Workloads.of(settings));
     Assignment assignment = forCommit(offered, checkout, repository);
     network.endCheckout(assignment.getClientCertificatesCount() > 0);
-    Plan plan = Planner.plan(settings, new ProjectFiles(source));
-    Application application = Application.prepare(surroundings, assignment, network, plan, shim);
+    Application application =
+        new Application(surroundings, assignment, network, settings, source, shim);
     journal.announce(checkoutLog);
     if (chromium.hasFailed()) {
       // Said now, so that nobody waits for an install first.
@@ -198,24 +211,33 @@ final class Review {
             Secrets.parts(AssignedSecrets.ofApplication(assignment)),
             seen,
             assignment.getCoverList());
-    var inspection =
-        new Inspection(
-            site,
-            journal,
-            journal.begin(Phase.PHASE_REVIEW),
-            application::exitCode,
-            finding ->
-                findings.add(
-                    finding.getVerdict() == Verdict.VERDICT_MET
-                        ? finding
-                        : finding.toBuilder()
-                            .setDetail(
-                                finding.getDetail() + network.refusals().diagnosis() + withheld)
-                            .build()));
-    chromium.use(browser -> inspection.run(browser, settings));
+    PhaseLog reviewLog = journal.begin(Phase.PHASE_REVIEW);
+    if (assignment.hasSession()) {
+      journal.serving(port);
+      // Until the job is stopped.
+      Thread.currentThread().join();
+    }
+    chromium.use(browser ->
+        new Inspection(browser, site, settings, project.files(), journal, reviewLog, application)
+            .run(finding -> findings.add(explained(finding, network))));
     if (ranOutOfMemory()) {
       throw outOfMemory();
     }
+  }
+
+  /** Adds what the sandbox refused or withheld, to a finding that may follow from it. */
+  private Finding explained(Finding finding, Network network) {
+    boolean unrelated =
+        finding.getVerdict() == Verdict.VERDICT_MET
+            || (!finding.getBlocking()
+                && Builtin.withId(finding.getId())
+                    .filter(check -> check != Builtin.FAILED_REQUESTS)
+                    .isPresent());
+    return unrelated
+        ? finding
+        : finding.toBuilder()
+            .setDetail(finding.getDetail() + network.refusals().diagnosis() + withheld)
+            .build();
   }
 
   /**
@@ -225,7 +247,10 @@ final class Review {
   private Assignment forCommit(Assignment offered, Checkout checkout, Repository repository)
       throws JobFailure, IOException, InterruptedException {
     Assignment bare = AssignedSecrets.withheld(offered);
-    if (offered.getAllowForkSecrets() || bare.equals(offered) || checkout.isOwn(repository)) {
+    if (offered.getAllowForkSecrets()
+        || offered.hasSnapshot()
+        || bare.equals(offered)
+        || checkout.isOwn(repository)) {
       return offered;
     }
     withheld =

@@ -15,6 +15,7 @@ import dev.postern.controller.freeze.Freeze;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.jobs.Services;
+import dev.postern.controller.jobs.Uploads;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
@@ -85,6 +86,7 @@ public final class Controller implements Closeable {
             new Admission(config.profiles()),
             new Allowances(database, host.clock()),
             gate,
+            new Uploads(),
             driver,
             authority.client("controller"),
             meters,
@@ -160,6 +162,14 @@ public final class Controller implements Closeable {
       parts.close();
       throw e;
     }
+  }
+
+  /**
+   * The port of a session's application once it is healthy. It is for this process, and never
+   * crosses the tunnel.
+   */
+  public Optional<Integer> portOf(String jobId) {
+    return attempts.portOf(jobId);
   }
 
   public Doctor doctor() {

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Message;
 import dev.postern.support.InvalidInputException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A parsed YAML or JSON text, ready to be read as a message. */
@@ -53,5 +54,22 @@ public final class Document {
 
   static InvalidInputException problem(String name, int line, String message) {
     return new InvalidInputException(name + ", line " + line + ": " + message);
+  }
+
+  /** The text of each entry of a top-level object. */
+  public Map<String, String> texts() {
+    if (!(root instanceof Node.Mapping mapping)) {
+      throw problem(name, root.line(), "must be an object, as in {\"path\": \"content\"}");
+    }
+    Map<String, String> texts = new LinkedHashMap<>();
+    for (Node.Entry entry : mapping.entries()) {
+      if (!(entry.value() instanceof Node.Scalar(_, String text, boolean literal)) || literal) {
+        throw problem(name, entry.line(), entry.key() + " must be a string");
+      }
+      if (texts.put(entry.key(), text) != null) {
+        throw problem(name, entry.line(), entry.key() + " is given twice");
+      }
+    }
+    return texts;
   }
 }

@@ -50,6 +50,10 @@ public final class Json {
     return write(fields, ObjectWriteContext.empty());
   }
 
+  public static String pretty(Map<String, ?> fields) {
+    return write(fields, PRETTY) + "\n";
+  }
+
   public static String pretty(Message message) {
     return write(message, PRETTY) + "\n";
   }
@@ -70,6 +74,8 @@ public final class Json {
       Object value = message.getField(field);
       if (field.getOptions().getExtension(OptionsProto.inline)) {
         fields((Message) value, out);
+      } else if (field.getOptions().getExtension(OptionsProto.jsonText)) {
+        out.writeName(field.getJsonName()).writeRawValue((String) value);
       } else if (field.isMapField()) {
         out.writeObjectPropertyStart(field.getJsonName());
         for (Object item : (List<?>) value) {

@@ -2,13 +2,18 @@ package dev.postern.support.document;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import dev.postern.support.InvalidInputException;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
@@ -20,6 +25,9 @@ final class JsonNodes {
           .streamReadConstraints(
               StreamReadConstraints.builder().maxNestingDepth(Document.MAX_DEPTH).build())
           .build();
+
+  private static final Pattern LITERAL =
+      Pattern.compile("(?i)true|false|-?(0|[1-9]\\d*)(\\.\\d+)?(e[-+]?\\d+)?");
 
   private JsonNodes() {}
 
@@ -66,11 +74,42 @@ final class JsonNodes {
         yield new Node.Sequence(line, items);
       }
       case VALUE_NULL -> new Node.Empty(line);
-      default -> new Node.Scalar(line, parser.getString());
+      default ->
+          new Node.Scalar(
+              line, parser.getString(), parser.currentToken() != JsonToken.VALUE_STRING);
     };
   }
 
   private static int line(JsonParser parser) {
     return parser.currentTokenLocation().getLineNr();
+  }
+
+  /** The value as JSON text. A YAML literal that JSON lacks, such as 0x1f, becomes a string. */
+  static String text(Node node) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
+      write(node, out);
+    }
+    return text.toString();
+  }
+
+  private static void write(Node node, JsonGenerator out) {
+    switch (node) {
+      case Node.Empty _ -> out.writeNull();
+      case Node.Scalar(_, String text, boolean literal)
+          when literal && LITERAL.matcher(text).matches() ->
+          out.writeRawValue(Ascii.toLowerCase(text));
+      case Node.Scalar scalar -> out.writeString(scalar.text());
+      case Node.Sequence sequence -> {
+        out.writeStartArray();
+        sequence.items().forEach(item -> write(item, out));
+        out.writeEndArray();
+      }
+      case Node.Mapping mapping -> {
+        out.writeStartObject();
+        mapping.entries().forEach(entry -> write(entry.value(), out.writeName(entry.key())));
+        out.writeEndObject();
+      }
+    }
   }
 }

@@ -4,6 +4,7 @@ import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.postern.proto.OptionsProto;
+import dev.postern.proto.Step;
 import dev.postern.support.InvalidInputException;
 import java.util.HashSet;
 import java.util.List;
@@ -36,6 +37,8 @@ final class MessageReader {
           entries(mapping, path).forEach(entry -> readEntry(entry, builder, path));
       case Node.Scalar _ when shorthand.isPresent() ->
           readField(node, builder, shorthand.get(), path);
+      case Node.Scalar(int line, String word, _) when type.equals(Step.getDescriptor()) ->
+          readEntry(new Node.Entry(word, line, new Node.Empty(line)), builder, path);
       default ->
           throw problem(
               node, path, "must hold keys and values, from: " + String.join(", ", keys(type)));
@@ -78,16 +81,15 @@ final class MessageReader {
       return;
     }
     if (strict) {
-      throw Document.problem(
-          name,
-          entry.line(),
-          type.isReservedName(entry.key())
-              ? "\"" + entry.key() + "\" is not supported by this release of Postern"
-              : Nearest.unknown("key", entry.key(), keys(type)));
+      throw Document.problem(name, entry.line(), Nearest.unknown("key", entry.key(), keys(type)));
     }
   }
 
   private void readField(Node node, Message.Builder builder, FieldDescriptor field, String path) {
+    if (field.getOptions().getExtension(OptionsProto.jsonText)) {
+      builder.setField(field, JsonNodes.text(node));
+      return;
+    }
     if (node instanceof Node.Empty
         && (field.isRepeated() || field.getRealContainingOneof() == null)) {
       return;

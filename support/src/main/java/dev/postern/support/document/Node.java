@@ -12,8 +12,11 @@ sealed interface Node {
 
   record Sequence(int line, List<Node> items) implements Node {}
 
-  /** The text as written: only the schema knows whether 1.10 is a number. */
-  record Scalar(int line, String text) implements Node {}
+  /**
+   * The text as written: only the schema knows whether 1.10 is a number. {@code literal} is true if
+   * it was written as a number or a boolean.
+   */
+  record Scalar(int line, String text, boolean literal) implements Node {}
 
   record Empty(int line) implements Node {}
 }

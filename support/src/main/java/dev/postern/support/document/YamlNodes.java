@@ -83,7 +83,7 @@ final class YamlNodes {
           new Node.Sequence(
               line, sequence.getValue().stream().map(item -> convert(item, depth + 1)).toList());
       case ScalarNode scalar when !scalar.getTag().equals(Tag.NULL) ->
-          new Node.Scalar(line, scalar.getValue());
+          new Node.Scalar(line, scalar.getValue(), !scalar.getTag().equals(Tag.STR));
       default -> new Node.Empty(line);
     };
   }

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 /** The names, types and sizes that artifacts may have. */
 public final class Artifacts {
   public static final long MAX_BYTES = 2L << 30;
-  public static final int MAX_PER_JOB = 1200;
+  public static final int MAX_PER_JOB = 2000;
   public static final int CHUNK_BYTES = 256 * 1024;
 
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._-]{0,99}");
@@ -50,9 +50,15 @@ public final class Artifacts {
     return name;
   }
 
+  public static boolean isPixels(ArtifactKind kind) {
+    return kind == ArtifactKind.ARTIFACT_KIND_SCREENSHOT
+        || kind == ArtifactKind.ARTIFACT_KIND_VIDEO;
+  }
+
   public static String mediaType(ArtifactKind kind) {
     return switch (kind) {
-      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE -> "text/plain";
+      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE, ARTIFACT_KIND_ACCESSIBILITY -> "text/plain";
+      case ARTIFACT_KIND_VIDEO -> "video/webm";
       case ARTIFACT_KIND_TRACE -> "application/zip";
       case ARTIFACT_KIND_HAR -> "application/json";
       case ARTIFACT_KIND_SCREENSHOT -> "image/png";
@@ -63,6 +69,8 @@ public final class Artifacts {
   private static String extension(ArtifactKind kind) {
     return switch (kind) {
       case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE -> ".log";
+      case ARTIFACT_KIND_ACCESSIBILITY -> ".txt";
+      case ARTIFACT_KIND_VIDEO -> ".webm";
       case ARTIFACT_KIND_TRACE -> ".zip";
       case ARTIFACT_KIND_HAR -> ".har";
       case ARTIFACT_KIND_SCREENSHOT -> ".png";

@@ -1,5 +1,7 @@
 package dev.postern.support.job;
 
+import dev.postern.proto.Settings;
+import dev.postern.proto.Weight;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -7,14 +9,22 @@ import java.util.stream.Stream;
  * The checks that every review makes. Their ids and texts are Postern's own, not a job's content.
  */
 public enum Builtin {
-  SERVER_ERROR("server-error", "No page is a server error"),
-  UNCAUGHT_EXCEPTION("uncaught-exception", "No page throws an uncaught exception");
+  SERVER_ERROR("server-error", true, "No page is a server error"),
+  UNCAUGHT_EXCEPTION("uncaught-exception", true, "No page throws an uncaught exception"),
+  ERROR_OVERLAY("error-overlay", true, "No page shows a dev server's error overlay"),
+  BLANK_PAGE("blank-page", true, "No page is blank"),
+  FAILED_REQUESTS("failed-requests", false, "No request fails or is blocked"),
+  CONSOLE_ERRORS("console-errors", false, "No page logs an error"),
+  ACCESSIBILITY("accessibility", false, "No page has a serious accessibility fault"),
+  PORT("port", false, "The application listens on the port that is set");
 
-  private final String name;
+  private final String key;
+  private final boolean blocks;
   private final String text;
 
-  Builtin(String name, String text) {
-    this.name = name;
+  Builtin(String key, boolean blocks, String text) {
+    this.key = key;
+    this.blocks = blocks;
     this.text = text;
   }
 
@@ -22,11 +32,21 @@ public enum Builtin {
     return Stream.of(values()).filter(check -> check.id().equals(id)).findFirst();
   }
 
+  /** Its name under "checks". */
+  public String key() {
+    return key;
+  }
+
   public String id() {
-    return SettingsRules.BUILTIN_PREFIX + name;
+    return SettingsRules.BUILTIN_PREFIX + key;
   }
 
   public String text() {
     return text;
+  }
+
+  public Weight weightIn(Settings settings) {
+    return settings.getChecksOrDefault(
+        key, blocks ? Weight.WEIGHT_BLOCKING : Weight.WEIGHT_ADVISORY);
   }
 }

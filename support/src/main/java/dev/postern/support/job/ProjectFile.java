@@ -1,10 +1,15 @@
 package dev.postern.support.job;
 
+import dev.postern.proto.Auth;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
+import dev.postern.proto.Step;
+import dev.postern.proto.Upload;
 import dev.postern.support.document.Document;
 import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads postern.yaml, and files in its format. */
 public final class ProjectFile {
@@ -27,7 +32,10 @@ public final class ProjectFile {
     return settings;
   }
 
-  /** Each key that {@code winner} sets replaces the other's. Variables and health merge by name. */
+  /**
+   * Each key that {@code winner} sets replaces the other's. Variables, users, checks and health
+   * merge by name.
+   */
   public static Settings overlay(Settings base, Settings winner) {
     Settings.Builder merged = base.toBuilder();
     if (winner.getRequirementsCount() > 0) {
@@ -39,11 +47,50 @@ public final class ProjectFile {
     if (winner.getHealth().hasTimeout()) {
       merged.getHealthBuilder().clearTimeout();
     }
+    if (winner.hasAuth()) {
+      merged.clearAuth();
+    }
+    if (winner.getServicesCount() > 0) {
+      merged.clearServices();
+    }
     return merged.mergeFrom(winner).build();
   }
 
   /** The requirement's own id, or the one that its position gives it. */
   public static String idOf(Requirement requirement, int index) {
     return requirement.getId().isEmpty() ? "requirement-" + (index + 1) : requirement.getId();
+  }
+
+  public static boolean isNamed(String fileName) {
+    return fileName.matches("(?i)postern\\.ya?ml");
+  }
+
+  /** The designs and the files to upload that the requirements name. */
+  public static List<String> filesOf(Settings settings) {
+    return settings.getRequirementsList().stream()
+        .flatMap(each -> each.getStepsList().stream())
+        .flatMap(step -> filesOf(step).stream())
+        .distinct()
+        .toList();
+  }
+
+  public static List<String> filesOf(Step step) {
+    Upload upload = step.getUpload();
+    return step.hasCompare()
+        ? List.of(step.getCompare().getImage())
+        : upload.hasContent()
+            ? List.of()
+            : upload.hasFile() ? List.of(upload.getFile()) : upload.getFilesList();
+  }
+
+  /** True if the settings hold anything that a shell would run. */
+  public static boolean hasCommands(Settings settings) {
+    return !(settings.getSetup() + settings.getStart() + settings.getValidate()).isEmpty()
+        || settings.getServicesCount() > 0
+        || logins(settings).anyMatch(Auth::hasCommand);
+  }
+
+  public static Stream<Auth> logins(Settings settings) {
+    return Stream.concat(Stream.of(settings.getAuth()), settings.getUsersMap().values().stream());
   }
 }

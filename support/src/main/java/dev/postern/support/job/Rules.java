@@ -2,6 +2,7 @@ package dev.postern.support.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import dev.postern.support.document.Times;
 import dev.postern.support.document.Violation;
 import java.time.Duration;
@@ -64,5 +65,17 @@ final class Rules {
 
   Optional<Violation> first() {
     return first;
+  }
+
+  void insideRepository(String text, String path) {
+    shellText(text, path);
+    require(
+        !text.startsWith("/") && !Splitter.on('/').splitToList(text).contains(".."),
+        path,
+        "must be a path inside the repository");
+  }
+
+  void headerName(String name, String path) {
+    require(name.matches("[\\w!#$%&'*+.^`|~-]+"), path, "is not a name that HTTP allows");
   }
 }

@@ -1,18 +1,18 @@
 package dev.postern.support.job;
 
-import com.google.common.base.Splitter;
+import dev.postern.proto.Auth;
 import dev.postern.proto.Element;
-import dev.postern.proto.Expect;
 import dev.postern.proto.Recording;
-import dev.postern.proto.Request;
 import dev.postern.proto.Requirement;
+import dev.postern.proto.Service;
+import dev.postern.proto.SessionToken;
 import dev.postern.proto.Settings;
-import dev.postern.proto.Step;
+import dev.postern.proto.Weight;
+import dev.postern.support.document.Nearest;
 import dev.postern.support.document.Violation;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -29,16 +29,19 @@ public final class SettingsRules {
   private static final int MAX_ID = 100;
   private static final int MAX_TEXT = 2000;
   private static final Pattern RUNTIME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
-  private static final List<String> METHODS =
-      List.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS");
+  private static final int MAX_SERVICES = 8;
+  private static final int MAX_USERS = 20;
 
   private final Rules rules = new Rules();
+  private final StepRules steps = new StepRules(rules);
 
   private SettingsRules() {}
 
   public static Optional<Violation> check(Settings settings) {
     SettingsRules checker = new SettingsRules();
     checker.application(settings);
+    checker.services(settings.getServicesList());
+    checker.logins(settings);
     checker.requirements(settings.getRequirementsList());
     return checker.rules.first();
   }
@@ -52,22 +55,14 @@ public final class SettingsRules {
         !settings.hasRuntime() || RUNTIME.matcher(settings.getRuntime()).matches(),
         "runtime",
         "must be a name such as node-22");
-    rules.shellText(settings.getDirectory(), "directory");
-    rules.require(
-        !settings.getDirectory().startsWith("/")
-            && !Splitter.on('/').splitToList(settings.getDirectory()).contains(".."),
-        "directory",
-        "must be a path inside the repository");
+    rules.insideRepository(settings.getDirectory(), "directory");
     rules.shellText(settings.getSetup(), "setup");
     rules.shellText(settings.getStart(), "start");
     rules.require(
         !settings.hasStart() || !settings.getStart().isBlank(),
         "start",
         "is empty; leave it out to have it detected");
-    rules.require(
-        !settings.hasPort() || (settings.getPort() >= 1 && settings.getPort() <= 65535),
-        "port",
-        "must be between 1 and 65535");
+    port(settings.hasPort(), settings.getPort(), "port");
     rules.require(
         !settings.getHealth().hasPath() || settings.getHealth().getPath().startsWith("/"),
         "health.path",
@@ -76,6 +71,19 @@ public final class SettingsRules {
       rules.duration(settings.getHealth().getTimeout(), Duration.ofHours(1), "health.timeout");
     }
     rules.variables(settings.getEnvMap(), "env");
+    List<String> known = Stream.of(Builtin.values()).map(Builtin::key).toList();
+    settings
+        .getChecksMap()
+        .forEach((name, weight) -> {
+          rules.require(
+              known.contains(name),
+              "checks." + name,
+              "is an " + Nearest.unknown("check", name, known));
+          rules.require(
+              weight != Weight.WEIGHT_UNSPECIFIED && weight != Weight.UNRECOGNIZED,
+              "checks." + name,
+              "must be one of: blocking, advisory, off");
+        });
     rules.require(
         settings.getRecordList().stream()
             .noneMatch(
@@ -89,8 +97,8 @@ public final class SettingsRules {
     long screenshots =
         requirements.stream()
             .flatMap(each -> each.getStepsList().stream())
-            .filter(Step::hasScreenshot)
-            .count();
+            .mapToInt(step -> step.hasCompare() ? 3 : step.hasScreenshot() ? 1 : 0)
+            .sum();
     rules.atMost((int) screenshots, MAX_SCREENSHOTS, "requirements", "screenshots");
     Set<String> ids = new HashSet<>();
     for (int index = 0; index < requirements.size(); index++) {
@@ -108,86 +116,83 @@ public final class SettingsRules {
           !requirement.getText().isBlank() || requirement.getStepsCount() > 0,
           path,
           "needs steps or a text");
-      rules.atMost(requirement.getStepsCount(), MAX_STEPS, path + ".steps", "steps");
-      for (int step = 0; step < requirement.getStepsCount(); step++) {
-        step(requirement.getSteps(step), path + ".steps[" + step + "]");
-      }
+      steps.check(requirement.getStepsList(), path + ".steps");
     }
   }
 
-  private void step(Step step, String path) {
-    switch (step.getActionCase()) {
-      case GOTO ->
-          rules.require(
-              !step.getGoto().getPath().isBlank(), path + ".goto", "needs a path, such as /");
-      case CLICK -> element(step.getClick().getElement(), path + ".click");
-      case FILL -> {
-        element(step.getFill().getElement(), path + ".fill");
-        rules.require(
-            step.getFill().hasValue(), path + ".fill", "needs a value; \"\" clears the field");
+  private void services(List<Service> services) {
+    rules.atMost(services.size(), MAX_SERVICES, "services", "entries");
+    for (int index = 0; index < services.size(); index++) {
+      Service service = services.get(index);
+      String path = "services[" + index + "]";
+      rules.insideRepository(service.getDirectory(), path + ".directory");
+      rules.shellText(service.getSetup(), path + ".setup");
+      rules.shellText(service.getStart(), path + ".start");
+      rules.require(!service.getStart().isBlank(), path, "needs a start command");
+      port(service.hasPort(), service.getPort(), path + ".port");
+    }
+  }
+
+  private void port(boolean given, int port, String path) {
+    rules.require(!given || (port >= 1 && port <= 65535), path, "must be between 1 and 65535");
+  }
+
+  private void logins(Settings settings) {
+    if (settings.hasAuth()) {
+      auth(settings.getAuth(), "auth");
+    }
+    rules.atMost(settings.getUsersCount(), MAX_USERS, "users", "entries");
+    rules.require(
+        !settings.containsUsers(StepRules.FIRST),
+        "users." + StepRules.FIRST,
+        "is the first user, whom auth describes");
+    settings.getUsersMap().forEach((name, auth) -> auth(auth, "users." + name));
+  }
+
+  private void auth(Auth auth, String path) {
+    switch (auth.getWayCase()) {
+      case FORM -> {
+        rules.require(!auth.getForm().getPassword().isEmpty(), path + ".form", "needs a password");
+        auth.getForm()
+            .getAllFields()
+            .forEach((field, value) -> {
+              if (value instanceof Element element) {
+                steps.element(element, path + ".form." + field.getJsonName());
+              }
+            });
       }
-      case PRESS -> {
-        rules.require(
-            !step.getPress().getKey().isEmpty(), path + ".press", "needs a key, such as Enter");
-        if (step.getPress().hasElement()) {
-          element(step.getPress().getElement(), path + ".press");
+      case TOKEN -> {
+        SessionToken token = auth.getToken();
+        rules.require(!token.getValue().isBlank(), path + ".token", "needs a value");
+        if (token.hasCookie() || token.hasHeader()) {
+          rules.headerName(
+              token.getCookie() + token.getHeader(),
+              path + (token.hasCookie() ? ".token.cookie" : ".token.header"));
         }
       }
-      case EXPECT -> expect(step.getExpect(), path + ".expect");
-      case REQUEST -> request(step.getRequest(), path + ".request");
-      case SCREENSHOT ->
-          rules.atMost(
-              step.getScreenshot().getName().length(), MAX_ID, path + ".screenshot", "characters");
-      case ACTION_NOT_SET ->
-          rules.require(false, path, "needs an action, such as goto, click or expect");
+      case STORAGE ->
+          rules.require(
+              auth.getStorage().getLocalCount() + auth.getStorage().getSessionCount() > 0,
+              path + ".storage",
+              "needs local or session");
+      case COMMAND -> {
+        rules.shellText(auth.getCommand(), path + ".command");
+        rules.require(!auth.getCommand().isBlank(), path + ".command", "is empty");
+      }
+      case WAY_NOT_SET ->
+          rules.require(false, path, "needs one of form, token, storage and command");
     }
-  }
-
-  private void expect(Expect expect, String path) {
-    if (expect.hasElement() || expect.hasCount() || expect.hasVisible() || !expect.hasUrl()) {
-      element(expect.getElement(), path);
-    }
-    rules.require(expect.getCount() >= 0, path + ".count", "cannot be negative");
     rules.require(
-        !(expect.hasCount() && expect.hasVisible() && !expect.getVisible()),
-        path,
-        "cannot have both count and visible: false");
-  }
-
-  private void request(Request request, String path) {
-    rules.require(!request.getPath().isBlank(), path, "needs a path");
+        auth.getOriginsList().stream()
+            .allMatch(origin -> origin.matches("(?i)https?://[\\w.\\[\\]:-]+/?")),
+        path + ".origins",
+        "must be origins such as https://login.corp.example");
     rules.require(
-        !request.hasMethod() || METHODS.contains(request.getMethod().toUpperCase(Locale.ROOT)),
-        path + ".method",
-        "must be one of: " + String.join(", ", METHODS));
-    rules.require(
-        !request.hasStatus() || (request.getStatus() >= 100 && request.getStatus() <= 599),
-        path + ".status",
-        "must be between 100 and 599");
-  }
-
-  private void element(Element element, String path) {
-    long ways =
-        Stream.of(
-                element.hasRole(),
-                element.hasLabel(),
-                element.hasPlaceholder(),
-                element.hasTestId(),
-                element.hasSelector())
-            .filter(given -> given)
-            .count();
-    rules.require(!element.hasName() || element.hasRole(), path + ".name", "needs role beside it");
-    rules.require(
-        ways > 0 || element.hasText(),
-        path,
-        "must name an element by role, label, text, placeholder, testId or selector");
-    rules.require(
-        ways <= 1, path, "may have only one of role, label, placeholder, testId and selector");
-    // Empty text matches everything, which would make a check that cannot fail.
-    element
-        .getAllFields()
-        .forEach((field, value) ->
-            rules.require(
-                !value.toString().isBlank(), path + "." + field.getJsonName(), "is empty"));
+        auth.getVerifyList().stream()
+            .allMatch(
+                step -> step.hasGoto() || step.hasExpect() || step.hasRequest() || step.hasClick()),
+        path + ".verify",
+        "may have only goto, click, expect and request steps");
+    steps.check(auth.getVerifyList(), path + ".verify");
   }
 }

@@ -2,8 +2,10 @@ package dev.postern.support.job;
 
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.SnapshotSource;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Violation;
+import dev.postern.support.storage.Digests;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,17 +18,29 @@ public final class SpecRules {
   private static final Pattern REF =
       Pattern.compile("(?![-+])(?!.*(?:\\.\\.|@\\{))[^\\x00-\\x20\\x7f~^:?*\\[\\\\]{0,255}");
 
+  private static final String NOT_A_SNAPSHOT = "is not a snapshot's id, which has 64 hex digits";
+
   private SpecRules() {}
 
   public static Optional<Violation> check(JobSpec spec) {
     Rules rules = new Rules();
     rules.atMost(spec.getSerializedSize(), MAX_BYTES, "the job", "bytes");
     GitSource git = spec.getSource().getGit();
-    try {
-      RepositoryUrl.parse(git.getUrl());
-    } catch (InvalidInputException e) {
-      rules.add(new Violation("source.git.url", e.getMessage()));
+    SnapshotSource snapshot = spec.getSource().getSnapshot();
+    if (spec.getSource().hasSnapshot()) {
+      rules.require(Digests.isDigest(snapshot.getId()), "source.snapshot.id", NOT_A_SNAPSHOT);
+      rules.require(
+          snapshot.getBase().isEmpty() || Digests.isDigest(snapshot.getBase()),
+          "source.snapshot.base",
+          NOT_A_SNAPSHOT);
+      if (!snapshot.getRepository().isEmpty()) {
+        url(rules, snapshot.getRepository(), "source.snapshot.repository");
+      }
+    } else {
+      url(rules, git.getUrl(), "source.git.url");
     }
+    rules.require(
+        spec.getFiles().isEmpty() || Digests.isDigest(spec.getFiles()), "files", NOT_A_SNAPSHOT);
     rules.require(
         REF.matcher(git.getRef()).matches(),
         "source.git.ref",
@@ -51,5 +65,13 @@ public final class SpecRules {
     SettingsRules.check(spec.getSettings())
         .ifPresent(violation -> rules.add(violation.under("settings")));
     return rules.first();
+  }
+
+  private static void url(Rules rules, String url, String path) {
+    try {
+      RepositoryUrl.parse(url);
+    } catch (InvalidInputException e) {
+      rules.add(new Violation(path, e.getMessage()));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.postern.support.job;
 
+import dev.postern.proto.Auth;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Workload;
@@ -11,7 +12,8 @@ public final class Workloads {
   public static Workload of(Settings settings) {
     return Workload.newBuilder()
         .setSteps(
-            settings.getRequirementsList().stream().mapToInt(Requirement::getStepsCount).sum())
+            settings.getRequirementsList().stream().mapToInt(Requirement::getStepsCount).sum()
+                + ProjectFile.logins(settings).mapToInt(Auth::getVerifyCount).sum())
         .setVerdicts(settings.getRequirementsCount() + Builtin.values().length)
         .build();
   }

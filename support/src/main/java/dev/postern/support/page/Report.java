@@ -3,6 +3,7 @@ package dev.postern.support.page;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Finding;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.Verdict;
@@ -19,6 +20,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -34,9 +38,15 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
   }
 
   private static final int LOG_BYTES = 512 * 1024;
+  private static final int VIDEO_BYTES = 4 << 20;
   private static final int BAR_UNITS = 1000;
 
-  public record Picture(String name, String base64) {}
+  public record Picture(String name, String base64, boolean moving) {
+    /** The three pictures of a comparison go side by side. */
+    public boolean isOfComparison() {
+      return name.matches(".*-(reference|actual|difference)(-\\d+)?\\.png");
+    }
+  }
 
   public record Log(String name, String text, boolean cut, boolean open) {}
 
@@ -47,25 +57,64 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
     Pages.render("report.jte", Map.of("report", this), out);
   }
 
-  /** What needs attention comes first. */
+  /** What blocks comes first, then advice, then what is met. */
   public List<Finding> findings() {
     return job.getFindingsList().stream()
-        .sorted(Comparator.comparing(finding -> finding.getVerdict() == Verdict.VERDICT_MET))
+        .filter(finding -> !Words.isQuiet(finding))
+        .sorted(
+            Comparator.comparingInt(finding ->
+                finding.getVerdict() == Verdict.VERDICT_MET ? 2 : finding.getBlocking() ? 0 : 1))
         .toList();
   }
 
-  /** A picture that several findings share is shown with the first of them. */
+  public List<Finding> quietChecks() {
+    return job.getFindingsList().stream().filter(Words::isQuiet).toList();
+  }
+
+  /**
+   * A picture that several findings share is shown with the first of them in the job, which is its
+   * requirement.
+   */
   public List<Picture> pictures(Finding finding) {
-    List<Finding> ordered = findings();
-    return ofType("image/png")
-        .filter(image -> finding.getEvidenceList().contains(image.getName()))
-        .filter(image ->
-            ordered.stream()
-                .takeWhile(each -> !each.equals(finding))
-                .noneMatch(each -> each.getEvidenceList().contains(image.getName())))
-        .map(image ->
+    Set<String> taken =
+        job.getFindingsList().stream()
+            .takeWhile(each -> !each.equals(finding))
+            .flatMap(each -> each.getEvidenceList().stream())
+            .collect(Collectors.toSet());
+    return pictures(name -> finding.getEvidenceList().contains(name) && !taken.contains(name));
+  }
+
+  /** Those of no finding, such as that of a failed login. */
+  public List<Picture> otherPictures() {
+    Set<String> taken =
+        job.getFindingsList().stream()
+            .flatMap(each -> each.getEvidenceList().stream())
+            .collect(Collectors.toSet());
+    return pictures(name -> !taken.contains(name));
+  }
+
+  private List<Picture> pictures(Predicate<String> wanted) {
+    return readable.stream()
+        .filter(artifact -> wanted.test(artifact.getName()) && isShown(artifact))
+        .map(artifact ->
             new Picture(
-                image.getName(), Base64.getEncoder().encodeToString(end(image, Integer.MAX_VALUE))))
+                artifact.getName(),
+                Base64.getEncoder().encodeToString(end(artifact, Integer.MAX_VALUE)),
+                artifact.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO))
+        .toList();
+  }
+
+  private static boolean isShown(Artifact artifact) {
+    return artifact.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT
+        || (artifact.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO
+            && artifact.getSize() <= VIDEO_BYTES);
+  }
+
+  /** The rest of a finding's evidence, which is linked to. */
+  public List<Artifact> attachments(Finding finding) {
+    return readable.stream()
+        .filter(artifact ->
+            finding.getEvidenceList().contains(artifact.getName()) && !isShown(artifact))
         .toList();
   }
 

@@ -10,6 +10,8 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Builtin;
+import dev.postern.support.job.Sources;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +23,11 @@ public final class Words {
   private Words() {}
 
   public static String title(Job job) {
-    return job.getTitle().isEmpty() ? job.getSource().getGit().getUrl() : job.getTitle();
+    return job.getTitle().isEmpty()
+        ? (job.getSource().hasSnapshot()
+            ? Sources.name(job.getSource())
+            : job.getSource().getGit().getUrl())
+        : job.getTitle();
   }
 
   /** The outcome, or until there is one, the state. */
@@ -108,5 +114,12 @@ public final class Words {
   /** The name of the log that explains the job's failure. */
   public static String failedLog(Job job) {
     return job.hasFailure() ? Labels.of(job.getFailure().getPhase()) + ".log" : "";
+  }
+
+  /** True of a built-in check that found nothing, which needs only a mention. */
+  public static boolean isQuiet(Finding finding) {
+    return finding.getVerdict() == Verdict.VERDICT_MET
+        && finding.getEvidenceCount() == 0
+        && Builtin.withId(finding.getId()).isPresent();
   }
 }

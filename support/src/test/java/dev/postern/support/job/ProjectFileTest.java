@@ -111,7 +111,7 @@ class ProjectFileTest {
           """
           port: 1\\nStart: x                                         | line 2: unknown key "Start"; did you mean "start"?
           requirements:\\n- steps:\\n  - click: {rol: button}        | line 3: unknown key "rol"; did you mean "role"?
-          auth: {}                                                   | line 1: "auth" is not supported by this release
+          auth: {} | line 1: auth needs one of form, token, storage and command
           port: 1\\nport: 2                                          | line 2: port is given twice
           \\nport: many                                              | line 2: port must be a whole number
           port: 70000                                                | port must be between 1 and 65535

@@ -1,7 +1,7 @@
 package dev.postern.agent.app;
 
 import dev.postern.agent.network.Network;
-import dev.postern.agent.plan.Plan;
+import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.storage.PrivateFiles;
@@ -20,6 +20,8 @@ final class AppEnvironment {
       Map.of(
           "CI",
           "true",
+          "DO_NOT_TRACK",
+          "1",
           "NO_COLOR",
           "1",
           "BROWSER",
@@ -41,11 +43,13 @@ final class AppEnvironment {
 
   /** Also makes the home directory, and the files that the variables point at. */
   static Map<String, String> prepare(
-      SandboxLayout layout, Assignment assignment, Network network, Plan plan, int port)
+      SandboxLayout layout, Assignment assignment, Network network, Settings settings, Path source)
       throws IOException {
     Path home = Files.createDirectories(layout.workspace().resolve("home"));
     Map<String, String> variables = new LinkedHashMap<>(UNATTENDED);
     variables.put("HOME", home.toString());
+    Stream.of("NUXT", "ASTRO").forEach(tool -> variables.put(tool + "_TELEMETRY_DISABLED", "1"));
+    variables.put("NG_CLI_ANALYTICS", "false");
     variables.putAll(network.variables());
     if (network.proxy().isPresent()) {
       // The runtime is the image, and nothing is fetched to stand in for it.
@@ -55,15 +59,16 @@ final class AppEnvironment {
         new PackageManagers(home, network.proxy())
             .configure(
                 assignment.getRegistries(),
-                plan.setup().contains("yarn")
+                settings.getSetup().contains("yarn")
                     || Files.exists(
-                        plan.directory().resolve("yarn.lock"), LinkOption.NOFOLLOW_LINKS)));
+                        source.resolve(settings.getDirectory()).resolve("yarn.lock"),
+                        LinkOption.NOFOLLOW_LINKS)));
     if (!assignment.getAppHost().isEmpty()) {
       // Vite answers 403 to a name that it does not know.
       variables.put("__VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS", assignment.getAppHost());
     }
     variables.putAll(assignment.getVariablesMap());
-    variables.putAll(plan.variables());
+    variables.putAll(settings.getEnvMap());
     variables.putAll(assignment.getSecretsMap());
     // Java takes its home from the passwd file, which may have no line for this user.
     String java =
@@ -78,7 +83,7 @@ final class AppEnvironment {
       PrivateFiles.write(file, secret.getValue().toByteArray());
       variables.put(secret.getKey(), file.toString());
     }
-    variables.put("PORT", Integer.toString(port));
+
     return variables;
   }
 }

@@ -3,172 +3,161 @@ package dev.postern.agent.app;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
-import dev.postern.agent.plan.Plan;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.Service;
+import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.Causes;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
-/** The setup and start phases. */
-public final class Application {
+/** The setup and start phases, of the application and of the services beside it. */
+public final class Application implements Running {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
-  private static final Duration POLL = Duration.ofMillis(25);
 
-  /** A start command that exits with 0 may have left its server running in the background. */
-  private static final Duration BACKGROUND_GRACE = Duration.ofSeconds(2);
-
-  /**
-   * An unusual port may be a side door, so PORT gets this long to open before that one is tried.
-   */
-  private static final Duration SIDE_DOOR_GRACE = Duration.ofSeconds(3);
-
-  private static final Set<Integer> USUAL_PORTS =
-      Set.of(3000, 4173, 4200, 4321, 5000, 5173, 5174, 8000, 8080);
-  private static final Pattern PORT_TAKEN =
-      Pattern.compile("(?i)EADDRINUSE|(address|port \\d+ is) already in use");
-
-  private final Plan plan;
+  private final Settings settings;
+  private final Path source;
   private final Shim shim;
   private final Ports ports;
-  private final int port;
   private final Map<String, String> variables;
+  private final List<CompletableFuture<Integer>> exits = new CopyOnWriteArrayList<>();
+  private int port;
 
-  private volatile CompletableFuture<Integer> exit = new CompletableFuture<>();
-
-  private Application(Plan plan, Shim shim, Ports ports, int port, Map<String, String> variables) {
-    this.plan = plan;
-    this.shim = shim;
-    this.ports = ports;
-    this.port = port;
-    this.variables = variables;
-  }
-
-  public static Application prepare(
-      Surroundings surroundings, Assignment assignment, Network network, Plan plan, Shim shim)
+  /** The settings are a plan's, with nothing left to detect. */
+  public Application(
+      Surroundings surroundings,
+      Assignment assignment,
+      Network network,
+      Settings settings,
+      Path source,
+      Shim shim)
       throws IOException {
-    int port = plan.port().isPresent() ? plan.port().get() : Ports.free();
-    return new Application(
-        plan,
-        shim,
-        new Ports(surroundings),
-        port,
-        AppEnvironment.prepare(surroundings.layout(), assignment, network, plan, port));
+    this.settings = settings;
+    this.source = source;
+    this.shim = shim;
+    ports = new Ports(surroundings);
+    port = settings.hasPort() ? settings.getPort() : Ports.free();
+    variables =
+        AppEnvironment.prepare(surroundings.layout(), assignment, network, settings, source);
   }
 
+  /** With PORT. */
   public Map<String, String> variables() {
-    return variables;
+    return with(Map.of("PORT", Integer.toString(port)));
   }
 
-  /** Present once the start command has failed. */
+  private Map<String, String> with(Map<String, String> more) {
+    Map<String, String> all = new LinkedHashMap<>(variables);
+    all.putAll(more);
+    return all;
+  }
+
+  @Override
   public Optional<Integer> exitCode() {
-    return Optional.of(exit.exceptionally(_ -> 137).getNow(0)).filter(code -> code != 0);
+    return exits.stream()
+        .map(exit -> exit.exceptionally(_ -> 137).getNow(0))
+        .filter(code -> code != 0)
+        .findFirst();
+  }
+
+  @Override
+  public Shim.Printed capture(String command, String origin, Duration limit, int maxBytes)
+      throws JobFailure, IOException, InterruptedException {
+    return shim.capture(
+        command,
+        source.resolve(settings.getDirectory()),
+        with(Map.of("PORT", Integer.toString(port), "POSTERN_ORIGIN", origin)),
+        limit,
+        maxBytes);
   }
 
   public void setUp(PhaseLog log) throws JobFailure, IOException, InterruptedException {
-    if (plan.setup().isEmpty()) {
-      log.note("There is no setup command.");
-      return;
-    }
     shim.sendOutputTo(log);
-    log.note("$ " + plan.setup());
+    if (settings.getSetup().isBlank()) {
+      log.note("There is no setup command.");
+    }
+    setUp("The setup command", settings.getSetup(), settings.getDirectory(), log);
+    for (Service service : settings.getServicesList()) {
+      setUp(name(service) + "'s setup command", service.getSetup(), service.getDirectory(), log);
+    }
+  }
+
+  private void setUp(String subject, String command, String directory, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
     int code =
-        codeOf(
-            shim.run(plan.setup(), plan.directory(), variables),
-            FailureClass.FAILURE_CLASS_SETUP_FAILED);
+        command.isBlank()
+            ? 0
+            : codeOf(
+                run(command, directory, variables(), log), FailureClass.FAILURE_CLASS_SETUP_FAILED);
     if (code != 0) {
       throw new JobFailure(
-          FailureClass.FAILURE_CLASS_SETUP_FAILED, "The setup command " + exited(code) + ".");
+          FailureClass.FAILURE_CLASS_SETUP_FAILED, subject + " " + exited(code) + ".");
     }
   }
 
   /** Returns the port on which the application became healthy. */
   public int start(PhaseLog log) throws JobFailure, IOException, InterruptedException {
-    Map<String, Integer> before = ports.listening();
-    if (before.containsValue(port)) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_PORT_IN_USE,
-          "Port " + port + " is already in use, before the application has started.");
-    }
-    log.note("PORT=" + port);
-    log.note("$ " + plan.start());
-    exit = shim.run(plan.start(), plan.directory(), variables);
-
     Duration timeout =
-        plan.health().hasTimeout() ? Times.toDuration(plan.health().getTimeout()) : DEFAULT_TIMEOUT;
-    CompletableFuture<Boolean> timedOut = after(timeout);
-    CompletableFuture<Boolean> exited =
-        exit.exceptionally(_ -> -1)
-            .thenCompose(code -> after(code == 0 ? BACKGROUND_GRACE : Duration.ZERO));
-    CompletableFuture<Object> giveUp = CompletableFuture.anyOf(timedOut, exited);
-    Map<Integer, CompletableFuture<Boolean>> mayTry = new HashMap<>();
-    String seen = "it opened no port";
-    try (HealthProbe probe = new HealthProbe(plan.health())) {
-      while (!giveUp.isDone()) {
-        NavigableSet<Integer> opened = ports.openedSince(before);
-        if (!opened.isEmpty() && !opened.contains(port) && plan.port().isPresent()) {
-          seen =
-              "it listens on "
-                  + opened.stream().map(String::valueOf).collect(Collectors.joining(", "))
-                  + ", not on port "
-                  + port;
-        }
-        for (int candidate :
-            opened.contains(port)
-                ? Set.of(port)
-                : plan.port().isPresent() ? Set.<Integer>of() : opened) {
-          if (candidate == port
-              || USUAL_PORTS.contains(candidate)
-              || mayTry.computeIfAbsent(candidate, _ -> after(SIDE_DOOR_GRACE)).isDone()) {
-            HealthProbe.Answer answer = probe.ask(candidate, giveUp);
-            if (answer.healthy()) {
-              return candidate;
-            }
-            // The deadline may cut the last try short, and the one before it says more.
-            seen = giveUp.isDone() && seen.contains(" answered ") ? seen : answer.description();
-          }
-        }
-        Thread.sleep(POLL);
-      }
+        settings.getHealth().hasTimeout()
+            ? Times.toDuration(settings.getHealth().getTimeout())
+            : DEFAULT_TIMEOUT;
+    for (Service service : settings.getServicesList()) {
+      Startup startup = new Startup(name(service), ports, shim, log, service.getPort());
+      exits.add(
+          run(
+              service.getStart(),
+              service.getDirectory(),
+              with(service.hasPort() ? Map.of("PORT", "" + service.getPort()) : Map.of()),
+              log));
+      log.note(
+          name(service)
+              + " listens on port "
+              + startup.await(
+                  exits.getLast(),
+                  service.getPort(),
+                  true,
+                  timeout,
+                  (_, _) -> new HealthProbe.Answer(true, ""))
+              + ".");
     }
-    throw exit.isDone()
-        ? exitedEarly(log)
-        : new JobFailure(
-            FailureClass.FAILURE_CLASS_APP_UNHEALTHY,
-            "The application was not healthy after " + Times.format(timeout) + ": " + seen + ".");
+    Startup startup = new Startup("The application", ports, shim, log, port);
+    log.note("PORT=" + port);
+    exits.add(run(settings.getStart(), settings.getDirectory(), variables(), log));
+    try (HealthProbe probe = new HealthProbe(settings.getHealth())) {
+      int opened = startup.await(exits.getLast(), port, settings.hasPort(), timeout, probe::ask);
+      if (opened != port) {
+        log.note("The application listens on port " + opened + ", not on " + port + ".");
+      }
+      port = opened;
+      return port;
+    }
   }
 
-  private JobFailure exitedEarly(PhaseLog log)
+  private CompletableFuture<Integer> run(
+      String command, String directory, Map<String, String> environment, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
-    int code = codeOf(exit, FailureClass.FAILURE_CLASS_APP_EXITED);
     shim.drain();
-    return PORT_TAKEN.matcher(log.tail()).find()
-        ? new JobFailure(
-            FailureClass.FAILURE_CLASS_PORT_IN_USE,
-            "The start command " + exited(code) + ", saying that its port is in use.")
-        : new JobFailure(
-            FailureClass.FAILURE_CLASS_APP_EXITED,
-            "The start command " + exited(code) + " before the application was healthy.");
+    log.note(directory + "$ " + command.strip());
+    return shim.run(command, source.resolve(directory), environment);
   }
 
-  private static CompletableFuture<Boolean> after(Duration delay) {
-    return new CompletableFuture<Boolean>()
-        .completeOnTimeout(true, delay.toMillis(), TimeUnit.MILLISECONDS);
+  private String name(Service service) {
+    return service.getDirectory().isEmpty()
+        ? "Service " + (settings.getServicesList().indexOf(service) + 1)
+        : "The service in " + service.getDirectory();
   }
 
-  private static int codeOf(CompletableFuture<Integer> command, FailureClass ifKilled)
+  static int codeOf(CompletableFuture<Integer> command, FailureClass ifKilled)
       throws JobFailure, InterruptedException {
     try {
       return command.get();
@@ -178,7 +167,7 @@ public final class Application {
     }
   }
 
-  private static String exited(int code) {
+  static String exited(int code) {
     return "exited with code " + code + (code == 127 ? " (a command was not found)" : "");
   }
 }

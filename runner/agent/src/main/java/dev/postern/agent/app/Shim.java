@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.google.protobuf.ByteString;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
@@ -13,52 +14,48 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The agent's end of shim.sh. Commands run one at a time. All their output comes through one pipe,
- * which keeps standard output and standard error in order.
+ * The agent's end of shim.sh. Commands may run side by side. All their output comes through one
+ * pipe, which keeps standard output and standard error in order.
  */
 public final class Shim {
   private static final Duration POLL = Duration.ofMillis(5);
   private static final Duration START_LIMIT = Duration.ofSeconds(60);
+  private static final Pattern STATUS = Pattern.compile("(\\d{1,9}) (\\d{1,3})");
 
-  /** Linux's largest pipe by default: all that a finished command can have left in it. */
-  private static final int PIPE_BYTES = 1 << 20;
+  /** What a command printed. {@code code} is empty if it ran out of time or printed too much. */
+  public record Printed(Optional<Integer> code, ByteString output) {}
 
   private final Path directory;
   private final CompletableFuture<OutputStream> commands = new CompletableFuture<>();
-  private final byte[] buffer = new byte[64 * 1024];
-
-  /**
-   * Kept open for writing too, so that the pipe neither blocks on opening nor ends between
-   * commands.
-   */
-  private final RandomAccessFile outputPipe;
-
-  private final InputStream output;
-  private volatile CompletableFuture<Integer> running = new CompletableFuture<>();
+  private final OutputPipe output;
+  private final Map<Integer, CompletableFuture<Integer>> running = new ConcurrentHashMap<>();
+  private final AtomicInteger count = new AtomicInteger();
   private volatile boolean gone;
   private volatile boolean outOfMemory;
-  private int count;
 
   @GuardedBy("this")
-  private @Nullable PhaseLog log;
+  private Optional<PhaseLog> log = Optional.empty();
 
   private Shim(Path directory) throws IOException {
     this.directory = directory;
-    outputPipe = new RandomAccessFile(directory.resolve("output").toFile(), "rw");
-    output = new FileInputStream(outputPipe.getFD());
+    output = new OutputPipe(directory.resolve("output"));
   }
 
   public static Shim open(Path directory) throws IOException, InterruptedException {
@@ -66,6 +63,9 @@ public final class Shim {
     Shim shim = new Shim(directory);
     Thread.ofPlatform().daemon().name("shim statuses").start(shim::readStatuses);
     Thread.ofPlatform().daemon().name("shim output").start(shim::pump);
+    for (String program : List.of("postern-static", "static.cjs", "pnpm", "yarn")) {
+      Pipes.install(Shim.class, program, Files.createDirectories(directory.resolve("bin")));
+    }
     Pipes.install(Shim.class, "shim.sh", directory);
     return shim;
   }
@@ -73,7 +73,7 @@ public final class Shim {
   /** What was written before this call still goes to the earlier log. */
   public synchronized void sendOutputTo(PhaseLog next) {
     drain();
-    log = next;
+    log = Optional.of(next);
   }
 
   /**
@@ -84,18 +84,24 @@ public final class Shim {
       throws JobFailure, IOException, InterruptedException {
     StringBuilder script = new StringBuilder();
     variables.forEach((name, value) ->
-        script.append("export ").append(name).append('=').append(quote(value)).append('\n'));
-    // Where pip puts programs when the image cannot be written to.
-    script.append("export PATH=\"$PATH:$HOME/.local/bin\"\n");
-    script.append("cd ").append(quote(workingDirectory.toString())).append(" || exit\n");
+        script.append("export ").append(name).append('=').append(word(value)).append('\n'));
+    // The first is where pip puts programs when the image cannot be written to.
+    script
+        .append("export PATH=\"$PATH:$HOME/.local/bin\":")
+        .append(word(directory.resolve("bin").toString()))
+        .append('\n');
+    script.append("cd ").append(word(workingDirectory.toString())).append(" || exit\n");
+    script.append("[ ! -d .venv/bin ] || export PATH=\"$PWD/.venv/bin:$PATH\"\n");
     // As in a CI script, a command of several lines stops at the first that fails.
-    script.append("exec sh -ec ").append(quote(command)).append('\n');
-    Files.writeString(directory.resolve(++count + ".sh"), script);
-
+    script.append("exec sh -ec ").append(word(command)).append('\n');
+    int number = count.incrementAndGet();
+    Files.writeString(directory.resolve(number + ".sh"), script);
     CompletableFuture<Integer> exit = new CompletableFuture<>();
-    running = exit;
+    running.put(number, exit);
     try {
-      commands.get(START_LIMIT.toSeconds(), TimeUnit.SECONDS).write((count + "\n").getBytes(UTF_8));
+      commands
+          .get(START_LIMIT.toSeconds(), TimeUnit.SECONDS)
+          .write((number + "\n").getBytes(UTF_8));
     } catch (ExecutionException | TimeoutException | IOException _) {
       gone = true;
     }
@@ -105,6 +111,36 @@ public final class Shim {
           "The shell that runs the application's commands is not running.");
     }
     return exit;
+  }
+
+  /** Runs a command whose standard output goes to no log. */
+  public Printed capture(
+      String command,
+      Path workingDirectory,
+      Map<String, String> variables,
+      Duration limit,
+      int maxBytes)
+      throws JobFailure, IOException, InterruptedException {
+    Path pipe = directory.resolve(count.incrementAndGet() + ".out");
+    Pipes.create(directory, String.valueOf(pipe.getFileName()));
+    try (OutputPipe printed = new OutputPipe(pipe)) {
+      var exit =
+          run("exec >" + word(pipe.toString()) + "\n" + command, workingDirectory, variables)
+              .exceptionally(_ -> 137);
+      ByteString.Output bytes = ByteString.newOutput();
+      for (long start = System.nanoTime();
+          System.nanoTime() - start < limit.toNanos() && bytes.size() <= maxBytes;
+          Thread.sleep(POLL)) {
+        boolean ended = exit.isDone();
+        printed.drain((chunk, length) -> bytes.write(chunk, 0, length));
+        if (ended && bytes.size() <= maxBytes) {
+          return new Printed(Optional.of(exit.join()), bytes.toByteString());
+        }
+      }
+      return new Printed(Optional.empty(), bytes.toByteString());
+    } finally {
+      Files.delete(pipe);
+    }
   }
 
   /** True once the shim itself has ended. */
@@ -117,8 +153,9 @@ public final class Shim {
     return outOfMemory;
   }
 
-  private static String quote(String text) {
-    return "'" + text.replace("'", "'\\''") + "'";
+  /** The text as one word of a command, quoted if it needs to be. */
+  public static String word(String text) {
+    return text.matches("[\\w@.:/][\\w@.:/-]*") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   private void readStatuses() {
@@ -126,20 +163,30 @@ public final class Shim {
     try (OutputStream toShim = new FileOutputStream(directory.resolve("commands").toFile());
         InputStream statuses = new FileInputStream(directory.resolve("statuses").toFile())) {
       commands.complete(toShim);
-      int code = 0;
-      // Byte by byte and not by line: the application can write here too, and a line has no end.
+      StringBuilder line = new StringBuilder();
+      // Byte by byte: the application can write here too, and its line may have no end.
       for (int next = statuses.read(); next >= 0; next = statuses.read()) {
-        if (next == '\n') {
-          outOfMemory = code > 0xff;
-          running.complete(code & 0xff);
+        if (next == '\n' || line.length() > 20) {
+          ended(STATUS.matcher(line.toString()));
+          line.setLength(0);
+        } else {
+          line.append((char) next);
         }
-        code = next == '\n' ? 0 : (code * 10 + next - '0') & 0x1ff;
       }
     } catch (IOException e) {
       commands.completeExceptionally(e);
     }
     gone = true;
-    running.completeExceptionally(new IOException("the shim ended"));
+    running.values().forEach(exit -> exit.completeExceptionally(new IOException("the shim ended")));
+  }
+
+  private void ended(Matcher status) {
+    if (status.matches()) {
+      int code = Integer.parseInt(status.group(2));
+      outOfMemory = code > 0xff;
+      Optional.ofNullable(running.remove(Integer.valueOf(status.group(1))))
+          .ifPresent(exit -> exit.complete(code & 0xff));
+    }
   }
 
   private void pump() {
@@ -153,20 +200,12 @@ public final class Shim {
   /** Moves what is in the pipe now to the log, and says how much that was. */
   @CanIgnoreReturnValue
   public synchronized int drain() {
-    int moved = 0;
+    Optional<PhaseLog> current = log;
     try {
-      for (int waiting = output.available();
-          waiting > 0 && moved < PIPE_BYTES;
-          waiting = output.available()) {
-        int length = output.read(buffer, 0, Math.min(waiting, buffer.length));
-        moved += length;
-        if (log != null) {
-          log.write(buffer, length);
-        }
-      }
+      return output.drain((bytes, length) -> current.ifPresent(open -> open.write(bytes, length)));
     } catch (IOException | UncheckedIOException e) {
-      running.completeExceptionally(e);
+      running.values().forEach(exit -> exit.completeExceptionally(e));
+      return 0;
     }
-    return moved;
   }
 }

@@ -1,92 +1,77 @@
 package dev.postern.agent.browser;
 
-import com.microsoft.playwright.BrowserContext;
-import com.microsoft.playwright.Response;
-import dev.postern.agent.journal.PhaseLog;
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Finding;
+import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
+import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/**
- * What is wrong on any page, whatever the requirements say. It watches every page that they open.
- */
+/** Turns what all visits saw into one finding for each built-in check. */
 final class BuiltinChecks {
-  private static final int MAX_SHOWN = 5;
-
-  private final Site site;
-  private final PhaseLog log;
-  private final Set<String> serverErrors = new LinkedHashSet<>();
-  private final Set<String> exceptions = new LinkedHashSet<>();
+  private final Settings settings;
+  private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
+  private final SetMultimap<Builtin, String> evidence = LinkedHashMultimap.create();
   private boolean sawHome;
 
-  BuiltinChecks(Site site, PhaseLog log) {
-    this.site = site;
-    this.log = log;
+  BuiltinChecks(Settings settings) {
+    this.settings = settings;
   }
 
-  void watch(BrowserContext context) {
-    context.onResponse(this::answered);
-    context.onWebError(error -> {
-      String where = error.page() == null ? "a page" : site.show(error.page().url());
-      log.note("Uncaught on " + where + ": " + error.error());
-      remember(exceptions, "On " + where + ": " + site.excerpt(withoutStack(error.error())));
-    });
-  }
-
-  /** Playwright gives the message and then the stack, which repeats it. */
-  private static String withoutStack(String error) {
-    return error
-        .lines()
-        .takeWhile(line -> !line.matches("\\s+at .*"))
-        .distinct()
-        .collect(Collectors.joining("\n"));
-  }
-
-  private void answered(Response response) {
-    String path = site.show(response.url());
-    if (response.status() >= 400) {
-      log.note(response.request().method() + " " + path + " answered " + response.status());
-    }
-    if (response.request().isNavigationRequest() && path.startsWith("/")) {
-      sawHome |= path.equals("/");
-      if (response.status() >= 500) {
-        serverError("The page " + path + " answered " + response.status() + ".");
+  void add(Sightings sightings, List<String> pictures) {
+    sawHome |= sightings.sawHome();
+    for (Builtin check : Builtin.values()) {
+      for (String description : sightings.of(check)) {
+        if (add(check, description)) {
+          evidence.putAll(check, pictures);
+        }
       }
     }
   }
 
-  void serverError(String description) {
-    remember(serverErrors, description);
+  @CanIgnoreReturnValue
+  boolean add(Builtin check, String description) {
+    return problems.get(check).size() < Sightings.MAX_SHOWN && problems.put(check, description);
   }
 
-  private static void remember(Set<String> seen, String description) {
-    if (seen.size() < MAX_SHOWN) {
-      seen.add(description);
-    }
+  /** Evidence of the visit to the home page, which belongs to no requirement. */
+  void addHome(List<String> names) {
+    evidence.putAll(Builtin.SERVER_ERROR, names);
+    evidence.putAll(Builtin.UNCAUGHT_EXCEPTION, names);
   }
 
   boolean sawHome() {
     return sawHome;
   }
 
-  List<Finding> findings(List<String> evidence) {
-    return List.of(
-        finding(Builtin.SERVER_ERROR, serverErrors, evidence),
-        finding(Builtin.UNCAUGHT_EXCEPTION, exceptions, evidence));
-  }
-
-  private static Finding finding(Builtin check, Set<String> problems, List<String> evidence) {
-    return Finding.newBuilder()
-        .setId(check.id())
-        .setText(check.text())
-        .setBlocking(true)
-        .setVerdict(problems.isEmpty() ? Verdict.VERDICT_MET : Verdict.VERDICT_UNMET)
-        .setDetail(problems.isEmpty() ? "None was seen." : String.join("\n", problems))
-        .addAllEvidence(evidence)
-        .build();
+  /** {@code unmade} gives the reason for each check that could not be made. */
+  List<Finding> findings(Map<Builtin, String> unmade) {
+    return Stream.of(Builtin.values())
+        .filter(check ->
+            check.weightIn(settings) != Weight.WEIGHT_OFF
+                && (check != Builtin.PORT || problems.containsKey(check)))
+        .map(check ->
+            Finding.newBuilder()
+                .setId(check.id())
+                .setText(check.text())
+                .setBlocking(check.weightIn(settings) == Weight.WEIGHT_BLOCKING)
+                .setVerdict(
+                    problems.containsKey(check)
+                        ? Verdict.VERDICT_UNMET
+                        : unmade.containsKey(check)
+                            ? Verdict.VERDICT_UNVERIFIED
+                            : Verdict.VERDICT_MET)
+                .setDetail(
+                    problems.containsKey(check)
+                        ? String.join("\n", problems.get(check))
+                        : unmade.getOrDefault(check, "None was seen."))
+                .addAllEvidence(evidence.get(check))
+                .build())
+        .toList();
   }
 }

@@ -19,62 +19,71 @@ import java.util.stream.Stream;
  */
 final class Camera {
   static final String PASSWORD_FIELDS = "input[type=password]";
-  private static final int MAX_TEXT = 4 << 20;
+  static final int MAX_TEXT = 4 << 20;
+
+  private static final String FIELDS = "input, textarea, select";
   private static final String FIELD_TEXTS =
       "fields => fields.map(field => field.value + ' ' + (field.placeholder ?? ''))";
-  private static final String PAGE_TEXT =
-      """
-      () => {
-        const shadows = root => [...root.querySelectorAll('*')].flatMap(host => host.shadowRoot
-            ? [...host.shadowRoot.childNodes].map(node => node.textContent).concat(shadows(host.shadowRoot)) : []);
-        return [document.documentElement?.innerText ?? document.documentElement?.textContent ?? '', ...shadows(document)].join('\\n');
-      }\
-      """;
+  private static final String MASK = "#444c56";
 
   /** {@code shownText} is empty when the page has too much text to hand over. */
-  record Picture(ByteString png, Optional<String> shownText) {}
+  record Picture(ByteString png, Optional<String> shownText, List<Locator> covered) {}
 
   private Camera() {}
 
-  static Picture take(Tab tab, Site site, boolean fullPage) throws StepFailure {
-    if (!tab.isResponsive()) {
-      throw StepFailure.unmet("The page has stopped responding.");
-    }
-    List<String> secrets = site.secrets();
+  /** Of the element, if one is given. */
+  static Picture take(Tab tab, Site site, boolean fullPage, Optional<Locator> element)
+      throws StepFailure {
+    site.seen().cookies(tab.page().context());
     List<Locator> covered = new ArrayList<>();
     StringBuilder shown = new StringBuilder();
-    // A frame that has not begun to load has nothing to show, and would never answer.
-    for (Frame frame :
-        tab.page().frames().stream().filter(each -> !each.url().isEmpty()).toList()) {
-      covered.add(frame.locator(PASSWORD_FIELDS));
-      for (String selector : site.cover()) {
-        covered.add(checked(frame.locator("css=" + selector)));
-      }
-      // The comparison is made here: the page must not be told secrets that it does not have.
-      String text = String.valueOf(frame.evaluate(PAGE_TEXT));
-      within(text, secrets).map(frame::getByText).forEach(covered::add);
-      shown.append(text).append('\n');
-      Locator fields = frame.locator("input, textarea, select");
-      List<?> values = (List<?>) requireNonNull(fields.evaluateAll(FIELD_TEXTS));
-      for (int index = 0; index < values.size(); index++) {
-        if (within(String.valueOf(values.get(index)), secrets).findAny().isPresent()) {
-          covered.add(fields.nth(index));
-        }
-        shown.append(values.get(index)).append('\n');
-      }
+    for (Frame frame : tab.frames()) {
+      shown.append(tab.ask(() -> survey(frame, site, covered)));
     }
+    double timeout = (double) Tab.LONGEST_WAIT.toMillis();
     byte[] png =
-        tab.page()
-            .screenshot(
-                new Page.ScreenshotOptions()
-                    .setFullPage(fullPage)
-                    .setMask(covered)
-                    .setMaskColor("#444c56")
-                    .setAnimations(ScreenshotAnimations.DISABLED)
-                    .setTimeout((double) Tab.LONGEST_WAIT.toMillis()));
+        element.isPresent()
+            ? element
+                .get()
+                .screenshot(
+                    new Locator.ScreenshotOptions()
+                        .setMask(covered)
+                        .setMaskColor(MASK)
+                        .setAnimations(ScreenshotAnimations.DISABLED)
+                        .setTimeout(timeout))
+            : tab.page()
+                .screenshot(
+                    new Page.ScreenshotOptions()
+                        .setFullPage(fullPage)
+                        .setMask(covered)
+                        .setMaskColor(MASK)
+                        .setAnimations(ScreenshotAnimations.DISABLED)
+                        .setTimeout(timeout));
     return new Picture(
         ByteString.copyFrom(png),
-        Optional.of(shown.toString()).filter(text -> text.length() <= MAX_TEXT));
+        Optional.of(shown.toString()).filter(text -> text.length() <= MAX_TEXT),
+        covered);
+  }
+
+  /** Adds what must be covered in a frame, and returns the text that it shows. */
+  private static String survey(Frame frame, Site site, List<Locator> covered) throws StepFailure {
+    List<String> secrets = site.secrets();
+    for (String selector : site.cover()) {
+      covered.add(checked(frame.locator("css=" + selector)));
+    }
+    // The comparison is made here: the page must not be told secrets that it does not have.
+    StringBuilder shown = new StringBuilder(frame.evaluate(Scripts.SHOWN) + "\n");
+    within(shown.toString(), secrets).map(frame::getByText).forEach(covered::add);
+    Locator fields = frame.locator(FIELDS);
+    List<?> values = (List<?>) requireNonNull(fields.evaluateAll(FIELD_TEXTS));
+    covered.add(frame.locator(PASSWORD_FIELDS));
+    for (int index = 0; index < values.size(); index++) {
+      if (within(String.valueOf(values.get(index)), secrets).findAny().isPresent()) {
+        covered.add(fields.nth(index));
+      }
+      shown.append(values.get(index)).append('\n');
+    }
+    return shown.toString();
   }
 
   /** Throws for a selector that is not valid, which a screenshot's mask would pass over. */

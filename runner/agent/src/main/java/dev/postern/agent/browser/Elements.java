@@ -1,5 +1,6 @@
 package dev.postern.agent.browser;
 
+import com.google.common.base.Splitter;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
@@ -18,6 +19,19 @@ final class Elements {
   private Elements() {}
 
   static Locator locate(Page page, Element element) throws StepFailure {
+    Locator found = inPage(page, element);
+    for (String frame :
+        Splitter.on(">>")
+            .trimResults()
+            .omitEmptyStrings()
+            .splitToList(element.getFrame())
+            .reversed()) {
+      found = page.frameLocator(frame).locator(found);
+    }
+    return element.hasNth() ? found.nth(element.getNth() - 1) : found;
+  }
+
+  private static Locator inPage(Page page, Element element) throws StepFailure {
     boolean exact = element.getExact();
     Locator byText = page.getByText(element.getText(), new Page.GetByTextOptions().setExact(exact));
     Locator found;

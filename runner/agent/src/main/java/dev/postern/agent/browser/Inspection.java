@@ -1,62 +1,84 @@
 package dev.postern.agent.browser;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.PlaywrightException;
+import dev.postern.agent.app.Running;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
-import dev.postern.proto.Step;
 import dev.postern.proto.Verdict;
 import dev.postern.support.document.Labels;
+import dev.postern.support.job.Builtin;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.StepRules;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The review phase: each requirement in a fresh context, then the built-in checks. */
 public final class Inspection {
-  private final Site site;
-  private final Journal journal;
-  private final PhaseLog log;
-  private final Supplier<Optional<Integer>> appExitCode;
-  private final Consumer<Finding> findings;
-  private final BuiltinChecks checks;
+  private static final int MAX_TRIES = 3;
 
-  /** Findings are handed over one by one, so that a job that is stopped keeps those it has. */
-  public Inspection(
-      Site site,
-      Journal journal,
-      PhaseLog log,
-      Supplier<Optional<Integer>> appExitCode,
-      Consumer<Finding> findings) {
-    this.site = site;
-    this.journal = journal;
-    this.log = log;
-    this.appExitCode = appExitCode;
-    this.findings = findings;
-    this.checks = new BuiltinChecks(site, log);
+  private final Browser browser;
+  private final Site site;
+  private final Settings settings;
+  private final PhaseLog log;
+  private final Running application;
+  private final Evidence evidence;
+  private final Recorder recorder;
+  private final Logins logins;
+  private final BuiltinChecks checks;
+  private final Accessibility accessibility;
+  private boolean sawBrokenPage;
+
+  /** Something to do in a visit, which gives the finding its verdict. */
+  private interface Task {
+    void run(Visit visit, Sightings sightings, Finding.Builder finding)
+        throws JobFailure, IOException;
   }
 
-  public void run(Browser browser, Settings settings) throws JobFailure, IOException {
-    List<Requirement> requirements = settings.getRequirementsList();
-    Recorder recorder =
-        new Recorder(browser, site, journal, checks, Set.copyOf(settings.getRecordList()));
+  /** {@code files} are those that steps name. */
+  public Inspection(
+      Browser browser,
+      Site site,
+      Settings settings,
+      Map<String, Path> files,
+      Journal journal,
+      PhaseLog log,
+      Running application)
+      throws IOException {
+    this.browser = browser;
+    this.site = site;
+    this.settings = settings;
+    this.log = log;
+    this.application = application;
+    evidence = new Evidence(site, journal, new Studio(browser), new Inputs(files));
+    recorder = new Recorder(browser, evidence, Set.copyOf(settings.getRecordList()));
+    logins = new Logins(browser, settings, application, evidence, log);
+    checks = new BuiltinChecks(settings);
+    accessibility = new Accessibility(site);
+  }
+
+  /** Findings are handed over one by one, so that a job that is stopped keeps those it has. */
+  public void run(Consumer<Finding> findings) throws JobFailure, IOException {
     try {
-      for (int index = 0; index < requirements.size(); index++) {
+      for (int index = 0; index < settings.getRequirementsCount(); index++) {
         Finding finding =
             check(
-                recorder,
-                requirements.get(index),
-                ProjectFile.idOf(requirements.get(index), index));
+                settings.getRequirements(index),
+                ProjectFile.idOf(settings.getRequirements(index), index));
         log.note(
             finding.getId()
                 + " is "
@@ -65,88 +87,172 @@ public final class Inspection {
                 + finding.getDetail());
         findings.accept(finding);
       }
-      List<String> evidence = checks.sawHome() ? List.of() : visitHome(recorder);
-      appExitCode
-          .get()
-          .ifPresent(code ->
-              checks.serverError(
-                  "The application exited with code " + code + " during the review."));
-      checks.findings(evidence).forEach(findings);
+      if (!checks.sawHome()) {
+        log.note("Opening / for the built-in checks");
+        checks.addHome(
+            visit(Finding.newBuilder().setId("home").build(), StepRules.FIRST, this::openHome)
+                .getEvidenceList());
+      }
     } catch (PlaywrightException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
           "The browser failed: " + PlaywrightErrors.summary(e));
     }
+    application
+        .exitCode()
+        .ifPresent(code ->
+            checks.add(
+                Builtin.SERVER_ERROR,
+                "The application exited with code " + code + " during the review."));
+    if (settings.hasPort() && settings.getPort() != site.port()) {
+      checks.add(
+          Builtin.PORT,
+          "The port is set to "
+              + settings.getPort()
+              + ", but the application opened "
+              + site.port()
+              + ", where it was reviewed.");
+    }
+    checks
+        .findings(
+            accessibility
+                .gap(sawBrokenPage)
+                .map(why -> Map.of(Builtin.ACCESSIBILITY, why))
+                .orElse(Map.of()))
+        .forEach(findings);
   }
 
-  private Finding check(Recorder recorder, Requirement requirement, String id)
-      throws JobFailure, IOException {
-    Finding.Builder finding =
+  private Finding check(Requirement requirement, String id) throws JobFailure, IOException {
+    Finding blank =
         Finding.newBuilder()
             .setId(id)
             .setText(requirement.getText())
-            .setBlocking(!requirement.hasBlocking() || requirement.getBlocking());
+            .setBlocking(!requirement.hasBlocking() || requirement.getBlocking())
+            .build();
     int count = requirement.getStepsCount();
     if (count == 0) {
-      return finding
+      return blank.toBuilder()
           .setVerdict(Verdict.VERDICT_UNVERIFIED)
           .setDetail("It has no steps, and this runner has no model to work them out.")
           .build();
     }
-    Tab tab = recorder.open();
-    Steps steps = new Steps(tab, site, journal);
-    int taken = 0;
+    return visit(
+        blank,
+        requirement.getSteps(0).hasUser() ? requirement.getSteps(0).getUser() : StepRules.FIRST,
+        (visit, _, finding) -> {
+          Steps steps = new Steps(visit, site, evidence);
+          try {
+            steps.takeAll(requirement.getStepsList(), progress -> log.note(id + ", " + progress));
+            finding
+                .setVerdict(Verdict.VERDICT_MET)
+                .setDetail(count == 1 ? "Its step held." : "All " + count + " steps held.");
+          } catch (StepFailure e) {
+            finding.setVerdict(e.verdict()).setStep(steps.number()).setDetail(e.detail());
+            lookAfterFailure(visit.visitor().lastSeen());
+          }
+        });
+  }
+
+  /** The step may have failed because the one before it emptied the page. */
+  private void lookAfterFailure(Tab tab) {
     try {
-      for (Step step : requirement.getStepsList()) {
-        // The kind alone: a value could be a password, for a field that is never found.
-        log.note(
-            id + ", step " + ++taken + ": " + step.getActionCase().name().toLowerCase(Locale.ROOT));
-        steps.take(step);
-      }
-      finding
-          .setVerdict(Verdict.VERDICT_MET)
-          .setDetail(count == 1 ? "Its step held." : "All " + count + " steps held.");
-    } catch (StepFailure e) {
-      requireWorking(tab);
-      finding.setVerdict(e.verdict()).setStep(taken).setDetail(e.detail());
-      screenshotIfPossible(tab, steps, id + "-" + Labels.of(e.verdict()));
+      tab.requireSound();
+    } catch (StepFailure | PlaywrightException e) {
+      log.note(PlaywrightErrors.summary(e));
     }
-    return finding.addAllEvidence(steps.evidence()).addAllEvidence(recorder.close(tab, id)).build();
   }
 
   /** The built-in checks cover the home page even when no requirement opens it. */
-  private List<String> visitHome(Recorder recorder) throws JobFailure, IOException {
-    log.note("Opening / for the built-in checks");
-    Tab tab = recorder.open();
-    Steps steps = new Steps(tab, site, journal);
+  private void openHome(Visit visit, Sightings sightings, Finding.Builder unused) {
     try {
-      tab.open(site.absolute("/"));
+      visit.visitor().goTo(site.absolute("/"));
+    } catch (StepFailure e) {
+      log.note(e.detail());
     } catch (PlaywrightException e) {
-      requireWorking(tab);
       // An API may answer / with no content or with a file, which is no error.
       if (!PlaywrightErrors.summary(e).matches(".*(ERR_ABORTED|Download is starting).*")) {
-        checks.serverError("The page / did not load: " + PlaywrightErrors.summary(e));
+        sightings.add(
+            Builtin.SERVER_ERROR, "The page / did not load: " + PlaywrightErrors.summary(e));
       }
     }
-    screenshotIfPossible(tab, steps, "home");
-    return Stream.concat(steps.evidence().stream(), recorder.close(tab, "home").stream()).toList();
   }
 
-  private void screenshotIfPossible(Tab tab, Steps steps, String name)
-      throws JobFailure, IOException {
-    try {
-      if (!tab.isBlank()) {
-        steps.screenshot(name, false);
+  private Finding visit(Finding blank, String user, Task task) throws JobFailure, IOException {
+    for (int tries = 1; ; tries++) {
+      Finding.Builder finding = blank.toBuilder();
+      Sightings sightings = new Sightings(site, settings, log);
+      Visit visit = new Visit(site, user, name -> recorder.open(logins.of(name), sightings));
+      List<String> pictures;
+      try {
+        task.run(visit, sightings, finding);
+        requireWorking(visit);
+        pictures = conclude(visit, sightings, finding);
+      } finally {
+        for (Visitor visitor : browser.isConnected() ? visit.visitors() : List.<Visitor>of()) {
+          visit.evidence().addAll(recorder.close(visitor, blank.getId()));
+        }
       }
+      if (tries == MAX_TRIES
+          || !sightings.wereDisturbed()
+          || !(finding.hasStep() || sightings.hasProblems())) {
+        checks.add(sightings, pictures);
+        sawBrokenPage |=
+            Stream.of(Builtin.SERVER_ERROR, Builtin.ERROR_OVERLAY, Builtin.BLANK_PAGE)
+                .anyMatch(check -> !sightings.of(check).isEmpty());
+        return finding.addAllEvidence(visit.evidence()).build();
+      }
+      log.note(
+          "The dev server reloaded the page meanwhile, so " + blank.getId() + " is tried again.");
+      evidence.journal().discard(visit.evidence());
+    }
+  }
+
+  /** Returns the name of the closing picture, if one could be taken. */
+  private List<String> conclude(Visit visit, Sightings sightings, Finding.Builder finding)
+      throws JobFailure, IOException {
+    Tab tab = visit.visitor().lastSeen();
+    try {
+      if (tab.isReadable()) {
+        accessibility.check(tab, sightings);
+        Optional<String> tree = recorder.tree(tab);
+        if (tree.isPresent()) {
+          visit
+              .evidence()
+              .add(
+                  evidence
+                      .journal()
+                      .keep(
+                          finding.getId() + "-accessibility",
+                          ArtifactKind.ARTIFACT_KIND_ACCESSIBILITY,
+                          tree.get().getBytes(UTF_8),
+                          Optional.empty()));
+        }
+      }
+      if (finding.getVerdict() != Verdict.VERDICT_UNSPECIFIED) {
+        evidence.close(
+            visit,
+            finding.getId(),
+            finding.getVerdict(),
+            finding.getId()
+                + ": "
+                + Labels.of(finding.getVerdict())
+                + (finding.hasStep() ? " at step " + finding.getStep() : ""));
+      } else if (tab.isUnused()) {
+        return List.of();
+      } else {
+        evidence.screenshot(visit, finding.getId(), false);
+      }
+      return List.of(visit.evidence().getLast());
     } catch (StepFailure | PlaywrightException e) {
-      requireWorking(tab);
+      requireWorking(visit);
       log.note("No screenshot could be taken: " + PlaywrightErrors.summary(e));
+      return List.of();
     }
   }
 
   /** A dead renderer says nothing about the application, so it is a failure and not a finding. */
-  private static void requireWorking(Tab tab) throws JobFailure {
-    if (tab.isBroken()) {
+  private void requireWorking(Visit visit) throws JobFailure {
+    if (!browser.isConnected() || visit.visitors().stream().anyMatch(Visitor::hasCrashed)) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
           "The browser, or its process for the page, ended during the review.");

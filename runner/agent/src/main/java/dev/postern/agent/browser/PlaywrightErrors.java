@@ -23,4 +23,11 @@ public final class PlaywrightErrors {
         .matches(
             "(?s).*(while parsing (css )?selector|is not a valid (selector|XPath)|Unknown (key|engine)|Malformed selector|invalid URL|Invalid URL).*");
   }
+
+  /** True when the page or the element went away in the middle of a question. */
+  static boolean isOfPassingPage(Throwable error) {
+    return summary(error)
+        .matches(
+            "(?s).*(context was destroyed|Cannot find context|is navigating|[Ff]rame (was|got) detached|not attached).*");
+  }
 }

@@ -1,5 +1,7 @@
 package dev.postern.agent.browser;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Tracing;
@@ -9,8 +11,13 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Recording;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -19,66 +26,130 @@ final class Recorder {
   private final Browser browser;
   private final Site site;
   private final Journal journal;
-  private final BuiltinChecks checks;
+  private final Studio studio;
   private final Set<Recording> wanted;
   private final Optional<PhaseLog> console;
+  private final Map<BrowserContext, Take> takes = new HashMap<>();
 
-  Recorder(Browser browser, Site site, Journal journal, BuiltinChecks checks, Set<Recording> wanted)
-      throws IOException {
+  /** What is being recorded of one user. */
+  private static final class Take {
+    final Path har;
+    final List<Film> films = new ArrayList<>();
+    final StringBuilder shown = new StringBuilder();
+    boolean covered = true;
+
+    Take(Path har) {
+      this.har = har;
+    }
+  }
+
+  Recorder(Browser browser, Evidence evidence, Set<Recording> wanted) throws IOException {
     this.browser = browser;
-    this.site = site;
-    this.journal = journal;
-    this.checks = checks;
     this.wanted = wanted;
+    site = evidence.site();
+    journal = evidence.journal();
+    studio = evidence.studio();
     console =
         wanted.contains(Recording.RECORDING_CONSOLE)
             ? Optional.of(journal.open("console.log", ArtifactKind.ARTIFACT_KIND_CONSOLE))
             : Optional.empty();
   }
 
-  Tab open() {
+  Visitor open(Credentials credentials, Sightings sightings) {
+    Take take = new Take(journal.draft(".har"));
+    // Always recorded, because it is the one complete list of the headers that must be masked.
     BrowserContext context =
         browser.newContext(
-            new Browser.NewContextOptions()
-                .setViewportSize(1280, 720)
-                .setAcceptDownloads(false)
-                .setLocale("en-US")
-                // Always recorded, because it is the one complete list of the headers that must be
-                // masked.
-                .setRecordHarPath(journal.draft(".har"))
+            Visitor.options(credentials)
+                .setRecordHarPath(take.har)
                 .setRecordHarContent(
                     wanted.contains(Recording.RECORDING_HAR)
                         ? HarContentPolicy.EMBED
                         : HarContentPolicy.OMIT));
+    takes.put(context, take);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       // No film strip: nothing could be covered in its frames.
       context.tracing().start(new Tracing.StartOptions().setSnapshots(true).setScreenshots(false));
     }
-    checks.watch(context);
-    context.onRequest(request -> request.headers().forEach(site.seen()::header));
     console.ifPresent(log ->
         context.onConsoleMessage(message -> log.line(message.type() + ": " + message.text())));
-    return new Tab(browser, context);
+    boolean filmed = wanted.contains(Recording.RECORDING_VIDEO);
+    if (filmed) {
+      context.exposeFunction(
+          "__posternShown",
+          arguments -> {
+            take.covered &= arguments.length == 2 && Objects.equals(arguments[1], true);
+            take.shown.append(
+                take.covered && take.shown.length() <= Camera.MAX_TEXT ? arguments[0] + "\n" : "");
+            return true;
+          });
+      context.addInitScript(
+          "(%s)(%s, %s)"
+              .formatted(Scripts.read("filmed.js"), Scripts.literal(site.cover()), Scripts.SHOWN));
+    }
+    return new Visitor(
+        context,
+        site,
+        credentials,
+        sightings,
+        page -> {
+          if (filmed) {
+            take.films.add(new Film(page, journal));
+          }
+        });
+  }
+
+  /**
+   * The accessibility tree, if it is wanted. A password field's value is in it, as a known secret.
+   */
+  Optional<String> tree(Tab tab) throws StepFailure {
+    return wanted.contains(Recording.RECORDING_ACCESSIBILITY)
+        ? Optional.of(tab.ask(() -> tab.page().locator(":root").ariaSnapshot()))
+        : Optional.empty();
   }
 
   /** Returns the names of the recordings that it kept. */
-  List<String> close(Tab tab, String name) throws IOException {
-    BrowserContext context = tab.page().context();
+  List<String> close(Visitor visitor, String name) throws IOException {
+    BrowserContext context = visitor.context();
+    Take take = requireNonNull(takes.remove(context));
+    Path trace = journal.draft(".zip");
     site.seen().cookies(context);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
-      context.tracing().stop(new Tracing.StopOptions().setPath(journal.draft(".zip")));
+      context.tracing().stop(new Tracing.StopOptions().setPath(trace));
     }
     context.close();
-    site.seen().readHar(journal.draft(".har"));
-
+    site.seen().readHar(take.har);
     // Only now, when all the secrets in them are known.
     List<String> kept = new ArrayList<>();
+    if (!journal.hasRoomForRecordings()) {
+      journal.note("The recordings of " + name + " are not kept: the job has too many artifacts.");
+      return kept;
+    }
     if (wanted.contains(Recording.RECORDING_TRACE)) {
-      kept.add(
-          journal.keep(name + "-trace", ArtifactKind.ARTIFACT_KIND_TRACE, journal.draft(".zip")));
+      kept.add(journal.keep(name + "-trace", ArtifactKind.ARTIFACT_KIND_TRACE, trace));
     }
     if (wanted.contains(Recording.RECORDING_HAR)) {
-      kept.add(journal.keep(name, ArtifactKind.ARTIFACT_KIND_HAR, journal.draft(".har")));
+      kept.add(journal.keep(name, ArtifactKind.ARTIFACT_KIND_HAR, take.har));
+    }
+    Files.deleteIfExists(take.har);
+    if (!take.covered) {
+      journal.note(
+          "The video of "
+              + name
+              + " is not kept, because a selector that the runner's policy covers does not work.");
+      return kept;
+    }
+    for (Film film : take.films) {
+      Optional<byte[]> video = film.develop(studio);
+      if (video.isPresent()) {
+        kept.add(
+            journal.keep(
+                name,
+                ArtifactKind.ARTIFACT_KIND_VIDEO,
+                video.get(),
+                Optional.of(take.shown.toString())
+                    .filter(text -> text.length() <= Camera.MAX_TEXT)));
+      }
     }
     return kept;
   }

@@ -19,10 +19,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The credentials that pass through the browser, which nobody could list beforehand. */
 public final class SeenSecrets {
   private static final int MAX_CHARACTERS = 512 * 1024;
+  private static final Pattern TOKEN =
+      Pattern.compile("(?i)(?:token|jwt|secret|key)\"\\s*:\\s*\"([^\"]+)\"");
 
   @GuardedBy("this")
   private final Set<String> values = new LinkedHashSet<>();
@@ -41,6 +44,12 @@ public final class SeenSecrets {
 
   void password(String value) {
     add(value, Secrets.MIN_LENGTH);
+  }
+
+  /** An item of a browser's storage, which is often JSON with the token inside it. */
+  void stored(String value) {
+    cookie(value);
+    TOKEN.matcher(value).results().forEach(found -> cookie(found.group(1)));
   }
 
   void cookies(BrowserContext context) {

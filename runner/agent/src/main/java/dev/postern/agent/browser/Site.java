@@ -1,11 +1,16 @@
 package dev.postern.agent.browser;
 
+import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import dev.postern.proto.Auth;
+import dev.postern.proto.OptionsProto;
 import dev.postern.proto.Step;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -16,6 +21,14 @@ public final class Site {
   private static final Pattern HAS_SCHEME = Pattern.compile("(?s)[A-Za-z][A-Za-z0-9+.-]*:.*");
   private static final int EXCERPT = 300;
 
+  /**
+   * Names are reshaped into file names, after which masking would not know a secret. The last two
+   * are read later.
+   */
+  private static final Set<String> LITERAL =
+      Set.of("screenshot", "image", "file", "files", "tab", "user", "command", "verify");
+
+  private final int port;
   private final String origin;
   private final boolean allowOtherOrigins;
   private final Map<String, String> variables;
@@ -30,12 +43,28 @@ public final class Site {
       List<String> known,
       SeenSecrets seen,
       List<String> cover) {
-    this.origin = "http://" + address;
+    this.port = address.getPort();
+    this.origin = originOf("http://" + address);
     this.allowOtherOrigins = allowOtherOrigins;
     this.variables = variables;
     this.known = known;
     this.seen = seen;
     this.cover = cover;
+  }
+
+  String origin() {
+    return origin;
+  }
+
+  int port() {
+    return port;
+  }
+
+  /** As a browser writes it. */
+  static String originOf(String url) {
+    return Ascii.toLowerCase(url)
+        .replaceFirst("(?s)^(\\w+://)(?:[^/?#\\\\]*@)?([^/?#\\\\]*).*", "$1$2")
+        .replaceFirst("^(http://.*):80$|^(https://.*):443$", "$1$2");
   }
 
   List<String> secrets() {
@@ -79,37 +108,68 @@ public final class Site {
     return url.equals(origin) || url.startsWith(origin + "/");
   }
 
-  /** Replaces ${NAME} in all of a step's texts. $${NAME} stands for itself. */
-  Step expand(Step step) throws StepFailure {
-    // A screenshot's name is reshaped into a file name, after which masking would not know a
-    // secret.
-    return step.hasScreenshot() ? step : (Step) expandAll(step);
+  /**
+   * Replaces ${NAME} in a step's texts, from what earlier steps saved or else from the job.
+   * $${NAME} stands for itself.
+   */
+  Step expand(Step step, Map<String, String> saved) throws StepFailure {
+    return (Step) expandAll(step, saved);
   }
 
-  private Message expandAll(Message message) throws StepFailure {
+  Auth expand(Auth auth) throws StepFailure {
+    return (Auth) expandAll(auth, Map.of());
+  }
+
+  private Message expandAll(Message message, Map<String, String> saved) throws StepFailure {
     Message.Builder expanded = message.toBuilder();
-    for (Map.Entry<FieldDescriptor, Object> field : message.getAllFields().entrySet()) {
-      switch (field.getValue()) {
-        case String text -> expanded.setField(field.getKey(), expandText(text));
-        case Message inner -> expanded.setField(field.getKey(), expandAll(inner));
-        default -> {}
+    for (Map.Entry<FieldDescriptor, Object> entry : message.getAllFields().entrySet()) {
+      FieldDescriptor field = entry.getKey();
+      if (LITERAL.contains(field.getName())) {
+        continue;
+      }
+      if (entry.getValue() instanceof List<?> items) {
+        expanded.clearField(field);
+        for (Object item : items) {
+          expanded.addRepeatedField(field, expandValue(item, saved));
+        }
+      } else if (field.getOptions().getExtension(OptionsProto.jsonText)) {
+        // A reference can stand only inside a string, where a quote in the value must not end it.
+        expanded.setField(
+            field,
+            expandText(
+                (String) entry.getValue(),
+                saved,
+                value -> Scripts.literal(value).replaceAll("^\"|\"$", "")));
+      } else {
+        expanded.setField(field, expandValue(entry.getValue(), saved));
       }
     }
     return expanded.build();
   }
 
-  private String expandText(String text) throws StepFailure {
+  private Object expandValue(Object value, Map<String, String> saved) throws StepFailure {
+    return switch (value) {
+      case String text -> expandText(text, saved, plain -> plain);
+      case Message inner -> expandAll(inner, saved);
+      default -> value;
+    };
+  }
+
+  private String expandText(String text, Map<String, String> saved, UnaryOperator<String> escape)
+      throws StepFailure {
     Matcher reference = VARIABLE.matcher(text);
     StringBuilder expanded = new StringBuilder();
     while (reference.find()) {
       String value =
           reference.group(1).isEmpty()
-              ? variables.get(reference.group(2))
+              ? saved.containsKey(reference.group(2))
+                  ? saved.get(reference.group(2))
+                  : variables.get(reference.group(2))
               : reference.group().substring(1);
       if (value == null) {
         throw StepFailure.unverified("The job has no variable " + reference.group(2) + ".");
       }
-      reference.appendReplacement(expanded, Matcher.quoteReplacement(value));
+      reference.appendReplacement(expanded, Matcher.quoteReplacement(escape.apply(value)));
     }
     return reference.appendTail(expanded).toString();
   }

@@ -1,193 +1,220 @@
 package dev.postern.agent.browser;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.microsoft.playwright.APIResponse;
+import com.google.common.base.Ascii;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
-import com.microsoft.playwright.TimeoutError;
-import com.microsoft.playwright.options.RequestOptions;
-import dev.postern.agent.journal.Journal;
-import dev.postern.proto.Element;
-import dev.postern.proto.Press;
-import dev.postern.proto.Request;
+import com.microsoft.playwright.options.ColorScheme;
 import dev.postern.proto.Step;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.StepRules;
+import dev.postern.support.job.StepValues;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Takes one requirement's steps. A new kind of step is a message in settings.proto and a case here.
+ * Takes steps in order. A new kind of step is a message in steps.proto, a rule in StepRules and a
+ * case here.
  */
 final class Steps {
-  private static final int MAX_REDIRECTS = 10;
-  private static final int MAX_BODY_BYTES = 16 << 20;
+  private static final Set<Step.ActionCase> NEED_NO_PAGE =
+      EnumSet.of(
+          Step.ActionCase.GOTO,
+          Step.ActionCase.REQUEST,
+          Step.ActionCase.TAB,
+          Step.ActionCase.USER,
+          Step.ActionCase.VIEWPORT,
+          Step.ActionCase.COLOR_SCHEME,
+          Step.ActionCase.DIALOG);
+  private static final Set<Step.ActionCase> OPEN_NO_DIALOG =
+      EnumSet.of(
+          Step.ActionCase.EXPECT,
+          Step.ActionCase.SCREENSHOT,
+          Step.ActionCase.COMPARE,
+          Step.ActionCase.REQUEST,
+          Step.ActionCase.TAB,
+          Step.ActionCase.USER);
 
-  private final Tab tab;
+  private final Visit visit;
   private final Site site;
-  private final Journal journal;
-  private final Expectations expectations;
-  private final List<String> evidence = new ArrayList<>();
+  private final Evidence evidence;
+  private final Actions actions;
+  private final Set<String> arrived = new HashSet<>();
+  private int number;
 
-  Steps(Tab tab, Site site, Journal journal) {
-    this.tab = tab;
+  Steps(Visit visit, Site site, Evidence evidence) {
+    this.visit = visit;
     this.site = site;
-    this.journal = journal;
-    this.expectations = new Expectations(tab, site);
+    this.evidence = evidence;
+    actions = new Actions(visit, site);
   }
 
-  List<String> evidence() {
-    return List.copyOf(evidence);
+  /** Of the step that was taken last, from 1. */
+  int number() {
+    return number;
   }
 
-  void take(Step written) throws StepFailure, IOException {
-    Step step = site.expand(written);
-    // Before each step too, so that a job that is stopped in this one still has them masked.
-    site.seen().cookies(tab.page().context());
+  void takeAll(List<Step> steps, Consumer<String> progress)
+      throws StepFailure, JobFailure, IOException {
+    List<Integer> awaited = new ArrayList<>();
+    for (int index = 0; index < steps.size(); index++) {
+      Step step = steps.get(index);
+      if (OPEN_NO_DIALOG.contains(step.getActionCase())) {
+        checkDialogs(steps, awaited);
+      }
+      for (int next = step.hasDialog() ? index : index + 1;
+          next < steps.size() && steps.get(next).hasDialog();
+          next++) {
+        number = next + 1;
+        visit.dialogs().expect(next, site.expand(steps.get(next), visit.saved()).getDialog());
+      }
+      number = index + 1;
+      // The kind alone: a value could be a password, for a field that is never found.
+      progress.accept("step " + number + ": " + StepRules.kind(step));
+      take(step);
+      if (step.hasDialog()) {
+        awaited.add(index);
+      }
+      if (!step.hasDialog() || visit.dialogs().hasOpened(index)) {
+        checkDialogs(steps, awaited);
+      }
+    }
+    checkDialogs(steps, awaited);
+    number = steps.size();
     try {
-      if (tab.isBlank() && !step.hasGoto() && !step.hasRequest()) {
-        tab.open(site.url("/"));
+      visit.visitor().lastSeen().requireSound();
+    } catch (PlaywrightException e) {
+      throw StepFailure.unmet(
+          "The page could not be read after the last step: " + PlaywrightErrors.summary(e));
+    }
+  }
+
+  private void checkDialogs(List<Step> steps, List<Integer> awaited) throws StepFailure {
+    for (int index : awaited) {
+      number = index + 1;
+      visit
+          .dialogs()
+          .check(
+              index,
+              site.expand(steps.get(index), visit.saved()).getDialog(),
+              steps.get(index).getDialog(),
+              visit.tab());
+    }
+    awaited.clear();
+  }
+
+  private void take(Step written) throws StepFailure, JobFailure, IOException {
+    Step step = site.expand(written, visit.saved());
+    // Before each step too, so that a job that is stopped in this one still has them masked.
+    site.seen().cookies(visit.visitor().context());
+    try {
+      if (visit.tab().isUnused() && !NEED_NO_PAGE.contains(step.getActionCase())) {
+        goTo("/");
       }
-      switch (step.getActionCase()) {
-        case GOTO -> tab.open(site.url(step.getGoto().getPath()));
-        case CLICK ->
-            act(
-                step.getClick().getElement(),
-                written.getClick().getElement(),
-                "click",
-                Locator::click);
-        case FILL ->
-            act(
-                step.getFill().getElement(),
-                written.getFill().getElement(),
-                "fill",
-                field -> fill(field, step.getFill().getValue()));
-        case PRESS -> press(step.getPress(), written.getPress());
-        case EXPECT -> expectations.check(step.getExpect(), written.getExpect());
-        case REQUEST -> request(step.getRequest(), written.getRequest());
-        case SCREENSHOT ->
-            screenshot(step.getScreenshot().getName(), step.getScreenshot().getFullPage());
-        case ACTION_NOT_SET -> throw StepFailure.unverified("This runner does not know the step.");
-      }
+      dispatch(step, written);
     } catch (PlaywrightException e) {
       String detail =
-          "The "
-              + written.getActionCase().name().toLowerCase(Locale.ROOT)
-              + " step failed: "
-              + PlaywrightErrors.summary(e);
+          "The " + StepRules.kind(written) + " step failed: " + PlaywrightErrors.summary(e);
       throw PlaywrightErrors.isFaultOfStep(e)
           ? StepFailure.unverified(detail)
           : StepFailure.unmet(detail);
     }
   }
 
-  void screenshot(String name, boolean fullPage) throws StepFailure, IOException {
-    site.seen().cookies(tab.page().context());
-    Camera.Picture picture = Camera.take(tab, site, fullPage);
-    evidence.add(journal.screenshot(name, picture.png().toByteArray(), picture.shownText()));
-  }
-
-  private void act(Element element, Element written, String verb, Consumer<Locator> action)
-      throws StepFailure {
-    Locator all = Elements.locate(tab.page(), element);
-    String described = Elements.describe(written);
-    expectations.awaitVisible(all, described);
-    Locator target = Elements.visible(all);
-    int matches = target.count();
-    if (matches > 1) {
-      throw StepFailure.unmet(
-          "Expected one element with "
-              + described
-              + " to "
-              + verb
-              + ", but "
-              + matches
-              + " match. Name it more exactly.");
-    }
-    tab.awaitHydration(target);
-    try {
-      action.accept(target);
-    } catch (TimeoutError e) {
-      // The click itself is over once Playwright only waits for the page that it led to.
-      if (!String.valueOf(e.getMessage()).contains("waiting for scheduled navigations")) {
-        throw StepFailure.unmet(
-            "Could not "
-                + verb
-                + " the element with "
-                + described
-                + ": it stayed disabled, read-only, covered or moving.");
+  private void dispatch(Step step, Step written) throws StepFailure, JobFailure, IOException {
+    switch (step.getActionCase()) {
+      case GOTO -> goTo(step.getGoto().getPath());
+      case RELOAD -> move(Page::reload);
+      case BACK -> move(Page::goBack);
+      case FORWARD -> move(Page::goForward);
+      case CLICK -> actions.click(step.getClick(), written.getClick());
+      case FILL ->
+          actions.fill(
+              step.getFill().getElement(),
+              written.getFill().getElement(),
+              step.getFill().getValue());
+      case PRESS -> actions.press(step.getPress(), written.getPress());
+      case SELECT -> actions.select(step.getSelect(), written.getSelect());
+      case CHECK ->
+          actions.act(
+              step.getCheck().getElement(),
+              written.getCheck().getElement(),
+              "check",
+              Locator::check);
+      case UNCHECK ->
+          actions.act(
+              step.getUncheck().getElement(),
+              written.getUncheck().getElement(),
+              "uncheck",
+              Locator::uncheck);
+      case HOVER ->
+          actions.act(
+              step.getHover().getElement(),
+              written.getHover().getElement(),
+              "hover over",
+              Locator::hover);
+      case UPLOAD ->
+          actions.upload(
+              step.getUpload().getElement(),
+              written.getUpload().getElement(),
+              evidence.inputs().uploads(step));
+      case DRAG -> actions.drag(step.getDrag(), written.getDrag());
+      case EXPECT -> new Expectations(visit, site).check(step.getExpect(), written.getExpect());
+      case REQUEST -> new Requests(visit, site).check(step.getRequest(), written.getRequest());
+      case SCREENSHOT ->
+          evidence.screenshot(
+              visit, step.getScreenshot().getName(), step.getScreenshot().getFullPage());
+      case COMPARE ->
+          new Designs(visit, site, evidence).check(step.getCompare(), written.getCompare());
+      case TAB -> {
+        visit.pointAtNothing();
+        visit.visitor().switchTo(step.getTab());
       }
-    }
-    tab.settle();
-  }
-
-  private void fill(Locator field, String value) {
-    if (field.and(tab.page().locator(Camera.PASSWORD_FIELDS)).count() > 0) {
-      site.seen().password(value);
-    }
-    field.fill(value);
-  }
-
-  private void press(Press press, Press written) throws StepFailure {
-    if (press.hasElement()) {
-      act(
-          press.getElement(),
-          written.getElement(),
-          "press a key in",
-          element -> element.press(press.getKey()));
-    } else {
-      tab.page().keyboard().press(press.getKey());
-      tab.settle();
-    }
-  }
-
-  private void request(Request request, Request written) throws StepFailure {
-    String method = request.hasMethod() ? request.getMethod().toUpperCase(Locale.ROOT) : "GET";
-    APIResponse response =
-        tab.page()
-            .request()
-            .fetch(
-                site.url(request.getPath()),
-                RequestOptions.create()
-                    .setMethod(method)
-                    .setTimeout((double) Tab.LONGEST_WAIT.toMillis())
-                    .setMaxRedirects(request.getStatus() / 100 == 3 ? 0 : MAX_REDIRECTS));
-    site.seen().cookies(tab.page().context());
-    String call = method + " " + written.getPath();
-    try {
-      if (request.hasStatus()
-          ? response.status() != request.getStatus()
-          : response.status() >= 400) {
-        throw StepFailure.unmet(
-            "Expected "
-                + call
-                + " to answer "
-                + (request.hasStatus() ? request.getStatus() : "below 400")
-                + ", but it answered "
-                + response.status()
-                + ".");
+      case USER -> {
+        visit.pointAtNothing();
+        visit.become(step.getUser());
       }
-      if (request.hasContains()) {
-        byte[] bytes = response.body();
-        if (bytes.length > MAX_BODY_BYTES) {
-          throw StepFailure.unverified(
-              "The answer to " + call + " is larger than the limit of 16 MiB.");
-        }
-        String body = new String(bytes, UTF_8);
-        if (!body.contains(request.getContains())) {
-          throw StepFailure.unmet(
-              "Expected the answer to "
-                  + call
-                  + " to contain \""
-                  + written.getContains()
-                  + "\", but it is"
-                  + (body.isBlank() ? " empty." : ": " + site.excerpt(body)));
-        }
+      case VIEWPORT -> {
+        StepValues.Size size = StepValues.size(step.getViewport()).orElseThrow();
+        visit.visitor().prefer(page -> page.setViewportSize(size.width(), size.height()));
       }
-    } finally {
-      response.dispose();
+      case COLOR_SCHEME ->
+          visit
+              .visitor()
+              .prefer(page ->
+                  page.emulateMedia(
+                      new Page.EmulateMediaOptions()
+                          .setColorScheme(
+                              ColorScheme.valueOf(
+                                  Ascii.toUpperCase(Labels.of(step.getColorScheme()))))));
+      case DIALOG -> {}
+      case ACTION_NOT_SET -> throw StepFailure.unverified("This runner does not know the step.");
+    }
+  }
+
+  private void goTo(String path) throws StepFailure, JobFailure {
+    visit.pointAtNothing();
+    visit.visitor().goTo(site.url(path));
+    if (arrived.add(visit.user())
+        && visit.tab().status() == 401
+        && !visit.visitor().credentials().equals(Credentials.NONE)) {
+      throw Logins.failure(
+          visit.user(),
+          "The first page, " + site.show(visit.tab().page().url()) + ", answered 401.");
+    }
+  }
+
+  private void move(Consumer<Page> move) throws StepFailure {
+    visit.pointAtNothing();
+    visit.tab().navigate(move);
+    if (visit.tab().isUnused()) {
+      throw StepFailure.unmet("There is no page to go back to.");
     }
   }
 }

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The checkout phase. It ends before any of the branch's code runs. */
 public final class Checkout {
@@ -28,7 +29,10 @@ public final class Checkout {
   /** A new pod's network can take some seconds to work. */
   private static final int POD_RETRIES = 7;
 
+  private final Assignment assignment;
   private final GitSource source;
+  private final Git git;
+  private final Path uploads;
   private final List<RepositoryPattern> admitted;
   private final Fetcher fetcher;
   private final PhaseLog log;
@@ -44,13 +48,9 @@ public final class Checkout {
     Path scratch = Files.createDirectories(surroundings.layout().agent().resolve("git"));
     Map<String, String> environment = new HashMap<>(surroundings.environment());
     environment.putAll(Transports.prepare(assignment.getGitCredentials(), network, scratch));
-    Git git =
-        new Git(
-            environment,
-            RepositoryUrl.parse(source.getUrl()),
-            assignment.getGitCredentials(),
-            scratch,
-            log);
+    this.assignment = assignment;
+    uploads = Snapshots.directory(surroundings.layout());
+    git = new Git(environment, source.getUrl(), assignment.getGitCredentials(), scratch, log);
     fetcher =
         new Fetcher(
             git,
@@ -61,6 +61,28 @@ public final class Checkout {
   }
 
   public Repository into(Path target) throws JobFailure, IOException, InterruptedException {
+    Repository repository =
+        assignment.hasSnapshot()
+            ? uploaded(assignment.getSnapshot().getId()).orElseThrow()
+            : fetched();
+    write(repository, target.toRealPath(), target.toRealPath(), 0);
+    log.note("Checked out " + repository.commit());
+    return repository;
+  }
+
+  private Optional<Repository> uploaded(String id)
+      throws JobFailure, IOException, InterruptedException {
+    return id.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Snapshots.commit(git, uploads.resolve(id)));
+  }
+
+  /** The designs and other files that came with the job's own requirements. */
+  public Optional<Repository> filesOfTheJob() throws JobFailure, IOException, InterruptedException {
+    return uploaded(assignment.getFiles());
+  }
+
+  private Repository fetched() throws JobFailure, IOException, InterruptedException {
     Repository repository = fetcher.fetch(source.getUrl(), source.getRef());
     namedOwnRef = repository.wasBranchOrTag();
     String commit = Ascii.toLowerCase(source.getCommit());
@@ -77,8 +99,6 @@ public final class Checkout {
       }
       repository = fetcher.fetch(source.getUrl(), commit);
     }
-    write(repository, target.toRealPath(), target.toRealPath(), 0);
-    log.note("Checked out " + repository.commit());
     return repository;
   }
 
@@ -99,9 +119,11 @@ public final class Checkout {
     return fetcher.heads(source.getUrl());
   }
 
-  /** The base commit, which is read but never checked out. */
-  public Repository base() throws JobFailure, IOException, InterruptedException {
-    return fetcher.fetch(source.getUrl(), source.getBase());
+  /** The base, if the job has one. None of its code runs. */
+  public Optional<Repository> base() throws JobFailure, IOException, InterruptedException {
+    return source.getBase().isEmpty()
+        ? uploaded(assignment.getSnapshot().getBase())
+        : Optional.of(fetcher.fetch(source.getUrl(), source.getBase()));
   }
 
   private void write(Repository repository, Path target, Path root, int depth)

@@ -12,6 +12,7 @@ import dev.postern.support.Programs;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryUrl;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class Git {
 
   Git(
       Map<String, String> inherited,
-      RepositoryUrl url,
+      String url,
       GitCredentials credentials,
       Path scratch,
       PhaseLog log) {
@@ -92,7 +93,7 @@ final class Git {
     if (!credentials.getToken().isEmpty()) {
       // A helper for one origin. Unlike an extra header, it does not follow a redirect to another.
       configure("credential.helper", "");
-      configure("credential." + url.origin() + ".helper", HELPER);
+      configure("credential." + RepositoryUrl.parse(url).origin() + ".helper", HELPER);
       environment.put("POSTERN_GIT_USERNAME", credentials.getUsername());
       environment.put("POSTERN_GIT_TOKEN", credentials.getToken());
     }
@@ -129,7 +130,26 @@ final class Git {
     return answer;
   }
 
+  /** Writes git's standard input. */
+  interface Input {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  void feed(Path metadata, Input input, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    Answer answer = run(metadata, metadata, input, arguments);
+    if (!answer.succeeded()) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_CHECKOUT_FAILED, "git failed: " + answer.reason());
+    }
+  }
+
   Answer run(Path metadata, Path workTree, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    return run(metadata, workTree, _ -> {}, arguments);
+  }
+
+  private Answer run(Path metadata, Path workTree, Input input, String... arguments)
       throws JobFailure, IOException, InterruptedException {
     Path program =
         Programs.find("git", environment)
@@ -156,8 +176,10 @@ final class Git {
     builder.environment().clear();
     builder.environment().putAll(environment);
     Process process = builder.start();
-    process.getOutputStream().close();
     try {
+      try (OutputStream out = process.getOutputStream()) {
+        input.writeTo(out);
+      }
       int exitCode = process.waitFor();
       byte[] said = Files.readAllBytes(errors);
       log.write(said, said.length);

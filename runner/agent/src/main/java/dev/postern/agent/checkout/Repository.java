@@ -64,9 +64,7 @@ public final class Repository {
   public Optional<Settings> projectFile(String nameSuffix)
       throws JobFailure, IOException, InterruptedException {
     List<Entry> found =
-        entries("-l").stream()
-            .filter(entry -> entry.path().matches("(?i)postern\\.ya?ml"))
-            .toList();
+        entries("-l").stream().filter(entry -> ProjectFile.isNamed(entry.path())).toList();
     if (found.isEmpty()) {
       return Optional.empty();
     }
@@ -91,6 +89,13 @@ public final class Repository {
     } catch (InvalidInputException e) {
       throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_CONFIG, e.getMessage());
     }
+  }
+
+  /** For reading its files, without its submodules. */
+  public Path writeInto(Path directory, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    writeFiles(Files.createDirectories(directory), log);
+    return directory;
   }
 
   void writeFiles(Path target, PhaseLog log) throws JobFailure, IOException, InterruptedException {

@@ -10,6 +10,7 @@ import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.Workload;
+import dev.postern.support.Ids;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +30,8 @@ import java.util.stream.Stream;
  * The job's events and files, kept until the sandbox goes. Nothing is added after the last event.
  */
 public final class Journal {
+  private static final int MAX_WITH_RECORDINGS = 1200;
+
   private final Path directory;
   private final Signal added = new Signal();
 
@@ -83,6 +87,10 @@ public final class Journal {
     add(FollowResponse.newBuilder().setPlanned(workload));
   }
 
+  public synchronized void serving(int port) {
+    add(FollowResponse.newBuilder().setServing(port));
+  }
+
   public synchronized Phase phase() {
     return phase;
   }
@@ -106,14 +114,14 @@ public final class Journal {
   }
 
   /** Returns the name that it got. {@code shownText} is what the page showed, if that is known. */
-  public synchronized String screenshot(String wantedName, byte[] image, Optional<String> shownText)
+  public synchronized String keep(
+      String wantedName, ArtifactKind kind, byte[] content, Optional<String> shownText)
       throws IOException {
-    File.Builder file =
-        named(wantedName, ArtifactKind.ARTIFACT_KIND_SCREENSHOT).setSize(image.length);
-    Files.write(directory.resolve(file.getName()), image);
+    File.Builder file = named(wantedName, kind).setSize(content.length);
+    Files.write(directory.resolve(file.getName()), content);
     if (shownText.isPresent()) {
       Files.write(
-          directory.resolve(file.setShownText(file.getName() + ".txt").getShownText()),
+          directory.resolve(file.setShownText("." + file.getName() + ".shown").getShownText()),
           shownText.get().getBytes(UTF_8));
     }
     evidence.add(file.build());
@@ -131,7 +139,20 @@ public final class Journal {
 
   /** Where a recording may be written until it is kept. No artifact has such a name. */
   public Path draft(String extension) {
-    return directory.resolve(".draft" + extension);
+    return directory.resolve(".draft-" + Ids.next() + extension);
+  }
+
+  /** For the evidence of a try that does not count. */
+  public synchronized void discard(Collection<String> names) throws IOException {
+    evidence.removeIf(file -> names.contains(file.getName()));
+    for (String name : names) {
+      Files.deleteIfExists(directory.resolve(name));
+    }
+  }
+
+  /** False once more recordings would leave no room for the screenshots. */
+  public synchronized boolean hasRoomForRecordings() {
+    return evidence.size() < MAX_WITH_RECORDINGS;
   }
 
   private synchronized File.Builder named(String wantedName, ArtifactKind kind) {

@@ -1,20 +1,11 @@
 package dev.postern.agent.plan;
 
-import dev.postern.proto.Health;
-import java.nio.file.Path;
-import java.util.Map;
-import java.util.Optional;
+import dev.postern.proto.Settings;
 
 /**
  * How to run the application.
  *
- * @param setup empty for none
- * @param port the port that the settings fix, if they do
+ * @param settings with directory, setup and start filled in
+ * @param detected a sentence on what was detected; empty if nothing was
  */
-public record Plan(
-    Path directory,
-    String setup,
-    String start,
-    Optional<Integer> port,
-    Health health,
-    Map<String, String> variables) {}
+public record Plan(Settings settings, RuntimeWish runtime, String detected) {}

@@ -1,18 +1,31 @@
 package dev.postern.agent.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.storage.TextFiles;
+import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Reads the checkout without following a link out of it. Only for use before its code has run. */
+/**
+ * Reads the checkout without following a link out of it. Only for use before its code has run.
+ * Directories are named from the root, which is "".
+ */
 public final class ProjectFiles {
   private static final int MAX_BYTES = 4 << 20;
+  private static final int MAX_LISTED = 500;
+  private static final Set<String> NOT_OWN =
+      Set.of("node_modules", "venv", "env", "site-packages", "__pycache__");
 
   private final Path root;
 
@@ -20,40 +33,92 @@ public final class ProjectFiles {
     this.root = root.toRealPath();
   }
 
-  Path directory(String relative) throws JobFailure, IOException {
-    return inside(root.resolve(relative))
-        .filter(Files::isDirectory)
-        .orElseThrow(() ->
-            new JobFailure(
-                FailureClass.FAILURE_CLASS_INVALID_CONFIG,
-                "directory: the repository has no directory \"" + relative + "\"."));
+  static String join(String directory, String name) {
+    return directory.isEmpty() ? name : directory + "/" + name;
   }
 
-  Optional<String> text(Path file) throws IOException {
-    Optional<Path> real = inside(file).filter(Files::isRegularFile);
+  /** The directory, and then each above it. */
+  static List<String> upFrom(String directory) {
+    return Stream.concat(
+            Stream.iterate(
+                directory,
+                each -> !each.isEmpty(),
+                each -> each.substring(0, Math.max(0, each.lastIndexOf('/')))),
+            Stream.of(""))
+        .toList();
+  }
+
+  /** Its plain name, for one that the settings give. */
+  String directory(String written) throws JobFailure, IOException {
+    return root.relativize(
+            inside(written)
+                .filter(Files::isDirectory)
+                .orElseThrow(() ->
+                    new JobFailure(
+                        FailureClass.FAILURE_CLASS_INVALID_CONFIG,
+                        "directory: the repository has no directory \"" + written + "\".")))
+        .toString();
+  }
+
+  public Optional<Path> file(String path) throws IOException {
+    return inside(path).filter(Files::isRegularFile);
+  }
+
+  boolean has(String directory, String name) {
+    return Files.exists(root.resolve(directory).resolve(name), LinkOption.NOFOLLOW_LINKS);
+  }
+
+  Optional<String> firstOf(String directory, String... names) {
+    return Stream.of(names).filter(name -> has(directory, name)).findFirst();
+  }
+
+  /** The start of a file, to look for words in. Empty if there is none. */
+  String glance(String directory, String name) throws IOException {
+    Optional<Path> real = file(join(directory, name));
     if (real.isEmpty()) {
-      return Optional.empty();
+      return "";
     }
     try (InputStream in = Files.newInputStream(real.get())) {
-      return Optional.of(
-          TextFiles.decode(
-              String.valueOf(file.getFileName()), in.readNBytes(MAX_BYTES + 1), MAX_BYTES));
+      return CharMatcher.is('\uFEFF').trimLeadingFrom(new String(in.readNBytes(MAX_BYTES), UTF_8));
     }
   }
 
-  /** Looks in the directory and in those above it, where a workspace keeps its lock file. */
-  boolean isHereOrAbove(Path directory, String name) {
-    for (Path each = directory; each != null && each.startsWith(root); each = each.getParent()) {
-      if (Files.exists(each.resolve(name), LinkOption.NOFOLLOW_LINKS)) {
-        return true;
+  List<String> directoriesIn(String directory) throws IOException {
+    return list(directory)
+        .filter(path -> Files.isDirectory(root.resolve(path), LinkOption.NOFOLLOW_LINKS))
+        .limit(MAX_LISTED)
+        .toList();
+  }
+
+  /** The files that end so, shallowest first. */
+  List<String> find(String directory, String suffix, int depth) throws IOException {
+    List<String> found = new ArrayList<>();
+    List<String> level = List.of(directory);
+    for (int down = 0; down < depth; down++) {
+      List<String> next = new ArrayList<>();
+      for (String each : level) {
+        list(each)
+            .filter(path -> path.endsWith(suffix))
+            .limit(MAX_LISTED - found.size())
+            .forEach(found::add);
+        directoriesIn(each).stream().limit(MAX_LISTED - next.size()).forEach(next::add);
       }
+      level = next;
     }
-    return false;
+    return found;
   }
 
-  private Optional<Path> inside(Path path) throws IOException {
-    return Files.exists(path)
-        ? Optional.of(path.toRealPath()).filter(real -> real.startsWith(root))
+  private Stream<String> list(String directory) throws IOException {
+    return Directories.list(root.resolve(directory)).stream()
+        .map(path -> String.valueOf(path.getFileName()))
+        .filter(name -> !name.startsWith(".") && !NOT_OWN.contains(name))
+        .sorted()
+        .map(name -> join(directory, name));
+  }
+
+  private Optional<Path> inside(String path) throws IOException {
+    return Files.exists(root.resolve(path))
+        ? Optional.of(root.resolve(path).toRealPath()).filter(real -> real.startsWith(root))
         : Optional.empty();
   }
 }

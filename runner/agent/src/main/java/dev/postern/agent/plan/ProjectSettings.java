@@ -3,35 +3,94 @@ package dev.postern.agent.plan;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.FailureClass;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 
-/** Joins the job's settings with the repository's. */
-public final class ProjectSettings {
-  private ProjectSettings() {}
+/**
+ * The job's settings joined with the repository's.
+ *
+ * @param files the agent's own copies of those that the requirements name
+ */
+public record ProjectSettings(Settings settings, Map<String, Path> files) {
+  private static final long MAX_FILE_BYTES = 32 << 20;
 
   /**
    * Requirements come from the job, else from the base, and only without a base from the commit.
+   * Their designs and the checks' weights come with them, since a branch could weaken those too.
    */
-  public static Settings of(
-      Assignment assignment, Repository repository, Checkout checkout, PhaseLog log)
+  public static ProjectSettings of(
+      Assignment assignment,
+      Repository repository,
+      Checkout checkout,
+      Path source,
+      Path scratch,
+      PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
     Settings job = assignment.getSettings();
-    if (assignment.getIgnoreProjectFile()) {
-      return job;
+    Settings.Builder project = Settings.newBuilder();
+    Optional<Repository> base =
+        assignment.getIgnoreProjectFile() && ProjectFile.filesOf(job).isEmpty()
+            ? Optional.empty()
+            : checkout.base();
+    if (!assignment.getIgnoreProjectFile()) {
+      repository.projectFile("").ifPresent(project::mergeFrom);
+      if (base.isPresent()) {
+        Settings ofBase =
+            base.get().projectFile(" of the base").orElse(Settings.getDefaultInstance());
+        project
+            .clearRequirements()
+            .addAllRequirements(ofBase.getRequirementsList())
+            .clearChecks()
+            .putAllChecks(ofBase.getChecksMap());
+        log.note(
+            "The base "
+                + base.get().commit()
+                + " gives "
+                + ofBase.getRequirementsCount()
+                + " requirements.");
+      }
     }
-    Settings.Builder project =
-        repository.projectFile("").orElse(Settings.getDefaultInstance()).toBuilder();
-    String base = assignment.getGit().getBase();
-    if (job.getRequirementsCount() == 0 && !base.isEmpty()) {
-      Settings ofBase =
-          checkout.base().projectFile(" of the base " + base).orElse(Settings.getDefaultInstance());
-      project.clearRequirements().addAllRequirements(ofBase.getRequirementsList());
-      log.note("The base " + base + " gives " + ofBase.getRequirementsCount() + " requirements.");
+    Settings settings = ProjectFile.overlay(project.build(), job);
+    Map<String, Path> files = new HashMap<>();
+    if (!ProjectFile.filesOf(settings).isEmpty()) {
+      Optional<Repository> brought = checkout.filesOfTheJob();
+      if (brought.isPresent()) {
+        keep(settings, brought.get().writeInto(scratch.resolve("job"), log), scratch, files);
+      }
+      keep(
+          settings,
+          base.isPresent() ? base.get().writeInto(scratch.resolve("base"), log) : source,
+          scratch,
+          files);
     }
-    return ProjectFile.overlay(project.build(), job);
+    return new ProjectSettings(settings, files);
+  }
+
+  private static void keep(Settings settings, Path from, Path scratch, Map<String, Path> kept)
+      throws JobFailure, IOException {
+    ProjectFiles files = new ProjectFiles(from);
+    for (String name : ProjectFile.filesOf(settings)) {
+      Optional<Path> file = kept.containsKey(name) ? Optional.empty() : files.file(name);
+      if (file.isPresent() && Files.size(file.get()) > MAX_FILE_BYTES) {
+        throw new JobFailure(
+            FailureClass.FAILURE_CLASS_INVALID_CONFIG,
+            name + " is larger than the limit of 32 MiB for a file that a step names.");
+      }
+      if (file.isPresent()) {
+        kept.put(
+            name,
+            Files.copy(
+                file.get(), Files.createDirectories(scratch).resolve("file-" + kept.size())));
+      }
+    }
   }
 }

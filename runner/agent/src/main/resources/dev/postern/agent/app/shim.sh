@@ -18,14 +18,18 @@ count_kills() {
 }
 
 # A command's status is its exit code, with 256 added if it failed after such a kill.
+run() {
+  count_kills
+  before=$kills
+  $detach sh "$directory/$1.sh" </dev/null >"$directory/output" 2>&1 3>&-
+  status=$?
+  count_kills
+  echo "$1 $((status != 0 && kills > before ? status + 256 : status))" >&3
+}
+
 serve() {
   while read -r number; do
-    count_kills
-    before=$kills
-    $detach sh "$directory/$number.sh" </dev/null >"$directory/output" 2>&1 3>&-
-    status=$?
-    count_kills
-    echo "$((status != 0 && kills > before ? status + 256 : status))" >&3
+    run "$number" &
   done
 }
 

@@ -4,10 +4,12 @@ import com.google.protobuf.Message;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
+import dev.postern.proto.SnapshotSource;
 import dev.postern.support.Version;
 import dev.postern.support.document.Nearest;
 import dev.postern.support.document.Violation;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SpecRules;
 import java.util.Comparator;
@@ -31,16 +33,12 @@ public final class Admission {
     if (violation.isPresent()) {
       throw refusal("The job is not valid: " + violation.get().describe() + ".");
     }
-    RepositoryUrl url = RepositoryUrl.parse(spec.getSource().getGit().getUrl());
     Profile profile =
-        profiles.stream()
-            .filter(each -> closeness(each, url) > 0)
-            .max(Comparator.comparingInt(each -> closeness(each, url)))
-            .orElseThrow(
-                () -> refusal("No profile of this runner lists the repository " + url + "."));
+        spec.getSource().hasSnapshot()
+            ? forUpload(spec.getSource().getSnapshot())
+            : listing(spec.getSource().getGit().getUrl());
     Settings settings = spec.getSettings();
-    if (!profile.allow().commands()
-        && !(settings.getSetup() + settings.getStart() + settings.getValidate()).isEmpty()) {
+    if (!profile.allow().commands() && ProjectFile.hasCommands(settings)) {
       throw refusal(
           "The job brings its own commands, and the repository's profile does not set allow.commands.");
     }
@@ -48,7 +46,32 @@ public final class Admission {
       throw refusal(
           "The job brings its own variables, and the repository's profile does not set allow.variables.");
     }
+    if (spec.hasSession() && !profile.allow().sessions()) {
+      throw refusal(
+          "The job asks for a session, and the repository's profile does not set allow.sessions.");
+    }
     return profile;
+  }
+
+  private Profile listing(String repository) throws JobFailure {
+    RepositoryUrl url = RepositoryUrl.parse(repository);
+    return profiles.stream()
+        .filter(each -> closeness(each, url) > 0)
+        .max(Comparator.comparingInt(each -> closeness(each, url)))
+        .orElseThrow(() -> refusal("No profile of this runner lists the repository " + url + "."));
+  }
+
+  private Profile forUpload(SnapshotSource upload) throws JobFailure {
+    List<Profile> willing =
+        (upload.getRepository().isEmpty() ? profiles : List.of(listing(upload.getRepository())))
+            .stream().filter(each -> each.allow().uploads()).toList();
+    if (willing.size() != 1) {
+      throw refusal(
+          willing.isEmpty()
+              ? "The source is an upload, and no profile for it sets allow.uploads."
+              : "Several profiles allow uploads, so the job must name a repository to choose one.");
+    }
+    return willing.getFirst();
   }
 
   public List<Profile> profiles() {

@@ -8,6 +8,7 @@ import dev.postern.proto.agent.Assignment;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
+import dev.postern.support.sandbox.AssignedSecrets;
 import java.util.Map;
 import java.util.Optional;
 
@@ -30,9 +31,14 @@ public final class Assignments {
             .setRuntime(
                 profile.runtime(
                     settings.hasRuntime() ? Optional.of(settings.getRuntime()) : Optional.empty()))
+            .addAllRuntimes(profile.runtimes())
+            .setFiles(spec.getFiles())
             .setAllowOtherOrigins(profile.allow().otherOrigins())
             .setAllowForkSecrets(profile.allow().forkSecrets())
             .setAppHost(profile.dns().appHost().orElse(""));
+    if (spec.hasSession()) {
+      assignment.setSession(spec.getSession());
+    }
     try {
       profile
           .secrets()
@@ -42,12 +48,22 @@ public final class Assignments {
           .forEach((name, source) ->
               assignment.putSecretFiles(
                   name, ByteString.copyFrom(source.bytes(environment, SecretSource.MAX_BYTES))));
-      return assignment
-          .setGitCredentials(profile.git().read(environment))
-          .setRegistries(profile.mirrors().read(environment))
-          .addAllAuthorities(profile.certificates().readAuthorities(environment))
-          .addAllClientCertificates(profile.certificates().readClients(environment))
-          .build();
+      Assignment whole =
+          assignment
+              .setGitCredentials(profile.git().read(environment))
+              .setRegistries(profile.mirrors().read(environment))
+              .addAllAuthorities(profile.certificates().readAuthorities(environment))
+              .addAllClientCertificates(profile.certificates().readClients(environment))
+              .build();
+      // Whoever uploads code chooses what it does, so it gets no secret but those that came with
+      // it.
+      return spec.getSource().hasSnapshot()
+          ? AssignedSecrets.withheld(whole).toBuilder()
+              .clearGitCredentials()
+              .putAllSecrets(spec.getSecretsMap())
+              .setSnapshot(spec.getSource().getSnapshot())
+              .build()
+          : whole;
     } catch (InvalidInputException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_SECRET_UNAVAILABLE,

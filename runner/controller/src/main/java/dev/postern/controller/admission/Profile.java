@@ -42,7 +42,12 @@ public record Profile(
 
   /** All are off until a profile turns them on. */
   public record Allow(
-      boolean commands, boolean variables, boolean otherOrigins, boolean forkSecrets) {}
+      boolean commands,
+      boolean variables,
+      boolean otherOrigins,
+      boolean forkSecrets,
+      boolean uploads,
+      boolean sessions) {}
 
   public static Profile from(
       String name, Section section, Path mounted, List<String> driverRuntimes) {
@@ -64,7 +69,11 @@ public record Profile(
         "checkRepository");
     List<RepositoryPattern> repositories =
         section.parsedList("repositories", RepositoryPattern::parse);
-    if (repositories.isEmpty()) {
+    Section allow =
+        section
+            .section("allow")
+            .only("commands", "variables", "otherOrigins", "forkSecrets", "uploads", "sessions");
+    if (repositories.isEmpty() && !allow.flag("uploads", false)) {
       throw section.problem(
           "repositories", "of the profile " + name + " must list at least one URL or pattern");
     }
@@ -74,8 +83,7 @@ public record Profile(
         .isPresent()) {
       throw section.problem("checkRepository", "must be one of the profile's repositories");
     }
-    Section allow =
-        section.section("allow").only("commands", "variables", "otherOrigins", "forkSecrets");
+
     Section secrets = section.section("secrets").only("variables", "files");
     variableNames(section.section("env"));
     return new Profile(
@@ -87,7 +95,9 @@ public record Profile(
             allow.flag("commands", false),
             allow.flag("variables", false),
             allow.flag("otherOrigins", false),
-            allow.flag("forkSecrets", false)),
+            allow.flag("forkSecrets", false),
+            allow.flag("uploads", false),
+            allow.flag("sessions", false)),
         Limits.from(section.section("limits")),
         GitAccess.from(section.section("git"), mounted),
         Mirrors.from(section.section("registries"), mounted),

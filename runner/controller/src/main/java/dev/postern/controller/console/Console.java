@@ -43,7 +43,7 @@ public final class Console {
                   context
                       .header(
                           "Content-Security-Policy",
-                          "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+                          "default-src 'none'; style-src 'self'; img-src 'self'; media-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
                       .header("X-Content-Type-Options", "nosniff")
                       .header("Referrer-Policy", "same-origin")
                       .header("Cache-Control", "no-store"));

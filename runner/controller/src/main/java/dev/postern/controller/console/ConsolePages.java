@@ -9,7 +9,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.release.Items;
 import dev.postern.controller.release.Person;
 import dev.postern.proto.Artifact;
-import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.console.DecideRequest;
@@ -18,6 +17,7 @@ import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.Rest;
+import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Report;
 import io.grpc.Status;
@@ -189,7 +189,7 @@ final class ConsolePages {
     Item item = desk.item(context.pathParam("id"));
     boolean kept = desk.gate().items().hasBytes(item.getId());
     Optional<Preview> preview = Optional.empty();
-    if (kept && item.getKind() != ArtifactKind.ARTIFACT_KIND_SCREENSHOT) {
+    if (kept && !Artifacts.isPixels(item.getKind())) {
       try (InputStream content = desk.open(item)) {
         preview = Optional.of(Preview.of(item, content));
       }
@@ -240,7 +240,7 @@ final class ConsolePages {
         .writeTo(page);
     context.header(
         "Content-Security-Policy",
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'");
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; frame-ancestors 'none'");
     html(context, page);
   }
 

@@ -3,32 +3,37 @@ package dev.postern.controller.jobs;
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Check;
+import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.AgentServiceGrpc;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.DiagnoseRequest;
 import dev.postern.proto.agent.FollowRequest;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.IdentifyRequest;
+import dev.postern.proto.agent.PutSnapshotRequest;
 import dev.postern.proto.agent.ReadFileRequest;
 import dev.postern.proto.agent.StartRequest;
 import dev.postern.proto.agent.StopRequest;
 import dev.postern.support.Causes;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.PinnedTrust;
 import dev.postern.support.pki.Tls;
-import dev.postern.support.stream.ChunkStream;
+import dev.postern.support.stream.Calls;
 import io.grpc.ManagedChannel;
+import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
-import java.nio.ByteBuffer;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 
@@ -36,7 +41,6 @@ import javax.net.ssl.SSLException;
 public final class AgentLink implements AutoCloseable {
   private static final Duration CALL = Duration.ofSeconds(15);
   private static final Duration CHECK = Duration.ofMinutes(3);
-  private static final Duration STALL = Duration.ofSeconds(60);
 
   /** The link failed, which says nothing yet about the sandbox. */
   public static final class Broken extends IOException {
@@ -117,34 +121,36 @@ public final class AgentLink implements AutoCloseable {
     };
   }
 
+  void putSnapshot(String id, InputStream zip)
+      throws JobFailure, IOException, InterruptedException {
+    try {
+      Calls.write(
+          stub.putSnapshot(),
+          zip,
+          data -> PutSnapshotRequest.newBuilder().setId(id).setData(data).build());
+    } catch (StatusException | TimeoutException e) {
+      if (Set.of(Status.Code.DATA_LOSS, Status.Code.INVALID_ARGUMENT)
+          .contains(Status.fromThrowable(e).getCode())) {
+        throw new JobFailure(
+            FailureClass.FAILURE_CLASS_INVALID_SNAPSHOT,
+            "The gateway sent other bytes than those of the snapshot " + id + ".");
+      }
+      throw new Broken(Causes.of(e));
+    }
+  }
+
   InputStream open(String name) {
-    var chunks = stub.readFile(ReadFileRequest.newBuilder().setName(name).build());
-    return new ChunkStream() {
-      private long size;
-
-      @Override
-      protected Optional<ByteBuffer> next() throws IOException {
-        try {
-          Optional<ByteBuffer> chunk =
-              AgentLink.read(chunks, STALL).map(answer -> answer.getData().asReadOnlyByteBuffer());
-          size += chunk.map(ByteBuffer::remaining).orElse(0);
-          if (size > Artifacts.MAX_BYTES) {
-            throw new IOException("an artifact is larger than the limit of 2 GiB");
+    AtomicLong size = new AtomicLong();
+    return Calls.read(
+        stub.readFile(ReadFileRequest.newBuilder().setName(name).build()),
+        answer -> {
+          if (size.addAndGet(answer.getData().size()) > Artifacts.MAX_BYTES) {
+            throw new UncheckedIOException(
+                new IOException("an artifact is larger than the limit of 2 GiB"));
           }
-          return chunk;
-        } catch (TimeoutException _) {
-          throw new Broken("the agent stopped sending");
-        } catch (InterruptedException _) {
-          Thread.currentThread().interrupt();
-          throw new InterruptedIOException();
-        }
-      }
-
-      @Override
-      public void close() {
-        chunks.cancel("closed", null);
-      }
-    };
+          return answer.getData();
+        },
+        Broken::new);
   }
 
   private static <T> Optional<T> read(BlockingClientCall<?, T> call, Duration limit)

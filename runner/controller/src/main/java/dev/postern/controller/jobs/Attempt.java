@@ -20,11 +20,15 @@ import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Sources;
 import dev.postern.support.job.Workloads;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -52,6 +56,7 @@ final class Attempt {
   private volatile boolean fenced;
   private volatile boolean frozen;
   private volatile boolean reporting;
+  private volatile Optional<Integer> port = Optional.empty();
 
   Attempt(Services services, AttemptState initial) {
     this.services = services;
@@ -67,6 +72,10 @@ final class Attempt {
 
   static boolean owns(AttemptId id, String sandbox) {
     return sandbox.equals(sandboxOf(id)) || sandbox.equals(sandboxOf(id) + SECOND_SANDBOX);
+  }
+
+  Optional<Integer> port() {
+    return port;
   }
 
   void cancel() {
@@ -198,6 +207,7 @@ final class Attempt {
           String key = link.identify(sandbox);
           reached = true;
           if (progress.state().getAgentPin().isEmpty()) {
+            handOverSnapshots(progress, link);
             throwIfStopped(progress);
             progress.provisioned(key);
           }
@@ -218,6 +228,22 @@ final class Attempt {
       }
       throwIfStopped(progress);
       driver.changes().await(seen, POLL);
+    }
+  }
+
+  /** Waits out a broken tunnel, for as long as the job may run. */
+  private void handOverSnapshots(Progress progress, AgentLink link)
+      throws JobFailure, IOException, InterruptedException {
+    Deque<String> left = new ArrayDeque<>(Sources.snapshots(initial.getOffer().getSpec()));
+    while (!left.isEmpty()) {
+      try (InputStream zip = services.uploads().open(id, left.getFirst())) {
+        link.putSnapshot(left.getFirst(), zip);
+        left.removeFirst();
+      } catch (Uploads.Unavailable e) {
+        LOG.info("Job {} waits for its snapshot: {}", id.getJobId(), e.getMessage());
+        throwIfStopped(progress);
+        Thread.sleep(CREATE_AGAIN);
+      }
     }
   }
 
@@ -275,6 +301,9 @@ final class Attempt {
       } else {
         if (next.get().hasPlanned()) {
           services.allowances().charge(profile(progress), id, next.get().getPlanned());
+        }
+        if (next.get().hasServing()) {
+          port = Optional.of(next.get().getServing());
         }
         progress.take(next.get(), link);
       }

@@ -61,6 +61,17 @@ public final class Attempts implements Closeable {
     return capacityChanges;
   }
 
+  public Uploads uploads() {
+    return services.uploads();
+  }
+
+  public Optional<Integer> portOf(String jobId) {
+    return running.entrySet().stream()
+        .filter(each -> each.getKey().getJobId().equals(jobId))
+        .flatMap(each -> each.getValue().attempt().port().stream())
+        .findFirst();
+  }
+
   public int running() {
     return running.size();
   }

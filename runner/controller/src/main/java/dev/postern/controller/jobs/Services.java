@@ -14,6 +14,7 @@ public record Services(
     Admission admission,
     Allowances allowances,
     ReleaseGate gate,
+    Uploads uploads,
     SandboxDriver driver,
     Identity identity,
     MeterRegistry meters,

@@ -29,6 +29,7 @@ public final class ArtifactScrubber {
   static final int MAX_PART_BYTES = 32 << 20;
   private static final int MAX_ENTRIES = 50_000;
   private static final byte[] PNG = HexFormat.of().parseHex("89504e470d0a1a0a");
+  private static final byte[] WEBM = HexFormat.of().parseHex("1a45dfa3");
 
   /** A trace names each body by its SHA-1, from which a short secret could be guessed. */
   private static final Pattern BODY_NAME =
@@ -45,12 +46,13 @@ public final class ArtifactScrubber {
   public void scrub(ArtifactKind kind, InputStream in, OutputStream out)
       throws IOException, Uncleanable {
     switch (kind) {
-      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE -> {
+      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE, ARTIFACT_KIND_ACCESSIBILITY -> {
         OutputStream clean = scrubber.stream(out);
         in.transferTo(clean);
         clean.close();
       }
-      case ARTIFACT_KIND_SCREENSHOT -> picture(in, out);
+      case ARTIFACT_KIND_SCREENSHOT -> pixels(PNG, "a PNG image", in, out);
+      case ARTIFACT_KIND_VIDEO -> pixels(WEBM, "a WebM video", in, out);
       case ARTIFACT_KIND_HAR -> {
         JsonScrubber.scrub(in, out, scrubber::text);
         out.close();
@@ -61,12 +63,13 @@ public final class ArtifactScrubber {
     }
   }
 
-  /** Its secrets were covered before the capture. */
-  private static void picture(InputStream in, OutputStream out) throws IOException, Uncleanable {
-    if (!Arrays.equals(in.readNBytes(PNG.length), PNG)) {
-      throw new Uncleanable("it is not a PNG image");
+  /** Its secrets were dealt with at the capture. */
+  private static void pixels(byte[] signature, String format, InputStream in, OutputStream out)
+      throws IOException, Uncleanable {
+    if (!Arrays.equals(in.readNBytes(signature.length), signature)) {
+      throw new Uncleanable("it is not " + format);
     }
-    out.write(PNG);
+    out.write(signature);
     in.transferTo(out);
     out.close();
   }

@@ -21,6 +21,7 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
+import dev.postern.proto.Source;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.console.Happening;
@@ -37,7 +38,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.Sources;
 import dev.postern.support.sandbox.AssignedSecrets;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
@@ -86,7 +87,7 @@ public final class AttemptGate {
             .setJob(attempt.getJobId())
             .setAttempt(attempt.getNumber())
             .setCaller(Ascii.truncate(state.getOffer().getCaller(), 200, ""))
-            .setRepository(repository(git.getUrl()))
+            .setRepository(repository(state.getOffer().getSpec().getSource()))
             .setRef(Ascii.truncate(git.getRef(), 255, ""))
             .setProfile(state.getProfile())
             .build();
@@ -101,9 +102,9 @@ public final class AttemptGate {
         .forEach(item -> names.add(item.getName()));
   }
 
-  private static String repository(String url) {
+  private static String repository(Source source) {
     try {
-      return RepositoryUrl.parse(url).toString();
+      return Sources.name(source);
     } catch (InvalidInputException _) {
       return "";
     }
@@ -160,8 +161,15 @@ public final class AttemptGate {
       if (state.getConclusion().getSeenSecretsOverflowed()) {
         throw new Uncleanable("the browser saw more credentials than can be masked");
       }
-      if (file.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT) {
+      if (Artifacts.isPixels(file.getKind())) {
         readShownText(file, agentFiles, policy, scrubber);
+      }
+      // A secret cannot be covered before a moving page shows it.
+      if (file.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO
+          && (scrubber.detected().contains(Detector.KNOWN_SECRET)
+              || file.getShownText().isEmpty())) {
+        throw new Uncleanable(
+            "the page showed a secret, or more text than can be checked, while it was filmed");
       }
       var hashing = new HashingOutputStream(Hashing.sha256(), sealed);
       var counting = new CountingOutputStream(hashing);

@@ -1,6 +1,5 @@
 package dev.postern.controller.tunnel;
 
-import com.google.protobuf.ByteString;
 import dev.postern.controller.release.Content;
 import dev.postern.controller.release.Released;
 import dev.postern.proto.Artifact;
@@ -9,7 +8,7 @@ import dev.postern.proto.tunnel.GetBlobStatusRequest;
 import dev.postern.proto.tunnel.GetBlobStatusResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
-import dev.postern.support.job.Artifacts;
+import dev.postern.support.stream.Calls;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusException;
@@ -17,7 +16,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,21 +73,16 @@ final class BlobUpload {
     }
     try (InputStream bytes = content.open()) {
       bytes.skipNBytes(status.getReceived());
-      var call = stub.uploadBlob();
       UploadBlobRequest.Builder next =
           UploadBlobRequest.newBuilder().setBlob(blob).setOffset(status.getReceived());
-      byte[] chunk = new byte[Artifacts.CHUNK_BYTES];
-      int length;
-      do {
-        length = bytes.readNBytes(chunk, 0, chunk.length);
-        call.write(
-            next.setData(ByteString.copyFrom(chunk, 0, length)).build(),
-            STALL.toSeconds(),
-            TimeUnit.SECONDS);
-        next.clear();
-      } while (length == chunk.length);
-      call.halfClose();
-      while (call.read(STALL.toSeconds(), TimeUnit.SECONDS) != null) {}
+      Calls.write(
+          stub.uploadBlob(),
+          bytes,
+          data -> {
+            UploadBlobRequest request = next.setData(data).build();
+            next.clear();
+            return request;
+          });
     }
   }
 }

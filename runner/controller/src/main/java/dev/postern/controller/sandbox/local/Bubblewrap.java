@@ -105,10 +105,16 @@ final class Bubblewrap {
     // A runtime from a version manager needs the rest of its installation, beside its bin.
     for (Path runtime :
         RUNTIMES.stream().flatMap(name -> Programs.find(name, environment).stream()).toList()) {
-      Path real = runtime.toRealPath();
-      if (real.getNameCount() > 2
-          && Set.of("bin", "shims").contains(real.getName(real.getNameCount() - 2).toString())) {
-        paths.add(real.resolve("../..").normalize());
+      // By both names, since some managers put a link to the installation on PATH.
+      for (Path program :
+          List.of(
+              runtime.toRealPath(),
+              Files.isSymbolicLink(runtime) ? runtime.toRealPath() : runtime)) {
+        if (program.getNameCount() > 2
+            && Set.of("bin", "shims")
+                .contains(program.getName(program.getNameCount() - 2).toString())) {
+          paths.add(program.resolve("../..").normalize());
+        }
       }
     }
     paths.removeIf(path ->

@@ -1,0 +1,65 @@
+package dev.postern.cli.review;
+
+import dev.postern.cli.ExitCode;
+import dev.postern.cli.Interruption;
+import dev.postern.cli.report.Agreement;
+import dev.postern.cli.report.Output;
+import dev.postern.cli.report.ProgressLines;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.InvalidInputException;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Finds out whether "it works on my machine" is true of the cluster too. */
+@Command(
+    name = "compare",
+    description =
+        "Reviews a source on this machine and through a gateway, and says whether the verdicts agree.",
+    footerHeading = "%nExit codes:%n",
+    footer = {
+      "  0   they agree on the outcome and on all that blocks",
+      "  1   they do not",
+      "  2   one side was stopped, or failed for a reason of its own platform"
+    })
+public final class CompareCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "SOURCE",
+      description = "A git URL, a directory, a .zip or a .json file tree.")
+  private String source = "";
+
+  @Mixin private final JobOptions job = new JobOptions();
+  @Mixin private final Output output = new Output();
+  @Mixin private final VenueOptions where = new VenueOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    try (Interruption interruption = Venue.interruption();
+        Venue there = where.venue(1, job.timeout());
+        Venue here = new LocalVenue("open", 1, job.timeout());
+        Parcels sent = new Parcels();
+        Parcels kept = new Parcels()) {
+      if (there.isThisMachine()) {
+        throw new InvalidInputException("compare needs --gateway URL");
+      }
+      JobSpec spec = job.spec();
+      SubmitJobRequest forThere = job.request(spec, Origin.of(source), there, sent);
+      SubmitJobRequest forHere = job.request(spec, Origin.of(source), here, kept);
+      output.prepare();
+      Job submitted = there.submit(forThere, sent, interruption);
+      Job local = ProgressLines.follow(here.client(), here.submit(forHere, kept, interruption));
+      Job remote = ProgressLines.follow(there.client(), submitted);
+      output.writeOne(here.client(), local, "local");
+      output.writeOne(there.client(), remote, "gateway");
+      Agreement agreement = new Agreement(local, remote);
+      output.showAgreement(agreement);
+      return !agreement.isTelling()
+          ? ExitCode.NO_VERDICT
+          : agreement.holds() ? ExitCode.PASSED : ExitCode.UNMET;
+    }
+  }
+}

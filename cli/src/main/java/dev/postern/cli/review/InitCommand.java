@@ -1,0 +1,81 @@
+package dev.postern.cli.review;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.cli.ExitCode;
+import dev.postern.cli.Installation;
+import dev.postern.proto.Settings;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Schemas;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.page.Pages;
+import dev.postern.support.storage.Directories;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Writes down what a review would detect. */
+@Command(
+    name = "init",
+    description =
+        "Writes a postern.yaml with what is detected in a project. Nothing of the project is run.")
+public final class InitCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "DIR",
+      arity = "0..1",
+      description = "The project; this directory if not given.")
+  private Path directory = Path.of(".");
+
+  @Option(names = "--print", description = "Print it, and write nothing.")
+  private boolean print;
+
+  @Option(names = "--schema", description = "Print the JSON Schema of postern.yaml, for an editor.")
+  private boolean schema;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (schema) {
+      System.out.print(Schemas.forEditors(ProjectFile.NAME, Settings.getDescriptor()));
+      return ExitCode.PASSED;
+    }
+    if (!Files.isDirectory(directory)) {
+      throw new InvalidInputException(directory + ": no such directory");
+    }
+    for (Path file : Directories.list(directory)) {
+      if (!print && ProjectFile.isNamed(String.valueOf(file.getFileName()))) {
+        throw new InvalidInputException(
+            file.normalize() + " exists already; --print shows what is detected");
+      }
+    }
+    // The agent is asked, so that this is what a review would find.
+    Process agent =
+        new ProcessBuilder(
+                Installation.agent().toString(),
+                "detect",
+                directory.toAbsolutePath().normalize().toString())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    String text = new String(agent.getInputStream().readAllBytes(), UTF_8);
+    if (agent.waitFor() != 0) {
+      throw new IOException(text);
+    }
+    System.out.print(Pages.plain(text));
+    if (!print) {
+      Path file =
+          Files.writeString(
+              directory.resolve(ProjectFile.NAME), text, StandardOpenOption.CREATE_NEW);
+      System.err.println(
+          Pages.plain(
+              "Wrote "
+                  + file.normalize()
+                  + ". Add your requirements, then run: postern review "
+                  + directory));
+    }
+    return ExitCode.PASSED;
+  }
+}

@@ -1,0 +1,119 @@
+package dev.postern.cli.review;
+
+import dev.postern.gateway.jobs.Submissions;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.Ids;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Times;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say what a job is, for every command that starts one. */
+final class JobOptions {
+  @Option(
+      names = "--ref",
+      paramLabel = "REF",
+      description =
+          "The branch, tag or commit. By default, the repository's HEAD or the directory as it is.")
+  private String ref = "";
+
+  @Option(
+      names = "--commit",
+      paramLabel = "ID",
+      description = "Review this commit in place of the ref's newest. It must be on the ref.")
+  private String commit = "";
+
+  @Option(
+      names = "--base",
+      paramLabel = "REF",
+      description =
+          "Take the requirements from this ref's postern.yaml. Beside a zip or a snapshot, it is another source.")
+  private String base = "";
+
+  @Option(
+      names = "--repository",
+      paramLabel = "URL",
+      description =
+          "The repository that uploaded files are from, by which the runner chooses a profile.")
+  private String repository = "";
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Use this in place of the repository's postern.yaml.")
+  private @Nullable Path config;
+
+  @Option(
+      names = "--requirements",
+      paramLabel = "FILE",
+      description = "Use this file's requirements in place of any others.")
+  private @Nullable Path requirements;
+
+  @Option(
+      names = "--env-file",
+      paramLabel = "FILE",
+      description = "Variables for the application. Their values are secrets, and are masked.")
+  private @Nullable Path envFile;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "DURATION",
+      description =
+          "Give up after this long, such as 5m. By default, the profile's lifetime (30m).")
+  private @Nullable Duration timeout;
+
+  Optional<Duration> timeout() {
+    return Optional.ofNullable(timeout);
+  }
+
+  /** All but the source. */
+  JobSpec spec() {
+    JobSpec.Builder spec =
+        JobFiles.read(
+            Optional.ofNullable(config),
+            Optional.ofNullable(requirements),
+            Optional.ofNullable(envFile));
+    timeout().map(Times::toProto).ifPresent(spec::setTimeout);
+    return spec.build();
+  }
+
+  /** A checked request, whose snapshots are in {@code parcels}. */
+  SubmitJobRequest request(JobSpec spec, Origin origin, Venue venue, Parcels parcels)
+      throws IOException, InterruptedException {
+    JobSpec.Builder whole =
+        spec.toBuilder()
+            .setSource(
+                origin.source(
+                    new Origin.Revision(ref, commit, base, repository),
+                    venue.isThisMachine(),
+                    parcels));
+    Path file = requirements == null ? config : requirements;
+    if (file != null) {
+      JobFiles.packNamed(spec.getSettings(), file, parcels).ifPresent(whole::setFiles);
+    }
+    SubmitJobRequest request =
+        SubmitJobRequest.newBuilder()
+            .setSpec(whole)
+            .setPool(venue.pool())
+            .setTitle(origin.title())
+            .setIdempotencyKey(Ids.secret())
+            .build();
+    Submissions.check(request)
+        .ifPresent(violation -> {
+          String path = violation.path().replaceFirst("^source\\.(git|snapshot)\\.", "");
+          String name =
+              switch (path) {
+                case "url", "id" -> "SOURCE";
+                case "ref", "commit", "base", "repository", "timeout", "pool" -> "--" + path;
+                default -> path.replaceFirst("^secrets", "--env-file");
+              };
+          throw new InvalidInputException(name + " " + violation.message());
+        });
+    return request;
+  }
+}

@@ -1,0 +1,70 @@
+package dev.postern.cli.review;
+
+import dev.postern.cli.ExitCode;
+import dev.postern.cli.Interruption;
+import dev.postern.cli.report.Output;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Session;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.document.Times;
+import dev.postern.support.page.Pages;
+import dev.postern.support.page.Words;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** Starts an application as a review would, and leaves it to a person. */
+@Command(
+    name = "open",
+    description =
+        "Starts an application in a sandbox on this machine, prints its address, and keeps it running until Ctrl-C.")
+public final class OpenCommand implements Callable<Integer> {
+  private static final Duration LIFETIME = Duration.ofHours(8);
+  private static final Duration POLL = Duration.ofMillis(50);
+
+  @Parameters(paramLabel = "SOURCE", description = ReviewCommand.SOURCES)
+  private String source = "";
+
+  @Mixin private final JobOptions job = new JobOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Duration lifetime = job.timeout().orElse(LIFETIME);
+    try (Interruption interruption = Venue.interruption();
+        LocalVenue venue = new LocalVenue("open", 1, Optional.of(lifetime));
+        Parcels parcels = new Parcels()) {
+      SubmitJobRequest request =
+          job.request(
+              job.spec().toBuilder().setSession(Session.getDefaultInstance()).build(),
+              Origin.of(source),
+              venue,
+              parcels);
+      Job submitted = venue.submit(request, parcels, interruption);
+      System.err.println(
+          Pages.plain("Starting " + Words.title(submitted) + " as job " + submitted.getId()));
+      Optional<Integer> port = Optional.empty();
+      for (;
+          port.isEmpty()
+              && venue.client().get(submitted.getId()).getState() != JobState.JOB_STATE_FINISHED;
+          Thread.sleep(POLL)) {
+        port = venue.portOf(submitted);
+      }
+      port.ifPresent(opened -> {
+        System.out.println("http://localhost:" + opened + "/");
+        System.err.println("It runs until Ctrl-C, or for " + Times.format(lifetime) + ".");
+      });
+      Job finished = venue.client().watch(submitted.getId(), _ -> {}, _ -> {});
+      if (port.isPresent() && finished.getOutcome() != Outcome.OUTCOME_ERROR) {
+        return ExitCode.PASSED;
+      }
+      new Output().show(venue.client(), finished);
+      return ExitCode.NO_VERDICT;
+    }
+  }
+}

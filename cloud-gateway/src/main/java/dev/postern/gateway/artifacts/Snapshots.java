@@ -1,0 +1,151 @@
+package dev.postern.gateway.artifacts;
+
+import com.google.common.io.ByteStreams;
+import dev.postern.proto.api.UploadSnapshotResponse;
+import dev.postern.support.Ids;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Times;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
+import dev.postern.support.storage.TextFiles;
+import io.grpc.Status;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+
+/** Uploaded sources. Each is one tenant's, so that an upload reveals nothing of another's. */
+public record Snapshots(Database database, BlobStore store, Path spool, InstantSource clock) {
+  public static final Duration LONGEST = Duration.ofDays(30);
+
+  private static final long MAX_BYTES_PER_TENANT = 20L << 30;
+  private static final int MAX_PER_TENANT = 10_000;
+
+  /** Takes a zip, or with {@code isTree} a JSON object of paths and contents. */
+  public UploadSnapshotResponse receive(
+      String tenant, InputStream body, boolean isTree, Duration keep) throws IOException {
+    Path file = spool.resolve("incoming-" + Ids.next());
+    try {
+      if (isTree) {
+        SnapshotWriter.fromTree(
+            "the body",
+            TextFiles.decode(
+                "the body", body.readNBytes(Snapshot.MAX_TREE_BYTES + 1), Snapshot.MAX_TREE_BYTES),
+            file);
+      } else {
+        Files.copy(ByteStreams.limit(body, Snapshot.MAX_BYTES + 1), file);
+      }
+      return put(tenant, file, keep);
+    } finally {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  /** May take the file over. */
+  public UploadSnapshotResponse put(String tenant, Path zip, Duration keep) throws IOException {
+    if (keep.toSeconds() < 1 || keep.compareTo(LONGEST) > 0) {
+      throw new InvalidInputException("keep must be between 1s and 30d");
+    }
+    Snapshot.open("the upload", zip).close();
+    String id = Digests.of(zip);
+    long size = Files.size(zip);
+    Instant expiry = clock.instant().plus(keep).truncatedTo(ChronoUnit.MILLIS);
+    // Each upload has a place of its own, so that deleting an expired copy cannot take a new one
+    // along.
+    String place = "snapshot-" + Ids.next();
+    database.write(handle -> {
+      handle.execute(
+          "INSERT INTO snapshots (place, tenant, id, size, expires_at) VALUES (?, ?, ?, ?, ?)",
+          place,
+          tenant,
+          id,
+          size,
+          expiry.toEpochMilli());
+      if (handle
+          .select("SELECT count(*), sum(size) FROM snapshots WHERE tenant = ?", tenant)
+          .map((row, _) -> row.getInt(1) > MAX_PER_TENANT || row.getLong(2) > MAX_BYTES_PER_TENANT)
+          .one()) {
+        throw Status.RESOURCE_EXHAUSTED
+            .withDescription("a tenant may keep 10,000 snapshots and 20 GiB of them")
+            .asRuntimeException();
+      }
+    });
+    store.put(place, id, zip);
+    database.write(handle -> {
+      handle.execute("UPDATE snapshots SET whole = 1 WHERE place = ?", place);
+      handle.execute(
+          "UPDATE snapshots SET expires_at = 0 WHERE tenant = ? AND id = ? AND whole = 1 AND place <> ? AND expires_at < ?",
+          tenant,
+          id,
+          place,
+          expiry.toEpochMilli());
+    });
+    return UploadSnapshotResponse.newBuilder()
+        .setId(id)
+        .setSize(size)
+        .setExpiresAt(Times.toProto(expiry))
+        .build();
+  }
+
+  /** Keeps a snapshot until the job has finished. It joins the transaction that stores the job. */
+  public void reserve(String tenant, String id, String jobId) {
+    database.write(handle ->
+        handle.execute(
+            "INSERT INTO job_snapshots (job_id, id, place) VALUES (?, ?, ?)",
+            jobId,
+            id,
+            handle
+                .select(
+                    "SELECT place FROM snapshots WHERE tenant = ? AND id = ? AND whole = 1 AND expires_at > ? ORDER BY expires_at DESC LIMIT 1"
+                        + database.locking(),
+                    tenant,
+                    id,
+                    clock.millis())
+                .mapTo(String.class)
+                .findOne()
+                .orElseThrow(() ->
+                    Status.NOT_FOUND
+                        .withDescription("there is no snapshot " + id + "; it may have expired")
+                        .asRuntimeException())));
+  }
+
+  public InputStream open(String jobId, String id) throws IOException {
+    String place =
+        database
+            .read(handle ->
+                handle
+                    .select(
+                        "SELECT place FROM job_snapshots WHERE job_id = ? AND id = ?", jobId, id)
+                    .mapTo(String.class)
+                    .findOne())
+            .orElseThrow(() ->
+                Status.NOT_FOUND
+                    .withDescription("the job names no such snapshot")
+                    .asRuntimeException());
+    return store.open(place, id, 0);
+  }
+
+  /** Deletes those that have expired, or whose tenant is deleted, unless a job still needs them. */
+  public void deleteDue() throws IOException {
+    for (String place :
+        database.read(handle ->
+            handle
+                .select(
+                    """
+                    SELECT place FROM snapshots WHERE (expires_at < ? OR tenant IN (SELECT name FROM tenants WHERE deleted = 1))
+                    AND NOT EXISTS (SELECT 1 FROM job_snapshots WHERE job_snapshots.place = snapshots.place) LIMIT 200\
+                    """,
+                    clock.millis())
+                .mapTo(String.class)
+                .list())) {
+      store.deleteJob(place);
+      database.write(handle -> handle.execute("DELETE FROM snapshots WHERE place = ?", place));
+    }
+  }
+}

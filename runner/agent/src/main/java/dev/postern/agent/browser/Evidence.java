@@ -1,0 +1,72 @@
+package dev.postern.agent.browser;
+
+import static java.util.Objects.requireNonNull;
+
+import com.microsoft.playwright.ElementHandle;
+import com.microsoft.playwright.PlaywrightException;
+import dev.postern.agent.journal.Journal;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Verdict;
+import dev.postern.support.document.Labels;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Keeps a visit's pictures. */
+record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
+  private static final int MAX_CALLS = 30;
+
+  void screenshot(Visit visit, String name, boolean fullPage) throws StepFailure, IOException {
+    Camera.Picture picture =
+        Camera.take(visit.visitor().lastSeen(), site, fullPage, Optional.empty());
+    keep(visit, name, picture.png().toByteArray(), picture.shownText());
+  }
+
+  /**
+   * The closing picture: the page with the element in question outlined, or the requests if there
+   * was no page.
+   */
+  void close(Visit visit, String id, Verdict verdict, String label)
+      throws StepFailure, IOException {
+    String name = id + "-" + Labels.of(verdict);
+    String colour =
+        verdict == Verdict.VERDICT_MET
+            ? "#146c37"
+            : verdict == Verdict.VERDICT_UNMET ? "#d92d20" : "#a86a00";
+    Tab tab = visit.visitor().lastSeen();
+    if (tab.isUnused()) {
+      List<String> calls =
+          visit
+              .calls()
+              .subList(Math.max(0, visit.calls().size() - MAX_CALLS), visit.calls().size());
+      keep(
+          visit,
+          name,
+          Studio.decode(studio.call("card", List.of(label, colour, calls))),
+          Optional.of(label + "\n" + String.join("\n", calls)));
+      return;
+    }
+    if (visit.subject().isEmpty()
+        || !tab.ask(() -> outline(visit.subject().get(), label, colour))) {
+      tab.ask(() -> outline(requireNonNull(tab.page().querySelector(":root")), label, colour));
+    }
+    screenshot(visit, name, false);
+  }
+
+  private static boolean outline(ElementHandle element, String label, String colour) {
+    try {
+      element.evaluate(Scripts.read("outline.js"), List.of(label, colour));
+      return true;
+    } catch (PlaywrightException e) {
+      if (e.getCause() instanceof InterruptedException) {
+        throw e;
+      }
+      // Its page has gone, or is no HTML.
+      return false;
+    }
+  }
+
+  void keep(Visit visit, String name, byte[] png, Optional<String> shownText) throws IOException {
+    visit.evidence().add(journal.keep(name, ArtifactKind.ARTIFACT_KIND_SCREENSHOT, png, shownText));
+  }
+}

@@ -1,0 +1,155 @@
+package dev.postern.agent.browser;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.microsoft.playwright.BrowserContext;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Request;
+import com.microsoft.playwright.Response;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.Settings;
+import dev.postern.proto.Weight;
+import dev.postern.support.job.Builtin;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What is wrong on the pages of one visit, whatever its steps say. */
+final class Sightings {
+  static final int MAX_SHOWN = 5;
+
+  private final Site site;
+  private final Settings settings;
+  private final PhaseLog log;
+  private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
+  private boolean sawHome;
+  private boolean disturbed;
+
+  Sightings(Site site, Settings settings, PhaseLog log) {
+    this.site = site;
+    this.settings = settings;
+    this.log = log;
+  }
+
+  void watch(BrowserContext context) {
+    context.onResponse(this::answered);
+    context.onRequestFailed(request -> {
+      // A page that is left gives up its requests, which is nobody's fault.
+      if (!String.valueOf(request.failure()).contains("ERR_ABORTED")) {
+        failed(request, "failed with " + request.failure());
+      }
+    });
+    context.onWebError(error -> {
+      log.note("Uncaught on " + where(error.page()) + ": " + error.error());
+      add(
+          Builtin.UNCAUGHT_EXCEPTION,
+          "On " + where(error.page()) + ": " + site.excerpt(withoutStack(error.error())));
+    });
+    context.onConsoleMessage(message -> {
+      // Angular catches what nothing else does, and only logs it so.
+      if (message.type().equals("error") && message.text().matches("(?s)ERROR \\w*Error\\b.*")) {
+        add(
+            Builtin.UNCAUGHT_EXCEPTION,
+            "On "
+                + where(message.page())
+                + ": "
+                + site.excerpt(withoutStack(message.text().substring("ERROR ".length()))));
+      } else if (message.type().equals("error")
+          && !message.text().startsWith("Failed to load resource")) {
+        add(
+            Builtin.CONSOLE_ERRORS,
+            "On " + where(message.page()) + ": " + site.excerpt(withoutStack(message.text())));
+      }
+    });
+    context.onPage(page ->
+        page.onWebSocket(socket ->
+            socket.onFrameReceived(frame ->
+                disturbed |=
+                    String.valueOf(frame.text()).startsWith("{\"type\":\"full-reload\""))));
+  }
+
+  private String where(@Nullable Page page) {
+    return page == null ? "a page" : site.excerpt(site.show(page.url()));
+  }
+
+  /** Playwright gives the message and then the stack, which repeats it. */
+  private static String withoutStack(String error) {
+    return error
+        .lines()
+        .takeWhile(line -> !line.matches("\\s+at .*"))
+        .distinct()
+        .collect(Collectors.joining("\n"));
+  }
+
+  private void answered(Response response) {
+    String path = site.show(response.url());
+    disturbed |= response.status() == 504 && response.statusText().startsWith("Outdated");
+    if (response.request().isNavigationRequest() && path.startsWith("/")) {
+      sawHome |= path.equals("/");
+      if (response.status() >= 400) {
+        log.note(response.request().method() + " " + path + " answered " + response.status());
+      }
+      if (response.status() >= 500) {
+        add(Builtin.SERVER_ERROR, "The page " + path + " answered " + response.status() + ".");
+      }
+    } else if (response.status() >= 400) {
+      failed(response.request(), "answered " + response.status());
+    }
+  }
+
+  private void failed(Request request, String how) {
+    String description =
+        request.method() + " " + site.excerpt(site.show(request.url())) + " " + how;
+    log.note(description);
+    if (!request.url().endsWith("/favicon.ico")) {
+      add(Builtin.FAILED_REQUESTS, description + ".");
+    }
+  }
+
+  void note(String text) {
+    log.note(text);
+  }
+
+  boolean wants(Builtin check) {
+    return check.weightIn(settings) != Weight.WEIGHT_OFF;
+  }
+
+  private boolean blocks(Builtin check) {
+    return check.weightIn(settings) == Weight.WEIGHT_BLOCKING;
+  }
+
+  void add(Builtin check, String description) {
+    if (problems.get(check).size() < MAX_SHOWN) {
+      problems.put(check, description);
+    }
+  }
+
+  /** Notes a page that no step can work with, and ends the requirement if that blocks. */
+  void unsound(Builtin check, Page page, String what) throws StepFailure {
+    String description = "The page " + where(page) + " " + site.excerpt(what);
+    add(check, description);
+    if (blocks(check)) {
+      throw StepFailure.unmet(description);
+    }
+  }
+
+  Set<String> of(Builtin check) {
+    return problems.get(check);
+  }
+
+  boolean hasProblems() {
+    return !problems.keySet().stream().allMatch(Builtin.ACCESSIBILITY::equals);
+  }
+
+  boolean sawHome() {
+    return sawHome;
+  }
+
+  /**
+   * True if the dev server pulled the page from under the steps, as Vite does when it finds a
+   * dependency late.
+   */
+  boolean wereDisturbed() {
+    return disturbed;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.postern.agent.plan;
+
+import dev.postern.agent.app.Shim;
+import java.util.Optional;
+
+/**
+ * What one directory holds.
+ *
+ * @param directory from the repository's root, which is ""
+ * @param setup empty for none
+ * @param start empty if no way to start it is known
+ * @param ownPort set when the start command does not listen on PORT
+ */
+record Project(
+    String directory,
+    Stack stack,
+    String setup,
+    String start,
+    Optional<Integer> ownPort,
+    RuntimeWish runtime) {
+  boolean canStart() {
+    return !start.isEmpty();
+  }
+
+  String describe() {
+    return stack.title + (directory.isEmpty() ? "" : " in " + directory);
+  }
+
+  /** A command of this project's, as one to run from the repository's root. */
+  String fromRoot(String command) {
+    return directory.isEmpty() || command.isEmpty()
+        ? command
+        : "(cd " + Shim.word(directory) + " && " + command + ")";
+  }
+}

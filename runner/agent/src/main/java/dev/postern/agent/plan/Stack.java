@@ -1,0 +1,78 @@
+package dev.postern.agent.plan;
+
+/**
+ * The one table of what detection knows. The first row that a project depends on names it, so a
+ * framework stands above what it is built on.
+ */
+enum Stack {
+  NEXT("Next.js", Part.FRONT, "next", "next dev", "--port \"$PORT\"", 3000),
+  NUXT("Nuxt", Part.FRONT, "nuxt", "nuxt dev", "--port \"$PORT\"", 3000),
+  SVELTE_KIT("SvelteKit", Part.FRONT, "@sveltejs/kit", "vite", Stack.STRICT_PORT, 5173),
+  ASTRO("Astro", Part.FRONT, "astro", "astro dev", "--port \"$PORT\"", 4321),
+  ANGULAR("Angular", Part.FRONT, "@angular/cli", "ng serve", "--port \"$PORT\"", 4200),
+  REACT_ROUTER(
+      "React Router", Part.FRONT, "@react-router/dev", "react-router dev", Stack.STRICT_PORT, 5173),
+  VINXI("SolidStart", Part.FRONT, "vinxi", "vinxi dev", "--port \"$PORT\"", 3000),
+  SOLID_START("SolidStart", Part.FRONT, "@solidjs/start", "vite", Stack.STRICT_PORT, 3000),
+  CREATE_REACT_APP(
+      "Create React App", Part.FRONT, "react-scripts", "react-scripts start", "", 3000),
+  VITE("Vite", Part.FRONT, "vite", "vite", Stack.STRICT_PORT, 5173),
+  NEST("NestJS", Part.NODE_BACK, "@nestjs/core", "", "", 3000),
+  EXPRESS("Express", Part.NODE_BACK, "express", "", "", 3000),
+  FASTIFY("Fastify", Part.NODE_BACK, "fastify", "", "", 3000),
+  KOA("Koa", Part.NODE_BACK, "koa", "", "", 3000),
+  HONO("Hono", Part.NODE_BACK, "hono", "", "", 3000),
+  DJANGO(
+      "Django", Part.PYTHON_BACK, "django", "%s runserver --noreload", "\"127.0.0.1:$PORT\"", 8000),
+  FASTAPI("FastAPI", Part.PYTHON_BACK, "fastapi", "-m uvicorn %s", "--port \"$PORT\"", 8000),
+  FLASK(
+      "Flask",
+      Part.PYTHON_BACK,
+      "flask",
+      "-m flask --app %s run --no-reload",
+      "--port \"$PORT\"",
+      5000),
+  NODE("Node.js", Part.OTHER, "", "", "", 3000),
+  STATIC("a static site", Part.OTHER, "", "postern-static %s", "", 8080);
+
+  private static final String STRICT_PORT = "--port \"$PORT\" --strictPort";
+
+  /** What a stack is to a repository that has several. */
+  enum Part {
+    FRONT,
+    NODE_BACK,
+    PYTHON_BACK,
+    OTHER
+  }
+
+  final String title;
+  final Part part;
+  final String dependency;
+
+  /** The dev server. %s stands for the project's entry point. */
+  final String program;
+
+  /** How to tell the program its port; empty if it reads PORT. */
+  final String portOption;
+
+  final int usualPort;
+
+  Stack(
+      String title,
+      Part part,
+      String dependency,
+      String program,
+      String portOption,
+      int usualPort) {
+    this.title = title;
+    this.part = part;
+    this.dependency = dependency;
+    this.program = program;
+    this.portOption = portOption;
+    this.usualPort = usualPort;
+  }
+
+  boolean isBack() {
+    return part == Part.NODE_BACK || part == Part.PYTHON_BACK;
+  }
+}

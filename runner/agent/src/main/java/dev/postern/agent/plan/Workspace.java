@@ -1,0 +1,195 @@
+package dev.postern.agent.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.postern.agent.app.Shim;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The packages that one install serves. A package that is in no workspace is one by itself. */
+record Workspace(Manifest root, List<Manifest> members, Manager manager) {
+  private static final int MAX_PATTERNS = 100;
+  private static final Pattern PNPM_PACKAGES =
+      Pattern.compile("(?m)^packages:(.*(?:\\R(?:[ \\t#-].*)?){0,200})");
+  private static final Pattern GLOB = Pattern.compile("[!\\w@.*][\\w@.*/-]*");
+
+  /** How a package manager installs, runs a script, and passes arguments on to it. */
+  record Manager(String install, String run, String beforeArguments) {}
+
+  static Workspace of(Manifest project, ProjectFiles files) throws JobFailure, IOException {
+    for (String directory : ProjectFiles.upFrom(project.directory())) {
+      Optional<Manifest> root = Manifest.at(directory, files);
+      List<Manifest> members = root.isPresent() ? members(root.get(), files) : List.of();
+      if (!members.isEmpty()
+          && (directory.equals(project.directory()) || members.contains(project))) {
+        return new Workspace(root.orElseThrow(), members, manager(root.orElseThrow(), files));
+      }
+    }
+    return new Workspace(project, List.of(), manager(project, files));
+  }
+
+  private static List<Manifest> members(Manifest root, ProjectFiles files)
+      throws JobFailure, IOException {
+    Matcher pnpm = PNPM_PACKAGES.matcher(files.glance(root.directory(), "pnpm-workspace.yaml"));
+    JsonElement listed =
+        root.json().get("workspaces") instanceof JsonObject object
+            ? object.get("packages")
+            : root.json().get("workspaces");
+    String written =
+        pnpm.find() ? pnpm.group(1).replaceAll("#.*", "") : listed == null ? "" : listed.toString();
+    Set<String> directories = new TreeSet<>();
+    for (String glob :
+        GLOB.matcher(written).results().map(MatchResult::group).limit(MAX_PATTERNS).toList()) {
+      Consumer<String> take = glob.startsWith("!") ? directories::remove : directories::add;
+      expand(root.directory(), glob.replaceFirst("^!?(\\./)?", ""), files).forEach(take);
+    }
+    List<Manifest> members = new ArrayList<>();
+    for (String directory : directories) {
+      Manifest.at(directory, files).ifPresent(members::add);
+    }
+    return members;
+  }
+
+  /** Two stars stand for one or two levels. */
+  private static List<String> expand(String from, String glob, ProjectFiles files)
+      throws IOException {
+    List<String> found = List.of(from);
+    for (String part : Splitter.on('/').omitEmptyStrings().split(glob)) {
+      List<String> next = new ArrayList<>();
+      for (String directory : found) {
+        for (String child : files.directoriesIn(directory)) {
+          if (FileSystems.getDefault()
+              .getPathMatcher("glob:" + part)
+              .matches(requireNonNull(Path.of(child).getFileName()))) {
+            next.add(child);
+          }
+          if (part.equals("**")) {
+            next.addAll(files.directoriesIn(child));
+          }
+        }
+      }
+      found = next;
+    }
+    return found;
+  }
+
+  private static Manager manager(Manifest root, ProjectFiles files) throws IOException {
+    String directory = root.directory();
+    String declared = root.text("packageManager");
+    String name =
+        declared.matches("(npm|pnpm|yarn)@.*")
+            ? declared.substring(0, declared.indexOf('@'))
+            : files
+                .firstOf(
+                    directory,
+                    "pnpm-lock.yaml",
+                    "yarn.lock",
+                    "package-lock.json",
+                    "pnpm-workspace.yaml")
+                .orElse("")
+                .replaceFirst("[-.].*", "");
+    if (name.equals("pnpm")) {
+      // Under CI it would otherwise insist on a lock file.
+      return new Manager(
+          "pnpm install "
+              + (files.has(directory, "pnpm-lock.yaml")
+                  ? "--frozen-lockfile"
+                  : "--no-frozen-lockfile"),
+          "pnpm run ",
+          "");
+    }
+    if (!name.equals("yarn")) {
+      return new Manager(
+          files.firstOf(directory, "package-lock.json", "npm-shrinkwrap.json").isPresent()
+              ? "npm ci"
+              : "npm install",
+          "npm run ",
+          " --");
+    }
+    boolean locked = files.has(directory, "yarn.lock");
+    if (declared.startsWith("yarn@1.")
+        || (declared.isEmpty() && !files.glance(directory, "yarn.lock").contains("__metadata:"))) {
+      return new Manager("yarn install" + (locked ? " --frozen-lockfile" : ""), "yarn run ", "");
+    }
+    // Yarn 1 hands over to a later one that the repository holds. Any other comes from the
+    // registry.
+    String yarn =
+        files.glance(directory, ".yarnrc.yml").contains("yarnPath")
+            ? "yarn"
+            : "npx --yes "
+                + Shim.word(
+                    "@yarnpkg/cli-dist@"
+                        + (declared.isEmpty() ? "4" : declared.replaceAll("^yarn@|\\+.*", "")));
+    return new Manager(
+        yarn + " install " + (locked ? "--immutable" : "--no-immutable"), yarn + " run ", "");
+  }
+
+  /**
+   * Installs everything, and builds the packages that the project needs and that have no code until
+   * they are built.
+   */
+  String setup(Manifest project, ProjectFiles files) {
+    if (members.isEmpty() && !root.needsInstall()) {
+      return "";
+    }
+    Set<Manifest> needed = new LinkedHashSet<>();
+    addDependencies(project, new HashSet<>(), needed);
+    Stream<String> builds =
+        needed.stream()
+            .filter(each ->
+                !each.equals(project)
+                    && !each.script("build").isEmpty()
+                    && !hasEntryPoint(each, files))
+            .map(each -> in(each, project, manager.run() + "build"));
+    return Stream.concat(Stream.of(in(root, project, manager.install())), builds)
+        .collect(Collectors.joining(" && "));
+  }
+
+  private void addDependencies(Manifest of, Set<String> visited, Set<Manifest> inOrder) {
+    Set<String> names = of.dependencies();
+    for (Manifest member : members) {
+      if (names.contains(member.text("name")) && visited.add(member.directory())) {
+        addDependencies(member, visited, inOrder);
+        inOrder.add(member);
+      }
+    }
+  }
+
+  private static boolean hasEntryPoint(Manifest member, ProjectFiles files) {
+    return Pattern.compile("\\b(dist|build|lib|out)/")
+        .matcher(member.text("main") + " " + member.json().get("exports"))
+        .results()
+        .allMatch(folder -> files.has(member.directory(), folder.group(1)));
+  }
+
+  private static String in(Manifest place, Manifest from, String command) {
+    return place.equals(from)
+        ? command
+        : "(cd "
+            + Shim.word(
+                Path.of("/" + from.directory())
+                    .relativize(Path.of("/" + place.directory()))
+                    .toString())
+            + " && "
+            + command
+            + ")";
+  }
+}

@@ -1,0 +1,197 @@
+package dev.postern.agent.browser;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.ByteString;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.postern.agent.Place;
+import dev.postern.agent.Surroundings;
+import dev.postern.agent.app.Running;
+import dev.postern.agent.app.Shim;
+import dev.postern.agent.journal.Journal;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Phase;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.sandbox.SandboxLayout;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A real Chromium, and two origins that serve the same pages: the application's, and another. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class InBrowser {
+  static final String SECRET = "s3cr3t (value)";
+
+  @TempDir static Path root;
+
+  /** Each request to the other origin, with its headers and its body. */
+  final List<String> elsewhere = new CopyOnWriteArrayList<>();
+
+  final Map<String, Path> inputs = new HashMap<>();
+  SeenSecrets seen;
+  Path files;
+  Chromium chromium;
+  String printed = "";
+  private HttpServer application;
+  private HttpServer other;
+
+  /** What to answer. Headers come in pairs. */
+  record Reply(int status, String body, List<String> headers) {
+    Reply(int status, String body, String... headers) {
+      this(status, body, List.of(headers));
+    }
+  }
+
+  abstract Reply reply(String path, HttpExchange exchange, String body);
+
+  @BeforeAll
+  void start() throws IOException {
+    application = serve(new ArrayList<>());
+    other = serve(elsewhere);
+    Map<String, String> environment = new HashMap<>(System.getenv());
+    environment.put("TMPDIR", root.toString());
+    var surroundings =
+        new Surroundings(
+            String.valueOf(root.getFileName()),
+            Place.PROCESS,
+            new SandboxLayout(root),
+            environment);
+    chromium =
+        Chromium.launch(
+            surroundings,
+            Network.open(surroundings, Assignment.getDefaultInstance(), _ -> {}),
+            false);
+  }
+
+  private HttpServer serve(List<String> heard) throws IOException {
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+          heard.add(
+              exchange.getRequestURI()
+                  + " "
+                  + exchange.getRequestHeaders().entrySet()
+                  + " "
+                  + body);
+          Reply reply = reply(exchange.getRequestURI().getPath(), exchange, body);
+          exchange.getResponseHeaders().set("Content-Type", "text/html; charset=utf-8");
+          for (int index = 0; index < reply.headers().size(); index += 2) {
+            exchange
+                .getResponseHeaders()
+                .set(reply.headers().get(index), filled(reply.headers().get(index + 1)));
+          }
+          exchange.sendResponseHeaders(reply.status(), 0);
+          try (OutputStream out = exchange.getResponseBody()) {
+            out.write(filled(reply.body()).getBytes(UTF_8));
+          }
+        });
+    server.start();
+    return server;
+  }
+
+  private String filled(String text) {
+    return text.replace("OTHER", "http://127.0.0.1:" + other.getAddress().getPort())
+        .replace("OWN", "http://localhost:" + application.getAddress().getPort());
+  }
+
+  @AfterAll
+  void stop() throws Exception {
+    chromium.use(browser -> browser.close());
+    application.stop(0);
+    other.stop(0);
+  }
+
+  /** Each argument is one requirement's steps. */
+  @CanIgnoreReturnValue
+  List<Finding> inspect(String... stepLists) throws Exception {
+    return inspectWith("checks: {accessibility: off}", stepLists);
+  }
+
+  @CanIgnoreReturnValue
+  List<Finding> inspectWith(String settings, String... stepLists) throws Exception {
+    files = Files.createTempDirectory(root, "files");
+    seen = new SeenSecrets();
+    elsewhere.clear();
+    Journal journal = new Journal(files);
+    List<Finding> findings = new ArrayList<>();
+    var site =
+        new Site(
+            HostAndPort.fromParts("localhost", application.getAddress().getPort()),
+            false,
+            Map.of("WORD", "green tea", "KEY", SECRET, "QUOTED", "a \"b\""),
+            List.of(SECRET),
+            seen,
+            List.of(".account"));
+    String yaml =
+        filled(
+            Stream.of(stepLists)
+                .map(steps -> "- steps: [" + steps + "]\n")
+                .collect(Collectors.joining("", settings + "\nrequirements:\n", "")));
+    Running fakeApplication =
+        new Running() {
+          @Override
+          public Optional<Integer> exitCode() {
+            return Optional.empty();
+          }
+
+          @Override
+          public Shim.Printed capture(String command, String origin, Duration limit, int maxBytes) {
+            return new Shim.Printed(Optional.of(0), ByteString.copyFromUtf8(printed));
+          }
+        };
+    PhaseLog log = journal.begin(Phase.PHASE_REVIEW);
+    chromium.use(browser ->
+        new Inspection(
+                browser,
+                site,
+                ProjectFile.parse("test", yaml),
+                inputs,
+                journal,
+                log,
+                fakeApplication)
+            .run(findings::add));
+    return findings;
+  }
+
+  static void assertAllMet(List<Finding> findings) {
+    assertThat(findings)
+        .filteredOn(Finding::getBlocking)
+        .isNotEmpty()
+        .allSatisfy(finding ->
+            assertThat(finding.getVerdict()).as(finding.toString()).isEqualTo(Verdict.VERDICT_MET));
+  }
+
+  /** The detail of each finding that is unmet, by its id. */
+  static Map<String, String> unmet(List<Finding> findings) {
+    return findings.stream()
+        .filter(finding -> finding.getVerdict() == Verdict.VERDICT_UNMET)
+        .collect(Collectors.toMap(Finding::getId, Finding::getDetail));
+  }
+}

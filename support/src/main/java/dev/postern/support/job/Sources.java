@@ -1,0 +1,33 @@
+package dev.postern.support.job;
+
+import com.google.common.base.Ascii;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.proto.Source;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a job's source comes to. */
+public final class Sources {
+  public static final String SNAPSHOT_PREFIX = "snapshot:";
+
+  private Sources() {}
+
+  /**
+   * The normalised URL, or snapshot:ID. An upload never passes for the repository that it names.
+   */
+  public static String name(Source source) {
+    return source.hasSnapshot()
+        ? SNAPSHOT_PREFIX + Ascii.truncate(source.getSnapshot().getId(), 64, "")
+        : RepositoryUrl.parse(source.getGit().getUrl()).toString();
+  }
+
+  /** The ids of all that a job names. */
+  public static List<String> snapshots(JobSpec spec) {
+    SnapshotSource source = spec.getSource().getSnapshot();
+    return Stream.of(source.getId(), source.getBase(), spec.getFiles())
+        .filter(id -> !id.isEmpty())
+        .distinct()
+        .toList();
+  }
+}

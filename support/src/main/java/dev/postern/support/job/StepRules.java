@@ -1,0 +1,261 @@
+package dev.postern.support.job;
+
+import com.google.common.base.CaseFormat;
+import com.google.common.primitives.Booleans;
+import dev.postern.proto.Click;
+import dev.postern.proto.ColorScheme;
+import dev.postern.proto.Compare;
+import dev.postern.proto.Element;
+import dev.postern.proto.Expect;
+import dev.postern.proto.Named;
+import dev.postern.proto.OptionsProto;
+import dev.postern.proto.Region;
+import dev.postern.proto.Request;
+import dev.postern.proto.Step;
+import dev.postern.proto.Upload;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Document;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** What steps must satisfy beyond their schema. */
+public final class StepRules {
+  /** The name of the first user, and of each user's first tab. */
+  public static final String FIRST = "main";
+
+  private static final int MAX_NAME = 100;
+  private static final int MAX_USERS = 5;
+  private static final int MAX_TABS = 10;
+  private static final int MAX_REGIONS = 100;
+  private static final List<String> METHODS =
+      List.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS");
+
+  private final Rules rules;
+
+  StepRules(Rules rules) {
+    this.rules = rules;
+  }
+
+  void check(List<Step> steps, String path) {
+    rules.atMost(steps.size(), SettingsRules.MAX_STEPS, path, "steps");
+    rules.atMost(
+        (int) steps.stream().filter(Step::hasUser).distinct().count(), MAX_USERS, path, "users");
+    rules.atMost(
+        (int) steps.stream().filter(Step::hasTab).distinct().count(), MAX_TABS, path, "tabs");
+    for (int index = 0; index < steps.size(); index++) {
+      step(steps.get(index), path + "[" + index + "]");
+    }
+  }
+
+  /** The step's key, such as click. */
+  public static String kind(Step step) {
+    return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, step.getActionCase().name());
+  }
+
+  private void step(Step step, String parent) {
+    String path = parent + "." + kind(step);
+    ProjectFile.filesOf(step)
+        .forEach(file -> {
+          rules.require(!file.isBlank(), path, "needs the path of a file");
+          rules.insideRepository(file, path);
+        });
+    switch (step.getActionCase()) {
+      case GOTO ->
+          rules.require(!step.getGoto().getPath().isBlank(), path, "needs a path, such as /");
+      case CLICK -> {
+        Click click = step.getClick();
+        element(click.getElement(), path);
+        rules.require(
+            !click.hasTimes() || (click.getTimes() >= 1 && click.getTimes() <= 10),
+            path + ".times",
+            "must be between 1 and 10");
+      }
+      case FILL -> {
+        element(step.getFill().getElement(), path);
+        rules.require(step.getFill().hasValue(), path, "needs a value; \"\" clears the field");
+      }
+      case PRESS -> {
+        rules.require(!step.getPress().getKey().isEmpty(), path, "needs a key, such as Enter");
+        if (step.getPress().hasElement()) {
+          element(step.getPress().getElement(), path);
+        }
+      }
+      case SELECT -> {
+        element(step.getSelect().getElement(), path);
+        rules.require(
+            step.getSelect().hasValue() != (step.getSelect().getValuesCount() > 0),
+            path,
+            "needs either value or values");
+      }
+      case CHECK -> element(step.getCheck().getElement(), path);
+      case UNCHECK -> element(step.getUncheck().getElement(), path);
+      case HOVER -> element(step.getHover().getElement(), path);
+      case UPLOAD -> {
+        Upload upload = step.getUpload();
+        element(upload.getElement(), path);
+        rules.require(
+            upload.hasFile() != (upload.getFilesCount() > 0), path, "needs either file or files");
+        rules.require(
+            upload.hasFile() || !upload.hasContent(),
+            path + ".content",
+            "needs file beside it, as its name");
+      }
+      case DRAG -> {
+        element(step.getDrag().getFrom(), path + ".from");
+        element(step.getDrag().getTo(), path + ".to");
+      }
+      case TAB, USER ->
+          rules.require(
+              (step.getTab() + step.getUser()).matches("[\\p{L}\\p{N}_-]{1,30}"),
+              path,
+              "must be a name of one word, such as second");
+      case VIEWPORT ->
+          rules.require(
+              StepValues.size(step.getViewport()).isPresent(),
+              path,
+              "must be mobile, tablet, desktop, or a size such as 375x667 with sides from 100 to 4096");
+      case COLOR_SCHEME ->
+          rules.require(
+              Set.of(ColorScheme.COLOR_SCHEME_LIGHT, ColorScheme.COLOR_SCHEME_DARK)
+                  .contains(step.getColorScheme()),
+              path,
+              "must be light or dark");
+      case EXPECT -> expect(step.getExpect(), path);
+      case REQUEST -> request(step.getRequest(), path);
+      case SCREENSHOT ->
+          rules.atMost(step.getScreenshot().getName().length(), MAX_NAME, path, "characters");
+      case COMPARE -> compare(step.getCompare(), path);
+      case RELOAD, BACK, FORWARD, DIALOG -> {}
+      case ACTION_NOT_SET ->
+          rules.require(false, parent, "needs an action, such as goto, click or expect");
+    }
+  }
+
+  private void expect(Expect expect, String path) {
+    boolean ofOne = StepValues.isOfOneElement(expect);
+    if (expect.hasElement()
+        || expect.hasCount()
+        || expect.hasVisible()
+        || ofOne
+        || expect.getAllFields().isEmpty()) {
+      element(expect.getElement(), path);
+    }
+    boolean hidden = expect.hasVisible() && !expect.getVisible();
+    rules.require(expect.getCount() >= 0, path + ".count", "cannot be negative");
+    rules.require(
+        !(expect.hasCount() && hidden), path, "cannot have both count and visible: false");
+    rules.require(
+        !expect.hasUrlContains() || !expect.getUrlContains().isEmpty(),
+        path + ".urlContains",
+        "is empty");
+    expect
+        .getAllFields()
+        .forEach((field, value) -> {
+          if (value instanceof Named named) {
+            String where = path + "." + field.getJsonName();
+            rules.require(!named.getName().isBlank(), where, "needs a name");
+            rules.require(
+                !named.hasPresent()
+                    || named.getPresent()
+                    || !(named.hasValue() || named.hasContains()),
+                where,
+                "cannot have a value and also be absent");
+          }
+        });
+  }
+
+  private void request(Request request, String path) {
+    rules.require(!request.getPath().isBlank(), path, "needs a path");
+    rules.require(
+        !request.hasMethod() || METHODS.contains(request.getMethod().toUpperCase(Locale.ROOT)),
+        path + ".method",
+        "must be one of: " + String.join(", ", METHODS));
+    rules.require(
+        !request.hasStatus() || (request.getStatus() >= 100 && request.getStatus() <= 599),
+        path + ".status",
+        "must be between 100 and 599");
+    rules.require(
+        Booleans.countTrue(request.hasBody(), request.hasJson(), request.getFormCount() > 0) <= 1,
+        path,
+        "may have only one of body, json and form");
+    request
+        .getHeadersMap()
+        .keySet()
+        .forEach(name -> rules.headerName(name, path + ".headers." + name));
+    request
+        .getSaveMap()
+        .keySet()
+        .forEach(name ->
+            rules.require(
+                Rules.isVariableName(name),
+                path + ".save." + name,
+                "is not a variable name: use letters, digits and _"));
+    rules.require(
+        !request.hasFields() || request.getFields().strip().startsWith("{"),
+        path + ".fields",
+        "must hold paths and values, as in items.length: 2");
+    // Over gRPC they come as any text.
+    request
+        .getAllFields()
+        .forEach((field, value) -> {
+          try {
+            if (field.getOptions().getExtension(OptionsProto.jsonText)) {
+              var _ = Document.json("", (String) value);
+            }
+          } catch (InvalidInputException _) {
+            rules.require(false, path + "." + field.getJsonName(), "is not valid JSON");
+          }
+        });
+  }
+
+  private void compare(Compare compare, String path) {
+    if (compare.hasElement()) {
+      element(compare.getElement(), path);
+    }
+    rules.require(
+        !(compare.hasElement() && compare.getFullPage()),
+        path,
+        "cannot have both an element and fullPage");
+    rules.require(
+        StepValues.tolerance(compare).isPresent(),
+        path + ".tolerance",
+        "must be a percentage below 100, such as 0.5%");
+    rules.atMost(compare.getIgnoreCount(), MAX_REGIONS, path + ".ignore", "regions");
+    for (int index = 0; index < compare.getIgnoreCount(); index++) {
+      Region region = compare.getIgnore(index);
+      String where = path + ".ignore[" + index + "]";
+      rules.require(
+          region.hasElement() != (region.getWidth() > 0 && region.getHeight() > 0),
+          where,
+          "needs either an element, or x, y, width and height");
+      if (region.hasElement()) {
+        element(region.getElement(), where);
+      }
+    }
+  }
+
+  void element(Element element, String path) {
+    int ways =
+        Booleans.countTrue(
+            element.hasRole(),
+            element.hasLabel(),
+            element.hasPlaceholder(),
+            element.hasTestId(),
+            element.hasSelector());
+    rules.require(!element.hasName() || element.hasRole(), path + ".name", "needs role beside it");
+    rules.require(
+        ways > 0 || element.hasText(),
+        path,
+        "must name an element by role, label, text, placeholder, testId or selector");
+    rules.require(
+        ways <= 1, path, "may have only one of role, label, placeholder, testId and selector");
+    rules.require(!element.hasNth() || element.getNth() >= 1, path + ".nth", "counts from 1");
+    // Empty text matches everything, which would make a check that cannot fail.
+    element
+        .getAllFields()
+        .forEach((field, value) ->
+            rules.require(
+                !value.toString().isBlank(), path + "." + field.getJsonName(), "is empty"));
+  }
+}

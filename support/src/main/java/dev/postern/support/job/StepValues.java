@@ -1,0 +1,55 @@
+package dev.postern.support.job;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Range;
+import dev.postern.proto.Compare;
+import dev.postern.proto.Expect;
+import dev.postern.proto.Viewport;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the values of steps that have a notation of their own. */
+public final class StepValues {
+  private static final Map<String, String> DEVICES =
+      Map.of("mobile", "390x844", "tablet", "820x1180", "desktop", "1280x720");
+  private static final Pattern SIZE = Pattern.compile("(\\d{1,5}) *[x×] *(\\d{1,5})");
+  private static final Pattern PERCENTAGE = Pattern.compile("(\\d{1,2}(?:\\.\\d{1,6})?) *%");
+  private static final Range<Integer> SIDE = Range.closed(100, 4096);
+
+  /** In CSS pixels. */
+  public record Size(int width, int height) {}
+
+  private StepValues() {}
+
+  /** Empty unless it is valid. */
+  public static Optional<Size> size(Viewport viewport) {
+    String text = Ascii.toLowerCase(viewport.getSize().strip());
+    Matcher sides =
+        SIZE.matcher(
+            viewport.hasSize()
+                ? DEVICES.getOrDefault(text, text)
+                : viewport.getWidth() + "x" + viewport.getHeight());
+    return Optional.of(sides)
+        .filter(Matcher::matches)
+        .map(found -> new Size(Integer.parseInt(found.group(1)), Integer.parseInt(found.group(2))))
+        .filter(size -> SIDE.contains(size.width()) && SIDE.contains(size.height()));
+  }
+
+  /** In percent. Empty unless it is valid. */
+  public static Optional<Double> tolerance(Compare compare) {
+    return Optional.of(
+            PERCENTAGE.matcher(compare.hasTolerance() ? compare.getTolerance().strip() : "0.1%"))
+        .filter(Matcher::matches)
+        .map(found -> Double.valueOf(found.group(1)));
+  }
+
+  /** True if it says something that only a single element can have. */
+  public static boolean isOfOneElement(Expect expect) {
+    return expect.hasValue()
+        || expect.hasAttribute()
+        || expect.getStyleCount() > 0
+        || expect.getStateValue() != 0;
+  }
+}

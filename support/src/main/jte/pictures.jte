@@ -1,0 +1,15 @@
+@import dev.postern.support.page.Report
+@import java.util.List
+@param List<Report.Picture> pictures
+<div class="shots">
+  @for(Report.Picture picture : pictures)
+    <figure class="${picture.isOfComparison() ? "third" : "half"}">
+      @if(picture.moving())
+        <video src="data:video/webm;base64,${picture.base64()}" controls aria-label="Video ${picture.name()}"></video>
+      @else
+        <img src="data:image/png;base64,${picture.base64()}" alt="Screenshot ${picture.name()}" tabindex="0">
+      @endif
+      <figcaption>${picture.name()}</figcaption>
+    </figure>
+  @endfor
+</div>
