@@ -2,7 +2,7 @@
 PREFIX ?= $(HOME)/.local
 SEED ?= 1
 
-.PHONY: demo test chaos build trained install dist images lint format clean
+.PHONY: demo test chaos bench build trained install dist images lint format clean
 .NOTPARALLEL:
 
 demo: build
@@ -22,6 +22,10 @@ chaos:
 	@scripts/assemble
 	@scripts/train
 	scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
+
+bench: trained
+	@scripts/tools check servers
+	scripts/bench '$(ONLY)'
 
 build:
 	@scripts/tools build

@@ -1,0 +1,196 @@
+package dev.postern.e2e.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.SimpleFileServer;
+import dev.postern.e2e.support.Postern;
+import dev.postern.e2e.support.Shell;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** The accuracy study of docs/accuracy.md. -Dstacks=PATTERN narrows it. */
+@Tag("bench")
+@Timeout(value = 3, unit = TimeUnit.HOURS)
+class AccuracyTest {
+  private static final Path REQUIREMENTS = Study.RESOURCES.resolve("requirements.yaml");
+  private static final int REPEATS = 50;
+
+  @TempDir Path directory;
+
+  /** A copy, so that a build meanwhile changes nothing. */
+  private Postern installed() throws Exception {
+    Shell.run(directory, "cp", "-a", Shell.CHECKOUT.resolve("target/postern"), "postern");
+    return new Postern(
+        directory.resolve("postern/bin/postern"),
+        Files.createDirectory(directory.resolve("home")),
+        Map.of());
+  }
+
+  @Test
+  void everySeededFaultIsCaughtWithItsClassAndNothingElseIs() throws Exception {
+    Postern postern = installed();
+    List<Stack> stacks =
+        Stack.ALL.stream()
+            .filter(stack -> stack.name().matches(System.getProperty("stacks", ".*")))
+            .toList();
+    Path apps = Study.fresh("apps");
+    for (Stack stack : stacks) {
+      Path clean = stack.generate(directory.resolve(stack.name()));
+      for (Seed seed : Seed.values()) {
+        Shell.run(apps, "cp", "-r", clean, name(stack, seed));
+        seed.plant(stack, apps.resolve(name(stack, seed)));
+      }
+    }
+    Shell.run(directory, "python3", Study.RESOURCES.resolve("wheels.py"), "index");
+    HttpServer index =
+        SimpleFileServer.createFileServer(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            directory.resolve("index"),
+            SimpleFileServer.OutputLevel.NONE);
+    index.start();
+    Path reports = Study.fresh("reports");
+    JsonNode jobs;
+    try {
+      jobs =
+          postern
+              .with("PIP_INDEX_URL", "http://127.0.0.1:" + index.getAddress().getPort())
+              .run(
+                  "batch",
+                  apps,
+                  "--parallel",
+                  2,
+                  "--requirements",
+                  REQUIREMENTS,
+                  "--out",
+                  reports,
+                  "--json")
+              .json()
+              .get("jobs");
+    } finally {
+      index.stop(0);
+    }
+    StringBuilder table =
+        new StringBuilder(
+            "| Stack | "
+                + Stream.of(Seed.values()).map(Seed::label).collect(Collectors.joining(" | "))
+                + " |\n"
+                + "|---".repeat(8)
+                + "|\n");
+    List<String> wrong = new ArrayList<>();
+    List<String> waited = new ArrayList<>();
+    for (Stack stack : stacks) {
+      table.append("| ").append(stack.name());
+      for (Seed seed : Seed.values()) {
+        JsonNode result = jobs.get(name(stack, seed));
+        boolean right = seed.isToldBy(result, stack);
+        table.append(" | ").append(right ? "" : "WRONG: ").append(told(result));
+        if (!right) {
+          wrong.add(name(stack, seed));
+        }
+        if (waitedOut(result, reports.resolve(name(stack, seed)))) {
+          waited.add(name(stack, seed));
+        }
+      }
+      table.append(" |\n");
+    }
+    Study.report(
+        "accuracy",
+        table
+            + "\n%d applications. Wrong: %s. Waited out a deadline: %s.\n"
+                .formatted(jobs.size(), wrong, waited));
+    assertThat(wrong).isEmpty();
+    assertThat(waited).isEmpty();
+  }
+
+  @Test
+  void oneApplicationGetsOneVerdictUnderLoad() throws Exception {
+    Postern postern = installed();
+    Path app = Stack.ALL.getFirst().generate(directory);
+    Path copies = Files.createDirectory(directory.resolve("copies"));
+    for (int number = 0; number < REPEATS; number++) {
+      Shell.run(copies, "cp", "-r", app, "copy-" + number);
+    }
+    int burners = Runtime.getRuntime().availableProcessors();
+    List<Shell.Running> load = new ArrayList<>();
+    try {
+      for (int number = 0; number < burners; number++) {
+        load.add(Shell.start(directory, Map.of(), "sh", "-c", "while :; do :; done"));
+      }
+      JsonNode jobs =
+          postern
+              .run(
+                  "batch",
+                  copies,
+                  "--parallel",
+                  2,
+                  "--requirements",
+                  REQUIREMENTS,
+                  "--out",
+                  Study.fresh("loaded"),
+                  "--json")
+              .json()
+              .get("jobs");
+      Map<String, Long> verdicts =
+          jobs.valueStream()
+              .collect(
+                  Collectors.groupingBy(
+                      job -> told(job) + " " + new TreeMap<>(Postern.verdicts(job)),
+                      Collectors.counting()));
+      Study.report(
+          "stability", "Two at a time, beside %d busy loops: %s\n".formatted(burners, verdicts));
+      assertThat(verdicts)
+          .hasSize(1)
+          .containsValue((long) REPEATS)
+          .allSatisfy((verdict, _) -> assertThat(verdict).startsWith("passed"));
+    } finally {
+      for (Shell.Running burner : load) {
+        burner.close();
+      }
+    }
+  }
+
+  private static String name(Stack stack, Seed seed) {
+    return stack.name() + "." + seed.label();
+  }
+
+  private static String told(JsonNode result) {
+    String checks =
+        Study.blocking(result).stream()
+            .filter(id -> !id.equals("counter"))
+            .map(id -> id.replace("builtin.", ""))
+            .collect(Collectors.joining(", "));
+    return result.has("failure")
+        ? result.at("/failure/class").asString("not sent")
+        : !checks.isEmpty()
+            ? checks
+            : result.get("outcome").asString().equals("failed")
+                ? "unmet at step " + result.at("/findings/0/step")
+                : result.get("outcome").asString();
+  }
+
+  /** Of the job, of the health check, or of a step. */
+  private static boolean waitedOut(JsonNode result, Path report) throws IOException {
+    Path log = report.resolve("artifacts/review.log");
+    return result.get("outcome").asString().equals("expired")
+        || result.at("/failure/class").asString("").equals("app-unhealthy")
+        || (Files.exists(log)
+            && Files.readString(log)
+                .matches("(?s).*(ran to its limit|Timeout \\d+ms|stopped responding).*"));
+  }
+}

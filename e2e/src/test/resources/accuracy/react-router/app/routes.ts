@@ -1,0 +1,3 @@
+import { index } from "@react-router/dev/routes";
+
+export default [index("home.tsx")];
