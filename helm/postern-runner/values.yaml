@@ -43,6 +43,13 @@ approvals:
   # How your team reaches the console. It goes in the webhook's message.
   consoleUrl: ""
 
+cache:
+  # For all dependency caches together, on the runner's volume or in the bucket. 0 turns them off.
+  size: 3GiB
+  # A bucket in place of the volume: bucket, prefix, region, endpoint, and accessKey and secretKey as
+  # {secret: NAME, key: KEY}.
+  s3: {}
+
 access:
   # Makes the console's Roles, and the one that "helm test" needs. Helm can create them only for a
   # user who holds their rights; turn this off to write them yourself.

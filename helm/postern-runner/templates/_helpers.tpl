@@ -52,6 +52,7 @@ imagePullSecrets:
 {{/* Every {secret, key} and {configMap, key} in the values, as a JSON list. */}}
 {{- define "runner.sources" -}}
 {{- $sources := append .Values.tunnel.authorities .Values.approvals.webhook }}
+{{- with .Values.cache }}{{ $sources = concat $sources (list (dig "s3" "accessKey" dict .) (dig "s3" "secretKey" dict .)) }}{{ end }}
 {{- range .Values.profiles }}
 {{- $sources = concat $sources (list (dig "git" "token" dict .) (dig "git" "sshKey" dict .)) (dig "certificates" "authorities" list .) }}
 {{- $sources = concat $sources (values (dig "secrets" "variables" dict .)) (values (dig "secrets" "files" dict .)) }}

@@ -27,6 +27,7 @@
   "capacity" (int64 .Values.capacity)
   "policy" (ternary "/etc/postern/policy/policy.conf" .Values.policy.preset (not (empty (include "runner.policyConfigMap" .))))
   "approvals" $approvals
+  "cache" (.Values.cache | default dict)
   "metricsListen" "0.0.0.0:9090"
   "profiles" .Values.profiles
   "kubernetes" $kubernetes }}

@@ -40,4 +40,13 @@ public final class Installation {
     return Path.of(System.getProperty("postern.installation", "."), "libexec/postern-agent")
         .toAbsolutePath();
   }
+
+  public static Path cache() {
+    return variable("POSTERN_HOME")
+        .map(home -> Path.of(home, "cache"))
+        .or(() -> variable("XDG_CACHE_HOME").map(directory -> Path.of(directory, "postern")))
+        .orElseGet(() -> home().resolve(".cache/postern"))
+        .toAbsolutePath()
+        .normalize();
+  }
 }

@@ -105,6 +105,7 @@ public final class DoctorCommand implements Callable<Integer> {
                   scratch,
                   PolicyOrigin.of("open", Path.of("open")),
                   1,
+                  false,
                   Optional.empty())) {
         controller.doctor().run(request, this::show);
       }

@@ -5,6 +5,7 @@ import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.admission.Mirrors;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
@@ -23,6 +24,8 @@ import java.util.Properties;
 public final class LocalRunner {
   private static final Duration DEFAULT_LIFETIME = Duration.ofMinutes(30);
 
+  private static final long CACHE_BYTES = 5L << 30;
+
   private LocalRunner() {}
 
   /** {@code pool} is this review's alone, so that reviews side by side keep to their own jobs. */
@@ -32,6 +35,7 @@ public final class LocalRunner {
       Scratch scratch,
       PolicyOrigin policy,
       int capacity,
+      boolean useCache,
       Optional<Duration> timeout)
       throws IOException {
 
@@ -40,6 +44,7 @@ public final class LocalRunner {
 repositories = ["*"], lifetime = %dms
 allow { commands = true, variables = true, otherOrigins = true, forkSecrets = true, uploads = true, sessions = true }
 limits.stepsPerJob = 100000
+        cache.untrusted = true
 """
                 .formatted(timeout.orElse(DEFAULT_LIFETIME).toMillis())
             + registry(
@@ -68,7 +73,9 @@ limits.stepsPerJob = 100000
             List.of(profile),
             LocalConfig.from(Section.empty()),
             ApprovalsConfig.withoutConsole(),
-            Optional.empty());
+            Optional.empty(),
+            new CacheConfig(
+                useCache ? CACHE_BYTES : 0, Optional.of(Installation.cache()), Optional.empty()));
     return Controller.start(
         config, Optional.of(gateway.enrolmentToken(pool)), Installation.host(_ -> {}));
   }

@@ -2,6 +2,7 @@ package dev.postern.cli.review;
 
 import com.google.common.io.Closer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
@@ -68,7 +69,15 @@ final class LocalVenue implements Venue {
     if (started == null) {
       Scratch scratch = closer.register(Scratch.create());
       LocalGateway gateway = closer.register(LocalGateway.start());
-      Controller runner = LocalRunner.start(gateway, pool, scratch, policy, capacity, timeout);
+      Controller runner =
+          LocalRunner.start(
+              gateway,
+              pool,
+              scratch,
+              policy,
+              capacity,
+              Installation.variable("POSTERN_NO_CACHE").isEmpty(),
+              timeout);
       closer.register(runner);
       started = new Started(gateway.client(), runner);
     }

@@ -1,6 +1,9 @@
 package dev.postern.cli.review;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.Source;
@@ -86,7 +89,11 @@ sealed interface Origin {
     SnapshotSource.Builder snapshot =
         SnapshotSource.newBuilder()
             .setId(pack(revision, parcels))
-            .setRepository(revision.repository());
+            .setRepository(
+                // On this machine it only keeps one project's dependency cache from another's.
+                revision.repository().isEmpty() && onThisMachine && !title().isEmpty()
+                    ? "file:///" + Hashing.sha256().hashString(title(), UTF_8)
+                    : revision.repository());
     if (!revision.base().isEmpty()) {
       snapshot.setBase(
           this instanceof Directory && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)

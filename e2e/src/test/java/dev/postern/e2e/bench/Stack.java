@@ -17,7 +17,7 @@ import java.util.Map;
  * @param count the text that counts, which {@code miscount} replaces
  * @param broken how code that cannot be loaded shows
  */
-record Stack(
+public record Stack(
     String name,
     List<String> generator,
     String file,
@@ -49,7 +49,7 @@ record Stack(
               "let count",
               "count += 1",
               "count += 2"),
-          vite("solid", "src/App.tsx", "", "const [count", "count + 1", "count + 2"),
+          vite("preact", "src/app.tsx", "", "const [count", "count + 1", "count + 2"),
           vite("lit", "src/my-element.ts", "", "return html`", "this.count++", "this.count += 2"),
           counting(
               "next",
@@ -127,12 +127,16 @@ record Stack(
         broken);
   }
 
+  public static Stack named(String name) {
+    return ALL.stream().filter(stack -> stack.name().equals(name)).findFirst().orElseThrow();
+  }
+
   boolean isPython() {
     return file.endsWith(".py");
   }
 
   /** Returns the clean application's directory. */
-  Path generate(Path parent) throws Exception {
+  public Path generate(Path parent) throws Exception {
     Path app = Files.createDirectories(parent).resolve("app");
     if (!generator.isEmpty()) {
       Shell.run(

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** Where the benchmarks keep things, and what they share. */
-final class Study {
-  static final Path RESOURCES = Shell.CHECKOUT.resolve("e2e/src/test/resources/accuracy");
+public final class Study {
+  public static final Path RESOURCES = Shell.CHECKOUT.resolve("e2e/src/test/resources/accuracy");
   static final Path RESULTS = Shell.CHECKOUT.resolve("target/bench");
 
   private Study() {}
@@ -34,12 +34,12 @@ final class Study {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  static double percentile(List<Double> values, double share) {
+  public static double percentile(List<Double> values, double share) {
     return values.stream().sorted().toList().get((int) Math.ceil(share * values.size()) - 1);
   }
 
   /** Prints a report, and keeps it as NAME.md. */
-  static void report(String name, CharSequence text) throws IOException {
+  public static void report(String name, CharSequence text) throws IOException {
     System.out.println(text);
     Files.writeString(Files.createDirectories(RESULTS).resolve(name + ".md"), text);
   }

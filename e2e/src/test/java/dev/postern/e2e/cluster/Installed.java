@@ -114,6 +114,24 @@ final class Installed implements AutoCloseable {
         options);
   }
 
+  /** The gateway's REST address. Its CA is in {@link #authority}. */
+  String url() {
+    return "https://localhost:" + port;
+  }
+
+  Path authority() {
+    return directory.resolve("ca.pem");
+  }
+
+  /** The runner's sandboxes that have become warm and have not been used or removed. */
+  List<String> warm() throws Exception {
+    String log = kubectl("logs", "deploy/runner");
+    return sandboxes().stream()
+        .map(pod -> pod.replace("pod/", ""))
+        .filter(pod -> log.contains(pod + " is warm"))
+        .toList();
+  }
+
   String token(String kind, String... options) throws Exception {
     return inGateway(
         "postern", "gateway", "token", "create", "--tenant", "acme", "--kind", kind, options);

@@ -41,4 +41,36 @@ public final class Servers {
                 .formatted(servers));
     return start(directory, host, port, "nginx", "-p", directory, "-e", "stderr", "-c", settings);
   }
+
+  /** With a bucket named caches, and the keys postern and s3-secret. */
+  public static Shell.Running s3(Path directory, String host, int port) throws IOException {
+    Shell.Running server =
+        start(
+            directory,
+            host,
+            port,
+            "env",
+            "S3_ADDRESS=" + host,
+            Shell.CHECKOUT.resolve("scripts/test-server"),
+            "s3",
+            directory,
+            port,
+            Shell.freePorts(7));
+    Shell.eventually()
+        .untilAsserted(() ->
+            Shell.run(
+                directory,
+                "curl",
+                "-fsS",
+                "--noproxy",
+                "*",
+                "--aws-sigv4",
+                "aws:amz:us-east-1:s3",
+                "-u",
+                "postern:s3-secret",
+                "-X",
+                "PUT",
+                "http://" + host + ":" + port + "/caches"));
+    return server;
+  }
 }

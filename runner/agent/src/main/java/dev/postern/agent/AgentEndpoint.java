@@ -1,6 +1,8 @@
 package dev.postern.agent;
 
 import dev.postern.agent.app.Shim;
+import dev.postern.agent.cache.Delivery;
+import dev.postern.agent.cache.Staging;
 import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.doctor.Diagnosis;
 import dev.postern.agent.journal.Journal;
@@ -12,14 +14,22 @@ import dev.postern.proto.agent.FollowRequest;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.IdentifyRequest;
 import dev.postern.proto.agent.IdentifyResponse;
+import dev.postern.proto.agent.OfferCacheRequest;
+import dev.postern.proto.agent.OfferCacheResponse;
+import dev.postern.proto.agent.PutCacheRequest;
+import dev.postern.proto.agent.PutCacheResponse;
 import dev.postern.proto.agent.PutSnapshotRequest;
 import dev.postern.proto.agent.PutSnapshotResponse;
 import dev.postern.proto.agent.ReadFileRequest;
 import dev.postern.proto.agent.ReadFileResponse;
+import dev.postern.proto.agent.SaveCacheRequest;
+import dev.postern.proto.agent.SaveCacheResponse;
 import dev.postern.proto.agent.StartRequest;
 import dev.postern.proto.agent.StartResponse;
 import dev.postern.proto.agent.StopRequest;
 import dev.postern.proto.agent.StopResponse;
+import dev.postern.proto.agent.WarmRequest;
+import dev.postern.proto.agent.WarmResponse;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.stream.FileReceiver;
@@ -40,13 +50,17 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
   private final Journal journal;
   private final Shim shim;
   private final Review review;
+  private final Equipment equipment;
+  private final Staging staging;
 
   /** Gets the application's shim going, which does not need the job. */
   AgentEndpoint(Surroundings surroundings) throws IOException, InterruptedException {
     this.surroundings = surroundings;
     journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
-    shim = Shim.open(surroundings.layout().app());
-    review = new Review(surroundings, journal, shim);
+    shim = Shim.open(surroundings.layout());
+    equipment = new Equipment(surroundings, journal);
+    staging = new Staging(surroundings.layout().workspace().resolve("staged"));
+    review = new Review(surroundings, journal, shim, equipment, staging);
   }
 
   @Override
@@ -75,6 +89,41 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
           return PutSnapshotResponse.getDefaultInstance();
         },
         answer);
+  }
+
+  @Override
+  public void warm(WarmRequest request, StreamObserver<WarmResponse> answer) {
+    ServerStream.serve(
+        answer,
+        stream -> {
+          equipment.warm(request.getAssignment());
+          stream.send(WarmResponse.getDefaultInstance());
+        });
+  }
+
+  @Override
+  public void offerCache(OfferCacheRequest request, StreamObserver<OfferCacheResponse> answer) {
+    ServerStream.serve(
+        answer,
+        stream ->
+            stream.send(
+                OfferCacheResponse.newBuilder().addAllNeeded(staging.offer(request)).build()));
+  }
+
+  @Override
+  public StreamObserver<PutCacheRequest> putCache(StreamObserver<PutCacheResponse> answer) {
+    return new Delivery(staging, equipment::awaitNetwork, answer);
+  }
+
+  @Override
+  public void saveCache(SaveCacheRequest request, StreamObserver<SaveCacheResponse> answer) {
+    ServerStream.serve(
+        answer,
+        stream ->
+            review
+                .dependencies()
+                .orElseThrow(Status.NOT_FOUND::asRuntimeException)
+                .save(request, stream));
   }
 
   @Override

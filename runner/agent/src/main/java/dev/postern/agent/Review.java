@@ -9,6 +9,9 @@ import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.Inspection;
 import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.browser.Site;
+import dev.postern.agent.cache.Dependencies;
+import dev.postern.agent.cache.Saver;
+import dev.postern.agent.cache.Staging;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.journal.Journal;
@@ -51,11 +54,17 @@ final class Review {
   private final SeenSecrets seen = new SeenSecrets();
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
   private String withheld = "";
+  private final Equipment equipment;
+  private final Staging staging;
+  private volatile Optional<Dependencies> dependencies = Optional.empty();
 
   @GuardedBy("this")
   private @Nullable Thread thread;
 
-  Review(Surroundings surroundings, Journal journal, Shim shim) {
+  Review(
+      Surroundings surroundings, Journal journal, Shim shim, Equipment equipment, Staging staging) {
+    this.equipment = equipment;
+    this.staging = staging;
     this.surroundings = surroundings;
     this.journal = journal;
     this.shim = shim;
@@ -65,6 +74,10 @@ final class Review {
     if (thread == null) {
       thread = Thread.ofPlatform().name("review").daemon().start(() -> run(assignment));
     }
+  }
+
+  Optional<Dependencies> dependencies() {
+    return dependencies;
   }
 
   synchronized void stop() {
@@ -78,9 +91,11 @@ final class Review {
   private void run(Assignment assignment) {
     Optional<Failure> failure = Optional.empty();
     try {
-      Network network = Network.open(surroundings, assignment, journal::note);
+      Equipment.Kit kit = equipment.launch(assignment);
+      Network network = kit.network();
+      network.admit(assignment);
       try {
-        phases(assignment, network);
+        phases(assignment, network, kit.chromium());
       } catch (JobFailure e) {
         throw diagnosed(e, network);
       }
@@ -113,6 +128,9 @@ final class Review {
                             known.getFailureClass() == FailureClass.FAILURE_CLASS_BROWSER_CRASHED)
                         .isPresent());
     failure.ifPresent(finished::setFailure);
+    if (failure.isEmpty()) {
+      dependencies.flatMap(Dependencies::claim).ifPresent(finished::setCacheClaim);
+    }
     journal.finish(finished);
   }
 
@@ -147,9 +165,9 @@ final class Review {
         FailureClass.FAILURE_CLASS_OUT_OF_MEMORY, "The app container ran out of memory.");
   }
 
-  private void phases(Assignment offered, Network network)
+  private void phases(Assignment offered, Network network, Chromium chromium)
       throws JobFailure, IOException, InterruptedException {
-    Chromium chromium = Chromium.launch(surroundings, network, offered.getBrowserSandbox());
+    chromium.openSpare();
     Path source = Files.createDirectories(surroundings.layout().workspace().resolve("source"));
 
     PhaseLog checkoutLog = journal.begin(Phase.PHASE_CHECKOUT);
@@ -183,7 +201,17 @@ final class Review {
     }
     journal.planned(Workloads.of(settings));
     Assignment assignment = forCommit(offered, checkout, repository);
-    network.endCheckout(assignment.getClientCertificatesCount() > 0);
+    var cache =
+        new Dependencies(
+            surroundings,
+            assignment,
+            settings,
+            repository,
+            staging,
+            new Saver(surroundings, assignment, network, shim, seen));
+    dependencies = Optional.of(cache);
+    cache.ask(journal, checkout, !withheld.isEmpty());
+
     Application application =
         new Application(surroundings, assignment, network, settings, source, shim);
     journal.announce(checkoutLog);
@@ -193,13 +221,26 @@ final class Review {
     }
 
     PhaseLog setupLog = journal.begin(Phase.PHASE_SETUP);
-    application.setUp(setupLog);
+    boolean installed = cache.restore(checkout, setupLog);
+    network.endCheckout(assignment.getClientCertificatesCount() > 0);
+    if (installed) {
+      setupLog.note("Setup is skipped, as cache.skipSetup asks.");
+    } else {
+      cache.orAfresh(
+          application,
+          setupLog,
+          false,
+          () -> {
+            application.setUp(setupLog);
+            return true;
+          });
+    }
 
     // The application's output goes to this log until the job ends.
     PhaseLog startLog = journal.begin(Phase.PHASE_START);
     shim.sendOutputTo(startLog);
     journal.announce(setupLog);
-    int port = application.start(startLog);
+    int port = cache.orAfresh(application, startLog, true, () -> application.start(startLog));
 
     chromium.awaitReady(journal.begin(Phase.PHASE_BROWSER));
 
@@ -217,9 +258,8 @@ final class Review {
       // Until the job is stopped.
       Thread.currentThread().join();
     }
-    chromium.use(browser ->
-        new Inspection(browser, site, settings, project.files(), journal, reviewLog, application)
-            .run(finding -> findings.add(explained(finding, network))));
+    new Inspection(site, settings, project.files(), journal, reviewLog, application)
+        .run(chromium, finding -> findings.add(explained(finding, network)));
     if (ranOutOfMemory()) {
       throw outOfMemory();
     }

@@ -6,6 +6,7 @@ import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Allowances;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.cache.Caches;
 import dev.postern.controller.console.Console;
 import dev.postern.controller.console.Desk;
 import dev.postern.controller.doctor.Doctor;
@@ -16,6 +17,7 @@ import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.jobs.Services;
 import dev.postern.controller.jobs.Uploads;
+import dev.postern.controller.jobs.WarmPool;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
@@ -29,6 +31,7 @@ import dev.postern.support.http.Monitor;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.EnrolmentToken;
+import dev.postern.support.pki.Identity;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
@@ -80,6 +83,10 @@ public final class Controller implements Closeable {
             host.clock());
     SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
     var meters = Monitor.newRegistry();
+    Identity identity = authority.client("controller");
+    Caches caches = parts.register(new Caches(config.cache(), data, driver, meters, host));
+    WarmPool pool =
+        parts.register(new WarmPool(config.profiles(), driver, caches, identity, meters, host));
     var services =
         new Services(
             new AttemptStore(database, secrets),
@@ -88,7 +95,9 @@ public final class Controller implements Closeable {
             gate,
             new Uploads(),
             driver,
-            authority.client("controller"),
+            caches,
+            pool,
+            identity,
             meters,
             host);
     config.profiles().forEach(profile -> warnIfUnusable(profile, host));
@@ -139,6 +148,17 @@ public final class Controller implements Closeable {
             attempts.sweep(doctor::owns);
           }
         });
+    chores.every(
+        Duration.ofMillis(250),
+        "keep sandboxes warm",
+        () -> {
+          if (freeze.isFrozen() || attempts.capacity() == 0) {
+            pool.empty();
+          } else if (tunnel.isConnected()) {
+            pool.tend(attempts.running() > 0 || caches.isSaving());
+          }
+        });
+    chores.every(Duration.ofHours(1), "trim the dependency cache", caches::trim);
     chores.every(Duration.ofMinutes(1), "print a checkpoint", ledger::publishCheckpoint);
     Webhook webhook = new Webhook(config.approvals(), gate.items(), freeze::isFrozen, host);
     chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);

@@ -2,6 +2,7 @@ package dev.postern.controller;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.DriverConfig;
@@ -23,7 +24,8 @@ public record RunnerConfig(
     List<Profile> profiles,
     DriverConfig driver,
     ApprovalsConfig approvals,
-    Optional<HostAndPort> metricsListen) {
+    Optional<HostAndPort> metricsListen,
+    CacheConfig cache) {
 
   private enum DriverKind {
     KUBERNETES,
@@ -39,6 +41,7 @@ public record RunnerConfig(
         "capacity",
         "policy",
         "approvals",
+        "cache",
         "metricsListen",
         "secretsDirectory",
         "profiles",
@@ -72,6 +75,7 @@ public record RunnerConfig(
             .toList(),
         driver,
         ApprovalsConfig.from(file.section("approvals"), secrets),
-        file.parsed("metricsListen", Addresses::parse));
+        file.parsed("metricsListen", Addresses::parse),
+        CacheConfig.from(file.section("cache"), secrets));
   }
 }

@@ -30,6 +30,7 @@ public final class SettingsRules {
   private static final int MAX_TEXT = 2000;
   private static final Pattern RUNTIME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
   private static final int MAX_SERVICES = 8;
+  private static final int MAX_PARALLEL = 4;
   private static final int MAX_USERS = 20;
 
   private final Rules rules = new Rules();
@@ -71,6 +72,11 @@ public final class SettingsRules {
       rules.duration(settings.getHealth().getTimeout(), Duration.ofHours(1), "health.timeout");
     }
     rules.variables(settings.getEnvMap(), "env");
+    rules.require(
+        !settings.hasParallel()
+            || (settings.getParallel() >= 1 && settings.getParallel() <= MAX_PARALLEL),
+        "parallel",
+        "must be between 1 and " + MAX_PARALLEL);
     List<String> known = Stream.of(Builtin.values()).map(Builtin::key).toList();
     settings
         .getChecksMap()

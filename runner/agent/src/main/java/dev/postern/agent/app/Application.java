@@ -4,6 +4,7 @@ import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.Health;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 
 /** The setup and start phases, of the application and of the services beside it. */
 public final class Application implements Running {
@@ -51,6 +53,20 @@ public final class Application implements Running {
         AppEnvironment.prepare(surroundings.layout(), assignment, network, settings, source);
   }
 
+  /** Goes through the wait for a server that is up already. */
+  public static void rehearse(Surroundings surroundings, int port)
+      throws IOException, InterruptedException {
+    var _ = new Ports(surroundings).openedSince(Map.of());
+    try (HealthProbe probe = new HealthProbe(Health.getDefaultInstance())) {
+      var _ = probe.ask(port, new CompletableFuture<>());
+    }
+  }
+
+  /** False once its container has been killed, or memory has run out. */
+  public boolean canRun() {
+    return !shim.isGone() && !shim.ranOutOfMemory();
+  }
+
   /** With PORT. */
   public Map<String, String> variables() {
     return with(Map.of("PORT", Integer.toString(port)));
@@ -79,6 +95,17 @@ public final class Application implements Running {
         with(Map.of("PORT", Integer.toString(port), "POSTERN_ORIGIN", origin)),
         limit,
         maxBytes);
+  }
+
+  /** Stops all that runs and removes these directories, so that setup can start from nothing. */
+  public void reset(List<Path> directories) throws JobFailure, IOException, InterruptedException {
+    shim.stopAllThen(
+        "rm -rf "
+            + directories.stream()
+                .map(path -> Shim.word(path.toString()))
+                .collect(Collectors.joining(" ")),
+        source);
+    exits.clear();
   }
 
   public void setUp(PhaseLog log) throws JobFailure, IOException, InterruptedException {

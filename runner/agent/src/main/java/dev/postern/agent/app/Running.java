@@ -1,5 +1,6 @@
 package dev.postern.agent.app;
 
+import com.google.protobuf.ByteString;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.time.Duration;
@@ -7,6 +8,20 @@ import java.util.Optional;
 
 /** What a review needs of an application that has started. */
 public interface Running {
+  /** For a page that is no application's. */
+  Running NOTHING =
+      new Running() {
+        @Override
+        public Optional<Integer> exitCode() {
+          return Optional.empty();
+        }
+
+        @Override
+        public Shim.Printed capture(String command, String origin, Duration limit, int maxBytes) {
+          return new Shim.Printed(Optional.empty(), ByteString.EMPTY);
+        }
+      };
+
   /** Present once a start command has failed. */
   Optional<Integer> exitCode();
 

@@ -9,6 +9,7 @@ import com.google.protobuf.ByteString;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.SandboxLayout;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -44,6 +45,7 @@ public final class Shim {
 
   private final Path directory;
   private final CompletableFuture<OutputStream> commands = new CompletableFuture<>();
+  private final Path groups;
   private final OutputPipe output;
   private final Map<Integer, CompletableFuture<Integer>> running = new ConcurrentHashMap<>();
   private final AtomicInteger count = new AtomicInteger();
@@ -53,14 +55,16 @@ public final class Shim {
   @GuardedBy("this")
   private Optional<PhaseLog> log = Optional.empty();
 
-  private Shim(Path directory) throws IOException {
+  private Shim(Path directory, Path groups) throws IOException {
+    this.groups = groups;
     this.directory = directory;
     output = new OutputPipe(directory.resolve("output"));
   }
 
-  public static Shim open(Path directory) throws IOException, InterruptedException {
+  public static Shim open(SandboxLayout layout) throws IOException, InterruptedException {
+    Path directory = layout.app();
     Pipes.create(directory, "commands", "statuses", "output");
-    Shim shim = new Shim(directory);
+    Shim shim = new Shim(directory, layout.workspace().resolve("groups"));
     Thread.ofPlatform().daemon().name("shim statuses").start(shim::readStatuses);
     Thread.ofPlatform().daemon().name("shim output").start(shim::pump);
     for (String program : List.of("postern-static", "static.cjs", "pnpm", "yarn")) {
@@ -82,7 +86,8 @@ public final class Shim {
   public CompletableFuture<Integer> run(
       String command, Path workingDirectory, Map<String, String> variables)
       throws JobFailure, IOException, InterruptedException {
-    StringBuilder script = new StringBuilder();
+    // Each command leads a process group, by which it can be stopped.
+    StringBuilder script = new StringBuilder("echo $$ >>" + word(groups.toString()) + "\n");
     variables.forEach((name, value) ->
         script.append("export ").append(name).append('=').append(word(value)).append('\n'));
     // The first is where pip puts programs when the image cannot be written to.
@@ -140,6 +145,28 @@ public final class Shim {
       return new Printed(Optional.empty(), bytes.toByteString());
     } finally {
       Files.delete(pipe);
+    }
+  }
+
+  /**
+   * Ends the commands that are running, after a moment in which to write their caches, and then
+   * runs one more.
+   */
+  public void stopAllThen(String command, Path workingDirectory)
+      throws JobFailure, IOException, InterruptedException {
+    String script =
+        """
+        signal() { left=1; while read -r group; do [ "$group" != $$ ] && kill -s "$1" -- "-$group" 2>/dev/null && left=0; done <%s; return $left; }
+        if signal TERM; then for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; signal 0 || break; done; fi
+        signal KILL || :
+        : >%<s
+        """
+            .formatted(word(groups.toString()));
+    try {
+      run(script + command, workingDirectory, Map.of())
+          .get(START_LIMIT.toSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException | TimeoutException _) {
+      // The command may have ended the shim itself, which the next one will find.
     }
   }
 

@@ -5,18 +5,18 @@ import com.google.gson.JsonObject;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
 import dev.postern.support.job.Builtin;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs axe-core on the page where a visit ends, once for each path. */
 final class Accessibility {
   private static final int MAX_PAGES = 20;
 
   private final Site site;
-  private final Map<String, List<String>> faults = new HashMap<>();
-  private Optional<String> failure = Optional.empty();
+  private final Map<String, List<String>> faults = new ConcurrentHashMap<>();
+  private volatile Optional<String> failure = Optional.empty();
 
   Accessibility(Site site) {
     this.site = site;

@@ -186,7 +186,7 @@ final class Actions {
                 + verb
                 + " the element with "
                 + Elements.describe(written)
-                + (String.valueOf(e.getMessage()).contains("waiting for locator")
+                + (String.valueOf(e.getMessage()).contains("Call log")
                     ? ": it stayed disabled, read-only, covered or moving."
                     : ": nothing came of it."));
       }

@@ -23,7 +23,7 @@ final class BuiltinChecks {
     this.settings = settings;
   }
 
-  void add(Sightings sightings, List<String> pictures) {
+  synchronized void add(Sightings sightings, List<String> pictures) {
     sawHome |= sightings.sawHome();
     for (Builtin check : Builtin.values()) {
       for (String description : sightings.of(check)) {
@@ -35,7 +35,7 @@ final class BuiltinChecks {
   }
 
   @CanIgnoreReturnValue
-  boolean add(Builtin check, String description) {
+  synchronized boolean add(Builtin check, String description) {
     return problems.get(check).size() < Sightings.MAX_SHOWN && problems.put(check, description);
   }
 
@@ -43,6 +43,12 @@ final class BuiltinChecks {
   void addHome(List<String> names) {
     evidence.putAll(Builtin.SERVER_ERROR, names);
     evidence.putAll(Builtin.UNCAUGHT_EXCEPTION, names);
+  }
+
+  /** True if some page was so broken that it was not fit to be checked further. */
+  boolean sawBrokenPage() {
+    return Stream.of(Builtin.SERVER_ERROR, Builtin.ERROR_OVERLAY, Builtin.BLANK_PAGE)
+        .anyMatch(problems::containsKey);
   }
 
   boolean sawHome() {

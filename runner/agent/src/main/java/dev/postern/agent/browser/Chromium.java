@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.PlaywrightException;
@@ -24,10 +25,13 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /**
  * The browser, and the one thread that Playwright allows to use it. It starts while the job does.
@@ -50,14 +54,37 @@ public final class Chromium {
 
   /** Something to do with the browser. */
   public interface Work {
-    void with(Browser browser) throws JobFailure, IOException;
+    void with(Browser browser) throws JobFailure, IOException, InterruptedException;
   }
 
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("browser").factory());
   private final Future<Browser> browser;
+  private final Map<String, String> forDriver;
+  private final Path spareHar;
+
+  /** A context with one page, opened ahead of its need. Only the browser's thread uses it. */
+  record Spare(BrowserContext context, Path har) {}
+
+  private Optional<Spare> spare = Optional.empty();
 
   private Chromium(Surroundings surroundings, Network network, boolean sandboxed) {
+    Path own = surroundings.layout().agent();
+    spareHar = own.resolve("spare.har");
+    // A request step runs in Playwright's own Node.js.
+    forDriver = new HashMap<>(network.trust().variables());
+    forDriver.putAll(
+        Map.of(
+            "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD",
+            "1",
+            "NODE_OPTIONS",
+            "",
+            "PWTEST_SERVER_REGISTRY",
+            own.resolve("servers").toString()));
+    if (own.equals(Path.of("").toAbsolutePath())) {
+      // The sandbox's own path is too long for a socket's.
+      forDriver.put("PWTEST_SOCKETS_DIR", "/proc/" + ProcessHandle.current().pid() + "/cwd/tmp");
+    }
     browser = thread.submit(() -> start(surroundings, network, sandboxed));
   }
 
@@ -69,7 +96,7 @@ public final class Chromium {
     return new Chromium(surroundings, network, sandboxed);
   }
 
-  private static Browser start(Surroundings surroundings, Network network, boolean sandboxed)
+  private Browser start(Surroundings surroundings, Network network, boolean sandboxed)
       throws JobFailure, IOException, InterruptedException {
     Path control = Files.createDirectories(surroundings.layout().browser());
     List<String> authorities = network.trust().added();
@@ -106,9 +133,6 @@ public final class Chromium {
                     .setBypass(
                         "<-loopback>,"
                             + String.join(",", network.ownHosts()).replace("::1", "[::1]"))));
-    // A request step runs in Playwright's own Node.js.
-    Map<String, String> forDriver = new HashMap<>(network.trust().variables());
-    forDriver.putAll(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "NODE_OPTIONS", ""));
     try {
       return Playwright.create(new Playwright.CreateOptions().setEnv(forDriver))
           .chromium()
@@ -158,6 +182,50 @@ public final class Chromium {
                         : "POSTERN_CHROMIUM names " + chosen + ", which is not a program."));
   }
 
+  /** Opens the first requirement's context now, while something else is waited for. */
+  public void openSpare() {
+    var _ =
+        thread.submit(() -> {
+          if (spare.isEmpty()) {
+            BrowserContext context =
+                browser.get().newContext(Recorder.options(Credentials.NONE, spareHar, false));
+            context.newPage();
+            spare = Optional.of(new Spare(context, spareHar));
+          }
+          return true;
+        });
+  }
+
+  Optional<Spare> takeSpare() {
+    Optional<Spare> taken = spare;
+    spare = Optional.empty();
+    return taken;
+  }
+
+  /**
+   * Does the same work on more threads, each with a Playwright of its own, since one serves one
+   * thread. They reach the browser by a socket that only the agent can see. To be called on the
+   * browser's thread.
+   */
+  List<Future<Browser>> alongside(Browser ready, int threads, Work work) {
+    String endpoint = threads > 0 ? ready.bind("postern").endpoint : "";
+    return Stream.<Future<Browser>>generate(
+            () -> {
+              FutureTask<Browser> task =
+                  new FutureTask<>(() -> {
+                    try (Playwright playwright =
+                        Playwright.create(new Playwright.CreateOptions().setEnv(forDriver))) {
+                      work.with(playwright.chromium().connect(endpoint));
+                      return ready;
+                    }
+                  });
+              Thread.ofPlatform().daemon().name("browser").start(task);
+              return task;
+            })
+        .limit(Math.max(0, threads))
+        .toList();
+  }
+
   /** True once it is known that the browser will not start. */
   public boolean hasFailed() {
     return browser.state() == Future.State.FAILED;
@@ -178,7 +246,7 @@ public final class Chromium {
   }
 
   @CanIgnoreReturnValue
-  private static Browser result(Future<Browser> future)
+  static Browser result(Future<Browser> future)
       throws JobFailure, IOException, InterruptedException {
     try {
       return future.get();

@@ -1,7 +1,6 @@
 package dev.postern.agent.browser;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.app.Running;
@@ -10,48 +9,48 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
+import dev.postern.proto.Recording;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
-import dev.postern.proto.Verdict;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
-import dev.postern.support.job.StepRules;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The review phase: each requirement in a fresh context, then the built-in checks. */
 public final class Inspection {
-  private static final int MAX_TRIES = 3;
+  /** What all inspectors work with. */
+  record Shared(
+      Site site,
+      Settings settings,
+      Inputs inputs,
+      Journal journal,
+      PhaseLog log,
+      Optional<PhaseLog> console,
+      Running application,
+      BuiltinChecks checks,
+      Accessibility accessibility) {}
 
-  private final Browser browser;
-  private final Site site;
-  private final Settings settings;
-  private final PhaseLog log;
-  private final Running application;
-  private final Evidence evidence;
-  private final Recorder recorder;
-  private final Logins logins;
-  private final BuiltinChecks checks;
-  private final Accessibility accessibility;
-  private boolean sawBrokenPage;
+  private final Shared shared;
+  private final AtomicInteger next = new AtomicInteger();
 
-  /** Something to do in a visit, which gives the finding its verdict. */
-  private interface Task {
-    void run(Visit visit, Sightings sightings, Finding.Builder finding)
-        throws JobFailure, IOException;
-  }
+  @GuardedBy("this")
+  private final Map<Integer, Finding> early = new HashMap<>();
+
+  @GuardedBy("this")
+  private int handedOver;
 
   /** {@code files} are those that steps name. */
   public Inspection(
-      Browser browser,
       Site site,
       Settings settings,
       Map<String, Path> files,
@@ -59,203 +58,107 @@ public final class Inspection {
       PhaseLog log,
       Running application)
       throws IOException {
-    this.browser = browser;
-    this.site = site;
-    this.settings = settings;
-    this.log = log;
-    this.application = application;
-    evidence = new Evidence(site, journal, new Studio(browser), new Inputs(files));
-    recorder = new Recorder(browser, evidence, Set.copyOf(settings.getRecordList()));
-    logins = new Logins(browser, settings, application, evidence, log);
-    checks = new BuiltinChecks(settings);
-    accessibility = new Accessibility(site);
+    shared =
+        new Shared(
+            site,
+            settings,
+            new Inputs(files),
+            journal,
+            log,
+            settings.getRecordList().contains(Recording.RECORDING_CONSOLE)
+                ? Optional.of(journal.open("console.log", ArtifactKind.ARTIFACT_KIND_CONSOLE))
+                : Optional.empty(),
+            application,
+            new BuiltinChecks(settings),
+            new Accessibility(site));
   }
 
-  /** Findings are handed over one by one, so that a job that is stopped keeps those it has. */
-  public void run(Consumer<Finding> findings) throws JobFailure, IOException {
+  /**
+   * Findings are handed over one by one and in order, so that a job that is stopped keeps those it
+   * has.
+   */
+  public void run(Chromium chromium, Consumer<Finding> findings)
+      throws JobFailure, IOException, InterruptedException {
+    Settings settings = shared.settings();
+    BuiltinChecks checks = shared.checks();
     try {
-      for (int index = 0; index < settings.getRequirementsCount(); index++) {
-        Finding finding =
-            check(
-                settings.getRequirements(index),
-                ProjectFile.idOf(settings.getRequirements(index), index));
-        log.note(
-            finding.getId()
-                + " is "
-                + Labels.of(finding.getVerdict())
-                + ". "
-                + finding.getDetail());
-        findings.accept(finding);
-      }
-      if (!checks.sawHome()) {
-        log.note("Opening / for the built-in checks");
-        checks.addHome(
-            visit(Finding.newBuilder().setId("home").build(), StepRules.FIRST, this::openHome)
-                .getEvidenceList());
-      }
+      chromium.use(browser -> {
+        List<Future<Browser>> others =
+            chromium.alongside(
+                browser,
+                Math.min(settings.getParallel(), settings.getRequirementsCount()) - 1,
+                connected -> work(new Inspector(connected, Optional.empty(), shared), findings));
+        Inspector inspector = new Inspector(browser, chromium.takeSpare(), shared);
+        work(inspector, findings);
+        for (Future<Browser> other : others) {
+          Chromium.result(other);
+        }
+        if (!checks.sawHome()) {
+          shared.log().note("Opening / for the built-in checks");
+          checks.addHome(inspector.visitHome());
+        }
+      });
     } catch (PlaywrightException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
           "The browser failed: " + PlaywrightErrors.summary(e));
     }
-    application
+    shared
+        .application()
         .exitCode()
         .ifPresent(code ->
             checks.add(
                 Builtin.SERVER_ERROR,
                 "The application exited with code " + code + " during the review."));
-    if (settings.hasPort() && settings.getPort() != site.port()) {
+    if (settings.hasPort() && settings.getPort() != shared.site().port()) {
       checks.add(
           Builtin.PORT,
           "The port is set to "
               + settings.getPort()
               + ", but the application opened "
-              + site.port()
+              + shared.site().port()
               + ", where it was reviewed.");
     }
     checks
         .findings(
-            accessibility
-                .gap(sawBrokenPage)
+            shared
+                .accessibility()
+                .gap(checks.sawBrokenPage())
                 .map(why -> Map.of(Builtin.ACCESSIBILITY, why))
                 .orElse(Map.of()))
         .forEach(findings);
   }
 
-  private Finding check(Requirement requirement, String id) throws JobFailure, IOException {
-    Finding blank =
-        Finding.newBuilder()
-            .setId(id)
-            .setText(requirement.getText())
-            .setBlocking(!requirement.hasBlocking() || requirement.getBlocking())
-            .build();
-    int count = requirement.getStepsCount();
-    if (count == 0) {
-      return blank.toBuilder()
-          .setVerdict(Verdict.VERDICT_UNVERIFIED)
-          .setDetail("It has no steps, and this runner has no model to work them out.")
-          .build();
-    }
-    return visit(
-        blank,
-        requirement.getSteps(0).hasUser() ? requirement.getSteps(0).getUser() : StepRules.FIRST,
-        (visit, _, finding) -> {
-          Steps steps = new Steps(visit, site, evidence);
-          try {
-            steps.takeAll(requirement.getStepsList(), progress -> log.note(id + ", " + progress));
-            finding
-                .setVerdict(Verdict.VERDICT_MET)
-                .setDetail(count == 1 ? "Its step held." : "All " + count + " steps held.");
-          } catch (StepFailure e) {
-            finding.setVerdict(e.verdict()).setStep(steps.number()).setDetail(e.detail());
-            lookAfterFailure(visit.visitor().lastSeen());
-          }
-        });
-  }
-
-  /** The step may have failed because the one before it emptied the page. */
-  private void lookAfterFailure(Tab tab) {
-    try {
-      tab.requireSound();
-    } catch (StepFailure | PlaywrightException e) {
-      log.note(PlaywrightErrors.summary(e));
-    }
-  }
-
-  /** The built-in checks cover the home page even when no requirement opens it. */
-  private void openHome(Visit visit, Sightings sightings, Finding.Builder unused) {
-    try {
-      visit.visitor().goTo(site.absolute("/"));
-    } catch (StepFailure e) {
-      log.note(e.detail());
-    } catch (PlaywrightException e) {
-      // An API may answer / with no content or with a file, which is no error.
-      if (!PlaywrightErrors.summary(e).matches(".*(ERR_ABORTED|Download is starting).*")) {
-        sightings.add(
-            Builtin.SERVER_ERROR, "The page / did not load: " + PlaywrightErrors.summary(e));
-      }
-    }
-  }
-
-  private Finding visit(Finding blank, String user, Task task) throws JobFailure, IOException {
-    for (int tries = 1; ; tries++) {
-      Finding.Builder finding = blank.toBuilder();
-      Sightings sightings = new Sightings(site, settings, log);
-      Visit visit = new Visit(site, user, name -> recorder.open(logins.of(name), sightings));
-      List<String> pictures;
-      try {
-        task.run(visit, sightings, finding);
-        requireWorking(visit);
-        pictures = conclude(visit, sightings, finding);
-      } finally {
-        for (Visitor visitor : browser.isConnected() ? visit.visitors() : List.<Visitor>of()) {
-          visit.evidence().addAll(recorder.close(visitor, blank.getId()));
-        }
-      }
-      if (tries == MAX_TRIES
-          || !sightings.wereDisturbed()
-          || !(finding.hasStep() || sightings.hasProblems())) {
-        checks.add(sightings, pictures);
-        sawBrokenPage |=
-            Stream.of(Builtin.SERVER_ERROR, Builtin.ERROR_OVERLAY, Builtin.BLANK_PAGE)
-                .anyMatch(check -> !sightings.of(check).isEmpty());
-        return finding.addAllEvidence(visit.evidence()).build();
-      }
-      log.note(
-          "The dev server reloaded the page meanwhile, so " + blank.getId() + " is tried again.");
-      evidence.journal().discard(visit.evidence());
-    }
-  }
-
-  /** Returns the name of the closing picture, if one could be taken. */
-  private List<String> conclude(Visit visit, Sightings sightings, Finding.Builder finding)
+  private void work(Inspector inspector, Consumer<Finding> findings)
       throws JobFailure, IOException {
-    Tab tab = visit.visitor().lastSeen();
+    List<Requirement> requirements = shared.settings().getRequirementsList();
     try {
-      if (tab.isReadable()) {
-        accessibility.check(tab, sightings);
-        Optional<String> tree = recorder.tree(tab);
-        if (tree.isPresent()) {
-          visit
-              .evidence()
-              .add(
-                  evidence
-                      .journal()
-                      .keep(
-                          finding.getId() + "-accessibility",
-                          ArtifactKind.ARTIFACT_KIND_ACCESSIBILITY,
-                          tree.get().getBytes(UTF_8),
-                          Optional.empty()));
-        }
+      for (int index = next.getAndIncrement();
+          index < requirements.size();
+          index = next.getAndIncrement()) {
+        Finding finding =
+            inspector.check(
+                requirements.get(index), ProjectFile.idOf(requirements.get(index), index));
+        shared
+            .log()
+            .note(
+                finding.getId()
+                    + " is "
+                    + Labels.of(finding.getVerdict())
+                    + ". "
+                    + finding.getDetail());
+        handOver(index, finding, findings);
       }
-      if (finding.getVerdict() != Verdict.VERDICT_UNSPECIFIED) {
-        evidence.close(
-            visit,
-            finding.getId(),
-            finding.getVerdict(),
-            finding.getId()
-                + ": "
-                + Labels.of(finding.getVerdict())
-                + (finding.hasStep() ? " at step " + finding.getStep() : ""));
-      } else if (tab.isUnused()) {
-        return List.of();
-      } else {
-        evidence.screenshot(visit, finding.getId(), false);
-      }
-      return List.of(visit.evidence().getLast());
-    } catch (StepFailure | PlaywrightException e) {
-      requireWorking(visit);
-      log.note("No screenshot could be taken: " + PlaywrightErrors.summary(e));
-      return List.of();
+    } finally {
+      // One that fails stops the others too.
+      next.set(requirements.size());
     }
   }
 
-  /** A dead renderer says nothing about the application, so it is a failure and not a finding. */
-  private void requireWorking(Visit visit) throws JobFailure {
-    if (!browser.isConnected() || visit.visitors().stream().anyMatch(Visitor::hasCrashed)) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
-          "The browser, or its process for the page, ended during the review.");
+  private synchronized void handOver(int index, Finding finding, Consumer<Finding> findings) {
+    early.put(index, finding);
+    for (Finding due; (due = early.remove(handedOver)) != null; handedOver++) {
+      findings.accept(due);
     }
   }
 }

@@ -8,7 +8,6 @@ import com.google.gson.JsonObject;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.PlaywrightException;
-import com.microsoft.playwright.options.HarContentPolicy;
 import dev.postern.agent.app.Running;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.journal.PhaseLog;
@@ -148,11 +147,7 @@ final class Logins {
   private <T> T aside(String user, Credentials credentials, Errand<T> errand)
       throws StepFailure, JobFailure, IOException {
     Path har = evidence.journal().draft(".har");
-    try (BrowserContext context =
-        browser.newContext(
-            Visitor.options(credentials)
-                .setRecordHarPath(har)
-                .setRecordHarContent(HarContentPolicy.OMIT))) {
+    try (BrowserContext context = browser.newContext(Recorder.options(credentials, har, false))) {
       Visit visit =
           new Visit(
               site,

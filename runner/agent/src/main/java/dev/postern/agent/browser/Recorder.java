@@ -29,6 +29,7 @@ final class Recorder {
   private final Studio studio;
   private final Set<Recording> wanted;
   private final Optional<PhaseLog> console;
+  private Optional<Chromium.Spare> spare;
   private final Map<BrowserContext, Take> takes = new HashMap<>();
 
   /** What is being recorded of one user. */
@@ -43,29 +44,47 @@ final class Recorder {
     }
   }
 
-  Recorder(Browser browser, Evidence evidence, Set<Recording> wanted) throws IOException {
+  Recorder(
+      Browser browser,
+      Optional<Chromium.Spare> spare,
+      Evidence evidence,
+      Set<Recording> wanted,
+      Optional<PhaseLog> console) {
+    this.spare = spare;
+    this.console = console;
     this.browser = browser;
     this.wanted = wanted;
     site = evidence.site();
     journal = evidence.journal();
     studio = evidence.studio();
-    console =
-        wanted.contains(Recording.RECORDING_CONSOLE)
-            ? Optional.of(journal.open("console.log", ArtifactKind.ARTIFACT_KIND_CONSOLE))
-            : Optional.empty();
+  }
+
+  /**
+   * A HAR is always recorded, because it is the one complete list of the headers that must be
+   * masked.
+   */
+  static Browser.NewContextOptions options(Credentials credentials, Path har, boolean withBodies) {
+    var options =
+        new Browser.NewContextOptions()
+            .setViewportSize(1280, 720)
+            .setAcceptDownloads(false)
+            .setLocale("en-US")
+            .setRecordHarPath(har)
+            .setRecordHarContent(withBodies ? HarContentPolicy.EMBED : HarContentPolicy.OMIT);
+    credentials.state().ifPresent(options::setStorageState);
+    return options;
   }
 
   Visitor open(Credentials credentials, Sightings sightings) {
-    Take take = new Take(journal.draft(".har"));
-    // Always recorded, because it is the one complete list of the headers that must be masked.
+    boolean withBodies = wanted.contains(Recording.RECORDING_HAR);
+    Optional<Chromium.Spare> ready =
+        spare.filter(_ -> credentials.state().isEmpty() && !withBodies);
+    spare = spare.filter(_ -> ready.isEmpty());
+    Take take = new Take(ready.map(Chromium.Spare::har).orElse(journal.draft(".har")));
     BrowserContext context =
-        browser.newContext(
-            Visitor.options(credentials)
-                .setRecordHarPath(take.har)
-                .setRecordHarContent(
-                    wanted.contains(Recording.RECORDING_HAR)
-                        ? HarContentPolicy.EMBED
-                        : HarContentPolicy.OMIT));
+        ready
+            .map(Chromium.Spare::context)
+            .orElseGet(() -> browser.newContext(options(credentials, take.har, withBodies)));
     takes.put(context, take);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       // No film strip: nothing could be covered in its frames.

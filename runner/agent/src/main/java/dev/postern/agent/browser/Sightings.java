@@ -61,11 +61,12 @@ final class Sightings {
             "On " + where(message.page()) + ": " + site.excerpt(withoutStack(message.text())));
       }
     });
-    context.onPage(page ->
-        page.onWebSocket(socket ->
-            socket.onFrameReceived(frame ->
-                disturbed |=
-                    String.valueOf(frame.text()).startsWith("{\"type\":\"full-reload\""))));
+  }
+
+  void watch(Page page) {
+    page.onWebSocket(socket ->
+        socket.onFrameReceived(frame ->
+            disturbed |= String.valueOf(frame.text()).startsWith("{\"type\":\"full-reload\"")));
   }
 
   private String where(@Nullable Page page) {

@@ -37,6 +37,7 @@ final class Tab {
     this.page = page;
     this.sightings = sightings;
     traffic = new Traffic(page);
+    sightings.watch(page);
     page.onCrash(_ -> crashed = true);
   }
 

@@ -21,7 +21,12 @@ final class Traffic {
   private boolean brokenScript;
 
   Traffic(Page page) {
-    page.onRequest(request -> inFlight.put(request, System.nanoTime()));
+    page.onRequest(request -> {
+      // Dev servers keep a stream of their own open, under a path such as /__nuxt_dev__.
+      if (!(request.resourceType().equals("eventsource") && request.url().contains("/__"))) {
+        inFlight.put(request, System.nanoTime());
+      }
+    });
     page.onRequestFinished(this::ended);
     page.onRequestFailed(this::ended);
     page.onResponse(response -> {

@@ -1,6 +1,5 @@
 package dev.postern.agent.browser;
 
-import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
@@ -51,16 +50,6 @@ final class Visitor {
     current = open(StepRules.FIRST);
   }
 
-  static Browser.NewContextOptions options(Credentials credentials) {
-    var options =
-        new Browser.NewContextOptions()
-            .setViewportSize(1280, 720)
-            .setAcceptDownloads(false)
-            .setLocale("en-US");
-    credentials.state().ifPresent(options::setStorageState);
-    return options;
-  }
-
   BrowserContext context() {
     return context;
   }
@@ -93,7 +82,10 @@ final class Visitor {
   }
 
   private Tab open(String name) {
-    Page page = context.newPage();
+    Page page =
+        named.isEmpty() && !context.pages().isEmpty()
+            ? context.pages().getFirst()
+            : context.newPage();
     Tab tab = all.computeIfAbsent(page, _ -> new Tab(page, sightings));
     adopt(name, tab);
     if (!credentials.session().isEmpty()) {

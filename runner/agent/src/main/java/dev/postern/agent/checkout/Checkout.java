@@ -38,6 +38,7 @@ public final class Checkout {
   private final PhaseLog log;
   private int submodules;
   private boolean namedOwnRef;
+  private String branch = "";
 
   public Checkout(Surroundings surroundings, Assignment assignment, Network network, PhaseLog log)
       throws IOException {
@@ -85,6 +86,7 @@ public final class Checkout {
   private Repository fetched() throws JobFailure, IOException, InterruptedException {
     Repository repository = fetcher.fetch(source.getUrl(), source.getRef());
     namedOwnRef = repository.wasBranchOrTag();
+    branch = repository.branch();
     String commit = Ascii.toLowerCase(source.getCommit());
     if (!commit.isEmpty() && !commit.equals(repository.commit())) {
       if (!fetcher.isInHistory(
@@ -192,5 +194,18 @@ public final class Checkout {
     return new JobFailure(
         FailureClass.FAILURE_CLASS_SUBMODULE_FAILED,
         "Could not check out the submodule " + name + ": " + reason);
+  }
+
+  /**
+   * The branch that holds the commit, by the git server's word: HEAD for the default one, and empty
+   * if the ref is no branch.
+   */
+  public String branch() {
+    return branch;
+  }
+
+  public boolean isOnDefaultBranch() throws JobFailure, IOException, InterruptedException {
+    return branch.equals("HEAD")
+        || (!branch.isEmpty() && fetcher.isDefault(source.getUrl(), branch));
   }
 }

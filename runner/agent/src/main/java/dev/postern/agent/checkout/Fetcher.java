@@ -84,6 +84,14 @@ final class Fetcher {
     Directories.delete(history);
   }
 
+  boolean isDefault(String url, String branch)
+      throws JobFailure, IOException, InterruptedException {
+    return git.run(git.newMetadata(), scratch, "ls-remote", "--symref", "--", url, "HEAD")
+        .text()
+        .lines()
+        .anyMatch(("ref: refs/heads/" + branch + "\tHEAD")::equals);
+  }
+
   List<String> heads(String url) throws JobFailure, IOException, InterruptedException {
     return transfer(git.newMetadata(), url, "ls-remote", "--heads", "--tags", "--", url)
         .text()

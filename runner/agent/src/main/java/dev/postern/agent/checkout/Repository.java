@@ -1,6 +1,7 @@
 package dev.postern.agent.checkout;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
 import dev.postern.agent.journal.PhaseLog;
@@ -18,6 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -35,6 +40,7 @@ public final class Repository {
   private final String url;
   private final Path metadata;
   private final String commit;
+  private List<Entry> tree = List.of();
 
   Repository(Git git, String url, Path metadata, String commit) {
     this.git = git;
@@ -56,6 +62,35 @@ public final class Repository {
         .matches("\\p{XDigit}+\t\t(branch '|tag '|(?!remote-tracking )[^'])[^\n]*\n");
   }
 
+  /**
+   * The branch that git fetched it as: HEAD for the default one, and empty for any other kind of
+   * ref.
+   */
+  String branch() throws IOException {
+    Matcher line =
+        Pattern.compile(
+                "\\p{XDigit}+\t\t(?:branch '(\\S+)' of |(?!tag |remote-tracking )[^'])[^\n]*\n")
+            .matcher(Files.readString(metadata.resolve("FETCH_HEAD"), ISO_8859_1));
+    return line.matches() ? requireNonNullElse(line.group(1), "HEAD") : "";
+  }
+
+  /** The id of each file whose path matches. */
+  public SortedMap<String, String> files(Pattern paths)
+      throws JobFailure, IOException, InterruptedException {
+    SortedMap<String, String> found = new TreeMap<>();
+    tree().stream()
+        .filter(entry -> paths.matcher(entry.path()).matches())
+        .forEach(entry -> found.put(entry.path(), entry.id()));
+    return found;
+  }
+
+  private List<Entry> tree() throws JobFailure, IOException, InterruptedException {
+    if (tree.isEmpty()) {
+      tree = entries();
+    }
+    return tree;
+  }
+
   String url() {
     return url;
   }
@@ -63,8 +98,7 @@ public final class Repository {
   /** The commit's postern.yaml, also when it is spelt postern.yml or in another letter case. */
   public Optional<Settings> projectFile(String nameSuffix)
       throws JobFailure, IOException, InterruptedException {
-    List<Entry> found =
-        entries("-l").stream().filter(entry -> ProjectFile.isNamed(entry.path())).toList();
+    List<Entry> found = tree().stream().filter(entry -> ProjectFile.isNamed(entry.path())).toList();
     if (found.isEmpty()) {
       return Optional.empty();
     }
@@ -108,7 +142,10 @@ public final class Repository {
         "--no-recurse-submodules",
         "--detach",
         commit);
-    List<String> pointers = pointers(target);
+    List<String> pointers =
+        tree().stream().anyMatch(entry -> entry.path().endsWith(".gitattributes"))
+            ? pointers(target)
+            : List.of();
     if (pointers.isEmpty()) {
       return;
     }
@@ -144,8 +181,7 @@ public final class Repository {
   }
 
   List<Submodule> submodules() throws JobFailure, IOException, InterruptedException {
-    List<Entry> links =
-        entries("-r").stream().filter(entry -> entry.mode().equals("160000")).toList();
+    List<Entry> links = tree().stream().filter(entry -> entry.mode().equals("160000")).toList();
     if (links.isEmpty()) {
       return List.of();
     }
@@ -192,8 +228,8 @@ public final class Repository {
     }
   }
 
-  private List<Entry> entries(String option) throws JobFailure, IOException, InterruptedException {
-    return inspect("ls-tree", "-z", "--full-tree", option, commit).records().stream()
+  private List<Entry> entries() throws JobFailure, IOException, InterruptedException {
+    return inspect("ls-tree", "-z", "--full-tree", "-r", "-l", commit).records().stream()
         .map(line -> {
           int tab = line.indexOf('\t');
           List<String> fields =

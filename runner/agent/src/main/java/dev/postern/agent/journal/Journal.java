@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
+import dev.postern.proto.agent.CacheQuery;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
@@ -85,6 +86,10 @@ public final class Journal {
 
   public synchronized void planned(Workload workload) {
     add(FollowResponse.newBuilder().setPlanned(workload));
+  }
+
+  public synchronized void ask(CacheQuery query) {
+    add(FollowResponse.newBuilder().setCacheQuery(query));
   }
 
   public synchronized void serving(int port) {

@@ -29,12 +29,14 @@ final class ClientCertificates {
   private final Uplink uplink;
   private final Cache<String, SSLContext> servers =
       CacheBuilder.newBuilder().maximumSize(100).build();
-  private volatile List<Entry> entries;
+  private volatile List<Entry> entries = List.of();
 
-  ClientCertificates(
-      List<ClientCertificate> certificates, CertificateAuthority authority, Uplink uplink) {
+  ClientCertificates(CertificateAuthority authority, Uplink uplink) {
     this.authority = authority;
     this.uplink = uplink;
+  }
+
+  void present(List<ClientCertificate> certificates) {
     entries =
         certificates.stream()
             .map(each ->

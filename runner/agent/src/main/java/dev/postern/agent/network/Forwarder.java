@@ -36,10 +36,14 @@ final class Forwarder {
     this.refusals = refusals;
   }
 
-  /** Serves until the process ends. */
+  void close() throws IOException {
+    listener.close();
+  }
+
+  /** Serves until it is closed. */
   HostAndPort start() {
     Thread.startVirtualThread(() -> {
-      while (true) {
+      while (!listener.isClosed()) {
         room.acquireUninterruptibly();
         try {
           Socket tool = listener.accept();

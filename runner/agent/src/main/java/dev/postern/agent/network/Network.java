@@ -6,6 +6,7 @@ import dev.postern.agent.Surroundings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
@@ -22,9 +23,13 @@ import java.util.stream.Stream;
 
 /** The profile's CAs and its way out, as each kind of tool needs to be told of them. */
 public final class Network {
-  private record Way(Uplink uplink, ClientCertificates certificates, HostAndPort forwarder) {}
+  private record Way(
+      CertificateAuthority authority,
+      Uplink uplink,
+      ClientCertificates certificates,
+      HostAndPort forwarder) {}
 
-  private final Assignment assignment;
+  private volatile Assignment assignment;
   private final Trust trust;
   private final Refusals refusals;
   private final Optional<Way> way;
@@ -39,6 +44,23 @@ public final class Network {
   /** {@code log} is told of each host that is not reached. */
   public static Network open(Surroundings surroundings, Assignment assignment, Consumer<String> log)
       throws IOException {
+    Network network = prepare(surroundings, assignment, log);
+    network.admit(assignment);
+    return network;
+  }
+
+  /** Opens the way for the checkout. */
+  public void admit(Assignment job) {
+    assignment = job;
+    way.ifPresent(open -> {
+      open.uplink().use(job.getEgress().getCheckoutGrant());
+      open.certificates().present(job.getClientCertificatesList());
+    });
+  }
+
+  /** All that needs no secret. Nothing can be reached until a job is admitted. */
+  public static Network prepare(
+      Surroundings surroundings, Assignment assignment, Consumer<String> log) throws IOException {
     CertificateAuthority own =
         CertificateAuthority.create("Postern sandbox", InstantSource.system());
     List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
@@ -53,17 +75,15 @@ public final class Network {
       return new Network(assignment, trust, refusals, Optional.empty());
     }
     Uplink uplink =
-        new Uplink(
-            HostAndPort.fromString(assignment.getEgress().getProxy()),
-            assignment.getEgress().getCheckoutGrant(),
-            trust);
-    var certificates = new ClientCertificates(assignment.getClientCertificatesList(), own, uplink);
+        new Uplink(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
+    var certificates = new ClientCertificates(own, uplink);
     return new Network(
         assignment,
         trust,
         refusals,
         Optional.of(
-            new Way(uplink, certificates, new Forwarder(uplink, certificates, refusals).start())));
+            new Way(
+                own, uplink, certificates, new Forwarder(uplink, certificates, refusals).start())));
   }
 
   /**
@@ -143,11 +163,39 @@ public final class Network {
 
   /** A client that goes the way that the sandbox's tools do. */
   public HttpClient httpClient() {
+    return client(proxy());
+  }
+
+  /**
+   * A client for a host that only the agent may reach. It is for times when none of the branch's
+   * code runs.
+   */
+  public record Errand(HttpClient client, Closeable way) implements Closeable {
+    @Override
+    public void close() throws IOException {
+      client.shutdownNow();
+      way.close();
+    }
+  }
+
+  public Errand errand(String grant) throws IOException {
+    if (way.isEmpty()) {
+      return new Errand(httpClient(), () -> {});
+    }
+    Uplink uplink =
+        new Uplink(HostAndPort.fromString(assignment.getEgress().getProxy()), grant, trust);
+    Forwarder forwarder =
+        new Forwarder(
+            uplink, new ClientCertificates(way.get().authority(), uplink), new Refusals(_ -> {}));
+    return new Errand(client(Optional.of(forwarder.start())), forwarder::close);
+  }
+
+  private HttpClient client(Optional<HostAndPort> through) {
     return HttpClient.newBuilder()
         .version(HttpClient.Version.HTTP_1_1)
         .sslContext(trust.client(Optional.empty()))
         .proxy(
-            proxy()
+            through
                 .map(proxy ->
                     ProxySelector.of(new InetSocketAddress(proxy.getHost(), proxy.getPort())))
                 .orElse(HttpClient.Builder.NO_PROXY))

@@ -29,7 +29,17 @@
   });
 
   observe(document);
-  after(Element.prototype, 'attachShadow', observe);
+  after(Element.prototype, 'attachShadow', root => {
+    observe(root);
+    // A dev server's toolbar is no part of the application: its buttons would match steps, and spoil a comparison.
+    const tools = /^(astro-dev-toolbar|devframes?-.*|nuxt-devtools-.*)$/.test(root.host.localName) ? ':host'
+      : root.host.localName === 'nextjs-portal' && '#devtools-indicator, [data-nextjs-toast]';
+    if (tools) {
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(`${tools} { display: none !important }`);
+      root.adoptedStyleSheets.push(sheet);
+    }
+  });
   after(self, 'requestAnimationFrame', () => (changedAt = now()));
   after(self, 'setTimeout', (id, [, delay]) => {
     if (id % 1000 === 0) forgetPastTimers();

@@ -13,7 +13,6 @@ import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Running;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.journal.Journal;
-import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
@@ -166,17 +165,15 @@ abstract class InBrowser {
             return new Shim.Printed(Optional.of(0), ByteString.copyFromUtf8(printed));
           }
         };
-    PhaseLog log = journal.begin(Phase.PHASE_REVIEW);
-    chromium.use(browser ->
-        new Inspection(
-                browser,
-                site,
-                ProjectFile.parse("test", yaml),
-                inputs,
-                journal,
-                log,
-                fakeApplication)
-            .run(findings::add));
+    chromium.openSpare();
+    new Inspection(
+            site,
+            ProjectFile.parse("test", yaml),
+            inputs,
+            journal,
+            journal.begin(Phase.PHASE_REVIEW),
+            fakeApplication)
+        .run(chromium, findings::add);
     return findings;
   }
 

@@ -27,8 +27,14 @@ class InspectionTest extends InBrowser {
           "/untidy",
               "<html lang=en><title>Shop</title><img src=/absent><script>console.error('no stock')</script>Tea");
 
+  private volatile boolean arrived;
+
   @Override
   Reply reply(String path, HttpExchange exchange, String body) {
+    arrived |= path.equals("/arrives");
+    if (path.equals("/waits")) {
+      return new Reply(200, arrived ? "Met" : "Alone<meta http-equiv=refresh content=1>");
+    }
     return new Reply(
         Map.of("/broken", 500, "/absent", 404).getOrDefault(path, 200),
         PAGES.getOrDefault(path, "<html lang=en><title>Shop</title><h1>Shop</h1>"));
@@ -78,6 +84,21 @@ class InspectionTest extends InBrowser {
             inspectWith("checks: {console-errors: blocking, accessibility: off}", "goto: /untidy"))
         .filteredOn(Finding::getBlocking)
         .anyMatch(finding -> finding.getVerdict() == Verdict.VERDICT_UNMET);
+  }
+
+  @Test
+  void requirementsThatRunSideBySideAreReportedInOrder() throws Exception {
+    List<Finding> findings =
+        inspectWith(
+            "checks: {accessibility: off}\nparallel: 2\nrecord: [har, trace]",
+            "goto: /waits, expect: {text: Met}",
+            "request: /arrives, expect: {text: Absent}",
+            "goto: /throws");
+    assertThat(findings.subList(0, 3))
+        .extracting(Finding::getId)
+        .containsExactly("requirement-1", "requirement-2", "requirement-3");
+    assertThat(unmet(findings)).containsOnlyKeys("requirement-2", "builtin.uncaught-exception");
+    assertThat(files.resolve("requirement-2.har")).content().contains("/arrives");
   }
 
   @Test

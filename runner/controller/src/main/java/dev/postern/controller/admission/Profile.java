@@ -38,7 +38,8 @@ public record Profile(
     Map<String, String> variables,
     Map<String, SecretSource> secrets,
     Map<String, SecretSource> secretFiles,
-    Optional<String> checkRepository) {
+    Optional<String> checkRepository,
+    Speed speed) {
 
   /** All are off until a profile turns them on. */
   public record Allow(
@@ -66,7 +67,9 @@ public record Profile(
         "secrets",
         "resources",
         "sandbox",
-        "checkRepository");
+        "checkRepository",
+        "cache",
+        "warm");
     List<RepositoryPattern> repositories =
         section.parsedList("repositories", RepositoryPattern::parse);
     Section allow =
@@ -113,7 +116,8 @@ public record Profile(
                 repositories.stream()
                     .map(RepositoryPattern::toString)
                     .filter(text -> !text.contains("*"))
-                    .findFirst()));
+                    .findFirst()),
+        Speed.from(section, repositories));
   }
 
   private static Map<String, SecretSource> sources(Section section, Path mounted) {

@@ -1,19 +1,29 @@
 package dev.postern.controller.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.AgentServiceGrpc;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.CacheEntry;
+import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.DiagnoseRequest;
 import dev.postern.proto.agent.FollowRequest;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.IdentifyRequest;
+import dev.postern.proto.agent.OfferCacheRequest;
+import dev.postern.proto.agent.PutCacheRequest;
 import dev.postern.proto.agent.PutSnapshotRequest;
 import dev.postern.proto.agent.ReadFileRequest;
+import dev.postern.proto.agent.SaveCacheRequest;
+import dev.postern.proto.agent.SaveCacheResponse;
 import dev.postern.proto.agent.StartRequest;
 import dev.postern.proto.agent.StopRequest;
+import dev.postern.proto.agent.StoredPart;
+import dev.postern.proto.agent.WarmRequest;
 import dev.postern.support.Causes;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.JobFailure;
@@ -27,8 +37,10 @@ import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -41,6 +53,7 @@ import javax.net.ssl.SSLException;
 public final class AgentLink implements AutoCloseable {
   private static final Duration CALL = Duration.ofSeconds(15);
   private static final Duration CHECK = Duration.ofMinutes(3);
+  private static final Duration SAVE = Duration.ofMinutes(5);
 
   /** The link failed, which says nothing yet about the sandbox. */
   public static final class Broken extends IOException {
@@ -86,6 +99,51 @@ public final class AgentLink implements AutoCloseable {
 
   void start(Assignment assignment) throws Broken {
     call(agent -> agent.start(StartRequest.newBuilder().setAssignment(assignment).build()));
+  }
+
+  void warm(Assignment assignment) throws Broken {
+    call(agent ->
+        agent
+            .withDeadlineAfter(CHECK)
+            .warm(WarmRequest.newBuilder().setAssignment(assignment).build()));
+  }
+
+  public List<CachePart> offerCache(Optional<CacheEntry> entry, boolean guess) throws Broken {
+    OfferCacheRequest.Builder offer = OfferCacheRequest.newBuilder().setGuess(guess);
+    entry.ifPresent(offer::setEntry);
+    return call(agent -> agent.offerCache(offer.build())).getNeededList();
+  }
+
+  /** Returns false if the agent found the archive unsound. */
+  public boolean putCache(PutCacheRequest heading, InputStream archive)
+      throws IOException, InterruptedException {
+    try {
+      Calls.write(stub.putCache(), archive, data -> heading.toBuilder().setData(data).build());
+      return true;
+    } catch (StatusException | TimeoutException e) {
+      if (Status.fromThrowable(e).getCode() == Status.Code.DATA_LOSS) {
+        return false;
+      }
+      throw new Broken(Causes.of(e));
+    }
+  }
+
+  public StoredPart saveCache(SaveCacheRequest request, OutputStream out)
+      throws IOException, InterruptedException {
+    var answers = stub.withDeadlineAfter(SAVE).saveCache(request);
+    try {
+      for (SaveCacheResponse answer; (answer = answers.read()) != null; ) {
+        answer.getData().writeTo(out);
+        if (answer.hasStored()) {
+          return answer.getStored();
+        }
+      }
+      throw new Broken("the agent sent only a part of it");
+    } catch (StatusException e) {
+      throw new Broken(requireNonNullElse(e.getStatus().getDescription(), Causes.of(e)));
+    } finally {
+      answers.cancel("closed", null);
+    }
   }
 
   void stop() throws Broken {

@@ -1,8 +1,10 @@
 package dev.postern.controller.jobs;
 
+import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.cache.Caches;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
@@ -10,6 +12,7 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.CacheClaim;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.state.AttemptState;
@@ -31,6 +34,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,12 +61,23 @@ final class Attempt {
   private volatile boolean frozen;
   private volatile boolean reporting;
   private volatile Optional<Integer> port = Optional.empty();
+  private volatile String sandbox;
+
+  /** The open link to a warm sandbox, until it is first used. */
+  private Optional<AgentLink> warm = Optional.empty();
+
+  /** What the sandbox stays for, once the result is out. */
+  private Optional<BooleanSupplier> saving = Optional.empty();
 
   Attempt(Services services, AttemptState initial) {
     this.services = services;
     this.driver = services.driver();
     this.initial = initial;
     this.id = initial.getOffer().getAttempt();
+    this.sandbox =
+        initial.getSandbox().isEmpty()
+            ? sandboxOf(id)
+            : initial.getSandbox().replaceFirst(SECOND_SANDBOX + "$", "");
   }
 
   /** The name depends only on the attempt, so a repeated create cannot start a second sandbox. */
@@ -70,8 +85,8 @@ final class Attempt {
     return "postern-" + id.getJobId() + "-" + id.getNumber();
   }
 
-  static boolean owns(AttemptId id, String sandbox) {
-    return sandbox.equals(sandboxOf(id)) || sandbox.equals(sandboxOf(id) + SECOND_SANDBOX);
+  boolean owns(String name) {
+    return name.equals(sandbox) || name.equals(sandbox + SECOND_SANDBOX);
   }
 
   Optional<Integer> port() {
@@ -147,7 +162,11 @@ final class Attempt {
                 ? Labels.of(Failures.explain(conclusion.getFailure()).getFault())
                 : "none")
         .increment();
-    progress.report(() -> remove(progress.state().getSandbox()));
+    progress.report(() -> {
+      if (frozen || saving.filter(BooleanSupplier::getAsBoolean).isEmpty()) {
+        remove(progress.state().getSandbox());
+      }
+    });
     if (fenced) {
       services.gate().discard(id);
     }
@@ -155,8 +174,13 @@ final class Attempt {
 
   /** For an attempt whose state cannot be written: its sandbox must go all the same. */
   void abort() {
-    remove(sandboxOf(id));
-    remove(sandboxOf(id) + SECOND_SANDBOX);
+    remove(sandbox);
+    remove(sandbox + SECOND_SANDBOX);
+  }
+
+  void end() {
+    warm.ifPresent(AgentLink::close);
+    services.pool().release(sandbox);
   }
 
   private void admit(Progress progress) throws JobFailure {
@@ -173,11 +197,19 @@ final class Attempt {
     Assignment assignment =
         Assignments.of(spec, profile, services.host().environment()).toBuilder()
             .addAllCover(policy.cover())
+            .setCache(services.caches().serves(profile, spec))
             .build();
     Instant received = Times.toInstant(initial.getReceivedAt());
+    services
+        .pool()
+        .take(profile, assignment)
+        .ifPresent(taken -> {
+          sandbox = taken.name();
+          warm = Optional.of(taken.link());
+        });
     var request =
         new SandboxDriver.Request(
-            sandboxOf(id), profile, assignment.getRuntime(), received, received.plus(lifetime));
+            sandbox, profile, assignment.getRuntime(), received, received.plus(lifetime));
     progress.admitted(
         profile, driver.equip(assignment, request), request.deadline(), request.name());
     LOG.info(
@@ -189,22 +221,26 @@ final class Attempt {
 
   /** Sees one sandbox through to its last event, dialling again whenever the link breaks. */
   private void attend(Progress progress) throws JobFailure, IOException, InterruptedException {
-    String sandbox = progress.state().getSandbox();
-    if (progress.state().getAgentPin().isEmpty()) {
+    String current = progress.state().getSandbox();
+    if (progress.state().getAgentPin().isEmpty() && warm.isEmpty()) {
       create(progress);
     }
     long reachedAt = System.nanoTime();
     while (true) {
       long seen = driver.changes().count();
-      State state = observe(sandbox);
+      State state = observe(current);
       if (state instanceof State.Ready ready) {
         Optional<String> pin =
             Optional.of(progress.state().getAgentPin())
                 .filter(known -> !known.isEmpty())
                 .or(ready::pin);
         boolean reached = false;
-        try (AgentLink link = new AgentLink(ready.agent(), pin, services.identity())) {
-          String key = link.identify(sandbox);
+        try (AgentLink link =
+            warm.isPresent()
+                ? warm.get()
+                : new AgentLink(ready.agent(), pin, services.identity())) {
+          warm = Optional.empty();
+          String key = link.identify(current);
           reached = true;
           if (progress.state().getAgentPin().isEmpty()) {
             handOverSnapshots(progress, link);
@@ -212,7 +248,11 @@ final class Attempt {
             progress.provisioned(key);
           }
           link.start(progress.state().getAssignment());
-          follow(progress, link);
+          if (progress.state().getAgentSequence() == 0
+              && progress.state().getAssignment().getCache()) {
+            services.caches().guess(forCache(progress, link), initial.getOffer().getSpec());
+          }
+          follow(progress, link, ready.agent());
           return;
         } catch (AgentLink.Broken e) {
           reachedAt = reached ? System.nanoTime() : reachedAt;
@@ -224,6 +264,7 @@ final class Attempt {
         }
       } else if (state instanceof State.Starting(Waiting waiting)) {
         progress.waitingFor(waiting);
+        makeRoom(waiting);
         reachedAt = System.nanoTime();
       }
       throwIfStopped(progress);
@@ -263,15 +304,30 @@ final class Attempt {
         return;
       }
       progress.waitingFor(waiting.get());
+      makeRoom(waiting.get());
       Thread.sleep(CREATE_AGAIN);
     }
+  }
+
+  private void makeRoom(Waiting waiting) {
+    if (waiting == Waiting.WAITING_QUOTA || waiting == Waiting.WAITING_SCHEDULING) {
+      services.pool().giveWay();
+    }
+  }
+
+  private Caches.Sandbox forCache(Progress progress, AgentLink link) throws JobFailure {
+    return new Caches.Sandbox(
+        progress.state().getSandbox(),
+        profile(progress),
+        progress.state().getAssignment().getRuntime(),
+        link);
   }
 
   private Profile profile(Progress progress) throws JobFailure {
     return services.admission().named(progress.state().getProfile());
   }
 
-  private void follow(Progress progress, AgentLink link)
+  private void follow(Progress progress, AgentLink link, HostAndPort address)
       throws JobFailure, IOException, InterruptedException {
     AgentLink.Events events = link.follow(progress.state().getAgentSequence());
     Optional<JobFailure> stop = Optional.empty();
@@ -294,6 +350,10 @@ final class Attempt {
         observe(progress.state().getSandbox());
       } else if (next.get().hasFinished()) {
         finish(progress, link, next.get().getFinished(), stop);
+        if (next.get().getFinished().hasCacheClaim() && stop.isEmpty()) {
+          saving =
+              Optional.of(saveLater(progress, address, next.get().getFinished().getCacheClaim()));
+        }
         return;
       } else if (next.get().hasRuntimeNeeded()) {
         move(progress, next.get().getRuntimeNeeded());
@@ -301,6 +361,14 @@ final class Attempt {
       } else {
         if (next.get().hasPlanned()) {
           services.allowances().charge(profile(progress), id, next.get().getPlanned());
+        }
+        if (next.get().hasCacheQuery()) {
+          services
+              .caches()
+              .answer(
+                  forCache(progress, link),
+                  initial.getOffer().getSpec(),
+                  next.get().getCacheQuery());
         }
         if (next.get().hasServing()) {
           port = Optional.of(next.get().getServing());
@@ -326,6 +394,17 @@ final class Attempt {
     progress.upload(finished.getFilesList(), link, Conclusions.of(explained.build()));
   }
 
+  /** The result says whether the cache has taken the sandbox over. */
+  private BooleanSupplier saveLater(Progress progress, HostAndPort address, CacheClaim claim)
+      throws JobFailure, IOException {
+    Caches.Sandbox lingering =
+        forCache(
+            progress,
+            new AgentLink(
+                address, Optional.of(progress.state().getAgentPin()), services.identity()));
+    return () -> services.caches().saveAndRemove(lingering, initial.getOffer().getSpec(), claim);
+  }
+
   private void move(Progress progress, String wanted) throws JobFailure {
     String runtime = profile(progress).runtime(Optional.of(wanted));
     String first = progress.state().getSandbox();
@@ -339,8 +418,8 @@ final class Attempt {
   }
 
   @CanIgnoreReturnValue
-  private State observe(String sandbox) throws JobFailure {
-    return SandboxDriver.alive(driver.observe(sandbox));
+  private State observe(String name) throws JobFailure {
+    return SandboxDriver.alive(driver.observe(name));
   }
 
   private void throwIfStopped(Progress progress) throws JobFailure {
@@ -377,11 +456,7 @@ final class Attempt {
         services.host().clock().instant(), Times.toInstant(progress.state().getDeadline()));
   }
 
-  private void remove(String sandbox) {
-    try {
-      driver.remove(sandbox);
-    } catch (IOException e) {
-      LOG.warn("The sandbox {} is left for the sweep: {}", sandbox, Causes.of(e));
-    }
+  private void remove(String name) {
+    driver.removeOrLeave(name);
   }
 }

@@ -139,6 +139,7 @@ public final class Attempts implements Closeable {
                 attempt.abort();
               } finally {
                 running.remove(id);
+                attempt.end();
               }
             });
     running.put(id, new Running(attempt, thread));
@@ -147,9 +148,13 @@ public final class Attempts implements Closeable {
 
   /** Removes the sandboxes that no attempt owns, except those in other use. */
   public void sweep(Predicate<String> inUse) throws IOException {
+    // A sandbox goes from the pool to an attempt to the cache, and they are asked in that order.
     // Listed before the owners are, so that a sandbox made meanwhile is not taken for a stray.
     for (String name : services.driver().names()) {
-      if (!inUse.test(name) && running.keySet().stream().noneMatch(id -> Attempt.owns(id, name))) {
+      if (!inUse.test(name)
+          && !services.pool().owns(name)
+          && running.values().stream().noneMatch(each -> each.attempt().owns(name))
+          && !services.caches().owns(name)) {
         LOG.info("Removing the stray sandbox {}", name);
         services.driver().remove(name);
       }

@@ -101,7 +101,7 @@ final class Progress {
             ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
         case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
         case FILE -> decide(staged, next);
-        case FINISHED, RUNTIME_NEEDED, PLANNED, SERVING, EVENT_NOT_SET -> {}
+        case FINISHED, RUNTIME_NEEDED, PLANNED, SERVING, CACHE_QUERY, EVENT_NOT_SET -> {}
       }
     });
   }

@@ -3,6 +3,7 @@ package dev.postern.controller.jobs;
 import dev.postern.controller.Host;
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Allowances;
+import dev.postern.controller.cache.Caches;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.pki.Identity;
@@ -16,6 +17,8 @@ public record Services(
     ReleaseGate gate,
     Uploads uploads,
     SandboxDriver driver,
+    Caches caches,
+    WarmPool pool,
     Identity identity,
     MeterRegistry meters,
     Host host) {}

@@ -9,13 +9,16 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
+import dev.postern.support.Causes;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.slf4j.LoggerFactory;
 
 /** Makes and removes sandboxes, by name. Any thread may call it. */
 public interface SandboxDriver extends Closeable {
@@ -58,6 +61,11 @@ public interface SandboxDriver extends Closeable {
   /** Adds what the agent needs to know of this kind of sandbox. */
   Assignment equip(Assignment assignment, Request request) throws JobFailure;
 
+  /** What opens one more host to a sandbox's agent. Empty where it shares a machine's network. */
+  default String grant(Profile profile, String sandbox, URI url, Instant expiry) {
+    return "";
+  }
+
   /**
    * Empty once the sandbox exists, now or from before. Otherwise it says what to wait for before
    * calling again.
@@ -74,6 +82,16 @@ public interface SandboxDriver extends Closeable {
 
   /** Does nothing if the sandbox does not exist. */
   void remove(String name) throws IOException;
+
+  /** One that cannot be removed now is left for the sweep. */
+  default void removeOrLeave(String name) {
+    try {
+      remove(name);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(SandboxDriver.class)
+          .warn("The sandbox {} is left for the sweep: {}", name, Causes.of(e));
+    }
+  }
 
   /** All that exist of this runner, including any from before a restart. */
   List<String> names() throws IOException;

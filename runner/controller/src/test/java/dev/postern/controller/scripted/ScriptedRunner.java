@@ -54,7 +54,8 @@ public final class ScriptedRunner {
                 real.profiles(),
                 scripted,
                 real.approvals(),
-                real.metricsListen()),
+                real.metricsListen(),
+                real.cache()),
             Optional.of(EnrolmentToken.parse(System.getenv("POSTERN_ENROL_TOKEN"))),
             new Host(System.getenv(), Path.of(""), InstantSource.system(), _ -> {}))) {
       System.err.println(controller.awaitRefusal());

@@ -1,0 +1,198 @@
+package dev.postern.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.e2e.bench.Stack;
+import dev.postern.e2e.bench.Study;
+import dev.postern.e2e.support.Repo;
+import dev.postern.e2e.support.Shell;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * The review benchmarks of docs/performance.md. -Dstacks=PATTERN, -Dmodes=PATTERN, -Drounds=N and
+ * -Dstarts=N narrow them.
+ */
+@Tag("bench")
+@Timeout(value = 2, unit = TimeUnit.HOURS)
+class SpeedTest extends OnCluster {
+  private static final int ROUNDS = Integer.getInteger("rounds", 5);
+  private static final int STARTS = Integer.getInteger("starts", 100);
+  private static final Map<String, String> APPS =
+      new TreeMap<>(
+          Map.of(
+              "vite-react",
+              "npm run dev -- --port \"$PORT\" --strictPort",
+              "next",
+              "npm run dev -- --port \"$PORT\"",
+              "express",
+              "npm run start"));
+
+  private final List<Double> toCheckout = new ArrayList<>();
+  private final StringBuilder table =
+      new StringBuilder(
+          "| Application | Sandbox | Verdict | Floor | Plain script | x floor | x script | Phases |\n"
+              + "|---".repeat(8)
+              + "|\n");
+  private Stopwatch stopwatch;
+
+  @Test
+  void aReviewBesideItsFloor() throws Exception {
+    stopwatch = new Stopwatch(installed);
+    try {
+      for (String app :
+          APPS.keySet().stream()
+              .filter(name -> name.matches(System.getProperty("stacks", ".*")))
+              .toList()) {
+        Baselines baselines =
+            new Baselines(prepare(app), APPS.get(app), world.directory.resolve("baseline-" + app));
+        measure(app, "cold", "cache: { enabled: false }", baselines);
+        measure(app, "warm", "warm: { size: 1 }", baselines);
+        measure(app, "primed", "warm: { prime: \"" + url(app) + "\" }", baselines);
+      }
+      measureStarts();
+    } finally {
+      Study.report("speed", table);
+      installed.installRunner(world.values);
+    }
+  }
+
+  private static String url(String app) {
+    return Corporation.GIT + "/bench/" + app + "/app";
+  }
+
+  private Repo prepare(String app) throws Exception {
+    Path path = Stack.named(app).generate(world.directory.resolve("git/bench/" + app));
+    Shell.run(path, "npm", "install", "--package-lock-only", "--omit-lockfile-registry-resolved");
+    return Repo.at(path)
+        .write(
+            "postern.yaml",
+            "cache: { skipSetup: true }\n"
+                + Files.readString(Study.RESOURCES.resolve("requirements.yaml")))
+        .commit();
+  }
+
+  /** The profile has a private git server, CA, DNS and registry, as a customer's would. */
+  private void install(String settings) throws Exception {
+    installed.installRunner(
+        world
+                .values
+                .replace("existingConfigMap: security-team", "preset: open")
+                .replaceFirst("(?s)\n  shop:.*", "\n")
+            + """
+              bench: { <<: *plain, repositories: ["https://git.corp.test/bench/*", "https://git.corp.test/shop/c*"], limits: { verdictsPerHour: 100000 },
+                registries: { npm: { url: "https://npm.corp.test", token: { secret: corp, key: npm } } }, %s }
+            """
+                .formatted(settings));
+  }
+
+  /** Until no pod starts, saves or ends. */
+  private void awaitQuiet(int warm, boolean primed) throws InterruptedException {
+    Shell.eventually()
+        .atMost(Duration.ofMinutes(5))
+        .pollInterval(Duration.ofSeconds(2))
+        .until(() ->
+            installed.sandboxes().size() == warm
+                && installed.warm().size() == warm
+                && (!primed
+                    || installed
+                        .kubectl("logs", "deploy/runner")
+                        .contains(installed.warm().getFirst() + " is warm and primed")));
+    Thread.sleep(Duration.ofSeconds(1));
+  }
+
+  private void measure(String app, String mode, String settings, Baselines baselines)
+      throws Exception {
+    if (!mode.matches(System.getProperty("modes", ".*"))) {
+      return;
+    }
+    install(settings);
+    int warm = mode.equals("cold") ? 0 : 1;
+    List<Stopwatch.Lap> laps = new ArrayList<>();
+    List<Double> floors = new ArrayList<>();
+    List<Double> scripts = new ArrayList<>();
+    // The first review fills the caches, and is not counted.
+    stopwatch.review(url(app));
+    for (int round = 0; round < ROUNDS; round++) {
+      awaitQuiet(warm, mode.equals("primed"));
+      floors.add(baselines.floor());
+      scripts.add(baselines.plainScript());
+      laps.add(stopwatch.review(url(app)));
+      assertThat(laps.getLast().job().get("outcome").asString())
+          .as(laps.getLast().job().toString())
+          .isEqualTo("passed");
+    }
+    Stopwatch.Lap median =
+        laps.stream()
+            .sorted(Comparator.comparingDouble(Stopwatch.Lap::verdict))
+            .toList()
+            .get((ROUNDS - 1) / 2);
+    double floor = Study.percentile(floors, 0.5);
+    double script = Study.percentile(scripts, 0.5);
+    table.append(
+        String.format(
+            Locale.ROOT,
+            "| %s | %s | %.2f s | %.2f s | %.2f s | %.2f | %.2f | %s |\n",
+            app,
+            mode,
+            median.verdict(),
+            floor,
+            script,
+            median.verdict() / floor,
+            median.verdict() / script,
+            median
+                .job()
+                .get("phases")
+                .valueStream()
+                .map(phase -> phase.get("name").asString() + " " + phase.get("millis"))
+                .collect(Collectors.joining(", "))));
+    Study.report("speed", table);
+  }
+
+  /**
+   * Each job is for a repository that does not exist, so that it ends as soon as its checkout has
+   * started.
+   */
+  private void measureStarts() throws Exception {
+    int pool = Math.min(10, STARTS);
+    if (pool == 0) {
+      return;
+    }
+    install("warm: { size: " + pool + " }");
+    List<Double> bare = new ArrayList<>();
+    stopwatch.review(url("absent"));
+    while (toCheckout.size() < STARTS) {
+      awaitQuiet(pool, false);
+      bare.add(Baselines.barePod(installed, world.image("runtime-node-22")));
+      // One after the other, while the pool refills as it would in use.
+      for (int taken = 0; taken < pool; taken++) {
+        toCheckout.add(stopwatch.review(url("absent")).checkout());
+      }
+    }
+    double pod = Study.percentile(bare, 0.5);
+    double median = Study.percentile(toCheckout, 0.5);
+    double worst = Study.percentile(toCheckout, 0.99);
+    table.append(
+        String.format(
+            Locale.ROOT,
+            "\nSubmit to checkout started, %d times: median %.3f s (%.2f x), p99 %.3f s (%.2f x). A bare pod starts in %.2f s.\n",
+            toCheckout.size(),
+            median,
+            median / pod,
+            worst,
+            worst / pod,
+            pod));
+  }
+}

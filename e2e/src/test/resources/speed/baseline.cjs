@@ -1,0 +1,38 @@
+// A review with no Postern: node baseline.cjs PLAYWRIGHT DIRECTORY START [REPOSITORY]. It prints the milliseconds to the screenshot.
+// With a repository it is the plain script, timed from the start of this process. Without, it is the floor, timed once the browser is up.
+const { execFileSync, execSync, spawn } = require('child_process');
+const { once } = require('events');
+const net = require('net');
+const [playwright, directory, start, repository] = process.argv.slice(2);
+
+(async () => {
+  if (repository) {
+    execFileSync('git', ['clone', '--quiet', '--depth=1', repository, directory]);
+    execSync('npm ci --no-audit --no-fund', { cwd: directory, stdio: 'ignore' });
+  }
+  const launch = () => require(playwright).chromium.launch({ executablePath: execSync('command -v chromium-headless-shell').toString().trim() });
+  let browser = repository ? undefined : await launch();
+  const free = net.createServer().listen(0);
+  await once(free, 'listening');
+  const { port } = free.address();
+  free.close();
+
+  const began = repository ? 0 : performance.now();
+  const server = spawn('sh', ['-c', start], { cwd: directory, env: { ...process.env, PORT: port }, detached: true, stdio: 'ignore' });
+  try {
+    while (!(await fetch(`http://localhost:${port}/`).catch(() => false))) await new Promise(done => setTimeout(done, 20));
+    browser ??= await launch();
+    const page = await browser.newPage();
+    await page.goto(`http://localhost:${port}/`);
+    // Next.js shows its button before it listens to it.
+    await page.waitForFunction(() => !self.__next_f || Object.keys(document.querySelector('button')).some(key => key.startsWith('__reactProps')));
+    await page.getByRole('button', { name: 'Count is 0' }).click();
+    await page.getByRole('button', { name: 'Count is 1' }).waitFor();
+    await page.screenshot();
+    console.log(Math.round(performance.now() - began));
+  } finally {
+    await browser?.close();
+    process.kill(-server.pid);
+    await once(server, 'exit');
+  }
+})();

@@ -1,0 +1,53 @@
+package dev.postern.agent;
+
+import dev.postern.agent.browser.Chromium;
+import dev.postern.agent.journal.Journal;
+import dev.postern.agent.network.Network;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.job.JobFailure;
+import io.grpc.Status;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The network and the browser, launched once: ahead of the job in a warm sandbox, and otherwise
+ * with it.
+ */
+final class Equipment {
+  record Kit(Network network, Chromium chromium) {}
+
+  private final Surroundings surroundings;
+  private final Journal journal;
+  private final CompletableFuture<Kit> kit = new CompletableFuture<>();
+
+  Equipment(Surroundings surroundings, Journal journal) {
+    this.surroundings = surroundings;
+    this.journal = journal;
+  }
+
+  synchronized Kit launch(Assignment assignment) throws IOException {
+    if (!kit.isDone()) {
+      Network network = Network.prepare(surroundings, assignment, journal::note);
+      kit.complete(
+          new Kit(network, Chromium.launch(surroundings, network, assignment.getBrowserSandbox())));
+    }
+    return kit.join();
+  }
+
+  Network awaitNetwork() {
+    return kit.join().network();
+  }
+
+  void warm(Assignment assignment) throws IOException, InterruptedException {
+    Chromium chromium = launch(assignment).chromium();
+    try {
+      Rehearsal.run(surroundings, awaitNetwork(), chromium);
+      chromium.openSpare();
+      chromium.use(_ -> {});
+    } catch (JobFailure e) {
+      throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();
+    }
+    // What the rehearsal left would otherwise be collected in the middle of the job.
+    System.gc();
+  }
+}

@@ -1,0 +1,263 @@
+package dev.postern.agent.cache;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.agent.Place;
+import dev.postern.agent.Surroundings;
+import dev.postern.agent.app.Application;
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.Repository;
+import dev.postern.agent.journal.Journal;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Service;
+import dev.postern.proto.Settings;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.CacheClaim;
+import dev.postern.proto.agent.CacheEntry;
+import dev.postern.proto.agent.CachePart;
+import dev.postern.proto.agent.CacheQuery;
+import dev.postern.proto.agent.SaveCacheRequest;
+import dev.postern.proto.agent.SaveCacheResponse;
+import dev.postern.support.Programs;
+import dev.postern.support.document.Json;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.stream.ServerStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One job's use of the cache. Whatever goes wrong with it, the job installs afresh. */
+public final class Dependencies {
+  /** Setup or start. */
+  public interface Work<T> {
+    T run() throws JobFailure, IOException, InterruptedException;
+  }
+
+  private static final CachePart INSTALLED = CachePart.CACHE_PART_INSTALLED;
+  private static final CachePart BUILDS = CachePart.CACHE_PART_BUILDS;
+  private static final CachePart DOWNLOADS = CachePart.CACHE_PART_DOWNLOADS;
+
+  private final Surroundings surroundings;
+  private final Assignment assignment;
+  private final Settings settings;
+  private final Staging staging;
+  private final Saver saver;
+  private final Places places;
+  private final String setup;
+  private final CacheQuery.Builder query = CacheQuery.newBuilder();
+  private final List<Path> restored = new ArrayList<>();
+  private Optional<CacheEntry> entry = Optional.empty();
+  private boolean upToDate;
+
+  public Dependencies(
+      Surroundings surroundings,
+      Assignment assignment,
+      Settings settings,
+      Repository repository,
+      Staging staging,
+      Saver saver)
+      throws JobFailure, IOException, InterruptedException {
+    this.surroundings = surroundings;
+    this.assignment = assignment;
+    this.settings = settings;
+    this.staging = staging;
+    this.saver = saver;
+    SortedMap<String, String> deciding = repository.files(Places.DECIDING);
+    places = Places.of(surroundings.layout().workspace(), deciding.keySet());
+    setup =
+        settings.getSetup()
+            + settings.getServicesList().stream()
+                .map(Service::getSetup)
+                .collect(Collectors.joining());
+    List<Object> inputs =
+        List.of(
+            settings.getDirectory(),
+            settings.getSetup(),
+            settings.getServicesList().stream()
+                .map(service -> List.of(service.getDirectory(), service.getSetup()))
+                .toList(),
+            new TreeMap<>(assignment.getVariablesMap()),
+            new TreeMap<>(settings.getEnvMap()),
+            assignment.getRegistries().getNpm().getUrl(),
+            assignment.getRegistries().getPypi().getUrl(),
+            deciding);
+    query
+        .setKey(
+            Hashing.sha256().hashString(Json.compact(Map.of("inputs", inputs)), UTF_8).toString())
+        .setPlatform(platform());
+  }
+
+  /** On a shared machine the runtime is whichever Node.js is on PATH today. */
+  private String platform() throws IOException {
+    Optional<Path> node =
+        assignment.getRuntime().isEmpty()
+            ? Programs.find("node", surroundings.environment())
+            : Optional.empty();
+    return System.getProperty("os.arch")
+        + " "
+        + (node.isPresent()
+            ? node.get().toRealPath() + " " + Files.getLastModifiedTime(node.get())
+            : assignment.getRuntime());
+  }
+
+  private boolean isUsed() {
+    return assignment.getCache() && !setup.isBlank();
+  }
+
+  public void ask(Journal journal, Checkout checkout, boolean withheld) {
+    if (isUsed()) {
+      CacheQuery question = query.setBranch(checkout.branch()).setWithheld(withheld).build();
+      entry =
+          staging.ask(
+              offered ->
+                  wanted(
+                      offered.getKey().equals(question.getKey()), Staging.has(offered, INSTALLED)),
+              () -> journal.ask(question));
+      upToDate = entry.filter(found -> found.getKey().equals(question.getKey())).isPresent();
+    }
+  }
+
+  /**
+   * Another lock file's tree could hold a package that this one no longer declares. And npm ci
+   * deletes the tree.
+   */
+  private List<CachePart> wanted(boolean exact, boolean hasTree) {
+    if (exact && hasTree && settings.getCache().getSkipSetup()) {
+      return List.of(INSTALLED, BUILDS);
+    }
+    return exact && !setup.contains("npm ci")
+        ? List.of(INSTALLED, BUILDS, DOWNLOADS)
+        : List.of(BUILDS, DOWNLOADS);
+  }
+
+  /** Returns true if setup need not run. To be called while the git server can still be reached. */
+  public boolean restore(Checkout checkout, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    boolean complete = unpack(log);
+    query.setDefaultBranch(
+        !isUsed() || upToDate ? checkout.branch().equals("HEAD") : checkout.isOnDefaultBranch());
+    return complete;
+  }
+
+  private boolean unpack(PhaseLog log) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    try {
+      if (entry.isEmpty()) {
+        Optional.of("There is no dependency cache for this yet.")
+            .filter(_ -> isUsed())
+            .ifPresent(log::note);
+        return false;
+      }
+      Map<CachePart, Path> unpacked = new EnumMap<>(CachePart.class);
+      for (CachePart part : wanted(upToDate, Staging.has(entry.get(), INSTALLED))) {
+        if (Staging.has(entry.get(), part)) {
+          unpacked.put(part, staging.await(entry.get(), part, start));
+        }
+      }
+      for (var part : unpacked.entrySet()) {
+        for (String place : places.of(part.getKey())) {
+          if (places.moveIn(part.getValue(), place)) {
+            restored.add(places.workspace().resolve(place));
+          }
+        }
+      }
+      log.note(
+          "Restored the "
+              + (upToDate ? "exact" : "nearest")
+              + " dependency cache ("
+              + entry.get().getOwner()
+              + "): "
+              + unpacked.keySet().stream().map(Labels::of).collect(Collectors.joining(", "))
+              + ".");
+      return unpacked.containsKey(INSTALLED)
+          && settings.getCache().getSkipSetup()
+          && !restored.isEmpty();
+    } catch (IOException e) {
+      upToDate = false;
+      log.note(
+          "The dependency cache is not used, because "
+              + e.getMessage()
+              + ". This is a clean install.");
+      return false;
+    } finally {
+      staging.close();
+    }
+  }
+
+  /**
+   * Does the work, and if it fails with a cache in place, once more without. {@code afterSetup} has
+   * setup run again first.
+   */
+  @CanIgnoreReturnValue
+  public <T> T orAfresh(Application application, PhaseLog log, boolean afterSetup, Work<T> work)
+      throws JobFailure, IOException, InterruptedException {
+    try {
+      return work.run();
+    } catch (JobFailure e) {
+      if (restored.isEmpty()
+          || e.failureClass() == FailureClass.FAILURE_CLASS_PORT_IN_USE
+          || !application.canRun()) {
+        throw e;
+      }
+      application.reset(restored);
+      log.note(
+          e.getMessage()
+              + " In case the dependency cache is the cause, this is tried again with a clean install.");
+      restored.clear();
+      upToDate = false;
+      if (afterSetup) {
+        application.setUp(log);
+      }
+      return work.run();
+    }
+  }
+
+  /** Empty if there is nothing new to save. */
+  public Optional<CacheClaim> claim() {
+    if (!isUsed() || upToDate) {
+      return Optional.empty();
+    }
+    List<CachePart> parts =
+        Stream.of(INSTALLED, BUILDS, DOWNLOADS)
+            .filter(part -> !places.existing(part).isEmpty() && maySave(part))
+            .toList();
+    return Optional.of(
+            CacheClaim.newBuilder()
+                .setQuery(query)
+                .addAllParts(parts)
+                .addAllWanted(wanted(true, parts.contains(INSTALLED)))
+                .build())
+        .filter(_ -> !parts.isEmpty());
+  }
+
+  private boolean maySave(CachePart part) {
+    return switch (part) {
+      // A virtual environment knows its own path, which only a pod keeps from job to job.
+      case CACHE_PART_INSTALLED ->
+          surroundings.place() == Place.POD
+              || places.existing(part).stream().noneMatch(place -> place.endsWith(".venv"));
+      // A compiler may have put a variable in, in a form that no search would find.
+      case CACHE_PART_BUILDS ->
+          assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0;
+      case CACHE_PART_DOWNLOADS, CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> true;
+    };
+  }
+
+  public void save(SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
+      throws IOException, InterruptedException {
+    saver.save(places, request, stream);
+  }
+}

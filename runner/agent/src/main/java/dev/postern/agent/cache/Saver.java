@@ -1,0 +1,144 @@
+package dev.postern.agent.cache;
+
+import dev.postern.agent.Place;
+import dev.postern.agent.Surroundings;
+import dev.postern.agent.app.Shim;
+import dev.postern.agent.browser.SeenSecrets;
+import dev.postern.agent.network.Network;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.CacheLink;
+import dev.postern.proto.agent.SaveCacheRequest;
+import dev.postern.proto.agent.SaveCacheResponse;
+import dev.postern.proto.agent.StoredPart;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.AssignedSecrets;
+import dev.postern.support.sandbox.SandboxProcesses;
+import dev.postern.support.storage.Digests;
+import dev.postern.support.stream.ServerStream;
+import io.grpc.Status;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+
+/** Packs a part once the verdict is out, and sends it to the controller or to a bucket. */
+public final class Saver {
+  private static final Duration UPLOAD = Duration.ofMinutes(3);
+
+  private final Surroundings surroundings;
+  private final Assignment assignment;
+  private final Network network;
+  private final Shim shim;
+  private final SeenSecrets seen;
+  private boolean stopped;
+
+  public Saver(
+      Surroundings surroundings,
+      Assignment assignment,
+      Network network,
+      Shim shim,
+      SeenSecrets seen) {
+    this.surroundings = surroundings;
+    this.assignment = assignment;
+    this.network = network;
+    this.shim = shim;
+    this.seen = seen;
+  }
+
+  synchronized void save(
+      Places places, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
+      throws IOException, InterruptedException {
+    stopApplication();
+    Path file = surroundings.layout().agent().resolve("cache.tar.zst");
+    try {
+      // To a file first: nothing leaves the sandbox until all of it has been searched.
+      Archives.pack(
+          places.workspace(),
+          places.existing(request.getPart()),
+          new SecretFinder(
+              Stream.concat(AssignedSecrets.all(assignment).stream(), seen.all().stream())
+                  .toList()),
+          limited(file, request.getMaxBytes()));
+      StoredPart.Builder stored =
+          StoredPart.newBuilder().setPart(request.getPart()).setSize(Files.size(file));
+      if (request.hasLink()) {
+        upload(file, request.getLink());
+        stored.setSha256(Digests.of(file));
+      } else {
+        try (InputStream in = Files.newInputStream(file)) {
+          stream.sendBytes(in, data -> SaveCacheResponse.newBuilder().setData(data).build());
+        }
+      }
+      stream.send(SaveCacheResponse.newBuilder().setStored(stored).build());
+    } catch (IOException e) {
+      // Only words of Postern's own: a file's name is the branch's, and the controller's log does
+      // not pass the gate.
+      String reason =
+          Stream.concat(Stream.of(e), Stream.of(e.getSuppressed()))
+              .filter(Archives.Unsound.class::isInstance)
+              .map(Throwable::getMessage)
+              .findFirst()
+              .orElse("it could not be read or sent");
+      throw Status.FAILED_PRECONDITION.withDescription(reason).asRuntimeException();
+    } finally {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  private void stopApplication() throws IOException, InterruptedException {
+    if (!stopped) {
+      stopped = true;
+      try {
+        // In a pod, that is every process of the app container.
+        shim.stopAllThen(
+            surroundings.place() == Place.POD ? "kill -s KILL -- -1" : ":",
+            surroundings.layout().workspace());
+      } catch (JobFailure _) {
+        // It has gone already.
+      }
+      if (surroundings.place() == Place.PROCESS) {
+        SandboxProcesses.kill(surroundings.name());
+      }
+    }
+  }
+
+  private static OutputStream limited(Path file, long maxBytes) throws IOException {
+    return new FilterOutputStream(Files.newOutputStream(file)) {
+      private long size;
+
+      @Override
+      public void write(byte[] bytes, int start, int length) throws IOException {
+        size += length;
+        if (size > maxBytes) {
+          throw new Archives.Unsound("it is larger than half of cache.size");
+        }
+        out.write(bytes, start, length);
+      }
+    };
+  }
+
+  private void upload(Path file, CacheLink link) throws IOException, InterruptedException {
+    try (Network.Errand errand = network.errand(link.getGrant())) {
+      int status =
+          errand
+              .client()
+              .send(
+                  HttpRequest.newBuilder(URI.create(link.getUrl()))
+                      .timeout(UPLOAD)
+                      .PUT(HttpRequest.BodyPublishers.ofFile(file))
+                      .build(),
+                  HttpResponse.BodyHandlers.discarding())
+              .statusCode();
+      if (status != 200) {
+        throw new Archives.Unsound("the bucket, or the egress proxy, answered " + status);
+      }
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package dev.postern.agent.cache;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.proto.agent.CacheEntry;
+import dev.postern.proto.agent.CachePart;
+import dev.postern.proto.agent.OfferCacheRequest;
+import dev.postern.support.Causes;
+import dev.postern.support.storage.Directories;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+
+/**
+ * Where archives are unpacked while the checkout runs, or before there is a job. Nothing arrives
+ * here once it is closed, and it is emptied before any of the branch's code runs.
+ */
+public final class Staging {
+  private static final Duration ANSWER = Duration.ofSeconds(5);
+  private static final Duration STALL = Duration.ofSeconds(10);
+  private static final Duration LONGEST = Duration.ofSeconds(90);
+
+  /** Opens an archive's bytes. */
+  interface Source {
+    InputStream open() throws IOException, InterruptedException;
+  }
+
+  private record Slot(String entry, CachePart part) {}
+
+  private final Path directory;
+  private final CompletableFuture<CacheEntry> offered = new CompletableFuture<>();
+  private volatile long progressAt;
+
+  @GuardedBy("this")
+  private final Map<Slot, CompletableFuture<Path>> slots = new HashMap<>();
+
+  @GuardedBy("this")
+  private final Map<Slot, Thread> unpackers = new HashMap<>();
+
+  @GuardedBy("this")
+  private Function<CacheEntry, List<CachePart>> wants = _ -> List.of();
+
+  @GuardedBy("this")
+  private boolean closed;
+
+  public Staging(Path directory) {
+    this.directory = directory;
+  }
+
+  /** Returns the parts to send. */
+  public synchronized List<CachePart> offer(OfferCacheRequest offer) {
+    if (closed || offered.isDone()) {
+      return List.of();
+    }
+    CacheEntry entry = offer.getEntry();
+    List<CachePart> needed = new ArrayList<>();
+    for (CachePart part : offer.getGuess() ? entry.getWantedList() : wants.apply(entry)) {
+      if (has(entry, part)
+          && slots.putIfAbsent(new Slot(entry.getId(), part), new CompletableFuture<>()) == null) {
+        needed.add(part);
+      }
+    }
+    progressAt = System.nanoTime();
+    if (!offer.getGuess()) {
+      // A wrong guess must not slow the right answer.
+      Maps.filterKeys(unpackers, slot -> !slot.entry().equals(entry.getId()))
+          .values()
+          .forEach(Thread::interrupt);
+      offered.complete(entry);
+    }
+    return needed;
+  }
+
+  static boolean has(CacheEntry entry, CachePart part) {
+    return entry.getPartsList().stream().anyMatch(stored -> stored.getPart() == part);
+  }
+
+  /** Unpacks on a thread of its own. The result fails if the part was not asked for. */
+  synchronized CompletableFuture<Path> receive(String entry, CachePart part, Source source) {
+    Slot slot = new Slot(entry, part);
+    CompletableFuture<Path> result = slots.get(slot);
+    if (closed || result == null || unpackers.containsKey(slot)) {
+      return CompletableFuture.failedFuture(new CancellationException("it was not asked for"));
+    }
+    Path target = directory.resolve(Integer.toString(unpackers.size()));
+    unpackers.put(
+        slot,
+        Thread.ofPlatform()
+            .daemon()
+            .name("cache")
+            .start(() -> {
+              try (InputStream in = source.open()) {
+                Files.createDirectories(directory);
+                Archives.unpack(
+                    new FilterInputStream(in) {
+                      @Override
+                      public int read(byte[] bytes, int start, int length) throws IOException {
+                        progressAt = System.nanoTime();
+                        return super.read(bytes, start, length);
+                      }
+                    },
+                    target);
+                result.complete(target);
+              } catch (IOException | InterruptedException | RuntimeException e) {
+                result.completeExceptionally(e);
+              }
+            }));
+    return result;
+  }
+
+  /** Empty if the controller has none, or does not answer. {@code asking} puts the question. */
+  Optional<CacheEntry> ask(Function<CacheEntry, List<CachePart>> wanted, Runnable asking) {
+    synchronized (this) {
+      wants = wanted;
+    }
+    asking.run();
+    return Optional.of(
+            offered
+                .completeOnTimeout(
+                    CacheEntry.getDefaultInstance(), ANSWER.toMillis(), TimeUnit.MILLISECONDS)
+                .join())
+        .filter(entry -> !entry.getId().isEmpty());
+  }
+
+  /** Returns where the part was unpacked. */
+  Path await(CacheEntry entry, CachePart part, long since)
+      throws IOException, InterruptedException {
+    Future<Path> result;
+    synchronized (this) {
+      result = requireNonNull(slots.get(new Slot(entry.getId(), part)));
+    }
+    while (true) {
+      try {
+        return result.get(100, TimeUnit.MILLISECONDS);
+      } catch (ExecutionException e) {
+        throw new IOException(Causes.of(requireNonNull(e.getCause())));
+      } catch (TimeoutException _) {
+        if (System.nanoTime() - progressAt > STALL.toNanos()
+            || System.nanoTime() - since > LONGEST.toNanos()) {
+          throw new IOException("it came too slowly");
+        }
+      }
+    }
+  }
+
+  void close() throws IOException, InterruptedException {
+    List<Thread> running;
+    synchronized (this) {
+      closed = true;
+      running = List.copyOf(unpackers.values());
+    }
+    for (Thread thread : running) {
+      do {
+        thread.interrupt();
+      } while (!thread.join(Duration.ofMillis(100)));
+    }
+    Directories.delete(directory);
+  }
+}

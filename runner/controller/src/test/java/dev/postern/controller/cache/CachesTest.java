@@ -1,0 +1,119 @@
+package dev.postern.controller.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.controller.admission.Profile;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.proto.Source;
+import dev.postern.proto.agent.CacheEntry;
+import dev.postern.proto.agent.CachePart;
+import dev.postern.proto.agent.CacheQuery;
+import dev.postern.proto.agent.StoredPart;
+import dev.postern.support.config.Section;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.ProjectFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Who may use which cache, and which are kept. */
+class CachesTest {
+  private static final String URL = "https://git.example/shop";
+
+  @TempDir Path directory;
+
+  private Instant now = Instant.parse("2026-01-01T00:00:00Z");
+
+  private Rights rights(JobSpec.Builder spec, CacheQuery.Builder query) {
+    return Rights.of(
+        Profile.from(
+            "shop",
+            Section.parse("test", "repositories = [\"*\"]", directory),
+            directory,
+            List.of()),
+        spec.build(),
+        query.build());
+  }
+
+  private static JobSpec.Builder job(String settings) {
+    return JobSpec.newBuilder()
+        .setSource(Source.newBuilder().setGit(GitSource.newBuilder().setUrl(URL).setRef("main")))
+        .setSettings(ProjectFile.parse("test", settings));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          '' | main | true | default
+          '' | default | false | branch default
+          '' | '' | false | ''
+          setup: x | main | true | ''
+          env: {NODE_OPTIONS: x} | main | true | ''
+          auth: {command: x} | main | true | ''
+          """)
+  void onlyAVerifiedBranchThatBringsNothingWrites(
+      String settings, String branch, boolean isDefault, String owner) {
+    Rights rights =
+        rights(
+            job(settings), CacheQuery.newBuilder().setBranch(branch).setDefaultBranch(isDefault));
+    assertThat(rights.writes().orElse("")).isEqualTo(owner);
+    assertThat(rights.reads()).endsWith("default");
+  }
+
+  @Test
+  void neitherAForkWithoutTheSecretsNorAnUploadSeesTheRepositorysCaches() {
+    String own = rights(job(""), CacheQuery.newBuilder()).scope();
+    assertThat(rights(job(""), CacheQuery.newBuilder().setWithheld(true)).scope())
+        .isNotEqualTo(own);
+    Rights upload =
+        rights(
+            job("")
+                .setSource(
+                    Source.newBuilder()
+                        .setSnapshot(SnapshotSource.newBuilder().setRepository(URL))),
+            CacheQuery.newBuilder());
+    assertThat(upload.scope()).isNotEqualTo(own);
+    assertThat(upload.reads()).isEmpty();
+    assertThat(upload.writes()).isEmpty();
+  }
+
+  @Test
+  void theLeastLatelyUsedGoFirstAndNoneOutlastsAWeek() throws IOException {
+    String scope = "a".repeat(32);
+    Shelf shelf = new Shelf(directory, Optional.empty(), 25, () -> now);
+    Files.createDirectory(directory.resolve(scope));
+    for (String id : List.of("first", "second", "third")) {
+      now = now.plusSeconds(60);
+      CacheEntry entry =
+          CacheEntry.newBuilder()
+              .setId(id)
+              .setScope(scope)
+              .setKey(id)
+              .setSavedAt(Times.toProto(now))
+              .addParts(StoredPart.newBuilder().setPart(CachePart.CACHE_PART_INSTALLED).setSize(10))
+              .build();
+      Files.createFile(directory.resolve(Shelf.name(entry, CachePart.CACHE_PART_INSTALLED)));
+      shelf.add(entry);
+      now = now.plusSeconds(60);
+      shelf.in(scope).stream().filter(each -> each.getId().equals("first")).forEach(shelf::touch);
+    }
+    assertThat(shelf.in(scope))
+        .extracting(CacheEntry::getId)
+        .containsExactlyInAnyOrder("first", "third");
+    now = now.plus(Duration.ofDays(8));
+    shelf.trim();
+    assertThat(directory.resolve(scope)).isEmptyDirectory();
+  }
+}
