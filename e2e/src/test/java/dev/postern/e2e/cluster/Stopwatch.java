@@ -61,7 +61,7 @@ final class Stopwatch {
     client.send(request("/healthz").build(), HttpResponse.BodyHandlers.discarding());
     String body =
         Shell.JSON.writeValueAsString(
-            Map.of("spec", Map.of("source", Map.of("git", Map.of("url", repository)))));
+            Map.of("source", Map.of("git", Map.of("url", repository))));
     long began = System.nanoTime();
     String submitted =
         client

@@ -148,7 +148,7 @@ public final class Dependencies {
       throws JobFailure, IOException, InterruptedException {
     boolean complete = unpack(log);
     query.setDefaultBranch(
-        !isUsed() || upToDate ? checkout.branch().equals("HEAD") : checkout.isOnDefaultBranch());
+        (!isUsed() || upToDate) ? checkout.branch().equals("HEAD") : checkout.isOnDefaultBranch());
     return complete;
   }
 
