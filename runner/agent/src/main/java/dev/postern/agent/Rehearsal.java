@@ -1,5 +1,14 @@
 package dev.postern.agent;
 
+import dev.postern.proto.agent.Assignment;
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.cache.Dependencies;
+import dev.postern.support.document.Json;
+import dev.postern.agent.checkout.Repository;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.agent.checkout.Snapshots;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
@@ -43,7 +52,8 @@ final class Rehearsal {
       requirements:
         - steps: [goto: /, click: { role: button, name: Go }, expect: { text: Done }, screenshot: done]
       """;
-  private static final int ROUNDS = 2;
+  private static final String MANIFEST = "{\"scripts\": {\"dev\": \"vite\"}, \"dependencies\": {\"vite\": \"*\"}}";
+private static final int ROUNDS = 2;
 
   private Rehearsal() {}
 
@@ -66,13 +76,7 @@ final class Rehearsal {
         });
     server.start();
     try {
-      Path project = Files.createDirectories(stage.resolve("project"));
-      Files.writeString(
-          project.resolve("package.json"),
-          "{\"scripts\": {\"dev\": \"vite\"}, \"dependencies\": {\"vite\": \"*\"}}");
-      Settings settings =
-          Planner.plan(ProjectFile.parse("the rehearsal", SETTINGS), new ProjectFiles(project))
-              .settings();
+      Settings settings = checkOut(new Surroundings(surroundings.name(), surroundings.place(), new SandboxLayout(stage), surroundings.environment()), network);
       Archives.rehearse(stage);
       Application.rehearse(surroundings, server.getAddress().getPort());
       for (int round = 0; round < ROUNDS; round++) {
@@ -99,5 +103,18 @@ final class Rehearsal {
       server.stop(0);
       Directories.delete(stage);
     }
+  }
+
+private static Settings checkOut(Surroundings stage, Network network) throws JobFailure, IOException, InterruptedException {
+    SnapshotWriter.fromTree("the rehearsal", Json.compact(Map.of(ProjectFile.NAME, SETTINGS, "package.json", MANIFEST)), Snapshots.directory(stage.layout()).resolve("app"));
+    Assignment assignment = Assignment.newBuilder().setSnapshot(SnapshotSource.newBuilder().setId("app")).build();
+    Path source = Files.createDirectories(stage.layout().workspace().resolve("source"));
+    Journal journal = new Journal(stage.layout().agent());
+    Checkout checkout = new Checkout(stage, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
+    Repository repository = checkout.into(source);
+    Settings settings = Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();
+    var _ = Dependencies.keyOf(assignment, settings, Dependencies.decidingFiles(repository));
+    journal.finish(Finished.newBuilder());
+    return settings;
   }
 }

@@ -75,13 +75,22 @@ public final class Dependencies {
     this.settings = settings;
     this.staging = staging;
     this.saver = saver;
-    SortedMap<String, String> deciding = repository.files(Places.DECIDING);
+    SortedMap<String, String> deciding = decidingFiles(repository);
     places = Places.of(surroundings.layout().workspace(), deciding.keySet());
     setup =
         settings.getSetup()
             + settings.getServicesList().stream()
                 .map(Service::getSetup)
                 .collect(Collectors.joining());
+    query.setKey(keyOf(assignment, settings, deciding)).setPlatform(platform());
+  }
+
+  /** Their git ids, by path. */
+  public static SortedMap<String, String> decidingFiles(Repository repository) throws JobFailure, IOException, InterruptedException {
+    return repository.files(Places.DECIDING);
+  }
+
+  public static String keyOf(Assignment assignment, Settings settings, SortedMap<String, String> deciding) {
     List<Object> inputs =
         List.of(
             settings.getDirectory(),
@@ -94,10 +103,7 @@ public final class Dependencies {
             assignment.getRegistries().getNpm().getUrl(),
             assignment.getRegistries().getPypi().getUrl(),
             deciding);
-    query
-        .setKey(
-            Hashing.sha256().hashString(Json.compact(Map.of("inputs", inputs)), UTF_8).toString())
-        .setPlatform(platform());
+    return Hashing.sha256().hashString(Json.compact(Map.of("inputs", inputs)), UTF_8).toString();
   }
 
   /** On a shared machine the runtime is whichever Node.js is on PATH today. */
