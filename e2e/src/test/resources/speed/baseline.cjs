@@ -8,7 +8,7 @@ const [playwright, directory, start, repository] = process.argv.slice(2);
 (async () => {
   if (repository) {
     execFileSync('git', ['clone', '--quiet', '--depth=1', repository, directory]);
-    execSync('npm ci --no-audit --no-fund', { cwd: directory, stdio: 'ignore' });
+    execSync('npm ci --no-audit --no-fund', { cwd: directory });
   }
   const launch = () => require(playwright).chromium.launch({ executablePath: execSync('command -v chromium-headless-shell').toString().trim() });
   let browser = repository ? undefined : await launch();

@@ -46,8 +46,8 @@ final class Baselines {
             "1",
             "npm_config_registry",
             Generated.npmRegistry(),
-            "npm_config_prefer_offline",
-            "true",
+            "npm_config_cache",
+            directory.resolve("npm").toString(),
             "npm_config_update_notifier",
             "false");
     // Warms npm's cache and the dev server's.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.bench.Stack;
 import dev.postern.e2e.bench.Study;
+import dev.postern.e2e.support.Generated;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Files;
@@ -73,15 +74,26 @@ class SpeedTest extends OnCluster {
     return Corporation.GIT + "/bench/" + app + "/app";
   }
 
+  /** Returns the baselines' copy. The two differ in the registry that their lock files name. */
   private Repo prepare(String app) throws Exception {
     Path path = Stack.named(app).generate(world.directory.resolve("git/bench/" + app));
-    Shell.run(path, "npm", "install", "--package-lock-only", "--omit-lockfile-registry-resolved");
-    return Repo.at(path)
+    Shell.run(
+        path, "npm", "install", "--package-lock-only", "--omit-lockfile-registry-resolved=false");
+    Repo served =
+        Repo.at(path)
+            .write(
+                "postern.yaml",
+                "cache: { skipSetup: true }\n"
+                    + Files.readString(Study.RESOURCES.resolve("requirements.yaml")))
+            .commit();
+    Shell.run(path, "cp", "-r", ".", "../copy");
+    served
         .write(
-            "postern.yaml",
-            "cache: { skipSetup: true }\n"
-                + Files.readString(Study.RESOURCES.resolve("requirements.yaml")))
+            "package-lock.json",
+            Files.readString(path.resolve("package-lock.json"))
+                .replace(Generated.npmRegistry().replaceFirst("/$", ""), "https://npm.corp.test"))
         .commit();
+    return new Repo(path.resolveSibling("copy"));
   }
 
   /** The profile has a private git server, CA, DNS and registry, as a customer's would. */

@@ -60,8 +60,7 @@ final class Stopwatch {
     // Opens the connection, as a caller that is in use has one.
     client.send(request("/healthz").build(), HttpResponse.BodyHandlers.discarding());
     String body =
-        Shell.JSON.writeValueAsString(
-            Map.of("source", Map.of("git", Map.of("url", repository))));
+        Shell.JSON.writeValueAsString(Map.of("source", Map.of("git", Map.of("url", repository))));
     long began = System.nanoTime();
     String submitted =
         client

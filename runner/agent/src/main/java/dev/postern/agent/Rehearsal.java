@@ -1,14 +1,5 @@
 package dev.postern.agent;
 
-import dev.postern.proto.agent.Assignment;
-import dev.postern.agent.checkout.Checkout;
-import dev.postern.agent.cache.Dependencies;
-import dev.postern.support.document.Json;
-import dev.postern.agent.checkout.Repository;
-import dev.postern.support.sandbox.SandboxLayout;
-import dev.postern.proto.SnapshotSource;
-import dev.postern.support.snapshot.SnapshotWriter;
-import dev.postern.agent.checkout.Snapshots;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
@@ -20,15 +11,24 @@ import dev.postern.agent.browser.Inspection;
 import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.browser.Site;
 import dev.postern.agent.cache.Archives;
+import dev.postern.agent.cache.Dependencies;
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.Repository;
+import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
+import dev.postern.support.document.Json;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.snapshot.SnapshotWriter;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,8 +52,9 @@ final class Rehearsal {
       requirements:
         - steps: [goto: /, click: { role: button, name: Go }, expect: { text: Done }, screenshot: done]
       """;
-  private static final String MANIFEST = "{\"scripts\": {\"dev\": \"vite\"}, \"dependencies\": {\"vite\": \"*\"}}";
-private static final int ROUNDS = 2;
+  private static final String MANIFEST =
+      "{\"scripts\": {\"dev\": \"vite\"}, \"dependencies\": {\"vite\": \"*\"}}";
+  private static final int ROUNDS = 2;
 
   private Rehearsal() {}
 
@@ -76,7 +77,14 @@ private static final int ROUNDS = 2;
         });
     server.start();
     try {
-      Settings settings = checkOut(new Surroundings(surroundings.name(), surroundings.place(), new SandboxLayout(stage), surroundings.environment()), network);
+      Settings settings =
+          checkOut(
+              new Surroundings(
+                  surroundings.name(),
+                  surroundings.place(),
+                  new SandboxLayout(stage),
+                  surroundings.environment()),
+              network);
       Archives.rehearse(stage);
       Application.rehearse(surroundings, server.getAddress().getPort());
       for (int round = 0; round < ROUNDS; round++) {
@@ -105,14 +113,21 @@ private static final int ROUNDS = 2;
     }
   }
 
-private static Settings checkOut(Surroundings stage, Network network) throws JobFailure, IOException, InterruptedException {
-    SnapshotWriter.fromTree("the rehearsal", Json.compact(Map.of(ProjectFile.NAME, SETTINGS, "package.json", MANIFEST)), Snapshots.directory(stage.layout()).resolve("app"));
-    Assignment assignment = Assignment.newBuilder().setSnapshot(SnapshotSource.newBuilder().setId("app")).build();
+  private static Settings checkOut(Surroundings stage, Network network)
+      throws JobFailure, IOException, InterruptedException {
+    SnapshotWriter.fromTree(
+        "the rehearsal",
+        Json.compact(Map.of(ProjectFile.NAME, SETTINGS, "package.json", MANIFEST)),
+        Snapshots.directory(stage.layout()).resolve("app"));
+    Assignment assignment =
+        Assignment.newBuilder().setSnapshot(SnapshotSource.newBuilder().setId("app")).build();
     Path source = Files.createDirectories(stage.layout().workspace().resolve("source"));
     Journal journal = new Journal(stage.layout().agent());
-    Checkout checkout = new Checkout(stage, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
+    Checkout checkout =
+        new Checkout(stage, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
     Repository repository = checkout.into(source);
-    Settings settings = Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();
+    Settings settings =
+        Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();
     var _ = Dependencies.keyOf(assignment, settings, Dependencies.decidingFiles(repository));
     journal.finish(Finished.newBuilder());
     return settings;

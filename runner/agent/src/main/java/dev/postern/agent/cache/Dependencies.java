@@ -86,11 +86,13 @@ public final class Dependencies {
   }
 
   /** Their git ids, by path. */
-  public static SortedMap<String, String> decidingFiles(Repository repository) throws JobFailure, IOException, InterruptedException {
+  public static SortedMap<String, String> decidingFiles(Repository repository)
+      throws JobFailure, IOException, InterruptedException {
     return repository.files(Places.DECIDING);
   }
 
-  public static String keyOf(Assignment assignment, Settings settings, SortedMap<String, String> deciding) {
+  public static String keyOf(
+      Assignment assignment, Settings settings, SortedMap<String, String> deciding) {
     List<Object> inputs =
         List.of(
             settings.getDirectory(),
