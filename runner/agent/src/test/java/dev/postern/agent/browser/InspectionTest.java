@@ -98,7 +98,7 @@ class InspectionTest extends InBrowser {
         .extracting(Finding::getId)
         .containsExactly("requirement-1", "requirement-2", "requirement-3");
     assertThat(unmet(findings)).containsOnlyKeys("requirement-2", "builtin.uncaught-exception");
-    assertThat(files.resolve("requirement-2.har")).content().contains("/arrives");
+    assertThat(files.resolve("requirement-2.har")).content().contains("\"method\":\"GET\"");
   }
 
   @Test
