@@ -2,7 +2,7 @@
 PREFIX ?= $(HOME)/.local
 SEED ?= 1
 
-.PHONY: demo test chaos bench build trained install dist images lint format clean
+.PHONY: demo test chaos bench testable build trained install dist images lint format clean
 .NOTPARALLEL:
 
 demo: build
@@ -16,16 +16,17 @@ test: lint
 	@scripts/train
 	scripts/e2e
 
-chaos:
+chaos: testable
+	scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
+
+bench: testable
+	scripts/bench '$(ONLY)'
+
+testable:
 	@scripts/tools build check review servers
 	scripts/mvn --quiet package --projects '!e2e' -DskipTests
 	@scripts/assemble
 	@scripts/train
-	scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
-
-bench: trained
-	@scripts/tools check servers
-	scripts/bench '$(ONLY)'
 
 build:
 	@scripts/tools build

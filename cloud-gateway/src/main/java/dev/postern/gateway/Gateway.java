@@ -167,7 +167,9 @@ public final class Gateway implements Closeable {
     Chores chores = parts.register(new Chores());
     chores.every(Duration.ofSeconds(1), "listen to the database", data.changes()::listen);
     chores.every(
-        Duration.ofSeconds(1), "dispatch", new Dispatcher(connections, data.changes())::run);
+        Duration.ofSeconds(1),
+        "dispatch",
+        new Dispatcher(connections, runners, leases, data.changes())::run);
     chores.every(
         Duration.ofSeconds(1),
         "call webhooks",

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -179,8 +180,40 @@ public final class Runners {
     return presence;
   }
 
-  public List<Presence> inPool(String tenant, String pool) {
-    return select("tenant = ? AND pool = ? AND revoked_at = 0", tenant, pool);
+  /**
+   * Each stream that counts, of one tenant or of all, and whether its runner has room for a job.
+   */
+  public Map<String, Boolean> roomByStream(Optional<String> tenant) {
+    return database.read(handle ->
+        handle
+            .select(
+                "SELECT stream, capacity - (SELECT count(*) FROM jobs WHERE runner_id = runners.id AND state = 'running') FROM runners WHERE revoked_at = 0 AND stream != ''"
+                    + (tenant.isPresent() ? " AND tenant = ?" : ""),
+                tenant.stream().toArray())
+            .map((row, _) -> Map.entry(row.getString(1), row.getInt(2) > 0))
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+  }
+
+  /**
+   * One connected runner of the pool that can do any job, or else one of each sort that the pool
+   * has.
+   */
+  public List<Presence> sortsIn(String tenant, String pool) {
+    long heardSince = clock.millis() - silence.toMillis();
+    List<Presence> current =
+        select(
+            "tenant = ? AND pool = ? AND revoked_at = 0 AND stream != '' AND seen_at > ? AND capabilities = ? LIMIT 1",
+            tenant,
+            pool,
+            heardSince,
+            String.join(" ", Capabilities.ALL));
+    return current.isEmpty()
+        ? select(
+            "id IN (SELECT min(id) FROM runners WHERE tenant = ? AND pool = ? AND revoked_at = 0 GROUP BY capabilities, frozen, stream != '' AND seen_at > ?)",
+            tenant,
+            pool,
+            heardSince)
+        : current;
   }
 
   public List<RunnerRecord> after(String tenant, String id, int size) {

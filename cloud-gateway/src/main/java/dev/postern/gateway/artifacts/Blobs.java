@@ -1,5 +1,8 @@
 package dev.postern.gateway.artifacts;
 
+import com.google.common.hash.Funnels;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.Database;
@@ -137,6 +140,8 @@ public final class Blobs {
     private final long size;
     private final Path part;
     private final FileChannel file;
+    private final boolean resumed;
+    private final Hasher digest = Hashing.sha256().newHasher();
 
     private Upload(String jobId, String sha256, long size, Path part) throws IOException {
       this.jobId = jobId;
@@ -144,6 +149,7 @@ public final class Blobs {
       this.size = size;
       this.part = part;
       file = FileChannel.open(part, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      resumed = file.size() > 0;
     }
 
     public synchronized void append(ByteString data) throws IOException {
@@ -151,13 +157,14 @@ public final class Blobs {
         throw discard("more bytes came than the blob's size");
       }
       data.writeTo(Channels.newOutputStream(file));
+      data.writeTo(Funnels.asOutputStream(digest));
     }
 
     public synchronized void finish() throws IOException {
       if (written() < size) {
         throw Status.OUT_OF_RANGE.withDescription("resume at " + written()).asRuntimeException();
       }
-      if (!Digests.of(part).equals(sha256)) {
+      if (!(resumed ? Digests.of(part) : digest.hash().toString()).equals(sha256)) {
         throw discard("the bytes do not have the blob's digest");
       }
       store.put(jobId, sha256, part);

@@ -28,6 +28,6 @@ public record Backlog(JobStore store, Runners runners, Tenants tenants) {
   View of(String tenant, String pool) {
     int limit = tenants.get(tenant).getMaxRunning();
     return new View(
-        runners.inPool(tenant, pool), limit > 0 && store.count("running", tenant) >= limit);
+        runners.sortsIn(tenant, pool), limit > 0 && store.count("running", tenant) >= limit);
   }
 }

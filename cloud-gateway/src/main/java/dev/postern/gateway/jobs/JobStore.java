@@ -257,6 +257,31 @@ public final class JobStore {
         .findFirst();
   }
 
+  List<StoredJob> running(Optional<String> tenant) {
+    return select(
+        "state = 'running'" + (tenant.isPresent() ? " AND tenant = ?" : ""),
+        tenant.stream().toArray());
+  }
+
+  List<Leases.Pool> poolsWithQueue(Optional<String> tenant) {
+    return database.read(handle ->
+        handle
+            .select(
+                "SELECT DISTINCT tenant, pool FROM jobs WHERE state = 'queued'"
+                    + (tenant.isPresent() ? " AND tenant = ?" : ""),
+                tenant.stream().toArray())
+            .map((row, _) -> new Leases.Pool(row.getString(1), row.getString(2)))
+            .list());
+  }
+
+  boolean hasQueue(Leases.Pool pool) {
+    return !texts(
+            "SELECT id FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ? LIMIT 1",
+            pool.tenant(),
+            pool.name())
+        .isEmpty();
+  }
+
   List<StoredJob> runningOn(Runner runner) {
     return select("runner_id = ? AND state = 'running'", runner.id());
   }

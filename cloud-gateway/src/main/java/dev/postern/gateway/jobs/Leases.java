@@ -1,5 +1,7 @@
 package dev.postern.gateway.jobs;
 
+import com.google.common.collect.ImmutableSetMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.Tenants;
@@ -33,6 +35,9 @@ import java.util.stream.Collectors;
  */
 public final class Leases {
   private static final int MAX_PHASES = 32;
+
+  /** A tenant's queue. */
+  public record Pool(String tenant, String name) {}
 
   /** What became of an event. */
   public enum Recorded {
@@ -140,11 +145,22 @@ public final class Leases {
         .isPresent();
   }
 
-  public List<AttemptId> cancelled(Runner runner) {
-    return store.runningOn(runner).stream()
+  /** Of one tenant, or of all. */
+  public SetMultimap<String, AttemptId> cancelledByRunner(Optional<String> tenant) {
+    return store.running(tenant).stream()
         .filter(stored -> stored.job().getCancelRequested())
-        .map(StoredJob::attempt)
-        .toList();
+        .collect(
+            ImmutableSetMultimap.toImmutableSetMultimap(
+                stored -> stored.runnerId().orElse(""), StoredJob::attempt));
+  }
+
+  /** Of one tenant, or of all. */
+  public List<Pool> poolsWithWork(Optional<String> tenant) {
+    return store.poolsWithQueue(tenant);
+  }
+
+  public boolean hasWork(Pool pool) {
+    return store.hasQueue(pool) && !isAtLimit(pool.tenant());
   }
 
   public Recorded record(Runner runner, Event event) {

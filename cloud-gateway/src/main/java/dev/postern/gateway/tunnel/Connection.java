@@ -217,13 +217,15 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     return !offers.isEmpty();
   }
 
-  synchronized void passOnCancellations() {
-    if (greeted) {
-      guarded(() -> tell(Set.copyOf(leases.cancelled(runner))));
-    }
+  synchronized boolean isGreeted() {
+    return greeted;
   }
 
-  private synchronized void tell(Set<AttemptId> cancelled) {
+  String stream() {
+    return stream;
+  }
+
+  synchronized void passOn(Set<AttemptId> cancelled) {
     Sets.difference(cancelled, toldToCancel)
         .forEach(attempt ->
             send(ConnectResponse.newBuilder().setCancel(Cancel.newBuilder().setAttempt(attempt))));

@@ -70,4 +70,12 @@ public final class Daemon implements AutoCloseable {
   public void close() {
     kill();
   }
+
+  /** A line of its status in /proc, such as VmRSS. */
+  public synchronized long mebibytes(String measure) throws IOException {
+    return Long.parseLong(
+            Files.readString(Path.of("/proc/" + process.pid() + "/status"))
+                .replaceFirst("(?s).*" + measure + ":\\s*(\\d+).*", "$1"))
+        / 1024;
+  }
 }

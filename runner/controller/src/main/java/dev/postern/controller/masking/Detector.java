@@ -1,5 +1,6 @@
 package dev.postern.controller.masking;
 
+import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import com.google.re2j.PatternSyntaxException;
 import dev.postern.support.InvalidInputException;
@@ -17,6 +18,12 @@ public record Detector(String name, Finder finder) {
   /** What it holds for a screenshot whose page had too much text to read. */
   public static final String UNSCANNED = "unscanned";
 
+  private static final CharMatcher MAILBOX =
+      CharMatcher.inRange('a', 'z')
+          .or(CharMatcher.inRange('A', 'Z'))
+          .or(CharMatcher.anyOf("0123456789_.+-"))
+          .precomputed();
+
   /** Marks the bytes of its matches that start in {@code [from, to)}. */
   interface Finder {
     void find(Block block, BitSet found);
@@ -30,7 +37,7 @@ public record Detector(String name, Finder finder) {
       List.of(
           shape(
               "credential",
-              "PRIVATE KEY",
+              "-----BEGIN",
               "-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?=(?:\\s|\\\\[nr]){0,40}+(?:[A-Za-z0-9+/]{20}|Proc-Type|Version:))(?s:.{0,7000}?-----END [A-Z ]{0,50}-----|.{0,7000})"),
           shape("credential", "AKIA", "AKIA[A-Z0-9]{16}\\b"),
           shape("credential", "ASIA", "ASIA[A-Z0-9]{16}\\b"),
@@ -39,7 +46,8 @@ public record Detector(String name, Finder finder) {
           shape("credential", "glpat-", "glpat-[\\w.-]{20,255}+"),
           shape("credential", "xox", "xox[abeprs]-[\\w-]{10,255}+"),
           shape("credential", "npm_", "npm_[A-Za-z0-9]{36}\\b"),
-          shape("credential", "k_live_", "[sr]k_live_\\w{16,255}+"),
+          shape("credential", "sk_live_", "sk_live_\\w{16,255}+"),
+          shape("credential", "rk_live_", "rk_live_\\w{16,255}+"),
           shape("credential", "AIza", "AIza[\\w-]{35}"),
           shape("credential", "sk-", "sk-(?:ant|proj)-[\\w-]{20,255}+"),
           shape(
@@ -52,14 +60,16 @@ public record Detector(String name, Finder finder) {
               "uthorization",
               "uthorization\\\\?[\"']?[:=] ?\\\\?[\"']?(?:[Bb]earer|[Bb]asic|[Tt]oken) (?<value>[\\w.~+/=-]{8,7000}+)"),
           // Not name@1.2.3, logo@2x.png or git@host, which are everywhere in a build's output.
-          shape(
+          new Detector(
               "email",
-              "",
-              "(?<![\\w.+-])(?!git@)[\\w.+-]{1,64}+(?:@|%40)(?!\\d++\\.\\d|\\dx\\.)(?:[A-Za-z0-9-]{1,63}+\\.){1,8}[A-Za-z]{2,24}+\\b"),
+              matching(
+                  Detector::mayStartAddress,
+                  "(?<![\\w.+-])(?!git@)[\\w.+-]{1,64}+(?:@|%40)(?!\\d++\\.\\d|\\dx\\.)(?:[A-Za-z0-9-]{1,63}+\\.){1,8}[A-Za-z]{2,24}+\\b",
+                  _ -> true)),
           new Detector(
               "card-number",
               matching(
-                  "",
+                  Detector::mayStartNumber,
                   "(?<![\\w.-])(?=2[2-7]|3[04-8]|4|5[1-5]|6[0245])(?:\\d{14,16}+|\\d{4}([ -])\\d{4}\\1\\d{4}\\1\\d{4}|\\d{4}([ -])\\d{6}\\2\\d{4,5}+)(?!\\w|[.-]\\d)",
                   Detector::passesLuhn)));
 
@@ -85,27 +95,79 @@ public record Detector(String name, Finder finder) {
     }
   }
 
-  private static Detector shape(String name, String hint, String expression) {
-    return new Detector(name, matching(hint, expression, _ -> true));
+  /** Every match starts with {@code start}. */
+  private static Detector shape(String name, String start, String expression) {
+    return new Detector(
+        name, matching((text, from) -> text.indexOf(start, from), expression, _ -> true));
   }
 
-  /** {@code hint} is text that every match holds. A group named value narrows what is marked. */
-  private static Finder matching(String hint, String expression, Predicate<String> confirm) {
+  /**
+   * Trying a pattern at every byte is ten times as slow as finding the few places where it could
+   * match.
+   */
+  private interface Starts {
+    /** Negative when there is no more. */
+    int next(String text, int from);
+  }
+
+  /** A group named value narrows what is marked. */
+  private static Finder matching(Starts starts, String expression, Predicate<String> confirm) {
     Pattern pattern = Pattern.compile(expression);
     int group = pattern.namedGroups().getOrDefault("value", 0);
     return (block, found) -> {
-      if (!block.text().contains(hint)) {
-        return;
-      }
-      Matcher matcher = pattern.matcher(block.text());
-      for (boolean more = matcher.find(block.from());
-          more && matcher.start() < block.to();
-          more = matcher.find()) {
-        if (confirm.test(matcher.group()) && !matcher.group(group).equals(Masker.MARK)) {
+      String text = block.text();
+      Matcher matcher = pattern.matcher(text).useTransparentBounds(true);
+      for (int at = starts.next(text, block.from()); at >= 0 && at < block.to(); ) {
+        boolean matches = matcher.region(at, text.length()).lookingAt();
+        if (matches && confirm.test(matcher.group()) && !matcher.group(group).equals(Masker.MARK)) {
           found.set(matcher.start(group), matcher.end(group));
         }
+        at = starts.next(text, matches ? matcher.end() : at + 1);
       }
     };
+  }
+
+  /** The start of the word before the next @ or %40 that has one. */
+  private static int mayStartAddress(String text, int from) {
+    for (int at = from; at < text.length(); at++) {
+      char sign = text.charAt(at);
+      if (sign == '@' || (sign == '%' && text.startsWith("%40", at))) {
+        int start = at;
+        while (start > 0 && at - start <= 64 && MAILBOX.matches(text.charAt(start - 1))) {
+          start--;
+        }
+        if (start < at && start >= from) {
+          return start;
+        }
+      }
+    }
+    return -1;
+  }
+
+  /** The start of the next run of four digits or more. */
+  private static int mayStartNumber(String text, int from) {
+    for (int at = from + 3; at < text.length(); at += 4) {
+      if (isDigit(text, at)) {
+        int start = at;
+        while (start > from && isDigit(text, start - 1)) {
+          start--;
+        }
+        if (isDigit(text, start + 1)
+            && isDigit(text, start + 2)
+            && isDigit(text, start + 3)
+            && !isDigit(text, start - 1)) {
+          return start;
+        }
+        while (isDigit(text, at + 1)) {
+          at++;
+        }
+      }
+    }
+    return -1;
+  }
+
+  private static boolean isDigit(String text, int at) {
+    return at >= 0 && at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9';
   }
 
   private static boolean passesLuhn(String number) {

@@ -23,18 +23,12 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a session with the gateway going, for as long as the gateway will have this runner. */
 public final class Tunnel implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Tunnel.class);
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
-
-  /** A session that lasted this long was a good one, and the pauses start short again. */
-  private static final Duration STABLE = Duration.ofSeconds(5);
 
   /** Tells this process from another with the same key. */
   private final String instance = Ids.next();
@@ -108,7 +102,7 @@ public final class Tunnel implements Closeable {
   }
 
   private void run() {
-    Duration pause = FIRST_PAUSE;
+    Backoff backoff = new Backoff();
     try {
       while (true) {
         long start = System.nanoTime();
@@ -121,15 +115,12 @@ public final class Tunnel implements Closeable {
           refusal.add("the gateway refused this runner: " + reason);
           return;
         }
-        boolean stable = System.nanoTime() - start > STABLE.toNanos();
-        if (!end.isOk() && (stable || !reason.equals(lastProblem))) {
+        Duration lasted = Duration.ofNanos(System.nanoTime() - start);
+        if (!end.isOk() && (lasted.compareTo(Backoff.STABLE) > 0 || !reason.equals(lastProblem))) {
           LOG.warn("No connection to the gateway, trying again. {}", reason);
         }
         lastProblem = reason;
-        pause =
-            stable ? FIRST_PAUSE : Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
-        // Jitter keeps a fleet from coming back all at once.
-        Thread.sleep(RandomGenerator.getDefault().nextLong(pause.toMillis() / 2, pause.toMillis()));
+        Thread.sleep(backoff.after(lasted));
       }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();

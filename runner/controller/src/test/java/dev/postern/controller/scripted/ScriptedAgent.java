@@ -34,7 +34,7 @@ import java.util.stream.LongStream;
 
 /**
  * A fake agent. For the ref LINES-MILLIS it takes that long, and its setup.log has that many
- * numbered lines.
+ * numbered lines. With -log or -picture after it, the file is a gibibyte of that.
  */
 final class ScriptedAgent extends AgentServiceGrpc.AgentServiceImplBase {
   private final Path directory;
@@ -77,31 +77,37 @@ final class ScriptedAgent extends AgentServiceGrpc.AgentServiceImplBase {
   private List<Long> script() throws IOException {
     return Splitter.on('-')
         .splitToStream(Files.readString(directory.resolve("script")))
+        .filter(word -> word.matches("\\d+"))
         .map(Long::valueOf)
         .toList();
   }
 
   @Override
   public void follow(FollowRequest request, StreamObserver<FollowResponse> answer) {
-    List<FollowResponse.Builder> events =
-        List.of(
-            FollowResponse.newBuilder().setPhaseStarted(Phase.PHASE_SETUP),
-            FollowResponse.newBuilder()
-                .setFile(
-                    File.newBuilder().setName("setup.log").setKind(ArtifactKind.ARTIFACT_KIND_LOG)),
-            FollowResponse.newBuilder()
-                .setPhaseEnded(PhaseTime.newBuilder().setName(Phase.PHASE_SETUP)),
-            FollowResponse.newBuilder()
-                .setFinished(
-                    Finished.newBuilder()
-                        .addFindings(
-                            Finding.newBuilder()
-                                .setId("scripted")
-                                .setBlocking(true)
-                                .setVerdict(Verdict.VERDICT_MET))));
     ServerStream.serve(
         answer,
         stream -> {
+          List<FollowResponse.Builder> events =
+              List.of(
+                  FollowResponse.newBuilder().setPhaseStarted(Phase.PHASE_SETUP),
+                  FollowResponse.newBuilder()
+                      .setFile(
+                          File.newBuilder()
+                              .setName("setup.log")
+                              .setKind(
+                                  asks("picture")
+                                      ? ArtifactKind.ARTIFACT_KIND_SCREENSHOT
+                                      : ArtifactKind.ARTIFACT_KIND_LOG)),
+                  FollowResponse.newBuilder()
+                      .setPhaseEnded(PhaseTime.newBuilder().setName(Phase.PHASE_SETUP)),
+                  FollowResponse.newBuilder()
+                      .setFinished(
+                          Finished.newBuilder()
+                              .addFindings(
+                                  Finding.newBuilder()
+                                      .setId("scripted")
+                                      .setBlocking(true)
+                                      .setVerdict(Verdict.VERDICT_MET))));
           List<Long> script = script();
           for (int index = (int) request.getAfter(); index < events.size(); index++) {
             Thread.sleep(
@@ -121,11 +127,17 @@ final class ScriptedAgent extends AgentServiceGrpc.AgentServiceImplBase {
         answer,
         stream ->
             stream.sendBytes(
-                new ByteArrayInputStream(
-                    LongStream.rangeClosed(1, script().getFirst())
-                        .mapToObj(line -> "line " + line + "\n")
-                        .collect(Collectors.joining())
-                        .getBytes(UTF_8)),
+                asks("log") || asks("picture")
+                    ? Samples.repeated(asks("log") ? Samples.log() : Samples.picture(), 1024)
+                    : new ByteArrayInputStream(
+                        LongStream.rangeClosed(1, script().getFirst())
+                            .mapToObj(line -> "line " + line + "\n")
+                            .collect(Collectors.joining())
+                            .getBytes(UTF_8)),
                 data -> ReadFileResponse.newBuilder().setData(data).build()));
+  }
+
+  private boolean asks(String word) throws IOException {
+    return Files.readString(directory.resolve("script")).contains(word);
   }
 }

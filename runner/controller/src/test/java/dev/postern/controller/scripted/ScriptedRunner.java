@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A real controller whose sandboxes are fakes, for runs of more jobs than real ones allow. Its
- * arguments are runner.conf and the data directory.
+ * A real controller whose sandboxes are fakes, for runs of more jobs than real ones allow. Its last
+ * two arguments are runner.conf and the data directory.
  */
 public final class ScriptedRunner {
   private ScriptedRunner() {}
@@ -25,7 +25,9 @@ public final class ScriptedRunner {
   public static void main(String[] arguments) throws Exception {
     RunnerConfig real =
         RunnerConfig.from(
-            Section.read(Path.of(arguments[0])), Optional.empty(), Path.of(arguments[1]));
+            Section.read(Path.of(arguments[arguments.length - 2])),
+            Optional.empty(),
+            Path.of(arguments[arguments.length - 1]));
     DriverConfig scripted =
         new DriverConfig() {
           @Override

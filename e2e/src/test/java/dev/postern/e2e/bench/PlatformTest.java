@@ -1,0 +1,195 @@
+package dev.postern.e2e.bench;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.e2e.support.Daemon;
+import dev.postern.e2e.support.Shell;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** The benchmarks of docs/performance.md that need no cluster. */
+@Tag("bench")
+@Timeout(value = 30, unit = TimeUnit.MINUTES)
+class PlatformTest {
+  private static final int RUNNERS = 2000;
+  private static final int ROUNDS = 3;
+
+  /** Fills the gateway's file with copies of a finished job, up to a number. */
+  private static final String FILL =
+      """
+      import sqlite3, sys
+      with sqlite3.connect('gateway/gateway.db', timeout=60) as database:
+          columns = ', '.join(row[1] for row in database.execute('PRAGMA table_info(jobs)') if row[1] not in ('position', 'id'))
+          missing = int(sys.argv[1]) - database.execute('SELECT count(*) FROM jobs').fetchone()[0]
+          database.executemany(f'INSERT INTO jobs (id, {columns}) SELECT lower(hex(randomblob(10))), {columns} FROM jobs WHERE position = 1', [()] * missing)
+      """;
+
+  @TempDir Path directory;
+
+  @Test
+  void masking() throws Exception {
+    String libraries =
+        Files.readString(Shell.CHECKOUT.resolve("runner/controller/target/test-libraries"));
+    Shell.run(
+        directory,
+        Path.of(System.getProperty("java.home"), "bin/java"),
+        "-cp",
+        "%1$s/classes:%1$s/test-classes:%2$s"
+            .formatted(Shell.CHECKOUT.resolve("runner/controller/target"), libraries),
+        "org.openjdk.jmh.Main",
+        "-rf",
+        "json",
+        "-rff",
+        "masking.json",
+        "-foe",
+        "true");
+    List<JsonNode> runs =
+        Shell.JSON.readTree(directory.resolve("masking.json")).valueStream().toList();
+    assertThat(runs).hasSize(4);
+    StringBuilder report = new StringBuilder();
+    for (int index = 0; index < runs.size(); index += 2) {
+      double small = runs.get(index).at("/primaryMetric/score").asDouble();
+      double large = runs.get(index + 1).at("/primaryMetric/score").asDouble();
+      report.append(
+          String.format(
+              Locale.ROOT,
+              "%s: %.0f MiB/s; ten times the input costs %.1f x.\n",
+              runs.get(index).get("benchmark").asString().replaceFirst(".*\\.", ""),
+              40 / large,
+              large / small));
+    }
+    Study.report("masking", report);
+  }
+
+  @Test
+  void aLargeArtifact() throws Exception {
+    double bare =
+        Study.percentile(
+            Shell.run(directory, Plant.helper("scripted.BareStream", "-Xmx128m"), ROUNDS)
+                .lines()
+                .map(Double::valueOf)
+                .toList(),
+            0.5);
+    StringBuilder report =
+        new StringBuilder(
+            String.format(Locale.ROOT, "A bare stream: %.2f s, %.0f MiB/s.\n", bare, 1024 / bare));
+    try (Plant plant = new Plant(directory, "-Xmx128m " + System.getProperty("options", ""))) {
+      var _ = plant.runner("open", true);
+      for (String kind : List.of("picture", "log")) {
+        List<Double> times = new ArrayList<>();
+        while (times.size() < ROUNDS) {
+          long began = System.nanoTime();
+          JsonNode job = plant.passed(plant.submit("0-0-" + kind));
+          times.add((System.nanoTime() - began) / 1e9);
+          assertThat(job.at("/artifacts/0/size").asLong()).isEqualTo(1 << 30);
+        }
+        double taken = Study.percentile(times, 0.5);
+        report.append(
+            String.format(
+                Locale.ROOT,
+                "A %s: %.2f s, %.0f MiB/s, %.2f of the bare stream.\n",
+                kind,
+                taken,
+                1024 / taken,
+                bare / taken));
+      }
+    }
+    Study.report("artifact", report);
+  }
+
+  @Test
+  void theControllersMemory() throws Exception {
+    try (Plant plant = new Plant(directory, "")) {
+      Daemon real = plant.runner("standard", false);
+      Thread.sleep(Duration.ofSeconds(20));
+      long idle = real.mebibytes("VmRSS");
+      real.stop();
+      Daemon scripted = plant.runner("standard", true);
+      List<String> jobs = new ArrayList<>();
+      while (jobs.size() < 100) {
+        jobs.add(plant.submit("1000-30000"));
+      }
+      for (String job : jobs) {
+        plant.passed(job);
+      }
+      assertThat(
+              scripted
+                  .log()
+                  .replaceFirst("(?s) ended: .*", "")
+                  .lines()
+                  .filter(line -> line.contains("is admitted")))
+          .as("in flight at once")
+          .hasSize(100);
+      Study.report(
+          "memory",
+          "Idle: %d MiB resident. The peak with 100 jobs in flight: %d MiB.\n"
+              .formatted(idle, scripted.mebibytes("VmHWM")));
+    }
+  }
+
+  @Test
+  void aGatewayWithManyRunners() throws Exception {
+    try (Plant plant = new Plant(directory, "")) {
+      Daemon runners =
+          plant.start(
+              "runners",
+              Map.of("POSTERN_ENROL_TOKEN", plant.token("enrol", "--uses", RUNNERS)),
+              Plant.helper("tunnel.SimulatedRunners"),
+              plant.tunnel,
+              RUNNERS,
+              Files.createDirectory(directory.resolve("pins")));
+      awaitConnected(runners, RUNNERS);
+      var _ = dispatch(plant);
+      Shell.run(directory, "python3", "-c", FILL, 10_000);
+      double fewer = dispatch(plant);
+      Shell.run(directory, "python3", "-c", FILL, 100_000);
+      double more = dispatch(plant);
+      long peak = plant.gateway.mebibytes("VmHWM");
+
+      plant.gateway.kill();
+      long began = System.nanoTime();
+      awaitConnected(runners, 0);
+      plant.gateway.revive();
+      awaitConnected(runners, RUNNERS);
+      Study.report(
+          "gateway",
+          String.format(
+              Locale.ROOT,
+              "%d runners: at most %d MiB resident; all back %.0f s after a kill. Submit to result: %.1f ms with 10,000 stored jobs, %.1f ms with 100,000 (%.2f x).\n",
+              RUNNERS,
+              Math.max(peak, plant.gateway.mebibytes("VmHWM")),
+              (System.nanoTime() - began) / 1e9,
+              fewer,
+              more,
+              more / fewer));
+    }
+  }
+
+  private static void awaitConnected(Daemon runners, int count) {
+    Shell.eventually()
+        .atMost(Duration.ofMinutes(5))
+        .until(() -> runners.log().endsWith("\n" + count + " connected\n"));
+  }
+
+  /** The median, in milliseconds. */
+  private static double dispatch(Plant plant) throws Exception {
+    List<Double> times = new ArrayList<>();
+    while (times.size() < 200) {
+      long began = System.nanoTime();
+      plant.passed(plant.submit("main"));
+      times.add((System.nanoTime() - began) / 1e6);
+      Thread.sleep(30);
+    }
+    return Study.percentile(times, 0.5);
+  }
+}
