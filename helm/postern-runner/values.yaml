@@ -50,6 +50,10 @@ cache:
   # {secret: NAME, key: KEY}.
   s3: {}
 
+# The model for requirements without steps and for instructed fixes: api, name, url, key, region,
+# authorities, images and budget. docs/models.md explains them.
+model: {}
+
 access:
   # Makes the console's Roles, and the one that "helm test" needs. Helm can create them only for a
   # user who holds their rights; turn this off to write them yourself.
@@ -167,6 +171,8 @@ storage:
 
 # The controller's requests and limits.
 resources: {requests: {cpu: 100m, memory: 384Mi}, limits: {memory: 1Gi}}
+# For the controller's ServiceAccount, such as the role that it takes at AWS for Bedrock or S3.
+serviceAccountAnnotations: {}
 # For the controller's and the egress proxy's pods.
 nodeSelector: {}
 # For the same.

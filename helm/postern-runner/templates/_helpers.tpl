@@ -53,8 +53,9 @@ imagePullSecrets:
 {{- define "runner.sources" -}}
 {{- $sources := append .Values.tunnel.authorities .Values.approvals.webhook }}
 {{- with .Values.cache }}{{ $sources = concat $sources (list (dig "s3" "accessKey" dict .) (dig "s3" "secretKey" dict .)) }}{{ end }}
+{{- with .Values.model }}{{ $sources = concat $sources (list .key) (.authorities | default list) }}{{ end }}
 {{- range .Values.profiles }}
-{{- $sources = concat $sources (list (dig "git" "token" dict .) (dig "git" "sshKey" dict .)) (dig "certificates" "authorities" list .) }}
+{{- $sources = concat $sources (list (dig "git" "token" dict .) (dig "git" "sshKey" dict .) (dig "git" "writeToken" dict .) (dig "git" "writeSshKey" dict .)) (dig "certificates" "authorities" list .) }}
 {{- $sources = concat $sources (values (dig "secrets" "variables" dict .)) (values (dig "secrets" "files" dict .)) }}
 {{- range .registries }}{{ $sources = concat $sources (list .token .password) }}{{ end }}
 {{- range dig "certificates" "clients" list . }}{{ $sources = concat $sources (list .certificate .key) }}{{ end }}

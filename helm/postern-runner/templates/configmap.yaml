@@ -28,6 +28,7 @@
   "policy" (ternary "/etc/postern/policy/policy.conf" .Values.policy.preset (not (empty (include "runner.policyConfigMap" .))))
   "approvals" $approvals
   "cache" (.Values.cache | default dict)
+  "model" (.Values.model | default dict)
   "metricsListen" "0.0.0.0:9090"
   "profiles" .Values.profiles
   "kubernetes" $kubernetes }}

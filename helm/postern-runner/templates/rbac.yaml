@@ -3,6 +3,7 @@
 apiVersion: v1
 kind: ServiceAccount
 metadata:
+  annotations: {{ .Values.serviceAccountAnnotations | default dict | toJson }}
   name: {{ $name }}
   labels: {{- include "runner.labels" . | nindent 4 }}
 {{- range $role, $namespace := dict $name .Release.Namespace $sandboxes (include "runner.sandboxNamespace" .) }}

@@ -21,7 +21,7 @@
   @if(report.inConsole())
     <p class="quiet"><a href="/jobs">All jobs</a> · The full report, which stays in the cluster. The gateway has only what the policy released.</p>
   @else
-    <p class="quiet">Postern review</p>
+    <p class="quiet">Postern ${Words.kind(job)}</p>
   @endif
   <h1><span class="badge ${Words.status(job)}">${Words.status(job)}</span> ${Words.title(job)}</h1>
   <p>${Words.tally(job)}</p>
@@ -31,6 +31,9 @@
     @endif
     @if(!job.getCommit().isEmpty())
       <dt>Commit</dt><dd><code>${job.getCommit()}</code></dd>
+    @endif
+    @if(!job.getPushed().isEmpty())
+      <dt>Pushed</dt><dd><code>${job.getPushed()}</code></dd>
     @endif
     <dt>Job</dt><dd><code>${job.getId()}</code>, submitted ${Pages.time(job.getCreatedAt())}</dd>
     @if(job.getIsolationValue() != 0)

@@ -1,9 +1,10 @@
-// A review with no Postern: node baseline.cjs PLAYWRIGHT DIRECTORY START [REPOSITORY]. It prints the milliseconds to the screenshot.
+// A review with no Postern: node baseline.cjs PLAYWRIGHT DIRECTORY START [REPOSITORY [SHOTS]]. It prints the milliseconds to the screenshot.
 // With a repository it is the plain script, timed from the start of this process. Without, it is the floor, timed once the browser is up.
+// With SHOTS it takes that many more screenshots, and prints the median of the last hundred.
 const { execFileSync, execSync, spawn } = require('child_process');
 const { once } = require('events');
 const net = require('net');
-const [playwright, directory, start, repository] = process.argv.slice(2);
+const [playwright, directory, start, repository, shots] = process.argv.slice(2);
 
 (async () => {
   if (repository) {
@@ -29,7 +30,13 @@ const [playwright, directory, start, repository] = process.argv.slice(2);
     await page.getByRole('button', { name: 'Count is 0' }).click();
     await page.getByRole('button', { name: 'Count is 1' }).waitFor();
     await page.screenshot();
-    console.log(Math.round(performance.now() - began));
+    const times = [performance.now() - began];
+    while (times.length <= (shots ?? 0)) {
+      const before = performance.now();
+      await page.screenshot();
+      times.push(performance.now() - before);
+    }
+    console.log(shots ? times.slice(-100).sort((one, other) => one - other)[50] : times[0]);
   } finally {
     await browser?.close();
     process.kill(-server.pid);

@@ -24,6 +24,7 @@
     @endif
     <dt>Job</dt><dd><a href="/jobs/${item.getOf().getJob()}">${item.getOf().getJob()}</a> of ${item.getOf().getRepository()}@if(!item.getOf().getRef().isEmpty()) <code>${item.getOf().getRef()}</code>@endif, for ${item.getOf().getCaller()}</dd>
     <dt>Content</dt><dd>${Labels.of(item.getKind())}, ${Words.size(item.getSize())}@if(kept) · <a href="/items/${item.getId()}/content">Download</a>@endif</dd>
+    <dt>Goes to</dt><dd>${item.getDestination().isEmpty() ? "The gateway" : "The git server, as one new commit on the branch"}</dd>
     <dt>Detected</dt><dd>${item.getDetectedCount() == 0 ? "Nothing" : String.join(", ", item.getDetectedList())}</dd>
     <dt>SHA-256</dt><dd><code>${item.getSha256()}</code></dd>
   </dl>

@@ -17,7 +17,7 @@
   @if(total == 0)
     <p class="card">Nothing waits. An artifact appears here when a rule of the policy holds it.</p>
   @else
-    <p class="quiet">${total} held, oldest first. An approved item goes to the gateway exactly as you see it here.</p>
+    <p class="quiet">${total} held, oldest first. An approved item leaves exactly as you see it here.</p>
     <form method="post" action="/decide">
       @for(var job : byJob.entrySet())
         <section class="card">
@@ -30,6 +30,7 @@
                 <td><input type="checkbox" name="item" value="${item.getId()} ${item.getSha256()}" aria-label="Choose ${item.getName()}" disabled="${!mayDecide.test(item)}"></td>
                 <td>
                   <a href="/items/${item.getId()}">${item.getName()}</a> <span class="quiet">${Labels.of(item.getKind())}, ${Words.size(item.getSize())}</span>
+                  @if(!item.getDestination().isEmpty())<span class="badge held">to push to the branch</span>@endif
                   @if(item.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT)
                     <img class="thumbnail" src="/items/${item.getId()}/content" alt="Preview of ${item.getName()}" loading="lazy">
                   @endif

@@ -1,6 +1,7 @@
 package dev.postern.cli;
 
 import dev.postern.controller.Host;
+import java.io.Console;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -48,5 +49,9 @@ public final class Installation {
         .orElseGet(() -> home().resolve(".cache/postern"))
         .toAbsolutePath()
         .normalize();
+  }
+
+  public static boolean isTerminal() {
+    return Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
   }
 }

@@ -9,12 +9,15 @@ import dev.postern.cli.approvals.ApprovalsCommand;
 import dev.postern.cli.audit.AuditCommand;
 import dev.postern.cli.doctor.DoctorCommand;
 import dev.postern.cli.jobs.JobsCommand;
+import dev.postern.cli.mcp.McpCommand;
 import dev.postern.cli.policy.PolicyCommand;
 import dev.postern.cli.review.BatchCommand;
 import dev.postern.cli.review.CompareCommand;
+import dev.postern.cli.review.FixCommand;
 import dev.postern.cli.review.InitCommand;
 import dev.postern.cli.review.OpenCommand;
 import dev.postern.cli.review.ReviewCommand;
+import dev.postern.cli.review.SessionCommand;
 import dev.postern.cli.review.SnapshotCommand;
 import dev.postern.cli.serve.GatewayCommand;
 import dev.postern.cli.serve.ProxyCommand;
@@ -50,6 +53,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ReviewCommand.class,
       InitCommand.class,
       OpenCommand.class,
+      FixCommand.class,
+      SessionCommand.class,
+      McpCommand.class,
       BatchCommand.class,
       CompareCommand.class,
       SnapshotCommand.class,

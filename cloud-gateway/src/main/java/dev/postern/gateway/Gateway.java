@@ -24,6 +24,7 @@ import dev.postern.gateway.jobs.JobStore;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.Retention;
+import dev.postern.gateway.jobs.Sessions;
 import dev.postern.gateway.jobs.Submissions;
 import dev.postern.gateway.tunnel.Connection;
 import dev.postern.gateway.tunnel.Connections;
@@ -94,6 +95,7 @@ public final class Gateway implements Closeable {
             data.changes(),
             clock);
     Downloads downloads = new Downloads(jobs, blobs, data.secrets(), config.publicUrl(), clock);
+    Sessions sessions = new Sessions(store, data.changes());
     Callers callers = new Callers(data.tokens(), data.tenants(), clock);
     Connections connections = new Connections();
 
@@ -126,7 +128,8 @@ public final class Gateway implements Closeable {
                     new RunnerAuthentication(runners)))
             .addService(
                 ServerInterceptors.intercept(
-                    new GrpcApi(jobs, downloads, snapshots), new CallerAuthentication(callers)))
+                    new GrpcApi(jobs, sessions, downloads, snapshots),
+                    new CallerAuthentication(callers)))
             .build();
     try {
       grpc.start();
@@ -142,7 +145,7 @@ public final class Gateway implements Closeable {
     RestApi rest =
         new RestApi(
             Stream.concat(
-                    new JobRoutes(jobs, downloads, snapshots, callers).all().stream(),
+                    new JobRoutes(jobs, sessions, downloads, snapshots, callers).all().stream(),
                     new AdminRoutes(
                             callers, data.tenants(), data.tokens(), runners, data.authorities())
                         .all().stream())

@@ -9,6 +9,7 @@ import dev.postern.controller.ledger.Entries;
 import dev.postern.controller.ledger.Verifier;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobKind;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Labels;
@@ -185,7 +186,14 @@ public final class AuditCommand {
     int count = 0;
     for (Map.Entry<String, List<LedgerEntry>> each : jobs.entrySet()) {
       Optional<Job> job = gateway.find(each.getKey());
-      List<String> differences = new ArrayList<>(Reconciliation.differences(each.getValue(), job));
+      List<String> differences =
+          new ArrayList<>(
+              Reconciliation.differences(
+                  each.getValue(),
+                  job,
+                  job.filter(found -> found.getKind() == JobKind.JOB_KIND_SESSION).isPresent()
+                      ? gateway.steps(each.getKey())
+                      : List.of()));
       for (Artifact artifact : job.filter(_ -> download).map(Words::released).orElse(List.of())) {
         if (!gateway.isIntact(each.getKey(), artifact)) {
           differences.add("the gateway's " + artifact.getName() + " does not have its digest");

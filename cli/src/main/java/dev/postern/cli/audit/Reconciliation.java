@@ -1,6 +1,7 @@
 package dev.postern.cli.audit;
 
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Reply;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.console.Happening;
@@ -9,6 +10,7 @@ import dev.postern.support.document.Labels;
 import dev.postern.support.page.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,7 +20,8 @@ final class Reconciliation {
   private Reconciliation() {}
 
   /** {@code entries} are the job's, in order. An attempt that another replaced is rightly gone. */
-  static List<String> differences(List<LedgerEntry> entries, Optional<Job> atGateway) {
+  static List<String> differences(
+      List<LedgerEntry> entries, Optional<Job> atGateway, List<Reply> replies) {
     Set<Long> receipts =
         entries.stream()
             .filter(entry -> entry.getEvent() == Happening.HAPPENING_RECEIPT)
@@ -51,17 +54,38 @@ final class Reconciliation {
                 + "), which no entry released with that name, size and digest");
       }
     }
+    Map<Integer, String> sent =
+        released.stream()
+            .filter(LedgerEntry::hasStep)
+            .collect(
+                Collectors.toMap(
+                    LedgerEntry::getStep, LedgerEntry::getSha256, (first, _) -> first));
+    Map<Integer, String> received =
+        replies.stream()
+            .filter(reply -> !reply.getSha256().isEmpty())
+            .collect(Collectors.toMap(Reply::getNumber, Reply::getSha256, (first, _) -> first));
+    received.forEach((step, digest) -> {
+      if (!digest.equals(sent.get(step))) {
+        differences.add(
+            "the gateway has an answer to step "
+                + step
+                + ", which no entry released with that digest");
+      }
+    });
     for (LedgerEntry entry : released) {
       boolean agrees =
-          switch (entry.getKind()) {
-            case "commit" -> job.getCommit().equals(entry.getName());
-            case "result" ->
-                entry.getName().equals("abandoned")
-                    || Labels.of(job.getOutcome()).equals(entry.getName());
-            default ->
-                Words.released(job).stream()
-                    .anyMatch(artifact -> artifact.getId().equals(entry.getArtifact()));
-          };
+          entry.hasStep()
+              ? received.containsKey(entry.getStep())
+              : switch (entry.getKind()) {
+                case "commit" -> job.getCommit().equals(entry.getName());
+                case "pushed" -> job.getPushed().equals(entry.getName());
+                case "result" ->
+                    entry.getName().equals("abandoned")
+                        || Labels.of(job.getOutcome()).equals(entry.getName());
+                default ->
+                    Words.released(job).stream()
+                        .anyMatch(artifact -> artifact.getId().equals(entry.getArtifact()));
+              };
       if (!agrees
           && receipts.contains(entry.getSequence())
           && job.getState() != JobState.JOB_STATE_QUEUED) {

@@ -3,13 +3,20 @@ package dev.postern.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.proto.Action;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Nothing;
+import dev.postern.proto.Reply;
 import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.Causes;
+import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
@@ -21,8 +28,10 @@ import java.net.HttpURLConnection;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import javax.net.ssl.SSLContext;
 
 /** Calls one gateway with one token. */
@@ -78,8 +87,46 @@ public final class GatewayClient {
     return rest.patiently(() -> rest.post(path(id) + "/cancel", "", Job.newBuilder()).build());
   }
 
+  /** Waits for the reply, however long the step takes. The id makes each repeat safe. */
+  public Reply step(String session, String id, Action action) throws IOException {
+    String body = Json.compact(TakeStepRequest.newBuilder().setId(id).setAction(action).build());
+    while (true) {
+      Reply reply =
+          rest.patiently(
+              () -> rest.post(path(session) + "/steps", body, Reply.newBuilder()).build());
+      if (!reply.getPending()) {
+        return reply;
+      }
+    }
+  }
+
+  public List<Reply> steps(String session) throws IOException {
+    return rest.get(path(session) + "/steps", ListStepsResponse.newBuilder()).getRepliesList();
+  }
+
+  /** Returns the session once it has ended. One that has not yet opened is cancelled. */
+  public Job close(String session) throws IOException, InterruptedException {
+    Job job = get(session);
+    if (job.getKind() == JobKind.JOB_KIND_SESSION && job.getOpenedValue() == 0) {
+      cancel(session);
+    } else if (job.getKind() != JobKind.JOB_KIND_SESSION || !job.hasFinishedAt()) {
+      var _ =
+          step(
+              session,
+              Ids.next(),
+              Action.newBuilder().setClose(Nothing.getDefaultInstance()).build());
+    }
+    return watch(session, _ -> {}, _ -> {});
+  }
+
   /** Follows a job to its end, through a restart of the gateway if need be. */
   public Job watch(String id, Consumer<Job> onChange, Consumer<String> onOutage)
+      throws IOException, InterruptedException {
+    return watchUntil(id, _ -> false, onChange, onOutage);
+  }
+
+  public Job watchUntil(
+      String id, Predicate<Job> enough, Consumer<Job> onChange, Consumer<String> onOutage)
       throws IOException, InterruptedException {
     Optional<Long> outageSince = Optional.empty();
     while (true) {
@@ -92,7 +139,7 @@ public final class GatewayClient {
             outageSince = Optional.empty();
             Job job = rest.parse(line.substring("data: ".length()), Job.newBuilder()).build();
             onChange.accept(job);
-            if (job.getState() == JobState.JOB_STATE_FINISHED) {
+            if (job.getState() == JobState.JOB_STATE_FINISHED || enough.test(job)) {
               return job;
             }
           }

@@ -104,6 +104,7 @@ public final class DoctorCommand implements Callable<Integer> {
                   "local-" + Ids.next(),
                   scratch,
                   PolicyOrigin.of("open", Path.of("open")),
+                  Optional.empty(),
                   1,
                   false,
                   Optional.empty())) {

@@ -6,6 +6,7 @@ import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.admission.Mirrors;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.CacheConfig;
+import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
@@ -34,6 +35,7 @@ public final class LocalRunner {
       String pool,
       Scratch scratch,
       PolicyOrigin policy,
+      Optional<ModelConfig> model,
       int capacity,
       boolean useCache,
       Optional<Duration> timeout)
@@ -43,6 +45,8 @@ public final class LocalRunner {
 """
 repositories = ["*"], lifetime = %dms
 allow { commands = true, variables = true, otherOrigins = true, forkSecrets = true, uploads = true, sessions = true }
+        allow { files = true, edits = true, fixes = true }
+        sessions { idle = 8h, lifetime = 8h }
 limits.stepsPerJob = 100000
         cache.untrusted = true
 """
@@ -75,7 +79,8 @@ limits.stepsPerJob = 100000
             ApprovalsConfig.withoutConsole(),
             Optional.empty(),
             new CacheConfig(
-                useCache ? CACHE_BYTES : 0, Optional.of(Installation.cache()), Optional.empty()));
+                useCache ? CACHE_BYTES : 0, Optional.of(Installation.cache()), Optional.empty()),
+            model);
     return Controller.start(
         config, Optional.of(gateway.enrolmentToken(pool)), Installation.host(_ -> {}));
   }

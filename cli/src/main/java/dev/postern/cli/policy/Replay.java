@@ -29,7 +29,7 @@ record Replay(String was, String wouldBe, boolean changed) {
                     Happening.HAPPENING_DENIED, Rule.Action.DENY)
                 .get(entry.getEvent()));
     boolean byRule =
-        !entry.getArtifact().isEmpty()
+        !entry.getMediaType().isEmpty()
             && entry.getApprover().isEmpty()
             && (entry.getReason().isEmpty() || entry.getReason().startsWith("The rule failed"));
     return action

@@ -12,7 +12,7 @@ final class SubjectOptions {
       names = "--kind",
       paramLabel = "KIND",
       required = true,
-      description = "log, screenshot, trace, har or console.")
+      description = "Such as log, screenshot, file or patch.")
   private String kind = "";
 
   @Option(names = "--name", paramLabel = "NAME", description = "The artifact's file name.")
@@ -43,6 +43,12 @@ final class SubjectOptions {
       description = "gateway (the default), model or git.")
   private String destination = Subject.GATEWAY;
 
+  @Option(
+      names = "--job-kind",
+      paramLabel = "KIND",
+      description = "review (the default), session or fix.")
+  private String jobKind = Subject.REVIEW;
+
   Subject subject() {
     String known = Cases.oneOf("kind", kind, Subject.KINDS);
     return new Subject(
@@ -56,7 +62,7 @@ final class SubjectOptions {
             .setRef(ref)
             .setProfile(profile)
             .build(),
-        Subject.REVIEW,
+        Cases.oneOf("job kind", jobKind, Subject.JOB_KINDS),
         Cases.oneOf("destination", destination, Subject.DESTINATIONS));
   }
 }

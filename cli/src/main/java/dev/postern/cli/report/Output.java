@@ -16,7 +16,6 @@ import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Report;
 import dev.postern.support.page.Words;
 import dev.postern.support.storage.TextFiles;
-import java.io.Console;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.AccessDeniedException;
@@ -25,7 +24,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -80,9 +78,7 @@ public final class Output {
         write(client, job, directory);
       }
     } finally {
-      boolean colour =
-          Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent()
-              && Installation.variable("NO_COLOR").isEmpty();
+      boolean colour = Installation.isTerminal() && Installation.variable("NO_COLOR").isEmpty();
       System.out.print(
           json ? Json.pretty(job) : "\n" + Summary.of(job, failedLog(client, job), colour));
     }
@@ -90,6 +86,11 @@ public final class Output {
       (json ? System.err : System.out)
           .println("Report: " + directory.toAbsolutePath().normalize().resolve("report.html"));
     }
+  }
+
+  /** With no colour. */
+  public static String summary(GatewayClient client, Job job) throws IOException {
+    return Summary.of(job, failedLog(client, job), false);
   }
 
   public boolean isItsDirectory(Path path) {

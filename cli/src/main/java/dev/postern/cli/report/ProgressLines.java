@@ -11,6 +11,7 @@ import dev.postern.support.page.Words;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Prints each phase to standard error as it starts, and its time when it ends. */
 public final class ProgressLines {
@@ -26,12 +27,27 @@ public final class ProgressLines {
 
   /** Returns the job once it has finished. */
   public static Job follow(GatewayClient client, Job job) throws IOException, InterruptedException {
-    System.err.println(Pages.plain("Reviewing " + Words.title(job) + " as job " + job.getId()));
+    return followUntil(client, job, _ -> false);
+  }
+
+  public static Job followUntil(GatewayClient client, Job job, Predicate<Job> enough)
+      throws IOException, InterruptedException {
+    String doing =
+        switch (job.getKind()) {
+          case JOB_KIND_SESSION -> "Opening ";
+          case JOB_KIND_FIX -> "Fixing ";
+          case JOB_KIND_UNSPECIFIED, UNRECOGNIZED -> "Reviewing ";
+        };
+    System.err.println(Pages.plain(doing + Words.title(job) + " as job " + job.getId()));
     ProgressLines lines = new ProgressLines(System.err);
-    return client.watch(
-        job.getId(),
-        lines::show,
-        reason -> lines.say("Waiting for the gateway to come back (" + reason + ")."));
+    Job last =
+        client.watchUntil(
+            job.getId(),
+            enough,
+            lines::show,
+            reason -> lines.say("Waiting for the gateway to come back (" + reason + ")."));
+    lines.endLine();
+    return last;
   }
 
   private void show(Job job) {
@@ -53,6 +69,7 @@ public final class ProgressLines {
             case WAITING_SCHEDULING -> "Waiting for a node or a volume.";
             case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";
             case WAITING_CLUSTER -> "Waiting for the Kubernetes API.";
+            case WAITING_APPROVAL -> "Waiting for someone at the runner to approve the patch.";
             case WAITING_UNSPECIFIED, UNRECOGNIZED -> "Waiting.";
           });
     }

@@ -45,6 +45,8 @@ final class Summary {
     }
     if (job.hasFailure()) {
       summary.failure(job, failedLog);
+    } else {
+      summary.log(job, failedLog);
     }
     summary.closing(job);
     return summary.text.toString();
@@ -83,6 +85,11 @@ final class Summary {
             + Labels.of(failure.getPhase())
             + " phase: "
             + Words.message(failure));
+    log(job, log);
+    line("What to do: " + failure.getRemedy());
+  }
+
+  private void log(Job job, String log) {
     List<String> lines = Pages.plain(log).lines().filter(part -> !part.isBlank()).toList();
     if (lines.stream().anyMatch(part -> !part.startsWith("[postern]"))) {
       line("From " + Words.failedLog(job) + ":");
@@ -94,7 +101,6 @@ final class Summary {
                           ? part.substring(0, LONGEST_LINE) + "…"
                           : part)));
     }
-    line("What to do: " + failure.getRemedy());
   }
 
   /** Some tools give the cause first and advice after it, and others end with the cause. */
@@ -118,6 +124,9 @@ final class Summary {
                 : " Commit "
                     + job.getCommit().substring(0, Math.min(12, job.getCommit().length()))
                     + "."));
+    if (!job.getPushed().isEmpty()) {
+      line("Pushed " + job.getPushed() + " to " + job.getSource().getGit().getRef() + ".");
+    }
     Words.withheld(job).stream()
         .collect(
             Collectors.groupingBy(
@@ -136,7 +145,7 @@ final class Summary {
   private String paint(String word) {
     String style =
         switch (word) {
-          case "met", "passed" -> "green";
+          case "met", "passed", "closed" -> "green";
           case "unmet", "failed" -> "red";
           default -> "yellow";
         };

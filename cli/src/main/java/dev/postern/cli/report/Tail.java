@@ -6,11 +6,11 @@ import java.io.OutputStream;
 import java.util.Arrays;
 
 /** Keeps the last bytes written to it. */
-final class Tail extends OutputStream {
+public final class Tail extends OutputStream {
   private final int limit;
   private byte[] kept = new byte[0];
 
-  Tail(int limit) {
+  public Tail(int limit) {
     this.limit = limit;
   }
 
@@ -27,7 +27,7 @@ final class Tail extends OutputStream {
     kept = next;
   }
 
-  String text() {
+  public String text() {
     return new String(kept, UTF_8);
   }
 }

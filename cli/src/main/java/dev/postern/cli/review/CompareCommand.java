@@ -10,6 +10,7 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,7 +41,7 @@ public final class CompareCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     try (Interruption interruption = Venue.interruption();
         Venue there = where.venue(1, job.timeout());
-        Venue here = new LocalVenue("open", 1, job.timeout());
+        Venue here = new LocalVenue("open", Optional.empty(), 1, job.timeout());
         Parcels sent = new Parcels();
         Parcels kept = new Parcels()) {
       if (there.isThisMachine()) {

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  * Reads a .env file strictly. An error gives the line's number and never its text, which is a
  * secret. Nothing is interpolated.
  */
-final class EnvFile {
+public final class EnvFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final Pattern NOTHING = Pattern.compile("[ \\t]*+(?:#[^\\n]*+)?(?:\\n|\\z)");
   private static final Pattern NAME =
@@ -30,7 +30,7 @@ final class EnvFile {
     this.text = text.replaceAll("\r\n?", "\n");
   }
 
-  static Map<String, String> read(Path file) {
+  public static Map<String, String> read(Path file) {
     return parse(file.toString(), TextFiles.read(file, MAX_BYTES));
   }
 

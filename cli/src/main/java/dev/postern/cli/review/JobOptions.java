@@ -3,7 +3,6 @@ package dev.postern.cli.review;
 import dev.postern.gateway.jobs.Submissions;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.SubmitJobRequest;
-import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Times;
 import java.io.IOException;
@@ -85,24 +84,13 @@ final class JobOptions {
   /** A checked request, whose snapshots are in {@code parcels}. */
   SubmitJobRequest request(JobSpec spec, Origin origin, Venue venue, Parcels parcels)
       throws IOException, InterruptedException {
-    JobSpec.Builder whole =
-        spec.toBuilder()
-            .setSource(
-                origin.source(
-                    new Origin.Revision(ref, commit, base, repository),
-                    venue.isThisMachine(),
-                    parcels));
+    JobSpec.Builder whole = spec.toBuilder();
     Path file = requirements == null ? config : requirements;
     if (file != null) {
       JobFiles.packNamed(spec.getSettings(), file, parcels).ifPresent(whole::setFiles);
     }
     SubmitJobRequest request =
-        SubmitJobRequest.newBuilder()
-            .setSpec(whole)
-            .setPool(venue.pool())
-            .setTitle(origin.title())
-            .setIdempotencyKey(Ids.secret())
-            .build();
+        venue.request(whole, origin, new Origin.Revision(ref, commit, base, repository), parcels);
     Submissions.check(request)
         .ifPresent(violation -> {
           String path = violation.path().replaceFirst("^source\\.(git|snapshot)\\.", "");
@@ -110,6 +98,9 @@ final class JobOptions {
               switch (path) {
                 case "url", "id" -> "SOURCE";
                 case "ref", "commit", "base", "repository", "timeout", "pool" -> "--" + path;
+                case "fix.message", "fix.instruction", "session.idle" ->
+                    "--" + path.replaceFirst(".*\\.", "");
+                case "fix" -> "the fix";
                 default -> path.replaceFirst("^secrets", "--env-file");
               };
           throw new InvalidInputException(name + " " + violation.message());

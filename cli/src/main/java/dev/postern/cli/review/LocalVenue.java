@@ -8,6 +8,7 @@ import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
 import dev.postern.cli.local.Scratch;
 import dev.postern.controller.Controller;
+import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.policy.Rule;
@@ -28,6 +29,7 @@ final class LocalVenue implements Venue {
   private final Closer closer = Closer.create();
   private final PolicyOrigin policy;
   private final int capacity;
+  private final Optional<ModelConfig> model;
   private final Optional<Duration> timeout;
 
   private record Started(GatewayClient client, Controller runner) {}
@@ -35,8 +37,10 @@ final class LocalVenue implements Venue {
   @GuardedBy("this")
   private @Nullable Started started;
 
-  LocalVenue(String policyName, int capacity, Optional<Duration> timeout) {
+  LocalVenue(
+      String policyName, Optional<ModelConfig> model, int capacity, Optional<Duration> timeout) {
     this.capacity = capacity;
+    this.model = model;
     this.timeout = timeout;
     policy = PolicyOrigin.of(policyName, Path.of(policyName));
     if (Policy.from(policy.read()).rules().stream()
@@ -75,6 +79,7 @@ final class LocalVenue implements Venue {
               pool,
               scratch,
               policy,
+              model,
               capacity,
               Installation.variable("POSTERN_NO_CACHE").isEmpty(),
               timeout);

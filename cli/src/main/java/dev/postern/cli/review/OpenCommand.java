@@ -37,7 +37,7 @@ public final class OpenCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Duration lifetime = job.timeout().orElse(LIFETIME);
     try (Interruption interruption = Venue.interruption();
-        LocalVenue venue = new LocalVenue("open", 1, Optional.of(lifetime));
+        LocalVenue venue = new LocalVenue("open", Optional.empty(), 1, Optional.of(lifetime));
         Parcels parcels = new Parcels()) {
       SubmitJobRequest request =
           job.request(

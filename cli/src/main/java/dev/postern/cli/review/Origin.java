@@ -17,7 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** What SOURCE named. */
-sealed interface Origin {
+public sealed interface Origin {
   /** Which revision of it to review, and against what. Each is empty when not given. */
   record Revision(String ref, String commit, String base, String repository) {
     boolean isAsItStands() {

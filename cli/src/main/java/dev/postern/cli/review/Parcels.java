@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The snapshots that a job names, until they have been sent. */
-final class Parcels implements Closeable {
+public final class Parcels implements Closeable {
   /** Long enough to submit the job, which then keeps them until it ends. */
   static final Duration FOR_ONE_JOB = Duration.ofMinutes(10);
 

@@ -2,25 +2,45 @@ package dev.postern.cli.review;
 
 import dev.postern.cli.Interruption;
 import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.local.LocalGateway;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.Ids;
 import java.io.Closeable;
 import java.io.IOException;
 
 /** Where jobs run. */
-interface Venue extends Closeable {
+public interface Venue extends Closeable {
   boolean isThisMachine();
 
   String pool();
 
   GatewayClient client() throws IOException, InterruptedException;
 
+  /** Not yet checked. Its snapshots are in {@code parcels}. */
+  default SubmitJobRequest request(
+      JobSpec.Builder spec, Origin origin, Origin.Revision revision, Parcels parcels)
+      throws IOException, InterruptedException {
+    return SubmitJobRequest.newBuilder()
+        .setSpec(spec.setSource(origin.source(revision, isThisMachine(), parcels)))
+        .setPool(pool())
+        .setTitle(origin.title())
+        .setIdempotencyKey(Ids.secret())
+        .build();
+  }
+
+  default Job submit(SubmitJobRequest request, Parcels parcels)
+      throws IOException, InterruptedException {
+    parcels.send(client(), Parcels.FOR_ONE_JOB);
+    return client().submit(request);
+  }
+
   /** Sends the job with its snapshots, and cancels it if the command is interrupted. */
   default Job submit(SubmitJobRequest request, Parcels parcels, Interruption interruption)
       throws IOException, InterruptedException {
     GatewayClient client = client();
-    parcels.send(client, Parcels.FOR_ONE_JOB);
-    Job job = client.submit(request);
+    Job job = submit(request, parcels);
     interruption.then(() -> {
       try {
         client.cancel(job.getId());
@@ -37,6 +57,19 @@ interface Venue extends Closeable {
     Interruption interruption = new Interruption();
     interruption.then(() -> System.err.println("Cancelling the job and cleaning up."));
     return interruption;
+  }
+
+  /** The runner of another command on this machine. */
+  record Neighbour(LocalGateway gateway, GatewayClient client, String pool) implements Venue {
+    @Override
+    public boolean isThisMachine() {
+      return true;
+    }
+
+    @Override
+    public void close() throws IOException {
+      gateway.close();
+    }
   }
 
   /** A pool of a gateway's runners. */

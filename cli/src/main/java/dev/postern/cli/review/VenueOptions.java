@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.local.LocalGateway;
+import dev.postern.controller.model.ModelConfig;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.config.Section;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,12 +17,19 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say where jobs run. */
-final class VenueOptions {
+public final class VenueOptions {
   @Option(
       names = "--policy",
       paramLabel = "FILE",
       description = "A release policy, or a preset: open (the default), standard or strict.")
   private @Nullable String policy;
+
+  @Option(
+      names = "--model",
+      paramLabel = "FILE",
+      description =
+          "A HOCON file with the model for requirements that have no steps, and for instructions.")
+  private @Nullable Path model;
 
   @Mixin private final GatewayOptions gateway = new GatewayOptions();
 
@@ -28,17 +40,54 @@ final class VenueOptions {
   private String pool = "";
 
   /** {@code capacity} and {@code timeout} are for a runner on this machine. */
-  Venue venue(int capacity, Optional<Duration> timeout) {
+  public Venue venue(int capacity, Optional<Duration> timeout) {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent() && policy != null) {
       throw new InvalidInputException(
           "--policy is for a review on this machine; through a gateway, the runner's own policy decides");
+    }
+    if (remote.isPresent() && model != null) {
+      throw new InvalidInputException(
+          "--model is for a job on this machine; through a gateway, the runner's own model is used");
     }
     if (remote.isEmpty() && !pool.isEmpty()) {
       throw new InvalidInputException("--pool needs --gateway");
     }
     return remote.isPresent()
         ? new Venue.Remote(remote.get(), pool)
-        : new LocalVenue(requireNonNullElse(policy, "open"), capacity, timeout);
+        : new LocalVenue(
+            requireNonNullElse(policy, "open"),
+            Optional.ofNullable(model).map(VenueOptions::readModel),
+            capacity,
+            timeout);
+  }
+
+  boolean isRemote() {
+    return gateway.remote().isPresent();
+  }
+
+  /** The file holds the section "model" of runner.conf, or only what is inside it. */
+  private static ModelConfig readModel(Path file) {
+    Section whole = Section.read(file);
+    return ModelConfig.from(
+            whole.has("model") ? whole.section("model") : whole,
+            file.toAbsolutePath().resolveSibling(""))
+        .orElseThrow(() -> new InvalidInputException(file + ": it names no model"));
+  }
+
+  /** Where a session is, since only its runner has its edits. */
+  Venue venueOf(String session) throws IOException {
+    Optional<GatewayClient> remote = gateway.remote();
+    if (remote.isPresent()) {
+      return new Venue.Remote(remote.get(), remote.get().get(session).getPool());
+    }
+    LocalGateway local = LocalGateway.start();
+    try {
+      GatewayClient client = local.client();
+      return new Venue.Neighbour(local, client, client.get(session).getPool());
+    } catch (IOException | RuntimeException e) {
+      local.close();
+      throw e;
+    }
   }
 }

@@ -50,13 +50,15 @@ class AuditTest {
     List<LedgerEntry> entries = List.of(RELEASE, RECEIPT);
     Optional<Job> emptied = Optional.of(JOB.toBuilder().clearArtifacts().build());
 
-    assertThat(Reconciliation.differences(entries, Optional.of(JOB))).isEmpty();
-    assertThat(Reconciliation.differences(List.of(RELEASE), emptied)).as("not yet sent").isEmpty();
-    assertThat(Reconciliation.differences(entries, emptied))
+    assertThat(Reconciliation.differences(entries, Optional.of(JOB), List.of())).isEmpty();
+    assertThat(Reconciliation.differences(List.of(RELEASE), emptied, List.of()))
+        .as("not yet sent")
+        .isEmpty();
+    assertThat(Reconciliation.differences(entries, emptied, List.of()))
         .singleElement()
         .asString()
         .contains("now says otherwise");
-    assertThat(Reconciliation.differences(entries, Optional.empty()))
+    assertThat(Reconciliation.differences(entries, Optional.empty(), List.of()))
         .singleElement()
         .asString()
         .contains("no longer has it");
@@ -66,7 +68,8 @@ class AuditTest {
                 Optional.of(
                     JOB.toBuilder()
                         .setArtifacts(0, ARTIFACT.toBuilder().setSha256("other"))
-                        .build())))
+                        .build()),
+                List.of()))
         .singleElement()
         .asString()
         .contains("no entry released");

@@ -26,6 +26,8 @@ public final class CallerAuthentication extends Authentication<Caller> {
           Scope.SCOPE_READ,
           "WatchJob",
           Scope.SCOPE_READ,
+          "ListSteps",
+          Scope.SCOPE_READ,
           "CancelJob",
           Scope.SCOPE_CANCEL,
           "ReadArtifact",
@@ -47,9 +49,10 @@ public final class CallerAuthentication extends Authentication<Caller> {
 
   @Override
   Caller identify(ServerCall<?, ?> call, Metadata headers) {
-    return callers.require(
-        headers.get(HEADER),
-        SCOPES.getOrDefault(
-            call.getMethodDescriptor().getBareMethodName(), Scope.SCOPE_UNSPECIFIED));
+    String method = call.getMethodDescriptor().getBareMethodName();
+    return "TakeStep".equals(method)
+        ? callers.requireForSteps(headers.get(HEADER))
+        : callers.require(
+            headers.get(HEADER), SCOPES.getOrDefault(method, Scope.SCOPE_UNSPECIFIED));
   }
 }

@@ -21,13 +21,20 @@ public final class Callers {
     rates = new Rates(clock);
   }
 
-  public Caller require(@Nullable String authorization, Scope scope) {
+  /** A step both acts and returns content. */
+  public Caller requireForSteps(@Nullable String authorization) {
+    return require(authorization, Scope.SCOPE_SUBMIT, Scope.SCOPE_ARTIFACTS);
+  }
+
+  public Caller require(@Nullable String authorization, Scope... scopes) {
     Token token = identify(authorization, TokenKind.TOKEN_KIND_API, "API");
     rates.require(token.getTenant(), tenants.get(token.getTenant()).getRequestsPerSecond());
-    if (!token.getScopesList().contains(scope)) {
-      throw Status.PERMISSION_DENIED
-          .withDescription("the token lacks the scope " + Labels.of(scope))
-          .asRuntimeException();
+    for (Scope scope : scopes) {
+      if (!token.getScopesList().contains(scope)) {
+        throw Status.PERMISSION_DENIED
+            .withDescription("the token lacks the scope " + Labels.of(scope))
+            .asRuntimeException();
+      }
     }
     return new Caller(token.getTenant(), token.getName());
   }

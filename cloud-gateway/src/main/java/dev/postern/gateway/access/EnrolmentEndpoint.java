@@ -24,7 +24,7 @@ import java.time.InstantSource;
 public final class EnrolmentEndpoint extends EnrolmentServiceGrpc.EnrolmentServiceImplBase {
   private static final int MAX_REQUEST_BYTES = 8192;
 
-  private static final int PER_SECOND = 50;
+  private static final int PER_SECOND = 200;
   private static final Duration CERTIFICATE_LIFETIME = Duration.ofHours(24);
 
   private final Runners runners;

@@ -5,6 +5,7 @@ import dev.postern.gateway.access.CallerAuthentication;
 import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
+import dev.postern.gateway.jobs.Sessions;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.CancelJobResponse;
 import dev.postern.proto.api.GetJobRequest;
@@ -12,12 +13,16 @@ import dev.postern.proto.api.GetJobResponse;
 import dev.postern.proto.api.JobServiceGrpc;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.ListStepsRequest;
+import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.ReadArtifactRequest;
 import dev.postern.proto.api.ReadArtifactResponse;
 import dev.postern.proto.api.SignArtifactRequest;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.SubmitJobResponse;
+import dev.postern.proto.api.TakeStepRequest;
+import dev.postern.proto.api.TakeStepResponse;
 import dev.postern.proto.api.UploadSnapshotRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.proto.api.WatchJobRequest;
@@ -33,15 +38,17 @@ import java.util.function.Function;
 /** JobService. */
 public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   private final Jobs jobs;
+  private final Sessions sessions;
 
   private final Downloads downloads;
 
   private final Snapshots snapshots;
 
-  public GrpcApi(Jobs jobs, Downloads downloads, Snapshots snapshots) {
+  public GrpcApi(Jobs jobs, Sessions sessions, Downloads downloads, Snapshots snapshots) {
     this.snapshots = snapshots;
     this.downloads = downloads;
     this.jobs = jobs;
+    this.sessions = sessions;
   }
 
   @Override
@@ -120,6 +127,21 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
                 file,
                 first.hasKeep() ? Times.toDuration(first.getKeep()) : Snapshots.LONGEST),
         answer);
+  }
+
+  @Override
+  public void takeStep(TakeStepRequest request, StreamObserver<TakeStepResponse> answer) {
+    Caller caller = CallerAuthentication.current();
+    ServerStream.serve(
+        answer,
+        stream ->
+            stream.send(
+                TakeStepResponse.newBuilder().setReply(sessions.take(caller, request)).build()));
+  }
+
+  @Override
+  public void listSteps(ListStepsRequest request, StreamObserver<ListStepsResponse> answer) {
+    reply(answer, caller -> sessions.list(caller, request.getJobId()));
   }
 
   private static <T> void reply(StreamObserver<T> answer, Function<Caller, T> work) {

@@ -7,13 +7,17 @@ import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
+import dev.postern.gateway.jobs.Sessions;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Reply;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
@@ -32,7 +36,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The routes of a tenant's callers. */
-public record JobRoutes(Jobs jobs, Downloads downloads, Snapshots snapshots, Callers callers) {
+public record JobRoutes(
+    Jobs jobs, Sessions sessions, Downloads downloads, Snapshots snapshots, Callers callers) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRoutes.class);
   private static final String BYTES = "application/octet-stream";
 
@@ -80,6 +85,26 @@ public record JobRoutes(Jobs jobs, Downloads downloads, Snapshots snapshots, Cal
             "Ends a queued job at once, and a running one after its cleanup.",
             Job.getDescriptor(),
             context -> jobs.cancel(caller(context, Scope.SCOPE_CANCEL), context.pathParam("id"))),
+        Route.json(
+                HandlerType.POST,
+                "/v1/jobs/{id}/steps",
+                "takeStep",
+                "Takes a step in a session, once for each id, and waits up to 45 seconds for its reply.",
+                Reply.getDescriptor(),
+                context ->
+                    sessions.take(
+                        callers.requireForSteps(context.header("Authorization")),
+                        Rest.body(context, TakeStepRequest.newBuilder())
+                            .setJobId(context.pathParam("id"))
+                            .build()))
+            .taking(TakeStepRequest.getDescriptor(), 200),
+        Route.json(
+            HandlerType.GET,
+            "/v1/jobs/{id}/steps",
+            "listSteps",
+            "A session's replies, without their text and images.",
+            ListStepsResponse.getDescriptor(),
+            context -> sessions.list(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
         Route.raw(
             "/v1/jobs/{id}/artifacts/{artifact}",
             "readArtifact",

@@ -33,7 +33,7 @@ public record Route(
     Handler handler) {
   /** Handles a request whose answer is a message. */
   interface Answer {
-    Message to(Context context) throws IOException;
+    Message to(Context context) throws IOException, InterruptedException;
   }
 
   static Route json(

@@ -55,6 +55,10 @@ public final class JobStore {
     this.meters = meters;
   }
 
+  public StepStore steps() {
+    return new StepStore(database, secrets);
+  }
+
   @CanIgnoreReturnValue
   <T> T transaction(Supplier<T> work) {
     return database.transaction(_ -> work.get());
@@ -98,6 +102,11 @@ public final class JobStore {
     });
   }
 
+  void keepFor(String jobId, String runnerId) {
+    database.write(
+        handle -> handle.execute("UPDATE jobs SET only_runner = ? WHERE id = ?", runnerId, jobId));
+  }
+
   private long turn(
       @CompileTimeConstant String which, @CompileTimeConstant String more, Object... values) {
     return database.read(handle ->
@@ -117,7 +126,7 @@ public final class JobStore {
   }
 
   private static String ref(Job job) {
-    return job.getSource().getGit().getRef().replaceFirst("^refs/heads/", "");
+    return Sources.branch(job.getSource().getGit());
   }
 
   /** Also tells whoever should hear of the change, in the same transaction. */
@@ -136,6 +145,7 @@ public final class JobStore {
           job.getId());
       if (job.hasFinishedAt() && !before.job().hasFinishedAt()) {
         handle.execute("DELETE FROM job_specs WHERE job_id = ?", job.getId());
+        steps().close(job.getId());
         deliveries.add(tenant, "job.finished", Transitions.summary(job));
         handle.afterCommit(
             meters.counter("postern.gateway.jobs", "outcome", Labels.of(job.getOutcome()))
@@ -152,7 +162,8 @@ public final class JobStore {
       changes.jobChanged(job.getId());
       if ((job.getState() != before.job().getState()
               && job.getState() != JobState.JOB_STATE_RUNNING)
-          || job.getCancelRequested() != before.job().getCancelRequested()) {
+          || job.getCancelRequested() != before.job().getCancelRequested()
+          || job.getOpenedValue() != before.job().getOpenedValue()) {
         changes.tenantChanged(tenant);
       }
     });
@@ -244,14 +255,15 @@ public final class JobStore {
                 .filter(needs -> !capabilities.containsAll(Capabilities.parse(needs)))
                 .toList();
     return select(
-            "state = 'queued' AND tenant = ? AND pool = ? AND deadline > ?"
+            "state = 'queued' AND tenant = ? AND pool = ? AND deadline > ? AND only_runner IN ('', ?)"
                 + (beyond.isEmpty()
                     ? ""
                     : " AND needs NOT IN (?" + ", ?".repeat(beyond.size() - 1) + ")")
                 + " ORDER BY turn, position LIMIT 1"
                 + database.skippingLocked(),
             Stream.concat(
-                    Stream.of(runner.tenant(), runner.pool(), now.toEpochMilli()), beyond.stream())
+                    Stream.of(runner.tenant(), runner.pool(), now.toEpochMilli(), runner.id()),
+                    beyond.stream())
                 .toArray())
         .stream()
         .findFirst();

@@ -160,7 +160,7 @@ public final class Jobs {
     return shown.build();
   }
 
-  private static StoredJob owned(Caller caller, Optional<StoredJob> found) {
+  static StoredJob owned(Caller caller, Optional<StoredJob> found) {
     return found
         .filter(stored -> stored.caller().tenant().equals(caller.tenant()))
         .orElseThrow(

@@ -159,6 +159,10 @@ public final class Leases {
     return store.poolsWithQueue(tenant);
   }
 
+  public StepStore steps() {
+    return store.steps();
+  }
+
   public boolean hasWork(Pool pool) {
     return store.hasQueue(pool) && !isAtLimit(pool.tenant());
   }
@@ -195,6 +199,9 @@ public final class Leases {
                       "The runner sent " + defect.get() + ".",
                       clock.instant())));
       return Recorded.FENCED;
+    }
+    if (event.hasReply()) {
+      store.steps().answer(job.getId(), event.getReply());
     }
     StoredJob next = stored.afterEvent(event.getSequence());
     Job changed = Transitions.after(job, next.begun(), event, clock.instant());

@@ -32,6 +32,9 @@ public record Submissions(
     InstantSource clock) {
   private static final int MAX_LABEL = 200;
 
+  /** Only one runner can take such a fix, and its session may be what fills it. */
+  private static final Duration BESIDE_A_SESSION = Duration.ofMinutes(10);
+
   /** The first thing that is wrong with a request. */
   public static Optional<Violation> check(SubmitJobRequest request) {
     if (!request.getPool().isEmpty() && !Names.isValid(request.getPool())) {
@@ -105,12 +108,13 @@ public record Submissions(
             .setTitle(request.getTitle())
             .setPool(request.getPool().isEmpty() ? Names.DEFAULT_POOL : request.getPool())
             .setSource(spec.getSource())
+            .setKind(Sources.kind(spec))
             .setState(JobState.JOB_STATE_QUEUED)
             .setCreatedAt(Times.toProto(now))
             .build();
     if (request.getSupersede()) {
-      store
-          .unfinishedLike(caller.tenant(), job)
+      store.unfinishedLike(caller.tenant(), job).stream()
+          .filter(older -> older.job().getKindValue() == job.getKindValue())
           .forEach(older ->
               store.update(
                   older, older.with(Transitions.superseded(older.job(), job.getId(), now))));
@@ -125,9 +129,30 @@ public record Submissions(
         job,
         caller,
         spec,
-        now.plus(spec.hasTimeout() ? Times.toDuration(spec.getTimeout()) : queueTimeout),
+        now.plus(
+            spec.hasTimeout()
+                ? Times.toDuration(spec.getTimeout())
+                : spec.getFix().hasSession() ? BESIDE_A_SESSION : queueTimeout),
         idempotency);
+    if (spec.getFix().hasSession()) {
+      store.keepFor(job.getId(), runnerOf(spec.getFix().getSession(), caller, job));
+    }
     Sources.snapshots(spec).forEach(id -> snapshots.reserve(caller.tenant(), id, job.getId()));
     return store.find(job.getId()).orElseThrow();
+  }
+
+  private String runnerOf(String session, Caller caller, Job fix) {
+    return store
+        .find(session)
+        .filter(stored ->
+            stored.caller().tenant().equals(caller.tenant())
+                && stored.job().getPool().equals(fix.getPool())
+                && stored.job().getOpenedValue() != 0
+                && !stored.job().hasFinishedAt())
+        .flatMap(StoredJob::runnerId)
+        .orElseThrow(() ->
+            Status.FAILED_PRECONDITION
+                .withDescription("fix.session is not an open session of the pool " + fix.getPool())
+                .asRuntimeException());
   }
 }

@@ -89,7 +89,8 @@ final class Transitions {
           "The job was cancelled.",
           now);
     }
-    if (begun >= MAX_BEGUN || job.getAttempt() >= MAX_OFFERED) {
+    // Another sandbox would have none of a session's pages or edits.
+    if (job.getOpenedValue() != 0 || begun >= MAX_BEGUN || job.getAttempt() >= MAX_OFFERED) {
       return finished(job, Outcome.OUTCOME_ERROR, now).setFailure(Failures.explain(cause)).build();
     }
     return job.toBuilder()
@@ -136,7 +137,9 @@ final class Transitions {
       case RESULT -> concluded(job, event.getResult(), now);
       case WAITING -> job.toBuilder().setWaitingValue(event.getWaitingValue()).build();
       case ABANDONED -> lost(job, begun, event.getAbandoned(), now);
-      case KIND_NOT_SET -> job;
+      case OPENED -> job.toBuilder().setOpenedValue(event.getOpenedValue()).build();
+      case PUSHED -> job.toBuilder().setPushed(event.getPushed()).build();
+      case REPLY, KIND_NOT_SET -> job;
     };
   }
 

@@ -6,6 +6,7 @@ import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.changes.Changes;
 import dev.postern.gateway.jobs.Leases;
+import dev.postern.gateway.jobs.StepStore;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Cancel;
 import dev.postern.proto.tunnel.ConnectRequest;
@@ -54,6 +55,9 @@ public final class Connection implements StreamObserver<ConnectRequest> {
 
   @GuardedBy("this")
   private Set<AttemptId> toldToCancel = Set.of();
+
+  @GuardedBy("this")
+  private Set<StepStore.Waiting> ordered = Set.of();
 
   @GuardedBy("this")
   private boolean greeted;
@@ -230,6 +234,19 @@ public final class Connection implements StreamObserver<ConnectRequest> {
         .forEach(attempt ->
             send(ConnectResponse.newBuilder().setCancel(Cancel.newBuilder().setAttempt(attempt))));
     toldToCancel = cancelled;
+  }
+
+  synchronized void order(List<StepStore.Waiting> steps) {
+    for (StepStore.Waiting step : steps) {
+      if (!ordered.contains(step)) {
+        guarded(() ->
+            leases
+                .steps()
+                .order(step)
+                .ifPresent(order -> send(ConnectResponse.newBuilder().setOrder(order))));
+      }
+    }
+    ordered = Set.copyOf(steps);
   }
 
   void closeIfSilentFor(Duration limit) {

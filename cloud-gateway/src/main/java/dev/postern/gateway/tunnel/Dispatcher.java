@@ -1,9 +1,11 @@
 package dev.postern.gateway.tunnel;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.changes.Changes;
 import dev.postern.gateway.jobs.Leases;
+import dev.postern.gateway.jobs.StepStore;
 import dev.postern.proto.tunnel.AttemptId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,8 +17,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Pushes work, cancellations and revocations to this replica's runners when there is word of a
- * change.
+ * Pushes work, steps, cancellations and revocations to this replica's runners when there is word of
+ * a change.
  */
 public record Dispatcher(Connections connections, Runners runners, Leases leases, Changes changes) {
   /** Returns only by throwing. */
@@ -47,10 +49,12 @@ public record Dispatcher(Connections connections, Runners runners, Leases leases
             .filter(first -> round.stream().allMatch(each -> each.runner().tenant().equals(first)));
     Map<String, Boolean> hasRoom = runners.roomByStream(tenant);
     SetMultimap<String, AttemptId> cancelled = leases.cancelledByRunner(tenant);
+    ListMultimap<String, StepStore.Waiting> steps = leases.steps().waitingByRunner(tenant);
     Set<Leases.Pool> wanting = new HashSet<>(leases.poolsWithWork(tenant));
     for (Connection each : round) {
       var pool = new Leases.Pool(each.runner().tenant(), each.runner().pool());
       each.passOn(cancelled.get(each.runner().id()));
+      each.order(steps.get(each.runner().id()));
       // An offer is also how a stream finds out that it no longer counts.
       if (!hasRoom.containsKey(each.stream())
           || (hasRoom.get(each.stream()) && wanting.contains(pool))) {

@@ -1,4 +1,5 @@
 package dev.postern.e2e.bench;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.support.Daemon;

@@ -64,6 +64,11 @@ final class Baselines {
     return seconds;
   }
 
+  /** The median milliseconds of the last hundred of 400, on one page. */
+  double screenshot() throws Exception {
+    return run("floor", "", "400") * 1000;
+  }
+
   private double run(String where, String... source) throws Exception {
     return Double.parseDouble(
             Shell.run(

@@ -119,6 +119,10 @@ final class Installed implements AutoCloseable {
     return "https://localhost:" + port;
   }
 
+  Postern caller() {
+    return caller;
+  }
+
   Path authority() {
     return directory.resolve("ca.pem");
   }

@@ -58,7 +58,8 @@ class SpeedTest extends OnCluster {
               .filter(name -> name.matches(System.getProperty("stacks", ".*")))
               .toList()) {
         Baselines baselines =
-            new Baselines(prepare(app), APPS.get(app), world.directory.resolve("baseline-" + app));
+            new Baselines(
+                prepare(app, app), APPS.get(app), world.directory.resolve("baseline-" + app));
         measure(app, "cold", "cache: { enabled: false }", baselines);
         measure(app, "warm", "warm: { size: 1 }", baselines);
         measure(app, "primed", "warm: { prime: \"" + url(app) + "\" }", baselines);
@@ -70,13 +71,46 @@ class SpeedTest extends OnCluster {
     }
   }
 
+  @Test
+  void aStepBesideABareScreenshot() throws Exception {
+    stopwatch = new Stopwatch(installed);
+    try {
+      Baselines baselines =
+          new Baselines(
+              prepare("vite-react", "stepped"),
+              APPS.get("vite-react"),
+              world.directory.resolve("baseline-stepped"));
+      install("allow: { sessions: true }");
+      String session = installed.begin("session", "open", url("stepped")).await().out().strip();
+      List<Double> steps = new ArrayList<>();
+      while (steps.size() < 400) {
+        steps.add(stopwatch.screenshot(session));
+      }
+      double step = Study.percentile(steps.subList(300, 400), 0.5);
+      installed.begin("session", "close", session).await();
+      awaitQuiet(0, false);
+      double bare = baselines.screenshot();
+      Study.report(
+          "step",
+          String.format(
+              Locale.ROOT,
+              "A screenshot step: %.0f ms, and %.0f ms in the first hundred. A bare screenshot: %.0f ms. Ratio: %.2f x.\n",
+              step,
+              Study.percentile(steps.subList(0, 100), 0.5),
+              bare,
+              step / bare));
+    } finally {
+      installed.installRunner(world.values);
+    }
+  }
+
   private static String url(String app) {
     return Corporation.GIT + "/bench/" + app + "/app";
   }
 
   /** Returns the baselines' copy. The two differ in the registry that their lock files name. */
-  private Repo prepare(String app) throws Exception {
-    Path path = Stack.named(app).generate(world.directory.resolve("git/bench/" + app));
+  private Repo prepare(String stack, String app) throws Exception {
+    Path path = Stack.named(stack).generate(world.directory.resolve("git/bench/" + app));
     Shell.run(
         path, "npm", "install", "--package-lock-only", "--omit-lockfile-registry-resolved=false");
     Repo served =

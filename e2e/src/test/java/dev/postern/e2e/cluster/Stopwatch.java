@@ -55,6 +55,22 @@ final class Stopwatch {
         .header("Content-Type", "application/json");
   }
 
+  /** Milliseconds for a screenshot in a session. */
+  double screenshot(String session) throws Exception {
+    long began = System.nanoTime();
+    String reply =
+        client
+            .send(
+                request("/v1/jobs/" + session + "/steps")
+                    .POST(HttpRequest.BodyPublishers.ofString("{\"screenshot\": {}}"))
+                    .build(),
+                HttpResponse.BodyHandlers.ofString())
+            .body();
+    double millis = (System.nanoTime() - began) / 1e6;
+    assertThat(reply).contains("\"image\": \"iVBOR");
+    return millis;
+  }
+
   @CanIgnoreReturnValue
   Lap review(String repository) throws Exception {
     // Opens the connection, as a caller that is in use has one.

@@ -4,9 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A gateway and a local runner as separate processes, started as their operators would start them.
@@ -126,6 +131,21 @@ public final class Deployment implements AutoCloseable {
   @CanIgnoreReturnValue
   public Shell.Result call(Object... arguments) throws Exception {
     return begin(arguments).await();
+  }
+
+  public JsonNode post(String path, String body) throws Exception {
+    try (HttpClient client = HttpClient.newHttpClient()) {
+      return Shell.JSON.readTree(
+          client
+              .send(
+                  HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + restPort + path))
+                      .version(HttpClient.Version.HTTP_1_1)
+                      .header("Authorization", "Bearer " + caller.variables().get("POSTERN_TOKEN"))
+                      .POST(HttpRequest.BodyPublishers.ofString(body))
+                      .build(),
+                  HttpResponse.BodyHandlers.ofString())
+              .body());
+    }
   }
 
   /** Waits until a review that was begun shows this phase, and returns its job's id. */

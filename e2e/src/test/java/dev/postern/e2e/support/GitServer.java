@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.Map;
 import java.util.concurrent.Executors;
 
@@ -17,9 +18,11 @@ import java.util.concurrent.Executors;
 public final class GitServer implements AutoCloseable {
   private final HttpServer server;
   private final Path root;
+  private final String writer;
 
   public GitServer(String address, Path root, String token) throws IOException {
     this.root = root;
+    writer = ":" + toWrite(token);
     server = HttpServer.create(new InetSocketAddress(address, 0), 0);
     server
         .createContext("/", this::serve)
@@ -27,11 +30,16 @@ public final class GitServer implements AutoCloseable {
             new BasicAuthenticator("git") {
               @Override
               public boolean checkCredentials(String user, String password) {
-                return password.equals(token);
+                return password.equals(token) || password.equals(toWrite(token));
               }
             });
     server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
     server.start();
+  }
+
+  /** The token that may push too. */
+  public static String toWrite(String token) {
+    return new StringBuilder(token).reverse().toString();
   }
 
   public String url() {
@@ -44,6 +52,18 @@ public final class GitServer implements AutoCloseable {
     Map<String, String> variables = builder.environment();
     variables.put("GIT_PROJECT_ROOT", root.toString());
     variables.put("GIT_HTTP_EXPORT_ALL", "1");
+    // The backend takes a push only from a named user.
+    if (new String(
+            Base64.getDecoder()
+                .decode(
+                    exchange
+                        .getRequestHeaders()
+                        .getFirst("Authorization")
+                        .substring("Basic ".length())),
+            ISO_8859_1)
+        .endsWith(writer)) {
+      variables.put("REMOTE_USER", "writer");
+    }
     variables.put("PATH_INFO", exchange.getRequestURI().getPath());
     variables.put("QUERY_STRING", requireNonNullElse(exchange.getRequestURI().getQuery(), ""));
     variables.put("REQUEST_METHOD", exchange.getRequestMethod());

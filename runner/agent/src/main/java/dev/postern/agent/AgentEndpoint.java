@@ -7,6 +7,8 @@ import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.doctor.Diagnosis;
 import dev.postern.agent.journal.Journal;
 import dev.postern.proto.Check;
+import dev.postern.proto.agent.ActRequest;
+import dev.postern.proto.agent.ActResponse;
 import dev.postern.proto.agent.AgentServiceGrpc;
 import dev.postern.proto.agent.DiagnoseRequest;
 import dev.postern.proto.agent.DiagnoseResponse;
@@ -130,6 +132,15 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
   public void start(StartRequest request, StreamObserver<StartResponse> answer) {
     review.start(request.getAssignment());
     ServerStream.serve(answer, stream -> stream.send(StartResponse.getDefaultInstance()));
+  }
+
+  @Override
+  public void act(ActRequest request, StreamObserver<ActResponse> answer) {
+    ServerStream.serve(
+        answer,
+        stream ->
+            stream.send(
+                review.desks().act(request).orElseThrow(Status.NOT_FOUND::asRuntimeException)));
   }
 
   @Override

@@ -38,6 +38,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Reviews a page of the agent's own, so that the job finds the JVM, Playwright and Chromium past
@@ -103,7 +104,8 @@ final class Rehearsal {
                 Map.of(),
                 journal,
                 journal.begin(Phase.PHASE_REVIEW),
-                Running.NOTHING)
+                Running.NOTHING,
+                Optional.empty())
             .run(chromium, _ -> {});
         journal.finish(Finished.newBuilder());
       }

@@ -3,6 +3,7 @@ package dev.postern.agent;
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.google.protobuf.ByteString;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.Chromium;
@@ -12,8 +13,11 @@ import dev.postern.agent.browser.Site;
 import dev.postern.agent.cache.Dependencies;
 import dev.postern.agent.cache.Saver;
 import dev.postern.agent.cache.Staging;
+import dev.postern.agent.checkout.Branch;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
+import dev.postern.agent.desk.Desks;
+import dev.postern.agent.desk.Workshop;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
@@ -27,8 +31,11 @@ import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.ActResponse;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
+import dev.postern.proto.agent.Repair;
+import dev.postern.proto.agent.Workload;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
@@ -56,6 +63,7 @@ final class Review {
   private String withheld = "";
   private final Equipment equipment;
   private final Staging staging;
+  private final Desks desks;
   private volatile Optional<Dependencies> dependencies = Optional.empty();
 
   @GuardedBy("this")
@@ -68,6 +76,18 @@ final class Review {
     this.surroundings = surroundings;
     this.journal = journal;
     this.shim = shim;
+    desks =
+        new Desks(
+            journal,
+            () ->
+                ActResponse.newBuilder()
+                    .addAllSeenSecrets(seen.all())
+                    .setSeenSecretsOverflowed(seen.overflowed())
+                    .build());
+  }
+
+  Desks desks() {
+    return desks;
   }
 
   synchronized void start(Assignment assignment) {
@@ -128,7 +148,8 @@ final class Review {
                             known.getFailureClass() == FailureClass.FAILURE_CLASS_BROWSER_CRASHED)
                         .isPresent());
     failure.ifPresent(finished::setFailure);
-    if (failure.isEmpty()) {
+    // After a session or a fix, the workspace is no longer the commit's own.
+    if (failure.isEmpty() && !assignment.hasSession() && !assignment.hasRepair()) {
       dependencies.flatMap(Dependencies::claim).ifPresent(finished::setCacheClaim);
     }
     journal.finish(finished);
@@ -170,10 +191,19 @@ final class Review {
     chromium.openSpare();
     Path source = Files.createDirectories(surroundings.layout().workspace().resolve("source"));
 
-    PhaseLog checkoutLog = journal.begin(Phase.PHASE_CHECKOUT);
+    Repair repair = offered.getRepair();
+    PhaseLog checkoutLog =
+        journal.begin(repair.getPush() ? Phase.PHASE_PUSH : Phase.PHASE_CHECKOUT);
     Checkout checkout = new Checkout(surroundings, offered, network, checkoutLog);
+    if (offered.hasRepair() && isPushed(checkout.toFix(), repair)) {
+      return;
+    }
     Repository repository = checkout.into(source);
     journal.commit(repository.commit());
+    Optional<ByteString> patch =
+        repair.getPatch().isEmpty()
+            ? Optional.empty()
+            : Optional.of(checkout.toFix().apply(repository, source));
     ProjectSettings project =
         ProjectSettings.of(
             offered,
@@ -182,7 +212,10 @@ final class Review {
             source,
             surroundings.layout().agent().resolve("inputs"),
             checkoutLog);
-    Plan plan = Planner.plan(project.settings(), new ProjectFiles(source));
+    Plan plan =
+        offered.hasRepair()
+            ? Mending.plan(project.settings(), new ProjectFiles(source))
+            : Planner.plan(project.settings(), new ProjectFiles(source));
     Settings settings = plan.settings();
     if (!plan.detected().isEmpty()) {
       checkoutLog.note(plan.detected());
@@ -199,7 +232,10 @@ final class Review {
       checkoutLog.note(
           "The local driver uses this machine's programs in place of " + runtime + ".");
     }
-    journal.planned(Workloads.of(settings));
+    journal.planned(
+        offered.hasSession() || offered.hasRepair()
+            ? Workload.newBuilder().setVerdicts(1).build()
+            : Workloads.of(settings));
     Assignment assignment = forCommit(offered, checkout, repository);
     var cache =
         new Dependencies(
@@ -215,7 +251,7 @@ final class Review {
     Application application =
         new Application(surroundings, assignment, network, settings, source, shim);
     journal.announce(checkoutLog);
-    if (chromium.hasFailed()) {
+    if (chromium.hasFailed() && !offered.hasRepair()) {
       // Said now, so that nobody waits for an install first.
       chromium.awaitReady(journal.begin(Phase.PHASE_BROWSER));
     }
@@ -236,32 +272,93 @@ final class Review {
           });
     }
 
+    Workshop workshop = new Workshop(surroundings.layout(), shim, application, source);
+    if (assignment.hasRepair()) {
+      findings.add(
+          new Mending(repair, settings.getValidate(), journal, application, workshop)
+              .run(patch, desks));
+      return;
+    }
+
     // The application's output goes to this log until the job ends.
     PhaseLog startLog = journal.begin(Phase.PHASE_START);
     shim.sendOutputTo(startLog);
     journal.announce(setupLog);
-    int port = cache.orAfresh(application, startLog, true, () -> application.start(startLog));
+    Optional<Integer> port = start(assignment, application, cache, startLog);
 
     chromium.awaitReady(journal.begin(Phase.PHASE_BROWSER));
-
-    var site =
-        new Site(
-            HostAndPort.fromParts(network.appHost(), port),
-            assignment.getAllowOtherOrigins(),
-            application.variables(),
-            Secrets.parts(AssignedSecrets.ofApplication(assignment)),
-            seen,
-            assignment.getCoverList());
     PhaseLog reviewLog = journal.begin(Phase.PHASE_REVIEW);
+    Sitting.Visits visits =
+        (opened, files) ->
+            new Inspection(
+                new Site(
+                    HostAndPort.fromParts(network.appHost(), opened),
+                    assignment.getAllowOtherOrigins(),
+                    application.variables(),
+                    Secrets.parts(AssignedSecrets.ofApplication(assignment)),
+                    seen,
+                    assignment.getCoverList()),
+                settings,
+                files,
+                journal,
+                reviewLog,
+                application,
+                Optional.of(desks).filter(_ -> assignment.getModel()));
     if (assignment.hasSession()) {
-      journal.serving(port);
-      // Until the job is stopped.
-      Thread.currentThread().join();
+      new Sitting(
+              new Sitting.Parts(
+                  assignment,
+                  settings,
+                  journal,
+                  shim,
+                  application,
+                  workshop,
+                  chromium,
+                  startLog,
+                  surroundings.layout().agent().resolve("inputs")),
+              port,
+              project.files(),
+              visits)
+          .run(desks);
+    } else {
+      visits
+          .on(port.orElseThrow(), project.files())
+          .run(chromium, finding -> findings.add(explained(finding, network)));
     }
-    new Inspection(site, settings, project.files(), journal, reviewLog, application)
-        .run(chromium, finding -> findings.add(explained(finding, network)));
     if (ranOutOfMemory()) {
       throw outOfMemory();
+    }
+  }
+
+  /** Pushes if this is the sandbox for it, and says whether the branch now has the fix. */
+  private boolean isPushed(Branch branch, Repair repair)
+      throws JobFailure, IOException, InterruptedException {
+    Optional<String> earlier = branch.pushedEarlier();
+    Optional<String> pushed =
+        earlier.isEmpty() && repair.getPush() ? Optional.of(branch.push()) : earlier;
+    pushed.ifPresent(commit -> {
+      journal.note((earlier.isPresent() ? "An earlier attempt pushed " : "Pushed ") + commit);
+      journal.pushed(commit);
+      if (!repair.getPush()) {
+        findings.add(Mending.finding(0).build());
+      }
+    });
+    return pushed.isPresent();
+  }
+
+  /** Returns its port, which only a session can do without. */
+  private Optional<Integer> start(
+      Assignment assignment, Application application, Dependencies cache, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    try {
+      return Optional.of(cache.orAfresh(application, log, true, () -> application.start(log)));
+    } catch (JobFailure e) {
+      if (!assignment.getSession().getEvenIfBroken() || !application.canRun()) {
+        throw e;
+      }
+      shim.drain();
+      log.note(e.getMessage());
+      return Optional.empty();
     }
   }
 

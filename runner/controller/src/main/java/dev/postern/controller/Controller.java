@@ -15,6 +15,7 @@ import dev.postern.controller.drain.Gauges;
 import dev.postern.controller.freeze.Freeze;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.jobs.OpenSessions;
 import dev.postern.controller.jobs.Services;
 import dev.postern.controller.jobs.Uploads;
 import dev.postern.controller.jobs.WarmPool;
@@ -97,6 +98,8 @@ public final class Controller implements Closeable {
             driver,
             caches,
             pool,
+            new OpenSessions(),
+            config.model(),
             identity,
             meters,
             host);

@@ -3,6 +3,7 @@ package dev.postern.controller;
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.CacheConfig;
+import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.sandbox.DriverConfig;
@@ -25,7 +26,8 @@ public record RunnerConfig(
     DriverConfig driver,
     ApprovalsConfig approvals,
     Optional<HostAndPort> metricsListen,
-    CacheConfig cache) {
+    CacheConfig cache,
+    Optional<ModelConfig> model) {
 
   private enum DriverKind {
     KUBERNETES,
@@ -42,6 +44,7 @@ public record RunnerConfig(
         "policy",
         "approvals",
         "cache",
+        "model",
         "metricsListen",
         "secretsDirectory",
         "profiles",
@@ -76,6 +79,7 @@ public record RunnerConfig(
         driver,
         ApprovalsConfig.from(file.section("approvals"), secrets),
         file.parsed("metricsListen", Addresses::parse),
-        CacheConfig.from(file.section("cache"), secrets));
+        CacheConfig.from(file.section("cache"), secrets),
+        ModelConfig.from(file.section("model"), secrets));
   }
 }

@@ -21,7 +21,8 @@ class RunnerConfigTest {
 
     assertThat(config.profiles())
         .extracting(Profile::allow)
-        .containsExactly(new Profile.Allow(false, false, false, false, false, false));
+        .containsExactly(
+            new Profile.Allow(false, false, false, false, false, false, false, false, false));
     assertThat(config.driver()).isEqualTo(LocalConfig.from(Section.empty()));
   }
 

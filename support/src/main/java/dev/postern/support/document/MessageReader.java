@@ -3,6 +3,7 @@ package dev.postern.support.document;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import dev.postern.proto.Action;
 import dev.postern.proto.OptionsProto;
 import dev.postern.proto.Step;
 import dev.postern.support.InvalidInputException;
@@ -37,7 +38,8 @@ final class MessageReader {
           entries(mapping, path).forEach(entry -> readEntry(entry, builder, path));
       case Node.Scalar _ when shorthand.isPresent() ->
           readField(node, builder, shorthand.get(), path);
-      case Node.Scalar(int line, String word, _) when type.equals(Step.getDescriptor()) ->
+      case Node.Scalar(int line, String word, _)
+          when type.equals(Step.getDescriptor()) || type.equals(Action.getDescriptor()) ->
           readEntry(new Node.Entry(word, line, new Node.Empty(line)), builder, path);
       default ->
           throw problem(

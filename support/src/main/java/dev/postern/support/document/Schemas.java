@@ -42,6 +42,21 @@ public final class Schemas {
             schemas.definitions));
   }
 
+  /**
+   * A tool's input, as models and MCP clients take it: an object, with {@code more} beside the
+   * message's keys.
+   */
+  public static Map<String, Object> forTool(Descriptor type, Map<String, Object> more) {
+    Schemas schemas = new Schemas("#/$defs/", false);
+    Map<String, Object> properties = schemas.properties(type);
+    properties.putAll(more);
+    Map<String, Object> schema = new TreeMap<>(Map.of("type", "object", "properties", properties));
+    if (!schemas.definitions.isEmpty()) {
+      schema.put("$defs", schemas.definitions);
+    }
+    return schema;
+  }
+
   /** Of every message that has been referred to, by name. */
   public Map<String, Object> definitions() {
     return definitions;

@@ -57,7 +57,20 @@ public final class Artifacts {
 
   public static String mediaType(ArtifactKind kind) {
     return switch (kind) {
-      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE, ARTIFACT_KIND_ACCESSIBILITY -> "text/plain";
+      case ARTIFACT_KIND_LOG,
+          ARTIFACT_KIND_CONSOLE,
+          ARTIFACT_KIND_ACCESSIBILITY,
+          ARTIFACT_KIND_STEP,
+          ARTIFACT_KIND_NETWORK,
+          ARTIFACT_KIND_LISTING,
+          ARTIFACT_KIND_SEARCH,
+          ARTIFACT_KIND_FILE,
+          ARTIFACT_KIND_EDIT,
+          ARTIFACT_KIND_COMMAND,
+          ARTIFACT_KIND_PROMPT,
+          ARTIFACT_KIND_PATCH,
+          ARTIFACT_KIND_SCRIPT ->
+          "text/plain";
       case ARTIFACT_KIND_VIDEO -> "video/webm";
       case ARTIFACT_KIND_TRACE -> "application/zip";
       case ARTIFACT_KIND_HAR -> "application/json";
@@ -69,7 +82,18 @@ public final class Artifacts {
   private static String extension(ArtifactKind kind) {
     return switch (kind) {
       case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE -> ".log";
-      case ARTIFACT_KIND_ACCESSIBILITY -> ".txt";
+      case ARTIFACT_KIND_ACCESSIBILITY,
+          ARTIFACT_KIND_STEP,
+          ARTIFACT_KIND_NETWORK,
+          ARTIFACT_KIND_LISTING,
+          ARTIFACT_KIND_SEARCH,
+          ARTIFACT_KIND_FILE,
+          ARTIFACT_KIND_EDIT,
+          ARTIFACT_KIND_COMMAND,
+          ARTIFACT_KIND_PROMPT ->
+          ".txt";
+      case ARTIFACT_KIND_PATCH -> ".patch";
+      case ARTIFACT_KIND_SCRIPT -> ".yaml";
       case ARTIFACT_KIND_VIDEO -> ".webm";
       case ARTIFACT_KIND_TRACE -> ".zip";
       case ARTIFACT_KIND_HAR -> ".har";

@@ -23,6 +23,10 @@ import java.util.stream.Stream;
  */
 public final class SettingsRules {
   public static final String BUILTIN_PREFIX = "builtin.";
+
+  /** The id of a fix's one finding. */
+  public static final String VALIDATION = BUILTIN_PREFIX + "validate";
+
   public static final int MAX_REQUIREMENTS = 200;
   public static final int MAX_STEPS = 200;
   public static final int MAX_SCREENSHOTS = 500;
@@ -34,7 +38,7 @@ public final class SettingsRules {
   private static final int MAX_USERS = 20;
 
   private final Rules rules = new Rules();
-  private final StepRules steps = new StepRules(rules);
+  private final StepRules steps = new StepRules(rules, false);
 
   private SettingsRules() {}
 

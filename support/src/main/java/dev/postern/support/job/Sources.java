@@ -1,9 +1,11 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
+import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.Source;
+import dev.postern.proto.api.JobKind;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,5 +31,16 @@ public final class Sources {
         .filter(id -> !id.isEmpty())
         .distinct()
         .toList();
+  }
+
+  public static JobKind kind(JobSpec spec) {
+    return spec.hasFix()
+        ? JobKind.JOB_KIND_FIX
+        : spec.hasSession() ? JobKind.JOB_KIND_SESSION : JobKind.JOB_KIND_UNSPECIFIED;
+  }
+
+  /** The ref as a branch's plain name. */
+  public static String branch(GitSource git) {
+    return git.getRef().replaceFirst("^refs/heads/", "");
   }
 }

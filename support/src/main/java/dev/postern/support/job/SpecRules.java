@@ -1,5 +1,6 @@
 package dev.postern.support.job;
 
+import dev.postern.proto.Fix;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.SnapshotSource;
@@ -13,6 +14,9 @@ import java.util.regex.Pattern;
 /** What a job must satisfy. The gateway applies it to callers, and the runner to the gateway. */
 public final class SpecRules {
   public static final int MAX_BYTES = 2 << 20;
+  public static final int MAX_PATCH_BYTES = 1 << 20;
+  public static final Duration LONGEST_SESSION = Duration.ofHours(8);
+  private static final int MAX_TEXT = 20_000;
 
   /** A subset of what git allows, with nothing that git could read as an option or a refspec. */
   private static final Pattern REF =
@@ -62,6 +66,12 @@ public final class SpecRules {
     if (spec.hasTimeout()) {
       rules.duration(spec.getTimeout(), Duration.ofHours(24), "timeout");
     }
+    if (spec.getSession().hasIdle()) {
+      rules.duration(spec.getSession().getIdle(), LONGEST_SESSION, "session.idle");
+    }
+    if (spec.hasFix()) {
+      fix(rules, spec);
+    }
     SettingsRules.check(spec.getSettings())
         .ifPresent(violation -> rules.add(violation.under("settings")));
     return rules.first();
@@ -73,5 +83,24 @@ public final class SpecRules {
     } catch (InvalidInputException e) {
       rules.add(new Violation(path, e.getMessage()));
     }
+  }
+
+  private static void fix(Rules rules, JobSpec spec) {
+    Fix fix = spec.getFix();
+    rules.require(!spec.hasSession(), "fix", "cannot also be a session");
+    rules.require(
+        spec.getSource().hasGit(), "fix", "needs a git repository to push to, not an upload");
+    rules.require(
+        !spec.getSource().getGit().getRef().isEmpty(),
+        "source.git.ref",
+        "must name the branch that the fix is pushed to");
+    rules.require(
+        !(fix.getPatch() + fix.getSession() + fix.getInstruction()).isBlank(),
+        "fix",
+        "needs a patch, a session or an instruction that is not empty");
+    rules.atMost(fix.getPatchBytes().size(), MAX_PATCH_BYTES, "fix.patch", "bytes");
+    rules.atMost(fix.getInstruction().length(), MAX_TEXT, "fix.instruction", "characters");
+    rules.atMost(fix.getMessage().length(), MAX_TEXT, "fix.message", "characters");
+    rules.shellText(fix.getMessage(), "fix.message");
   }
 }

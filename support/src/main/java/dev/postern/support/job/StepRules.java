@@ -33,8 +33,12 @@ public final class StepRules {
 
   private final Rules rules;
 
-  StepRules(Rules rules) {
+  private final boolean allowRefs;
+
+  /** A ref means something only beside the snapshot that gave it. */
+  StepRules(Rules rules, boolean allowRefs) {
     this.rules = rules;
+    this.allowRefs = allowRefs;
   }
 
   void check(List<Step> steps, String path) {
@@ -53,8 +57,8 @@ public final class StepRules {
     return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, step.getActionCase().name());
   }
 
-  private void step(Step step, String parent) {
-    String path = parent + "." + kind(step);
+  void step(Step step, String parent) {
+    String path = (parent.isEmpty() ? "" : parent + ".") + kind(step);
     ProjectFile.filesOf(step)
         .forEach(file -> {
           rules.require(!file.isBlank(), path, "needs the path of a file");
@@ -242,7 +246,16 @@ public final class StepRules {
             element.hasLabel(),
             element.hasPlaceholder(),
             element.hasTestId(),
-            element.hasSelector());
+            element.hasSelector(),
+            element.hasRef());
+    rules.require(
+        !element.hasRef() || allowRefs,
+        path + ".ref",
+        "is for sessions; name the element by role, label, text, placeholder, testId or selector");
+    rules.require(
+        !element.hasRef() || element.getRef().matches("(f\\d{1,9})?e\\d{1,9}"),
+        path + ".ref",
+        "must be one from a snapshot, such as e12");
     rules.require(!element.hasName() || element.hasRole(), path + ".name", "needs role beside it");
     rules.require(
         ways > 0 || element.hasText(),

@@ -5,8 +5,11 @@ import dev.postern.proto.Decision;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Isolation;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Reply;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
@@ -49,9 +52,11 @@ public final class Words {
                     + Labels.of(verdict))
             .filter(count -> !count.startsWith("0 "));
     String checks =
-        job.getFindingsCount() == 0
-            ? "No checks were made"
-            : counts.collect(Collectors.joining(", "));
+        job.getOpenedValue() != 0
+            ? "The session has ended"
+            : job.getFindingsCount() == 0
+                ? "No checks were made"
+                : counts.collect(Collectors.joining(", "));
     return job.hasFinishedAt()
         ? checks + ", in " + seconds(millisTaken(job)) + "."
         : "The job has not finished.";
@@ -113,7 +118,11 @@ public final class Words {
 
   /** The name of the log that explains the job's failure. */
   public static String failedLog(Job job) {
-    return job.hasFailure() ? Labels.of(job.getFailure().getPhase()) + ".log" : "";
+    return job.hasFailure()
+        ? Labels.of(job.getFailure().getPhase()) + ".log"
+        : job.getKind() == JobKind.JOB_KIND_FIX && job.getOutcome() == Outcome.OUTCOME_FAILED
+            ? "validate.log"
+            : "";
   }
 
   /** True of a built-in check that found nothing, which needs only a mention. */
@@ -121,5 +130,27 @@ public final class Words {
     return finding.getVerdict() == Verdict.VERDICT_MET
         && finding.getEvidenceCount() == 0
         && Builtin.withId(finding.getId()).isPresent();
+  }
+
+  /** review, session or fix. */
+  public static String kind(Job job) {
+    return job.getKindValue() == 0 ? "review" : Labels.of(job.getKind());
+  }
+
+  /** Of a reply that has no content to show. */
+  public static String withheld(Reply reply) {
+    return reply.hasFailure()
+        ? "Refused ("
+            + Labels.of(reply.getFailure().getFailureClass())
+            + "): "
+            + message(reply.getFailure())
+        : "The step's verdict is "
+            + Labels.of(reply.getVerdict())
+            + "."
+            + (reply.getKindValue() == 0
+                ? ""
+                : " The runner withholds its answer, of the kind "
+                    + Labels.of(reply.getKind())
+                    + ".");
   }
 }

@@ -97,6 +97,20 @@ public final class Application implements Running {
         maxBytes);
   }
 
+  /** Starts a command where the others run, with their variables. */
+  public CompletableFuture<Integer> runBeside(String command)
+      throws JobFailure, IOException, InterruptedException {
+    return shim.run(command, source.resolve(settings.getDirectory()), variables());
+  }
+
+  /** Returns the exit code. */
+  public int validate(PhaseLog log) throws JobFailure, IOException, InterruptedException {
+    shim.sendOutputTo(log);
+    return codeOf(
+        run(settings.getValidate(), settings.getDirectory(), variables(), log),
+        FailureClass.FAILURE_CLASS_APP_EXITED);
+  }
+
   /** Stops all that runs and removes these directories, so that setup can start from nothing. */
   public void reset(List<Path> directories) throws JobFailure, IOException, InterruptedException {
     shim.stopAllThen(

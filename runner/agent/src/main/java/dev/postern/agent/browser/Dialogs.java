@@ -51,6 +51,10 @@ final class Dialogs {
     }
   }
 
+  void expectNone() {
+    expected.clear();
+  }
+
   boolean hasOpened(int step) {
     return messages.containsKey(step);
   }

@@ -82,4 +82,8 @@ final class Elements {
     }
     return AriaRole.valueOf(name.toUpperCase(Locale.ROOT));
   }
+
+  static boolean isRole(String name) {
+    return ROLES.contains(name);
+  }
 }

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.app.Running;
+import dev.postern.agent.desk.Desks;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.ArtifactKind;
@@ -38,7 +39,8 @@ public final class Inspection {
       Optional<PhaseLog> console,
       Running application,
       BuiltinChecks checks,
-      Accessibility accessibility) {}
+      Accessibility accessibility,
+      Optional<Desks> model) {}
 
   private final Shared shared;
   private final AtomicInteger next = new AtomicInteger();
@@ -49,14 +51,18 @@ public final class Inspection {
   @GuardedBy("this")
   private int handedOver;
 
-  /** {@code files} are those that steps name. */
+  /**
+   * {@code files} are those that steps name. {@code model} is where to ask about a requirement that
+   * has no steps.
+   */
   public Inspection(
       Site site,
       Settings settings,
       Map<String, Path> files,
       Journal journal,
       PhaseLog log,
-      Running application)
+      Running application,
+      Optional<Desks> model)
       throws IOException {
     shared =
         new Shared(
@@ -70,7 +76,8 @@ public final class Inspection {
                 : Optional.empty(),
             application,
             new BuiltinChecks(settings),
-            new Accessibility(site));
+            new Accessibility(site),
+            model);
   }
 
   /**
@@ -129,8 +136,13 @@ public final class Inspection {
         .forEach(findings);
   }
 
+  /** In place of {@link #run}, for a session. */
+  public Browsing browse(Browser browser, Chromium chromium) {
+    return new Inspector(browser, chromium.takeSpare(), shared).browsing();
+  }
+
   private void work(Inspector inspector, Consumer<Finding> findings)
-      throws JobFailure, IOException {
+      throws JobFailure, IOException, InterruptedException {
     List<Requirement> requirements = shared.settings().getRequirementsList();
     try {
       for (int index = next.getAndIncrement();

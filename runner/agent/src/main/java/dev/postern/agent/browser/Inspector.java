@@ -11,7 +11,10 @@ import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.ActResponse;
+import dev.postern.proto.agent.Desk;
 import dev.postern.support.document.Labels;
+import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.StepRules;
@@ -34,6 +37,7 @@ final class Inspector {
   private final Logins logins;
   private final BuiltinChecks checks;
   private final Accessibility accessibility;
+  private final Inspection.Shared shared;
 
   /** Something to do in a visit, which gives the finding its verdict. */
   private interface Task {
@@ -43,6 +47,7 @@ final class Inspector {
 
   Inspector(Browser browser, Optional<Chromium.Spare> spare, Inspection.Shared shared) {
     this.browser = browser;
+    this.shared = shared;
     site = shared.site();
     settings = shared.settings();
     log = shared.log();
@@ -61,7 +66,12 @@ final class Inspector {
         .getEvidenceList();
   }
 
-  Finding check(Requirement requirement, String id) throws JobFailure, IOException {
+  Browsing browsing() {
+    return new Browsing(shared, evidence, recorder, logins);
+  }
+
+  Finding check(Requirement requirement, String id)
+      throws JobFailure, IOException, InterruptedException {
     Finding blank =
         Finding.newBuilder()
             .setId(id)
@@ -69,6 +79,30 @@ final class Inspector {
             .setBlocking(!requirement.hasBlocking() || requirement.getBlocking())
             .build();
     int count = requirement.getStepsCount();
+    if (count == 0 && shared.model().isPresent()) {
+      // What it meets does not go to the built-in checks: it may wander to pages that nobody links
+      // to.
+      Browsing browsing = browsing();
+      Finding.Builder finding = blank.toBuilder();
+      browsing.judge(
+          shared
+              .model()
+              .get()
+              .serve(
+                  Desk.newBuilder().setRequirement(requirement.getText()),
+                  action -> {
+                    ActResponse answer = browsing.take(action);
+                    log.note(
+                        id
+                            + ", the model's "
+                            + ActionRules.name(action)
+                            + ": "
+                            + Labels.of(answer.getVerdict()));
+                    return answer;
+                  }),
+          finding);
+      return finding.build();
+    }
     if (count == 0) {
       return blank.toBuilder()
           .setVerdict(Verdict.VERDICT_UNVERIFIED)

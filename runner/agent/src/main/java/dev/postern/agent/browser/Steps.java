@@ -46,6 +46,8 @@ final class Steps {
   private final Evidence evidence;
   private final Actions actions;
   private final Set<String> arrived = new HashSet<>();
+  private final List<Step> dialogs = new ArrayList<>();
+  private final List<Integer> unopened = new ArrayList<>();
   private int number;
 
   Steps(Visit visit, Site site, Evidence evidence) {
@@ -95,6 +97,32 @@ final class Steps {
     }
   }
 
+  /**
+   * For steps that come one at a time, where a dialog's answer must come before the step that opens
+   * it.
+   */
+  void takeNext(Step step) throws StepFailure, JobFailure, IOException {
+    if (step.hasDialog()) {
+      visit.dialogs().expect(dialogs.size(), site.expand(step, visit.saved()).getDialog());
+      unopened.add(dialogs.size());
+      dialogs.add(step);
+      return;
+    }
+    try {
+      take(step);
+      checkDialogs(dialogs, unopened);
+    } finally {
+      unopened.clear();
+      visit.dialogs().expectNone();
+    }
+  }
+
+  void openIfUnused() throws StepFailure, JobFailure {
+    if (visit.tab().isUnused()) {
+      goTo("/");
+    }
+  }
+
   private void checkDialogs(List<Step> steps, List<Integer> awaited) throws StepFailure {
     for (int index : awaited) {
       number = index + 1;
@@ -114,8 +142,8 @@ final class Steps {
     // Before each step too, so that a job that is stopped in this one still has them masked.
     site.seen().cookies(visit.visitor().context());
     try {
-      if (visit.tab().isUnused() && !NEED_NO_PAGE.contains(step.getActionCase())) {
-        goTo("/");
+      if (!NEED_NO_PAGE.contains(step.getActionCase())) {
+        openIfUnused();
       }
       dispatch(step, written);
     } catch (PlaywrightException e) {

@@ -35,6 +35,7 @@ public final class Checkout {
   private final Path uploads;
   private final List<RepositoryPattern> admitted;
   private final Fetcher fetcher;
+  private final Branch toFix;
   private final PhaseLog log;
   private int submodules;
   private boolean namedOwnRef;
@@ -59,6 +60,11 @@ public final class Checkout {
             log,
             network.refusals(),
             surroundings.place() == Place.POD ? POD_RETRIES : 0);
+    toFix = new Branch(git, fetcher, scratch, source, assignment.getRepair());
+  }
+
+  public Branch toFix() {
+    return toFix;
   }
 
   public Repository into(Path target) throws JobFailure, IOException, InterruptedException {
@@ -84,7 +90,8 @@ public final class Checkout {
   }
 
   private Repository fetched() throws JobFailure, IOException, InterruptedException {
-    Repository repository = fetcher.fetch(source.getUrl(), source.getRef());
+    Repository repository =
+        assignment.hasRepair() ? toFix.head() : fetcher.fetch(source.getUrl(), source.getRef());
     namedOwnRef = repository.wasBranchOrTag();
     branch = repository.branch();
     String commit = Ascii.toLowerCase(source.getCommit());

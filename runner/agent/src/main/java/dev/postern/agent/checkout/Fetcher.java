@@ -104,23 +104,7 @@ final class Fetcher {
   boolean isInHistory(String url, List<String> refs, String commit)
       throws JobFailure, IOException, InterruptedException {
     for (int depth : List.of(100, Integer.MAX_VALUE)) {
-      Path history = git.newMetadata();
-      git.require(history, scratch, "config", "remote.origin.url", url);
-      List<String> arguments =
-          new ArrayList<>(
-              List.of(
-                  "fetch",
-                  "--quiet",
-                  "--no-tags",
-                  "--no-recurse-submodules",
-                  "--filter=tree:0",
-                  "--depth=" + depth,
-                  "--",
-                  "origin"));
-      refs.forEach(ref ->
-          arguments.add(
-              "+" + ref + ":refs/seen/" + arguments.size() + (ref.endsWith("*") ? "/*" : "")));
-      transfer(history, url, arguments.toArray(String[]::new));
+      Path history = history(url, refs, depth);
       // Asking for the commit by id would make git fetch it, wherever it is.
       boolean found =
           git.require(history, scratch, "rev-list", "--all")
@@ -134,6 +118,28 @@ final class Fetcher {
       }
     }
     return false;
+  }
+
+  Path history(String url, List<String> refs, int depth)
+      throws JobFailure, IOException, InterruptedException {
+    Path history = git.newMetadata();
+    git.require(history, scratch, "config", "remote.origin.url", url);
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "fetch",
+                "--quiet",
+                "--no-tags",
+                "--no-recurse-submodules",
+                "--filter=tree:0",
+                "--depth=" + depth,
+                "--",
+                "origin"));
+    refs.forEach(ref ->
+        arguments.add(
+            "+" + ref + ":refs/seen/" + arguments.size() + (ref.endsWith("*") ? "/*" : "")));
+    transfer(history, url, arguments.toArray(String[]::new));
+    return history;
   }
 
   private void shallow(Path metadata, String url, String ref)

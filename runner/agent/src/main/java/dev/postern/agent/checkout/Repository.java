@@ -91,6 +91,10 @@ public final class Repository {
     return tree;
   }
 
+  Path metadata() {
+    return metadata;
+  }
+
   String url() {
     return url;
   }

@@ -7,6 +7,7 @@ import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.agent.CacheQuery;
+import dev.postern.proto.agent.Desk;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
@@ -90,6 +91,14 @@ public final class Journal {
 
   public synchronized void ask(CacheQuery query) {
     add(FollowResponse.newBuilder().setCacheQuery(query));
+  }
+
+  public synchronized void desk(Desk desk) {
+    add(FollowResponse.newBuilder().setDesk(desk));
+  }
+
+  public synchronized void pushed(String commit) {
+    add(FollowResponse.newBuilder().setPushed(commit));
   }
 
   public synchronized void serving(int port) {

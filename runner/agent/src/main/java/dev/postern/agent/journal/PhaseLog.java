@@ -82,6 +82,10 @@ public final class PhaseLog {
     return -1;
   }
 
+  public synchronized boolean isLongerThanItsTail() {
+    return size > TAIL_BYTES;
+  }
+
   /** The last few KiB, for recognising an error. */
   public String tail() throws IOException {
     try (InputStream in = Files.newInputStream(file)) {

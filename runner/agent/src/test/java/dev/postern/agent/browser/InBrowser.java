@@ -172,7 +172,8 @@ abstract class InBrowser {
             inputs,
             journal,
             journal.begin(Phase.PHASE_REVIEW),
-            fakeApplication)
+            fakeApplication,
+            Optional.empty())
         .run(chromium, findings::add);
     return findings;
   }

@@ -1,6 +1,7 @@
 package dev.postern.controller.admission;
 
 import com.google.protobuf.Message;
+import dev.postern.proto.Action;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
@@ -8,9 +9,11 @@ import dev.postern.proto.SnapshotSource;
 import dev.postern.support.Version;
 import dev.postern.support.document.Nearest;
 import dev.postern.support.document.Violation;
+import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.Sources;
 import dev.postern.support.job.SpecRules;
 import java.util.Comparator;
 import java.util.List;
@@ -50,7 +53,42 @@ public final class Admission {
       throw refusal(
           "The job asks for a session, and the repository's profile does not set allow.sessions.");
     }
+    if (spec.hasFix() && !profile.allow().fixes()) {
+      throw refusal("The job is a fix, and the repository's profile does not set allow.fixes.");
+    }
+    String branch = Sources.branch(spec.getSource().getGit());
+    if (spec.hasFix() && profile.fixes().protects(branch)) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_FIX_REFUSED,
+          "The profile's fixes.protectedBranches protects " + branch + ".");
+    }
     return profile;
+  }
+
+  /** For a step of a session. */
+  public static void admit(Action action, Profile profile) throws JobFailure {
+    Optional<Violation> violation = ActionRules.check(action);
+    if (hasUnknownFields(action) || violation.isPresent()) {
+      throw refusal(
+          hasUnknownFields(action)
+              ? "The step uses a feature that this runner (" + Version.RELEASE + ") does not have."
+              : "The step is not valid: " + violation.orElseThrow().describe() + ".");
+    }
+    String lacking =
+        switch (action.getKindCase()) {
+          case LIST, SEARCH, READ -> profile.allow().files() ? "" : "files";
+          case EDIT, RESTART, DIFF, VALIDATE -> profile.allow().edits() ? "" : "edits";
+          case RUN -> profile.allow().commands() ? "" : "commands";
+          case SNAPSHOT, CONSOLE, NETWORK, LOG, RESET, CLOSE, KIND_NOT_SET -> "";
+        };
+    if (!lacking.isEmpty()) {
+      throw refusal(
+          "The step is "
+              + ActionRules.name(action)
+              + ", and the repository's profile does not set allow."
+              + lacking
+              + ".");
+    }
   }
 
   private Profile listing(String repository) throws JobFailure {

@@ -48,6 +48,11 @@ public final class Allowances {
   public synchronized void charge(Profile profile, AttemptId attempt, Workload work)
       throws JobFailure {
     check(profile, attempt, work);
+    record(profile, attempt, work);
+  }
+
+  /** The whole of the attempt's work so far. */
+  public void record(Profile profile, AttemptId attempt, Workload work) {
     database.write(handle -> {
       handle.execute("DELETE FROM usage WHERE charged_at <= ?", clock.millis() - WINDOW.toMillis());
       handle.execute(

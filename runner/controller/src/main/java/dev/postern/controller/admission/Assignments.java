@@ -5,6 +5,7 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.GitCredentials;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
@@ -33,6 +34,7 @@ public final class Assignments {
                     settings.hasRuntime() ? Optional.of(settings.getRuntime()) : Optional.empty()))
             .addAllRuntimes(profile.runtimes())
             .setFiles(spec.getFiles())
+            .setAllowFiles(profile.allow().files())
             .setAllowOtherOrigins(profile.allow().otherOrigins())
             .setAllowForkSecrets(profile.allow().forkSecrets())
             .setAppHost(profile.dns().appHost().orElse(""));
@@ -65,14 +67,28 @@ public final class Assignments {
               .build()
           : whole;
     } catch (InvalidInputException e) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_SECRET_UNAVAILABLE,
-          "A secret or certificate of the profile "
-              + profile.name()
-              + " cannot be used: "
-              + e.getMessage()
-              + ".");
+      throw unavailable(profile, e);
     }
+  }
+
+  /** The credentials with which a fix is pushed. */
+  public static GitCredentials toWrite(Profile profile, Map<String, String> environment)
+      throws JobFailure {
+    try {
+      return profile.git().readToWrite(environment);
+    } catch (InvalidInputException e) {
+      throw unavailable(profile, e);
+    }
+  }
+
+  private static JobFailure unavailable(Profile profile, InvalidInputException cause) {
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_SECRET_UNAVAILABLE,
+        "A secret or certificate of the profile "
+            + profile.name()
+            + " cannot be used: "
+            + cause.getMessage()
+            + ".");
   }
 
   private static String variable(SecretSource source, Map<String, String> environment) {

@@ -12,20 +12,26 @@ record GitAccess(
     String username,
     Optional<SecretSource> token,
     Optional<SecretSource> sshKey,
+    Optional<SecretSource> writeToken,
+    Optional<SecretSource> writeSshKey,
     List<String> knownHosts) {
   static GitAccess from(Section section, Path mounted) {
-    section.only("username", "token", "sshKey", "knownHosts");
+    section.only("username", "token", "sshKey", "writeToken", "writeSshKey", "knownHosts");
     List<String> knownHosts =
         section.texts("knownHosts").stream().flatMap(String::lines).map(String::strip).toList();
-    if (section.has("sshKey") && knownHosts.isEmpty()) {
-      throw section.problem(
-          "sshKey",
-          "needs knownHosts beside it, with the lines that ssh-keyscan prints for the server");
+    for (String key : List.of("sshKey", "writeSshKey")) {
+      if (section.has(key) && knownHosts.isEmpty()) {
+        throw section.problem(
+            key,
+            "needs knownHosts beside it, with the lines that ssh-keyscan prints for the server");
+      }
     }
     return new GitAccess(
         section.optionalText("username").orElse("x-access-token"),
         SecretSource.from(section, "token", mounted),
         SecretSource.from(section, "sshKey", mounted),
+        SecretSource.from(section, "writeToken", mounted),
+        SecretSource.from(section, "writeSshKey", mounted),
         knownHosts);
   }
 
@@ -36,5 +42,12 @@ record GitAccess(
         .setSshKey(sshKey.map(source -> source.read(environment)).orElse(""))
         .addAllKnownHosts(knownHosts)
         .build();
+  }
+
+  /** Never the credentials of the checkout, which have been in a sandbox with the branch's code. */
+  GitCredentials readToWrite(Map<String, String> environment) {
+    return new GitAccess(
+            username, writeToken, writeSshKey, Optional.empty(), Optional.empty(), knownHosts)
+        .read(environment);
   }
 }

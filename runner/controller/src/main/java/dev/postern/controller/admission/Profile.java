@@ -3,14 +3,17 @@ package dev.postern.controller.admission;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.JobSpec;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Nearest;
+import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SettingsRules;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +42,9 @@ public record Profile(
     Map<String, SecretSource> secrets,
     Map<String, SecretSource> secretFiles,
     Optional<String> checkRepository,
-    Speed speed) {
+    Speed speed,
+    SessionLimits sessions,
+    Fixes fixes) {
 
   /** All are off until a profile turns them on. */
   public record Allow(
@@ -48,7 +53,10 @@ public record Profile(
       boolean otherOrigins,
       boolean forkSecrets,
       boolean uploads,
-      boolean sessions) {}
+      boolean sessions,
+      boolean files,
+      boolean edits,
+      boolean fixes) {}
 
   public static Profile from(
       String name, Section section, Path mounted, List<String> driverRuntimes) {
@@ -69,13 +77,24 @@ public record Profile(
         "sandbox",
         "checkRepository",
         "cache",
-        "warm");
+        "warm",
+        "sessions",
+        "fixes");
     List<RepositoryPattern> repositories =
         section.parsedList("repositories", RepositoryPattern::parse);
     Section allow =
         section
             .section("allow")
-            .only("commands", "variables", "otherOrigins", "forkSecrets", "uploads", "sessions");
+            .only(
+                "commands",
+                "variables",
+                "otherOrigins",
+                "forkSecrets",
+                "uploads",
+                "sessions",
+                "files",
+                "edits",
+                "fixes");
     if (repositories.isEmpty() && !allow.flag("uploads", false)) {
       throw section.problem(
           "repositories", "of the profile " + name + " must list at least one URL or pattern");
@@ -100,7 +119,10 @@ public record Profile(
             allow.flag("otherOrigins", false),
             allow.flag("forkSecrets", false),
             allow.flag("uploads", false),
-            allow.flag("sessions", false)),
+            allow.flag("sessions", false),
+            allow.flag("files", false),
+            allow.flag("edits", false),
+            allow.flag("fixes", false)),
         Limits.from(section.section("limits")),
         GitAccess.from(section.section("git"), mounted),
         Mirrors.from(section.section("registries"), mounted),
@@ -117,7 +139,9 @@ public record Profile(
                     .map(RepositoryPattern::toString)
                     .filter(text -> !text.contains("*"))
                     .findFirst()),
-        Speed.from(section, repositories));
+        Speed.from(section, repositories),
+        SessionLimits.from(section),
+        Fixes.from(section.section("fixes")));
   }
 
   private static Map<String, SecretSource> sources(Section section, Path mounted) {
@@ -160,6 +184,18 @@ public record Profile(
               + ".");
     }
     return wanted.orElse(runtimes.getFirst());
+  }
+
+  public Duration lifetimeOf(JobSpec spec) {
+    Duration own = spec.hasSession() ? sessions.lifetime() : lifetime;
+    return spec.hasTimeout()
+        ? Collections.min(List.of(own, Times.toDuration(spec.getTimeout())))
+        : own;
+  }
+
+  /** Of any job that it admits. */
+  public Duration longestLifetime() {
+    return allow.sessions() ? Collections.max(List.of(lifetime, sessions.lifetime())) : lifetime;
   }
 
   /** The servers that its patterns name, each once. */

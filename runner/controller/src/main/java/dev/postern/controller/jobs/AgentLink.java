@@ -6,6 +6,8 @@ import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.agent.ActRequest;
+import dev.postern.proto.agent.ActResponse;
 import dev.postern.proto.agent.AgentServiceGrpc;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.CacheEntry;
@@ -62,6 +64,11 @@ public final class AgentLink implements AutoCloseable {
     Broken(String reason) {
       super(reason);
     }
+  }
+
+  /** The agent has left the desk. */
+  static final class DeskClosed extends IOException {
+    private static final long serialVersionUID = 1;
   }
 
   private interface Call<T> {
@@ -143,6 +150,23 @@ public final class AgentLink implements AutoCloseable {
       throw new Broken(requireNonNullElse(e.getStatus().getDescription(), Causes.of(e)));
     } finally {
       answers.cancel("closed", null);
+    }
+  }
+
+  /**
+   * It has no time limit of its own: the agent bounds each action, and the attempt watches the
+   * sandbox.
+   */
+  ActResponse act(ActRequest.Builder request) throws IOException, InterruptedException {
+    try {
+      return stub.act(request.build());
+    } catch (StatusException e) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      throw e.getStatus().getCode() == Status.Code.NOT_FOUND
+          ? new DeskClosed()
+          : new Broken(Causes.of(e));
     }
   }
 

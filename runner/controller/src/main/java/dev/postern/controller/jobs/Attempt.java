@@ -13,6 +13,8 @@ import dev.postern.proto.JobSpec;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.CacheClaim;
+import dev.postern.proto.agent.Desk;
+import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.state.AttemptState;
@@ -30,9 +32,7 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
-import java.util.Collections;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -56,12 +56,16 @@ final class Attempt {
   private final SandboxDriver driver;
   private final AttemptState initial;
   private final AttemptId id;
+  private final Orders orders = new Orders();
   private volatile boolean cancelled;
   private volatile boolean fenced;
   private volatile boolean frozen;
   private volatile boolean reporting;
   private volatile Optional<Integer> port = Optional.empty();
   private volatile String sandbox;
+
+  /** Set when a session ends by itself. */
+  private Optional<JobFailure> lapsed = Optional.empty();
 
   /** The open link to a warm sandbox, until it is first used. */
   private Optional<AgentLink> warm = Optional.empty();
@@ -77,7 +81,9 @@ final class Attempt {
     this.sandbox =
         initial.getSandbox().isEmpty()
             ? sandboxOf(id)
-            : initial.getSandbox().replaceFirst(SECOND_SANDBOX + "$", "");
+            : initial
+                .getSandbox()
+                .replaceFirst("(" + SECOND_SANDBOX + "|" + Pushes.SANDBOX + ")$", "");
   }
 
   /** The name depends only on the attempt, so a repeated create cannot start a second sandbox. */
@@ -86,7 +92,13 @@ final class Attempt {
   }
 
   boolean owns(String name) {
-    return name.equals(sandbox) || name.equals(sandbox + SECOND_SANDBOX);
+    return name.equals(sandbox)
+        || name.equals(sandbox + SECOND_SANDBOX)
+        || name.equals(sandbox + Pushes.SANDBOX);
+  }
+
+  Orders orders() {
+    return orders;
   }
 
   Optional<Integer> port() {
@@ -118,6 +130,9 @@ final class Attempt {
         admit(progress);
       }
       while (!progress.state().hasConclusion()) {
+        if (Pushes.isDue(progress.state())) {
+          prepareToPush(progress);
+        }
         attend(progress);
       }
     } catch (JobFailure e) {
@@ -176,6 +191,7 @@ final class Attempt {
   void abort() {
     remove(sandbox);
     remove(sandbox + SECOND_SANDBOX);
+    remove(sandbox + Pushes.SANDBOX);
   }
 
   void end() {
@@ -183,14 +199,11 @@ final class Attempt {
     services.pool().release(sandbox);
   }
 
-  private void admit(Progress progress) throws JobFailure {
+  private void admit(Progress progress) throws JobFailure, InterruptedException {
     JobSpec spec = initial.getOffer().getSpec();
     Policy policy = services.gate().requirePolicy();
     Profile profile = services.admission().admit(spec);
-    Duration lifetime =
-        spec.hasTimeout()
-            ? Collections.min(List.of(profile.lifetime(), Times.toDuration(spec.getTimeout())))
-            : profile.lifetime();
+    Duration lifetime = profile.lifetimeOf(spec);
     // What the job brings is known now. What the repository asks for is known only after the
     // checkout.
     services.allowances().check(profile, id, Workloads.of(spec.getSettings()));
@@ -198,7 +211,11 @@ final class Attempt {
         Assignments.of(spec, profile, services.host().environment()).toBuilder()
             .addAllCover(policy.cover())
             .setCache(services.caches().serves(profile, spec))
+            .setModel(services.model().isPresent())
             .build();
+    if (spec.hasFix()) {
+      assignment = new Pushes(services).first(assignment, spec.getFix(), profile, id.getJobId());
+    }
     Instant received = Times.toInstant(initial.getReceivedAt());
     services
         .pool()
@@ -217,6 +234,27 @@ final class Attempt {
         id.getJobId(),
         id.getNumber(),
         profile.name());
+  }
+
+  /** The first sandbox is gone before anyone is asked, and before the right to write is read. */
+  private void prepareToPush(Progress progress)
+      throws JobFailure, IOException, InterruptedException {
+    Pushes pushes = new Pushes(services);
+    remove(progress.state().getSandbox());
+    for (; !pushes.isReleased(progress.state()); Thread.sleep(CREATE_AGAIN)) {
+      progress.waitingFor(Waiting.WAITING_APPROVAL);
+      throwIfStopped(progress);
+    }
+    AttemptState state = progress.state();
+    var request =
+        new SandboxDriver.Request(
+            sandbox + Pushes.SANDBOX,
+            profile(progress),
+            state.getAssignment().getRuntime(),
+            services.host().clock().instant(),
+            Times.toInstant(state.getDeadline()));
+    progress.moved(
+        request.name(), driver.equip(pushes.assignment(state, request.profile()), request));
   }
 
   /** Sees one sandbox through to its last event, dialling again whenever the link breaks. */
@@ -373,8 +411,31 @@ final class Attempt {
         if (next.get().hasServing()) {
           port = Optional.of(next.get().getServing());
         }
+        if (next.get().hasDesk() && stop.isEmpty()) {
+          sit(progress, link, next.get().getDesk());
+        }
         progress.take(next.get(), link);
       }
+    }
+  }
+
+  /** Returns when the desk has closed, or there is a reason to stop. */
+  private void sit(Progress progress, AgentLink link, Desk desk)
+      throws JobFailure, IOException, InterruptedException {
+    Profile profile = profile(progress);
+    try (Errand errand =
+        new Errand(
+            desk.hasSession()
+                ? () -> new SessionDesk(services, progress, profile, link, desk).serve(orders)
+                : new ModelDesk(services, progress, profile, link, desk)::serve)) {
+      while (!errand.isDone(POLL) && reasonToStop(progress).isEmpty()) {
+        observe(progress.state().getSandbox());
+      }
+    } catch (JobFailure e) {
+      if (e.failureClass() != FailureClass.FAILURE_CLASS_SESSION_IDLE) {
+        throw e;
+      }
+      lapsed = Optional.of(e);
     }
   }
 
@@ -391,7 +452,14 @@ final class Attempt {
         && finished.getFailure().getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED) {
       explained.setFailure(stop.get().in(finished.getFailure().getPhase()));
     }
-    progress.upload(finished.getFilesList(), link, Conclusions.of(explained.build()));
+    Optional<File> patch =
+        Conclusions.validatedPatch(explained.build(), progress.state().getAssignment());
+    if (patch.isPresent()) {
+      progress.validated(finished, patch.get(), link);
+    } else {
+      progress.upload(
+          finished.getFilesList(), link, Conclusions.of(explained.build(), progress.state()));
+    }
   }
 
   /** The result says whether the cache has taken the sandbox over. */
@@ -413,7 +481,9 @@ final class Attempt {
           FailureClass.FAILURE_CLASS_RUNTIME_UNAVAILABLE,
           "The checkout asked for yet another runtime, so its ref has moved.");
     }
-    progress.moved(first + SECOND_SANDBOX, runtime);
+    progress.moved(
+        first + SECOND_SANDBOX,
+        progress.state().getAssignment().toBuilder().setRuntime(runtime).build());
     remove(first);
   }
 
@@ -438,7 +508,7 @@ final class Attempt {
           new JobFailure(FailureClass.FAILURE_CLASS_CANCELLED, "The job was cancelled."));
     }
     return timeLeft(progress).isPositive()
-        ? Optional.empty()
+        ? lapsed
         : Optional.of(
             new JobFailure(
                 FailureClass.FAILURE_CLASS_TIMEOUT,

@@ -5,6 +5,7 @@ import dev.postern.proto.Phase;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Offer;
+import dev.postern.proto.tunnel.Order;
 import dev.postern.support.Causes;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Times;
@@ -109,6 +110,11 @@ public final class Attempts implements Closeable {
 
   public void cancel(AttemptId id) {
     Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().cancel());
+  }
+
+  public void order(Order order) {
+    Optional.ofNullable(running.get(order.getAttempt()))
+        .ifPresent(each -> each.attempt().orders().add(order));
   }
 
   public void fence(AttemptId id) {

@@ -1,5 +1,6 @@
 package dev.postern.controller.jobs;
 
+import com.google.protobuf.ByteString;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.release.AttemptGate;
 import dev.postern.proto.Phase;
@@ -7,13 +8,17 @@ import dev.postern.proto.PhaseTime;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
+import dev.postern.proto.agent.Workload;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.job.JobFailure;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -27,7 +32,7 @@ import java.util.function.Consumer;
  */
 final class Progress {
   private final Services services;
-  private AttemptState state;
+  private volatile AttemptState state;
   private AttemptGate gate;
   private Waiting waiting = Waiting.WAITING_UNSPECIFIED;
 
@@ -74,14 +79,14 @@ final class Progress {
   }
 
   /** Starts over in another sandbox. */
-  void moved(String sandbox, String runtime) {
+  void moved(String sandbox, Assignment assignment) {
     advance(next -> {
       next.setSandbox(sandbox)
           .clearAgentPin()
           .clearAgentSequence()
           .setPhase(Phase.PHASE_PROVISION)
           .setReceivedAt(Times.toProto(services.host().clock().instant()));
-      next.getAssignmentBuilder().setRuntime(runtime);
+      gate = services.gate().of(next.setAssignment(assignment).build());
       gate.phaseStarted(Phase.PHASE_PROVISION);
     });
   }
@@ -101,7 +106,9 @@ final class Progress {
             ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
         case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
         case FILE -> decide(staged, next);
-        case FINISHED, RUNTIME_NEEDED, PLANNED, SERVING, CACHE_QUERY, EVENT_NOT_SET -> {}
+        case PLANNED -> next.setUsed(event.getPlanned());
+        case PUSHED -> gate.pushed(next.setPushed(event.getPushed()).getPushed());
+        case FINISHED, RUNTIME_NEEDED, DESK, SERVING, CACHE_QUERY, EVENT_NOT_SET -> {}
       }
     });
   }
@@ -119,6 +126,69 @@ final class Progress {
       next.setConclusion(conclusion);
       ended(next, Phase.PHASE_UPLOAD, millisSince(start));
     });
+  }
+
+  /** In place of {@link #upload}, for a fix that passed: its patch goes to the gate for git too. */
+  void validated(Finished finished, File patch, AgentLink link) throws IOException {
+    Map<String, AttemptGate.Staged> staged = stage(finished.getFilesList(), link);
+    try (InputStream bytes = link.open(patch.getName())) {
+      AttemptGate.Staged forGit = gate.stageForGit(ByteString.readFrom(bytes));
+      advance(next -> {
+        decide(staged, next);
+        next.setPatchItem(gate.decide(forGit))
+            .addAllValidated(finished.getFindingsList())
+            .setPhase(Phase.PHASE_PUSH);
+      });
+    }
+  }
+
+  /** Records a session's step, or with 0 its opening, together with what is told of it. */
+  void used(int step, Runnable tell) {
+    advance(next -> {
+      touch(next, step);
+      tell.run();
+    });
+  }
+
+  void closed(int step, Runnable tell) {
+    advance(next -> {
+      touch(next.setClosed(true), step);
+      tell.run();
+    });
+  }
+
+  void touch(AttemptState.Builder next, int step) {
+    next.setLastStep(step).setActiveAt(Times.toProto(services.host().clock().instant()));
+  }
+
+  void requireRoom(Profile profile, int steps, int verdicts) throws JobFailure {
+    services.allowances().check(profile, state.getOffer().getAttempt(), usedWith(steps, verdicts));
+  }
+
+  /** Counts work that {@link #requireRoom} has let in, together with another change. */
+  void charge(Profile profile, int steps, int verdicts, Consumer<AttemptState.Builder> more) {
+    advance(next -> {
+      services
+          .allowances()
+          .record(
+              profile,
+              state.getOffer().getAttempt(),
+              next.setUsed(usedWith(steps, verdicts)).getUsed());
+      more.accept(next);
+    });
+  }
+
+  private Workload usedWith(int steps, int verdicts) {
+    return Workload.newBuilder()
+        .setSteps(state.getUsed().getSteps() + steps)
+        .setVerdicts(state.getUsed().getVerdicts() + verdicts)
+        .build();
+  }
+
+  /** Returns the attempt's tokens so far. */
+  long spend(long tokens) {
+    advance(next -> next.setModelTokens(next.getModelTokens() + tokens));
+    return state.getModelTokens();
   }
 
   void concluded(Conclusion conclusion) {

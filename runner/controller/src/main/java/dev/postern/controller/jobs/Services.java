@@ -4,10 +4,12 @@ import dev.postern.controller.Host;
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Allowances;
 import dev.postern.controller.cache.Caches;
+import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.pki.Identity;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Optional;
 
 /** What every attempt works with. {@code identity} is the controller's, for dialling agents. */
 public record Services(
@@ -19,6 +21,8 @@ public record Services(
     SandboxDriver driver,
     Caches caches,
     WarmPool pool,
+    OpenSessions sessions,
+    Optional<ModelConfig> model,
     Identity identity,
     MeterRegistry meters,
     Host host) {}

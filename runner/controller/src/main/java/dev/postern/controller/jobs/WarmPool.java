@@ -221,7 +221,7 @@ public final class WarmPool implements Closeable {
               profile,
               launch.getRuntime(),
               now,
-              now.plus(LONGEST_IDLE).plus(profile.lifetime()));
+              now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
       link = Optional.of(start(request));
       Assignment.Builder equipped = driver.equip(launch, request).toBuilder();
       if (equipped.hasEgress()) {

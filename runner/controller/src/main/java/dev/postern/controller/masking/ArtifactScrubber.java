@@ -46,7 +46,19 @@ public final class ArtifactScrubber {
   public void scrub(ArtifactKind kind, InputStream in, OutputStream out)
       throws IOException, Uncleanable {
     switch (kind) {
-      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE, ARTIFACT_KIND_ACCESSIBILITY -> {
+      case ARTIFACT_KIND_LOG,
+          ARTIFACT_KIND_CONSOLE,
+          ARTIFACT_KIND_ACCESSIBILITY,
+          ARTIFACT_KIND_STEP,
+          ARTIFACT_KIND_NETWORK,
+          ARTIFACT_KIND_LISTING,
+          ARTIFACT_KIND_SEARCH,
+          ARTIFACT_KIND_FILE,
+          ARTIFACT_KIND_EDIT,
+          ARTIFACT_KIND_COMMAND,
+          ARTIFACT_KIND_PROMPT,
+          ARTIFACT_KIND_PATCH,
+          ARTIFACT_KIND_SCRIPT -> {
         OutputStream clean = scrubber.stream(out);
         in.transferTo(clean);
         clean.close();

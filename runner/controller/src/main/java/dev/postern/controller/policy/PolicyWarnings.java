@@ -36,6 +36,11 @@ public final class PolicyWarnings {
                   "destination",
                   Subject.DESTINATIONS),
               unknown(rule, "['\"][^'\"]*['\"]\\s*in\\s*artifact\\.detected", "detector", detected),
+              unknown(
+                  rule,
+                  "job\\.kind\\s*(?:[!=]=\\s*['\"][^'\"]*['\"]|in\\s*\\[[^\\]]*])",
+                  "job kind",
+                  Subject.JOB_KINDS),
               catchAll.stream()
                   .map(earlier ->
                       "The rule "

@@ -20,8 +20,11 @@ public record Subject(
     String jobKind,
     String destination) {
   public static final String GATEWAY = "gateway";
-  public static final List<String> DESTINATIONS = List.of(GATEWAY, "model", "git");
+  public static final String MODEL = "model";
+  public static final String GIT = "git";
+  public static final List<String> DESTINATIONS = List.of(GATEWAY, MODEL, GIT);
   public static final String REVIEW = "review";
+  public static final List<String> JOB_KINDS = List.of(REVIEW, "session", "fix");
 
   public static final List<String> KINDS =
       ArtifactKind.getDescriptor().getValues().stream()
@@ -37,8 +40,8 @@ public record Subject(
         Artifacts.mediaType(item.getKind()),
         item.getDetectedList(),
         item.getOf(),
-        REVIEW,
-        GATEWAY);
+        kindOf(item.getOf()),
+        destinationOf(item));
   }
 
   public static Subject of(LedgerEntry entry) {
@@ -49,8 +52,16 @@ public record Subject(
         entry.getMediaType(),
         entry.getDetectedList(),
         entry.getOf(),
-        REVIEW,
+        kindOf(entry.getOf()),
         entry.getDestination());
+  }
+
+  private static String kindOf(JobFacts job) {
+    return job.getJobKind().isEmpty() ? REVIEW : job.getJobKind();
+  }
+
+  public static String destinationOf(Item item) {
+    return item.getDestination().isEmpty() ? GATEWAY : item.getDestination();
   }
 
   /** The media type that artifacts of a kind have. */

@@ -164,10 +164,19 @@ public final class Approvals {
     items.of(attempt.getJobId(), attempt.getNumber()).stream()
         .filter(item -> item.getDecision() == Decision.DECISION_HELD)
         .forEach(item ->
-            decisions.withhold(
+            decisions.record(
                 expired(item, "The gateway no longer wants this attempt."),
                 current().hash(),
                 true));
+  }
+
+  /** A patch that is still held when its job ends can no longer be pushed. */
+  void withdraw(String id) {
+    items
+        .find(id)
+        .filter(item -> item.getDecision() == Decision.DECISION_HELD)
+        .ifPresent(item ->
+            decisions.record(expired(item, "The job ended first."), current().hash(), true));
   }
 
   private static Item expired(Item item, String reason) {

@@ -24,6 +24,7 @@ import dev.postern.proto.PhaseTime;
 import dev.postern.proto.Source;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.File;
+import dev.postern.proto.api.JobKind;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
@@ -50,6 +51,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -81,6 +83,7 @@ public final class AttemptGate {
     this.gate = gate;
     this.state = state;
     attempt = state.getOffer().getAttempt();
+    JobKind kind = Sources.kind(state.getOffer().getSpec());
     GitSource git = state.getOffer().getSpec().getSource().getGit();
     facts =
         JobFacts.newBuilder()
@@ -90,6 +93,7 @@ public final class AttemptGate {
             .setRepository(repository(state.getOffer().getSpec().getSource()))
             .setRef(Ascii.truncate(git.getRef(), 255, ""))
             .setProfile(state.getProfile())
+            .setJobKind(kind == JobKind.JOB_KIND_UNSPECIFIED ? "" : Labels.of(kind))
             .build();
     masker =
         new Masker(
@@ -143,6 +147,15 @@ public final class AttemptGate {
     }
   }
 
+  public void pushed(String commit) {
+    if (COMMIT.matcher(commit).matches()) {
+      release(
+          Event.newBuilder().setPushed(commit),
+          ByteString.copyFromUtf8(commit),
+          entry(policy()).setKind("pushed").setName(commit));
+    }
+  }
+
   /** The slow half of deciding on an artifact, to be done outside any transaction. */
   public Staged stage(File file, Function<String, Content> agentFiles) throws IOException {
     Policy policy = policy();
@@ -156,24 +169,10 @@ public final class AttemptGate {
             .setKindValue(file.getKindValue())
             .setName(name)
             .setPolicy(policy.hash());
-    try (InputStream raw = agentFiles.apply(file.getName()).open();
-        OutputStream sealed = gate.vault.create(item.getId())) {
-      if (state.getConclusion().getSeenSecretsOverflowed()) {
-        throw new Uncleanable("the browser saw more credentials than can be masked");
-      }
-      if (Artifacts.isPixels(file.getKind())) {
-        readShownText(file, agentFiles, policy, scrubber);
-      }
-      // A secret cannot be covered before a moving page shows it.
-      if (file.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO
-          && (scrubber.detected().contains(Detector.KNOWN_SECRET)
-              || file.getShownText().isEmpty())) {
-        throw new Uncleanable(
-            "the page showed a secret, or more text than can be checked, while it was filmed");
-      }
+    try (OutputStream sealed = gate.vault.create(item.getId())) {
       var hashing = new HashingOutputStream(Hashing.sha256(), sealed);
       var counting = new CountingOutputStream(hashing);
-      new ArtifactScrubber(scrubber).scrub(file.getKind(), raw, counting);
+      clean(file, agentFiles, policy, scrubber, counting);
       item.setSha256(hashing.hash().toString()).setSize(counting.getCount());
     } catch (Uncleanable e) {
       item.setReason("It cannot be cleaned: " + e.reason() + ".");
@@ -183,6 +182,68 @@ public final class AttemptGate {
       }
     }
     return new Staged(item.addAllDetected(scrubber.detected()).build(), policy);
+  }
+
+  void clean(
+      File file,
+      Function<String, Content> agentFiles,
+      Policy policy,
+      Scrubber scrubber,
+      OutputStream out)
+      throws IOException, Uncleanable {
+    if (state.getConclusion().getSeenSecretsOverflowed()) {
+      throw new Uncleanable("the browser saw more credentials than can be masked");
+    }
+    if (Artifacts.isPixels(file.getKind())) {
+      readShownText(file, agentFiles, policy, scrubber);
+    }
+    // A secret cannot be covered before a moving page shows it.
+    if (file.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO
+        && (scrubber.detected().contains(Detector.KNOWN_SECRET) || file.getShownText().isEmpty())) {
+      throw new Uncleanable(
+          "the page showed a secret, or more text than can be checked, while it was filmed");
+    }
+    try (InputStream raw = agentFiles.apply(file.getName()).open()) {
+      new ArtifactScrubber(scrubber).scrub(file.getKind(), raw, out);
+    }
+  }
+
+  /**
+   * A masked patch would not apply, so detectors only report on it, and one that adds a known
+   * secret is denied.
+   */
+  public Staged stageForGit(ByteString patch) throws IOException {
+    Policy policy = policy();
+    Scrubber scrubber = scrubber(policy);
+    var _ = scrubber.text(patch.toStringUtf8());
+    Item.Builder item =
+        Item.newBuilder()
+            .setId(Ids.next())
+            .setOf(facts)
+            .setKind(ArtifactKind.ARTIFACT_KIND_PATCH)
+            .setName("to-push.patch")
+            .setDestination(Subject.GIT)
+            .setPolicy(policy.hash())
+            .addAllDetected(scrubber.detected());
+    if (addsASecret(patch)) {
+      return new Staged(item.setReason("It adds a known secret.").build(), policy);
+    }
+    try (OutputStream sealed = gate.vault.create(item.getId())) {
+      patch.writeTo(sealed);
+    }
+    return new Staged(
+        item.setSha256(Digests.of(patch.toByteArray())).setSize(patch.size()).build(), policy);
+  }
+
+  boolean addsASecret(ByteString patch) {
+    String added =
+        patch
+            .toStringUtf8()
+            .lines()
+            .filter(line -> line.startsWith("+"))
+            .map(line -> line.substring(1))
+            .collect(Collectors.joining("\n"));
+    return !masker.mask(added).equals(added);
   }
 
   /** Detectors cannot read pixels, so they read the text that the page showed. */
@@ -254,6 +315,7 @@ public final class AttemptGate {
                   .setEvent(Happening.HAPPENING_REFUSED)
                   .setReason(conclusion.getFailure().getMessage()));
     }
+    gate.approvals().withdraw(last.getPatchItem());
     Event.Builder event = Event.newBuilder();
     if (conclusion.getOutcome() == Outcome.OUTCOME_UNSPECIFIED) {
       event.setAbandoned(filter.failure(conclusion.getFailure()));
@@ -286,11 +348,15 @@ public final class AttemptGate {
             entry.setSha256(Digests.of(content.toByteArray())).setSize(content.size()));
   }
 
-  private LedgerEntry.Builder entry(Policy policy) {
+  Scrubber scrubber(Policy policy) {
+    return policy.scrubber(masker);
+  }
+
+  LedgerEntry.Builder entry(Policy policy) {
     return LedgerEntry.newBuilder().setOf(facts).setPolicy(policy.hash());
   }
 
-  private Policy policy() {
+  Policy policy() {
     return gate.policy.current().orElse(Policy.NONE);
   }
 }

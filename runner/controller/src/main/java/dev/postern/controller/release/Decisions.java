@@ -31,7 +31,10 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
             .setKindValue(item.getKindValue())
             .setDecision(item.getDecision());
     database.write(_ -> {
-      if (item.getDecision() == Decision.DECISION_RELEASED) {
+      if (item.getDestination().equals(Subject.GIT)) {
+        // The attempt waits for this decision itself, and the gateway has no part in it.
+        record(item, policy, hasBytes);
+      } else if (item.getDecision() == Decision.DECISION_RELEASED) {
         items.save(item, Items.Standing.UNSENT);
         outbox.release(
             attempt,
@@ -43,14 +46,14 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
                         .setSize(item.getSize())),
             entry(item, policy));
       } else {
-        withhold(item, policy, hasBytes);
+        record(item, policy, hasBytes);
         outbox.add(attempt, Event.newBuilder().setArtifact(outside));
       }
     });
   }
 
   /** Records it and tells the gateway nothing. */
-  void withhold(Item item, String policy, boolean hasBytes) {
+  void record(Item item, String policy, boolean hasBytes) {
     items.save(
         item,
         item.getDecision() == Decision.DECISION_HELD
@@ -64,8 +67,9 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
                   case DECISION_DENIED -> Happening.HAPPENING_DENIED;
                   case DECISION_REJECTED -> Happening.HAPPENING_REJECTED;
                   case DECISION_EXPIRED -> Happening.HAPPENING_EXPIRED;
-                  case DECISION_RELEASED, DECISION_UNSPECIFIED, UNRECOGNIZED ->
-                      throw new IllegalArgumentException("not withheld: " + item.getDecision());
+                  case DECISION_RELEASED -> Happening.HAPPENING_RELEASED;
+                  case DECISION_UNSPECIFIED, UNRECOGNIZED ->
+                      throw new IllegalArgumentException("not decided:  " + item.getDecision());
                 }));
   }
 
@@ -74,7 +78,7 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
         .setOf(item.getOf())
         .setPolicy(policy)
         .setRule(item.getRule())
-        .setDestination(Subject.GATEWAY)
+        .setDestination(Subject.destinationOf(item))
         .setArtifact(item.getId())
         .setKind(Labels.of(item.getKind()))
         .setName(item.getName())

@@ -47,6 +47,10 @@ final class FindingFilter {
     Optional<Builtin> builtin = Builtin.withId(finding.getId());
     if (builtin.isPresent()) {
       released.setId(builtin.get().id()).setText(builtin.get().text());
+    } else if (finding.getId().equals(SettingsRules.VALIDATION)) {
+      released
+          .setId(SettingsRules.VALIDATION)
+          .setText("The project's validate command passes with the change");
     } else if (index < supplied.size()) {
       released
           .setId(ProjectFile.idOf(supplied.get(index), index))

@@ -13,6 +13,7 @@ import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
+import dev.postern.support.job.Sources;
 import java.time.Instant;
 
 /**
@@ -40,6 +41,8 @@ final class FullReport {
                     ? Outcome.OUTCOME_ERROR
                     : conclusion.getOutcome())
             .setCommit(state.getCommit())
+            .setPushed(state.getPushed())
+            .setKind(Sources.kind(state.getOffer().getSpec()))
             .addAllPhases(state.getPhasesList())
             .setCreatedAt(state.getReceivedAt())
             .setFinishedAt(Times.toProto(now));

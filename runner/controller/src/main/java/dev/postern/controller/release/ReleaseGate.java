@@ -94,6 +94,10 @@ public final class ReleaseGate {
     return new AttemptGate(this, state);
   }
 
+  public LiveGate live(AttemptState state) {
+    return new LiveGate(this, state);
+  }
+
   /** The gateway has fenced the attempt, so nothing of it can ever be delivered. */
   public void discard(AttemptId attempt) {
     decisions

@@ -148,6 +148,7 @@ final class Session implements AutoCloseable {
         case OFFER -> attempts.offer(message.getOffer());
         case STORED -> outbox.stored(message.getStored());
         case CANCEL -> attempts.cancel(message.getCancel().getAttempt());
+        case ORDER -> attempts.order(message.getOrder());
         case FENCE -> attempts.fence(message.getFence().getAttempt());
         case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}
       }

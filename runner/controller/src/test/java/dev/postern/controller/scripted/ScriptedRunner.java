@@ -57,7 +57,8 @@ public final class ScriptedRunner {
                 scripted,
                 real.approvals(),
                 real.metricsListen(),
-                real.cache()),
+                real.cache(),
+                real.model()),
             Optional.of(EnrolmentToken.parse(System.getenv("POSTERN_ENROL_TOKEN"))),
             new Host(System.getenv(), Path.of(""), InstantSource.system(), _ -> {}))) {
       System.err.println(controller.awaitRefusal());

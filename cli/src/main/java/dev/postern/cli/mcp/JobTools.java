@@ -1,0 +1,251 @@
+package dev.postern.cli.mcp;
+
+import com.google.protobuf.Message;
+import dev.postern.cli.report.Output;
+import dev.postern.cli.report.Tail;
+import dev.postern.cli.review.Origin;
+import dev.postern.cli.review.Parcels;
+import dev.postern.cli.review.Venue;
+import dev.postern.gateway.jobs.Submissions;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Opening;
+import dev.postern.proto.Session;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.mcp.FixInput;
+import dev.postern.proto.mcp.JobInput;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Document;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Schemas;
+import dev.postern.support.job.Artifacts;
+import dev.postern.support.page.Words;
+import io.modelcontextprotocol.spec.McpSchema;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** The tools that start and follow jobs. What is still running when the client goes is ended. */
+final class JobTools implements Closeable {
+  /** Most clients give up on a call after a minute. */
+  private static final Duration PATIENCE = Duration.ofSeconds(45);
+
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final int MAX_TEXT_BYTES = 64 * 1024;
+  private static final int MAX_IMAGE_BYTES = 4 << 20;
+  private static final String SOURCE =
+      " source is a git URL, a directory, a .zip or snapshot:ID, and ref a branch, tag or commit. What settings leaves out comes from the project's postern.yaml, or is detected.";
+
+  private final Venue venue;
+  private final Map<String, String> secrets;
+  private final Set<String> started = ConcurrentHashMap.newKeySet();
+
+  JobTools(Venue venue, Map<String, String> secrets) {
+    this.venue = venue;
+    this.secrets = secrets;
+  }
+
+  List<McpTool> all() {
+    return List.of(
+        new McpTool(
+            "review",
+            "Starts an application and checks its requirements in a browser." + SOURCE,
+            Schemas.forTool(JobInput.getDescriptor(), Map.of()),
+            List.of("source"),
+            false,
+            arguments ->
+                start(read(arguments, JobInput.newBuilder()).build(), JobSpec.newBuilder())),
+        new McpTool(
+            "open_session",
+            "Starts an application and keeps it running, for the tools that take a session."
+                + SOURCE,
+            Schemas.forTool(JobInput.getDescriptor(), Map.of()),
+            List.of("source"),
+            false,
+            arguments ->
+                start(
+                    read(arguments, JobInput.newBuilder()).build(),
+                    JobSpec.newBuilder().setSession(Session.newBuilder().setEvenIfBroken(true)))),
+        new McpTool(
+            "fix",
+            "Pushes one commit to the branch ref, if the project's validate command passes with it. Give one of: session, whose edits are the change and whose source and ref are the default; patch; or instruction, for the runner's own model.",
+            Schemas.forTool(FixInput.getDescriptor(), Map.of()),
+            List.of(),
+            false,
+            arguments -> fix(read(arguments, FixInput.newBuilder()).build())),
+        byId(
+            "job",
+            "Waits for a job that is still running, and shows it.",
+            true,
+            "id",
+            id -> await(id)),
+        new McpTool(
+            "artifact",
+            "Shows a released screenshot, log or other text of a job.",
+            Map.of(
+                "type", "object", "properties", Map.of("id", Schemas.TEXT, "name", Schemas.TEXT)),
+            List.of("id", "name"),
+            true,
+            arguments ->
+                artifact(
+                    String.valueOf(arguments.get("id")), String.valueOf(arguments.get("name")))),
+        byId(
+            "cancel",
+            "Cancels a job.",
+            false,
+            "id",
+            id -> await(venue.client().cancel(id).getId())),
+        byId(
+            "close_session",
+            "Ends a session. Edits that no fix has pushed are lost.",
+            false,
+            "session",
+            id -> shown(venue.client().close(id))));
+  }
+
+  private interface OnJob {
+    McpSchema.CallToolResult call(String id) throws IOException, InterruptedException;
+  }
+
+  private static McpTool byId(
+      String name, String description, boolean readOnly, String key, OnJob handler) {
+    return new McpTool(
+        name,
+        description,
+        Map.of("type", "object", "properties", Map.of(key, Schemas.TEXT)),
+        List.of(key),
+        readOnly,
+        arguments -> handler.call(String.valueOf(arguments.get(key))));
+  }
+
+  private static <B extends Message.Builder> B read(Map<String, Object> arguments, B builder)
+      throws IOException {
+    return Document.json("the input", McpTool.json(arguments)).readInto(builder);
+  }
+
+  private McpSchema.CallToolResult fix(FixInput input) throws IOException, InterruptedException {
+    JobInput.Builder job = input.getJob().toBuilder();
+    if (input.getFix().hasSession()) {
+      Job session = venue.client().get(input.getFix().getSession());
+      job.setSource(
+              !job.getSource().isEmpty()
+                  ? job.getSource()
+                  : session.getSource().hasGit()
+                      ? session.getSource().getGit().getUrl()
+                      : session.getTitle())
+          .setRef(job.getRef().isEmpty() ? session.getSource().getGit().getRef() : job.getRef());
+    }
+    return start(job.build(), JobSpec.newBuilder().setFix(input.getFix()));
+  }
+
+  private McpSchema.CallToolResult start(JobInput input, JobSpec.Builder spec)
+      throws IOException, InterruptedException {
+    try (Parcels parcels = new Parcels()) {
+      SubmitJobRequest request =
+          venue.request(
+              spec.setSettings(input.getSettings()).putAllSecrets(secrets),
+              Origin.of(input.getSource()),
+              new Origin.Revision(
+                  input.getRef(), input.getCommit(), input.getBase(), input.getRepository()),
+              parcels);
+      Submissions.check(request)
+          .ifPresent(violation -> {
+            throw new InvalidInputException(
+                violation.describe().replaceFirst("^source\\.(git|snapshot)\\.", ""));
+          });
+      String id = venue.submit(request, parcels).getId();
+      started.add(id);
+      return await(id);
+    }
+  }
+
+  private McpSchema.CallToolResult await(String id) throws IOException, InterruptedException {
+    Job job = venue.client().get(id);
+    for (long start = System.nanoTime();
+        !job.hasFinishedAt()
+            && (job.getOpenedValue() == 0 || job.getCancelRequested())
+            && System.nanoTime() - start < PATIENCE.toNanos();
+        job = venue.client().get(id)) {
+      Thread.sleep(venue.isThisMachine() ? POLL : POLL.multipliedBy(5));
+    }
+    return shown(job);
+  }
+
+  private McpSchema.CallToolResult shown(Job job) throws IOException, InterruptedException {
+    String text =
+        job.hasFinishedAt()
+            ? Output.summary(venue.client(), job)
+                + Words.released(job).stream()
+                    .map(Artifact::getName)
+                    .collect(Collectors.joining(", ", "Artifacts to ask for: ", "\n"))
+                    .replace("Artifacts to ask for: \n", "")
+            : job.getOpened() == Opening.OPENING_READY
+                ? "The session is open."
+                : job.getOpened() == Opening.OPENING_BROKEN
+                    ? "The session is open, but the application did not start. See log, then edit and restart."
+                    : "It is "
+                        + Words.status(job)
+                        + (job.getWaitingValue() != 0
+                            ? ", waiting: " + Labels.of(job.getWaiting())
+                            : job.getPhaseValue() != 0
+                                ? ", in the " + Labels.of(job.getPhase()) + " phase"
+                                : "")
+                        + ". Call job to wait for it.";
+    if (job.hasFinishedAt()) {
+      started.remove(job.getId());
+    }
+    return McpSchema.CallToolResult.builder()
+        .addTextContent("id: " + job.getId() + "\n" + text)
+        .isError(job.hasFailure() && !job.getCancelRequested())
+        .build();
+  }
+
+  private McpSchema.CallToolResult artifact(String id, String name)
+      throws IOException, InterruptedException {
+    Artifact artifact =
+        Words.released(venue.client().get(id)).stream()
+            .filter(each -> each.getName().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () -> new InvalidInputException("the job has no released artifact " + name));
+    if (artifact.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT
+        && artifact.getSize() <= MAX_IMAGE_BYTES) {
+      ByteArrayOutputStream png = new ByteArrayOutputStream();
+      venue.client().download(id, artifact, png);
+      return McpTool.image(png.toByteArray());
+    }
+    if (!Artifacts.mediaType(artifact.getKind()).equals("text/plain")) {
+      throw new InvalidInputException(
+          name + " cannot be shown here; save it with: postern jobs artifacts " + id);
+    }
+    Tail tail = new Tail(MAX_TEXT_BYTES);
+    venue.client().download(id, artifact, tail);
+    return McpTool.text(
+        (artifact.getSize() > MAX_TEXT_BYTES ? "[postern] Earlier lines are left out.\n" : "")
+            + tail.text(),
+        false);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      for (String id : started) {
+        venue.client().cancel(id);
+      }
+      // A runner on this machine ends with this process, and must report first.
+      for (String id : venue.isThisMachine() ? List.copyOf(started) : List.<String>of()) {
+        var _ = await(id);
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.postern.cli.mcp;
+
+import dev.postern.cli.review.Venue;
+import dev.postern.proto.Decision;
+import dev.postern.proto.Reply;
+import dev.postern.proto.Verdict;
+import dev.postern.support.Ids;
+import dev.postern.support.job.Tool;
+import dev.postern.support.page.Words;
+import io.modelcontextprotocol.spec.McpSchema;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A tool for each of a session's actions. */
+record StepTools(Venue venue) {
+  private static final Set<Tool> LOOKING =
+      EnumSet.of(
+          Tool.SNAPSHOT,
+          Tool.CONSOLE,
+          Tool.NETWORK,
+          Tool.LOG,
+          Tool.LIST,
+          Tool.SEARCH,
+          Tool.READ,
+          Tool.DIFF);
+
+  List<McpTool> all() {
+    return Stream.of(Tool.values())
+        .map(tool ->
+            new McpTool(
+                tool.key(),
+                tool.description(),
+                tool.schema(
+                    Map.of(
+                        "session",
+                        Map.of("type", "string", "description", "The id from open_session."))),
+                List.of("session"),
+                LOOKING.contains(tool),
+                arguments -> take(tool, arguments)))
+        .toList();
+  }
+
+  private McpSchema.CallToolResult take(Tool tool, Map<String, Object> arguments)
+      throws IOException, InterruptedException {
+    String session = String.valueOf(arguments.remove("session"));
+    Reply reply = venue.client().step(session, Ids.next(), tool.action(McpTool.json(arguments)));
+    return !reply.getImage().isEmpty()
+        ? McpTool.image(reply.getImage().toByteArray())
+        : McpTool.text(
+            reply.getDecision() != Decision.DECISION_RELEASED
+                ? Words.withheld(reply)
+                : reply.getText().isEmpty() ? "(empty)" : reply.getText(),
+            reply.getVerdict() != Verdict.VERDICT_MET);
+  }
+}

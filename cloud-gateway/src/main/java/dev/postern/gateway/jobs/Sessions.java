@@ -1,0 +1,120 @@
+package dev.postern.gateway.jobs;
+
+import dev.postern.gateway.access.Caller;
+import dev.postern.gateway.changes.Changes;
+import dev.postern.proto.Action;
+import dev.postern.proto.Reply;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobKind;
+import dev.postern.proto.api.ListStepsResponse;
+import dev.postern.proto.api.TakeStepRequest;
+import dev.postern.support.Ids;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.Signal;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.ActionRules;
+import dev.postern.support.job.Failures;
+import dev.postern.support.page.Words;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+
+/** What callers may do in a session. */
+public record Sessions(JobStore store, Changes changes) {
+  private static final int MAX_STEPS = 10_000;
+  private static final int MAX_PENDING = 20;
+
+  /** Shorter than the minute that proxies allow. */
+  private static final Duration PATIENCE = Duration.ofSeconds(45);
+
+  public Reply take(Caller caller, TakeStepRequest request) throws InterruptedException {
+    String job = request.getJobId();
+    String id = request.getId().isEmpty() ? Ids.next() : request.getId();
+    if (!ActionRules.isStepId(id)) {
+      throw new InvalidInputException(
+          "id may have up to 64 letters, digits, dots, dashes and underscores");
+    }
+    ActionRules.check(request.getAction())
+        .ifPresent(violation -> {
+          throw new InvalidInputException(violation.describe());
+        });
+    Signal changed = changes.ofJob(job);
+    long seen = changed.count();
+    Reply reply =
+        store.transaction(
+            () -> place(Jobs.owned(caller, store.lock(job)), id, request.getAction()));
+    for (long start = System.nanoTime();
+        reply.getPending() && System.nanoTime() - start < PATIENCE.toNanos(); ) {
+      changed.await(seen, Collections.min(List.of(changes.patience(), PATIENCE.dividedBy(9))));
+      seen = changed.count();
+      // The job first: a reply is stored before its job ends.
+      Job now = Jobs.owned(caller, store.find(job)).job();
+      reply = shown(now, store.steps().find(job, id).orElseThrow(() -> ended(now)).reply());
+    }
+    return reply;
+  }
+
+  private Reply place(StoredJob stored, String id, Action action) {
+    Job job = stored.job();
+    StepStore steps = store.steps();
+    Optional<StepStore.Stored> earlier = steps.find(job.getId(), id);
+    if (earlier.isPresent()) {
+      if (!earlier.get().action().orElse(action).equals(action)) {
+        throw Status.ALREADY_EXISTS
+            .withDescription("this id was used for another step")
+            .asRuntimeException();
+      }
+      return shown(job, earlier.get().reply());
+    }
+    if (job.getKind() != JobKind.JOB_KIND_SESSION) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription("the job is a " + Words.kind(job) + ", not a session")
+          .asRuntimeException();
+    }
+    if (job.hasFinishedAt()) {
+      throw ended(job);
+    }
+    int number = steps.count(job.getId()) + 1;
+    if (number > MAX_STEPS + (action.hasClose() ? 1 : 0)) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription("a session may have " + MAX_STEPS + " steps")
+          .asRuntimeException();
+    }
+    if (steps.countPending(job.getId()) >= MAX_PENDING) {
+      throw Status.RESOURCE_EXHAUSTED
+          .withDescription("the session has " + MAX_PENDING + " steps waiting, which is the limit")
+          .asRuntimeException();
+    }
+    steps.insert(job.getId(), id, number, action);
+    changes.tenantChanged(stored.caller().tenant());
+    return Reply.newBuilder().setId(id).setNumber(number).setPending(true).build();
+  }
+
+  private static Reply shown(Job job, Reply reply) {
+    if (reply.getPending() && job.hasFinishedAt()) {
+      throw ended(job);
+    }
+    return reply.hasFailure()
+        ? reply.toBuilder().setFailure(Failures.explain(reply.getFailure())).build()
+        : reply;
+  }
+
+  private static StatusRuntimeException ended(Job job) {
+    return Status.FAILED_PRECONDITION
+        .withDescription(
+            "the session has ended: "
+                + (job.hasFailure()
+                    ? Labels.of(job.getFailure().getFailureClass())
+                    : Labels.of(job.getOutcome())))
+        .asRuntimeException();
+  }
+
+  public ListStepsResponse list(Caller caller, String job) {
+    return ListStepsResponse.newBuilder()
+        .addAllReplies(store.steps().summaries(Jobs.owned(caller, store.find(job)).job().getId()))
+        .build();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.postern.gateway;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.proto.admin.Tenant;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.ListJobsRequest;
+import dev.postern.support.storage.SecretBox;
+import java.nio.file.Path;
+import java.util.Map;
+import org.flywaydb.core.Flyway;
+import org.jdbi.v3.core.Jdbi;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the first release stored opens in this one. */
+class MigrationTest {
+  @Test
+  void aDatabaseOfTheFirstFormatKeepsItsJobsAndTakesNewOnes(@TempDir Path directory)
+      throws Exception {
+    String url = "jdbc:sqlite:" + directory.resolve("gateway.db");
+    Flyway.configure()
+        .dataSource(url, "", "")
+        .locations("classpath:dev/postern/gateway/migrations")
+        .target("1")
+        .placeholders(Map.of("bytes", "BLOB", "serial", "INTEGER PRIMARY KEY AUTOINCREMENT"))
+        .load()
+        .migrate();
+    Job queued =
+        Job.newBuilder()
+            .setId("old")
+            .setPool("default")
+            .setState(JobState.JOB_STATE_QUEUED)
+            .build();
+    Jdbi.create(url)
+        .useHandle(handle -> {
+          handle.execute(
+              "INSERT INTO tenants (name, settings) VALUES ('acme', ?)",
+              (Object)
+                  Tenant.newBuilder()
+                      .setName("acme")
+                      .setMaxQueued(10)
+                      .setRequestsPerSecond(100)
+                      .build()
+                      .toByteArray());
+          handle.execute(
+              "INSERT INTO jobs (id, tenant, pool, caller, repository, ref, needs, turn, state, deadline, snapshot) VALUES ('old', 'acme', 'default', '', '', '', '', 0, 'queued', ?, ?)",
+              Long.MAX_VALUE,
+              queued.toByteArray());
+          handle.execute(
+              "INSERT INTO job_specs VALUES ('old', ?)",
+              (Object)
+                  SecretBox.withKeyFile(directory.resolve("secrets.key"))
+                      .seal(TestGateway.request().getSpec().toByteArray(), "old"));
+        });
+    try (TestGateway gateway = new TestGateway(directory, "")) {
+      var api = gateway.api(gateway.token("acme"));
+      assertThat(
+              new FakeRunner(gateway, gateway.newRunner("acme"))
+                  .next()
+                  .getOffer()
+                  .getSpec()
+                  .getSecretsMap())
+          .isEqualTo(TestGateway.request().getSpec().getSecretsMap());
+      String added = api.submitJob(TestGateway.request()).getJob().getId();
+      assertThat(api.listJobs(ListJobsRequest.getDefaultInstance()).getJobsList())
+          .extracting(Job::getId)
+          .containsExactly(added, "old");
+    }
+  }
+}

@@ -1,0 +1,216 @@
+package dev.postern.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.postern.e2e.support.FakeModel;
+import dev.postern.e2e.support.FakeModel.Fault;
+import dev.postern.e2e.support.FakeModel.Use;
+import dev.postern.e2e.support.FakeModel.Words;
+import dev.postern.e2e.support.Postern;
+import dev.postern.e2e.support.Repo;
+import dev.postern.e2e.support.Shell;
+import dev.postern.e2e.support.Till;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+/** The model's loop, with a real browser and a fake model. */
+class ModelTest {
+  private static final String SECRET = "secret-of-the-till";
+
+  @TempDir Path directory;
+
+  private Postern postern() {
+    return FakeModel.withKeys(Postern.in(directory));
+  }
+
+  private Shell.Result review(List<String> requirements, Object... options) throws Exception {
+    Repo app =
+        Till.at(
+            directory.resolve("app"),
+            requirements.stream()
+                .map(id -> "- { id: " + id + ", text: The till is " + id + " }\n")
+                .collect(
+                    Collectors.joining("", "checks: { accessibility: off }\nrequirements:\n", "")));
+    return postern()
+        .run(
+            "review",
+            app.path(),
+            "--json",
+            "--out",
+            "out",
+            "--env-file",
+            Files.writeString(directory.resolve(".env"), "API_KEY=" + SECRET),
+            options);
+  }
+
+  private static Map<String, String> told(JsonNode result) {
+    return result
+        .get("findings")
+        .valueStream()
+        .collect(
+            Collectors.toMap(
+                each -> each.get("id").asString(),
+                each -> each.get("verdict").asString() + ": " + each.path("detail").asString("")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"anthropic", "bedrock", "openai"})
+  void aVerdictCountsOnlyIfAStepBearsItOut(String api) throws Exception {
+    try (FakeModel model = new FakeModel(api)) {
+      Use snapshot = new Use("snapshot", "{}");
+      Use click = new Use("browser", "{'click': {'ref': 'REF'}}");
+      Use wrong = new Use("browser", "{'expect': {'text': 'Total: 12'}}");
+      model.script(
+          "adding",
+          new Fault(429, "rate_limit_error", "1"),
+          new Fault(api.equals("anthropic") ? 529 : 503, "overloaded_error", ""),
+          snapshot,
+          new Words("Let me see."),
+          new Use("read", "{'path': 'total.js'}"),
+          click,
+          new Use("console", "{}"),
+          new Use("browser", "{'screenshot': {}}"),
+          new Use("browser", "{'expect': {'text': 'Total:'}}"),
+          FakeModel.finish("met"));
+      model.script("right", snapshot, click, wrong, FakeModel.finish("unmet"));
+      model.script("boasting", wrong, FakeModel.finish("met"));
+      model.script("endless", new Use("network", "{}"));
+      model.script("locked", new Fault(401, "authentication_error", ""), FakeModel.finish("met"));
+      model.script("broke", new Fault(429, "insufficient_quota", ""), FakeModel.finish("met"));
+      Shell.Result result =
+          review(
+              List.of("adding", "right", "boasting", "endless", "locked", "broke"),
+              "--model",
+              model.settings(directory, "budget.steps = 8"));
+
+      assertThat(model.violations).isEmpty();
+      Map<String, String> told = told(result.json());
+      assertThat(told.get("adding")).startsWith("met: The model took 2 steps");
+      assertThat(told.get("right")).startsWith("unmet: Expected");
+      assertThat(told.get("boasting")).startsWith("unverified: The model called it met, but");
+      assertThat(told.get("endless"))
+          .isEqualTo("unverified: The model's budget.steps ran out before it finished.");
+      assertThat(told.get("locked"))
+          .isEqualTo("unverified: The model's API answered 401 (authentication_error).");
+      assertThat(told.get("broke"))
+          .isEqualTo("unverified: The model's API answered 429 (insufficient_quota).");
+      assertThat(String.join("", model.requests))
+          .contains("Oolong", "there is no such tool", "added visit=***", "iVBOR")
+          .doesNotContain(SECRET, "cookie-of-the-till", "count + price", FakeModel.KEY);
+      assertThat(result.toString()).doesNotContain(FakeModel.KEY);
+    }
+    assertThat(directory.resolve("out/artifacts/adding.yaml"))
+        .content()
+        .contains("- click: { role: \"button\", name: \"Add two\" }");
+    if (api.equals("anthropic")) {
+      Files.writeString(
+          directory.resolve("both.yaml"),
+          Files.readString(directory.resolve("out/artifacts/adding.yaml"))
+              + Files.readString(directory.resolve("out/artifacts/right.yaml"))
+                  .replace("requirements:\n", ""));
+      assertThat(
+              Postern.verdicts(
+                  postern().run("review", "app", "--requirements", "both.yaml", "--json").json()))
+          .containsEntry("adding", "met")
+          .containsEntry("right", "unmet");
+    }
+  }
+
+  @Test
+  void thePolicyDecidesWhatTheModelSeesAndTokensAreCountedForTheJob() throws Exception {
+    Files.writeString(
+        directory.resolve("policy.conf"),
+        "findings = redacted, rules = [{ name = no-pages, when = \"destination == 'model' && artifact.kind == 'accessibility'\", action = hold }, { name = rest, when = \"true\", action = allow }]");
+    try (FakeModel model = new FakeModel("anthropic")) {
+      model.script("till", new Use("snapshot", "{}"));
+      assertThat(
+              told(review(
+                          List.of("first", "second"),
+                          "--policy",
+                          "policy.conf",
+                          "--model",
+                          model.settings(directory, "budget.tokens = 2000"))
+                      .json())
+                  .get("second"))
+          .contains("budget.tokens ran out");
+      assertThat(model.requests)
+          .hasSize(2)
+          .last()
+          .asString()
+          .contains("withholds this accessibility")
+          .doesNotContain("Oolong");
+
+      assertThat(
+              Postern.verdicts(
+                  postern()
+                      .run("review", "app", "--policy", "strict", "--model", "model.conf", "--json")
+                      .json()))
+          .containsEntry("requirement-1", "unverified");
+      assertThat(model.requests).hasSize(2);
+    }
+  }
+
+  @Test
+  void anInstructedFixIsPushedOnceItValidates() throws Exception {
+    Repo app = Till.at(directory.resolve("app"), "validate: date >by-product; node test.js");
+    try (FakeModel model = new FakeModel("openai")) {
+      Use validate = new Use("validate", "{}");
+      model.script(
+          "Multiply",
+          new Use("search", "{'pattern': 'const total'}"),
+          validate,
+          new Use("run", "{'command': 'id'}"),
+          new Use("edit", "{'path': 'total.js', 'old': '+', 'new': '*'}"),
+          validate,
+          FakeModel.finish("met"));
+      Shell.Result result =
+          postern()
+              .run(
+                  "fix",
+                  app.url(),
+                  "--ref",
+                  "cart",
+                  "--instruction",
+                  "Multiply the price",
+                  "--model",
+                  model.settings(directory, ""));
+      assertThat(model.violations).isEmpty();
+      assertThat(result.exitCode()).as(result.toString()).isZero();
+      assertThat(model.requests.getLast())
+          .contains("total.js:1:const total", "the total is wrong", "there is no such tool");
+    }
+    assertThat(app.git("log", "--format=%s", "--name-only", "main..cart"))
+        .isEqualTo("Multiply the price\n\ntotal.js");
+  }
+
+  /** With -Dmodel=FILE, as for --model. It costs what the model charges. */
+  @Test
+  void aRealModelTellsARequirementThatIsMetFromOneThatIsNot() throws Exception {
+    assumeTrue(System.getProperty("model") != null, "no real model is given; add -Dmodel=FILE");
+    Repo app =
+        Till.at(
+            directory.resolve("app"),
+            "requirements:\n- { id: shown, text: Adding two teas shows a total }\n- { id: right, text: Adding two teas shows a total of 12 }");
+    assertThat(
+            Postern.verdicts(
+                Postern.in(directory)
+                    .run(
+                        "review",
+                        app.path(),
+                        "--model",
+                        Path.of(System.getProperty("model")).toAbsolutePath(),
+                        "--json")
+                    .json()))
+        .containsEntry("shown", "met")
+        .containsEntry("right", "unmet");
+  }
+}

@@ -1,0 +1,167 @@
+package dev.postern.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.postern.agent.app.Application;
+import dev.postern.agent.app.Shim;
+import dev.postern.agent.browser.Browsing;
+import dev.postern.agent.browser.Chromium;
+import dev.postern.agent.browser.Inspection;
+import dev.postern.agent.desk.Answers;
+import dev.postern.agent.desk.Desks;
+import dev.postern.agent.desk.Workshop;
+import dev.postern.agent.journal.Journal;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.Action;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Opening;
+import dev.postern.proto.Settings;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.ActResponse;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Desk;
+import dev.postern.support.job.ActionRules;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.storage.Digests;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** A session, from the start of its application until it is closed. */
+final class Sitting {
+  /** Makes a browser visit for the application on a port. */
+  interface Visits {
+    Inspection on(int port, Map<String, Path> files) throws IOException;
+  }
+
+  /** What the job has by the time its setup has run. */
+  record Parts(
+      Assignment assignment,
+      Settings settings,
+      Journal journal,
+      Shim shim,
+      Application application,
+      Workshop workshop,
+      Chromium chromium,
+      PhaseLog startLog,
+      Path scratch) {}
+
+  private final Parts parts;
+  private final Visits visits;
+  private final Map<String, Path> files;
+  private Optional<Integer> port;
+  private Optional<Browsing> browsing = Optional.empty();
+
+  /** {@code port} is empty if the application did not start. */
+  Sitting(Parts parts, Optional<Integer> port, Map<String, Path> files, Visits visits) {
+    this.parts = parts;
+    this.port = port;
+    this.files = new ConcurrentHashMap<>(files);
+    this.visits = visits;
+  }
+
+  void run(Desks desks) throws JobFailure, IOException, InterruptedException {
+    port.ifPresent(parts.journal()::serving);
+    var _ =
+        desks.serve(
+            Desk.newBuilder()
+                .setSession(port.isPresent() ? Opening.OPENING_READY : Opening.OPENING_BROKEN),
+            this::take);
+    leaveBrowser();
+  }
+
+  private ActResponse take(Action action) throws JobFailure, IOException, InterruptedException {
+    // The kind alone, since a value could be a password.
+    parts.journal().note("Step: " + ActionRules.name(action));
+    if (action.hasLog()) {
+      return log(Verdict.VERDICT_MET, "");
+    }
+    if (action.hasRestart()) {
+      return restart();
+    }
+    Optional<ActResponse> worked = parts.workshop().take(action, parts.settings().getValidate());
+    return worked.isPresent() ? worked.get() : browse(action);
+  }
+
+  private ActResponse log(Verdict verdict, String last) throws IOException {
+    parts.shim().drain();
+    return Answers.of(
+        verdict,
+        ArtifactKind.ARTIFACT_KIND_LOG,
+        (parts.startLog().isLongerThanItsTail()
+                ? Answers.end(parts.startLog().tail())
+                : parts.startLog().tail())
+            + last);
+  }
+
+  private ActResponse restart() throws JobFailure, IOException, InterruptedException {
+    parts.application().reset(List.of());
+    Optional<Integer> before = port;
+    try {
+      port = Optional.of(parts.application().start(parts.startLog()));
+    } catch (JobFailure e) {
+      if (!parts.application().canRun()) {
+        throw e;
+      }
+      port = Optional.empty();
+      return log(Verdict.VERDICT_UNMET, "[postern] " + e.getMessage() + "\n");
+    }
+    if (!port.equals(before)) {
+      leaveBrowser();
+    }
+    return Answers.met(ArtifactKind.ARTIFACT_KIND_LOG, "The application has started again.");
+  }
+
+  private ActResponse browse(Action action) throws JobFailure, IOException, InterruptedException {
+    if (port.isEmpty()) {
+      return Answers.of(
+          Verdict.VERDICT_UNVERIFIED,
+          ArtifactKind.ARTIFACT_KIND_STEP,
+          "The application is not running. See log for why, mend it, and restart.");
+    }
+    for (String name :
+        parts.assignment().getAllowFiles()
+            ? ProjectFile.filesOf(action.getStep())
+            : List.<String>of()) {
+      Optional<ByteString> bytes = parts.workshop().bytes(name);
+      if (bytes.isPresent()) {
+        files.put(
+            name,
+            Files.write(
+                Files.createDirectories(parts.scratch()).resolve(Digests.of(name)),
+                bytes.get().toByteArray()));
+      }
+    }
+    Inspection inspection = browsing.isEmpty() ? visits.on(port.get(), files) : null;
+    AtomicReference<ActResponse> answer = new AtomicReference<>();
+    parts
+        .chromium()
+        .use(browser -> {
+          if (!browser.isConnected()) {
+            throw new JobFailure(
+                FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
+                "The browser ended during the session.");
+          }
+          if (inspection != null) {
+            browsing = Optional.of(inspection.browse(browser, parts.chromium()));
+          }
+          answer.set(browsing.orElseThrow().take(action));
+        });
+    return requireNonNull(answer.get());
+  }
+
+  private void leaveBrowser() throws JobFailure, IOException, InterruptedException {
+    if (browsing.isPresent()) {
+      parts.chromium().use(_ -> browsing.orElseThrow().close("session"));
+    }
+    browsing = Optional.empty();
+  }
+}

@@ -1,0 +1,197 @@
+package dev.postern.agent.checkout;
+
+import com.google.common.base.Ascii;
+import com.google.protobuf.ByteString;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.agent.Repair;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.Sources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The branch of a fix. All of this is the agent's own git, where none of the branch's code has run.
+ */
+public final class Branch {
+  private static final String TRAILER = "Postern-Job: ";
+
+  /** How far back an earlier attempt's commit is looked for. */
+  private static final int DEPTH = 200;
+
+  private final Git git;
+  private final Fetcher fetcher;
+  private final Path scratch;
+  private final GitSource source;
+  private final Repair repair;
+  private final String name;
+
+  Branch(Git git, Fetcher fetcher, Path scratch, GitSource source, Repair repair) {
+    this.git = git;
+    this.fetcher = fetcher;
+    this.scratch = scratch;
+    this.source = source;
+    this.repair = repair;
+    name = Sources.branch(source);
+  }
+
+  /** Throws unless it is a branch, at the commit that the job names if it names one. */
+  Repository head() throws JobFailure, IOException, InterruptedException {
+    Repository head = fetcher.fetch(source.getUrl(), "refs/heads/" + name);
+    if (!source.getCommit().isEmpty()
+        && !Ascii.equalsIgnoreCase(source.getCommit(), head.commit())) {
+      throw moved();
+    }
+    return head;
+  }
+
+  private JobFailure moved() {
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_HEAD_MOVED,
+        "The branch "
+            + name
+            + " is no longer at "
+            + source.getCommit()
+            + ", which the fix was made for.");
+  }
+
+  /** The commit that an earlier attempt at this job pushed. */
+  public Optional<String> pushedEarlier() throws JobFailure, IOException, InterruptedException {
+    Path history = fetcher.history(source.getUrl(), List.of("refs/heads/" + name), DEPTH);
+    return git.require(
+            history,
+            scratch,
+            "log",
+            "--all",
+            "--format=%H",
+            "--fixed-strings",
+            "--grep=" + TRAILER + repair.getJob())
+        .text()
+        .lines()
+        .findFirst();
+  }
+
+  /** Changes the files that were checked out, and returns the patch as git writes it. */
+  public ByteString apply(Repository head, Path files)
+      throws JobFailure, IOException, InterruptedException {
+    apply(head, files, "--index");
+    return git.require(
+            head.metadata(), files, "diff-index", "--cached", "--patch", "--binary", head.commit())
+        .bytes();
+  }
+
+  private void apply(Repository head, Path files, String where)
+      throws JobFailure, IOException, InterruptedException {
+    Path patch = Files.write(scratch.resolve("patch"), repair.getPatch().toByteArray());
+    Git.Answer applied =
+        git.run(head.metadata(), files, "apply", where, "--whitespace=nowarn", patch.toString());
+    if (!applied.succeeded()) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_INVALID_PATCH,
+          "The patch does not apply to " + head.commit() + ": " + applied.reason());
+    }
+    if (changed(head, List.of()).isEmpty()) {
+      throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_PATCH, "The patch changes nothing.");
+    }
+    // Both ways that git reads a pattern, so that * crosses directories and **/ matches none too.
+    List<String> guarded =
+        repair.getProtectedPathsCount() == 0
+            ? List.of()
+            : changed(
+                head,
+                repair.getProtectedPathsList().stream()
+                    .flatMap(path -> Stream.of(":(top,icase)" + path, ":(top,icase,glob)" + path))
+                    .toList());
+    if (!guarded.isEmpty()) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_FIX_REFUSED,
+          "The fix changes "
+              + guarded.getFirst()
+              + ", which the profile's fixes.protectedPaths protects.");
+    }
+  }
+
+  private List<String> changed(Repository head, List<String> paths)
+      throws JobFailure, IOException, InterruptedException {
+    return git.require(
+            head.metadata(),
+            scratch,
+            Stream.concat(
+                    Stream.of(
+                        "diff-index",
+                        "--cached",
+                        "--name-only",
+                        "--no-renames",
+                        "-z",
+                        head.commit(),
+                        "--"),
+                    paths.stream())
+                .toArray(String[]::new))
+        .records();
+  }
+
+  /** Returns the new commit. No file of the branch is written. */
+  public String push() throws JobFailure, IOException, InterruptedException {
+    Repository head = head();
+    Path metadata = head.metadata();
+    git.require(metadata, scratch, "read-tree", head.commit());
+    apply(head, scratch, "--cached");
+    String commit =
+        git.require(
+                metadata,
+                scratch,
+                "-c",
+                "user.name=" + repair.getAuthorName(),
+                "-c",
+                "user.email=" + repair.getAuthorEmail(),
+                "commit-tree",
+                "-p",
+                head.commit(),
+                "-m",
+                repair.getMessage(),
+                "-m",
+                TRAILER + repair.getJob(),
+                git.require(metadata, scratch, "write-tree").text())
+            .text();
+    // The lease is the one way to have the server check the old head. The commit is that head's
+    // child, so nothing is ever overwritten.
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "push",
+                "--porcelain",
+                "--no-verify",
+                "--force-with-lease=refs/heads/" + name + ":" + head.commit()));
+    if (RepositoryUrl.parse(source.getUrl()).isLocal()) {
+      // The branch may be checked out there. Git still refuses if that would lose a change.
+      arguments.add("--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack");
+    }
+    arguments.addAll(List.of("--", source.getUrl(), commit + ":refs/heads/" + name));
+    Git.Answer pushed = git.run(metadata, scratch, arguments.toArray(String[]::new));
+    if (pushed.succeeded()) {
+      return commit;
+    }
+    // The answer may have been lost, or someone else may have been first.
+    Optional<String> earlier = pushedEarlier();
+    if (earlier.isEmpty()) {
+      var _ = head();
+    }
+    return earlier.orElseThrow(() ->
+        new JobFailure(
+            FailureClass.FAILURE_CLASS_PUSH_REJECTED,
+            "The git server refused the push: "
+                + pushed
+                    .text()
+                    .lines()
+                    .filter(line -> line.startsWith("!"))
+                    .map(line -> line.replaceFirst(".*\t", ""))
+                    .findFirst()
+                    .orElse(pushed.reason())));
+  }
+}

@@ -1,0 +1,76 @@
+package dev.postern.controller.admission;
+
+import com.google.common.base.Ascii;
+import com.google.protobuf.ByteString;
+import dev.postern.proto.Fix;
+import dev.postern.proto.agent.Repair;
+import dev.postern.support.config.Section;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A profile's "fixes" section. */
+public record Fixes(
+    List<String> protectedPaths,
+    List<String> protectedBranches,
+    String authorName,
+    String authorEmail) {
+  private static final Pattern AUTHOR =
+      Pattern.compile("([^<>\\p{Cntrl}]*[^<>\\s]) *<([^<>\\s]+)>");
+  private static final int LONGEST_SUBJECT = 72;
+
+  static Fixes from(Section section) {
+    section.only("protectedPaths", "protectedBranches", "author");
+    Matcher author =
+        AUTHOR.matcher(
+            section.optionalText("author").orElse("Postern <postern@example.invalid>").strip());
+    if (!author.matches()) {
+      throw section.problem("author", "must be written as NAME <ADDRESS>");
+    }
+    return new Fixes(
+        section.texts("protectedPaths").stream()
+            .map(path -> path.strip().replaceFirst("^\\.?/+", ""))
+            .toList(),
+        section.texts("protectedBranches").stream()
+            .map(branch -> branch.strip().replaceFirst("^refs/heads/", ""))
+            .toList(),
+        author.group(1),
+        author.group(2));
+  }
+
+  /** In any letter case, which some git servers do not tell apart. */
+  boolean protects(String branch) {
+    return protectedBranches.stream()
+        .anyMatch(pattern ->
+            branch.matches("(?iu)" + Pattern.quote(pattern).replaceAll("\\*+", "\\\\E.*\\\\Q")));
+  }
+
+  /** A session's edits are added later. */
+  public Repair repair(Fix fix, String job) {
+    String subject =
+        fix.hasInstruction()
+            ? Ascii.truncate(
+                fix.getInstruction().strip().lines().findFirst().orElseThrow().replace("\0", ""),
+                LONGEST_SUBJECT,
+                "…")
+            : "Apply a validated fix";
+    return Repair.newBuilder()
+        .setJob(job)
+        .setPatch(ByteString.copyFromUtf8(asGitWroteIt(fix.getPatch())))
+        .setInstruction(fix.getInstruction())
+        .addAllProtectedPaths(protectedPaths)
+        .setMessage(fix.getMessage().isBlank() ? subject : fix.getMessage().strip())
+        .setAuthorName(authorName)
+        .setAuthorEmail(authorEmail)
+        .build();
+  }
+
+  /** Git never ends a header with CR, so one that has it was saved with other line endings. */
+  private static String asGitWroteIt(String patch) {
+    String text =
+        Pattern.compile("(?md)^(diff |\\+\\+\\+ )[^\n]*\r$").matcher(patch).find()
+            ? patch.replace("\r\n", "\n")
+            : patch;
+    return text.isEmpty() || text.endsWith("\n") ? text : text + "\n";
+  }
+}

@@ -1,0 +1,111 @@
+package dev.postern.controller.jobs;
+
+import com.google.protobuf.ByteString;
+import dev.postern.controller.admission.Profile;
+import dev.postern.controller.model.Role;
+import dev.postern.controller.model.ToolLoop;
+import dev.postern.controller.release.Cleared;
+import dev.postern.controller.release.LiveGate;
+import dev.postern.proto.Action;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Nothing;
+import dev.postern.proto.agent.ActRequest;
+import dev.postern.proto.agent.ActResponse;
+import dev.postern.proto.agent.Claim;
+import dev.postern.proto.agent.Desk;
+import dev.postern.support.Ids;
+import dev.postern.support.job.ActionRules;
+import dev.postern.support.job.Artifacts;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+
+/** Seats the model at an agent's desk. All that goes to it passes the gate. */
+final class ModelDesk implements ToolLoop.Hands {
+  /** A whole answer could fill a model's context by itself. */
+  private static final int MAX_TEXT = 60_000;
+
+  private final Services services;
+  private final Progress progress;
+  private final Profile profile;
+  private final AgentLink link;
+  private final Desk desk;
+  private final LiveGate gate;
+
+  ModelDesk(Services services, Progress progress, Profile profile, AgentLink link, Desk desk) {
+    this.services = services;
+    this.progress = progress;
+    this.profile = profile;
+    this.link = link;
+    this.desk = desk;
+    gate = services.gate().live(progress.state());
+  }
+
+  void serve() throws JobFailure, IOException, InterruptedException {
+    try {
+      if (desk.hasRequirement()) {
+        // A controller before this one may have begun, and its conversation is lost.
+        var _ =
+            link.act(
+                request().setAction(Action.newBuilder().setReset(Nothing.getDefaultInstance())));
+      }
+      var _ = link.act(request().setClaim(claim()));
+    } catch (AgentLink.DeskClosed _) {
+      // The agent's next event says why.
+    }
+  }
+
+  private Claim claim() throws JobFailure, IOException, InterruptedException {
+    if (services.model().isEmpty()) {
+      return ToolLoop.unverified("This runner no longer has a model.");
+    }
+    Cleared prompt =
+        gate.forModel(
+            "prompt",
+            ActResponse.newBuilder()
+                .setKind(ArtifactKind.ARTIFACT_KIND_PROMPT)
+                .setContent(ByteString.copyFromUtf8(desk.getRequirement() + desk.getInstruction()))
+                .build());
+    try {
+      return ToolLoop.run(
+          services.model().get(),
+          services.host(),
+          desk.hasRequirement() ? Role.REVIEWER : Role.FIXER,
+          prompt,
+          this);
+    } catch (JobFailure e) {
+      return ToolLoop.unverified(e.getMessage());
+    }
+  }
+
+  @Override
+  public Cleared take(Action action) throws JobFailure, IOException, InterruptedException {
+    progress.requireRoom(profile, 1, 0);
+    progress.charge(profile, 1, 0, _ -> {});
+    ActResponse answer = link.act(request().setAction(action));
+    if (!Artifacts.isPixels(answer.getKind()) && answer.getContent().size() > MAX_TEXT) {
+      // Between lines, since half a secret would not be masked.
+      String start = answer.getContent().substring(0, MAX_TEXT).toStringUtf8();
+      answer =
+          answer.toBuilder()
+              .setContent(
+                  ByteString.copyFromUtf8(
+                      start.substring(0, start.lastIndexOf('\n') + 1)
+                          + "[postern] The rest is left out."))
+              .build();
+    }
+    return gate.forModel(ActionRules.name(action), answer);
+  }
+
+  @Override
+  public long spend(long tokens) {
+    services
+        .meters()
+        .counter("postern.model.tokens", "profile", profile.name())
+        .increment((double) tokens);
+    return progress.spend(tokens);
+  }
+
+  private ActRequest.Builder request() {
+    return ActRequest.newBuilder().setDesk(desk.getNumber()).setKey(Ids.next());
+  }
+}

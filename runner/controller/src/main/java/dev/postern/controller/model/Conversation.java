@@ -1,0 +1,37 @@
+package dev.postern.controller.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** One exchange with a model, in the shape that its API wants. */
+sealed interface Conversation permits AnthropicConversation, OpenAiConversation {
+  /** A tool as the model is told of it. */
+  record Offered(String name, String description, Map<String, Object> schema) {}
+
+  /** {@code input} is JSON, if the model wrote it well. */
+  record Call(String id, String tool, String input) {}
+
+  /** {@code text} and {@code image} are Postern's own words, or have passed the gate. */
+  record Result(Call call, String text, Optional<String> image, boolean isError) {}
+
+  /** {@code tokens} is 0 if the API did not count them. */
+  record Turn(List<Call> calls, long tokens, boolean refused) {}
+
+  static Conversation with(ModelConfig config, String system, List<Offered> tools) {
+    return config.api() == ModelConfig.Api.OPENAI
+        ? new OpenAiConversation(config, system, tools)
+        : new AnthropicConversation(config, system, tools);
+  }
+
+  void say(String text);
+
+  /** One for each call of the last turn. */
+  void answer(List<Result> results);
+
+  Map<String, Object> request();
+
+  /** Takes in the model's turn. */
+  Turn hear(JsonNode response) throws ModelFailure;
+}

@@ -1,0 +1,156 @@
+package dev.postern.controller.model;
+
+import dev.postern.controller.Host;
+import dev.postern.support.Causes;
+import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.ProxyChooser;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.pki.Tls;
+import java.net.HttpURLConnection;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Posts requests to the model, with the key as it is now. */
+final class ModelClient implements AutoCloseable {
+  static final JsonMapper JSON = new JsonMapper();
+
+  private static final int MAX_ANSWER_BYTES = 8 << 20;
+
+  private final ModelConfig config;
+  private final Host host;
+  private final HttpClient client;
+  private final Optional<CorporateProxy> proxy;
+
+  ModelClient(ModelConfig config, Host host) {
+    this.config = config;
+    this.host = host;
+    proxy = ProxyChooser.from(host.environment()).forUrl(config.url());
+    List<X509Certificate> trusted = new ArrayList<>(Tls.defaultRoots());
+    config
+        .authorities()
+        .forEach(source ->
+            trusted.addAll(
+                Pem.certificates(source.label(), source.bytes(host.environment(), 1 << 20))));
+    client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(10))
+            .sslContext(Tls.httpsClient(trusted))
+            .proxy(CorporateProxy.selector(proxy))
+            .build();
+  }
+
+  /**
+   * Tries again while that can help and ends before {@code deadline}, which is by System.nanoTime.
+   */
+  JsonNode post(byte[] body, long deadline) throws ModelFailure, InterruptedException {
+    for (int tries = 1; ; tries++) {
+      int status = 0;
+      HttpHeaders headers = HttpHeaders.of(Map.of(), (_, _) -> true);
+      String code = "";
+      String problem;
+      var call =
+          client.sendAsync(
+              request(body),
+              HttpResponse.BodyHandlers.limiting(
+                  HttpResponse.BodyHandlers.ofString(), MAX_ANSWER_BYTES));
+      try {
+        HttpResponse<String> answer = call.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        status = answer.statusCode();
+        headers = answer.headers();
+        if (status == HttpURLConnection.HTTP_OK) {
+          return parse(answer.body());
+        }
+        code = codeOf(answer);
+        problem = "The model's API answered " + status + (code.isEmpty() ? "" : " (" + code + ")");
+      } catch (ExecutionException e) {
+        problem = "The model's API could not be reached (" + Causes.of(e) + ")";
+      } catch (TimeoutException _) {
+        throw new ModelFailure("The model's budget.time ran out while it was answering.");
+      } finally {
+        call.cancel(true);
+      }
+      Optional<Duration> pause =
+          Retries.pause(
+              tries,
+              status,
+              headers,
+              code,
+              host.clock().instant(),
+              RandomGenerator.getDefault().nextDouble());
+      if (pause.isEmpty() || deadline - System.nanoTime() < pause.get().toNanos()) {
+        throw new ModelFailure(
+            problem
+                + (tries > 1 ? " at try " + tries : "")
+                + (pause.isPresent() ? ", and budget.time leaves no time to wait." : "."));
+      }
+      Thread.sleep(pause.get());
+    }
+  }
+
+  private static JsonNode parse(String body) {
+    try {
+      return JSON.readTree(body);
+    } catch (JacksonException _) {
+      return JSON.missingNode();
+    }
+  }
+
+  /** Never the message, which may repeat the key or the request. */
+  private static String codeOf(HttpResponse<String> answer) {
+    JsonNode error = parse(answer.body()).path("error");
+    return Stream.of(
+            error.at("/details/error_code").asString(""),
+            error.path("code").asString(""),
+            error.path("type").asString(""),
+            answer.headers().firstValue("x-amzn-ErrorType").orElse("").replaceFirst(":.*", ""))
+        .filter(code -> code.matches("[A-Za-z_]{1,60}"))
+        .findFirst()
+        .orElse("");
+  }
+
+  private HttpRequest request(byte[] body) throws ModelFailure {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(config.url())
+            .header("Content-Type", "application/json")
+            .header("Accept", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofByteArray(body));
+    proxy
+        .flatMap(CorporateProxy::authorization)
+        .ifPresent(value -> request.header("Proxy-Authorization", value));
+    Optional<String> key = config.key().map(source -> source.word(host.environment()));
+    if (key.filter(word -> !word.matches("\\p{Graph}+")).isPresent()) {
+      throw new ModelFailure("The model's key has characters that a header cannot hold.");
+    }
+    if (config.api() == ModelConfig.Api.ANTHROPIC) {
+      request.header("anthropic-version", "2023-06-01");
+      key.ifPresent(word -> request.header("x-api-key", word));
+    } else if (key.isPresent()) {
+      request.header("Authorization", "Bearer " + key.get());
+    } else if (config.api() == ModelConfig.Api.BEDROCK) {
+      AwsSignature.headers(config, body, host).forEach(request::header);
+    }
+    return request.build();
+  }
+
+  @Override
+  public void close() {
+    client.shutdownNow();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.postern.controller.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.controller.admission.SecretSource;
+import dev.postern.support.config.Addresses;
+import dev.postern.support.config.Section;
+import dev.postern.support.job.SettingsRules;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The "model" section.
+ *
+ * @param url where requests are posted
+ * @param images whether it is shown screenshots
+ */
+public record ModelConfig(
+    Api api,
+    String name,
+    URI url,
+    Optional<SecretSource> key,
+    String region,
+    List<SecretSource> authorities,
+    boolean images,
+    Budget budget) {
+  public enum Api {
+    ANTHROPIC,
+    BEDROCK,
+    OPENAI
+  }
+
+  /** Steps and time are for each requirement or fix, and tokens for a whole job. */
+  public record Budget(int steps, int tokens, int tokensPerReply, Duration time) {}
+
+  /** Empty for an empty section. */
+  public static Optional<ModelConfig> from(Section section, Path mounted) {
+    section.only("api", "name", "url", "key", "region", "authorities", "images", "budget");
+    if (section.keys().isEmpty()) {
+      return Optional.empty();
+    }
+    Api api =
+        section
+            .choice("api", Api.class)
+            .orElseThrow(() -> section.problem("api", "is required: anthropic, bedrock or openai"));
+    String name = section.text("name");
+    String region = api == Api.BEDROCK ? section.text("region").strip() : "";
+    if (!region.matches("[a-z0-9-]*")) {
+      throw section.problem("region", "must be a name such as eu-central-1");
+    }
+    Optional<String> base =
+        section
+            .parsed("url", Addresses::parseUrl)
+            .map(url -> url.toString().replaceFirst("/+$", ""));
+    String url =
+        switch (api) {
+          case ANTHROPIC ->
+              base.orElse("https://api.anthropic.com").replaceFirst("/v1(/messages)?$", "")
+                  + "/v1/messages";
+          case BEDROCK ->
+              base.orElse("https://bedrock-runtime." + region + ".amazonaws.com")
+                  + "/model/"
+                  + URLEncoder.encode(name, UTF_8)
+                  + "/invoke";
+          case OPENAI ->
+              base.orElseThrow(() ->
+                      section.problem("url", "is required, as in https://models.corp.example/v1"))
+                      .replaceFirst("/chat/completions$", "")
+                  + "/chat/completions";
+        };
+    Section budget = section.section("budget").only("steps", "tokens", "tokensPerReply", "time");
+    return Optional.of(
+        new ModelConfig(
+            api,
+            name,
+            URI.create(url),
+            SecretSource.from(section, "key", mounted),
+            region,
+            section.sections("authorities").stream()
+                .map(each -> SecretSource.of(section, "authorities", each, mounted))
+                .toList(),
+            section.flag("images", api != Api.OPENAI),
+            new Budget(
+                budget.number("steps", 40, 1, SettingsRules.MAX_STEPS),
+                budget.number("tokens", 1_000_000, 1, Integer.MAX_VALUE),
+                budget.number("tokensPerReply", 4096, 256, 16_384),
+                budget.duration("time", Duration.ofMinutes(10)))));
+  }
+}

@@ -1,0 +1,173 @@
+package dev.postern.controller.model;
+
+import dev.postern.controller.Host;
+import dev.postern.controller.release.Cleared;
+import dev.postern.proto.Action;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.Claim;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Document;
+import dev.postern.support.document.Json;
+import dev.postern.support.document.Schemas;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Lets the model use tools until it finishes or a budget runs out. */
+public final class ToolLoop {
+  /** The sandbox, behind the gate. */
+  public interface Hands {
+    Cleared take(Action action) throws JobFailure, IOException, InterruptedException;
+
+    /** Adds to the job's tokens, and returns their sum. */
+    long spend(long tokens);
+  }
+
+  private static final String FINISH = "finish";
+  private static final int MAX_REMINDERS = 2;
+  private static final Conversation.Offered FINISHING =
+      new Conversation.Offered(
+          FINISH,
+          "Ends the work, with a verdict and a sentence that says why.",
+          Map.of(
+              "type",
+              "object",
+              "required",
+              List.of("verdict", "reason"),
+              "properties",
+              Map.of(
+                  "verdict",
+                  Map.of("type", "string", "enum", List.of("met", "unmet", "unverified")),
+                  "reason",
+                  Schemas.TEXT)));
+
+  private final ModelConfig config;
+  private final Role role;
+  private final Hands hands;
+  private final Conversation conversation;
+  private int steps;
+
+  private ToolLoop(ModelConfig config, Role role, Hands hands) {
+    this.config = config;
+    this.role = role;
+    this.hands = hands;
+    conversation =
+        Conversation.with(
+            config,
+            role.system(),
+            Stream.concat(
+                    role.tools().stream()
+                        .map(tool ->
+                            new Conversation.Offered(
+                                tool.key(), tool.description(), tool.schema(Map.of()))),
+                    Stream.of(FINISHING))
+                .toList());
+  }
+
+  /** Whatever goes wrong with the model is a claim of unverified, with the reason. */
+  public static Claim run(ModelConfig config, Host host, Role role, Cleared prompt, Hands hands)
+      throws JobFailure, IOException, InterruptedException {
+    if (prompt.isWithheld()) {
+      return unverified("The runner's policy does not release a prompt to the destination model.");
+    }
+    try (ModelClient client = new ModelClient(config, host)) {
+      return new ToolLoop(config, role, hands).converse(client, prompt);
+    } catch (ModelFailure e) {
+      return unverified(e.reason());
+    } catch (InvalidInputException e) {
+      return unverified("The model's key, CA or proxy cannot be used: " + e.getMessage() + ".");
+    }
+  }
+
+  public static Claim unverified(String reason) {
+    return Claim.newBuilder().setVerdict(Verdict.VERDICT_UNVERIFIED).setReason(reason).build();
+  }
+
+  private Claim converse(ModelClient client, Cleared prompt)
+      throws ModelFailure, JobFailure, IOException, InterruptedException {
+    long deadline = System.nanoTime() + config.budget().time().toNanos();
+    conversation.say(
+        (role == Role.REVIEWER ? "The requirement:\n" : "The instruction:\n") + prompt.text());
+    long spent = hands.spend(0);
+    for (int reminders = 0; ; ) {
+      require(spent < config.budget().tokens(), "tokens");
+      require(deadline - System.nanoTime() > 0, "time");
+      byte[] body = ModelClient.JSON.writeValueAsBytes(conversation.request());
+      Conversation.Turn turn = conversation.hear(client.post(body, deadline));
+      // Four bytes to a token, where the server does not count.
+      spent = hands.spend(turn.tokens() > 0 ? turn.tokens() : body.length / 4);
+      if (turn.refused() || (turn.calls().isEmpty() && ++reminders > MAX_REMINDERS)) {
+        throw new ModelFailure(
+            turn.refused()
+                ? "The model declined to go on."
+                : "The model answered in words, and called no tool.");
+      }
+      List<Conversation.Result> results = new ArrayList<>();
+      for (Conversation.Call call : turn.calls()) {
+        try {
+          if (call.tool().equals(FINISH)) {
+            return claim(call);
+          }
+          results.add(take(call));
+        } catch (InvalidInputException e) {
+          // It repeats only the model's own input.
+          results.add(
+              new Conversation.Result(
+                  call, Json.compact(Map.of("error", e.getMessage())), Optional.empty(), true));
+        }
+        require(++steps <= config.budget().steps(), "steps");
+      }
+      if (results.isEmpty()) {
+        conversation.say("Call a tool, or finish.");
+      } else {
+        conversation.answer(results);
+      }
+    }
+  }
+
+  private static void require(boolean isLeft, String budget) throws ModelFailure {
+    if (!isLeft) {
+      throw new ModelFailure("The model's budget." + budget + " ran out before it finished.");
+    }
+  }
+
+  private static Claim claim(Conversation.Call call) {
+    Claim claim = Document.json("the input", call.input()).readInto(Claim.newBuilder()).build();
+    if (claim.getVerdictValue() == 0) {
+      throw new InvalidInputException("finish needs a verdict");
+    }
+    return claim;
+  }
+
+  private Conversation.Result take(Conversation.Call call)
+      throws ModelFailure, JobFailure, IOException, InterruptedException {
+    require(steps < config.budget().steps(), "steps");
+    Action action =
+        role.tools().stream()
+            .filter(tool -> tool.key().equals(call.tool()))
+            .findFirst()
+            .orElseThrow(() -> new InvalidInputException("there is no such tool"))
+            .action(call.input().isBlank() ? "{}" : call.input());
+    if (action.getStep().hasScreenshot() && !config.images()) {
+      throw new InvalidInputException("you cannot be shown images; take a snapshot");
+    }
+    Cleared cleared = hands.take(action);
+    String outcome = cleared.verdict() == Verdict.VERDICT_MET ? "ok" : "failed";
+    return new Conversation.Result(
+        call,
+        Json.compact(
+            cleared.isWithheld()
+                ? Map.of(
+                    "outcome",
+                    outcome,
+                    "withheld",
+                    "The policy withholds this " + cleared.kind() + ".")
+                : Map.of("outcome", outcome, "untrusted", cleared.text())),
+        cleared.image(),
+        false);
+  }
+}
