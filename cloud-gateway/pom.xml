@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>postern-gateway</artifactId>
-  <description>Job store, dispatch, enrolment, and the REST and gRPC API.</description>
+  <description>Job store, dispatch, enrolment, the REST and gRPC API, the dashboard and the GitHub App.</description>
 
   <dependencies>
     <dependency>
@@ -115,5 +115,22 @@
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>gg.jte</groupId>
+      <artifactId>jte-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>tools.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>gg.jte</groupId>
+        <artifactId>jte-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -35,8 +35,26 @@ tunnel:
   # where nothing can, runners use a WebSocket on the REST Service.
   service: {type: ClusterIP, port: 8443, annotations: {}}
 
-# How callers reach REST, for signed URLs of artifacts on the volume.
+# How people and callers reach REST and the dashboard, for links and signed URLs.
 publicUrl: ""
+
+github:
+  # The GitHub App's id. It needs existingSecret and publicUrl too.
+  appId: ""
+  # An existing Secret with the App's key under "privateKey", and "webhookSecret".
+  existingSecret: ""
+  # A GitHub Enterprise Server's address. Empty for github.com.
+  url: ""
+  # Its REST API, if that is not at the usual place.
+  api: ""
+  # True if the Secret also has the server's CA, under "authority".
+  privateAuthority: false
+
+runners:
+  # HOST:PORT of the tunnel as runners reach it, for the dashboard's "Add a runner".
+  gateway: ""
+  # The runner's chart as "helm install" finds it, for the same.
+  chart: ""
 
 # More than one needs database and s3.
 replicas: 1

@@ -14,6 +14,17 @@
 {{- if and (gt (int .Values.replicas) 1) (not .Values.database.existingSecret) }}
 {{- fail "more than one replica needs database.existingSecret and s3.bucket" }}
 {{- end }}
+{{- $_ := set $config "runners.registry" .Values.image.registry }}
+{{- range $key, $value := .Values.runners }}{{ with $value }}{{ $_ := set $config (print "runners." $key) . }}{{ end }}{{ end }}
+{{- $github := default dict .Values.github }}
+{{- if or $github.appId $github.existingSecret }}
+{{- if not (and $github.appId $github.existingSecret .Values.publicUrl) }}
+{{- fail "a GitHub App needs github.appId, github.existingSecret and publicUrl" }}
+{{- end }}
+{{- range $key, $value := pick $github "appId" "url" "api" }}{{ with $value }}{{ $_ := set $config (print "github." $key) . }}{{ end }}{{ end }}
+{{- $_ := set $config "github.privateKey" "/etc/postern/github/privateKey" }}
+{{- if $github.privateAuthority }}{{ $_ := set $config "github.authority" "/etc/postern/github/authority" }}{{ end }}
+{{- end }}
 {{- if .Values.api.tlsSecret }}
 {{- $_ := set $config "tls" (dict "certificate" "/etc/postern/tls/tls.crt" "key" "/etc/postern/tls/tls.key") }}
 {{- end }}
@@ -34,4 +45,7 @@ data:
     {{- if .Values.s3.existingSecret }}
     s3.accessKey = ${S3_ACCESS_KEY}
     s3.secretKey = ${S3_SECRET_KEY}
+    {{- end }}
+    {{- if $github.existingSecret }}
+    github.webhookSecret = ${GITHUB_WEBHOOK_SECRET}
     {{- end }}

@@ -35,6 +35,9 @@ spec:
             - {name: S3_ACCESS_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: accessKey}}}
             - {name: S3_SECRET_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: secretKey}}}
             {{- end }}
+            {{- with (.Values.github).existingSecret }}
+            - {name: GITHUB_WEBHOOK_SECRET, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: webhookSecret}}}
+            {{- end }}
           ports:
             - {name: api, containerPort: 8080}
             - {name: tunnel, containerPort: 8443}
@@ -49,7 +52,13 @@ spec:
             {{- if .Values.api.tlsSecret }}
             - {name: tls, mountPath: /etc/postern/tls, readOnly: true}
             {{- end }}
+            {{- if (.Values.github).existingSecret }}
+            - {name: github, mountPath: /etc/postern/github, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with (.Values.github).existingSecret }}
+        - {name: github, secret: {secretName: {{ quote . }}}}
+        {{- end }}
         {{- if .Values.database.existingSecret }}
         - {name: data, emptyDir: {sizeLimit: {{ quote .Values.storage.size }}}}
         {{- else }}

@@ -5,9 +5,9 @@
   @for(Report.Picture picture : pictures)
     <figure class="${picture.isOfComparison() ? "third" : "half"}">
       @if(picture.moving())
-        <video src="data:video/webm;base64,${picture.base64()}" controls aria-label="Video ${picture.name()}"></video>
+        <video src="${picture.source()}" controls aria-label="Video ${picture.name()}"></video>
       @else
-        <img src="data:image/png;base64,${picture.base64()}" alt="Screenshot ${picture.name()}" tabindex="0">
+        <img src="${picture.source()}" alt="Screenshot ${picture.name()}" tabindex="0">
       @endif
       <figcaption>${picture.name()}</figcaption>
     </figure>

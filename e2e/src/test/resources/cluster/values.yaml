@@ -94,3 +94,4 @@ profiles:
   flaky: { <<: *plain, repositories: ["https://git.corp.test/flaky/*", "https://git.corp.test/shop/c*"], runtimes: [flaky], sandbox: { pullSecrets: [registry] } }
   meshed: { <<: *plain, repositories: ["https://git.corp.test/meshed/*", "https://git.corp.test/shop/c*"], sandbox: { mesh: true } }
   volume: { <<: *plain, repositories: ["https://git.corp.test/volume/*", "https://git.corp.test/shop/c*"], sandbox: { storageClass: local, workspaceSize: 1Gi, scheduleTimeout: 1m } }
+  github: { repositories: ["GITHUB_URL/acme/*"], runtimes: [node-22], dns: { nameservers: [HOST_ADDRESS] }, egress: { privateRanges: [HOST_ADDRESS] }, git: { fromGateway: true } }

@@ -11,6 +11,7 @@ import dev.postern.cli.doctor.DoctorCommand;
 import dev.postern.cli.jobs.JobsCommand;
 import dev.postern.cli.mcp.McpCommand;
 import dev.postern.cli.policy.PolicyCommand;
+import dev.postern.cli.repositories.RepositoriesCommand;
 import dev.postern.cli.review.BatchCommand;
 import dev.postern.cli.review.CompareCommand;
 import dev.postern.cli.review.FixCommand;
@@ -43,6 +44,12 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The entry point. */
 @Command(
     name = "postern",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern review . --out report      checks this directory",
+      "  postern init                       writes a postern.yaml to start from",
+      "  postern COMMAND --help             says more, with examples"
+    },
     description =
         "Starts a branch's application in a sandbox, checks it in a real browser, and releases only what policy allows.",
     scope = ScopeType.INHERIT,
@@ -60,13 +67,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
       CompareCommand.class,
       SnapshotCommand.class,
       JobsCommand.class,
+      RepositoriesCommand.class,
       DoctorCommand.class,
       PolicyCommand.class,
       ApprovalsCommand.class,
       AuditCommand.class,
       GatewayCommand.class,
       RunnerCommand.class,
-      ProxyCommand.class
+      ProxyCommand.class,
+      CompletionCommand.class
     })
 public final class Postern {
   private Postern() {}

@@ -8,16 +8,23 @@ import dev.postern.gateway.access.EnrolmentEndpoint;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.ServerIdentity;
+import dev.postern.gateway.access.SignIns;
 import dev.postern.gateway.access.Tokens;
 import dev.postern.gateway.api.AdminRoutes;
 import dev.postern.gateway.api.GrpcApi;
 import dev.postern.gateway.api.JobRoutes;
+import dev.postern.gateway.api.RepositoryRoutes;
 import dev.postern.gateway.api.RestApi;
 import dev.postern.gateway.artifacts.BlobStore;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.gateway.artifacts.DiskStore;
 import dev.postern.gateway.artifacts.S3Store;
 import dev.postern.gateway.artifacts.Snapshots;
+import dev.postern.gateway.dashboard.Dashboard;
+import dev.postern.gateway.dashboard.JobPages;
+import dev.postern.gateway.dashboard.RepositoryPages;
+import dev.postern.gateway.dashboard.RunnerPages;
+import dev.postern.gateway.github.GitHubApp;
 import dev.postern.gateway.jobs.Backlog;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.JobStore;
@@ -26,6 +33,7 @@ import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.Retention;
 import dev.postern.gateway.jobs.Sessions;
 import dev.postern.gateway.jobs.Submissions;
+import dev.postern.gateway.repositories.Repositories;
 import dev.postern.gateway.tunnel.Connection;
 import dev.postern.gateway.tunnel.Connections;
 import dev.postern.gateway.tunnel.Dispatcher;
@@ -38,6 +46,7 @@ import dev.postern.support.Chores;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.Monitor;
+import dev.postern.support.http.Rest;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import io.grpc.Server;
@@ -87,16 +96,31 @@ public final class Gateway implements Closeable {
     JobStore store = new JobStore(database, data.secrets(), data.changes(), deliveries, meters);
     Runners runners = new Runners(database, data.changes(), config.silence(), clock);
     Leases leases = new Leases(store, blobs, data.tenants(), runners, config.lease(), clock);
+    Repositories repositories = new Repositories(database, data.secrets(), data.tenants());
     Jobs jobs =
         new Jobs(
             store,
-            new Submissions(store, snapshots, data.tenants(), config.queueTimeout(), clock),
+            new Submissions(
+                store, snapshots, data.tenants(), repositories, config.queueTimeout(), clock),
             new Backlog(store, runners, data.tenants()),
             data.changes(),
             clock);
     Downloads downloads = new Downloads(jobs, blobs, data.secrets(), config.publicUrl(), clock);
     Sessions sessions = new Sessions(store, data.changes());
     Callers callers = new Callers(data.tokens(), data.tenants(), clock);
+    Optional<GitHubApp> github =
+        config
+            .github()
+            .map(app ->
+                parts.register(
+                    new GitHubApp(
+                        app,
+                        data.accounts(),
+                        data.tenants(),
+                        jobs,
+                        store.checks(),
+                        config.publicUrl().orElseThrow(),
+                        clock)));
     Connections connections = new Connections();
 
     ServerIdentity identity = new ServerIdentity(data.authorities(), config.hostNames());
@@ -124,7 +148,8 @@ public final class Gateway implements Closeable {
                         new Connection.Services(
                             connections, leases, runners, data.changes(), config.heartbeat()),
                         blobs,
-                        snapshots),
+                        snapshots,
+                        github.map(GitHubApp::gitTokens)),
                     new RunnerAuthentication(runners)))
             .addService(
                 ServerInterceptors.intercept(
@@ -144,24 +169,52 @@ public final class Gateway implements Closeable {
                 || config.behindTlsProxy());
     RestApi rest =
         new RestApi(
-            Stream.concat(
-                    new JobRoutes(jobs, sessions, downloads, snapshots, callers).all().stream(),
+            Stream.of(
+                    new JobRoutes(jobs, sessions, downloads, snapshots, callers).all(),
+                    new RepositoryRoutes(repositories, callers).all(),
                     new AdminRoutes(
-                            callers, data.tenants(), data.tokens(), runners, data.authorities())
-                        .all().stream())
+                            callers,
+                            data.tenants(),
+                            data.tokens(),
+                            runners,
+                            data.authorities(),
+                            data.accounts())
+                        .all())
+                .flatMap(List::stream)
                 .toList());
+    Dashboard dashboard =
+        new Dashboard(
+            new SignIns(database, data.tokens(), clock),
+            callers,
+            config.publicUrl(),
+            !plain || config.behindTlsProxy());
     http =
         HttpListener.start(
             config.listen(),
             plain ? Optional.empty() : Optional.of(config.https().orElse(identity.current())),
             routes -> {
               rest.addTo(routes);
+              dashboard.addTo(routes);
+              new JobPages(dashboard, jobs, downloads, data.tenants()).addTo(routes);
+              new RepositoryPages(dashboard, repositories, data.accounts()).addTo(routes);
+              new RunnerPages(
+                      dashboard,
+                      data.tenants(),
+                      runners,
+                      data.tokens(),
+                      config.install(),
+                      grpc.getPort(),
+                      github.isPresent())
+                  .addTo(routes);
+              github.ifPresent(app -> app.webhooks().addTo(routes));
+              Rest.onError(routes, dashboard::explain);
               new WebSocketDoor((InetSocketAddress) grpc.getListenSockets().getFirst())
                   .addTo(routes);
             });
     parts.register(http::close);
 
     meters.gauge("postern.gateway.runners", connections, Connections::count);
+    meters.gauge("postern.gateway.checks.pending", store, all -> all.checks().behind());
     meters.gauge("postern.gateway.webhooks.pending", deliveries, Deliveries::pending);
     List.of("queued", "running")
         .forEach(state -> meters.gauge("postern.gateway." + state, store, all -> all.count(state)));
@@ -179,6 +232,8 @@ public final class Gateway implements Closeable {
         new WebhookSender(deliveries, data.tenants(), data.changes(), clock)::run);
     chores.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
+    github.ifPresent(app ->
+        chores.every(Duration.ofMillis(250), "update check runs", app.publisher()::publishDue));
     chores.every(Duration.ofSeconds(1), "expire leases", leases::expire);
     chores.every(
         Duration.ofSeconds(2),

@@ -1,6 +1,8 @@
 package dev.postern.gateway;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.gateway.dashboard.RunnerInstall;
+import dev.postern.gateway.github.GitHubConfig;
 import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Times;
@@ -32,7 +34,9 @@ public record GatewayConfig(
     Optional<Duration> retention,
     Optional<HostAndPort> metricsListen,
     Optional<URI> publicUrl,
-    StorageConfig storage) {
+    StorageConfig storage,
+    Optional<GitHubConfig> github,
+    RunnerInstall install) {
 
   public static GatewayConfig from(Section file, Path defaultData) {
     file.only(
@@ -50,7 +54,12 @@ public record GatewayConfig(
         "publicUrl",
         "database",
         "secretKey",
-        "s3");
+        "s3",
+        "github",
+        "runners");
+    if (file.has("github") && !file.has("publicUrl")) {
+      throw file.problem("github", "needs publicUrl beside it, for the links in check runs");
+    }
     Section tls = file.section("tls").only("certificate", "key");
     Duration heartbeat = file.duration("heartbeat", Duration.ofSeconds(10));
     Duration lease = file.duration("lease", Duration.ofMinutes(2));
@@ -75,7 +84,9 @@ public record GatewayConfig(
         file.parsed("retention", Times::parse),
         file.parsed("metricsListen", Addresses::parse),
         file.parsed("publicUrl", Addresses::parseUrl),
-        StorageConfig.from(file));
+        StorageConfig.from(file),
+        GitHubConfig.from(file.section("github")),
+        RunnerInstall.from(file.section("runners")));
   }
 
   /** With the command line's choices in place of the file's. */
@@ -96,7 +107,9 @@ public record GatewayConfig(
         retention,
         metricsListen,
         publicUrl,
-        storage);
+        storage,
+        github,
+        install);
   }
 
   /** A stream that is quiet for this long has ended. */

@@ -1,6 +1,7 @@
 package dev.postern.gateway;
 
 import dev.postern.gateway.access.Authorities;
+import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.access.Tokens;
 import dev.postern.gateway.changes.Changes;
@@ -61,6 +62,10 @@ public record GatewayData(
         throw e;
       }
     }
+  }
+
+  public GitHubAccounts accounts() {
+    return new GitHubAccounts(database, tenants);
   }
 
   @Override

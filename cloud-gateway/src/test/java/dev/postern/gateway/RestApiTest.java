@@ -118,7 +118,14 @@ class RestApiTest {
     for (String described : routes) {
       String method = described.replaceFirst(" .*", "");
       String route = described.replaceFirst(".*\\{id}", "").replace("{artifact}", "a1");
-      assertThat(gateway.call(stranger, method, "/v1/jobs/" + id + route, "").statusCode())
+      assertThat(
+              gateway
+                  .call(
+                      stranger,
+                      method,
+                      "/v1/jobs/" + id + route,
+                      method.equals("POST") ? "{\"snapshot\": {}}" : "")
+                  .statusCode())
           .as(route)
           .isEqualTo(404);
       assertThat(gateway.call("psa_guess", method, "/v1/jobs/" + id + route, "").statusCode())

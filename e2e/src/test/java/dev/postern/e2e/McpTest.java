@@ -35,7 +35,8 @@ class McpTest {
                   "artifact", "'id': '%s', 'name': 'sum-unmet.png'", McpClient.idIn(review)))
           .isEqualTo("image image/png");
 
-      app.write("server.js", "oops;" + Files.readString(app.path().resolve("server.js"))).commit();
+      app.write("server.js", "oops;\n" + Files.readString(app.path().resolve("server.js")))
+          .commit();
       String opened = client.call("open_session", "'source': 'app', 'ref': 'main'");
       assertThat(opened).contains("did not start");
       String session = "'session': '" + McpClient.idIn(opened) + "'";

@@ -33,6 +33,11 @@ import picocli.CommandLine.Parameters;
 /** The console's queue, for a terminal. */
 @Command(
     name = "approvals",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern approvals list --namespace postern",
+      "  postern approvals approve --job ID --reason 'No customer data'"
+    },
     description = "Lists, shows, approves and rejects the artifacts that a runner holds.")
 public final class ApprovalsCommand {
   /** The options of approve and reject. */

@@ -31,6 +31,11 @@ import picocli.CommandLine.Option;
 /** Reads and checks the ledger. */
 @Command(
     name = "audit",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern audit list --namespace postern",
+      "  postern audit verify --namespace postern"
+    },
     description =
         "Lists, exports and verifies a runner's ledger, and compares it with the gateway.")
 public final class AuditCommand {

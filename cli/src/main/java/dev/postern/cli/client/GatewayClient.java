@@ -10,6 +10,7 @@ import dev.postern.proto.Reply;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.SubmitJobRequest;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 
 /** Calls one gateway with one token. */
@@ -75,11 +77,24 @@ public final class GatewayClient {
     }
   }
 
-  public ListJobsResponse list(int size, String pageToken) throws IOException {
+  public ListJobsResponse list(ListJobsRequest request) throws IOException {
     return rest.get(
-            "/v1/jobs?pageSize=" + size + "&pageToken=" + URLEncoder.encode(pageToken, UTF_8),
+            request.getAllFields().entrySet().stream()
+                .map(field ->
+                    field.getKey().getJsonName()
+                        + "="
+                        + URLEncoder.encode(field.getValue().toString(), UTF_8))
+                .collect(Collectors.joining("&", "/v1/jobs?", "")),
             ListJobsResponse.newBuilder())
         .build();
+  }
+
+  public Job rerun(String id) throws IOException {
+    return rest.post(path(id) + "/rerun", "", Job.newBuilder()).build();
+  }
+
+  public RepositoryClient repositories() {
+    return new RepositoryClient(rest);
   }
 
   @CanIgnoreReturnValue

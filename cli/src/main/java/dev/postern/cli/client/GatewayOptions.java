@@ -49,6 +49,10 @@ public final class GatewayOptions {
     return Optional.of(new GatewayClient(url, token, trust));
   }
 
+  public GatewayClient required() {
+    return remote().orElseThrow(() -> new InvalidInputException("this command needs --gateway"));
+  }
+
   /** Something to do with a gateway, which gives an exit code. */
   public interface Work {
     int with(GatewayClient client) throws IOException, InterruptedException;

@@ -185,7 +185,7 @@ public final class RestClient {
     connection.setRequestProperty("Authorization", "Bearer " + token);
     int status;
     try {
-      if (method.equals("POST")) {
+      if (method.equals("POST") || method.equals("PUT")) {
         connection.setDoOutput(true);
         body.send(connection);
       }
@@ -231,7 +231,7 @@ public final class RestClient {
     return read(call("POST", path, body), builder);
   }
 
-  private <B extends Message.Builder> B read(InputStream answer, B builder) throws IOException {
+  <B extends Message.Builder> B read(InputStream answer, B builder) throws IOException {
     try (answer) {
       return parse(new String(answer.readNBytes(MAX_ANSWER_BYTES), UTF_8), builder);
     }

@@ -3,6 +3,7 @@ package dev.postern.cli.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.cli.ExitCode;
+import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.GatewayOptions;
 import dev.postern.cli.report.Downloads;
 import dev.postern.cli.report.Output;
@@ -13,6 +14,7 @@ import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
@@ -32,6 +34,12 @@ import picocli.CommandLine.Parameters;
 /** Looks at a gateway's jobs, or at this machine's reviews. */
 @Command(
     name = "jobs",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern jobs list --status failed --search shop",
+      "  postern jobs show ID --out report",
+      "  postern jobs logs ID setup"
+    },
     description =
         "Lists, shows and cancels jobs: a gateway's, or this machine's of the last 14 days.")
 public final class JobsCommand {
@@ -45,6 +53,24 @@ public final class JobsCommand {
               defaultValue = "20",
               description = "How many; 20 if not given.")
           int limit,
+      @Option(
+              names = "--status",
+              paramLabel = "STATUS",
+              defaultValue = "",
+              description = "Only those that are queued, running, passed, failed, error and so on.")
+          String status,
+      @Option(
+              names = "--pool",
+              paramLabel = "NAME",
+              defaultValue = "",
+              description = "Only this pool's.")
+          String pool,
+      @Option(
+              names = "--search",
+              paramLabel = "TEXT",
+              defaultValue = "",
+              description = "Only those with this in their id, title, URL, ref or commit.")
+          String search,
       @Option(names = "--json", description = "Print JSON.") boolean json,
       @Mixin GatewayOptions gateway)
       throws IOException, InterruptedException {
@@ -55,13 +81,23 @@ public final class JobsCommand {
       ListJobsResponse.Builder all = ListJobsResponse.newBuilder();
       do {
         ListJobsResponse page =
-            client.list(Math.min(PAGE, limit - all.getJobsCount()), all.getNextPageToken());
+            client.list(
+                ListJobsRequest.newBuilder()
+                    .setPageSize(Math.min(PAGE, limit - all.getJobsCount()))
+                    .setPageToken(all.getNextPageToken())
+                    .setStatus(status)
+                    .setPool(pool)
+                    .setSearch(search)
+                    .build());
         all.addAllJobs(page.getJobsList()).setNextPageToken(page.getNextPageToken());
       } while (all.getJobsCount() < limit && !all.getNextPageToken().isEmpty());
       if (json) {
         System.out.print(Json.pretty(all.build()));
       } else if (all.getJobsCount() == 0) {
-        System.err.println("There are no jobs yet. Start one with: postern review SOURCE");
+        System.err.println(
+            (status + pool + search).isEmpty()
+                ? "There are no jobs yet. Start one with: postern review SOURCE"
+                : "No job matches.");
       } else {
         Table table = new Table("ID", "STATUS", "SUBMITTED", "TOOK", "SOURCE", "REF");
         all.getJobsList()
@@ -150,6 +186,19 @@ public final class JobsCommand {
                       : " had already finished: " + Words.status(job) + "."));
       return 0;
     });
+  }
+
+  @Command(
+      name = "rerun",
+      description = "Reviews a job's commit again through a gateway, and exits as review does.")
+  int rerun(
+      @Parameters(paramLabel = "ID") String id, @Mixin Output output, @Mixin GatewayOptions gateway)
+      throws IOException, InterruptedException {
+    GatewayClient client = gateway.required();
+    output.prepare();
+    Job job = ProgressLines.follow(client, client.rerun(id));
+    output.show(client, job);
+    return ExitCode.of(job.getOutcome());
   }
 
   @Command(

@@ -2,10 +2,10 @@ package dev.postern.cli.mcp;
 
 import dev.postern.cli.ExitCode;
 import dev.postern.cli.Interruption;
-import dev.postern.cli.review.EnvFile;
 import dev.postern.cli.review.Venue;
 import dev.postern.cli.review.VenueOptions;
 import dev.postern.support.Version;
+import dev.postern.support.job.EnvFile;
 import io.modelcontextprotocol.json.McpJsonDefaults;
 import io.modelcontextprotocol.server.McpServer;
 import io.modelcontextprotocol.server.McpSyncServer;

@@ -28,6 +28,8 @@ import picocli.CommandLine.Parameters;
 /** Tries a policy, and changes nothing. */
 @Command(
     name = "policy",
+    footerHeading = "%nExamples:%n",
+    footer = {"  postern policy check policy.conf"},
     description =
         "Checks, tests, explains and replays a release policy. FILE may be a preset: strict, standard or open.")
 public final class PolicyCommand {

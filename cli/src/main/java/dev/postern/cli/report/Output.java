@@ -171,8 +171,9 @@ public final class Output {
       new Report(
               job,
               Words.released(job),
-              artifact -> Files.newInputStream(artifacts.resolve(artifact.getName())),
-              false)
+              Report.Contents.skipping(
+                  artifact -> Files.newInputStream(artifacts.resolve(artifact.getName()))),
+              Report.Place.FILE)
           .writeTo(page);
     }
   }

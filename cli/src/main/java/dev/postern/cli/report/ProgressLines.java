@@ -55,23 +55,7 @@ public final class ProgressLines {
     if (job.getWaiting() != waiting
         && job.getWaiting() != Waiting.WAITING_UNSPECIFIED
         && !job.getPool().startsWith("local-")) {
-      say(
-          switch (job.getWaiting()) {
-            case WAITING_OFFLINE ->
-                "Queued: no runner of the pool \"" + job.getPool() + "\" is connected.";
-            case WAITING_FULL -> "Queued for a free runner.";
-            case WAITING_FROZEN ->
-                "Queued: the runner of the pool \"" + job.getPool() + "\" is frozen.";
-            case WAITING_OUTDATED ->
-                "Queued: the job uses a feature that the pool's runners are too old for.";
-            case WAITING_TENANT_LIMIT -> "Queued: the tenant has as many jobs running as it may.";
-            case WAITING_QUOTA -> "Waiting for room in the namespace's quota.";
-            case WAITING_SCHEDULING -> "Waiting for a node or a volume.";
-            case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";
-            case WAITING_CLUSTER -> "Waiting for the Kubernetes API.";
-            case WAITING_APPROVAL -> "Waiting for someone at the runner to approve the patch.";
-            case WAITING_UNSPECIFIED, UNRECOGNIZED -> "Waiting.";
-          });
+      say(Words.waiting(job));
     }
     waiting = job.getWaiting();
     if (job.getAttempt() > attempt) {

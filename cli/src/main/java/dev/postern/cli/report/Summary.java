@@ -119,11 +119,7 @@ final class Summary {
     text.append('\n').append(paint(Words.status(job))).append(": ");
     line(
         Words.tally(job)
-            + (job.getCommit().isEmpty()
-                ? ""
-                : " Commit "
-                    + job.getCommit().substring(0, Math.min(12, job.getCommit().length()))
-                    + "."));
+            + (job.getCommit().isEmpty() ? "" : " Commit " + Words.shortCommit(job) + "."));
     if (!job.getPushed().isEmpty()) {
       line("Pushed " + job.getPushed() + " to " + job.getSource().getGit().getRef() + ".");
     }

@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.EnvFile;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.Secrets;
 import dev.postern.support.snapshot.Snapshot;

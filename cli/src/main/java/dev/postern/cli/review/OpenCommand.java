@@ -22,6 +22,8 @@ import picocli.CommandLine.Parameters;
 /** Starts an application as a review would, and leaves it to a person. */
 @Command(
     name = "open",
+    footerHeading = "%nExamples:%n",
+    footer = {"  postern open .", "  postern open https://git.example/shop/web --ref fix-cart"},
     description =
         "Starts an application in a sandbox on this machine, prints its address, and keeps it running until Ctrl-C.")
 public final class OpenCommand implements Callable<Integer> {

@@ -17,8 +17,13 @@ import picocli.CommandLine.Option;
 /** Runs and administers a gateway. */
 @Command(
     name = "gateway",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern gateway serve --data gateway",
+      "  postern gateway token create --data gateway --tenant acme --kind api"
+    },
     description = "Runs the cloud gateway, and makes its tokens.",
-    subcommands = TokenCommand.class)
+    subcommands = {TokenCommand.class, GitHubCommand.class})
 public final class GatewayCommand {
   /**
    * With no file named, the one in POSTERN_GATEWAY_CONFIG, which lets a command in the gateway's

@@ -14,6 +14,8 @@ import picocli.CommandLine.Option;
 /** Runs the egress proxy. */
 @Command(
     name = "proxy",
+    footerHeading = "%nExamples:%n",
+    footer = {"  postern proxy serve --config proxy.conf"},
     description =
         "Runs the egress proxy, through which sandbox pods reach the hosts that their profile lists.")
 public final class ProxyCommand {

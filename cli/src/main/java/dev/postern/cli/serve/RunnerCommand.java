@@ -27,6 +27,12 @@ import picocli.CommandLine.Option;
 /** Runs and administers a controller. */
 @Command(
     name = "runner",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern runner serve --config runner.conf",
+      "  postern runner drain --namespace postern",
+      "  postern runner freeze --namespace postern"
+    },
     description =
         "Runs the controller that takes jobs from a gateway, and takes it out of service.")
 public final class RunnerCommand {

@@ -8,17 +8,23 @@ import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.document.Times;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Makes tokens, straight in the gateway's database, whether or not it is serving. */
-@Command(name = "token", description = "Makes tokens for callers and runners.")
+@Command(
+    name = "token",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  postern gateway token create --tenant acme --kind api --scopes manage",
+      "  postern gateway token create --tenant acme --kind enrol --pool prod"
+    },
+    description = "Makes tokens for callers and runners.")
 final class TokenCommand {
   enum Kind {
     API,
@@ -30,7 +36,8 @@ final class TokenCommand {
     SUBMIT,
     READ,
     CANCEL,
-    ARTIFACTS
+    ARTIFACTS,
+    MANAGE
   }
 
   @Command(
@@ -38,13 +45,7 @@ final class TokenCommand {
       description =
           "Prints a new token, and nothing else. It is stored hashed and cannot be shown again.")
   int create(
-      @Option(names = "--data", paramLabel = "DIR", description = "The gateway's data directory.")
-          Optional<Path> directory,
-      @Option(
-              names = "--config",
-              paramLabel = "FILE",
-              description = "The gateway.conf, if it names a database.")
-          Optional<Path> file,
+      @Mixin DataOptions where,
       @Option(
               names = "--tenant",
               paramLabel = "NAME",
@@ -77,7 +78,8 @@ final class TokenCommand {
               names = "--scopes",
               paramLabel = "SCOPE",
               split = ",",
-              description = "Limits an API token to some of: submit, read, cancel, artifacts.")
+              description =
+                  "Limits an API token to some of: submit, read, cancel, artifacts. Or manage, which adds repository settings and new runners.")
           @Nullable List<Right> scopes,
       @Option(
               names = "--expires",
@@ -94,10 +96,7 @@ final class TokenCommand {
     lifetime.map(Times::toProto).ifPresent(request::setLifetime);
     requireNonNullElse(scopes, List.<Right>of())
         .forEach(right -> request.addScopes(Scope.valueOf("SCOPE_" + right)));
-    try (GatewayData data =
-        GatewayData.open(
-            GatewayCommand.config(file).with(directory, Optional.empty(), Optional.empty()),
-            InstantSource.system())) {
+    try (GatewayData data = where.open()) {
       System.out.println(data.tokens().create(tenant, request.build()).getSecret());
     }
     return 0;

@@ -7,6 +7,7 @@ import dev.postern.proto.admin.TokenKind;
 import dev.postern.support.document.Labels;
 import io.grpc.Status;
 import java.time.InstantSource;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Knows callers by the value of their authorization header. */
@@ -27,16 +28,31 @@ public final class Callers {
   }
 
   public Caller require(@Nullable String authorization, Scope... scopes) {
-    Token token = identify(authorization, TokenKind.TOKEN_KIND_API, "API");
+    return require(identify(authorization, TokenKind.TOKEN_KIND_API, "API"), scopes);
+  }
+
+  public Caller require(Token token, Scope... scopes) {
     rates.require(token.getTenant(), tenants.get(token.getTenant()).getRequestsPerSecond());
-    for (Scope scope : scopes) {
-      if (!token.getScopesList().contains(scope)) {
-        throw Status.PERMISSION_DENIED
-            .withDescription("the token lacks the scope " + Labels.of(scope))
-            .asRuntimeException();
-      }
-    }
+    Stream.of(scopes).forEach(scope -> requireScope(token, scope));
     return new Caller(token.getTenant(), token.getName());
+  }
+
+  public static boolean hasScope(Token token, Scope scope) {
+    return token.getScopesList().contains(scope)
+        || token.getScopesList().contains(Scope.SCOPE_MANAGE);
+  }
+
+  static void requireScope(Token token, Scope scope) {
+    if (!hasScope(token, scope)) {
+      throw Status.PERMISSION_DENIED
+          .withDescription(
+              "the token lacks the scope "
+                  + Labels.of(scope)
+                  + (scope == Scope.SCOPE_MANAGE
+                      ? "; make one with: postern gateway token create --kind api --scopes manage"
+                      : ""))
+          .asRuntimeException();
+    }
   }
 
   public void requireAdmin(@Nullable String authorization) {

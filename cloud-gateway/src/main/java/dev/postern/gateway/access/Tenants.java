@@ -156,6 +156,8 @@ public final class Tenants {
       handle.execute("UPDATE tenants SET deleted = 1 WHERE name = ?", name);
       handle.execute("DELETE FROM tokens WHERE tenant = ?", name);
       handle.execute("DELETE FROM deliveries WHERE tenant = ?", name);
+      handle.execute("DELETE FROM repositories WHERE tenant = ?", name);
+      handle.execute("DELETE FROM github_accounts WHERE tenant = ?", name);
       changes.tenantChanged(name);
     });
   }

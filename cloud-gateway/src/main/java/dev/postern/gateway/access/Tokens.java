@@ -132,7 +132,8 @@ public final class Tokens {
       token.addAllScopes(
           request.getScopesCount() > 0
               ? request.getScopesList()
-              : EnumSet.complementOf(EnumSet.of(Scope.SCOPE_UNSPECIFIED, Scope.UNRECOGNIZED)));
+              : EnumSet.complementOf(
+                  EnumSet.of(Scope.SCOPE_UNSPECIFIED, Scope.SCOPE_MANAGE, Scope.UNRECOGNIZED)));
     }
     if (enrol) {
       token
@@ -169,6 +170,10 @@ public final class Tokens {
     return select("digest = ? AND expires_at > ?", Digests.of(secret), clock.millis()).stream()
         .filter(token -> token.getKind() == kind)
         .findFirst();
+  }
+
+  Optional<Token> withId(String id) {
+    return select("id = ? AND expires_at > ?", id, clock.millis()).stream().findFirst();
   }
 
   /** Uses an enrolment token once, in the caller's transaction. */

@@ -2,11 +2,13 @@ package dev.postern.gateway.api;
 
 import dev.postern.gateway.access.Authorities;
 import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.access.Tokens;
 import dev.postern.proto.admin.Authority;
+import dev.postern.proto.admin.GitHubAccountList;
 import dev.postern.proto.admin.Pool;
 import dev.postern.proto.admin.PoolList;
 import dev.postern.proto.admin.RunnerList;
@@ -25,7 +27,12 @@ import java.util.stream.Stream;
 
 /** The routes of whoever runs the gateway. Each needs an admin token. */
 public record AdminRoutes(
-    Callers callers, Tenants tenants, Tokens tokens, Runners runners, Authorities authorities) {
+    Callers callers,
+    Tenants tenants,
+    Tokens tokens,
+    Runners runners,
+    Authorities authorities,
+    GitHubAccounts accounts) {
   private static final String TENANT = "/v1/admin/tenants/{tenant}";
   private static final int MAX_PAGE = 1000;
 
@@ -139,6 +146,28 @@ public record AdminRoutes(
                 context -> runners.revoke(tenant(context), context.pathParam("id"))),
             Route.json(
                 HandlerType.GET,
+                TENANT + "/github",
+                "listGitHubAccounts",
+                "The tenant's GitHub organisations and users.",
+                GitHubAccountList.getDescriptor(),
+                this::accounts),
+            Route.json(
+                HandlerType.PUT,
+                TENANT + "/github/{account}",
+                "linkGitHubAccount",
+                "Gives the tenant an account's pull requests, and tokens for its repositories.",
+                GitHubAccountList.getDescriptor(),
+                context -> {
+                  accounts.link(tenant(context), context.pathParam("account"));
+                  return accounts(context);
+                }),
+            Route.delete(
+                TENANT + "/github/{account}",
+                "unlinkGitHubAccount",
+                "Takes that away.",
+                context -> accounts.unlink(tenant(context), context.pathParam("account"))),
+            Route.json(
+                HandlerType.GET,
                 "/v1/admin/tokens",
                 "listAdminTokens",
                 "The admin tokens.",
@@ -172,6 +201,10 @@ public record AdminRoutes(
                 _ -> authorities.retire()))
         .map(route -> route.after(context -> callers.requireAdmin(context.header("Authorization"))))
         .toList();
+  }
+
+  private GitHubAccountList accounts(Context context) {
+    return GitHubAccountList.newBuilder().addAllAccounts(accounts.of(tenant(context))).build();
   }
 
   private String tenant(Context context) {

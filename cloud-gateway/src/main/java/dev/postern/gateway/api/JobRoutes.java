@@ -63,8 +63,18 @@ public record JobRoutes(
                         ListJobsRequest.newBuilder()
                             .setPageSize(Route.pageSize(context))
                             .setPageToken(Route.pageToken(context))
+                            .setStatus(Rest.query(context, "status"))
+                            .setPool(Rest.query(context, "pool"))
+                            .setSearch(Rest.query(context, "search"))
                             .build()))
-            .paged(),
+            .asking("pageSize", "pageToken", "status", "pool", "search"),
+        Route.json(
+            HandlerType.POST,
+            "/v1/jobs/{id}/rerun",
+            "rerunJob",
+            "Reviews the same commit again, as a new job.",
+            Job.getDescriptor(),
+            context -> jobs.rerun(caller(context, Scope.SCOPE_SUBMIT), context.pathParam("id"))),
         Route.json(
             HandlerType.GET,
             "/v1/jobs/{id}",

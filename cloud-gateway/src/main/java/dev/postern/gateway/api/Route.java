@@ -118,6 +118,6 @@ public record Route(
   }
 
   static String pageToken(Context context) {
-    return requireNonNullElse(context.queryParam("pageToken"), "");
+    return Rest.query(context, "pageToken");
   }
 }

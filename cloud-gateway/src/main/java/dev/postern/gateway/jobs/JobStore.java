@@ -9,6 +9,7 @@ import dev.postern.gateway.webhooks.Deliveries;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
@@ -59,6 +60,10 @@ public final class JobStore {
     return new StepStore(database, secrets);
   }
 
+  public CheckStore checks() {
+    return new CheckStore(database);
+  }
+
   @CanIgnoreReturnValue
   <T> T transaction(Supplier<T> work) {
     return database.transaction(_ -> work.get());
@@ -100,6 +105,25 @@ public final class JobStore {
           secrets.seal(spec.toByteArray(), job.getId()));
       changes.tenantChanged(caller.tenant());
     });
+  }
+
+  void keepRequest(String jobId, SubmitJobRequest request) {
+    database.write(handle ->
+        handle.execute(
+            "INSERT INTO job_requests (job_id, sealed) VALUES (?, ?)",
+            jobId,
+            secrets.seal(request.toByteArray(), jobId + "/request")));
+  }
+
+  Optional<SubmitJobRequest> request(String jobId) {
+    return database
+        .read(handle ->
+            handle
+                .select("SELECT sealed FROM job_requests WHERE job_id = ?", jobId)
+                .mapTo(byte[].class)
+                .findOne())
+        .map(sealed ->
+            Database.decode(SubmitJobRequest.parser(), secrets.open(sealed, jobId + "/request")));
   }
 
   void keepFor(String jobId, String runnerId) {
@@ -159,6 +183,7 @@ public final class JobStore {
                     "artifact.decided",
                     Transitions.summary(job).toBuilder().addArtifacts(decided).build()));
       }
+      checks().jobChanged(job.getId());
       changes.jobChanged(job.getId());
       if ((job.getState() != before.job().getState()
               && job.getState() != JobState.JOB_STATE_RUNNING)

@@ -25,6 +25,7 @@ import java.util.Optional;
 public final class Jobs {
   private static final int DEFAULT_PAGE = 50;
   private static final int MAX_PAGE = 200;
+  private static final int MAX_SEARCHED = 5000;
   private static final int MAX_WATCHES = 2000;
 
   /** Also how soon a queued job's reason for waiting is looked at again. */
@@ -82,15 +83,35 @@ public final class Jobs {
                         .withDescription("pageToken is not from an earlier page")
                         .asRuntimeException())
                 .position();
-    List<StoredJob> found = store.page(caller.tenant(), before, size + 1);
+    JobFilter filter = new JobFilter(request);
     ListJobsResponse.Builder page = ListJobsResponse.newBuilder();
     Map<String, Backlog.View> pools = new HashMap<>();
-    found.stream()
-        .limit(size)
-        .forEach(
-            stored -> page.addJobs(show(stored.with(Transitions.summary(stored.job())), pools)));
-    return page.setNextPageToken(found.size() > size ? found.get(size - 1).job().getId() : "")
-        .build();
+    String last = "";
+    for (int looked = 0; ; ) {
+      List<StoredJob> found =
+          store.page(caller.tenant(), before, filter.takesAll() ? size + 1 : MAX_PAGE);
+      if (found.isEmpty()) {
+        return page.build();
+      }
+      for (StoredJob stored : found) {
+        if (page.getJobsCount() == size || looked++ == MAX_SEARCHED) {
+          return page.setNextPageToken(last).build();
+        }
+        if (filter.test(stored.job())) {
+          page.addJobs(show(stored.with(Transitions.summary(stored.job())), pools));
+        }
+        last = stored.job().getId();
+        before = stored.position();
+      }
+    }
+  }
+
+  public Job rerun(Caller caller, String id) {
+    return show(submissions.again(caller, owned(caller, store.find(id)).job()), new HashMap<>());
+  }
+
+  public boolean canRerun(Job job) {
+    return job.hasFinishedAt() && store.request(job.getId()).isPresent();
   }
 
   public void watch(Caller caller, String id, Watcher watcher)

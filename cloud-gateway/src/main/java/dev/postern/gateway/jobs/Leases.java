@@ -145,6 +145,14 @@ public final class Leases {
         .isPresent();
   }
 
+  /** The job, while the runner is running this attempt of it. */
+  public Optional<Job> running(Runner runner, AttemptId attempt) {
+    return store
+        .find(attempt.getJobId())
+        .filter(stored -> stored.isHeldBy(runner, attempt) && !stored.job().hasFinishedAt())
+        .map(StoredJob::job);
+  }
+
   /** Of one tenant, or of all. */
   public SetMultimap<String, AttemptId> cancelledByRunner(Optional<String> tenant) {
     return store.running(tenant).stream()

@@ -4,6 +4,8 @@ import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.artifacts.Snapshots;
+import dev.postern.gateway.repositories.LoginSecrets;
+import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.Job;
@@ -28,6 +30,7 @@ public record Submissions(
     JobStore store,
     Snapshots snapshots,
     Tenants tenants,
+    Repositories repositories,
     Duration queueTimeout,
     InstantSource clock) {
   private static final int MAX_LABEL = 200;
@@ -54,10 +57,7 @@ public record Submissions(
   }
 
   StoredJob submit(Caller caller, SubmitJobRequest request) {
-    check(request)
-        .ifPresent(violation -> {
-          throw Status.INVALID_ARGUMENT.withDescription(violation.describe()).asRuntimeException();
-        });
+    requireValid(request, "");
     Optional<JobStore.Idempotency> idempotency =
         Optional.of(request.getIdempotencyKey())
             .filter(key -> !key.isEmpty())
@@ -67,6 +67,38 @@ public record Submissions(
       return idempotency
           .flatMap(given -> earlier(caller, given))
           .orElseGet(() -> enqueue(caller, tenant, request, idempotency));
+    });
+  }
+
+  private static void requireValid(SubmitJobRequest request, String context) {
+    check(request)
+        .ifPresent(violation -> {
+          throw Status.INVALID_ARGUMENT
+              .withDescription(context + violation.describe())
+              .asRuntimeException();
+        });
+  }
+
+  /** The same commit and request, under the repository's settings as they are now. */
+  StoredJob again(Caller caller, Job earlier) {
+    SubmitJobRequest.Builder request =
+        store
+            .request(earlier.getId())
+            .orElseThrow(() ->
+                Status.FAILED_PRECONDITION
+                    .withDescription(
+                        "the job cannot be run again from here, since the gateway does not keep fixes, sessions or jobs that brought secrets; submit it anew")
+                    .asRuntimeException())
+            .toBuilder()
+            .clearIdempotencyKey()
+            .clearSupersede();
+    if (earlier.getSource().hasGit() && !earlier.getCommit().isEmpty()) {
+      request.getSpecBuilder().getSourceBuilder().getGitBuilder().setCommit(earlier.getCommit());
+    }
+    return store.transaction(() -> {
+      StoredJob stored = submit(caller, request.build());
+      store.checks().copy(earlier.getId(), stored.job().getId());
+      return stored;
     });
   }
 
@@ -98,8 +130,12 @@ public record Submissions(
   private StoredJob enqueue(
       Caller caller,
       Tenant tenant,
-      SubmitJobRequest request,
+      SubmitJobRequest asked,
       Optional<JobStore.Idempotency> idempotency) {
+    SubmitJobRequest request = repositories.applyTo(caller.tenant(), asked);
+    if (!request.equals(asked)) {
+      requireValid(request, "with the repository's settings, ");
+    }
     JobSpec spec = request.getSpec();
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Job job =
@@ -134,6 +170,11 @@ public record Submissions(
                 ? Times.toDuration(spec.getTimeout())
                 : spec.getFix().hasSession() ? BESIDE_A_SESSION : queueTimeout),
         idempotency);
+    if (job.getKindValue() == 0
+        && asked.getSpec().getSecretsCount() == 0
+        && LoginSecrets.part(asked.getSpec().getSettings()).secrets().isEmpty()) {
+      store.keepRequest(job.getId(), asked);
+    }
     if (spec.getFix().hasSession()) {
       store.keepFor(job.getId(), runnerOf(spec.getFix().getSession(), caller, job));
     }

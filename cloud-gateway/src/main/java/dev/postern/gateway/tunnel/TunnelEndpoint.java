@@ -4,12 +4,15 @@ import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.gateway.artifacts.Snapshots;
+import dev.postern.gateway.github.GitTokens;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Blob;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
 import dev.postern.proto.tunnel.GetBlobStatusRequest;
 import dev.postern.proto.tunnel.GetBlobStatusResponse;
+import dev.postern.proto.tunnel.GetGitTokenRequest;
+import dev.postern.proto.tunnel.GetGitTokenResponse;
 import dev.postern.proto.tunnel.ReadSnapshotRequest;
 import dev.postern.proto.tunnel.ReadSnapshotResponse;
 import dev.postern.proto.tunnel.RetireRequest;
@@ -19,9 +22,11 @@ import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.proto.tunnel.UploadBlobResponse;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.io.InputStream;
+import java.util.Optional;
 
 /** The tunnel's calls. */
 public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBase {
@@ -29,8 +34,14 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
   private final Blobs blobs;
 
   private final Snapshots snapshots;
+  private final Optional<GitTokens> gitTokens;
 
-  public TunnelEndpoint(Connection.Services services, Blobs blobs, Snapshots snapshots) {
+  public TunnelEndpoint(
+      Connection.Services services,
+      Blobs blobs,
+      Snapshots snapshots,
+      Optional<GitTokens> gitTokens) {
+    this.gitTokens = gitTokens;
     this.snapshots = snapshots;
     this.services = services;
     this.blobs = blobs;
@@ -89,6 +100,30 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
   }
 
   @Override
+  public void getGitToken(GetGitTokenRequest request, StreamObserver<GetGitTokenResponse> answer) {
+    Runner runner = RunnerAuthentication.current();
+    ServerStream.serve(
+        answer,
+        stream ->
+            stream.send(
+                GetGitTokenResponse.newBuilder()
+                    .setToken(
+                        gitTokens
+                            .orElseThrow(() ->
+                                Status.PERMISSION_DENIED
+                                    .withDescription("it has no GitHub App")
+                                    .asRuntimeException())
+                            .issue(
+                                runner.tenant(),
+                                services
+                                    .leases()
+                                    .running(runner, request.getAttempt())
+                                    .orElseThrow(TunnelEndpoint::fenced),
+                                request.getToWrite()))
+                    .build()));
+  }
+
+  @Override
   public void retire(RetireRequest request, StreamObserver<RetireResponse> answer) {
     Runner runner = RunnerAuthentication.current();
     ServerStream.serve(
@@ -101,10 +136,14 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
 
   private String jobOf(Runner runner, AttemptId attempt) {
     if (!services.leases().holds(runner, attempt)) {
-      throw Status.FAILED_PRECONDITION
-          .withDescription("the attempt is not this runner's")
-          .asRuntimeException();
+      throw fenced();
     }
     return attempt.getJobId();
+  }
+
+  private static StatusRuntimeException fenced() {
+    return Status.FAILED_PRECONDITION
+        .withDescription("the attempt is not this runner's")
+        .asRuntimeException();
   }
 }

@@ -2,16 +2,14 @@ package dev.postern.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FormData;
 import com.microsoft.playwright.options.RequestOptions;
+import dev.postern.e2e.support.Browser;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -58,24 +56,9 @@ class ConsoleTest extends OnCluster {
                 "port-forward",
                 "deploy/runner",
                 port + ":8081");
-        Playwright playwright =
-            Playwright.create(
-                new Playwright.CreateOptions()
-                    .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")))) {
+        Browser browser = new Browser()) {
       Shell.eventually().until(() -> Files.readString(forward.outFile()).contains("Forwarding"));
-      Page page =
-          playwright
-              .chromium()
-              .launch(
-                  new BrowserType.LaunchOptions()
-                      .setExecutablePath(
-                          Path.of(
-                              Shell.run(
-                                  Shell.CHECKOUT,
-                                  "sh",
-                                  "-c",
-                                  "command -v ${POSTERN_CHROMIUM:-chromium-headless-shell} || command -v chromium || command -v google-chrome"))))
-              .newPage();
+      Page page = browser.newPage();
       page.navigate("http://localhost:" + port);
 
       assertThat(signIn(page, "not-a-token")).contains("Kubernetes does not accept the token");
@@ -98,6 +81,7 @@ class ConsoleTest extends OnCluster {
                               .set("action", "approve")
                               .set("reason", "forged")));
       assertThat(forged.status()).isEqualTo(403);
+      Browser.inspect(page, "console");
       page.getByLabel("Choose home.png").check();
       page.getByLabel("Reason").fill("Only <b>the greeting</b>");
       page.getByText("Approve", new Page.GetByTextOptions().setExact(true)).click();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.BasicAuthenticator;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.postern.e2e.support.FakeGitHub;
 import dev.postern.e2e.support.GitServer;
 import dev.postern.e2e.support.Pki;
 import dev.postern.e2e.support.Servers;
@@ -16,6 +17,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -86,6 +88,11 @@ final class Corporation {
             "--local=/#/",
             "--address=/corp.test/" + address));
     world.open(sshd(directory));
+  }
+
+  /** By the name that sandboxes know it. */
+  static String urlOf(FakeGitHub github) {
+    return "http://github.corp.test:" + URI.create(github.url()).getPort();
   }
 
   /** In a mount namespace of its own, where it finds the users that it needs. */

@@ -1,6 +1,7 @@
 package dev.postern.e2e.cluster;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.FakeGitHub;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Shell;
 import java.io.IOException;
@@ -26,7 +27,7 @@ final class Installed implements AutoCloseable {
   private final Postern caller;
   private final List<Shell.Running> callers = new ArrayList<>();
 
-  Installed(Cluster cluster, Path directory) throws Exception {
+  Installed(Cluster cluster, Path directory, FakeGitHub github) throws Exception {
     this.directory = directory;
     variables =
         Map.of(
@@ -44,13 +45,27 @@ final class Installed implements AutoCloseable {
           "pod-security.kubernetes.io/enforce=restricted");
     }
     run(
+        "kubectl",
+        "--namespace",
+        gatewayNamespace,
+        "create",
+        "secret",
+        "generic",
+        "github",
+        "--from-file=privateKey=" + github.key,
+        "--from-literal=webhookSecret=" + github.webhookSecret);
+    run(
         "helm",
         "install",
         "gateway",
         Shell.CHECKOUT.resolve("helm/postern-gateway"),
         "--namespace",
         gatewayNamespace,
-        "--wait");
+        "--wait",
+        "--set=publicUrl=" + url(),
+        "--set=github.existingSecret=github,github.appId=" + FakeGitHub.APP,
+        "--set=github.url=" + Corporation.urlOf(github),
+        "--set=github.api=" + github.url() + "/api/v3");
     Files.writeString(
         directory.resolve("ca.pem"), inGateway("cat", "/var/lib/postern/gateway/ca.pem"));
     caller = Postern.in(directory).with("POSTERN_TOKEN", token("api"));
@@ -141,7 +156,8 @@ final class Installed implements AutoCloseable {
         "postern", "gateway", "token", "create", "--tenant", "acme", "--kind", kind, options);
   }
 
-  private String inGateway(Object... command) throws Exception {
+  @CanIgnoreReturnValue
+  String inGateway(Object... command) throws Exception {
     return run("kubectl", "--namespace", gatewayNamespace, "exec", "deploy/gateway", "--", command);
   }
 

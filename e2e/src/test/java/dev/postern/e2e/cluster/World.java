@@ -3,6 +3,7 @@ package dev.postern.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.FakeGitHub;
 import dev.postern.e2e.support.Pki;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
@@ -59,6 +60,7 @@ final class World implements AutoCloseable {
   Path directory;
   Cluster cluster;
   Corporation corporation;
+  FakeGitHub github;
   Installed installed;
   String values;
 
@@ -96,7 +98,8 @@ final class World implements AutoCloseable {
     cluster.addSeccompProfile(
         Shell.CHECKOUT.resolve("helm/postern-runner/files/chromium-seccomp.json"));
 
-    installed = open(new Installed(cluster, directory));
+    github = open(new FakeGitHub(corporation.address, directory.resolve("github")));
+    installed = open(new Installed(cluster, directory, github));
     Optional<String> pushed =
         cluster.publish(Shell.CHECKOUT.resolve("target/images/runtime-node-22.tar"), installed);
     Pki pki = corporation.pki;
@@ -155,6 +158,7 @@ final class World implements AutoCloseable {
         .replace("HOST_ADDRESS", corporation.address)
         .replace("SSH_PORT", "" + corporation.sshPort)
         .replace("DATABASE_PORT", "" + corporation.databasePort)
+        .replace("GITHUB_URL", Corporation.urlOf(github))
         .replace("KNOWN_HOST", corporation.knownHost())
         .replace("POSTERN_IMAGE", image("postern"));
   }

@@ -24,33 +24,50 @@ public final class Deployment implements AutoCloseable {
   private final Postern caller;
   private Shell.Running gateway;
   private Shell.Running runner;
+  private String manager;
 
   public Deployment(Path directory) throws Exception {
     this(directory, Map.of());
   }
 
   public Deployment(Path directory, Map<String, String> variables) throws Exception {
+    this(directory, variables, "");
+  }
+
+  /** {@code settings} is the rest of gateway.conf. */
+  public Deployment(Path directory, Map<String, String> variables, String settings)
+      throws Exception {
     this.directory = Files.createDirectories(directory);
     postern = new Postern(Postern.BUILT, directory, variables);
-    Files.writeString(directory.resolve("gateway.conf"), "heartbeat = 2s\nlease = 60s\n");
+    Files.writeString(
+        directory.resolve("gateway.conf"), "heartbeat = 2s\nlease = 60s\n" + settings);
     startGateway();
     caller = postern.with("POSTERN_TOKEN", token("api"));
   }
 
   public String token(String kind) throws Exception {
-    return postern
-        .run(
-            "gateway",
-            "token",
-            "create",
-            "--data",
-            gatewayData(),
-            "--tenant",
-            "acme",
-            "--kind",
-            kind)
-        .out()
-        .strip();
+    return administer("token", "create", "--kind", kind).out().strip();
+  }
+
+  /** Runs "postern gateway" on its data, for the tenant. */
+  public Shell.Result administer(Object... arguments) throws Exception {
+    return postern.run("gateway", arguments, "--data", gatewayData(), "--tenant", "acme");
+  }
+
+  /** A token with the scope manage. */
+  public String manager() throws Exception {
+    if (manager == null) {
+      manager = administer("token", "create", "--kind", "api", "--scopes", "manage").out().strip();
+    }
+    return manager;
+  }
+
+  public Shell.Result manage(Object... arguments) throws Exception {
+    return postern.with("POSTERN_TOKEN", manager()).run(arguments, "--gateway", url());
+  }
+
+  public String url() {
+    return "http://127.0.0.1:" + restPort;
   }
 
   public int restPort() {
@@ -125,7 +142,7 @@ public final class Deployment implements AutoCloseable {
 
   /** Starts the postern command as a caller of this gateway. */
   public Shell.Running begin(Object... arguments) throws IOException {
-    return caller.start(arguments, "--gateway", "http://127.0.0.1:" + restPort);
+    return caller.start(arguments, "--gateway", url());
   }
 
   @CanIgnoreReturnValue
@@ -138,7 +155,7 @@ public final class Deployment implements AutoCloseable {
       return Shell.JSON.readTree(
           client
               .send(
-                  HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + restPort + path))
+                  HttpRequest.newBuilder(URI.create(url() + path))
                       .version(HttpClient.Version.HTTP_1_1)
                       .header("Authorization", "Bearer " + caller.variables().get("POSTERN_TOKEN"))
                       .POST(HttpRequest.BodyPublishers.ofString(body))

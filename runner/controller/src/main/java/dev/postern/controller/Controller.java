@@ -15,9 +15,9 @@ import dev.postern.controller.drain.Gauges;
 import dev.postern.controller.freeze.Freeze;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.jobs.GatewayLink;
 import dev.postern.controller.jobs.OpenSessions;
 import dev.postern.controller.jobs.Services;
-import dev.postern.controller.jobs.Uploads;
 import dev.postern.controller.jobs.WarmPool;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
@@ -94,7 +94,7 @@ public final class Controller implements Closeable {
             new Admission(config.profiles()),
             new Allowances(database, host.clock()),
             gate,
-            new Uploads(),
+            new GatewayLink(),
             driver,
             caches,
             pool,

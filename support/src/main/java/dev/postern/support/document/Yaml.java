@@ -1,6 +1,7 @@
 package dev.postern.support.document;
 
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.postern.proto.OptionsProto;
 import java.util.ArrayList;
@@ -17,6 +18,31 @@ public final class Yaml {
   /** As an item of a list, on one line: click: { role: "button" }. */
   public static String line(Message message) {
     return String.join(", ", entries(message));
+  }
+
+  /** As a file, with each key and each item of a list on a line of its own. */
+  public static String block(Message message) {
+    StringBuilder text = new StringBuilder();
+    message
+        .getAllFields()
+        .forEach((field, value) -> {
+          if (field.isRepeated()
+              && !field.isMapField()
+              && field.getJavaType() == FieldDescriptor.JavaType.MESSAGE) {
+            text.append(field.getJsonName()).append(":\n");
+            ((List<?>) value)
+                .stream()
+                    .map(item -> block((Message) item))
+                    .forEach(item ->
+                        text.append("  - ")
+                            .append(item.isEmpty() ? "{}" : item.strip().replace("\n", "\n    "))
+                            .append('\n'));
+          } else {
+            entries(message.newBuilderForType().setField(field, value).build())
+                .forEach(entry -> text.append(entry).append('\n'));
+          }
+        });
+    return text.toString();
   }
 
   /** Always quoted, so that it stays text whatever it says. */
@@ -63,6 +89,7 @@ public final class Yaml {
 
   private static String value(Object value) {
     return switch (value) {
+      case com.google.protobuf.Duration duration -> Times.format(Times.toDuration(duration));
       case Message message
           when message.getAllFields().size() == 1
               && message

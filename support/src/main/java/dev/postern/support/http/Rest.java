@@ -37,6 +37,11 @@ public final class Rest {
         .readInto(builder);
   }
 
+  /** Empty when it is not given. */
+  public static String query(Context context, String name) {
+    return requireNonNullElse(context.queryParam(name), "");
+  }
+
   public static void json(Context context, Message message) {
     context.contentType("application/json").result(Json.pretty(message).getBytes(UTF_8));
   }

@@ -9,6 +9,7 @@ import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.WriterOutput;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.time.ZoneOffset;
@@ -29,8 +30,12 @@ public final class Pages {
   private Pages() {}
 
   public static String stylesheet() {
+    return resource(Pages.class, "postern.css");
+  }
+
+  public static String resource(Class<?> beside, String name) {
     try {
-      return Resources.toString(Resources.getResource(Pages.class, "postern.css"), UTF_8);
+      return Resources.toString(Resources.getResource(beside, name), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -40,6 +45,12 @@ public final class Pages {
   public static void render(String template, Map<String, Object> parameters, Writer out) {
     TemplateEngine.createPrecompiled(ContentType.Html)
         .render(template, parameters, new WriterOutput(out));
+  }
+
+  public static String render(String template, Map<String, Object> parameters) {
+    StringWriter page = new StringWriter();
+    render(template, parameters, page);
+    return page.toString();
   }
 
   public static String time(Timestamp time) {

@@ -6,7 +6,6 @@ import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Finding;
 import dev.postern.proto.PhaseTime;
-import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
@@ -14,9 +13,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,14 +25,36 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A job as one self-contained page.
+ * A job as a page.
  *
  * @param readable the artifacts whose bytes {@code contents} has
- * @param inConsole true of the runner's own report, which shows what was withheld too
  */
-public record Report(Job job, List<Artifact> readable, Contents contents, boolean inConsole) {
+public record Report(Job job, List<Artifact> readable, Contents contents, Place place) {
+  /** Where it is read. */
+  public enum Place {
+    /** report.html, which holds its own pictures. */
+    FILE,
+    /** The runner's own, which shows what was withheld too. */
+    CONSOLE,
+    DASHBOARD
+  }
+
   /** Opens an artifact's bytes. */
   public interface Contents {
+    InputStream open(Artifact artifact, long offset) throws IOException;
+
+    /** For bytes that are near enough to be read from their start. */
+    static Contents skipping(Whole whole) {
+      return (artifact, offset) -> {
+        InputStream in = whole.open(artifact);
+        in.skipNBytes(offset);
+        return in;
+      };
+    }
+  }
+
+  /** Opens them at the first. */
+  public interface Whole {
     InputStream open(Artifact artifact) throws IOException;
   }
 
@@ -41,7 +62,7 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
   private static final int VIDEO_BYTES = 4 << 20;
   private static final int BAR_UNITS = 1000;
 
-  public record Picture(String name, String base64, boolean moving) {
+  public record Picture(String name, String source, boolean moving) {
     /** The three pictures of a comparison go side by side. */
     public boolean isOfComparison() {
       return name.matches(".*-(reference|actual|difference)(-\\d+)?\\.png");
@@ -57,14 +78,9 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
     Pages.render("report.jte", Map.of("report", this), out);
   }
 
-  /** What blocks comes first, then advice, then what is met. */
-  public List<Finding> findings() {
-    return job.getFindingsList().stream()
-        .filter(finding -> !Words.isQuiet(finding))
-        .sorted(
-            Comparator.comparingInt(finding ->
-                finding.getVerdict() == Verdict.VERDICT_MET ? 2 : finding.getBlocking() ? 0 : 1))
-        .toList();
+  /** The HTML of all but its heading, for a page of another module. */
+  public String sections() {
+    return Pages.render("sections.jte", Map.of("report", this));
   }
 
   public List<Finding> quietChecks() {
@@ -99,7 +115,12 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
         .map(artifact ->
             new Picture(
                 artifact.getName(),
-                Base64.getEncoder().encodeToString(end(artifact, Integer.MAX_VALUE)),
+                place == Place.DASHBOARD
+                    ? link(artifact).orElseThrow()
+                    : "data:"
+                        + Artifacts.mediaType(artifact.getKind())
+                        + ";base64,"
+                        + Base64.getEncoder().encodeToString(end(artifact, Integer.MAX_VALUE)),
                 artifact.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO))
         .toList();
   }
@@ -131,9 +152,18 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
 
   /** Where the whole of an artifact is, if it is anywhere. */
   public Optional<String> link(Artifact artifact) {
-    return inConsole
-        ? Optional.of("/items/" + artifact.getId())
-        : Optional.of("artifacts/" + artifact.getName()).filter(_ -> readable.contains(artifact));
+    return switch (place) {
+      case CONSOLE -> Optional.of("/items/" + artifact.getId());
+      case FILE ->
+          Optional.of("artifacts/" + artifact.getName()).filter(_ -> readable.contains(artifact));
+      case DASHBOARD ->
+          Optional.of(
+                  "/jobs/"
+                      + job.getId()
+                      + "/artifacts/"
+                      + URLEncoder.encode(artifact.getId(), UTF_8))
+              .filter(_ -> readable.contains(artifact));
+    };
   }
 
   public List<Bar> timeline() {
@@ -153,14 +183,18 @@ public record Report(Job job, List<Artifact> readable, Contents contents, boolea
     return bars;
   }
 
+  public boolean isInAPhase() {
+    return job.getPhaseValue() != 0
+        && (job.getPhasesCount() == 0 || job.getPhasesList().getLast().getName() != job.getPhase());
+  }
+
   private Stream<Artifact> ofType(String mediaType) {
     return readable.stream()
         .filter(artifact -> Artifacts.mediaType(artifact.getKind()).equals(mediaType));
   }
 
   private byte[] end(Artifact artifact, int limit) {
-    try (InputStream in = contents.open(artifact)) {
-      in.skipNBytes(Math.max(0, artifact.getSize() - limit));
+    try (InputStream in = contents.open(artifact, Math.max(0, artifact.getSize() - limit))) {
       return in.readNBytes(limit);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,9 +1,11 @@
 package dev.postern.support.page;
 
+import com.google.common.base.Ascii;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
+import dev.postern.proto.GitSource;
 import dev.postern.proto.Isolation;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Reply;
@@ -11,11 +13,13 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.JobState;
+import dev.postern.support.ShellWords;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Sources;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -23,6 +27,10 @@ import java.util.stream.Stream;
 
 /** The sentences that the terminal and the report share. */
 public final class Words {
+  /** All that {@link #status} can say. */
+  public static final List<String> STATUSES =
+      List.of("queued", "running", "passed", "failed", "error", "cancelled", "expired", "closed");
+
   private Words() {}
 
   public static String title(Job job) {
@@ -38,6 +46,65 @@ public final class Words {
     return job.getState() == JobState.JOB_STATE_FINISHED
         ? Labels.of(job.getOutcome())
         : Labels.of(job.getState());
+  }
+
+  /** What blocks comes first, then advice, then what is met. The quiet ones are left out. */
+  public static List<Finding> inOrder(Job job) {
+    return job.getFindingsList().stream()
+        .filter(finding -> !isQuiet(finding))
+        .sorted(
+            Comparator.comparingInt(finding ->
+                finding.getVerdict() == Verdict.VERDICT_MET ? 2 : finding.getBlocking() ? 0 : 1))
+        .toList();
+  }
+
+  /** What a job that has not finished is doing. */
+  public static String progress(Job job) {
+    return job.getCancelRequested()
+        ? "It is being cancelled."
+        : job.getWaitingValue() != 0
+            ? waiting(job)
+            : job.getOpenedValue() != 0
+                ? "The session is open."
+                : job.getPhaseValue() != 0
+                    ? "In the " + Labels.of(job.getPhase()) + " phase."
+                    : "Starting.";
+  }
+
+  public static String waiting(Job job) {
+    return switch (job.getWaiting()) {
+      case WAITING_OFFLINE ->
+          "Queued: no runner of the pool \"" + job.getPool() + "\" is connected.";
+      case WAITING_FULL -> "Queued for a free runner.";
+      case WAITING_FROZEN -> "Queued: the runner of the pool \"" + job.getPool() + "\" is frozen.";
+      case WAITING_OUTDATED ->
+          "Queued: the job uses a feature that the pool's runners are too old for.";
+      case WAITING_TENANT_LIMIT -> "Queued: the tenant has as many jobs running as it may.";
+      case WAITING_QUOTA -> "Waiting for room in the namespace's quota.";
+      case WAITING_SCHEDULING -> "Waiting for a node or a volume.";
+      case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";
+      case WAITING_CLUSTER -> "Waiting for the Kubernetes API.";
+      case WAITING_APPROVAL -> "Waiting for someone at the runner to approve the patch.";
+      case WAITING_UNSPECIFIED, UNRECOGNIZED -> "Waiting.";
+    };
+  }
+
+  /** The command that reviews a git source's commit again. */
+  public static String command(Job job, String gateway) {
+    GitSource git = job.getSource().getGit();
+    return "postern review "
+        + ShellWords.quote(git.getUrl())
+        + option("ref", git.getRef())
+        + option("base", git.getBase())
+        + " \\\n "
+        + option("commit", job.getCommit().isEmpty() ? git.getCommit() : job.getCommit())
+        + " \\\n "
+        + option("gateway", gateway)
+        + option("pool", job.getPool());
+  }
+
+  private static String option(String name, String value) {
+    return value.isEmpty() ? "" : " --" + name + " " + ShellWords.quote(value);
   }
 
   /** Such as: 3 met, 1 unmet, in 8.2 s. */
@@ -57,9 +124,11 @@ public final class Words {
             : job.getFindingsCount() == 0
                 ? "No checks were made"
                 : counts.collect(Collectors.joining(", "));
-    return job.hasFinishedAt()
-        ? checks + ", in " + seconds(millisTaken(job)) + "."
-        : "The job has not finished.";
+    return job.hasFinishedAt() ? checks + ", in " + seconds(millisTaken(job)) + "." : progress(job);
+  }
+
+  public static String shortCommit(Job job) {
+    return Ascii.truncate(job.getCommit(), 12, "");
   }
 
   public static long millisTaken(Job job) {

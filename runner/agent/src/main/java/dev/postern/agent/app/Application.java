@@ -9,6 +9,7 @@ import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.Causes;
+import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
@@ -116,7 +117,7 @@ public final class Application implements Running {
     shim.stopAllThen(
         "rm -rf "
             + directories.stream()
-                .map(path -> Shim.word(path.toString()))
+                .map(path -> ShellWords.quote(path.toString()))
                 .collect(Collectors.joining(" ")),
         source);
     exits.clear();

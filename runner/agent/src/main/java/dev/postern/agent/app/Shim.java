@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
+import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import java.io.FileInputStream;
@@ -87,18 +88,24 @@ public final class Shim {
       String command, Path workingDirectory, Map<String, String> variables)
       throws JobFailure, IOException, InterruptedException {
     // Each command leads a process group, by which it can be stopped.
-    StringBuilder script = new StringBuilder("echo $$ >>" + word(groups.toString()) + "\n");
+    StringBuilder script =
+        new StringBuilder("echo $$ >>" + ShellWords.quote(groups.toString()) + "\n");
     variables.forEach((name, value) ->
-        script.append("export ").append(name).append('=').append(word(value)).append('\n'));
+        script
+            .append("export ")
+            .append(name)
+            .append('=')
+            .append(ShellWords.quote(value))
+            .append('\n'));
     // The first is where pip puts programs when the image cannot be written to.
     script
         .append("export PATH=\"$PATH:$HOME/.local/bin\":")
-        .append(word(directory.resolve("bin").toString()))
+        .append(ShellWords.quote(directory.resolve("bin").toString()))
         .append('\n');
-    script.append("cd ").append(word(workingDirectory.toString())).append(" || exit\n");
+    script.append("cd ").append(ShellWords.quote(workingDirectory.toString())).append(" || exit\n");
     script.append("[ ! -d .venv/bin ] || export PATH=\"$PWD/.venv/bin:$PATH\"\n");
     // As in a CI script, a command of several lines stops at the first that fails.
-    script.append("exec sh -ec ").append(word(command)).append('\n');
+    script.append("exec sh -ec ").append(ShellWords.quote(command)).append('\n');
     int number = count.incrementAndGet();
     Files.writeString(directory.resolve(number + ".sh"), script);
     CompletableFuture<Integer> exit = new CompletableFuture<>();
@@ -130,7 +137,10 @@ public final class Shim {
     Pipes.create(directory, String.valueOf(pipe.getFileName()));
     try (OutputPipe printed = new OutputPipe(pipe)) {
       var exit =
-          run("exec >" + word(pipe.toString()) + "\n" + command, workingDirectory, variables)
+          run(
+                  "exec >" + ShellWords.quote(pipe.toString()) + "\n" + command,
+                  workingDirectory,
+                  variables)
               .exceptionally(_ -> 137);
       ByteString.Output bytes = ByteString.newOutput();
       for (long start = System.nanoTime();
@@ -161,7 +171,7 @@ public final class Shim {
         signal KILL || :
         : >%<s
         """
-            .formatted(word(groups.toString()));
+            .formatted(ShellWords.quote(groups.toString()));
     try {
       run(script + command, workingDirectory, Map.of())
           .get(START_LIMIT.toSeconds(), TimeUnit.SECONDS);
@@ -178,11 +188,6 @@ public final class Shim {
   /** True if the last command failed after the kernel killed something beside it for memory. */
   public boolean ranOutOfMemory() {
     return outOfMemory;
-  }
-
-  /** The text as one word of a command, quoted if it needs to be. */
-  public static String word(String text) {
-    return text.matches("[\\w@.:/][\\w@.:/-]*") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 
   private void readStatuses() {

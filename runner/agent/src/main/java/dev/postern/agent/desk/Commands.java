@@ -6,6 +6,7 @@ import dev.postern.agent.app.Shim;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.ActResponse;
+import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
@@ -23,8 +24,8 @@ record Commands(Shim shim, Path scratch) {
 
   ActResponse run(String command, Application application, Duration limit)
       throws JobFailure, IOException, InterruptedException {
-    String output = Shim.word(scratch.resolve("command.out").toString());
-    String group = Shim.word(scratch.resolve("command.group").toString());
+    String output = ShellWords.quote(scratch.resolve("command.out").toString());
+    String group = ShellWords.quote(scratch.resolve("command.group").toString());
     // A new file, since something that an earlier command left running may still write to the old
     // one.
     var exit =

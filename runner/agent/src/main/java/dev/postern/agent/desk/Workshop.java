@@ -10,6 +10,7 @@ import dev.postern.proto.Read;
 import dev.postern.proto.Run;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.ActResponse;
+import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
@@ -241,11 +242,11 @@ public final class Workshop {
       throws JobFailure, IOException, InterruptedException {
     return shim.capture(
         "not_edits="
-            + Shim.word(control.resolve("not-edits").toString())
+            + ShellWords.quote(control.resolve("not-edits").toString())
             + "\n"
             + PRELUDE
             + "set -- "
-            + Stream.of(arguments).map(Shim::word).collect(Collectors.joining(" "))
+            + Stream.of(arguments).map(ShellWords::quote).collect(Collectors.joining(" "))
             + "\n"
             + script,
         source,

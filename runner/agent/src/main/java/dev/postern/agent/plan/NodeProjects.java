@@ -1,6 +1,6 @@
 package dev.postern.agent.plan;
 
-import dev.postern.agent.app.Shim;
+import dev.postern.support.ShellWords;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,10 @@ final class NodeProjects {
         && (script.isEmpty() || SERVES_A_BUILD.matcher(script).matches())) {
       start = ("npx --no -- " + stack.program + " " + stack.portOption).strip();
     } else if (name.isEmpty()) {
-      start = entryPoint(manifest, stack, files).map(file -> "node " + Shim.word(file)).orElse("");
+      start =
+          entryPoint(manifest, stack, files)
+              .map(file -> "node " + ShellWords.quote(file))
+              .orElse("");
     } else if (stack.part == Stack.Part.FRONT && runsSeveral(manifest)) {
       // Its back end would take PORT, and the front end would not find it there.
       start = "unset PORT; " + manager.run() + name.get();

@@ -1,8 +1,8 @@
 package dev.postern.agent.plan;
 
-import dev.postern.agent.app.Shim;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
+import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ public final class Planner {
       // Their setup was written for the directory that they named.
       String inner = Path.of(top).relativize(Path.of(application.directory())).toString();
       settings.setStart(
-          (inner.isEmpty() ? "" : "cd " + Shim.word(inner) + " && ") + application.start());
+          (inner.isEmpty() ? "" : "cd " + ShellWords.quote(inner) + " && ") + application.start());
     } else {
       settings
           .setDirectory(application.directory())

@@ -1,6 +1,5 @@
 package dev.postern.agent.plan;
 
-import dev.postern.agent.app.Shim;
 import java.util.Optional;
 
 /**
@@ -24,12 +23,5 @@ record Project(
 
   String describe() {
     return stack.title + (directory.isEmpty() ? "" : " in " + directory);
-  }
-
-  /** A command of this project's, as one to run from the repository's root. */
-  String fromRoot(String command) {
-    return directory.isEmpty() || command.isEmpty()
-        ? command
-        : "(cd " + Shim.word(directory) + " && " + command + ")";
   }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import dev.postern.agent.app.Shim;
 import dev.postern.proto.FailureClass;
+import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -167,7 +167,7 @@ final class Survey {
                         workspaces.get(other.directory()), workspaces.get(project.directory())))
             .map(other ->
                 "(cd "
-                    + Shim.word(
+                    + ShellWords.quote(
                         Path.of(project.directory())
                             .relativize(Path.of(other.directory()))
                             .toString())

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import dev.postern.agent.app.Shim;
+import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.nio.file.FileSystems;
@@ -135,7 +135,7 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
         files.glance(directory, ".yarnrc.yml").contains("yarnPath")
             ? "yarn"
             : "npx --yes "
-                + Shim.word(
+                + ShellWords.quote(
                     "@yarnpkg/cli-dist@"
                         + (declared.isEmpty() ? "4" : declared.replaceAll("^yarn@|\\+.*", "")));
     return new Manager(
@@ -184,7 +184,7 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     return place.equals(from)
         ? command
         : "(cd "
-            + Shim.word(
+            + ShellWords.quote(
                 Path.of("/" + from.directory())
                     .relativize(Path.of("/" + place.directory()))
                     .toString())

@@ -14,9 +14,11 @@ record GitAccess(
     Optional<SecretSource> sshKey,
     Optional<SecretSource> writeToken,
     Optional<SecretSource> writeSshKey,
-    List<String> knownHosts) {
+    List<String> knownHosts,
+    boolean fromGateway) {
   static GitAccess from(Section section, Path mounted) {
-    section.only("username", "token", "sshKey", "writeToken", "writeSshKey", "knownHosts");
+    section.only(
+        "username", "token", "sshKey", "writeToken", "writeSshKey", "knownHosts", "fromGateway");
     List<String> knownHosts =
         section.texts("knownHosts").stream().flatMap(String::lines).map(String::strip).toList();
     for (String key : List.of("sshKey", "writeSshKey")) {
@@ -32,7 +34,8 @@ record GitAccess(
         SecretSource.from(section, "sshKey", mounted),
         SecretSource.from(section, "writeToken", mounted),
         SecretSource.from(section, "writeSshKey", mounted),
-        knownHosts);
+        knownHosts,
+        section.flag("fromGateway", false));
   }
 
   GitCredentials read(Map<String, String> environment) {
@@ -47,7 +50,13 @@ record GitAccess(
   /** Never the credentials of the checkout, which have been in a sandbox with the branch's code. */
   GitCredentials readToWrite(Map<String, String> environment) {
     return new GitAccess(
-            username, writeToken, writeSshKey, Optional.empty(), Optional.empty(), knownHosts)
+            username,
+            writeToken,
+            writeSshKey,
+            Optional.empty(),
+            Optional.empty(),
+            knownHosts,
+            fromGateway)
         .read(environment);
   }
 }

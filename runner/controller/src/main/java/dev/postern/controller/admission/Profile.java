@@ -138,6 +138,10 @@ public record Profile(
                 repositories.stream()
                     .map(RepositoryPattern::toString)
                     .filter(text -> !text.contains("*"))
+                    // The gateway gives tokens only for jobs.
+                    .filter(_ ->
+                        !section.section("git").flag("fromGateway", false)
+                            || section.section("git").has("token"))
                     .findFirst()),
         Speed.from(section, repositories),
         SessionLimits.from(section),
@@ -196,6 +200,11 @@ public record Profile(
   /** Of any job that it admits. */
   public Duration longestLifetime() {
     return allow.sessions() ? Collections.max(List.of(lifetime, sessions.lifetime())) : lifetime;
+  }
+
+  /** True if the gateway is asked for the git credentials that the profile does not have. */
+  public boolean takesGitTokens() {
+    return git.fromGateway();
   }
 
   /** The servers that its patterns name, each once. */

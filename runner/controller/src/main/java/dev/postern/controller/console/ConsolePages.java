@@ -1,6 +1,5 @@
 package dev.postern.controller.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
@@ -16,6 +15,7 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Pages;
@@ -33,7 +33,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -74,7 +73,7 @@ final class ConsolePages {
           require(context, Right.READ);
           Item item = desk.item(context.pathParam("id"));
           Rest.attachment(
-              context.header("Content-Security-Policy", "sandbox; default-src 'none'"),
+              context.header("Content-Security-Policy", Browsers.INERT),
               item.getName(),
               item.getKind(),
               item.getSize(),
@@ -116,13 +115,7 @@ final class ConsolePages {
   }
 
   private void signIn(Context context) {
-    // There is no session yet to hold a form key, so the browser's own word on the origin is used.
-    if (!Set.of("same-origin", "none")
-        .contains(requireNonNullElse(context.header("Sec-Fetch-Site"), "none"))) {
-      throw Status.PERMISSION_DENIED
-          .withDescription("the form did not come from this console")
-          .asRuntimeException();
-    }
+    Browsers.requireOwnOrigin(context);
     String token = requireNonNullElse(context.formParam("token"), "").strip();
     boolean onlyAudits = !access.allows(token, Right.READ) && access.allows(token, Right.AUDIT);
     sessions.begin(context, token, access.require(token, onlyAudits ? Right.AUDIT : Right.READ));
@@ -235,13 +228,13 @@ final class ConsolePages {
     new Report(
             job.toBuilder().addAllArtifacts(artifacts).build(),
             artifacts.stream().filter(each -> items.hasBytes(each.getId())).toList(),
-            each -> items.open(each.getId()),
-            true)
+            Report.Contents.skipping(each -> items.open(each.getId())),
+            Report.Place.CONSOLE)
         .writeTo(page);
     context.header(
         "Content-Security-Policy",
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; frame-ancestors 'none'");
-    html(context, page);
+    Browsers.html(context, page.toString());
   }
 
   @CanIgnoreReturnValue
@@ -262,9 +255,7 @@ final class ConsolePages {
         session
             .map(known -> new Frame(context.path(), known.person(), known.formKey(), notices()))
             .orElse(new Frame("", "", "", List.of())));
-    StringWriter page = new StringWriter();
-    Pages.render("console/" + template + ".jte", parameters, page);
-    html(context, page);
+    Browsers.page(context, "console/" + template + ".jte", parameters);
   }
 
   private List<String> notices() {
@@ -283,9 +274,5 @@ final class ConsolePages {
                         : "with none the runner takes no jobs: ")
                     + problem));
     return notices;
-  }
-
-  private static void html(Context context, StringWriter page) {
-    context.contentType("text/html; charset=utf-8").result(page.toString().getBytes(UTF_8));
   }
 }

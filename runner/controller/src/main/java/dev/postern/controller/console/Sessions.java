@@ -1,15 +1,14 @@
 package dev.postern.controller.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.postern.controller.release.Person;
 import dev.postern.support.Ids;
+import dev.postern.support.http.Browsers;
 import io.grpc.Status;
 import io.javalin.http.Context;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -56,14 +55,7 @@ final class Sessions {
   /** Throws when nobody is signed in, and for a form that another site made. */
   Session require(Context context) {
     Session session = find(context).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
-    if (context.req().getMethod().equals("POST")
-        && !MessageDigest.isEqual(
-            session.formKey().getBytes(UTF_8),
-            requireNonNullElse(context.formParam("key"), "").getBytes(UTF_8))) {
-      throw Status.PERMISSION_DENIED
-          .withDescription("the form did not come from this console; load the page again")
-          .asRuntimeException();
-    }
+    Browsers.requireFormKey(context, session.formKey());
     return session;
   }
 

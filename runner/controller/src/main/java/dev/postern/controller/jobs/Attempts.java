@@ -62,14 +62,14 @@ public final class Attempts implements Closeable {
     return capacityChanges;
   }
 
-  public Uploads uploads() {
-    return services.uploads();
+  public GatewayLink gateway() {
+    return services.gateway();
   }
 
   public Optional<Integer> portOf(String jobId) {
     return running.entrySet().stream()
         .filter(each -> each.getKey().getJobId().equals(jobId))
-        .flatMap(each -> each.getValue().attempt().port().stream())
+        .flatMap(each -> each.getValue().attempt().follower().port().stream())
         .findFirst();
   }
 
@@ -109,16 +109,16 @@ public final class Attempts implements Closeable {
   }
 
   public void cancel(AttemptId id) {
-    Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().cancel());
+    Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().stops().cancel());
   }
 
   public void order(Order order) {
     Optional.ofNullable(running.get(order.getAttempt()))
-        .ifPresent(each -> each.attempt().orders().add(order));
+        .ifPresent(each -> each.attempt().follower().orders().add(order));
   }
 
   public void fence(AttemptId id) {
-    Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().fence());
+    Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().stops().fence());
     services.gate().discard(id);
   }
 
@@ -126,7 +126,7 @@ public final class Attempts implements Closeable {
     AttemptId id = state.getOffer().getAttempt();
     Attempt attempt = new Attempt(services, state);
     if (frozen) {
-      attempt.freeze();
+      attempt.stops().freeze();
     }
     Thread thread =
         Thread.ofVirtual()
@@ -171,7 +171,7 @@ public final class Attempts implements Closeable {
    * For a freeze. It removes the sandboxes itself, in case the disk lets no attempt record its end.
    */
   public void endAll() throws IOException {
-    running.values().forEach(each -> each.attempt().freeze());
+    running.values().forEach(each -> each.attempt().stops().freeze());
     for (String name : services.driver().names()) {
       services.driver().remove(name);
     }

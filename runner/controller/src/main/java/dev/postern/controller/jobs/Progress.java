@@ -257,4 +257,8 @@ final class Progress {
   private static long millisSince(long nanos) {
     return Duration.ofNanos(System.nanoTime() - nanos).toMillis();
   }
+
+  Profile profile() throws JobFailure {
+    return services.admission().named(state().getProfile());
+  }
 }

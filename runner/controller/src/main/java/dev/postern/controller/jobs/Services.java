@@ -17,7 +17,7 @@ public record Services(
     Admission admission,
     Allowances allowances,
     ReleaseGate gate,
-    Uploads uploads,
+    GatewayLink gateway,
     SandboxDriver driver,
     Caches caches,
     WarmPool pool,

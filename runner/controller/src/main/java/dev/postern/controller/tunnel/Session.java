@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.jobs.Attempts;
-import dev.postern.controller.jobs.Uploads;
 import dev.postern.controller.release.Outbox;
 import dev.postern.controller.release.Released;
 import dev.postern.proto.tunnel.AttemptId;
@@ -13,22 +12,16 @@ import dev.postern.proto.tunnel.ConnectResponse;
 import dev.postern.proto.tunnel.Farewell;
 import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
-import dev.postern.proto.tunnel.ReadSnapshotRequest;
-import dev.postern.proto.tunnel.ReadSnapshotResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.Welcome;
-import dev.postern.support.Causes;
 import dev.postern.support.Version;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
-import dev.postern.support.stream.Calls;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
-import java.io.FilterInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
@@ -100,7 +93,7 @@ final class Session implements AutoCloseable {
 
   /** Returns why the session ended. */
   Status run() throws InterruptedException {
-    attempts.uploads().readThrough(this::snapshot);
+    attempts.gateway().callThrough(new Questions(bulk));
     spawn(() -> {
       try {
         receive();
@@ -200,25 +193,6 @@ final class Session implements AutoCloseable {
     sending.remove(attempt);
     // An event may have come while this sender still had the place.
     outbox.added().raise();
-  }
-
-  private InputStream snapshot(AttemptId attempt, String id) throws Uploads.Unavailable {
-    try {
-      var call =
-          TunnelServiceGrpc.newBlockingV2Stub(bulk.borrow())
-              .readSnapshot(ReadSnapshotRequest.newBuilder().setAttempt(attempt).setId(id).build());
-      return new FilterInputStream(
-          Calls.read(call, ReadSnapshotResponse::getData, Uploads.Unavailable::new)) {
-        @Override
-        public void close() throws IOException {
-          bulk.giveBack();
-          super.close();
-        }
-      };
-    } catch (StatusException e) {
-      bulk.giveBack();
-      throw new Uploads.Unavailable(Causes.of(e));
-    }
   }
 
   private ConnectResponse read(Duration limit) throws StatusException, InterruptedException {

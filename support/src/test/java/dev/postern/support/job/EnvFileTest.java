@@ -1,4 +1,4 @@
-package dev.postern.cli.review;
+package dev.postern.support.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.postern.cli.review;
+package dev.postern.support.job;
 
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.storage.TextFiles;
@@ -34,7 +34,7 @@ public final class EnvFile {
     return parse(file.toString(), TextFiles.read(file, MAX_BYTES));
   }
 
-  static Map<String, String> parse(String name, String text) {
+  public static Map<String, String> parse(String name, String text) {
     return new EnvFile(name, text).variables();
   }
 

@@ -1,0 +1,24 @@
+package dev.postern.cli;
+
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** Shell completion, made from the commands themselves. */
+@Command(
+    name = "completion",
+    description = "Prints the script that completes commands and options in Bash and Zsh.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  source <(postern completion)",
+      "  postern completion > ~/.local/share/bash-completion/completions/postern"
+    })
+final class CompletionCommand implements Runnable {
+  @Spec private CommandSpec spec = CommandSpec.create();
+
+  @Override
+  public void run() {
+    System.out.print(AutoComplete.bash("postern", spec.root().commandLine()));
+  }
+}

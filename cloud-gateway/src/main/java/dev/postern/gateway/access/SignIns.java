@@ -1,0 +1,63 @@
+package dev.postern.gateway.access;
+
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.Token;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.support.Ids;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
+import io.grpc.Status;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+
+/** Who is signed in to the dashboard, on any replica. A sign-in ends with its token. */
+public record SignIns(Database database, Tokens tokens, InstantSource clock) {
+  private static final Duration LIFETIME = Duration.ofHours(12);
+  private static final int MAX_PER_TOKEN = 200;
+
+  /** Returns the value for a cookie, of which only a digest is kept. */
+  public String begin(String secret) {
+    Token token =
+        tokens
+            .find(secret, TokenKind.TOKEN_KIND_API)
+            .orElseThrow(() ->
+                Status.UNAUTHENTICATED
+                    .withDescription("that is not an API token of this gateway, or it has expired")
+                    .asRuntimeException());
+    Callers.requireScope(token, Scope.SCOPE_READ);
+    String cookie = Ids.secret();
+    database.write(handle -> {
+      handle.execute(
+          "DELETE FROM sign_ins WHERE token_id = ? AND digest NOT IN (SELECT digest FROM sign_ins WHERE token_id = ? AND expires_at > ? ORDER BY expires_at DESC LIMIT ?)",
+          token.getId(),
+          token.getId(),
+          clock.millis(),
+          MAX_PER_TOKEN - 1);
+      handle.execute(
+          "INSERT INTO sign_ins (digest, token_id, expires_at) VALUES (?, ?, ?)",
+          Digests.of(cookie),
+          token.getId(),
+          clock.millis() + LIFETIME.toMillis());
+    });
+    return cookie;
+  }
+
+  public Optional<Token> find(String cookie) {
+    return database
+        .read(handle ->
+            handle
+                .select(
+                    "SELECT token_id FROM sign_ins WHERE digest = ? AND expires_at > ?",
+                    Digests.of(cookie),
+                    clock.millis())
+                .mapTo(String.class)
+                .findOne())
+        .flatMap(tokens::withId);
+  }
+
+  public void end(String cookie) {
+    database.write(
+        handle -> handle.execute("DELETE FROM sign_ins WHERE digest = ?", Digests.of(cookie)));
+  }
+}

@@ -1,0 +1,83 @@
+package dev.postern.gateway.api;
+
+import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.repositories.Repositories;
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.api.Repository;
+import dev.postern.proto.api.RepositoryList;
+import dev.postern.proto.api.Variables;
+import dev.postern.support.http.Rest;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import java.util.List;
+
+/** The routes of a tenant's repository settings. */
+public record RepositoryRoutes(Repositories repositories, Callers callers) {
+  private static final String ONE = "/v1/repositories/{name}";
+
+  public List<Route> all() {
+    return List.of(
+        Route.json(
+            HandlerType.GET,
+            "/v1/repositories",
+            "listRepositories",
+            "The repositories that have settings, by name.",
+            RepositoryList.getDescriptor(),
+            context ->
+                RepositoryList.newBuilder()
+                    .addAllRepositories(repositories.of(tenant(context, Scope.SCOPE_READ)))
+                    .build()),
+        Route.json(
+            HandlerType.GET,
+            ONE,
+            "getRepository",
+            "A repository's settings, with the names of its secrets.",
+            Repository.getDescriptor(),
+            context ->
+                repositories.get(tenant(context, Scope.SCOPE_READ), context.pathParam("name"))),
+        Route.json(
+                HandlerType.PUT,
+                ONE,
+                "putRepository",
+                "Makes a repository, or replaces its settings. Its secrets stay.",
+                Repository.getDescriptor(),
+                context ->
+                    repositories.put(
+                        tenant(context, Scope.SCOPE_MANAGE),
+                        context.pathParam("name"),
+                        Rest.body(context, Repository.newBuilder()).build()))
+            .taking(Repository.getDescriptor(), 200),
+        Route.delete(
+            ONE,
+            "deleteRepository",
+            "Deletes its settings and secrets. Its jobs stay.",
+            context ->
+                repositories.delete(
+                    tenant(context, Scope.SCOPE_MANAGE), context.pathParam("name"))),
+        Route.json(
+                HandlerType.POST,
+                ONE + "/variables",
+                "addVariables",
+                "Adds variables, and replaces those of the same names.",
+                Repository.getDescriptor(),
+                context ->
+                    repositories.addVariables(
+                        tenant(context, Scope.SCOPE_MANAGE),
+                        context.pathParam("name"),
+                        Rest.body(context, Variables.newBuilder()).build()))
+            .taking(Variables.getDescriptor(), 200),
+        Route.delete(
+            ONE + "/variables/{variable}",
+            "removeVariable",
+            "Removes a variable, secret or not.",
+            context ->
+                repositories.removeVariable(
+                    tenant(context, Scope.SCOPE_MANAGE),
+                    context.pathParam("name"),
+                    context.pathParam("variable"))));
+  }
+
+  private String tenant(Context context, Scope scope) {
+    return callers.require(context.header("Authorization"), scope).tenant();
+  }
+}

@@ -1,0 +1,195 @@
+package dev.postern.gateway.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.Message;
+import dev.postern.gateway.access.Caller;
+import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.access.SignIns;
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.Token;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
+import dev.postern.support.http.Browsers;
+import dev.postern.support.http.Rest;
+import dev.postern.support.page.Pages;
+import dev.postern.support.storage.Digests;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpStatus;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What every page shares: who is signed in, the headers, the frame and errors. */
+public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUrl, boolean secure) {
+  private static final String POLICY =
+      "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; media-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+
+  /** Only these, so that a link to the sign-in cannot lead elsewhere. */
+  private static final Pattern OWN_PAGE =
+      Pattern.compile("/(?:(?:jobs|repositories|runners)(?:/[\\w./-]*)?)?");
+
+  public void addTo(RoutesConfig routes) {
+    routes.get(
+        "/postern.css", context -> context.contentType("text/css").result(Pages.stylesheet()));
+    routes.get(
+        "/dashboard.js",
+        context ->
+            context
+                .contentType("text/javascript")
+                .result(Pages.resource(Dashboard.class, "dashboard.js")));
+    routes.get("/sign-in", context -> signInPage(context, "", Rest.query(context, "next")));
+    routes.post("/sign-in", this::signIn);
+    routes.post(
+        "/sign-out",
+        context -> {
+          require(context);
+          signIns.end(cookie(context));
+          setCookie(context, "; Max-Age=0");
+          context.redirect("/sign-in", HttpStatus.SEE_OTHER);
+        });
+  }
+
+  private void signIn(Context context) {
+    Browsers.requireOwnOrigin(context);
+    String next = Browsers.field(context, "next");
+    try {
+      setCookie(context, signIns.begin(Browsers.field(context, "token").strip()));
+      context.redirect(OWN_PAGE.matcher(next).matches() ? next : "/", HttpStatus.SEE_OTHER);
+    } catch (StatusRuntimeException e) {
+      signInPage(
+          context.status(HttpStatus.UNAUTHORIZED),
+          requireNonNullElse(e.getStatus().getDescription(), ""),
+          next);
+    }
+  }
+
+  private void signInPage(Context context, String message, String next) {
+    render(context, "signIn", Map.of("message", message, "next", next));
+  }
+
+  /** Lax, so that a link in a check run opens signed in. No GET changes anything. */
+  private void setCookie(Context context, String value) {
+    context.header(
+        "Set-Cookie",
+        cookieName()
+            + "="
+            + value
+            + "; Path=/; HttpOnly; SameSite=Lax"
+            + (secure ? "; Secure" : ""));
+  }
+
+  private String cookieName() {
+    return secure ? "__Host-postern" : "postern";
+  }
+
+  private String cookie(Context context) {
+    return requireNonNullElse(context.cookie(cookieName()), "");
+  }
+
+  private String formKey(Context context) {
+    return Digests.of("form " + cookie(context));
+  }
+
+  /**
+   * Throws when nobody is signed in, for a form that another site made, and for a scope that the
+   * token lacks.
+   */
+  @CanIgnoreReturnValue
+  Caller require(Context context, Scope... scopes) {
+    Token token =
+        signIns.find(cookie(context)).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
+    Browsers.requireFormKey(context, formKey(context));
+    return callers.require(token, scopes);
+  }
+
+  Frame frame(Context context) {
+    return new Frame(
+        context.path(), signIns.find(cookie(context)), formKey(context), address(context));
+  }
+
+  private String address(Context context) {
+    return publicUrl.map(URI::toString).orElse((secure ? "https://" : "http://") + context.host());
+  }
+
+  void render(Context context, String template, Map<String, Object> content) {
+    Map<String, Object> parameters = new HashMap<>(content);
+    parameters.put("frame", frame(context));
+    Browsers.page(
+        context.header("Content-Security-Policy", POLICY).header("Referrer-Policy", "same-origin"),
+        "dashboard/" + template + ".jte",
+        parameters);
+  }
+
+  /**
+   * For a page that keeps itself up to date. It is rendered only if {@code shown} is not what the
+   * browser has.
+   */
+  void renderLive(
+      Context context,
+      String template,
+      List<? extends Message> shown,
+      Map<String, Object> content) {
+    String version =
+        Digests.of(
+            shown.stream()
+                .map(message -> Digests.of(message.toByteArray()))
+                .collect(Collectors.joining()));
+    if (version.equals(context.header("Postern-Seen"))) {
+      context.status(HttpStatus.NO_CONTENT);
+      return;
+    }
+    Map<String, Object> parameters = new HashMap<>(content);
+    parameters.put("version", version);
+    render(context, template, parameters);
+  }
+
+  /** A person gets a page, and a program JSON. */
+  public void explain(Context context, Status status) {
+    if (context.path().startsWith("/v1/")
+        || !(context.path().equals("/")
+            || requireNonNullElse(context.header("Accept"), "").contains("text/html"))) {
+      Rest.problem(context, status);
+    } else if (status.getCode() == Status.Code.UNAUTHENTICATED) {
+      context.redirect(
+          context.method().equals(HandlerType.GET) && !context.path().equals("/")
+              ? "/sign-in?next=" + URLEncoder.encode(context.path(), UTF_8)
+              : "/sign-in",
+          HttpStatus.SEE_OTHER);
+    } else {
+      render(
+          context,
+          "refusal",
+          Map.of(
+              "missing",
+              status.getCode() == Status.Code.NOT_FOUND,
+              "message",
+              requireNonNullElse(status.getDescription(), "")));
+    }
+  }
+
+  /**
+   * Runs a form's change. If that is refused for what was typed, the reason is returned, so that
+   * the form can be shown again.
+   */
+  static Optional<String> refusalOf(Context context, Runnable change) {
+    try {
+      change.run();
+      return Optional.empty();
+    } catch (InvalidInputException | StatusRuntimeException e) {
+      context.status(HttpStatus.BAD_REQUEST);
+      return Optional.of(requireNonNullElse(Statuses.of(e).getDescription(), ""));
+    }
+  }
+}

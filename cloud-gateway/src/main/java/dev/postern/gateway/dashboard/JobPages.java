@@ -1,0 +1,127 @@
+package dev.postern.gateway.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.gateway.access.Caller;
+import dev.postern.gateway.access.Tenants;
+import dev.postern.gateway.jobs.Downloads;
+import dev.postern.gateway.jobs.Jobs;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.admin.Scope;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.ListJobsRequest;
+import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.support.http.Rest;
+import dev.postern.support.page.Report;
+import dev.postern.support.page.Words;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The list of jobs, and each one's page. */
+public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tenants tenants) {
+  public void addTo(RoutesConfig routes) {
+    routes.get("/", this::list);
+    routes.get("/jobs", this::list);
+    routes.get("/jobs/{id}", this::show);
+    routes.get("/jobs/{id}/artifacts/{artifact}", this::artifact);
+    routes.post(
+        "/jobs/{id}/cancel",
+        context ->
+            open(
+                context,
+                jobs.cancel(
+                    dashboard.require(context, Scope.SCOPE_CANCEL), context.pathParam("id"))));
+    routes.post(
+        "/jobs/{id}/rerun",
+        context ->
+            open(
+                context,
+                jobs.rerun(
+                    dashboard.require(context, Scope.SCOPE_SUBMIT), context.pathParam("id"))));
+  }
+
+  private static void open(Context context, Job job) {
+    context.redirect("/jobs/" + job.getId(), HttpStatus.SEE_OTHER);
+  }
+
+  private void list(Context context) {
+    Caller caller = dashboard.require(context);
+    ListJobsRequest filter =
+        ListJobsRequest.newBuilder()
+            .setStatus(Rest.query(context, "status"))
+            .setPool(Rest.query(context, "pool"))
+            .setSearch(Rest.query(context, "search"))
+            .setPageToken(Rest.query(context, "after"))
+            .build();
+    ListJobsResponse page = jobs.list(caller, filter);
+    String older =
+        Stream.of("status", "pool", "search")
+            .map(name -> "&" + name + "=" + URLEncoder.encode(Rest.query(context, name), UTF_8))
+            .collect(Collectors.joining("", "/jobs?after=" + page.getNextPageToken(), ""));
+    dashboard.renderLive(
+        context,
+        "jobs",
+        List.of(page),
+        Map.of(
+            "page",
+            page,
+            "filter",
+            filter,
+            "older",
+            older,
+            "pools",
+            tenants.pools(caller.tenant())));
+  }
+
+  private void show(Context context) {
+    Caller caller = dashboard.require(context);
+    Job job = jobs.get(caller, context.pathParam("id"));
+    List<Artifact> readable =
+        dashboard.frame(context).may(Scope.SCOPE_ARTIFACTS) ? Words.released(job) : List.of();
+    var report =
+        new Report(
+            job,
+            readable,
+            (artifact, offset) ->
+                downloads.open(new Downloads.Download(job.getId(), artifact), offset),
+            Report.Place.DASHBOARD);
+    dashboard.renderLive(
+        context, "job", List.of(job), Map.of("report", report, "canRerun", jobs.canRerun(job)));
+  }
+
+  /**
+   * It keeps the API's policy, under which nothing runs. Only pictures and plain text are shown in
+   * place.
+   */
+  private void artifact(Context context) throws IOException {
+    Downloads.Download download =
+        downloads.find(
+            dashboard.require(context, Scope.SCOPE_ARTIFACTS),
+            context.pathParam("id"),
+            context.pathParam("artifact"));
+    Artifact artifact = download.artifact();
+    Rest.attachment(
+        context,
+        artifact.getName(),
+        artifact.getKind(),
+        artifact.getSize(),
+        downloads.open(download, 0));
+    if (artifact.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT
+        || artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG) {
+      context.header(
+          "Content-Disposition",
+          Rest.disposition(artifact.getName()).replaceFirst("^attachment", "inline"));
+    }
+    if (artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG) {
+      context.contentType("text/plain; charset=utf-8");
+    }
+  }
+}

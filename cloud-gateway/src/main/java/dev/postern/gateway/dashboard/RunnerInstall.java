@@ -1,0 +1,77 @@
+package dev.postern.gateway.dashboard;
+
+import com.google.common.net.HostAndPort;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.ShellWords;
+import dev.postern.support.config.Addresses;
+import dev.postern.support.config.Section;
+import dev.postern.support.document.Json;
+import dev.postern.support.job.RepositoryPattern;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The "runners" section of gateway.conf: what goes in the command that installs one.
+ *
+ * @param gateway the tunnel as runners reach it
+ */
+public record RunnerInstall(Optional<HostAndPort> gateway, String registry, String chart) {
+  /** What whoever adds a runner chose. */
+  record Choices(
+      String gateway,
+      String registry,
+      List<String> repositories,
+      boolean gitTokens,
+      boolean settings) {
+    /** Each value then means the same to Helm's own parser as it says. */
+    Choices {
+      checked("the gateway's address", gateway, Addresses::parse);
+      if (!(gateway + "/" + registry).matches("[\\w.:\\[\\]-]+/[\\w.:/-]+")) {
+        throw new InvalidInputException(
+            "the gateway's address and the registry must be such as gateway.example.com:8443 and registry.example/postern");
+      }
+      if (repositories.isEmpty()) {
+        throw new InvalidInputException("name at least one repository");
+      }
+      repositories.forEach(pattern -> checked("a repository", pattern, RepositoryPattern::parse));
+    }
+
+    private static void checked(String what, String text, Function<String, ?> parser) {
+      try {
+        var _ = parser.apply(text);
+      } catch (InvalidInputException e) {
+        throw new InvalidInputException(what + " " + e.getMessage());
+      }
+    }
+  }
+
+  public static RunnerInstall from(Section section) {
+    section.only("gateway", "registry", "chart");
+    return new RunnerInstall(
+        section.parsed("gateway", Addresses::parse),
+        section.optionalText("registry").orElse(""),
+        section.optionalText("chart").orElse("helm/postern-runner"));
+  }
+
+  String command(Choices choices, String token) {
+    Map<String, Object> profile = new HashMap<>(Map.of("repositories", choices.repositories()));
+    if (choices.gitTokens()) {
+      profile.put("git", Map.of("fromGateway", true));
+    }
+    if (choices.settings()) {
+      profile.put("allow", Map.of("commands", true, "variables", true));
+    }
+    return String.join(
+        " \\\n  ",
+        "helm install runner "
+            + ShellWords.quote(chart)
+            + " --namespace postern --create-namespace --wait",
+        "--set-string gateway=" + ShellWords.quote(choices.gateway()),
+        "--set-string image.registry=" + ShellWords.quote(choices.registry()),
+        "--set-json " + ShellWords.quote("profiles.default=" + Json.compact(profile)),
+        "--set-string enrolment.token=" + ShellWords.quote(token));
+  }
+}

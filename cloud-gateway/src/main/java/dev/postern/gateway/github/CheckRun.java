@@ -1,0 +1,227 @@
+package dev.postern.gateway.github;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Fault;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.support.document.Labels;
+import dev.postern.support.page.Pages;
+import dev.postern.support.page.Words;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * A job as GitHub shows it. Whatever a branch wrote goes in code spans and blocks, where it can
+ * neither link nor mention.
+ */
+final class CheckRun {
+  /** GitHub takes 65,535, by one account characters and by another bytes. */
+  private static final int MAX_BYTES = 60_000;
+
+  private static final int LONGEST_TEXT = 2000;
+  private static final Pattern TICKS = Pattern.compile("`+");
+
+  private final Job job;
+  private final String page;
+
+  private CheckRun(Job job, URI gateway) {
+    this.job = job;
+    page = gateway + "/jobs/" + job.getId();
+  }
+
+  /** The fields that both creating and updating a run take. */
+  static Map<String, Object> of(Job job, URI gateway) {
+    CheckRun run = new CheckRun(job, gateway);
+    Map<String, Object> body =
+        new HashMap<>(
+            Map.of(
+                "details_url",
+                run.page,
+                "status",
+                job.hasFinishedAt()
+                    ? "completed"
+                    : job.getState() == JobState.JOB_STATE_QUEUED ? "queued" : "in_progress",
+                "output",
+                Map.of(
+                    "title",
+                    run.title(),
+                    "summary",
+                    run.summary(gateway),
+                    "text",
+                    run.findings())));
+    if (job.hasFinishedAt()) {
+      body.put("conclusion", conclusion(job));
+    }
+    return body;
+  }
+
+  /**
+   * Branch protection takes neutral for a pass, so it is only for what is no fault of the branch or
+   * its settings.
+   */
+  static String conclusion(Job job) {
+    Failure failure = job.getFailure();
+    if (job.getOutcome() == Outcome.OUTCOME_PASSED) {
+      return "success";
+    }
+    if (job.getOutcome() == Outcome.OUTCOME_CANCELLED) {
+      return "cancelled";
+    }
+    if (job.getOutcome() == Outcome.OUTCOME_FAILED
+        || failure.getFault() == Fault.FAULT_APPLICATION) {
+      return "failure";
+    }
+    if (failure.getFault() == Fault.FAULT_PLATFORM
+        || failure.getFailureClass() == FailureClass.FAILURE_CLASS_NOT_ADMITTED) {
+      return "neutral";
+    }
+    return failure.getFailureClass() == FailureClass.FAILURE_CLASS_TIMEOUT
+        ? "timed_out"
+        : "action_required";
+  }
+
+  private String title() {
+    return !job.hasFinishedAt()
+        ? Words.progress(job)
+        : job.hasFailure()
+            ? "No verdict: " + Labels.of(job.getFailure().getFailureClass())
+            : Words.tally(job);
+  }
+
+  private String summary(URI gateway) {
+    List<String> parts = new ArrayList<>();
+    if (job.hasFailure()) {
+      Failure failure = job.getFailure();
+      parts.add(
+          "The review ended in the **"
+              + Labels.of(failure.getPhase())
+              + "** phase"
+              + (failure.getFault() == Fault.FAULT_PLATFORM
+                  ? ", through no fault of this change."
+                  : "."));
+      parts.add(block(Words.message(failure), LONGEST_TEXT));
+      parts.add("**What to do:** " + failure.getRemedy());
+    }
+    if (job.getPhasesCount() > 0) {
+      parts.add(
+          job.getPhasesList().stream()
+              .map(phase -> Labels.of(phase.getName()) + " " + Words.seconds(phase.getMillis()))
+              .collect(Collectors.joining(" · ")));
+    }
+    if (job.hasFinishedAt()) {
+      Words.withheld(job).stream()
+          .collect(
+              Collectors.groupingBy(
+                  artifact -> Labels.of(artifact.getDecision()),
+                  TreeMap::new,
+                  Collectors.counting()))
+          .forEach((decision, count) ->
+              parts.add("Artifacts " + decision + " at the runner: " + count + "."));
+      links(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
+          .ifPresent(links -> parts.add("Logs: " + links));
+      parts.add(
+          "To reproduce:\n\n" + block(Words.command(job, gateway.toString()), 2 * LONGEST_TEXT));
+    }
+    parts.add("[Open the job](" + page + ")");
+    return String.join("\n\n", parts);
+  }
+
+  private String findings() {
+    List<Finding> findings = Words.inOrder(job);
+    StringBuilder text = new StringBuilder();
+    int bytes = 0;
+    for (int index = 0; index < findings.size(); index++) {
+      String part = finding(findings.get(index));
+      bytes += part.getBytes(UTF_8).length;
+      if (bytes > MAX_BYTES) {
+        return text
+            + "["
+            + (findings.size() - index)
+            + " more findings]("
+            + page
+            + ") do not fit here.";
+      }
+      text.append(part);
+    }
+    long quiet = job.getFindingsCount() - (long) findings.size();
+    return text + (quiet == 0 ? "" : "Built-in checks that found nothing: " + quiet + ".");
+  }
+
+  private String finding(Finding finding) {
+    String mark =
+        finding.getVerdict() == Verdict.VERDICT_MET
+            ? "✅"
+            : finding.getVerdict() == Verdict.VERDICT_UNMET && finding.getBlocking() ? "❌" : "⚠️";
+    return mark
+        + " **"
+        + Labels.of(finding.getVerdict())
+        + "** "
+        + span(finding.getId() + (finding.getText().isEmpty() ? "" : ": " + finding.getText()))
+        + (finding.getBlocking() ? "" : " (not blocking)")
+        + "\n\n"
+        + (finding.getVerdict() == Verdict.VERDICT_MET || Words.detail(finding).isEmpty()
+            ? ""
+            : block(Words.detail(finding), LONGEST_TEXT) + "\n\n")
+        + links(artifact -> finding.getEvidenceList().contains(artifact.getName()))
+            .map(links -> "Evidence: " + links + "\n\n")
+            .orElse("");
+  }
+
+  private Optional<String> links(Predicate<Artifact> wanted) {
+    return Words.released(job).stream()
+        .filter(wanted)
+        .limit(20)
+        .map(artifact ->
+            "["
+                + span(artifact.getName())
+                + "]("
+                + page
+                + "/artifacts/"
+                + URLEncoder.encode(artifact.getId(), UTF_8)
+                + ")")
+        .reduce((left, right) -> left + ", " + right);
+  }
+
+  private static String span(String text) {
+    String line = Ascii.truncate(Pages.plain(text).replaceAll("\\s+", " "), LONGEST_TEXT / 4, "…");
+    return fence(line, 1) + " " + line + " " + fence(line, 1);
+  }
+
+  private static String block(String text, int longest) {
+    String lines = Ascii.truncate(text, longest, "…");
+    return fence(lines, 3) + "\n" + lines + "\n" + fence(lines, 3);
+  }
+
+  /** Longer than any in the text, which therefore cannot close it. */
+  private static String fence(String text, int shortest) {
+    return "`"
+        .repeat(
+            Math.max(
+                shortest,
+                1
+                    + TICKS
+                        .matcher(text)
+                        .results()
+                        .mapToInt(found -> found.group().length())
+                        .max()
+                        .orElse(0)));
+  }
+}

@@ -1,0 +1,237 @@
+package dev.postern.gateway.github;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.postern.support.Causes;
+import dev.postern.support.Version;
+import dev.postern.support.document.Json;
+import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.ProxyChooser;
+import dev.postern.support.pki.Tls;
+import java.io.Closeable;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.GeneralSecurityException;
+import java.security.Signature;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Calls GitHub's REST API, as the App or as one of its installations. */
+public final class GitHubApi implements Closeable {
+  static final JsonMapper JSON = new JsonMapper();
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
+  private static final int MAX_ANSWER_BYTES = 32 << 20;
+  private static final int MAX_PAGES = 10;
+  private static final Pattern NEXT = Pattern.compile("<([^>]+)>; *rel=\"next\"");
+
+  /** Of a token's hour, which leaves any user of it half. */
+  private static final Duration REUSE = Duration.ofMinutes(30);
+
+  /** One permission on one repository, which is OWNER/NAME. */
+  record Grant(long installation, String repository, String permission, String level) {}
+
+  private record Issued(String token, Instant at) {
+    @Override
+    public String toString() {
+      return "Issued[" + at + "]";
+    }
+  }
+
+  private final GitHubConfig config;
+  private final InstantSource clock;
+  private final HttpClient client;
+  private final Optional<CorporateProxy> proxy;
+  private final Cache<Grant, Issued> issued = CacheBuilder.newBuilder().maximumSize(10_000).build();
+
+  public GitHubApi(GitHubConfig config, InstantSource clock) {
+    this.config = config;
+    this.clock = clock;
+    proxy = ProxyChooser.from(System.getenv()).forUrl(config.api());
+    client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(TIMEOUT)
+            .proxy(CorporateProxy.selector(proxy))
+            .sslContext(
+                Tls.httpsClient(
+                    Stream.concat(Tls.defaultRoots().stream(), config.authorities().stream())
+                        .toList()))
+            .build();
+  }
+
+  long installationOf(String repository) throws GitHubFailure, InterruptedException {
+    return parse(send(appToken(), "GET", at("/repos/" + repository + "/installation"), Map.of()))
+        .path("id")
+        .asLong(0);
+  }
+
+  String newToken(Grant grant) throws GitHubFailure, InterruptedException {
+    return parse(
+            send(
+                appToken(),
+                "POST",
+                at("/app/installations/" + grant.installation() + "/access_tokens"),
+                Map.of(
+                    "repositories",
+                    List.of(grant.repository().replaceFirst(".*/", "")),
+                    "permissions",
+                    Map.of(grant.permission(), grant.level()))))
+        .path("token")
+        .asString("");
+  }
+
+  String recentToken(Grant grant) throws GitHubFailure, InterruptedException {
+    Issued known = issued.getIfPresent(grant);
+    if (known == null || known.at().plus(REUSE).isBefore(clock.instant())) {
+      known = new Issued(newToken(grant), clock.instant());
+      issued.put(grant, known);
+    }
+    return known.token();
+  }
+
+  /** {@code path} follows the repository's own. */
+  JsonNode call(Grant grant, String method, String path, Map<String, ?> body)
+      throws GitHubFailure, InterruptedException {
+    return parse(send(grant, method, at("/repos/" + grant.repository() + path), body));
+  }
+
+  /** The items under {@code key} on every page. */
+  List<JsonNode> list(Grant grant, String path, String key)
+      throws GitHubFailure, InterruptedException {
+    List<JsonNode> items = new ArrayList<>();
+    Optional<URI> next = Optional.of(at("/repos/" + grant.repository() + path));
+    for (int page = 0; next.isPresent() && page < MAX_PAGES; page++) {
+      HttpResponse<String> answer = send(grant, "GET", next.get(), Map.of());
+      parse(answer).path(key).forEach(items::add);
+      // The token goes to no other host, whatever a link says.
+      next =
+          answer
+              .headers()
+              .firstValue("link")
+              .flatMap(links -> NEXT.matcher(links).results().findFirst())
+              .map(link -> link.group(1))
+              .filter(link -> link.startsWith(config.api() + "/"))
+              .map(URI::create);
+    }
+    return items;
+  }
+
+  private HttpResponse<String> send(Grant grant, String method, URI url, Map<String, ?> body)
+      throws GitHubFailure, InterruptedException {
+    try {
+      return send(recentToken(grant), method, url, body);
+    } catch (GitHubFailure e) {
+      if (e.status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+        issued.invalidate(grant);
+      }
+      throw e;
+    }
+  }
+
+  private HttpResponse<String> send(String token, String method, URI url, Map<String, ?> body)
+      throws GitHubFailure, InterruptedException {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url)
+            .header("Authorization", "Bearer " + token)
+            .header("Accept", "application/vnd.github+json")
+            .header("X-GitHub-Api-Version", "2022-11-28")
+            .header("User-Agent", "postern/" + Version.RELEASE);
+    if (!body.isEmpty()) {
+      request
+          .header("Content-Type", "application/json")
+          .method(method, HttpRequest.BodyPublishers.ofString(Json.compact(body)));
+    }
+    proxy
+        .flatMap(CorporateProxy::authorization)
+        .ifPresent(value -> request.header("Proxy-Authorization", value));
+    var call =
+        client.sendAsync(
+            request.build(),
+            HttpResponse.BodyHandlers.limiting(
+                HttpResponse.BodyHandlers.ofString(), MAX_ANSWER_BYTES));
+    try {
+      HttpResponse<String> answer = call.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+      if (answer.statusCode() / 100 == 2) {
+        return answer;
+      }
+      String message =
+          Ascii.truncate(
+              parse(answer)
+                  .path("message")
+                  .asString("")
+                  .replace(token, "")
+                  .replaceAll("\\p{Cntrl}", " "),
+              300,
+              "…");
+      throw new GitHubFailure(
+          "GitHub answered "
+              + answer.statusCode()
+              + (message.isEmpty() ? "" : " (" + message + ")"),
+          answer.statusCode(),
+          GitHubFailure.pause(answer.statusCode(), answer.headers(), message, clock.instant()));
+    } catch (ExecutionException | TimeoutException e) {
+      throw new GitHubFailure(
+          "GitHub could not be reached (" + Causes.of(e) + ")", 0, Duration.ZERO);
+    } finally {
+      call.cancel(true);
+    }
+  }
+
+  private static JsonNode parse(HttpResponse<String> answer) {
+    try {
+      return JSON.readTree(answer.body());
+    } catch (JacksonException _) {
+      return JSON.missingNode();
+    }
+  }
+
+  private URI at(String path) {
+    return URI.create(config.api() + path);
+  }
+
+  /** A JWT. It is dated a minute back and ends short of GitHub's ten, since clocks differ. */
+  private String appToken() {
+    long now = clock.instant().getEpochSecond();
+    Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
+    String signed =
+        Stream.<Map<String, ?>>of(
+                Map.of("alg", "RS256", "typ", "JWT"),
+                Map.of("iat", now - 60, "exp", now + 480, "iss", config.appId()))
+            .map(part -> base64.encodeToString(Json.compact(part).getBytes(UTF_8)))
+            .collect(Collectors.joining("."));
+    try {
+      Signature signature = Signature.getInstance("SHA256withRSA");
+      signature.initSign(config.key());
+      signature.update(signed.getBytes(UTF_8));
+      return signed + "." + base64.encodeToString(signature.sign());
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.shutdownNow();
+  }
+}

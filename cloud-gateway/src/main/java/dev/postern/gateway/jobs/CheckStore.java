@@ -1,0 +1,174 @@
+package dev.postern.gateway.jobs;
+
+import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.support.storage.Database;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The SQL of check runs: which job each shows, and which GitHub has still to be told of. */
+public record CheckStore(Database database) {
+  /** Longer than the calls for one take. If its replica dies, it is due again after this. */
+  private static final Duration CLAIM = Duration.ofMinutes(2);
+
+  /** {@code repository} is OWNER/NAME. */
+  public record Pull(
+      long installation, String repository, long number, String commit, Instant changedAt) {}
+
+  /** One that is behind its job. {@code tries} counts this one. */
+  public record Due(
+      String jobId,
+      String tenant,
+      long installation,
+      String repository,
+      long runId,
+      int behind,
+      String shown,
+      int tries) {}
+
+  /** Does nothing if the job has one. */
+  public void add(String jobId, Pull pull) {
+    database.write(handle -> {
+      handle.execute(
+          "INSERT INTO github_installations (id) VALUES (?) ON CONFLICT DO NOTHING",
+          pull.installation());
+      handle.execute(
+          "INSERT INTO check_runs (job_id, installation, repository, pull, head, event_at) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+          jobId,
+          pull.installation(),
+          pull.repository(),
+          pull.number(),
+          pull.commit(),
+          pull.changedAt().toEpochMilli());
+    });
+  }
+
+  /** A rerun of a pull request's review is shown there too. */
+  void copy(String fromJob, String toJob) {
+    database.write(handle ->
+        handle.execute(
+            "INSERT INTO check_runs (job_id, installation, repository, pull, head, event_at)"
+                + " SELECT ?, installation, repository, pull, head, event_at FROM check_runs WHERE job_id = ? ON CONFLICT DO NOTHING",
+            toJob,
+            fromJob));
+  }
+
+  void jobChanged(String jobId) {
+    database.write(handle ->
+        handle.execute("UPDATE check_runs SET behind = behind + 1 WHERE job_id = ?", jobId));
+  }
+
+  public boolean hasLaterThan(Pull pull) {
+    return !jobs(
+            "repository = ? AND pull = ? AND event_at > ?",
+            pull.repository(),
+            pull.number(),
+            pull.changedAt().toEpochMilli())
+        .isEmpty();
+  }
+
+  public List<String> jobsOf(Pull pull) {
+    return jobs("repository = ? AND pull = ?", pull.repository(), pull.number());
+  }
+
+  public Optional<String> newestOf(String repository, String commit) {
+    return jobs(
+            "repository = ? AND head = ? ORDER BY (SELECT position FROM jobs WHERE id = job_id) DESC LIMIT 1",
+            repository,
+            commit)
+        .stream()
+        .findFirst();
+  }
+
+  private List<String> jobs(@CompileTimeConstant String condition, Object... values) {
+    return database.read(handle ->
+        handle
+            .select("SELECT job_id FROM check_runs WHERE " + condition, values)
+            .mapTo(String.class)
+            .list());
+  }
+
+  /**
+   * Takes the installation's turn, which lasts until {@link #nextCallAt}. Verdicts come before
+   * progress, and wait for no pause between updates.
+   */
+  public Optional<Due> claim(Instant now) {
+    return database.transaction(handle -> {
+      Optional<Due> due =
+          handle
+              .select(
+                  """
+                  SELECT check_runs.*, jobs.tenant FROM check_runs
+                  JOIN github_installations ON github_installations.id = installation JOIN jobs ON jobs.id = job_id
+                  WHERE behind > 0 AND next_at <= ? AND (due_at <= ? OR (state = 'finished' AND tries = 0))
+                  ORDER BY state = 'finished' DESC, position LIMIT 1\
+                  """,
+                  now.toEpochMilli(),
+                  now.toEpochMilli())
+              .map((row, _) ->
+                  new Due(
+                      row.getString("job_id"),
+                      row.getString("tenant"),
+                      row.getLong("installation"),
+                      row.getString("repository"),
+                      row.getLong("run_id"),
+                      row.getInt("behind"),
+                      row.getString("shown"),
+                      row.getInt("tries") + 1))
+              .findOne();
+      return due.filter(found ->
+          handle.execute(
+                      "UPDATE github_installations SET next_at = ? WHERE id = ? AND next_at <= ?",
+                      now.plus(CLAIM).toEpochMilli(),
+                      found.installation(),
+                      now.toEpochMilli())
+                  == 1
+              && handle.execute(
+                      "UPDATE check_runs SET tries = tries + 1 WHERE job_id = ?", found.jobId())
+                  == 1);
+    });
+  }
+
+  public void shown(Due due, long runId, String digest, Instant nextProgress) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE check_runs SET run_id = ?, shown = ?, behind = behind - ?, tries = 0, due_at = ? WHERE job_id = ?",
+            runId,
+            digest,
+            due.behind(),
+            nextProgress.toEpochMilli(),
+            due.jobId()));
+  }
+
+  public void retryAt(Due due, Instant time) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE check_runs SET due_at = ? WHERE job_id = ?", time.toEpochMilli(), due.jobId()));
+  }
+
+  /** Until the job changes again. */
+  public void giveUp(Due due) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE check_runs SET behind = behind - ? WHERE job_id = ?",
+            due.behind(),
+            due.jobId()));
+  }
+
+  public void nextCallAt(long installation, Instant time) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE github_installations SET next_at = ? WHERE id = ?",
+            time.toEpochMilli(),
+            installation));
+  }
+
+  public int behind() {
+    return database.read(handle ->
+        handle
+            .select("SELECT count(*) FROM check_runs WHERE behind > 0")
+            .mapTo(Integer.class)
+            .one());
+  }
+}

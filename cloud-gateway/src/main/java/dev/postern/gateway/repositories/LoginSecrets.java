@@ -1,0 +1,84 @@
+package dev.postern.gateway.repositories;
+
+import com.google.common.base.Ascii;
+import dev.postern.proto.Auth;
+import dev.postern.proto.Settings;
+import dev.postern.support.storage.Digests;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Takes the credentials out of settings, so that what is left may be shown. */
+public final class LoginSecrets {
+  /** The settings name each secret where its value stood. */
+  public record Parted(Settings settings, Map<String, String> secrets) {
+    @Override
+    public String toString() {
+      return "Parted" + secrets.keySet();
+    }
+  }
+
+  private static final Pattern ONLY_A_REFERENCE =
+      Pattern.compile("(?:(?i:Bearer|Basic|Token) )?(?:\\$\\{\\w+})?");
+  private final Map<String, String> secrets = new TreeMap<>();
+
+  private LoginSecrets() {}
+
+  public static Parted part(Settings settings) {
+    LoginSecrets logins = new LoginSecrets();
+    Settings.Builder rest = settings.toBuilder();
+    if (settings.hasAuth()) {
+      rest.setAuth(logins.part("LOGIN", settings.getAuth()));
+    }
+    new TreeMap<>(settings.getUsersMap())
+        .forEach((user, auth) -> rest.putUsers(user, logins.part("LOGIN_" + user, auth)));
+    return new Parted(rest.build(), logins.secrets);
+  }
+
+  private Auth part(String prefix, Auth auth) {
+    Auth.Builder rest = auth.toBuilder();
+    switch (auth.getWayCase()) {
+      case FORM ->
+          rest.getFormBuilder()
+              .setPassword(take(prefix + "_PASSWORD", auth.getForm().getPassword()));
+      case TOKEN ->
+          rest.getTokenBuilder().setValue(take(prefix + "_TOKEN", auth.getToken().getValue()));
+      case STORAGE -> {
+        auth.getStorage()
+            .getLocalMap()
+            .forEach((key, value) ->
+                rest.getStorageBuilder()
+                    .putLocal(key, takeStored(prefix + "_LOCAL_" + key, value)));
+        auth.getStorage()
+            .getSessionMap()
+            .forEach((key, value) ->
+                rest.getStorageBuilder()
+                    .putSession(key, takeStored(prefix + "_SESSION_" + key, value)));
+      }
+      case COMMAND, WAY_NOT_SET -> {}
+    }
+    return rest.build();
+  }
+
+  /** A stored value is often JSON around a variable, which a secret could not expand. */
+  private String takeStored(String wanted, String value) {
+    return value.contains("${") ? value : take(wanted, value);
+  }
+
+  private String take(String wanted, String value) {
+    if (ONLY_A_REFERENCE.matcher(value).matches()) {
+      return value;
+    }
+    // Two keys that differ only in punctuation must not share a secret, in this change or a later
+    // one.
+    String name =
+        Ascii.toUpperCase(
+            wanted.matches("LOGIN(_[a-z0-9]{1,60})?_[A-Z]+(_[a-z0-9]{1,60})?")
+                ? wanted
+                : Ascii.truncate(wanted.replaceAll("\\W", "_"), 100, "")
+                    + "_"
+                    + Digests.of(wanted).substring(0, 6));
+    secrets.put(name, value);
+    return "${" + name + "}";
+  }
+}

@@ -1,0 +1,263 @@
+package dev.postern.gateway.repositories;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.gateway.access.Names;
+import dev.postern.gateway.access.Tenants;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Source;
+import dev.postern.proto.api.Repository;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.proto.api.Variables;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.SpecRules;
+import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
+import dev.postern.support.storage.SecretBox;
+import io.grpc.Status;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Repository settings. A secret's value leaves only in a job's spec. */
+public record Repositories(Database database, SecretBox box, Tenants tenants) {
+  private static final int MAX_PER_TENANT = 5000;
+
+  /** Makes the repository, or replaces its settings. Its secrets stay. */
+  @CanIgnoreReturnValue
+  public Repository put(String tenant, String name, Repository wanted) {
+    if (!Names.isValid(name)) {
+      throw new InvalidInputException("name " + Names.RULE);
+    }
+    return database.transaction(_ -> {
+      tenants.lock(tenant);
+      LoginSecrets.Parted parted = LoginSecrets.part(wanted.getSettings());
+      Map<String, String> secrets = secrets(tenant, name);
+      secrets.putAll(parted.secrets());
+      return store(
+          tenant, wanted.toBuilder().setName(name).setSettings(parted.settings()).build(), secrets);
+    });
+  }
+
+  @CanIgnoreReturnValue
+  public Repository addVariables(String tenant, String name, Variables added) {
+    return database.transaction(_ -> {
+      tenants.lock(tenant);
+      Repository.Builder repository = get(tenant, name).toBuilder();
+      Map<String, String> secrets = secrets(tenant, name);
+      secrets.keySet().removeAll(added.getEnvMap().keySet());
+      secrets.putAll(added.getSecretsMap());
+      added.getSecretsMap().keySet().forEach(repository.getSettingsBuilder()::removeEnv);
+      repository.getSettingsBuilder().putAllEnv(added.getEnvMap());
+      return store(tenant, repository.build(), secrets);
+    });
+  }
+
+  public void removeVariable(String tenant, String name, String variable) {
+    database.write(_ -> {
+      tenants.lock(tenant);
+      Repository.Builder repository = get(tenant, name).toBuilder();
+      Map<String, String> secrets = secrets(tenant, name);
+      if (secrets.remove(variable) == null && !repository.getSettings().containsEnv(variable)) {
+        throw Status.NOT_FOUND
+            .withDescription("the repository has no such variable")
+            .asRuntimeException();
+      }
+      repository.getSettingsBuilder().removeEnv(variable);
+      store(tenant, repository.build(), secrets);
+    });
+  }
+
+  @CanIgnoreReturnValue
+  private Repository store(String tenant, Repository repository, Map<String, String> secrets) {
+    check(repository, secrets);
+    String name = repository.getName();
+    byUrl(tenant, repository.getUrl())
+        .filter(other -> !other.getName().equals(name))
+        .ifPresent(other -> {
+          throw Status.ALREADY_EXISTS
+              .withDescription("the repository " + other.getName() + " already has this url")
+              .asRuntimeException();
+        });
+    database.write(handle -> {
+      handle.execute(
+          "INSERT INTO repositories (tenant, name, url, pool, address, settings) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (tenant, name)"
+              + " DO UPDATE SET url = excluded.url, pool = excluded.pool, address = excluded.address, settings = excluded.settings",
+          tenant,
+          name,
+          repository.getUrl(),
+          repository.getPool(),
+          address(repository.getUrl()),
+          repository.toBuilder().clearSecrets().build().toByteArray());
+      if (handle
+              .select("SELECT count(*) FROM repositories WHERE tenant = ?", tenant)
+              .mapTo(Integer.class)
+              .one()
+          > MAX_PER_TENANT) {
+        throw Status.RESOURCE_EXHAUSTED
+            .withDescription("a tenant may have " + MAX_PER_TENANT + " repositories")
+            .asRuntimeException();
+      }
+      handle.execute(
+          "DELETE FROM repository_secrets WHERE tenant = ? AND repository = ?", tenant, name);
+      secrets.forEach((variable, value) ->
+          handle.execute(
+              "INSERT INTO repository_secrets (tenant, repository, name, sealed) VALUES (?, ?, ?, ?)",
+              tenant,
+              name,
+              variable,
+              box.seal(value.getBytes(UTF_8), place(tenant, name, variable))));
+    });
+    return get(tenant, name);
+  }
+
+  /** Whatever is stored makes a valid job. */
+  private static void check(Repository repository, Map<String, String> secrets) {
+    if (!repository.getPool().isEmpty() && !Names.isValid(repository.getPool())) {
+      throw new InvalidInputException("pool " + Names.RULE);
+    }
+    SpecRules.check(
+            JobSpec.newBuilder()
+                .setSource(
+                    Source.newBuilder().setGit(GitSource.newBuilder().setUrl(repository.getUrl())))
+                .setSettings(repository.getSettings())
+                .putAllSecrets(secrets)
+                .build())
+        .ifPresent(violation -> {
+          throw new InvalidInputException(
+              violation.describe().replaceFirst("^(source\\.git|settings)\\.", ""));
+        });
+    for (String variable : secrets.keySet()) {
+      if (repository.getSettings().containsEnv(variable)) {
+        throw new InvalidInputException(
+            "env." + variable + " is also a secret; remove one of the two");
+      }
+    }
+    ProjectFile.filesOf(repository.getSettings()).stream()
+        .findFirst()
+        .ifPresent(file -> {
+          throw new InvalidInputException(
+              "requirements names the file "
+                  + file
+                  + ", and the gateway keeps no files; put that requirement in postern.yaml");
+        });
+  }
+
+  public Repository get(String tenant, String name) {
+    return find(tenant, name)
+        .orElseThrow(() ->
+            Status.NOT_FOUND.withDescription("there is no such repository").asRuntimeException());
+  }
+
+  public Optional<Repository> find(String tenant, String name) {
+    return Optional.of(name)
+        .filter(Names::isValid)
+        .flatMap(_ -> one("name = ?", tenant, name))
+        .map(found -> found.toBuilder().addAllSecrets(sealed(tenant, name).keySet()).build());
+  }
+
+  /** Without their settings. */
+  public List<Repository> of(String tenant) {
+    return database.read(handle ->
+        handle
+            .select(
+                "SELECT name, url, pool FROM repositories WHERE tenant = ? ORDER BY name", tenant)
+            .map((row, _) ->
+                Repository.newBuilder()
+                    .setName(row.getString(1))
+                    .setUrl(row.getString(2))
+                    .setPool(row.getString(3))
+                    .build())
+            .list());
+  }
+
+  public void delete(String tenant, String name) {
+    database.write(handle ->
+        handle.execute(
+            "DELETE FROM repositories WHERE tenant = ? AND name = ?",
+            tenant,
+            get(tenant, name).getName()));
+  }
+
+  /** Puts the settings of the request's repository under its own. An upload is no repository's. */
+  public SubmitJobRequest applyTo(String tenant, SubmitJobRequest request) {
+    JobSpec own = request.getSpec();
+    return Optional.of(own.getSource())
+        .filter(Source::hasGit)
+        .flatMap(source -> byUrl(tenant, source.getGit().getUrl()))
+        .map(repository -> {
+          Map<String, String> secrets =
+              request.getWithoutStoredSecrets()
+                  ? new TreeMap<>()
+                  : secrets(tenant, repository.getName());
+          secrets.keySet().removeAll(own.getSettings().getEnvMap().keySet());
+          secrets.putAll(own.getSecretsMap());
+          return request.toBuilder()
+              .setPool(request.getPool().isEmpty() ? repository.getPool() : request.getPool())
+              .setSpec(
+                  own.toBuilder()
+                      .setSettings(ProjectFile.overlay(repository.getSettings(), own.getSettings()))
+                      .putAllSecrets(secrets))
+              .build();
+        })
+        .orElse(request);
+  }
+
+  private Optional<Repository> byUrl(String tenant, String url) {
+    return one("address = ?", tenant, address(url));
+  }
+
+  private Optional<Repository> one(
+      @CompileTimeConstant String condition, String tenant, String value) {
+    return database
+        .read(handle ->
+            handle
+                .select(
+                    "SELECT settings FROM repositories WHERE tenant = ? AND " + condition,
+                    tenant,
+                    value)
+                .mapTo(byte[].class)
+                .findOne())
+        .map(stored -> Database.decode(Repository.parser(), stored));
+  }
+
+  private Map<String, String> secrets(String tenant, String name) {
+    return new TreeMap<>(
+        Maps.transformEntries(
+            sealed(tenant, name),
+            (variable, sealed) ->
+                new String(box.open(sealed, place(tenant, name, variable)), UTF_8)));
+  }
+
+  private Map<String, byte[]> sealed(String tenant, String name) {
+    Map<String, byte[]> sealed = new TreeMap<>();
+    database
+        .read(handle ->
+            handle
+                .select(
+                    "SELECT name, sealed FROM repository_secrets WHERE tenant = ? AND repository = ?",
+                    tenant,
+                    name)
+                .map((row, _) -> Map.entry(row.getString(1), row.getBytes(2)))
+                .list())
+        .forEach(row -> sealed.put(row.getKey(), row.getValue()));
+    return sealed;
+  }
+
+  private static String place(String tenant, String name, String variable) {
+    return String.join("/", tenant, name, variable);
+  }
+
+  /** In any letter case, as GitHub and GitLab read a path. */
+  private static String address(String url) {
+    return Digests.of(Ascii.toLowerCase(RepositoryUrl.parse(url).toString()));
+  }
+}

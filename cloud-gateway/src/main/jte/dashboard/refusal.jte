@@ -1,0 +1,9 @@
+@import dev.postern.gateway.dashboard.Frame
+@param Frame frame
+@param boolean missing
+@param String message
+@template.dashboard.layout(frame = frame, title = missing ? "Not found" : "Refused", content = @`
+  <h1>${missing ? "Not found" : "Refused"}</h1>
+  <p class="card notice" role="alert">${missing ? "Nothing is here" : "Nothing was changed"}: ${message}.</p>
+  <p><a href="/jobs">All jobs</a></p>
+`)

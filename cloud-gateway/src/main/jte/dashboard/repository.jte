@@ -1,0 +1,81 @@
+@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.SettingsForm
+@import dev.postern.proto.api.Repository
+@param Frame frame
+@param Repository stored
+@param SettingsForm form
+@param String problem
+@param String saved
+!{boolean isNew = stored.getName().isEmpty();}
+!{String title = isNew ? "Add a repository" : stored.getName();}
+!{String own = "/repositories/" + stored.getName();}
+!{String kept = "Stored as a secret, and never shown." + (stored.getSettings().hasAuth() ? " Leave it empty to keep it." : "");}
+@template.dashboard.layout(frame = frame, title = title, content = @`
+  <h1>${title}</h1>
+  <p class="quiet">What is set here wins over the repository's <code>postern.yaml</code>. What is empty comes from there, or is detected.</p>
+  @template.dashboard.notices(frame = frame, problem = problem)
+  @if(saved.equals("settings"))
+    <p class="card done" role="status">The settings are saved.</p>
+  @endif
+  <form method="post" action="${isNew ? "/repositories/new" : own + "/settings"}">
+    @template.dashboard.key(frame = frame)
+    <fieldset class="card" disabled="${!frame.manages()}">
+      <legend>Where</legend>
+      <div class="fields">
+        @if(isNew)
+          @template.dashboard.field(name = "name", label = "Name", value = form.value("name"), example = "shop", required = true)
+        @endif
+        @template.dashboard.field(name = "url", label = "Git URL", value = form.value("url"), example = "https://git.example/shop/web", required = true)
+        @template.dashboard.field(name = "pool", label = "Pool", value = form.value("pool"), example = "default")
+      </div>
+    </fieldset>
+    <fieldset class="card" disabled="${!frame.manages()}">
+      <legend>Running it</legend>
+      <div class="fields">
+        @template.dashboard.field(name = "setup", label = "Setup command", value = form.value("setup"), rows = 1, example = "npm ci")
+        @template.dashboard.field(name = "start", label = "Start command", value = form.value("start"), rows = 1, example = "npm run dev")
+        @template.dashboard.field(name = "validate", label = "Validation command", value = form.value("validate"), rows = 1, example = "npm test")
+        @template.dashboard.field(name = "runtime", label = "Runtime", value = form.value("runtime"), example = "node-22")
+        @template.dashboard.field(name = "directory", label = "Directory", value = form.value("directory"), example = "apps/web")
+        @template.dashboard.field(name = "port", label = "Port", value = form.value("port"), example = "5173")
+        @template.dashboard.field(name = "healthPath", label = "Health path", value = form.value("healthPath"), example = "/healthz")
+        @template.dashboard.field(name = "healthTimeout", label = "Health timeout", value = form.value("healthTimeout"), example = "2m")
+      </div>
+      <p class="quiet">Commands need <code>allow.commands</code> in the runner's profile. Validation is for fixes.</p>
+    </fieldset>
+    <fieldset class="card ways" disabled="${!frame.manages()}">
+      <legend>Signing in</legend>
+      <label><input type="radio" name="auth" value="" checked="${form.value("auth").isEmpty()}"> Not set here</label>
+      <label><input type="radio" name="auth" value="form" checked="${form.value("auth").equals("form")}"> With a form</label>
+      <label><input type="radio" name="auth" value="token" checked="${form.value("auth").equals("token")}"> With a token</label>
+      <div class="fields of-form">
+        @template.dashboard.field(name = "loginPath", label = "Login page", value = form.value("loginPath"), example = "/login")
+        @template.dashboard.field(name = "username", label = "User name", value = form.value("username"))
+        @template.dashboard.field(name = "password", label = "Password", value = "", secret = true, hint = kept)
+      </div>
+      <div class="fields of-token">
+        @template.dashboard.field(name = "token", label = "Session token", value = "", secret = true, hint = kept)
+        @template.dashboard.field(name = "cookie", label = "Cookie", value = form.value("cookie"), hint = "Without one, it is sent as a bearer token.")
+      </div>
+    </fieldset>
+    <fieldset class="card" disabled="${!frame.manages()}">
+      <legend>What to check</legend>
+      @template.dashboard.field(name = "requirements", label = "Requirements", value = form.value("requirements"), rows = 6, hint = "As in postern.yaml, whose own they replace. Comments are not kept.", example = "requirements:\n  - id: home\n    text: The shop opens\n    steps:\n      - expect: { text: Welcome }")
+      @template.dashboard.field(name = "more", label = "More settings", value = form.value("more"), rows = 2, hint = "Any other keys of postern.yaml, such as record, checks, services or another kind of auth.", example = "record: [video]")
+    </fieldset>
+    <p><button class="primary" disabled="${!frame.manages()}">${isNew ? "Add the repository" : "Save the settings"}</button></p>
+  </form>
+  @if(!isNew)
+    @template.dashboard.variables(frame = frame, stored = stored, saved = saved.equals("variables"))
+    @if(frame.manages())
+      <details class="card">
+        <summary>Delete this repository's settings</summary>
+        <form method="post" action="${own}/delete">
+          @template.dashboard.key(frame = frame)
+          <p>Its secrets go too, and cannot be brought back. Its jobs stay.</p>
+          <p><button class="reject">Delete ${stored.getName()}</button></p>
+        </form>
+      </details>
+    @endif
+  @endif
+`)

@@ -1,0 +1,96 @@
+package dev.postern.gateway.github;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Phase;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobState;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Failures;
+import java.net.URI;
+import java.net.http.HttpHeaders;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CheckRunTest {
+  private static final Job FINISHED =
+      Job.newBuilder()
+          .setId("j")
+          .setState(JobState.JOB_STATE_FINISHED)
+          .setFinishedAt(Times.toProto(Instant.EPOCH))
+          .build();
+
+  @ParameterizedTest
+  @CsvSource({
+    "SANDBOX_LOST, neutral",
+    "NO_RUNNER, neutral",
+    "NOT_ADMITTED, neutral",
+    "SETUP_FAILED, failure",
+    "LOGIN_FAILED, action_required",
+    "TIMEOUT, timed_out"
+  })
+  void onlyWhatIsNoFaultOfTheBranchIsNeutral(String name, String expected) {
+    Failure failure =
+        Failures.explain(
+            Failures.of(Phase.PHASE_SETUP, FailureClass.valueOf("FAILURE_CLASS_" + name), ""));
+    assertThat(
+            CheckRun.conclusion(
+                FINISHED.toBuilder().setOutcome(Outcome.OUTCOME_ERROR).setFailure(failure).build()))
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void hostileAndLongTextStaysInsideItsFenceAndTheLimit() {
+    Finding finding =
+        Finding.newBuilder()
+            .setId("a`b")
+            .setVerdict(Verdict.VERDICT_UNMET)
+            .setText("@everyone\n# big")
+            .setDetail("```\n![](https://evil.example)\n" + "茶".repeat(5000))
+            .build();
+    String text =
+        (String)
+            ((Map<?, ?>)
+                    CheckRun.of(
+                            FINISHED.toBuilder()
+                                .addAllFindings(Collections.nCopies(200, finding))
+                                .build(),
+                            URI.create("https://gateway.example"))
+                        .get("output"))
+                .get("text");
+    assertThat(text)
+        .contains(
+            "`` a`b: @everyone # big ``",
+            "````\n```\n![]",
+            "…\n````",
+            "more findings](https://gateway.example/jobs/j)");
+    assertThat(text.getBytes(UTF_8).length).isBetween(50_000, 65_535);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "403, retry-after, 30, '', 30",
+    "403, x-ratelimit-remaining, 0, '', 101",
+    "403, x-ratelimit-remaining, 9, a secondary rate limit, 60",
+    "429, other, 1, '', 60",
+    "403, x-ratelimit-remaining, 9, Resource not accessible, 0"
+  })
+  void aLimitIsWaitedOutAsGitHubSays(
+      int status, String header, String value, String message, int seconds) {
+    HttpHeaders headers =
+        HttpHeaders.of(
+            Map.of(header, List.of(value), "x-ratelimit-reset", List.of("100")), (_, _) -> true);
+    assertThat(GitHubFailure.pause(status, headers, message, Instant.EPOCH)).hasSeconds(seconds);
+  }
+}

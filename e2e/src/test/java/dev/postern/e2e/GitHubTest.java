@@ -1,0 +1,230 @@
+package dev.postern.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.Deployment;
+import dev.postern.e2e.support.FakeGitHub;
+import dev.postern.e2e.support.Postern;
+import dev.postern.e2e.support.Repo;
+import dev.postern.e2e.support.Shell;
+import dev.postern.e2e.support.Till;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * From a pull request to a check run, with a fake GitHub. The cluster's PullRequestTest has it in a
+ * pod.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class GitHubTest {
+  private static final String SUM =
+      "requirements: [{id: sum, steps: [click: {text: Add two}, expect: {text: 'Total: 12'}]}]\n";
+  private Path directory;
+  private FakeGitHub github;
+  private Deployment deployment;
+
+  @BeforeAll
+  void start(@TempDir Path temporary) throws Exception {
+    directory = temporary;
+    github = new FakeGitHub("127.0.0.1", directory.resolve("github"));
+    deployment =
+        new Deployment(
+            directory,
+            Map.of(),
+            """
+            publicUrl = "https://gateway.example"
+            github { url = "%s", appId = %s, privateKey = "%s", webhookSecret = "%s" }
+            """
+                .formatted(github.url(), FakeGitHub.APP, github.key, github.webhookSecret));
+    assertThat(deployment.administer("github", "link", "ACME").out()).contains("of acme: acme.");
+    Files.writeString(
+        directory.resolve("policy.conf"),
+        """
+        findings = redacted
+        rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold }, { name = rest, when = "true", action = allow }]\
+        """);
+    deployment.configureRunner(
+        """
+        policy = policy.conf
+        profiles.all { repositories = ["%s/*"], git.fromGateway = true, allow { variables = true, commands = true, fixes = true, forkSecrets = true } }\
+        """
+            .formatted(github.url()));
+    deployment.startRunner(deployment.token("enrol"));
+  }
+
+  @AfterEach
+  void wasPolite() throws IOException {
+    assertThat(github.complaints).isEmpty();
+    assertThat(github.tokens).noneMatch(token -> logs().contains(token.secret()));
+  }
+
+  private String logs() {
+    try {
+      return deployment.gateway().err() + deployment.runner().err();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @AfterAll
+  void stop() throws IOException {
+    deployment.close();
+    github.close();
+  }
+
+  @CanIgnoreReturnValue
+  private String send(String type, JsonNode event) throws Exception {
+    return github.deliver(deployment.url(), type, event, github.webhookSecret);
+  }
+
+  @Test
+  void aPullRequestIsReviewedByItsBaseFixedAndReviewedAgain() throws Exception {
+    Repo app = Till.at(github.repository("acme/till"), Till.SETTINGS + SUM);
+    app.git("checkout", "--quiet", "cart");
+    String head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    app.git("checkout", "--quiet", "main");
+    ObjectNode opened = FakeGitHub.pull("opened", "acme/till", 1, "cart", head, false);
+    assertThat(github.deliver(deployment.url(), "pull_request", opened, "another secret"))
+        .endsWith("401");
+    assertThat(
+            send(
+                "pull_request", FakeGitHub.pull("opened", "stranger/till", 1, "cart", head, false)))
+        .contains("belongs to no tenant")
+        .endsWith("409");
+    github.faults.add("limit");
+    assertThat(send("pull_request", opened))
+        .endsWith("200")
+        .isEqualTo(send("pull_request", opened));
+
+    JsonNode run = github.completed(head, 1);
+    String job = run.get("external_id").asString();
+    assertThat(run.get("conclusion").asString()).isEqualTo("failure");
+    assertThat(run.at("/output/text").asString())
+        .contains("**unmet** ` sum `", "Step 2:", "Total: 12")
+        .doesNotContain("Evidence");
+    assertThat(run.at("/output/summary").asString())
+        .contains(
+            "held at the runner: 1",
+            "postern review " + github.url() + "/acme/till --ref refs/heads/cart",
+            "--commit " + head);
+    assertThat(github.tokens).noneMatch(token -> token.permission().equals("contents:write"));
+
+    Postern.in(directory)
+        .run(
+            "approvals",
+            "approve",
+            "--job",
+            job,
+            "--reason",
+            "Only a till",
+            "--data",
+            deployment.runnerData());
+    Shell.eventually()
+        .untilAsserted(() ->
+            assertThat(github.completed(head, 1).at("/output/text").asString())
+                .contains("[` sum-unmet.png `](https://gateway.example/jobs/" + job));
+
+    github.faults.add("lose");
+    send(
+        "check_run",
+        Shell.JSON.valueToTree(
+            Map.of(
+                "action",
+                "rerequested",
+                "repository",
+                opened.get("repository"),
+                "check_run",
+                run)));
+    assertThat(github.completed(head, 2).get("external_id").asString()).isNotEqualTo(job);
+
+    Shell.Result fix =
+        deployment.call(
+            "fix",
+            github.url() + "/acme/till",
+            "--ref",
+            "cart",
+            "--patch",
+            Files.writeString(directory.resolve("fix.patch"), Till.PATCH));
+    assertThat(fix.exitCode()).as(fix.toString()).isZero();
+    assertThat(github.tokens)
+        .filteredOn(token -> token.permission().equals("contents:write"))
+        .extracting(FakeGitHub.Token::repository)
+        .containsExactly("acme/till");
+    String mended = app.git("rev-parse", "cart");
+    send("pull_request", FakeGitHub.pull("synchronize", "acme/till", 1, "cart", mended, false));
+    assertThat(github.completed(mended, 1).get("conclusion").asString()).isEqualTo("success");
+    assertThat(send("pull_request", opened.put("late", true))).contains("A later event");
+
+    var _ = Till.at(github.repository("stranger/till"), "");
+    assertThat(deployment.call("review", github.url() + "/stranger/till").out())
+        .contains("stranger is not linked to this tenant");
+  }
+
+  @Test
+  void aPushSupersedesAForkGetsNoSecretAndAPlatformFailureIsNeutral() throws Exception {
+    Repo app = Repo.app(github.repository("acme/shop"), "");
+    String url = github.url() + "/acme/shop";
+    assertThat(
+            deployment
+                .manage(
+                    "repos",
+                    "set",
+                    "shop",
+                    "--url",
+                    url,
+                    "--pool",
+                    "empty",
+                    "--setup",
+                    "test -z \"$API_KEY\"")
+                .out())
+        .contains("setup: ");
+    assertThat(
+            deployment
+                .manage(
+                    "repos",
+                    "import",
+                    "shop",
+                    Files.writeString(
+                        directory.resolve(".env"), "\uFEFFexport API_KEY='stored-key'\r\n"))
+                .out())
+        .isEqualTo("Set API_KEY.\n");
+    String first = app.git("rev-parse", "HEAD");
+    send("pull_request", FakeGitHub.pull("opened", "acme/shop", 2, "main", first, false));
+    Shell.eventually()
+        .untilAsserted(() ->
+            assertThat(github.runsOn(first).toString())
+                .contains("queued", "no runner of the pool"));
+    String second = app.write("a", "").commit().git("rev-parse", "HEAD");
+    send("pull_request", FakeGitHub.pull("synchronize", "acme/shop", 2, "main", second, false));
+    assertThat(github.completed(first, 1).toString()).contains("\"cancelled\"", "superseded");
+    send("pull_request", FakeGitHub.pull("closed", "acme/shop", 2, "main", second, false));
+    assertThat(github.completed(second, 1).get("conclusion").asString()).isEqualTo("cancelled");
+
+    assertThat(deployment.manage("repos", "set", "shop", "--pool", "default").out())
+        .contains("Secrets: API_KEY", "test -z");
+    app.git("update-ref", "refs/pull/3/head", second);
+    send("pull_request", FakeGitHub.pull("opened", "acme/shop", 3, "theirs", second, true));
+    assertThat(github.completed(second, 2).get("conclusion").asString()).isEqualTo("success");
+    send("pull_request", FakeGitHub.pull("opened", "acme/shop", 4, "main", second, false));
+    assertThat(github.completed(second, 3).toString())
+        .as("its own branch has the secret")
+        .contains("\"failure\"", "setup-failed");
+
+    github.tokens.removeIf(token ->
+        token.repository().equals("acme/shop") && token.permission().startsWith("contents"));
+    send("pull_request", FakeGitHub.pull("reopened", "acme/shop", 4, "main", second, false));
+    assertThat(github.completed(second, 4).toString()).contains("\"neutral\"", "git-access-denied");
+  }
+}

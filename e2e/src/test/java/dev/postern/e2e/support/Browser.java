@@ -1,0 +1,67 @@
+package dev.postern.e2e.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.options.ColorScheme;
+import com.microsoft.playwright.options.ScreenshotCaret;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Chromium, for Postern's own pages. */
+public final class Browser implements AutoCloseable {
+  private final Playwright playwright =
+      Playwright.create(
+          new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+
+  public Page newPage() throws Exception {
+    return playwright
+        .chromium()
+        .launch(
+            new BrowserType.LaunchOptions()
+                .setExecutablePath(
+                    Path.of(
+                        Shell.run(
+                            Shell.CHECKOUT,
+                            "sh",
+                            "-c",
+                            "command -v ${POSTERN_CHROMIUM:-chromium-headless-shell} || command -v chromium || command -v google-chrome"))))
+        .newPage();
+  }
+
+  /** Requires no serious axe finding, in light and dark, and leaves pictures in target/pages. */
+  public static void inspect(Page page, String name) throws IOException {
+    try (InputStream axe = Browser.class.getResourceAsStream("/axe.min.js")) {
+      page.evaluate(new String(axe.readAllBytes(), UTF_8) + ";0");
+    }
+    for (ColorScheme scheme : List.of(ColorScheme.DARK, ColorScheme.LIGHT)) {
+      page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(scheme));
+      page.screenshot(
+          new Page.ScreenshotOptions()
+              .setFullPage(true)
+              .setCaret(ScreenshotCaret.INITIAL)
+              .setPath(
+                  Shell.CHECKOUT.resolve(
+                      "target/pages/"
+                          + name
+                          + (scheme == ColorScheme.DARK ? "-dark.png" : ".png"))));
+      assertThat(
+              (List<?>)
+                  page.evaluate(
+                      "axe.run().then(all => all.violations.filter(each => ['serious', 'critical'].includes(each.impact)).map(each => each.id + ' ' + each.nodes[0].html))"))
+          .as(name)
+          .isEmpty();
+    }
+  }
+
+  @Override
+  public void close() {
+    playwright.close();
+  }
+}

@@ -1,0 +1,35 @@
+name: Postern review
+description: Has a Postern runner review this commit in a real browser.
+inputs:
+  gateway:
+    description: The gateway's REST address.
+    required: true
+  token:
+    description: An API token with the scopes submit, read, cancel and artifacts.
+    required: true
+  pool:
+    description: The pool of runners. By default, the one in the repository's settings.
+  out:
+    description: Where result.json, report.html, junit.xml and the artifacts go.
+    default: postern-report
+  download:
+    description: The URL of the tarball that "make dist" made. Leave it out if postern is on the PATH.
+  sha256:
+    description: The tarball's SHA-256, which download needs.
+runs:
+  using: composite
+  steps:
+    # Values go in variables, since a branch's name is anyone's text.
+    - shell: bash
+      run: '"$GITHUB_ACTION_PATH/review"'
+      env:
+        POSTERN_GATEWAY: ${{ inputs.gateway }}
+        POSTERN_TOKEN: ${{ inputs.token }}
+        POSTERN_POOL: ${{ inputs.pool }}
+        OUT: ${{ inputs.out }}
+        DOWNLOAD: ${{ inputs.download }}
+        SHA256: ${{ inputs.sha256 }}
+        SOURCE: ${{ github.server_url }}/${{ github.repository }}
+        REF: ${{ github.event.pull_request && format('refs/pull/{0}/head', github.event.pull_request.number) || github.ref }}
+        COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
+        BASE: ${{ github.base_ref }}

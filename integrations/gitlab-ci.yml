@@ -1,0 +1,21 @@
+# Set POSTERN_GATEWAY, and POSTERN_TOKEN as a masked variable, in the project's CI/CD settings.
+postern:
+  image:
+    name: registry.example/postern/postern:0.1.0
+    entrypoint: [""]
+  variables:
+    # The runner in your cluster fetches the code, so this job need not.
+    GIT_STRATEGY: none
+  script:
+    - |
+      postern review "$CI_PROJECT_URL" --ref="$CI_MERGE_REQUEST_REF_PATH" \
+        --commit="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}" --base="$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" \
+        --gateway="$POSTERN_GATEWAY" --pool="${POSTERN_POOL:-}" --supersede \
+        --out=postern-report --junit=postern-report/junit.xml
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  interruptible: true
+  artifacts:
+    when: always
+    paths: [postern-report]
+    reports: { junit: postern-report/junit.xml }
