@@ -6,7 +6,7 @@ requirements:
       - goto: /
       - click: { role: button, name: Add Green tea }
       - click: { role: button, name: Add Coffee }
-      - expect: { text: "Total: €9" }
+      - expect: { role: status, text: "Total: €9" }
       - screenshot: cart
   - id: search
     text: Searching lists matches and keeps the query in the address

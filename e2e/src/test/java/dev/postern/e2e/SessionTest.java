@@ -108,6 +108,14 @@ class SessionTest {
                     + "'}"))
         .startsWith("met: Done: click: { role: \"button\", name: \"Add two\" }");
     assertThat(step(id, "'expect': {'text': 'Total: 12'}")).startsWith("unmet: Expected");
+    assertThat(
+            step(
+                id,
+                "'expect': {'ref': '"
+                    + snapshot.replaceFirst("(?s).*status \\[ref=(\\w+).*", "$1")
+                    + "', 'text': 'Total: 8'}"))
+        .startsWith("met: Done")
+        .contains("[id=");
     assertThat(step(id, "'click': {'ref': 'e999'}"))
         .startsWith("unverified: The page has no element e999");
     assertThat(step(id, "'console': {}")).contains("log: added visit=***");

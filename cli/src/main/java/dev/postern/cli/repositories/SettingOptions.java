@@ -6,6 +6,7 @@ import dev.postern.proto.Settings;
 import dev.postern.proto.api.Repository;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.SettingsRules;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -83,6 +84,10 @@ final class SettingOptions {
     Optional.ofNullable(validate).ifPresent(settings::setValidate);
     Optional.ofNullable(port).ifPresent(settings::setPort);
     Optional.ofNullable(health).ifPresent(path -> settings.getHealthBuilder().setPath(path));
+    SettingsRules.check(settings.build())
+        .ifPresent(violation -> {
+          throw new InvalidInputException(violation.describe());
+        });
     return stored.toBuilder()
         .setUrl(requireNonNullElse(url, stored.getUrl()))
         .setPool(requireNonNullElse(pool, stored.getPool()))

@@ -18,8 +18,7 @@ public final class LoginSecrets {
     }
   }
 
-  private static final Pattern ONLY_A_REFERENCE =
-      Pattern.compile("(?:(?i:Bearer|Basic|Token) )?(?:\\$\\{\\w+})?");
+  private static final Pattern VARIABLE = Pattern.compile("(?<!\\$)\\$\\{\\w+}");
   private final Map<String, String> secrets = new TreeMap<>();
 
   private LoginSecrets() {}
@@ -47,26 +46,20 @@ public final class LoginSecrets {
         auth.getStorage()
             .getLocalMap()
             .forEach((key, value) ->
-                rest.getStorageBuilder()
-                    .putLocal(key, takeStored(prefix + "_LOCAL_" + key, value)));
+                rest.getStorageBuilder().putLocal(key, take(prefix + "_LOCAL_" + key, value)));
         auth.getStorage()
             .getSessionMap()
             .forEach((key, value) ->
-                rest.getStorageBuilder()
-                    .putSession(key, takeStored(prefix + "_SESSION_" + key, value)));
+                rest.getStorageBuilder().putSession(key, take(prefix + "_SESSION_" + key, value)));
       }
       case COMMAND, WAY_NOT_SET -> {}
     }
     return rest.build();
   }
 
-  /** A stored value is often JSON around a variable, which a secret could not expand. */
-  private String takeStored(String wanted, String value) {
-    return value.contains("${") ? value : take(wanted, value);
-  }
-
   private String take(String wanted, String value) {
-    if (ONLY_A_REFERENCE.matcher(value).matches()) {
+    // One that uses a variable stays, since a secret's own value is never expanded.
+    if (value.isEmpty() || VARIABLE.matcher(value).find()) {
       return value;
     }
     // Two keys that differ only in punctuation must not share a secret, in this change or a later
@@ -78,7 +71,7 @@ public final class LoginSecrets {
                 : Ascii.truncate(wanted.replaceAll("\\W", "_"), 100, "")
                     + "_"
                     + Digests.of(wanted).substring(0, 6));
-    secrets.put(name, value);
+    secrets.put(name, value.replace("$${", "${"));
     return "${" + name + "}";
   }
 }

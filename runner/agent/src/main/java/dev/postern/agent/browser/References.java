@@ -3,6 +3,8 @@ package dev.postern.agent.browser;
 import com.google.gson.JsonParser;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import com.microsoft.playwright.ElementHandle;
+import com.microsoft.playwright.Frame;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaSnapshotMode;
@@ -82,9 +84,20 @@ final class References {
         return byRole.setName(literal(byRole.getName())).build();
       }
     }
-    return Element.newBuilder()
-        .setSelector(literal(target.normalize().toString().replaceFirst("^Locator@", "")))
-        .build();
+    ElementHandle element = target.elementHandle();
+    Element.Builder byPlace = Element.newBuilder().setSelector(pathTo(element));
+    for (Frame frame = element.ownerFrame();
+        frame != null && frame.parentFrame() != null;
+        frame = frame.parentFrame()) {
+      byPlace.setFrame(
+          pathTo(frame.frameElement())
+              + (byPlace.getFrame().isEmpty() ? "" : " >> " + byPlace.getFrame()));
+    }
+    return byPlace.build();
+  }
+
+  private static String pathTo(ElementHandle element) {
+    return literal(String.valueOf(element.evaluate(Scripts.read("path.js"))));
   }
 
   /** The page wrote it, and must not be able to name a variable. */

@@ -67,8 +67,8 @@ final class Follower {
       }
       Optional<FollowResponse> next = events.next(Attempt.POLL);
       if (stop.isPresent()
-          && (fenced
-              || frozen
+          && (stops.isFenced()
+              || stops.isFrozen()
               || (next.isEmpty() && System.nanoTime() - stoppedAt > STOP_GRACE.toNanos()))) {
         throw stop.get();
       }
