@@ -34,6 +34,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -55,36 +56,38 @@ import picocli.CommandLine.UnmatchedArgumentException;
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     versionProvider = Postern.Release.class,
-    sortOptions = false,
-    subcommands = {
-      ReviewCommand.class,
-      InitCommand.class,
-      OpenCommand.class,
-      FixCommand.class,
-      SessionCommand.class,
-      McpCommand.class,
-      BatchCommand.class,
-      CompareCommand.class,
-      SnapshotCommand.class,
-      JobsCommand.class,
-      RepositoriesCommand.class,
-      DoctorCommand.class,
-      PolicyCommand.class,
-      ApprovalsCommand.class,
-      AuditCommand.class,
-      GatewayCommand.class,
-      RunnerCommand.class,
-      ProxyCommand.class,
-      CompletionCommand.class
-    })
+    sortOptions = false)
 public final class Postern {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          ReviewCommand.class,
+          InitCommand.class,
+          OpenCommand.class,
+          FixCommand.class,
+          SessionCommand.class,
+          McpCommand.class,
+          BatchCommand.class,
+          CompareCommand.class,
+          SnapshotCommand.class,
+          JobsCommand.class,
+          RepositoriesCommand.class,
+          DoctorCommand.class,
+          PolicyCommand.class,
+          ApprovalsCommand.class,
+          AuditCommand.class,
+          GatewayCommand.class,
+          RunnerCommand.class,
+          ProxyCommand.class,
+          CompletionCommand.class);
+
   private Postern() {}
 
   public static void main(String[] arguments) {
     Logging.configure(arguments.length > 1 && arguments[1].equals("serve"));
+    CommandLine root = new CommandLine(new Postern());
+    needed(arguments).forEach(root::addSubcommand);
     System.exit(
-        new CommandLine(new Postern())
-            .setExpandAtFiles(false)
+        root.setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setUsageHelpAutoWidth(true)
             .registerConverter(Duration.class, text -> convert(text, Times::parse))
@@ -92,6 +95,21 @@ public final class Postern {
             .setParameterExceptionHandler((error, _) -> wrongUsage(error))
             .setExecutionExceptionHandler((error, _, _) -> failed(error))
             .execute(arguments));
+  }
+
+  /**
+   * Reading every command's options takes longer than the JVM's own start, so only the one that is
+   * named is read.
+   */
+  private static List<Class<?>> needed(String[] arguments) {
+    String first = arguments.length == 0 ? "" : arguments[0];
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(type -> requireNonNull(type.getAnnotation(Command.class)).name().equals(first))
+            .toList();
+    return first.equals("--version") || (!named.isEmpty() && !first.equals("completion"))
+        ? named
+        : COMMANDS;
   }
 
   private static <T> T convert(String text, Function<String, T> parser) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -113,6 +114,7 @@ class CacheTest {
   }
 
   @Test
+  @Tag("long")
   void aCacheThatIsDamagedOrDoesNotWorkCostsOnlyACleanInstall() throws Exception {
     start("", "");
     assertThat(review("main")).contains("had []");
@@ -129,6 +131,7 @@ class CacheTest {
   }
 
   @Test
+  @Tag("long")
   void aWarmSandboxIsPrimedFromABucketUsedOnceAndReplaced() throws Exception {
     int port = Shell.freePort();
     try (Shell.Running _ = Servers.s3(directory.resolve("s3"), "127.0.0.1", port)) {

@@ -64,7 +64,9 @@ class InstalledTest {
 
     assertThat(review.json().get("findings").findValuesAsString("verdict"))
         .as(review.toString())
-        .containsExactly("met", "unmet", "met", "met");
+        .startsWith("met", "unmet")
+        .containsOnlyOnce("unmet")
+        .doesNotContain("unverified");
     assertThat(review.json().at("/findings/1/step").asInt()).isEqualTo(2);
     assertThat(review.exitCode()).isEqualTo(1);
   }

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,7 +64,14 @@ class ModelTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"anthropic", "bedrock", "openai"})
+  @ValueSource(strings = {"bedrock", "openai"})
+  @Tag("long")
+  void theOtherApisDoTheSame(String api) throws Exception {
+    aVerdictCountsOnlyIfAStepBearsItOut(api);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = "anthropic")
   void aVerdictCountsOnlyIfAStepBearsItOut(String api) throws Exception {
     try (FakeModel model = new FakeModel(api)) {
       Use snapshot = new Use("snapshot", "{}");

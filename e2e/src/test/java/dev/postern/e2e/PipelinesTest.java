@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class PipelinesTest {
   @Test
+  @Tag("long")
   void bothReviewTheCommitThatTheyAreGiven(@TempDir Path directory) throws Exception {
     Repo app =
         Till.at(

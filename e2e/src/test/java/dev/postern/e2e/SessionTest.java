@@ -112,7 +112,7 @@ class SessionTest {
             step(
                 id,
                 "'expect': {'ref': '"
-                    + snapshot.replaceFirst("(?s).*status \\[ref=(\\w+).*", "$1")
+                    + step(id, "'snapshot': {}").replaceFirst("(?s).*status \\[ref=(\\w+).*", "$1")
                     + "', 'text': 'Total: 8'}"))
         .startsWith("met: Done")
         .contains("[id=");

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
@@ -31,6 +32,7 @@ class AgentsTest extends OnCluster {
 
   @Test
   @Timeout(value = 8, unit = TimeUnit.MINUTES)
+  @Tag("long")
   void itSeesABugMendsItAndLandsACommitAndUnderStrictLearnsNothing() throws Exception {
     Repo app = Till.at(world.directory.resolve("git/agents/till"), Till.SETTINGS);
     String writeToken = GitServer.toWrite(world.corporation.gitToken);

@@ -21,6 +21,7 @@ import tools.jackson.databind.JsonNode;
 /** A job's life in a pod. */
 class KubernetesTest extends OnCluster {
   @Test
+  @Tag("long")
   void aViteAppIsInstalledFromAPrivateRegistryAndChecked(@TempDir Path out) throws Exception {
     Repo app =
         Generated.vite(world.directory.resolve("git/shop/vite"))

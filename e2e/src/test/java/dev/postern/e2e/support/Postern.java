@@ -27,7 +27,13 @@ public record Postern(Path program, Path home, Map<String, String> variables) {
     Path temporary = Files.createDirectories(home.resolve("tmp"));
     return Shell.start(
         home,
-        with("POSTERN_HOME", home.toString()).with("TMPDIR", temporary.toString()).variables(),
+        // A test's servers do not live long enough to repay the optimising compiler.
+        with(
+                "POSTERN_JAVA_OPTIONS",
+                variables.getOrDefault("POSTERN_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"))
+            .with("POSTERN_HOME", home.toString())
+            .with("TMPDIR", temporary.toString())
+            .variables(),
         program,
         arguments);
   }

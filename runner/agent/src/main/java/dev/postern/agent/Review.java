@@ -333,7 +333,15 @@ final class Review {
   /** Pushes if this is the sandbox for it, and says whether the branch now has the fix. */
   private boolean isPushed(Branch branch, Repair repair)
       throws JobFailure, IOException, InterruptedException {
-    Optional<String> earlier = branch.pushedEarlier();
+    Optional<String> earlier;
+    try {
+      earlier = branch.pushedEarlier();
+    } catch (JobFailure e) {
+      // This sandbox has only the credentials to write, so those are what was refused.
+      throw repair.getPush() && e.failureClass() == FailureClass.FAILURE_CLASS_GIT_ACCESS_DENIED
+          ? new JobFailure(FailureClass.FAILURE_CLASS_PUSH_REJECTED, String.valueOf(e.getMessage()))
+          : e;
+    }
     Optional<String> pushed =
         earlier.isEmpty() && repair.getPush() ? Optional.of(branch.push()) : earlier;
     pushed.ifPresent(commit -> {
