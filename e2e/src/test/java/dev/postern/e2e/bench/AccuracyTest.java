@@ -137,7 +137,8 @@ class AccuracyTest {
               .run(
                   "batch",
                   copies,
-                  "--parallel",
+                  // One repository, so that they share a dependency cache as its reviews would.
+"--repository", "https://git.example/app", "--parallel",
                   2,
                   "--requirements",
                   REQUIREMENTS,
