@@ -34,7 +34,7 @@
     </select>
     <button>Filter</button>
   </form>
-  <div id="live" data-version="${version}">
+  <div id="live" data-version="${all ? version : ""}">
     @if(page.getJobsCount() > 0)
       <div class="card">
         <table class="rows">
