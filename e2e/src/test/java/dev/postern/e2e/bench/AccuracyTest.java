@@ -138,7 +138,9 @@ class AccuracyTest {
                   "batch",
                   copies,
                   // One repository, so that they share a dependency cache as its reviews would.
-"--repository", "https://git.example/app", "--parallel",
+                  "--repository",
+                  "https://git.example/app",
+                  "--parallel",
                   2,
                   "--requirements",
                   REQUIREMENTS,

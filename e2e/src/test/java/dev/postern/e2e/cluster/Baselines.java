@@ -131,7 +131,7 @@ final class Baselines {
                                 List.of("sh", "-c", "date +%s%3N; exec sleep 60")))
                         .toList())));
     try (Shell.Running proxy = installed.start("kubectl", "proxy", "--port=" + port);
-        HttpClient client = HttpClient.newHttpClient()) {
+        HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
       Shell.eventually().until(() -> Files.readString(proxy.outFile()).contains("serve"));
       var pods =
           HttpRequest.newBuilder(

@@ -1,8 +1,8 @@
 package dev.postern.controller.masking;
-import java.nio.ByteOrder;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Automaton {
   static final int ROOT = 0;
-  private static final int TABLES = 1024; private static final int OPENING_BITS = 16; private static final VarHandle FOUR_BYTES = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int TABLES = 1024;
+  private static final int OPENING_BITS = 16;
+  private static final VarHandle FOUR_BYTES =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final byte[] label;
   private final int[] firstChild;
@@ -25,13 +28,13 @@ final class Automaton {
   private final int[] @Nullable [] tables;
   private final int longest;
 
-/** A bit for the hash of each pattern's first four bytes. */
-private final long[] openings = new long[(1 << OPENING_BITS) / Long.SIZE];
+  /** A bit for the hash of each pattern's first four bytes. */
+  private final long[] openings = new long[(1 << OPENING_BITS) / Long.SIZE];
 
   private int states = 1;
 
   /** Each pattern has four bytes or more. */
-Automaton(List<byte[]> patterns) {
+  Automaton(List<byte[]> patterns) {
     int capacity = 1 + patterns.stream().mapToInt(pattern -> pattern.length).sum();
     longest = patterns.stream().mapToInt(pattern -> pattern.length).max().orElse(1);
     label = new byte[capacity];
@@ -59,26 +62,31 @@ Automaton(List<byte[]> patterns) {
       state = child;
     }
     matchLength[state] = pattern.length;
- int opening = hash((int) FOUR_BYTES.get(pattern, 0));
- openings[opening / Long.SIZE] |= 1L << opening;
-}
+    int opening = hash((int) FOUR_BYTES.get(pattern, 0));
+    openings[opening / Long.SIZE] |= 1L << opening;
+  }
 
-private static int hash(int fourBytes) { return (fourBytes * 0x9e3779b1) >>> (Integer.SIZE - OPENING_BITS); }
+  private static int hash(int fourBytes) {
+    return (fourBytes * 0x9e3779b1) >>> (Integer.SIZE - OPENING_BITS);
+  }
 
-/**
- * From the root, the first place where a pattern may start, or near which a line or the input ends. No byte waits for the one before
- * it here, which makes this several times as fast as {@link #next}.
- */
-int skip(byte[] bytes, int from, int end) {
- int at = from;
- for (; at <= end - Integer.BYTES; at++) {
-  int four = (int) FOUR_BYTES.get(bytes, at);
-  int opening = hash(four);
-  boolean hasControlByte = ((four - 0x0e0e0e0e) & ~four & 0x80808080) != 0;
-  if (hasControlByte || (openings[opening >>> 6] & (1L << opening)) != 0) { break; }
- }
- return at;
-}
+  /**
+   * From the root, the first place where a pattern may start, or near which a line or the input
+   * ends. No byte waits for the one before it here, which makes this several times as fast as
+   * {@link #next}.
+   */
+  int skip(byte[] bytes, int from, int end) {
+    int at = from;
+    for (; at <= end - Integer.BYTES; at++) {
+      int four = (int) FOUR_BYTES.get(bytes, at);
+      int opening = hash(four);
+      boolean hasControlByte = ((four - 0x0e0e0e0e) & ~four & 0x80808080) != 0;
+      if (hasControlByte || (openings[opening >>> 6] & (1L << opening)) != 0) {
+        break;
+      }
+    }
+    return at;
+  }
 
   /** Breadth first, so that every shallower state is finished before one that falls back to it. */
   private void link() {

@@ -130,17 +130,24 @@ public record Detector(String name, Finder finder) {
   /** The start of the word before the next @ or %40 that has one. */
   private static int mayStartAddress(String text, int from) {
     int plain = text.indexOf('@', from);
-for (int at = from; ; at++) {
- plain = plain >= 0 && plain < at ? text.indexOf('@', at) : plain;
- // No further than the next @, so that each byte is looked at once.
- int escaped = text.indexOf("%40", Math.min(at, text.length()), plain < 0 ? text.length() : plain);
- at = escaped >= 0 ? escaped : plain;
- if (at < 0) { return -1; }
- int start = at;
- while (start > 0 && at - start <= 64 && MAILBOX.matches(text.charAt(start - 1))) { start--; }
- if (start < at && start >= from) { return start; }
-}
-}
+    for (int at = from; ; at++) {
+      plain = plain >= 0 && plain < at ? text.indexOf('@', at) : plain;
+      // No further than the next @, so that each byte is looked at once.
+      int escaped =
+          text.indexOf("%40", Math.min(at, text.length()), plain < 0 ? text.length() : plain);
+      at = escaped >= 0 ? escaped : plain;
+      if (at < 0) {
+        return -1;
+      }
+      int start = at;
+      while (start > 0 && at - start <= 64 && MAILBOX.matches(text.charAt(start - 1))) {
+        start--;
+      }
+      if (start < at && start >= from) {
+        return start;
+      }
+    }
+  }
 
   /** The start of the next run of four digits or more. */
   private static int mayStartNumber(String text, int from) {

@@ -55,7 +55,10 @@ final class MaskingStream extends OutputStream {
     hold(bytes, start, length);
     int ring = offsets.length - 1;
     for (int index = 0; index < length; index++) {
-      if (state == Automaton.ROOT) { index = automaton.skip(bytes, start + index, start + length) - start; } byte value = bytes[start + index];
+      if (state == Automaton.ROOT) {
+        index = automaton.skip(bytes, start + index, start + length) - start;
+      }
+      byte value = bytes[start + index];
       if (value == '\n' || value == '\r') {
         state = ++breaks > MAX_BREAKS ? Automaton.ROOT : state;
         continue;
