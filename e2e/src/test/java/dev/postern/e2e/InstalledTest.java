@@ -62,11 +62,16 @@ class InstalledTest {
     Shell.Result review =
         postern.run("review", app.url(), "--requirements", requirements, "--json");
 
-    assertThat(review.json().get("findings").findValuesAsString("verdict"))
+    // The templates have faults of contrast, which do not block.
+    assertThat(
+            review
+                .json()
+                .get("findings")
+                .valueStream()
+                .filter(finding -> finding.get("blocking").asBoolean())
+                .map(finding -> finding.get("verdict").asString()))
         .as(review.toString())
-        .startsWith("met", "unmet")
-        .containsOnlyOnce("unmet")
-        .doesNotContain("unverified");
+        .containsExactly("met", "unmet", "met", "met", "met", "met");
     assertThat(review.json().at("/findings/1/step").asInt()).isEqualTo(2);
     assertThat(review.exitCode()).isEqualTo(1);
   }
