@@ -10,7 +10,6 @@ import dev.postern.support.job.SettingsRules;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi;
@@ -123,12 +122,7 @@ final class Summary {
     if (!job.getPushed().isEmpty()) {
       line("Pushed " + job.getPushed() + " to " + job.getSource().getGit().getRef() + ".");
     }
-    Words.withheld(job).stream()
-        .collect(
-            Collectors.groupingBy(
-                artifact -> Labels.of(artifact.getDecision()), TreeMap::new, Collectors.counting()))
-        .forEach(
-            (decision, count) -> line("Artifacts " + decision + " at the runner: " + count + "."));
+    Words.withheldCounts(job).forEach(this::line);
     if (job.getIsolation() == Isolation.ISOLATION_NONE) {
       line("Isolation: " + Words.isolation(job.getIsolation()) + ".");
     }

@@ -23,7 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -127,14 +126,7 @@ final class CheckRun {
               .collect(Collectors.joining(" · ")));
     }
     if (job.hasFinishedAt()) {
-      Words.withheld(job).stream()
-          .collect(
-              Collectors.groupingBy(
-                  artifact -> Labels.of(artifact.getDecision()),
-                  TreeMap::new,
-                  Collectors.counting()))
-          .forEach((decision, count) ->
-              parts.add("Artifacts " + decision + " at the runner: " + count + "."));
+      parts.addAll(Words.withheldCounts(job));
       links(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
           .ifPresent(links -> parts.add("Logs: " + links));
       parts.add(

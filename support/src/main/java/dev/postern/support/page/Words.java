@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -182,6 +183,18 @@ public final class Words {
   public static List<Artifact> withheld(Job job) {
     return job.getArtifactsList().stream()
         .filter(artifact -> artifact.getDecision() != Decision.DECISION_RELEASED)
+        .toList();
+  }
+
+  /** A sentence for each decision that has kept artifacts at the runner. */
+  public static List<String> withheldCounts(Job job) {
+    return withheld(job).stream()
+        .collect(
+            Collectors.groupingBy(
+                artifact -> Labels.of(artifact.getDecision()), TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(count -> "Artifacts " + count.getKey() + " at the runner: " + count.getValue() + ".")
         .toList();
   }
 
