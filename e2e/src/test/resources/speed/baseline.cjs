@@ -19,7 +19,9 @@ const [playwright, directory, start, repository, shots] = process.argv.slice(2);
   free.close();
 
   const began = repository ? 0 : performance.now();
-  const server = spawn('sh', ['-c', start], { cwd: directory, env: { ...process.env, PORT: port }, detached: true, stdio: 'ignore' });
+  // The variable has Next.js write its cache when it is stopped, so that the floor has one as a review does.
+  const server = spawn('sh', ['-c', start], { cwd: directory, env: { ...process.env, PORT: port, __NEXT_DEV_WAIT_FOR_TURBOPACK_SHUTDOWN: 1 }, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  server.stdout.resume();
   try {
     while (!(await fetch(`http://localhost:${port}/`).catch(() => false))) await new Promise(done => setTimeout(done, 20));
     browser ??= await launch();
@@ -40,6 +42,7 @@ const [playwright, directory, start, repository, shots] = process.argv.slice(2);
   } finally {
     await browser?.close();
     process.kill(-server.pid);
-    await once(server, 'exit');
+    // Its output closes when the last of its processes has ended.
+    await once(server, 'close');
   }
 })();

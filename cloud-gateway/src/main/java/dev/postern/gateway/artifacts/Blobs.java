@@ -1,6 +1,5 @@
 package dev.postern.gateway.artifacts;
 
-import com.google.common.hash.Funnels;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
@@ -8,11 +7,12 @@ import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.Directories;
+import dev.postern.support.storage.WriteBehind;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.Channels;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,6 +141,7 @@ public final class Blobs {
     private final Path part;
     private final FileChannel file;
     private final boolean resumed;
+    private final WriteBehind behind;
     private final Hasher digest = Hashing.sha256().newHasher();
 
     private Upload(String jobId, String sha256, long size, Path part) throws IOException {
@@ -150,14 +151,18 @@ public final class Blobs {
       this.part = part;
       file = FileChannel.open(part, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
       resumed = file.size() > 0;
+      behind = new WriteBehind(part);
     }
 
     public synchronized void append(ByteString data) throws IOException {
       if (written() + data.size() > size) {
         throw discard("more bytes came than the blob's size");
       }
-      data.writeTo(Channels.newOutputStream(file));
-      data.writeTo(Funnels.asOutputStream(digest));
+      for (ByteBuffer left = data.asReadOnlyByteBuffer(); left.hasRemaining(); ) {
+        file.write(left);
+      }
+      digest.putBytes(data.asReadOnlyByteBuffer());
+      behind.wrote(data.size());
     }
 
     public synchronized void finish() throws IOException {
@@ -167,6 +172,7 @@ public final class Blobs {
       if (!(resumed ? Digests.of(part) : digest.hash().toString()).equals(sha256)) {
         throw discard("the bytes do not have the blob's digest");
       }
+      behind.await();
       store.put(jobId, sha256, part);
       if (database.transaction(
               handle ->

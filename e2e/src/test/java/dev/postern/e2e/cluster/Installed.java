@@ -145,8 +145,11 @@ final class Installed implements AutoCloseable {
   /** The runner's sandboxes that have become warm and have not been used or removed. */
   List<String> warm() throws Exception {
     String log = kubectl("logs", "deploy/runner");
-    return sandboxes().stream()
-        .map(pod -> pod.replace("pod/", ""))
+    return inSandboxes(
+            "get", "pods", "--selector=app.kubernetes.io/component=sandbox", "--no-headers")
+        .lines()
+        .filter(row -> row.contains(" Running "))
+        .map(row -> row.replaceFirst(" .*", ""))
         .filter(pod -> log.contains(pod + " is warm"))
         .toList();
   }

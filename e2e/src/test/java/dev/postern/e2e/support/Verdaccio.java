@@ -40,6 +40,8 @@ public final class Verdaccio implements AutoCloseable {
         uplinks: { mirror: { url: "%s", timeout: 120s, max_fails: 100 } }
         packages: { "**": { access: $authenticated, proxy: mirror } }
         web: { enable: false }
+        # With its default kind of token, every request costs a bcrypt of the password.
+        security: { api: { jwt: { sign: { expiresIn: 1d } } } }
         log: { type: stdout, format: json, level: http }
         """
             .formatted(Generated.npmRegistry()));

@@ -42,8 +42,7 @@ final class Equipment {
     Chromium chromium = launch(assignment).chromium();
     try {
       Rehearsal.run(surroundings, awaitNetwork(), chromium);
-      chromium.openSpare();
-      chromium.use(_ -> {});
+      chromium.warmSpare();
     } catch (JobFailure e) {
       throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();
     }

@@ -286,8 +286,10 @@ final class Review {
     journal.announce(setupLog);
     Optional<Integer> port = start(assignment, application, cache, startLog);
 
-    chromium.awaitReady(journal.begin(Phase.PHASE_BROWSER));
+    PhaseLog browserLog = journal.begin(Phase.PHASE_BROWSER);
+    chromium.awaitReady(browserLog);
     PhaseLog reviewLog = journal.begin(Phase.PHASE_REVIEW);
+    journal.announce(browserLog);
     Sitting.Visits visits =
         (opened, files) ->
             new Inspection(

@@ -158,7 +158,8 @@ public final class Controller implements Closeable {
           if (freeze.isFrozen() || attempts.capacity() == 0) {
             pool.empty();
           } else if (tunnel.isConnected()) {
-            pool.tend(attempts.running() > 0 || caches.isSaving());
+            // A job counts until the gateway has its result.
+            pool.tend(!attempts.held().isEmpty() || caches.isSaving());
           }
         });
     chores.every(Duration.ofHours(1), "trim the dependency cache", caches::trim);

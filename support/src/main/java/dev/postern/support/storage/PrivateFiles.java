@@ -51,7 +51,7 @@ public final class PrivateFiles {
     return Files.readAllBytes(file);
   }
 
-  private static void force(Path path) throws IOException {
+  static void force(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(path)) {
       channel.force(true);
     }

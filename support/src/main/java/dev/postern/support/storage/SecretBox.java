@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
-import java.util.Arrays;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -19,6 +18,10 @@ import javax.crypto.spec.SecretKeySpec;
 public final class SecretBox {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final int NONCE_BYTES = 12;
+  private static final int TAG_BYTES = 16;
+
+  /** How much longer sealing makes a record. */
+  public static final int OVERHEAD = NONCE_BYTES + TAG_BYTES;
 
   private final SecretKeySpec key;
 
@@ -37,25 +40,36 @@ public final class SecretBox {
 
   /** {@code owner} binds the result to its place, so that it cannot be moved to another record. */
   public byte[] seal(byte[] plain, String owner) {
+    ByteBuffer sealed = ByteBuffer.allocate(plain.length + OVERHEAD);
+    seal(ByteBuffer.wrap(plain), sealed, owner);
+    return sealed.array();
+  }
+
+  /** For a stream of records, which can use the same buffers again. */
+  public void seal(ByteBuffer plain, ByteBuffer sealed, String owner) {
     byte[] nonce = random(NONCE_BYTES);
-    byte[] sealed = apply(Cipher.ENCRYPT_MODE, nonce, plain, owner);
-    return ByteBuffer.allocate(NONCE_BYTES + sealed.length).put(nonce).put(sealed).array();
+    apply(Cipher.ENCRYPT_MODE, nonce, plain, sealed.put(nonce), owner);
   }
 
   public byte[] open(byte[] sealed, String owner) {
-    return apply(
-        Cipher.DECRYPT_MODE,
-        Arrays.copyOf(sealed, NONCE_BYTES),
-        Arrays.copyOfRange(sealed, NONCE_BYTES, sealed.length),
-        owner);
+    ByteBuffer plain = ByteBuffer.allocate(Math.max(0, sealed.length - OVERHEAD));
+    open(ByteBuffer.wrap(sealed), plain, owner);
+    return plain.array();
   }
 
-  private byte[] apply(int mode, byte[] nonce, byte[] input, String owner) {
+  public void open(ByteBuffer sealed, ByteBuffer plain, String owner) {
+    byte[] nonce = new byte[NONCE_BYTES];
+    // One that is too short fails as any other damage does.
+    sealed.get(nonce, 0, Math.min(NONCE_BYTES, sealed.remaining()));
+    apply(Cipher.DECRYPT_MODE, nonce, sealed, plain, owner);
+  }
+
+  private void apply(int mode, byte[] nonce, ByteBuffer input, ByteBuffer output, String owner) {
     try {
       Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
-      cipher.init(mode, key, new GCMParameterSpec(128, nonce));
+      cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, nonce));
       cipher.updateAAD(owner.getBytes(UTF_8));
-      return cipher.doFinal(input);
+      cipher.doFinal(input, output);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(
           "the encrypted record " + owner + " is damaged, or its key was replaced", e);

@@ -50,6 +50,10 @@ final class AppEnvironment {
     variables.put("HOME", home.toString());
     Stream.of("NUXT", "ASTRO").forEach(tool -> variables.put(tool + "_TELEMETRY_DISABLED", "1"));
     variables.put("NG_CLI_ANALYTICS", "false");
+    if (assignment.getCache()) {
+      // Otherwise Next.js, when it is stopped, ends before Turbopack has written its cache.
+      variables.put("__NEXT_DEV_WAIT_FOR_TURBOPACK_SHUTDOWN", "1");
+    }
     variables.putAll(network.variables());
     if (network.proxy().isPresent()) {
       // The runtime is the image, and nothing is fetched to stand in for it.

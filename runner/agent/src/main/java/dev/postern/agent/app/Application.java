@@ -115,6 +115,7 @@ public final class Application implements Running {
   /** Stops all that runs and removes these directories, so that setup can start from nothing. */
   public void reset(List<Path> directories) throws JobFailure, IOException, InterruptedException {
     shim.stopAllThen(
+        Duration.ofSeconds(1),
         "rm -rf "
             + directories.stream()
                 .map(path -> ShellWords.quote(path.toString()))

@@ -11,6 +11,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.TreeSet;
 /** The TCP ports that are listening, read from /proc. */
 final class Ports {
   private static final String LISTENING = "0A";
+  private static final Duration POLL = Duration.ofMillis(5);
 
   private final Surroundings surroundings;
 
@@ -49,6 +52,31 @@ final class Ports {
       }
     }
     return ports;
+  }
+
+  /**
+   * Changes when a socket starts to listen, among other times. Reading it costs next to nothing,
+   * where the tables make the kernel walk all its connections' hash.
+   */
+  static List<String> socketCounts() throws IOException {
+    List<String> counts = new ArrayList<>();
+    for (Path file : List.of(Path.of("/proc/net/sockstat"), Path.of("/proc/net/sockstat6"))) {
+      for (String row : Files.exists(file) ? Files.readAllLines(file) : List.<String>of()) {
+        if (row.startsWith("TCP")) {
+          counts.add(Splitter.on(' ').splitToList(row).get(2));
+        }
+      }
+    }
+    return counts;
+  }
+
+  /** Returns once a port may have opened since the counts were taken, or the limit has passed. */
+  static void awaitChange(List<String> counts, Duration limit)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    while (counts.equals(socketCounts()) && System.nanoTime() - start < limit.toNanos()) {
+      Thread.sleep(POLL);
+    }
   }
 
   /** The ports that the sandbox has opened since {@code before}. Another program's never count. */

@@ -159,19 +159,18 @@ public final class Shim {
   }
 
   /**
-   * Ends the commands that are running, after a moment in which to write their caches, and then
-   * runs one more.
+   * Ends the commands that are running, by force once the grace is over, and then runs one more.
    */
-  public void stopAllThen(String command, Path workingDirectory)
+  public void stopAllThen(Duration grace, String command, Path workingDirectory)
       throws JobFailure, IOException, InterruptedException {
     String script =
         """
         signal() { left=1; while read -r group; do [ "$group" != $$ ] && kill -s "$1" -- "-$group" 2>/dev/null && left=0; done <%s; return $left; }
-        if signal TERM; then for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; signal 0 || break; done; fi
+        if signal TERM; then tenths=%d; while [ $((tenths -= 1)) -ge 0 ] && signal 0; do sleep 0.1; done; fi
         signal KILL || :
-        : >%<s
+        : >%1$s
         """
-            .formatted(ShellWords.quote(groups.toString()));
+            .formatted(ShellWords.quote(groups.toString()), grace.toMillis() / 100);
     try {
       run(script + command, workingDirectory, Map.of())
           .get(START_LIMIT.toSeconds(), TimeUnit.SECONDS);

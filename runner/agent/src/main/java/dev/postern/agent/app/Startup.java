@@ -21,6 +21,9 @@ import java.util.regex.Pattern;
 final class Startup {
   private static final Duration POLL = Duration.ofMillis(25);
 
+  /** Between two looks at the ports, while no socket comes or goes. */
+  private static final Duration QUIET_POLL = Duration.ofMillis(250);
+
   /** A start command that exits with 0 may have left its server running in the background. */
   private static final Duration BACKGROUND_GRACE = Duration.ofSeconds(2);
 
@@ -96,7 +99,8 @@ final class Startup {
     Map<Integer, CompletableFuture<Boolean>> mayTry = new HashMap<>();
     String seen = "it opened no port";
     try {
-      for (; !giveUp.isDone(); Thread.sleep(POLL)) {
+      while (!giveUp.isDone()) {
+        List<String> counts = Ports.socketCounts();
         NavigableSet<Integer> opened = ports.openedSince(before);
         for (int candidate : opened.contains(expected) ? Set.of(expected) : opened) {
           if (candidate == expected
@@ -110,6 +114,10 @@ final class Startup {
             // The deadline may cut the last try short, and the one before it says more.
             seen = giveUp.isDone() && seen.contains(" answered ") ? seen : answer.description();
           }
+        }
+        Thread.sleep(POLL);
+        if (opened.isEmpty()) {
+          Ports.awaitChange(counts, QUIET_POLL);
         }
       }
     } finally {

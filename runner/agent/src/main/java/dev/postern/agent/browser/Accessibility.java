@@ -50,7 +50,7 @@ final class Accessibility {
   }
 
   /** In a world of its own, where the page can neither see it nor get in its way. */
-  private static List<String> run(Page page) throws StepFailure {
+  static List<String> run(Page page) throws StepFailure {
     DevTools tools = new DevTools(page);
     JsonElement frame =
         tools

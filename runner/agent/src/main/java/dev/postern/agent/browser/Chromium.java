@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.PlaywrightException;
@@ -64,9 +63,7 @@ public final class Chromium {
   private final Path spareHar;
 
   /** A context with one page, opened ahead of its need. Only the browser's thread uses it. */
-  record Spare(BrowserContext context, Path har) {}
-
-  private Optional<Spare> spare = Optional.empty();
+  private Optional<HeaderLog> spare = Optional.empty();
 
   private Chromium(Surroundings surroundings, Network network, boolean sandboxed) {
     Path own = surroundings.layout().agent();
@@ -187,17 +184,22 @@ public final class Chromium {
     var _ =
         thread.submit(() -> {
           if (spare.isEmpty()) {
-            BrowserContext context =
-                browser.get().newContext(Recorder.options(Credentials.NONE, spareHar, false));
-            context.newPage();
-            spare = Optional.of(new Spare(context, spareHar));
+            HeaderLog opened = new HeaderLog(browser.get(), Credentials.NONE, spareHar, false);
+            opened.context().newPage();
+            spare = Optional.of(opened);
           }
           return true;
         });
   }
 
-  Optional<Spare> takeSpare() {
-    Optional<Spare> taken = spare;
+  /** For a sandbox that has time to spare. */
+  public void warmSpare() throws JobFailure, IOException, InterruptedException {
+    openSpare();
+    use(_ -> spare.ifPresent(open -> FirstUse.of(open.context().pages().getFirst())));
+  }
+
+  Optional<HeaderLog> takeSpare() {
+    Optional<HeaderLog> taken = spare;
     spare = Optional.empty();
     return taken;
   }

@@ -45,7 +45,7 @@ final class Inspector {
         throws JobFailure, IOException;
   }
 
-  Inspector(Browser browser, Optional<Chromium.Spare> spare, Inspection.Shared shared) {
+  Inspector(Browser browser, Optional<HeaderLog> spare, Inspection.Shared shared) {
     this.browser = browser;
     this.shared = shared;
     site = shared.site();

@@ -21,7 +21,6 @@ import dev.postern.support.job.StepRules;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -146,15 +145,20 @@ final class Logins {
 
   private <T> T aside(String user, Credentials credentials, Errand<T> errand)
       throws StepFailure, JobFailure, IOException {
-    Path har = evidence.journal().draft(".har");
-    try (BrowserContext context = browser.newContext(Recorder.options(credentials, har, false))) {
+    HeaderLog headers =
+        new HeaderLog(browser, credentials, evidence.journal().draft(".har"), false);
+    try {
       Visit visit =
           new Visit(
               site,
               user,
               _ ->
                   new Visitor(
-                      context, site, credentials, new Sightings(site, settings, log), _ -> {}));
+                      headers.context(),
+                      site,
+                      credentials,
+                      new Sightings(site, settings, log),
+                      _ -> {}));
       try {
         return errand.run(visit);
       } catch (StepFailure e) {
@@ -164,9 +168,9 @@ final class Logins {
         throw e;
       }
     } finally {
-      if (Files.exists(har)) {
-        site.seen().readHar(har);
-        Files.delete(har);
+      if (browser.isConnected()) {
+        headers.closeInto(site.seen());
+        Files.delete(headers.har());
       }
     }
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Tracing;
-import com.microsoft.playwright.options.HarContentPolicy;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.ArtifactKind;
@@ -29,24 +28,24 @@ final class Recorder {
   private final Studio studio;
   private final Set<Recording> wanted;
   private final Optional<PhaseLog> console;
-  private Optional<Chromium.Spare> spare;
+  private Optional<HeaderLog> spare;
   private final Map<BrowserContext, Take> takes = new HashMap<>();
 
   /** What is being recorded of one user. */
   private static final class Take {
-    final Path har;
+    final HeaderLog headers;
     final List<Film> films = new ArrayList<>();
     final StringBuilder shown = new StringBuilder();
     boolean covered = true;
 
-    Take(Path har) {
-      this.har = har;
+    Take(HeaderLog headers) {
+      this.headers = headers;
     }
   }
 
   Recorder(
       Browser browser,
-      Optional<Chromium.Spare> spare,
+      Optional<HeaderLog> spare,
       Evidence evidence,
       Set<Recording> wanted,
       Optional<PhaseLog> console) {
@@ -59,32 +58,15 @@ final class Recorder {
     studio = evidence.studio();
   }
 
-  /**
-   * A HAR is always recorded, because it is the one complete list of the headers that must be
-   * masked.
-   */
-  static Browser.NewContextOptions options(Credentials credentials, Path har, boolean withBodies) {
-    var options =
-        new Browser.NewContextOptions()
-            .setViewportSize(1280, 720)
-            .setAcceptDownloads(false)
-            .setLocale("en-US")
-            .setRecordHarPath(har)
-            .setRecordHarContent(withBodies ? HarContentPolicy.EMBED : HarContentPolicy.OMIT);
-    credentials.state().ifPresent(options::setStorageState);
-    return options;
-  }
-
   Visitor open(Credentials credentials, Sightings sightings) {
     boolean withBodies = wanted.contains(Recording.RECORDING_HAR);
-    Optional<Chromium.Spare> ready =
-        spare.filter(_ -> credentials.state().isEmpty() && !withBodies);
+    Optional<HeaderLog> ready = spare.filter(_ -> credentials.state().isEmpty() && !withBodies);
     spare = spare.filter(_ -> ready.isEmpty());
-    Take take = new Take(ready.map(Chromium.Spare::har).orElse(journal.draft(".har")));
-    BrowserContext context =
-        ready
-            .map(Chromium.Spare::context)
-            .orElseGet(() -> browser.newContext(options(credentials, take.har, withBodies)));
+    Take take =
+        new Take(
+            ready.orElseGet(
+                () -> new HeaderLog(browser, credentials, journal.draft(".har"), withBodies)));
+    BrowserContext context = take.headers.context();
     takes.put(context, take);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       // No film strip: nothing could be covered in its frames.
@@ -136,8 +118,7 @@ final class Recorder {
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       context.tracing().stop(new Tracing.StopOptions().setPath(trace));
     }
-    context.close();
-    site.seen().readHar(take.har);
+    take.headers.closeInto(site.seen());
     // Only now, when all the secrets in them are known.
     List<String> kept = new ArrayList<>();
     if (!journal.hasRoomForRecordings()) {
@@ -148,9 +129,9 @@ final class Recorder {
       kept.add(journal.keep(name + "-trace", ArtifactKind.ARTIFACT_KIND_TRACE, trace));
     }
     if (wanted.contains(Recording.RECORDING_HAR)) {
-      kept.add(journal.keep(name, ArtifactKind.ARTIFACT_KIND_HAR, take.har));
+      kept.add(journal.keep(name, ArtifactKind.ARTIFACT_KIND_HAR, take.headers.har()));
     }
-    Files.deleteIfExists(take.har);
+    Files.deleteIfExists(take.headers.har());
     if (!take.covered) {
       journal.note(
           "The video of "

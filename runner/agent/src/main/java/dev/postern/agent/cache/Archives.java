@@ -46,6 +46,14 @@ public final class Archives {
   private static final int MAX_FILES = 1_000_000;
   private static final int MAX_DEPTH = 100;
   private static final int BUFFER = 256 * 1024;
+  private static final int LEVEL = 3;
+
+  /**
+   * Packages repeat themselves far apart, and a window of 32 MiB saves a fifth of what a job waits
+   * for.
+   */
+  private static final int WINDOW_BITS = 25;
+
   private static final FileAttribute<?> EXECUTABLE =
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x"));
   private static final FileAttribute<?> PLAIN =
@@ -92,7 +100,10 @@ public final class Archives {
     try (var tar =
             new TarArchiveOutputStream(
                 new BufferedOutputStream(
-                    new ZstdOutputStreamNoFinalizer(out, 1).setChecksum(true), BUFFER),
+                    new ZstdOutputStreamNoFinalizer(out, LEVEL)
+                        .setLong(WINDOW_BITS)
+                        .setChecksum(true),
+                    BUFFER),
                 "UTF-8");
         DirectoryStream<Path> top = Files.newDirectoryStream(base)) {
       tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);

@@ -25,6 +25,7 @@ import dev.postern.support.Programs;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.AssignedSecrets;
 import dev.postern.support.stream.ServerStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -259,7 +260,9 @@ public final class Dependencies {
               || places.existing(part).stream().noneMatch(place -> place.endsWith(".venv"));
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->
-          assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0;
+          assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0
+              && (AssignedSecrets.ofApplication(assignment).stream().allMatch(String::isEmpty)
+                  || !places.buildsHoldVariables());
       case CACHE_PART_DOWNLOADS, CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> true;
     };
   }

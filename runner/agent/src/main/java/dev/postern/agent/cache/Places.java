@@ -23,6 +23,11 @@ record Places(Path workspace, Set<String> projects) {
               + "|(uv|poetry|Pipfile)\\.lock|manage\\.py|pom\\.xml|\\.gitmodules)");
 
   private static final int MAX_PROJECTS = 1000;
+  private static final String TURBOPACK = ".next/dev/cache/turbopack";
+
+  /** The directories of Turbopack from Next.js 16.2 on. */
+  private static final Pattern KEEPS_NO_VARIABLES =
+      Pattern.compile("v(16\\.([2-9]|\\d\\d)|1[7-9]|[2-9]\\d)\\..*");
 
   static Places of(Path workspace, Set<String> decidingFiles) {
     return new Places(
@@ -42,11 +47,7 @@ record Places(Path workspace, Set<String> projects) {
     return switch (part) {
       case CACHE_PART_INSTALLED -> inProjects("node_modules", ".venv");
       case CACHE_PART_BUILDS ->
-          inProjects(
-              ".next/cache/webpack",
-              ".next/dev/cache/webpack",
-              ".next/dev/cache/turbopack",
-              ".angular/cache");
+          inProjects(".next/cache/webpack", ".next/dev/cache/webpack", TURBOPACK, ".angular/cache");
       case CACHE_PART_DOWNLOADS ->
           Stream.of(
                   ".npm/_cacache",
@@ -71,6 +72,15 @@ record Places(Path workspace, Set<String> projects) {
 
   List<String> existing(CachePart part) {
     return of(part).stream().filter(place -> isPlainDirectory(workspace, place)).toList();
+  }
+
+  /** Earlier versions of Turbopack store the whole environment, compressed. */
+  boolean buildsHoldVariables() {
+    return inProjects(TURBOPACK).stream()
+        .filter(place -> isPlainDirectory(workspace, place))
+        .flatMap(place ->
+            Stream.ofNullable(workspace.resolve(place).toFile().list()).flatMap(Stream::of))
+        .anyMatch(name -> !KEEPS_NO_VARIABLES.matcher(name).matches());
   }
 
   /** True if it is one, and no link leads to it. */

@@ -32,6 +32,9 @@ import java.util.stream.Stream;
 public final class Saver {
   private static final Duration UPLOAD = Duration.ofMinutes(3);
 
+  /** A dev server writes its cache as it stops. */
+  private static final Duration GRACE = Duration.ofSeconds(10);
+
   private final Surroundings surroundings;
   private final Assignment assignment;
   private final Network network;
@@ -98,6 +101,7 @@ public final class Saver {
       try {
         // In a pod, that is every process of the app container.
         shim.stopAllThen(
+            GRACE,
             surroundings.place() == Place.POD ? "kill -s KILL -- -1" : ":",
             surroundings.layout().workspace());
       } catch (JobFailure _) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import dev.postern.proto.Finding;
+import dev.postern.proto.Reply;
 import dev.postern.support.document.Labels;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
@@ -40,11 +41,16 @@ class EvidenceTest extends InBrowser {
           BOX.formatted("00f", "00f"),
           "/clock",
           BOX.formatted("00f", "f00"),
+          "/library",
+          "<h1>Tea</h1><script>document.cookie = 'only=sent-to-a-library; path=/node_modules'; fetch('/node_modules/a.js').then(() => document.cookie = 'only=; max-age=0; path=/node_modules')</script>",
           "/green",
           BOX.formatted("080", "080"));
 
   @Override
   Reply reply(String path, HttpExchange exchange, String body) {
+    if (path.startsWith("/node_modules/")) {
+      return new Reply(200, "", "Set-Cookie", "library=set-by-a-library; HttpOnly; Max-Age=0");
+    }
     return new Reply(
         200,
         PAGES.getOrDefault(path, ""),
@@ -78,6 +84,12 @@ class EvidenceTest extends InBrowser {
     assertThat(colourAt("covered.png", 20, 600)).isEqualTo(0xffffff);
     assertThat(findings.get(1).getDetail()).endsWith("xxx…");
     assertThat(files.resolve(".covered.png.shown")).content().contains("Key: ");
+  }
+
+  @Test
+  void credentialsInALibrarysHeadersAreRememberedThoughTheHarLeavesItOut() throws Exception {
+    inspect("goto: /library");
+    assertThat(seen.all()).contains("set-by-a-library", "sent-to-a-library");
   }
 
   @Test

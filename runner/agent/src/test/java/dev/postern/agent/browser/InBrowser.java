@@ -165,7 +165,7 @@ abstract class InBrowser {
             return new Shim.Printed(Optional.of(0), ByteString.copyFromUtf8(printed));
           }
         };
-    chromium.openSpare();
+    chromium.warmSpare();
     new Inspection(
             site,
             ProjectFile.parse("test", yaml),

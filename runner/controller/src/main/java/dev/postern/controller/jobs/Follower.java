@@ -14,13 +14,28 @@ import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Acts on the events of an attempt's agent. */
 final class Follower {
   /** How long a stopped agent gets to hand over its logs. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(5);
+
+  private static final Duration GAP = Duration.ofMillis(2);
+  private static final int LONGEST_BURST = 16;
+
+  /** Acting on these may end the attempt or take long, so all before them is stored first. */
+  private static final Set<FollowResponse.EventCase> DECISIVE =
+      EnumSet.of(
+          FollowResponse.EventCase.FINISHED,
+          FollowResponse.EventCase.RUNTIME_NEEDED,
+          FollowResponse.EventCase.PLANNED,
+          FollowResponse.EventCase.DESK);
 
   private final Orders orders = new Orders();
   private volatile Optional<Integer> port = Optional.empty();
@@ -65,45 +80,68 @@ final class Follower {
         stoppedAt = System.nanoTime();
         link.stop();
       }
-      Optional<FollowResponse> next = events.next(Attempt.POLL);
+      List<FollowResponse> burst = burst(events);
       if (stop.isPresent()
           && (stops.isFenced()
               || stops.isFrozen()
-              || (next.isEmpty() && System.nanoTime() - stoppedAt > STOP_GRACE.toNanos()))) {
+              || (burst.isEmpty() && System.nanoTime() - stoppedAt > STOP_GRACE.toNanos()))) {
         throw stop.get();
       }
-      if (next.isEmpty()) {
+      if (burst.isEmpty()) {
         SandboxDriver.alive(driver.observe(progress.state().getSandbox()));
-      } else if (next.get().hasFinished()) {
-        finish(progress, link, next.get().getFinished(), stop);
-        if (next.get().getFinished().hasCacheClaim() && stop.isEmpty()) {
-          saving =
-              Optional.of(saveLater(progress, address, next.get().getFinished().getCacheClaim()));
-        }
-        return;
-      } else if (next.get().hasRuntimeNeeded()) {
-        move(progress, next.get().getRuntimeNeeded());
-        return;
-      } else {
-        if (next.get().hasPlanned()) {
-          services
-              .allowances()
-              .charge(progress.profile(), offer.getAttempt(), next.get().getPlanned());
-        }
-        if (next.get().hasCacheQuery()) {
+        continue;
+      }
+      // The agent waits for this answer, and for nothing that is stored.
+      for (FollowResponse event : burst) {
+        if (event.hasCacheQuery()) {
           services
               .caches()
-              .answer(forCache(progress, link), offer.getSpec(), next.get().getCacheQuery());
+              .answer(forCache(progress, link), offer.getSpec(), event.getCacheQuery());
         }
-        if (next.get().hasServing()) {
-          port = Optional.of(next.get().getServing());
+      }
+      List<FollowResponse> untaken = new ArrayList<>();
+      for (FollowResponse event : burst) {
+        if (DECISIVE.contains(event.getEventCase())) {
+          progress.take(untaken, link);
+          untaken.clear();
         }
-        if (next.get().hasDesk() && stop.isEmpty()) {
-          sit(progress, link, next.get().getDesk());
+        if (event.hasFinished()) {
+          finish(progress, link, event.getFinished(), stop);
+          if (event.getFinished().hasCacheClaim() && stop.isEmpty()) {
+            saving = Optional.of(saveLater(progress, address, event.getFinished().getCacheClaim()));
+          }
+          return;
+        } else if (event.hasRuntimeNeeded()) {
+          move(progress, event.getRuntimeNeeded());
+          return;
+        } else if (event.hasPlanned()) {
+          services.allowances().charge(progress.profile(), offer.getAttempt(), event.getPlanned());
+        } else if (event.hasServing()) {
+          port = Optional.of(event.getServing());
+        } else if (event.hasDesk() && stop.isEmpty()) {
+          sit(progress, link, event.getDesk());
         }
-        progress.take(next.get(), link);
+        untaken.add(event);
+      }
+      progress.take(untaken, link);
+    }
+  }
+
+  /**
+   * The events that come together, so that they cost one commit. Empty if none comes for a while.
+   */
+  private static List<FollowResponse> burst(AgentLink.Events events)
+      throws AgentLink.Broken, InterruptedException {
+    List<FollowResponse> burst = new ArrayList<>();
+    for (var next = events.next(Attempt.POLL); next.isPresent(); next = events.next(GAP)) {
+      burst.add(next.get());
+      if (burst.size() == LONGEST_BURST
+          || next.get().hasFinished()
+          || next.get().hasRuntimeNeeded()) {
+        break;
       }
     }
+    return burst;
   }
 
   /** Returns when the desk has closed, or there is a reason to stop. */

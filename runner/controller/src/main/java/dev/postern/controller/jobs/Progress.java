@@ -1,5 +1,6 @@
 package dev.postern.controller.jobs;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.release.AttemptGate;
@@ -91,26 +92,34 @@ final class Progress {
     });
   }
 
-  /** Takes any event but the last. */
-  void take(FollowResponse event, AgentLink link) throws IOException {
+  /** Takes events that are not the last, as one step forward. */
+  void take(List<FollowResponse> events, AgentLink link) throws IOException {
+    if (events.isEmpty()) {
+      return;
+    }
     Map<String, AttemptGate.Staged> staged =
-        stage(event.hasFile() ? List.of(event.getFile()) : List.of(), link);
-    advance(next -> {
-      next.setAgentSequence(event.getSequence());
-      switch (event.getEventCase()) {
-        case PHASE_STARTED -> {
-          next.setPhase(event.getPhaseStarted());
-          gate.phaseStarted(event.getPhaseStarted());
-        }
-        case PHASE_ENDED ->
-            ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
-        case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
-        case FILE -> decide(staged, next);
-        case PLANNED -> next.setUsed(event.getPlanned());
-        case PUSHED -> gate.pushed(next.setPushed(event.getPushed()).getPushed());
-        case FINISHED, RUNTIME_NEEDED, DESK, SERVING, CACHE_QUERY, EVENT_NOT_SET -> {}
+        stage(
+            events.stream().filter(FollowResponse::hasFile).map(FollowResponse::getFile).toList(),
+            link);
+    advance(next -> events.forEach(event -> take(event, staged, next)));
+  }
+
+  private void take(
+      FollowResponse event, Map<String, AttemptGate.Staged> staged, AttemptState.Builder next) {
+    next.setAgentSequence(event.getSequence());
+    switch (event.getEventCase()) {
+      case PHASE_STARTED -> {
+        next.setPhase(event.getPhaseStarted());
+        gate.phaseStarted(event.getPhaseStarted());
       }
-    });
+      case PHASE_ENDED ->
+          ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
+      case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
+      case FILE -> decide(Maps.filterKeys(staged, event.getFile().getName()::equals), next);
+      case PLANNED -> next.setUsed(event.getPlanned());
+      case PUSHED -> gate.pushed(next.setPushed(event.getPushed()).getPushed());
+      case FINISHED, RUNTIME_NEEDED, DESK, SERVING, CACHE_QUERY, EVENT_NOT_SET -> {}
+    }
   }
 
   /** The upload phase: the remaining files go through the gate before the sandbox goes. */

@@ -46,7 +46,7 @@ public final class Ledger {
           entry.getSequence(),
           Labels.of(entry.getEvent()),
           entry.getOf().getJob(),
-          SignedLine.read(line).orElseThrow().entry().getHash(),
+          SignedLine.hashOf(line),
           line);
       handle.afterCommit(() -> published.accept(line));
       return entry.getSequence();

@@ -43,6 +43,12 @@ public record SignedLine(LedgerEntry entry, String body) {
     }
   }
 
+  /** Of a line that {@link #write} gave. */
+  static String hashOf(String line) {
+    int start = line.lastIndexOf(SEAL) + SEAL.length();
+    return line.substring(start, line.indexOf('"', start));
+  }
+
   /** Empty for anything that is not in the form of a signed line. It checks no signature. */
   public static Optional<SignedLine> read(String text) {
     String line = text.strip();

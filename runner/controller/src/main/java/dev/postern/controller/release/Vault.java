@@ -3,10 +3,10 @@ package dev.postern.controller.release;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
+import dev.postern.support.storage.WriteBehind;
 import dev.postern.support.stream.ChunkStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,6 +43,8 @@ final class Vault {
     return new ChunkStream() {
       private long index;
       private boolean last;
+      private ByteBuffer sealed = ByteBuffer.allocate(0);
+      private ByteBuffer plain = ByteBuffer.allocate(0);
 
       @Override
       protected Optional<ByteBuffer> next() throws IOException {
@@ -51,8 +53,12 @@ final class Vault {
         }
         try {
           last = file.readBoolean();
-          byte[] sealed = file.readNBytes(Math.clamp(file.readInt(), 0, 2 * CHUNK_BYTES));
-          return Optional.of(ByteBuffer.wrap(secrets.open(sealed, place(id, index++, last))));
+          int length = Math.clamp(file.readInt(), 0, 2 * CHUNK_BYTES);
+          sealed = emptied(sealed, length).limit(length);
+          plain = emptied(plain, length);
+          file.readFully(sealed.array(), 0, length);
+          secrets.open(sealed, plain, place(id, index++, last));
+          return Optional.of(plain.flip());
         } catch (EOFException | IllegalStateException | IllegalArgumentException _) {
           throw new Damaged(id);
         }
@@ -75,6 +81,13 @@ final class Vault {
         .toList();
   }
 
+  /**
+   * The same buffer if it has room, since a large artifact would otherwise keep the collector busy.
+   */
+  private static ByteBuffer emptied(ByteBuffer buffer, int length) {
+    return buffer.capacity() < length ? ByteBuffer.allocate(length) : buffer.clear();
+  }
+
   private static String place(String id, long index, boolean last) {
     return id + " " + index + " " + last;
   }
@@ -88,16 +101,25 @@ final class Vault {
     }
   }
 
+  private static final class Chunk extends ByteArrayOutputStream {
+    ByteBuffer bytes() {
+      return ByteBuffer.wrap(buf, 0, count);
+    }
+  }
+
   private final class Sealing extends OutputStream {
     private final String id;
-    private final DataOutputStream file;
-    private final ByteArrayOutputStream chunk = new ByteArrayOutputStream();
+    private final OutputStream file;
+    private final WriteBehind behind;
+    private final Chunk chunk = new Chunk();
+    private ByteBuffer record = ByteBuffer.allocate(0);
     private long index;
     private boolean closed;
 
     Sealing(String id) throws IOException {
       this.id = id;
-      file = new DataOutputStream(Files.newOutputStream(directory.resolve(id)));
+      file = Files.newOutputStream(directory.resolve(id));
+      behind = new WriteBehind(directory.resolve(id));
     }
 
     @Override
@@ -118,10 +140,12 @@ final class Vault {
     }
 
     private void seal(boolean last) throws IOException {
-      byte[] sealed = secrets.seal(chunk.toByteArray(), place(id, index++, last));
-      file.writeBoolean(last);
-      file.writeInt(sealed.length);
-      file.write(sealed);
+      int length = chunk.size() + SecretBox.OVERHEAD;
+      record =
+          emptied(record, 1 + Integer.BYTES + length).put((byte) (last ? 1 : 0)).putInt(length);
+      secrets.seal(chunk.bytes(), record, place(id, index++, last));
+      file.write(record.array(), 0, record.position());
+      behind.wrote(length);
       chunk.reset();
     }
 
@@ -132,6 +156,7 @@ final class Vault {
         try (file) {
           seal(true);
         }
+        behind.await();
         PrivateFiles.sync(directory.resolve(id));
       }
     }

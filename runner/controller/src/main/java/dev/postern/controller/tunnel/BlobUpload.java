@@ -8,6 +8,7 @@ import dev.postern.proto.tunnel.GetBlobStatusRequest;
 import dev.postern.proto.tunnel.GetBlobStatusResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
+import dev.postern.support.job.Artifacts;
 import dev.postern.support.stream.Calls;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -44,7 +45,16 @@ final class BlobUpload {
             .build();
     for (int tried = 0; tried < TRIES; tried++) {
       try {
-        upload(TunnelServiceGrpc.newBlockingV2Stub(channel), blob, released.blob().orElseThrow());
+        var stub = TunnelServiceGrpc.newBlockingV2Stub(channel);
+        // One chunk is sent sooner than the gateway could say that it has it.
+        GetBlobStatusResponse status =
+            tried == 0 && blob.getSize() < Artifacts.CHUNK_BYTES
+                ? GetBlobStatusResponse.getDefaultInstance()
+                : stub.withDeadlineAfter(STALL)
+                    .getBlobStatus(GetBlobStatusRequest.newBuilder().setBlob(blob).build());
+        if (!status.getComplete()) {
+          upload(stub, blob, released.blob().orElseThrow(), status.getReceived());
+        }
         return;
       } catch (NoSuchFileException _) {
         return;
@@ -63,18 +73,13 @@ final class BlobUpload {
   }
 
   private static void upload(
-      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub, Blob blob, Content content)
+      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub, Blob blob, Content content, long offset)
       throws IOException, StatusException, InterruptedException, TimeoutException {
-    GetBlobStatusResponse status =
-        stub.withDeadlineAfter(STALL)
-            .getBlobStatus(GetBlobStatusRequest.newBuilder().setBlob(blob).build());
-    if (status.getComplete()) {
-      return;
-    }
+
     try (InputStream bytes = content.open()) {
-      bytes.skipNBytes(status.getReceived());
+      bytes.skipNBytes(offset);
       UploadBlobRequest.Builder next =
-          UploadBlobRequest.newBuilder().setBlob(blob).setOffset(status.getReceived());
+          UploadBlobRequest.newBuilder().setBlob(blob).setOffset(offset);
       Calls.write(
           stub.uploadBlob(),
           bytes,

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * once idle, before a balancer would reset it.
  */
 final class BulkChannel implements AutoCloseable {
-  private static final Duration LINGER = Duration.ofSeconds(1);
 
   private final NettyChannelBuilder builder;
 
@@ -31,8 +30,17 @@ final class BulkChannel implements AutoCloseable {
   @GuardedBy("this")
   private boolean closed;
 
+  private volatile Duration linger = Duration.ZERO;
+
   BulkChannel(NettyChannelBuilder builder) {
     this.builder = builder;
+  }
+
+  /**
+   * A balancer that lets the control stream rest for a heartbeat lets this connection do so too.
+   */
+  void lingerFor(Duration heartbeat) {
+    linger = heartbeat;
   }
 
   /** Each call needs one of {@link #giveBack}, even if it throws. */
@@ -51,7 +59,7 @@ final class BulkChannel implements AutoCloseable {
   synchronized void giveBack() {
     long last = loans;
     if (--borrowers == 0) {
-      CompletableFuture.delayedExecutor(LINGER.toMillis(), TimeUnit.MILLISECONDS)
+      CompletableFuture.delayedExecutor(linger.toMillis(), TimeUnit.MILLISECONDS)
           .execute(() -> dropUnlessUsedSince(last));
     }
   }

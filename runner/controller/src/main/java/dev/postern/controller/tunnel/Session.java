@@ -1,7 +1,9 @@
 package dev.postern.controller.tunnel;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
@@ -21,15 +23,19 @@ import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
-import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -46,8 +52,11 @@ final class Session implements AutoCloseable {
   /** Half the life of a certificate. The next session brings a new one. */
   private static final Duration LONGEST = Duration.ofHours(12);
 
+  /** How many of an attempt's events may have their bytes on the way at once. */
+  private static final int AHEAD = 6;
+
   private interface Work {
-    void run() throws IOException, StatusException, InterruptedException;
+    void run() throws ExecutionException, StatusException, InterruptedException;
   }
 
   private final ManagedChannel control;
@@ -89,6 +98,7 @@ final class Session implements AutoCloseable {
           .asException();
     }
     heartbeat = Duration.ofSeconds(Math.clamp(welcome.getHeartbeatInterval().getSeconds(), 1, 300));
+    bulk.lingerFor(heartbeat);
   }
 
   /** Returns why the session ended. */
@@ -126,7 +136,7 @@ final class Session implements AutoCloseable {
     threads.execute(() -> {
       try {
         work.run();
-      } catch (IOException | StatusException | InterruptedException | RuntimeException e) {
+      } catch (ExecutionException | StatusException | InterruptedException | RuntimeException e) {
         if (!parting) {
           ends.add(Status.fromThrowable(e));
         }
@@ -174,25 +184,50 @@ final class Session implements AutoCloseable {
   }
 
   /** Lasts until all that the attempt has in the outbox is stored, so nothing is sent twice. */
-  private void send(AttemptId attempt) throws IOException, StatusException, InterruptedException {
+  private void send(AttemptId attempt)
+      throws ExecutionException, StatusException, InterruptedException {
     long sent = 0;
     for (long seen = outbox.added().count(); outbox.has(attempt); seen = outbox.added().count()) {
-      for (Released released : outbox.after(attempt, sent)) {
-        if (released.blob().isPresent()) {
-          try {
-            BlobUpload.ensure(bulk.borrow(), released);
-          } finally {
-            bulk.giveBack();
-          }
-        }
-        write(ConnectRequest.newBuilder().setEvent(released.event()));
-        sent = released.event().getSequence();
+      for (List<Released> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
+        sendInOrder(some);
+        sent = some.getLast().event().getSequence();
       }
       outbox.added().await(seen, heartbeat);
     }
     sending.remove(attempt);
     // An event may have come while this sender still had the place.
     outbox.added().raise();
+  }
+
+  /**
+   * Their bytes go side by side, so that a job's last files cost one round trip and not one each.
+   */
+  private void sendInOrder(List<Released> events)
+      throws ExecutionException, StatusException, InterruptedException {
+    // By digest, since the gateway takes one upload of the same bytes at a time.
+    Map<String, Future<?>> uploads = new HashMap<>();
+    for (Released released : events) {
+      if (released.blob().isPresent()) {
+        uploads.computeIfAbsent(released.event().getArtifact().getSha256(), _ -> upload(released));
+      }
+    }
+    for (Released released : events) {
+      if (released.blob().isPresent()) {
+        requireNonNull(uploads.get(released.event().getArtifact().getSha256())).get();
+      }
+      write(ConnectRequest.newBuilder().setEvent(released.event()));
+    }
+  }
+
+  private Future<?> upload(Released released) {
+    return threads.submit(() -> {
+      try {
+        BlobUpload.ensure(bulk.borrow(), released);
+        return released;
+      } finally {
+        bulk.giveBack();
+      }
+    });
   }
 
   private ConnectResponse read(Duration limit) throws StatusException, InterruptedException {

@@ -1,0 +1,70 @@
+package dev.postern.agent.browser;
+
+import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserContext;
+import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.Response;
+import com.microsoft.playwright.options.HarContentPolicy;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Every header of a context, for the secrets in them. A HAR is the one complete list, but recording
+ * it copies each body out of the browser. So unless it is to be kept, it leaves out a dev server's
+ * libraries, which are most of the bytes, and their headers are asked for at the end.
+ */
+final class HeaderLog {
+  private static final String LIBRARY =
+      "https?:[^?]*/(?:node_modules|_next/static|@vite|@fs|@react-refresh)";
+  private static final Pattern LEFT_OUT = Pattern.compile(LIBRARY);
+  private static final Pattern RECORDED = Pattern.compile("^(?!" + LIBRARY + ")");
+
+  private final BrowserContext context;
+  private final Path har;
+  private final List<Response> libraries = new ArrayList<>();
+
+  /** Opens a fresh context. A {@code whole} HAR has every request, with its body. */
+  HeaderLog(Browser browser, Credentials credentials, Path har, boolean whole) {
+    this.har = har;
+    var options =
+        new Browser.NewContextOptions()
+            .setViewportSize(1280, 720)
+            .setAcceptDownloads(false)
+            .setLocale("en-US")
+            .setRecordHarPath(har)
+            .setRecordHarContent(whole ? HarContentPolicy.EMBED : HarContentPolicy.OMIT);
+    credentials.state().ifPresent(options::setStorageState);
+    context = browser.newContext(whole ? options : options.setRecordHarUrlFilter(RECORDED));
+    context.onResponse(response -> {
+      if (!whole && LEFT_OUT.matcher(response.url()).lookingAt()) {
+        libraries.add(response);
+      }
+    });
+  }
+
+  BrowserContext context() {
+    return context;
+  }
+
+  /** It is written when the context closes. */
+  Path har() {
+    return har;
+  }
+
+  /** Closes the context. */
+  void closeInto(SeenSecrets seen) throws IOException {
+    for (Response response : List.copyOf(libraries)) {
+      try {
+        response.request().allHeaders().forEach(seen::header);
+        response.allHeaders().forEach(seen::header);
+      } catch (PlaywrightException _) {
+        // Its tab has closed, and what it set is among the context's cookies.
+      }
+    }
+    context.close();
+    seen.readHar(har);
+  }
+}
