@@ -23,6 +23,7 @@ final class FirstUse {
               .evaluate(Scripts.HYDRATED);
       var _ = Accessibility.run(page);
       var _ = page.screenshot();
+      var _ = page.context().cookies();
     } catch (StepFailure _) {
       // The review will say so, if it fails on the application's page too.
     }

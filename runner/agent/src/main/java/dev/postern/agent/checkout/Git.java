@@ -1,6 +1,7 @@
 package dev.postern.agent.checkout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -113,8 +114,14 @@ final class Git {
   /** A fresh place for a repository's metadata, where the application cannot write. */
   Path newMetadata() throws JobFailure, IOException, InterruptedException {
     Path metadata = Files.createTempDirectory(scratch, "repository").resolve(".git");
-    require(metadata, scratch, "init", "--quiet", "--template=", "--initial-branch=main");
-    require(metadata, scratch, "config", "--unset", "core.worktree");
+    // With any other work tree, git would note its path, which a copy must not have.
+    require(
+        metadata,
+        requireNonNull(metadata.getParent()),
+        "init",
+        "--quiet",
+        "--template=",
+        "--initial-branch=main");
     return metadata;
   }
 

@@ -7,6 +7,8 @@
   const now = performance.now.bind(performance);
   const [later, nextFrame] = [setTimeout.bind(self), requestAnimationFrame.bind(self)];
   const whenFree = scheduler.postTask.bind(scheduler);
+  // A sandboxed frame that may run no script calls back no timer either.
+  const inert = matchMedia('(scripting: none)').matches;
   const timers = new Map();
   const intervals = new Set();
   const sockets = new Set();
@@ -64,7 +66,7 @@
     },
     // True once a frame is drawn and no work is queued, which a busy machine may take long over. An idle callback
     // would not do: a headless browser that draws nothing seldom calls one.
-    rested: () => new Promise(done => {
+    rested: () => inert || new Promise(done => {
       later(done, 300, false);
       nextFrame(() => whenFree(() => done(true), { priority: 'background' }));
     }),

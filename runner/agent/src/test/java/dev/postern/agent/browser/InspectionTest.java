@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import dev.postern.proto.Finding;
+import dev.postern.proto.Reply;
 import dev.postern.proto.Verdict;
 import java.util.List;
 import java.util.Map;
@@ -16,16 +17,22 @@ class InspectionTest extends InBrowser {
           + ".attachShadow({ mode: 'open' }).innerHTML = '<p class=message>Unexpected token</p>'</script>";
   private static final Map<String, String> PAGES =
       Map.of(
-          "/throws", "Tea<script>fetch('/').then(() => { throw new Error('boom') })</script>",
-          "/spins", "<button onclick='setTimeout(() => { for (;;); }, 50)'>Spin</button>",
-          "/overlay", "<h1>Shop</h1>" + OVERLAY,
+          "/throws",
+          "Tea<script>fetch('/').then(() => { throw new Error('boom') })</script>",
+          "/preview",
+          "<h1>Mail</h1><iframe sandbox srcdoc=Hello></iframe>",
+          "/spins",
+          "<button onclick='setTimeout(() => { for (;;); }, 50)'>Spin</button>",
+          "/overlay",
+          "<h1>Shop</h1>" + OVERLAY,
           "/blank",
-              "<div id=root style='height: 100vh; background: #eee'></div><noscript>Turn it on</noscript>",
-          "/empties", "<button onclick='this.remove()'>Crash</button>",
+          "<div id=root style='height: 100vh; background: #eee'></div><noscript>Turn it on</noscript>",
+          "/empties",
+          "<button onclick='this.remove()'>Crash</button>",
           "/late",
-              "<script>setTimeout(() => document.write('<canvas></canvas>') + document.close(), 1000)</script>",
+          "<script>setTimeout(() => document.write('<canvas></canvas>') + document.close(), 1000)</script>",
           "/untidy",
-              "<html lang=en><title>Shop</title><img src=/absent><script>console.error('no stock')</script>Tea");
+          "<html lang=en><title>Shop</title><img src=/absent><script>console.error('no stock')</script>Tea");
 
   private volatile boolean arrived;
 
@@ -99,6 +106,13 @@ class InspectionTest extends InBrowser {
         .containsExactly("requirement-1", "requirement-2", "requirement-3");
     assertThat(unmet(findings)).containsOnlyKeys("requirement-2", "builtin.uncaught-exception");
     assertThat(files.resolve("requirement-2.har")).content().contains("\"method\":\"GET\"");
+  }
+
+  @Test
+  void aFrameThatMayRunNoScriptIsNotTakenForAHungPage() throws Exception {
+    assertThat(inspect("goto: /preview, expect: {text: Absent}").getFirst().getDetail())
+        .contains("Absent")
+        .doesNotContain("stopped responding");
   }
 
   @Test

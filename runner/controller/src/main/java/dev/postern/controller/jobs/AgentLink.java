@@ -79,6 +79,9 @@ public final class AgentLink implements AutoCloseable {
   private final PinnedTrust trust;
   private final AgentServiceGrpc.AgentServiceBlockingV2Stub stub;
 
+  /** From then on its key is pinned, so no other sandbox can answer on this link. */
+  private volatile boolean identified;
+
   /** With no pin, the first key that answers becomes it. */
   public AgentLink(HostAndPort address, Optional<String> pin, Identity identity)
       throws SSLException {
@@ -96,11 +99,13 @@ public final class AgentLink implements AutoCloseable {
 
   /** Checks that this is the sandbox meant, and returns its key's fingerprint. */
   public String identify(String sandbox) throws Broken {
-    if (!call(agent -> agent.identify(IdentifyRequest.getDefaultInstance()))
-        .getSandbox()
-        .equals(sandbox)) {
+    if (!identified
+        && !call(agent -> agent.identify(IdentifyRequest.getDefaultInstance()))
+            .getSandbox()
+            .equals(sandbox)) {
       throw new Broken("another sandbox answered");
     }
+    identified = true;
     return trust.pin().orElseThrow();
   }
 
