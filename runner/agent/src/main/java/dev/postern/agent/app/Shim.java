@@ -28,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -50,6 +51,7 @@ public final class Shim {
   private final OutputPipe output;
   private final Map<Integer, CompletableFuture<Integer>> running = new ConcurrentHashMap<>();
   private final AtomicInteger count = new AtomicInteger();
+  private final AtomicBoolean pumping = new AtomicBoolean();
   private volatile boolean gone;
   private volatile boolean outOfMemory;
 
@@ -67,7 +69,7 @@ public final class Shim {
     Pipes.create(directory, "commands", "statuses", "output");
     Shim shim = new Shim(directory, layout.workspace().resolve("groups"));
     Thread.ofPlatform().daemon().name("shim statuses").start(shim::readStatuses);
-    Thread.ofPlatform().daemon().name("shim output").start(shim::pump);
+
     for (String program : List.of("postern-static", "static.cjs", "pnpm", "yarn")) {
       Pipes.install(Shim.class, program, Files.createDirectories(directory.resolve("bin")));
     }
@@ -87,6 +89,10 @@ public final class Shim {
   public CompletableFuture<Integer> run(
       String command, Path workingDirectory, Map<String, String> variables)
       throws JobFailure, IOException, InterruptedException {
+    // Not sooner, or every warm sandbox would poll for as long as it waits.
+    if (!pumping.getAndSet(true)) {
+      Thread.ofPlatform().daemon().name("shim output").start(this::pump);
+    }
     // Each command leads a process group, by which it can be stopped.
     StringBuilder script =
         new StringBuilder("echo $$ >>" + ShellWords.quote(groups.toString()) + "\n");

@@ -264,6 +264,8 @@ final class Attempt {
             stops.throwIfStopped(progress);
             progress.provisioned(key);
           }
+          // Asked for first, so that the first of them need not wait for a second call.
+          AgentLink.Events events = link.follow(progress.state().getAgentSequence());
           link.start(progress.state().getAssignment());
           if (progress.state().getAgentSequence() == 0
               && progress.state().getAssignment().getCache()) {
@@ -271,7 +273,7 @@ final class Attempt {
                 .caches()
                 .guess(follower.forCache(progress, link), initial.getOffer().getSpec());
           }
-          follower.follow(progress, link, ready.agent());
+          follower.follow(progress, link, events, ready.agent());
           return;
         } catch (AgentLink.Broken e) {
           reachedAt = reached ? System.nanoTime() : reachedAt;

@@ -68,9 +68,9 @@ final class Follower {
     return port;
   }
 
-  void follow(Progress progress, AgentLink link, HostAndPort address)
+  void follow(Progress progress, AgentLink link, AgentLink.Events events, HostAndPort address)
       throws JobFailure, IOException, InterruptedException {
-    AgentLink.Events events = link.follow(progress.state().getAgentSequence());
+
     Optional<JobFailure> stop = Optional.empty();
     long stoppedAt = 0;
     while (true) {

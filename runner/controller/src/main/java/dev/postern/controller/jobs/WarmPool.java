@@ -49,6 +49,9 @@ public final class WarmPool implements Closeable {
    */
   private static final Duration COURTESY = Duration.ofSeconds(20);
 
+  /** Jobs come in bursts, so a pool that still has a sandbox waits for this much quiet. */
+  private static final Duration LULL = Duration.ofSeconds(2);
+
   private static final Duration PAUSE = Duration.ofSeconds(30);
   private static final Duration RECHECK = Duration.ofSeconds(5);
   private static final Duration POLL = Duration.ofMillis(100);
@@ -77,6 +80,7 @@ public final class WarmPool implements Closeable {
   private final Map<String, Instant> failedAt = new HashMap<>();
   private Instant checkedAt = Instant.EPOCH;
   private Instant contentAt;
+  private volatile Instant busyAt = Instant.EPOCH;
 
   public WarmPool(
       List<Profile> profiles,
@@ -114,6 +118,7 @@ public final class WarmPool implements Closeable {
 
   /** The name stays the pool's until it is released, so that no sweep finds it without an owner. */
   Optional<Warm> take(Profile profile, Assignment assignment) {
+    busyAt = host.clock().instant();
     Optional<Warm> taken =
         List.copyOf(idle).stream()
             .filter(warm ->
@@ -161,6 +166,9 @@ public final class WarmPool implements Closeable {
 
   /** Replaces what is out of date, and makes at most one that is missing. One thread calls it. */
   public void tend(boolean busy) throws InterruptedException {
+    if (busy) {
+      busyAt = host.clock().instant();
+    }
     if (isOlder(checkedAt, RECHECK)) {
       checkedAt = host.clock().instant();
       idle.stream().filter(warm -> !isCurrent(warm)).forEach(this::discard);
@@ -169,14 +177,19 @@ public final class WarmPool implements Closeable {
         profiles.stream()
             .filter(profile ->
                 isOlder(failedAt.getOrDefault(profile.name(), Instant.EPOCH), PAUSE)
-                    && idle.stream().filter(warm -> warm.profile().equals(profile)).count()
-                        < profile.speed().warm())
+                    && idleFor(profile) < profile.speed().warm())
             .findFirst();
     if (wanting.isEmpty()) {
       contentAt = host.clock().instant();
-    } else if (isOlder(gaveWayAt.get(), PAUSE) && (!busy || isOlder(contentAt, COURTESY))) {
+    } else if (isOlder(gaveWayAt.get(), PAUSE)
+        && ((!busy && (idleFor(wanting.get()) == 0 || isOlder(busyAt, LULL)))
+            || isOlder(contentAt, COURTESY))) {
       make(wanting.get());
     }
+  }
+
+  private long idleFor(Profile profile) {
+    return idle.stream().filter(warm -> warm.profile().equals(profile)).count();
   }
 
   private boolean isCurrent(Warm warm) {
