@@ -115,6 +115,22 @@ class CacheTest {
 
   @Test
   @Tag("long")
+  void whatAServerWritesAsItStopsIsSaved() throws Exception {
+    start("", "");
+    app.write(
+            "postern.yaml",
+            SETTINGS
+                .formatted("", "main")
+                .replace(
+                    "node server.js",
+                    "cat node_modules/late || true; trap 'sleep 2; echo at-the-stop >node_modules/late' TERM; node server.js & wait"))
+        .commit();
+    assertThat(review("main")).doesNotContain("\nat-the-stop");
+    assertThat(review("main")).contains("Setup is skipped", "\nat-the-stop");
+  }
+
+  @Test
+  @Tag("long")
   void aCacheThatIsDamagedOrDoesNotWorkCostsOnlyACleanInstall() throws Exception {
     start("", "");
     assertThat(review("main")).contains("had []");

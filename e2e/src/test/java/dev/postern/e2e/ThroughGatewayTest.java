@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -163,6 +164,28 @@ class ThroughGatewayTest {
                     .mapToObj(number -> number + "\n")
                     .collect(Collectors.joining())
                 + "end");
+  }
+
+  @Test
+  void artifactsWithTheSameBytesAllArrive() throws Exception {
+    Shell.Result review =
+        deployment.call(
+            "review",
+            "--json",
+            app("requirements: [steps: [screenshot: one, screenshot: two, screenshot: three]]"));
+
+    assertThat(review.exitCode()).as(review.toString()).isZero();
+    List<String> digests =
+        review
+            .json()
+            .get("artifacts")
+            .valueStream()
+            .filter(each -> each.get("name").asString().matches("(one|two|three).png"))
+            .map(each -> each.get("sha256").asString())
+            .toList();
+    assertThat(digests).hasSize(3).containsOnly(digests.getFirst());
+    assertThat(deployment.runner().err())
+        .doesNotContain("another call is uploading", "a later call took over");
   }
 
   @Test
