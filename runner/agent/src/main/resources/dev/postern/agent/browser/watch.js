@@ -7,7 +7,7 @@
   const now = performance.now.bind(performance);
   const [later, nextFrame] = [setTimeout.bind(self), requestAnimationFrame.bind(self)];
   const whenFree = scheduler.postTask.bind(scheduler);
-  // A sandboxed frame that may run no script calls back no timer either.
+  // A sandboxed frame that may run no script calls nothing back, and logs an error each time that it would have.
   const inert = matchMedia('(scripting: none)').matches;
   const timers = new Map();
   const intervals = new Set();
@@ -15,7 +15,7 @@
   let changedAt = now();
 
   const observer = new MutationObserver(() => (changedAt = now()));
-  const observe = root => observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  const observe = root => inert || observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   const after = (owner, name, note) => {
     const noted = (result, given) => (note(result, given), result);
     owner[name] = new Proxy(owner[name], {

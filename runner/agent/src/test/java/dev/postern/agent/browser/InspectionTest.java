@@ -110,9 +110,11 @@ class InspectionTest extends InBrowser {
 
   @Test
   void aFrameThatMayRunNoScriptIsNotTakenForAHungPage() throws Exception {
-    assertThat(inspect("goto: /preview, expect: {text: Absent}").getFirst().getDetail())
+    List<Finding> findings = inspect("goto: /preview, expect: {text: Absent}");
+    assertThat(findings.getFirst().getDetail())
         .contains("Absent")
         .doesNotContain("stopped responding");
+    assertThat(unmet(findings)).containsOnlyKeys("requirement-1");
   }
 
   @Test
