@@ -148,7 +148,7 @@ public final class Browsing {
           : look(action, now);
     } finally {
       // What the answer shows may hold a cookie that the step has just been given.
-      visit.visitors().forEach(visitor -> site.seen().cookies(visitor.context()));
+      visit.visitors().forEach(Visitor::noteSecrets);
     }
   }
 

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /**
  * Every header of a context, for the secrets in them. A HAR is the one complete list, but recording
  * it copies each body out of the browser. So unless it is to be kept, it leaves out a dev server's
- * libraries, which are most of the bytes, and their headers are asked for at the end.
+ * libraries, which are most of the bytes, and their headers are asked for between steps.
  */
 final class HeaderLog {
   private static final String LIBRARY =
@@ -54,16 +54,24 @@ final class HeaderLog {
     return har;
   }
 
-  /** Closes the context. */
-  void closeInto(SeenSecrets seen) throws IOException {
-    for (Response response : List.copyOf(libraries)) {
+  /** Often, since the browser forgets the requests of a tab that closes, and the oldest of any. */
+  void readLibrariesInto(SeenSecrets seen) {
+    // Those that arrive meanwhile wait for the next time, or a page could keep this going.
+    List<Response> arrived = List.copyOf(libraries);
+    libraries.clear();
+    for (Response response : arrived) {
       try {
         response.request().allHeaders().forEach(seen::header);
         response.allHeaders().forEach(seen::header);
       } catch (PlaywrightException _) {
-        // Its tab has closed, and what it set is among the context's cookies.
+        // Its tab has closed or crashed, and what it set is among the context's cookies.
       }
     }
+  }
+
+  /** Closes the context. */
+  void closeInto(SeenSecrets seen) throws IOException {
+    readLibrariesInto(seen);
     context.close();
     seen.readHar(har);
   }

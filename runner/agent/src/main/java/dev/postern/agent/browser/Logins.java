@@ -154,11 +154,7 @@ final class Logins {
               user,
               _ ->
                   new Visitor(
-                      headers.context(),
-                      site,
-                      credentials,
-                      new Sightings(site, settings, log),
-                      _ -> {}));
+                      headers, site, credentials, new Sightings(site, settings, log), _ -> {}));
       try {
         return errand.run(visit);
       } catch (StepFailure e) {

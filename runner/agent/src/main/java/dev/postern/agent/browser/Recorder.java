@@ -89,7 +89,7 @@ final class Recorder {
               .formatted(Scripts.read("filmed.js"), Scripts.literal(site.cover()), Scripts.SHOWN));
     }
     return new Visitor(
-        context,
+        take.headers,
         site,
         credentials,
         sightings,

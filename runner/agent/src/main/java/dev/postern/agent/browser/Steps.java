@@ -140,7 +140,7 @@ final class Steps {
   private void take(Step written) throws StepFailure, JobFailure, IOException {
     Step step = site.expand(written, visit.saved());
     // Before each step too, so that a job that is stopped in this one still has them masked.
-    site.seen().cookies(visit.visitor().context());
+    visit.visitor().noteSecrets();
     try {
       if (!NEED_NO_PAGE.contains(step.getActionCase())) {
         openIfUnused();

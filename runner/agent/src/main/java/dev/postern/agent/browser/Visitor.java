@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 final class Visitor {
   static final String POPUP = "popup";
 
+  private final HeaderLog headers;
   private final BrowserContext context;
   private final Site site;
   private final Credentials credentials;
@@ -31,12 +32,13 @@ final class Visitor {
 
   /** {@code onAdoption} hears of each page that steps are going to use. */
   Visitor(
-      BrowserContext context,
+      HeaderLog headers,
       Site site,
       Credentials credentials,
       Sightings sightings,
       Consumer<Page> onAdoption) {
-    this.context = context;
+    this.headers = headers;
+    context = headers.context();
     this.site = site;
     this.credentials = credentials;
     this.sightings = sightings;
@@ -52,6 +54,12 @@ final class Visitor {
 
   BrowserContext context() {
     return context;
+  }
+
+  /** Learns the credentials that this user has been given or has sent, so that they are masked. */
+  void noteSecrets() {
+    site.seen().cookies(context);
+    headers.readLibrariesInto(site.seen());
   }
 
   Credentials credentials() {

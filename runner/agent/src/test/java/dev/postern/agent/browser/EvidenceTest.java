@@ -43,6 +43,10 @@ class EvidenceTest extends InBrowser {
           BOX.formatted("00f", "f00"),
           "/library",
           "<h1>Tea</h1><script>document.cookie = 'only=sent-to-a-library; path=/node_modules'; fetch('/node_modules/a.js').then(() => document.cookie = 'only=; max-age=0; path=/node_modules')</script>",
+          "/opener",
+          "<button onclick=\"window.open('/popup')\">Open</button>",
+          "/popup",
+          "<button onclick='window.close()'>Close</button><script>fetch('/node_modules/a.js').then(() => document.body.append('Loaded'))</script>",
           "/green",
           BOX.formatted("080", "080"));
 
@@ -90,6 +94,13 @@ class EvidenceTest extends InBrowser {
   void credentialsInALibrarysHeadersAreRememberedThoughTheHarLeavesItOut() throws Exception {
     inspect("goto: /library");
     assertThat(seen.all()).contains("set-by-a-library", "sent-to-a-library");
+  }
+
+  @Test
+  void aLibrarysCredentialsAreRememberedThoughItsTabCloses() throws Exception {
+    inspect(
+        "goto: /opener, click: {text: Open}, tab: popup, expect: {text: Loaded}, click: {role: button}, tab: main");
+    assertThat(seen.all()).contains("set-by-a-library");
   }
 
   @Test
