@@ -91,40 +91,57 @@ final class Follower {
         SandboxDriver.alive(driver.observe(progress.state().getSandbox()));
         continue;
       }
-      // The agent waits for this answer, and for nothing that is stored.
-      for (FollowResponse event : burst) {
-        if (event.hasCacheQuery()) {
-          services
-              .caches()
-              .answer(forCache(progress, link), offer.getSpec(), event.getCacheQuery());
-        }
+      answerCacheQuery(burst, progress, link);
+      if (actOn(burst, progress, link, address, stop)) {
+        return;
       }
-      List<FollowResponse> untaken = new ArrayList<>();
-      for (FollowResponse event : burst) {
-        if (DECISIVE.contains(event.getEventCase())) {
-          progress.take(untaken, link);
-          untaken.clear();
-        }
-        if (event.hasFinished()) {
-          finish(progress, link, event.getFinished(), stop);
-          if (event.getFinished().hasCacheClaim() && stop.isEmpty()) {
-            saving = Optional.of(saveLater(progress, address, event.getFinished().getCacheClaim()));
-          }
-          return;
-        } else if (event.hasRuntimeNeeded()) {
-          move(progress, event.getRuntimeNeeded());
-          return;
-        } else if (event.hasPlanned()) {
-          services.allowances().charge(progress.profile(), offer.getAttempt(), event.getPlanned());
-        } else if (event.hasServing()) {
-          port = Optional.of(event.getServing());
-        } else if (event.hasDesk() && stop.isEmpty()) {
-          sit(progress, link, event.getDesk());
-        }
-        untaken.add(event);
-      }
-      progress.take(untaken, link);
     }
+  }
+
+  /** Comes first, since the agent waits for this answer, and for nothing that is stored. */
+  private void answerCacheQuery(List<FollowResponse> burst, Progress progress, AgentLink link)
+      throws JobFailure, IOException, InterruptedException {
+    for (FollowResponse event : burst) {
+      if (event.hasCacheQuery()) {
+        services.caches().answer(forCache(progress, link), offer.getSpec(), event.getCacheQuery());
+      }
+    }
+  }
+
+  /** Returns true if the burst held the sandbox's last event. */
+  private boolean actOn(
+      List<FollowResponse> burst,
+      Progress progress,
+      AgentLink link,
+      HostAndPort address,
+      Optional<JobFailure> stop)
+      throws JobFailure, IOException, InterruptedException {
+    List<FollowResponse> untaken = new ArrayList<>();
+    for (FollowResponse event : burst) {
+      if (DECISIVE.contains(event.getEventCase())) {
+        progress.take(untaken, link);
+        untaken.clear();
+      }
+      if (event.hasFinished()) {
+        finish(progress, link, event.getFinished(), stop);
+        if (event.getFinished().hasCacheClaim() && stop.isEmpty()) {
+          saving = Optional.of(saveLater(progress, address, event.getFinished().getCacheClaim()));
+        }
+        return true;
+      } else if (event.hasRuntimeNeeded()) {
+        move(progress, event.getRuntimeNeeded());
+        return true;
+      } else if (event.hasPlanned()) {
+        services.allowances().charge(progress.profile(), offer.getAttempt(), event.getPlanned());
+      } else if (event.hasServing()) {
+        port = Optional.of(event.getServing());
+      } else if (event.hasDesk() && stop.isEmpty()) {
+        sit(progress, link, event.getDesk());
+      }
+      untaken.add(event);
+    }
+    progress.take(untaken, link);
+    return false;
   }
 
   /**
