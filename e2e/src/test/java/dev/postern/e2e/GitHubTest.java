@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -209,7 +210,13 @@ class GitHubTest {
     String second = app.write("a", "").commit().git("rev-parse", "HEAD");
     send("pull_request", FakeGitHub.pull("synchronize", "acme/shop", 2, "main", second, false));
     assertThat(github.completed(first, 1).toString()).contains("\"cancelled\"", "superseded");
-    send("pull_request", FakeGitHub.pull("closed", "acme/shop", 2, "main", second, false));
+    var overtaken = FakeGitHub.pull("synchronize", "acme/shop", 2, "main", first, false);
+    var closed = FakeGitHub.pull("closed", "acme/shop", 2, "main", second, false);
+    closed
+        .withObjectProperty("pull_request")
+        .put("updated_at", Instant.now().plusSeconds(1).toString());
+    send("pull_request", closed);
+    assertThat(send("pull_request", overtaken)).contains("A later event");
     assertThat(github.completed(second, 1).get("conclusion").asString()).isEqualTo("cancelled");
 
     assertThat(deployment.manage("repos", "set", "shop", "--pool", "default").out())

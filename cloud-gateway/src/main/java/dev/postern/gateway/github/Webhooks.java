@@ -134,6 +134,7 @@ public record Webhooks(
       return "A later event of this pull request came first.";
     }
     if (!request.path("state").asString("").equals("open")) {
+      checks.heardOf(pull);
       checks.jobsOf(pull).stream()
           .filter(id -> !jobs.get(caller, id).hasFinishedAt())
           .forEach(id -> {

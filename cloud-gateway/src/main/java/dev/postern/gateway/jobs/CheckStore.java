@@ -59,6 +59,16 @@ public record CheckStore(Database database) {
         handle.execute("UPDATE check_runs SET behind = behind + 1 WHERE job_id = ?", jobId));
   }
 
+  /** For an event that starts no review, so that an earlier one is still known to be late. */
+  public void heardOf(Pull pull) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE check_runs SET event_at = ? WHERE repository = ? AND pull = ?",
+            pull.changedAt().toEpochMilli(),
+            pull.repository(),
+            pull.number()));
+  }
+
   public boolean hasLaterThan(Pull pull) {
     return !jobs(
             "repository = ? AND pull = ? AND event_at > ?",
