@@ -122,6 +122,12 @@ final class Plant implements AutoCloseable {
     return runner;
   }
 
+  /** The installed command, as a caller of this gateway. */
+  List<Object> command(Object... words) {
+    return List.of(
+        "env", "POSTERN_TOKEN=" + token, Postern.BUILT, words, "--gateway", "http://" + rest);
+  }
+
   private HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(URI.create("http://" + rest + path))
         .header("Authorization", "Bearer " + token);

@@ -3,6 +3,7 @@ package dev.postern.e2e.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.support.Daemon;
+import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -70,6 +71,37 @@ class PlatformTest {
               large / small));
     }
     Study.report("masking", report);
+  }
+
+  @Test
+  void theCommandsStart() throws Exception {
+    Path java = Shell.CHECKOUT.resolve("target/postern/runtime/bin/java");
+    double bare = millis(java, "-XX:+UseSerialGC", "--version");
+    try (Plant plant = new Plant(directory, "")) {
+      double version = millis(Postern.BUILT, "--version");
+      double jobs = millis(plant.command("jobs", "list"));
+      Study.report(
+          "command",
+          String.format(
+              Locale.ROOT,
+              "java --version: %.0f ms. postern --version: %.0f ms (%.1f x). postern jobs list: %.0f ms (%.1f x).\n",
+              bare,
+              version,
+              version / bare,
+              jobs,
+              jobs / bare));
+    }
+  }
+
+  /** The median of 21 runs. */
+  private double millis(Object... command) throws Exception {
+    List<Double> times = new ArrayList<>();
+    while (times.size() < 21) {
+      long began = System.nanoTime();
+      Shell.run(directory, command);
+      times.add((System.nanoTime() - began) / 1e6);
+    }
+    return Study.percentile(times, 0.5);
   }
 
   @Test
