@@ -13,9 +13,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -197,7 +195,8 @@ public final class Archives {
     Set<Path> made = new HashSet<>(Set.of(Files.createDirectory(target)));
     try (InputStream plain =
             new BufferedInputStream(new ZstdInputStreamNoFinalizer(archive), BUFFER);
-        var tar = new TarArchiveInputStream(plain, "UTF-8")) {
+        var tar = new TarArchiveInputStream(plain, "UTF-8");
+        var writers = new FileWriters()) {
       for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
         archives.count(entry.getRealSize());
         Path path = target.resolve(entry.getName()).normalize();
@@ -210,7 +209,7 @@ public final class Archives {
         if (entry.isSymbolicLink()) {
           Files.createSymbolicLink(path, Path.of(entry.getLinkName()));
         } else if (entry.getLinkFlag() == TarConstants.LF_NORMAL) {
-          archives.write(tar, entry, path);
+          archives.write(tar, entry, path, writers);
         } else if (!entry.isDirectory()) {
           throw new Unsound("it holds something that is no file, directory or link");
         }
@@ -231,15 +230,35 @@ public final class Archives {
     }
   }
 
-  private void write(InputStream content, TarArchiveEntry entry, Path path) throws IOException {
-    try (SeekableByteChannel out =
-        Files.newByteChannel(
-            path, NEW, (entry.getMode() & 0b001_000_000) == 0 ? PLAIN : EXECUTABLE)) {
-      for (int length; (length = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
-        for (ByteBuffer chunk = ByteBuffer.wrap(buffer, 0, length); chunk.hasRemaining(); ) {
-          out.write(chunk);
-        }
-      }
+  private void write(InputStream content, TarArchiveEntry entry, Path path, FileWriters writers)
+      throws IOException {
+    if (entry.getRealSize() > FileWriters.LARGEST) {
+      create(
+          entry,
+          path,
+          out -> {
+            for (int length; (length = content.readNBytes(buffer, 0, buffer.length)) > 0; ) {
+              out.write(buffer, 0, length);
+            }
+          });
+    } else {
+      byte[] whole = new byte[(int) entry.getRealSize()];
+      ByteStreams.readFully(content, whole);
+      writers.add(() -> create(entry, path, out -> out.write(whole)));
+    }
+  }
+
+  private interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** Only a new file, so whichever comes second of it and a link of its name fails. */
+  private static void create(TarArchiveEntry entry, Path path, Content content) throws IOException {
+    try (OutputStream out =
+        Channels.newOutputStream(
+            Files.newByteChannel(
+                path, NEW, (entry.getMode() & 0b001_000_000) == 0 ? PLAIN : EXECUTABLE))) {
+      content.writeTo(out);
     }
     // Python compiles again a module whose time has changed.
     if (entry.getName().endsWith(".py")) {

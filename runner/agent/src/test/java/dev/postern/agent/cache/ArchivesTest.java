@@ -16,9 +16,11 @@ import java.io.PipedOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
@@ -58,6 +60,23 @@ class ArchivesTest {
     assertThat(directory.resolve("to/modules/run")).isExecutable();
     assertThat(directory.resolve("to/modules/out")).isSymbolicLink();
     assertThatThrownBy(() -> pack("modules/out")).isInstanceOf(IOException.class);
+  }
+
+  @Test
+  void everyFileIsWholeByTheTimeUnpackingEnds() throws IOException {
+    List<Integer> sizes = new ArrayList<>(List.of(FileWriters.LARGEST, FileWriters.LARGEST + 1));
+    IntStream.range(0, 1000).forEach(sizes::add);
+    for (int size : sizes) {
+      write("from/modules/" + size, "x".repeat(size));
+    }
+    unpack(pack("modules"));
+    for (int size : sizes) {
+      assertThat(
+              Files.mismatch(
+                  directory.resolve("from/modules/" + size),
+                  directory.resolve("to/modules/" + size)))
+          .isEqualTo(-1);
+    }
   }
 
   @Test
