@@ -197,7 +197,7 @@ class PodFailureTest extends OnCluster {
         .app("shop/huge", "requirements: [{ steps: [" + shots + "] }]")
         .write(
             "index.html",
-            "<body style='margin: 0; width: 1920px; height: 15000px; background: linear-gradient(red, blue)'>")
+            "<body style='margin: 0; width: 1920px; height: 15000px; background: linear-gradient(red, blue)'>Tea")
         .commit();
     passed(world.begin("shop/huge", "--out", out));
     assertThat(ImageIO.read(out.resolve("artifacts/huge-10.png").toFile()))
