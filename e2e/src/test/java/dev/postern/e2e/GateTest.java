@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -176,6 +177,7 @@ class GateTest {
   }
 
   @Test
+  @Tag("long")
   void onAFullDiskNothingLeavesAndAFreezeStillWorks() throws Exception {
     Path disk = Files.createDirectory(deployment.runnerData());
     assumeTrue(

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -42,6 +43,7 @@ class RestartTest {
   }
 
   @Test
+  @Tag("long")
   void aJobSurvivesTheGatewayBeingKilledWhileQueuedAndWhileRunning() throws Exception {
     Shell.Running review = reviewThatWaits();
     Shell.eventually().until(() -> review.err().contains("no runner of the pool"));
@@ -72,6 +74,7 @@ class RestartTest {
   }
 
   @Test
+  @Tag("long")
   void aKilledRunnersJobGetsANewAttempt() throws Exception {
     deployment.startRunner(deployment.token("enrol"));
     Shell.Running review = reviewThatWaits();

@@ -17,6 +17,7 @@ import java.util.Map;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -283,6 +284,7 @@ class SessionTest {
   }
 
   @Test
+  @Tag("long")
   void aRunnerThatDiesAsItPushesMakesNoSecondCommit() throws Exception {
     Repo app = Till.at(directory.resolve("git/retried"), Till.SETTINGS);
     Path pushed = directory.resolve("pushed");

@@ -81,6 +81,7 @@ class KubernetesTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void anUpgradeKeepsTheRunningJobItsMaskingAndTheRunnersIdentity(@TempDir Path out)
       throws Exception {
     Shell.Running review =

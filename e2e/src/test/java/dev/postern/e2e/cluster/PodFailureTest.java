@@ -51,6 +51,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void memoryAndDiskAreNamedAndAnExitCodeAloneIsNot() throws Exception {
     Shell.Running memory =
         world.review("small/memory", "setup: node -e 'Buffer.alloc(512 << 20, 1)'");
