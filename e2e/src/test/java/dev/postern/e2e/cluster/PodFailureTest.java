@@ -24,9 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
  * Each way in which a pod can fail has its own class. Each of these profiles has the name of its
  * trouble.
  */
+@Tag("long")
 class PodFailureTest extends OnCluster {
   @Test
-  @Tag("long")
   void aPodThatCannotStartSaysWhy() throws Exception {
     Map<String, String> expected =
         Map.of(
@@ -51,7 +51,6 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void memoryAndDiskAreNamedAndAnExitCodeAloneIsNot() throws Exception {
     Shell.Running memory =
         world.review("small/memory", "setup: node -e 'Buffer.alloc(512 << 20, 1)'");
@@ -67,7 +66,6 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void aJobWaitsVisiblyForQuotaAndFailsAtOnceWithoutTheRight() throws Exception {
     installed.inSandboxes("create", "quota", "one", "--hard=pods=1");
     try {
@@ -113,7 +111,6 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void aMissingTagAndARefusedLoginFailAndAPullThatFailsOnceDoesNot() throws Exception {
     assumeTrue(world.cluster instanceof Testbed, "only the testbed has a registry");
     assertThat(failure(world.begin("no-tag/any")))
@@ -130,7 +127,6 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void anInjectedContainerAndALateNetworkDoNoHarm(@TempDir Path out) throws Exception {
     String webhook =
         world
@@ -172,7 +168,6 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void branchNamesThatKubernetesWouldRefuseRunSideBySideOnVolumesOfTheirOwn() throws Exception {
     Repo app = world.app("volume/branches", "");
     List<Shell.Running> reviews = new ArrayList<>();
@@ -191,7 +186,6 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void hugeScreenshotsWorkAndAKilledRendererIsNoFinding(@TempDir Path out) throws Exception {
     String shots = "{ screenshot: { name: huge, fullPage: true } }, ".repeat(10);
     world
