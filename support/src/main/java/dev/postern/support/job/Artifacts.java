@@ -67,6 +67,7 @@ public final class Artifacts {
           ARTIFACT_KIND_FILE,
           ARTIFACT_KIND_EDIT,
           ARTIFACT_KIND_COMMAND,
+          ARTIFACT_KIND_EXCERPT,
           ARTIFACT_KIND_PROMPT,
           ARTIFACT_KIND_PATCH,
           ARTIFACT_KIND_SCRIPT ->
@@ -90,6 +91,7 @@ public final class Artifacts {
           ARTIFACT_KIND_FILE,
           ARTIFACT_KIND_EDIT,
           ARTIFACT_KIND_COMMAND,
+          ARTIFACT_KIND_EXCERPT,
           ARTIFACT_KIND_PROMPT ->
           ".txt";
       case ARTIFACT_KIND_PATCH -> ".patch";

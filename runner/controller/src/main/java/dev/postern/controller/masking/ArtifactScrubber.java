@@ -56,6 +56,7 @@ public final class ArtifactScrubber {
           ARTIFACT_KIND_FILE,
           ARTIFACT_KIND_EDIT,
           ARTIFACT_KIND_COMMAND,
+          ARTIFACT_KIND_EXCERPT,
           ARTIFACT_KIND_PROMPT,
           ARTIFACT_KIND_PATCH,
           ARTIFACT_KIND_SCRIPT -> {
