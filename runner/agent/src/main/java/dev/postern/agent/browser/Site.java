@@ -19,7 +19,6 @@ import java.util.stream.Stream;
 public final class Site {
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([A-Za-z_]\\w*)}");
   private static final Pattern HAS_SCHEME = Pattern.compile("(?s)[A-Za-z][A-Za-z0-9+.-]*:.*");
-  private static final int EXCERPT = 300;
 
   /**
    * Names are reshaped into file names, after which masking would not know a secret. The last two
@@ -174,25 +173,7 @@ public final class Site {
     return reference.appendTail(expanded).toString();
   }
 
-  /**
-   * The start of a page's text. It never cuts a secret in two, since masking would miss the half.
-   */
   String excerpt(String text) {
-    String flat = text.strip().replaceAll("\\s*\\n\\s*", " ");
-    // At a space if there is one, which keeps whole the words that the detectors look for.
-    int space = flat.lastIndexOf(' ', EXCERPT);
-    int end = flat.length() <= EXCERPT ? flat.length() : space > 0 ? space : EXCERPT;
-    List<String> secrets = secrets();
-    for (int before = -1; before != end; ) {
-      before = end;
-      for (String secret : secrets) {
-        int start = flat.lastIndexOf(secret, end - 1);
-        end = start >= 0 && start + secret.length() > end ? start : end;
-      }
-    }
-    return end == flat.length()
-        ? flat
-        : flat.substring(0, end > 0 && Character.isLowSurrogate(flat.charAt(end)) ? end - 1 : end)
-            + "…";
+    return Excerpts.of(text, secrets());
   }
 }
