@@ -9,13 +9,13 @@ import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.TimeoutError;
 import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Pipes;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.Programs;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import java.io.IOException;
@@ -36,13 +36,7 @@ import java.util.stream.Stream;
  * The browser, and the one thread that Playwright allows to use it. It starts while the job does.
  */
 public final class Chromium {
-  private static final List<String> PROGRAMS =
-      List.of(
-          "chromium-headless-shell",
-          "chrome-headless-shell",
-          "chromium",
-          "chromium-browser",
-          "google-chrome");
+
   private static final List<String> ARGUMENTS =
       List.of(
           "--disable-background-networking",
@@ -61,11 +55,12 @@ public final class Chromium {
   private final Future<Browser> browser;
   private final Map<String, String> forDriver;
   private final Path spareHar;
+  private volatile boolean sandboxed;
 
   /** A context with one page, opened ahead of its need. Only the browser's thread uses it. */
   private Optional<HeaderLog> spare = Optional.empty();
 
-  private Chromium(Surroundings surroundings, Network network, boolean sandboxed) {
+  private Chromium(Surroundings surroundings, Network network, boolean sandboxRequired) {
     Path own = surroundings.layout().agent();
     spareHar = own.resolve("spare.har");
     // A request step runs in Playwright's own Node.js.
@@ -82,18 +77,16 @@ public final class Chromium {
       // The sandbox's own path is too long for a socket's.
       forDriver.put("PWTEST_SOCKETS_DIR", "/proc/" + ProcessHandle.current().pid() + "/cwd/tmp");
     }
-    browser = thread.submit(() -> start(surroundings, network, sandboxed));
+    browser = thread.submit(() -> start(surroundings, network, sandboxRequired));
   }
 
-  /**
-   * {@code sandboxed} turns on Chromium's own sandbox, which the usual seccomp profile does not
-   * allow.
-   */
-  public static Chromium launch(Surroundings surroundings, Network network, boolean sandboxed) {
-    return new Chromium(surroundings, network, sandboxed);
+  /** Chromium's own sandbox is on if it can start. Otherwise {@code sandboxRequired} decides. */
+  public static Chromium launch(
+      Surroundings surroundings, Network network, boolean sandboxRequired) {
+    return new Chromium(surroundings, network, sandboxRequired);
   }
 
-  private Browser start(Surroundings surroundings, Network network, boolean sandboxed)
+  private Browser start(Surroundings surroundings, Network network, boolean sandboxRequired)
       throws JobFailure, IOException, InterruptedException {
     Path control = Files.createDirectories(surroundings.layout().browser());
     List<String> authorities = network.trust().added();
@@ -101,8 +94,7 @@ public final class Chromium {
       Files.writeString(control.resolve("authority-" + index + ".pem"), authorities.get(index));
     }
     Path trust = Pipes.install(Chromium.class, "trust.sh", control);
-    Path program =
-        surroundings.place() == Place.POD ? relay(control) : installed(surroundings.environment());
+    ChromiumProgram program = ChromiumProgram.prepare(surroundings);
     Path home = Files.createDirectories(surroundings.layout().agent().resolve("browser-home"));
     Map<String, String> environment =
         new HashMap<>(
@@ -110,16 +102,13 @@ public final class Chromium {
     for (String name : List.of("PATH", "TMPDIR", "LANG")) {
       environment.put(name, surroundings.environment().getOrDefault(name, ""));
     }
+    environment.put(ChromiumProgram.VARIABLE, program.unsandboxed().toString());
     if (surroundings.place() == Place.PROCESS && !authorities.isEmpty()) {
       run(trust, environment);
     }
     var options =
-        new BrowserType.LaunchOptions()
-            .setExecutablePath(program)
-            .setArgs(ARGUMENTS)
-            .setEnv(environment)
-            .setChromiumSandbox(sandboxed)
-            .setTimeout(90_000);
+        new BrowserType.LaunchOptions().setArgs(ARGUMENTS).setEnv(environment).setTimeout(90_000);
+
     // The first rule sends link-local addresses to the proxy too, which Chromium would otherwise
     // dial itself.
     network
@@ -131,15 +120,29 @@ public final class Chromium {
                         "<-loopback>,"
                             + String.join(",", network.ownHosts()).replace("::1", "[::1]"))));
     try {
-      return Playwright.create(new Playwright.CreateOptions().setEnv(forDriver))
-          .chromium()
-          .launch(options);
+      BrowserType chromium =
+          Playwright.create(new Playwright.CreateOptions().setEnv(forDriver)).chromium();
+      try {
+        Browser started =
+            chromium.launch(
+                options.setExecutablePath(program.sandboxed()).setChromiumSandbox(true));
+        // Tells shim.sh that no second try will come.
+        Files.createFile(control.resolve("started"));
+        sandboxed = true;
+        return started;
+      } catch (PlaywrightException e) {
+        if (sandboxRequired || e instanceof TimeoutError) {
+          throw e;
+        }
+        return chromium.launch(
+            options.setExecutablePath(program.unsandboxed()).setChromiumSandbox(false));
+      }
     } catch (PlaywrightException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
           "Chromium did not start: "
               + PlaywrightErrors.summary(e)
-              + (sandboxed
+              + (sandboxRequired
                   ? " Its own sandbox is on, which needs user namespaces on the node and in sandbox.seccompProfile."
                   : ""));
     }
@@ -157,26 +160,6 @@ public final class Chromium {
           "Chromium could not be given the profile's CAs, which needs certutil (Debian: libnss3-tools): "
               + said);
     }
-  }
-
-  private static Path relay(Path directory) throws IOException, InterruptedException {
-    Pipes.create(directory, "arguments", "input", "output", "errors");
-    Pipes.install(Chromium.class, "shim.sh", directory);
-    return Pipes.install(Chromium.class, "relay.sh", directory);
-  }
-
-  private static Path installed(Map<String, String> environment) throws JobFailure {
-    String chosen = environment.getOrDefault("POSTERN_CHROMIUM", "");
-    return (chosen.isEmpty() ? PROGRAMS : List.of(chosen))
-        .stream()
-            .flatMap(name -> Programs.find(name, environment).stream())
-            .findFirst()
-            .orElseThrow(() ->
-                new JobFailure(
-                    FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
-                    chosen.isEmpty()
-                        ? "No Chromium is on PATH."
-                        : "POSTERN_CHROMIUM names " + chosen + ", which is not a program."));
   }
 
   /** Opens the first requirement's context now, while something else is waited for. */
@@ -233,8 +216,17 @@ public final class Chromium {
     return browser.state() == Future.State.FAILED;
   }
 
+  /** Whether its own sandbox is on, once it has started. */
+  public boolean isSandboxed() {
+    return sandboxed;
+  }
+
   public void awaitReady(PhaseLog log) throws JobFailure, IOException, InterruptedException {
     use(ready -> log.note("Chromium " + ready.version() + " is ready."));
+    log.note(
+        sandboxed
+            ? "Chromium's own sandbox is on."
+            : "Chromium's own sandbox is off, because it could not start here. It needs user namespaces, which a pod gets from sandbox.seccompProfile.");
   }
 
   /** An interrupt ends the wait and not the work, which goes with the sandbox. */

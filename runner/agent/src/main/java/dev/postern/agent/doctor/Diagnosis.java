@@ -129,7 +129,7 @@ public final class Diagnosis {
             "Chromium "
                 + browser.version()
                 + " renders, with its own sandbox "
-                + (assignment.getBrowserSandbox() ? "on" : "off")
+                + (chromium.isSandboxed() ? "on" : "off")
                 + site.map(url -> ", and trusts " + url).orElse("")
                 + ".");
         site.ifPresent(url -> open(page, url));

@@ -5,5 +5,8 @@
 directory=$(dirname "$0")
 printf '%s\n' "$@" >"$directory/arguments"
 cat <&3 >"$directory/input" 4>&- &
+input=$!
 cat <"$directory/errors" >&2 3<&- 4>&- &
-exec cat <"$directory/output" >&4
+cat <"$directory/output" >&4
+# Playwright waits for whatever holds its pipes, even after Chromium has ended.
+kill "$input"

@@ -1,13 +1,21 @@
 # shellcheck shell=sh
-# Runs Chromium in the browser's container, with the arguments and pipes of relay.sh.
+# Runs Chromium in the browser's container, with the arguments and pipes of relay.sh: first with its
+# own sandbox, and then, if that did not start and the agent asks, without.
 directory=$1
-
 launch() {
+  pipes=$directory/$1
   set --
-  while IFS= read -r argument; do set -- "$@" "$argument"; done <"$directory/arguments"
-  exec 3<"$directory/input" 4>"$directory/output" 2>"$directory/errors"
+  while IFS= read -r argument; do set -- "$@" "$argument"; done <"$pipes/arguments"
+  exec 3<"$pipes/input" 4>"$pipes/output" 2>"$pipes/errors"
+  # The usual seccomp profile denies user namespaces. Asking is cheaper than having Chromium crash.
+  if [ "$pipes" = "$directory/sandboxed" ] && command -v unshare >/dev/null; then
+    unshare --user true || exit
+  fi
   sh "$directory/trust.sh" && exec "${POSTERN_CHROMIUM:-chromium-headless-shell}" "$@"
 }
-
-launch &
+launch sandboxed &
+wait "$!"
+status=$?
+[ -e "$directory/started" ] && exit "$status"
+launch unsandboxed &
 wait "$!"
