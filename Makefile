@@ -7,17 +7,17 @@ SEED ?= 1
 
 demo: build
 	@scripts/tools review
-	target/postern/bin/postern review examples/tea-shop --out target/demo
+	scripts/trusted target/postern/bin/postern review examples/tea-shop --out target/demo
 
 test: lint
 	@scripts/tools review servers
-	scripts/mvn verify --threads 2 --projects '!e2e'
+	scripts/trusted scripts/mvn verify --threads 2 --projects '!e2e'
 	@scripts/assemble
 	@scripts/train
-	scripts/e2e
+	scripts/trusted scripts/e2e
 
 chaos: testable
-	scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
+	scripts/trusted scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
 
 bench: testable
 	scripts/bench '$(ONLY)'

@@ -128,15 +128,21 @@ class LocalReviewTest {
   }
 
   @Test
-  void withoutBubblewrapItSaysSoAndStillEndsADaemon() throws Exception {
+  void withoutBubblewrapNothingRunsUntilIsolationIsTurnedOff() throws Exception {
     Path bin = Files.createDirectory(directory.resolve("bin"));
     Files.createSymbolicLink(bin.resolve("bwrap"), Path.of("/bin/false"));
     Repo app = Repo.app(directory.resolve("app"), "start: (setsid " + nap + " &); node server.js");
 
+    Postern without =
+        postern.with("PATH", bin + ":" + System.getenv("PATH")).with("POSTERN_NO_ISOLATION", "");
+
+    Shell.Result refused = without.run("review", app.url());
+    assertThat(refused.exitCode()).as(refused.toString()).isEqualTo(2);
+    assertThat(refused.err())
+        .contains("cannot be isolated", "Install bubblewrap", "--no-isolation");
+
     Shell.Result review =
-        postern
-            .with("PATH", bin + ":" + System.getenv("PATH"))
-            .run("review", app.url(), "--policy", "strict", "--json");
+        without.run("review", app.url(), "--no-isolation", "--policy", "strict", "--json");
 
     assertThat(review.exitCode()).as(review.toString()).isZero();
     assertThat(review.err()).contains("There is no isolation");

@@ -4,12 +4,14 @@ import dev.postern.cli.ExitCode;
 import dev.postern.cli.Interruption;
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
 import dev.postern.cli.local.Scratch;
 import dev.postern.controller.Controller;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
+import dev.postern.controller.sandbox.local.IsolationUnavailable;
 import dev.postern.proto.Check;
 import dev.postern.proto.CheckResult;
 import dev.postern.proto.console.DoctorRequest;
@@ -45,6 +47,7 @@ import picocli.CommandLine.Option;
     })
 public final class DoctorCommand implements Callable<Integer> {
   @Mixin private final RunnerOptions runner = new RunnerOptions();
+  @Mixin private final IsolationOption isolation = new IsolationOption();
 
   @Option(
       names = "--profile",
@@ -107,8 +110,11 @@ public final class DoctorCommand implements Callable<Integer> {
                   Optional.empty(),
                   1,
                   false,
-                  Optional.empty())) {
+                  Optional.empty(),
+                  isolation)) {
         controller.doctor().run(request, this::show);
+      } catch (IsolationUnavailable e) {
+        show(e.asCheck());
       }
     }
     if (!json) {

@@ -9,7 +9,6 @@ import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
-import dev.postern.controller.sandbox.local.LocalConfig;
 import dev.postern.controller.tunnel.TunnelConfig;
 import dev.postern.support.config.Section;
 import java.io.IOException;
@@ -38,7 +37,8 @@ public final class LocalRunner {
       Optional<ModelConfig> model,
       int capacity,
       boolean useCache,
-      Optional<Duration> timeout)
+      Optional<Duration> timeout,
+      IsolationOption isolation)
       throws IOException {
 
     String settings =
@@ -75,7 +75,7 @@ limits.stepsPerJob = 100000
             capacity,
             policy,
             List.of(profile),
-            LocalConfig.from(Section.empty()),
+            isolation.driver(),
             ApprovalsConfig.withoutConsole(),
             Optional.empty(),
             new CacheConfig(

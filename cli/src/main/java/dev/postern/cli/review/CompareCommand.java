@@ -10,7 +10,6 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -40,8 +39,8 @@ public final class CompareCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     try (Interruption interruption = Venue.interruption();
-        Venue there = where.venue(1, job.timeout());
-        Venue here = new LocalVenue("open", Optional.empty(), 1, job.timeout());
+        Venue there = where.chosen(1, job.timeout());
+        Venue here = where.here(job.timeout());
         Parcels sent = new Parcels();
         Parcels kept = new Parcels()) {
       if (there.isThisMachine()) {

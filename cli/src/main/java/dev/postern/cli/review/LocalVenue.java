@@ -4,6 +4,7 @@ import com.google.common.io.Closer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
 import dev.postern.cli.local.Scratch;
@@ -31,6 +32,7 @@ final class LocalVenue implements Venue {
   private final int capacity;
   private final Optional<ModelConfig> model;
   private final Optional<Duration> timeout;
+  private final IsolationOption isolation;
 
   private record Started(GatewayClient client, Controller runner) {}
 
@@ -38,7 +40,12 @@ final class LocalVenue implements Venue {
   private @Nullable Started started;
 
   LocalVenue(
-      String policyName, Optional<ModelConfig> model, int capacity, Optional<Duration> timeout) {
+      String policyName,
+      Optional<ModelConfig> model,
+      int capacity,
+      Optional<Duration> timeout,
+      IsolationOption isolation) {
+    this.isolation = isolation;
     this.capacity = capacity;
     this.model = model;
     this.timeout = timeout;
@@ -82,7 +89,8 @@ final class LocalVenue implements Venue {
               model,
               capacity,
               Installation.variable("POSTERN_NO_CACHE").isEmpty(),
-              timeout);
+              timeout,
+              isolation);
       closer.register(runner);
       started = new Started(gateway.client(), runner);
     }

@@ -2,6 +2,7 @@ package dev.postern.cli.review;
 
 import dev.postern.cli.ExitCode;
 import dev.postern.cli.Interruption;
+import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.report.Output;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Session;
@@ -34,12 +35,14 @@ public final class OpenCommand implements Callable<Integer> {
   private String source = "";
 
   @Mixin private final JobOptions job = new JobOptions();
+  @Mixin private final IsolationOption isolation = new IsolationOption();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Duration lifetime = job.timeout().orElse(LIFETIME);
     try (Interruption interruption = Venue.interruption();
-        LocalVenue venue = new LocalVenue("open", Optional.empty(), 1, Optional.of(lifetime));
+        LocalVenue venue =
+            new LocalVenue("open", Optional.empty(), 1, Optional.of(lifetime), isolation);
         Parcels parcels = new Parcels()) {
       SubmitJobRequest request =
           job.request(

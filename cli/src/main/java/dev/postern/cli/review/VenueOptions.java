@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.support.InvalidInputException;
@@ -31,6 +32,7 @@ public final class VenueOptions {
           "A HOCON file with the model for requirements that have no steps, and for instructions.")
   private @Nullable Path model;
 
+  @Mixin private final IsolationOption isolation = new IsolationOption();
   @Mixin private final GatewayOptions gateway = new GatewayOptions();
 
   @Option(
@@ -41,6 +43,19 @@ public final class VenueOptions {
 
   /** {@code capacity} and {@code timeout} are for a runner on this machine. */
   public Venue venue(int capacity, Optional<Duration> timeout) {
+    if (isRemote() && isolation.isOff()) {
+      throw new InvalidInputException(
+          "--no-isolation is for a job on this machine; through a gateway, the runner's own settings decide");
+    }
+    return chosen(capacity, timeout);
+  }
+
+  /** For a command that runs its job here as well. */
+  Venue here(Optional<Duration> timeout) {
+    return new LocalVenue("open", Optional.empty(), 1, timeout, isolation);
+  }
+
+  Venue chosen(int capacity, Optional<Duration> timeout) {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent() && policy != null) {
       throw new InvalidInputException(
@@ -59,7 +74,8 @@ public final class VenueOptions {
             requireNonNullElse(policy, "open"),
             Optional.ofNullable(model).map(VenueOptions::readModel),
             capacity,
-            timeout);
+            timeout,
+            isolation);
   }
 
   boolean isRemote() {

@@ -84,7 +84,7 @@ final class Bubblewrap {
             .start();
     String said = new String(trial.getInputStream().readAllBytes(), UTF_8).strip();
     if (trial.onExit().join().exitValue() != 0) {
-      throw new IOException(said);
+      throw new IOException(said.isEmpty() ? program + " failed" : said);
     }
     return new Bubblewrap(arguments);
   }

@@ -22,7 +22,7 @@ import java.util.Optional;
  */
 public record LocalConfig(Confinement isolation, List<String> inherit, List<Path> expose)
     implements DriverConfig {
-  /** Auto uses bubblewrap where it works, and otherwise warns and goes on without. */
+  /** Auto is bubblewrap, unless the environment has POSTERN_NO_ISOLATION=1. */
   public enum Confinement {
     AUTO,
     BUBBLEWRAP,
@@ -54,6 +54,18 @@ public record LocalConfig(Confinement isolation, List<String> inherit, List<Path
         section.choice("isolation", Confinement.class).orElse(Confinement.AUTO),
         section.texts("inherit"),
         section.parsedList("expose", Path::of));
+  }
+
+  public static LocalConfig withIsolation(Confinement isolation) {
+    return new LocalConfig(isolation, List.of(), List.of());
+  }
+
+  boolean isolates(Map<String, String> environment) {
+    return switch (isolation) {
+      case AUTO -> !"1".equals(environment.get("POSTERN_NO_ISOLATION"));
+      case BUBBLEWRAP -> true;
+      case NONE -> false;
+    };
   }
 
   /** A setting that could not be enforced here is refused, so that nobody relies on it. */

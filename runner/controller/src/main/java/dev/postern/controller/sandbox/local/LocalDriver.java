@@ -66,9 +66,7 @@ public final class LocalDriver implements SandboxDriver {
     this.authority = authority;
     this.host = host;
     cleanEnvironment = config.cleanEnvironment(host.environment());
-    bubblewrap =
-        confine(
-            config, cleanEnvironment, Path.of(host.environment().getOrDefault("HOME", "/")), data);
+    bubblewrap = confine(config, data);
   }
 
   /** Removes what a local runner with this data directory left when it was killed. */
@@ -82,24 +80,18 @@ public final class LocalDriver implements SandboxDriver {
     return data.resolve("sandboxes");
   }
 
-  private static Optional<Bubblewrap> confine(
-      LocalConfig config, Map<String, String> environment, Path home, Path data)
-      throws IOException {
-    String reason = "isolation is set to none";
-    if (config.isolation() != LocalConfig.Confinement.NONE) {
-      try {
-        return Optional.of(Bubblewrap.prepare(environment, home, config.expose(), data));
-      } catch (IOException e) {
-        if (config.isolation() == LocalConfig.Confinement.BUBBLEWRAP) {
-          throw new IOException("bubblewrap is required and does not work: " + e.getMessage());
-        }
-        reason = Causes.of(e);
-      }
+  private Optional<Bubblewrap> confine(LocalConfig config, Path data) throws IsolationUnavailable {
+    if (!config.isolates(host.environment())) {
+      LOG.warn(
+          "There is no isolation, as was asked: the reviewed code runs with all the rights of this user.");
+      return Optional.empty();
     }
-    LOG.warn(
-        "There is no isolation ({}): the reviewed code runs with all the rights of this user.",
-        reason);
-    return Optional.empty();
+    Path home = Path.of(host.environment().getOrDefault("HOME", "/"));
+    try {
+      return Optional.of(Bubblewrap.prepare(cleanEnvironment, home, config.expose(), data));
+    } catch (IOException e) {
+      throw new IsolationUnavailable(Causes.of(e));
+    }
   }
 
   @Override
@@ -125,7 +117,7 @@ public final class LocalDriver implements SandboxDriver {
             : Checks.failed(
                 "isolation",
                 "Applications run with all the rights of this user.",
-                "Install bubblewrap, and allow user namespaces."));
+                "Turn isolation on again. It needs bubblewrap and user namespaces."));
   }
 
   @Override

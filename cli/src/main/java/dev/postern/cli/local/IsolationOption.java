@@ -1,0 +1,21 @@
+package dev.postern.cli.local;
+
+import dev.postern.controller.sandbox.local.LocalConfig;
+import picocli.CommandLine.Option;
+
+/** For each command that may run a branch on this machine. */
+public final class IsolationOption {
+  @Option(
+      names = "--no-isolation",
+      description = "On this machine, run the code without bubblewrap, with all your rights.")
+  private boolean off;
+
+  public boolean isOff() {
+    return off;
+  }
+
+  LocalConfig driver() {
+    return LocalConfig.withIsolation(
+        off ? LocalConfig.Confinement.NONE : LocalConfig.Confinement.AUTO);
+  }
+}
