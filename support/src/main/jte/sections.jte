@@ -31,7 +31,7 @@
   <section class="card">
     <span class="badge error">${Labels.of(job.getFailure().getFailureClass())}</span>
     <h3>In the ${Labels.of(job.getFailure().getPhase())} phase</h3>
-    <p class="lines">${Words.message(job.getFailure())}</p>
+    <p class="lines">${Words.message(job)}</p>
     <p><strong>What to do:</strong> ${job.getFailure().getRemedy()}</p>
     @template.pictures(pictures = report.otherPictures())
   </section>
@@ -45,7 +45,7 @@
     <span class="badge ${Labels.of(finding.getVerdict())}${finding.getBlocking() ? "" : " advisory"}">${Labels.of(finding.getVerdict())}</span>
     <h3>${finding.getText().isEmpty() ? finding.getId() : finding.getText()}</h3>
     <span class="quiet"><code>${finding.getId()}</code>${finding.getBlocking() ? "" : ", not blocking"}</span>
-    <p class="lines">${Words.detail(finding)}</p>
+    <p class="lines">${Words.detail(job, finding)}</p>
     @template.pictures(pictures = report.pictures(finding))
     <p class="attachments">
       @for(Artifact artifact : report.attachments(finding))

@@ -6,6 +6,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.postern.controller.release.Approvals;
+import dev.postern.controller.release.ReleaseGate;
 import dev.postern.proto.tunnel.Event;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,20 @@ class LayersTest {
         .should()
         .dependOnClassesThat()
         .haveNameMatching(".*(Tunnel|Enrolment)ServiceGrpc.*")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheConsoleReadsWhatIsHeld() {
+    methods()
+        .that()
+        .areDeclaredIn(ReleaseGate.class)
+        .and()
+        .haveName("preview")
+        .should()
+        .onlyBeCalled()
+        .byClassesThat()
+        .resideInAPackage("..console..")
         .check(CLASSES);
   }
 

@@ -45,7 +45,8 @@ final class Junit {
   }
 
   private static void suite(XMLStreamWriter xml, String name, Job job) throws XMLStreamException {
-    List<Case> cases = new ArrayList<>(job.getFindingsList().stream().map(Junit::of).toList());
+    List<Case> cases =
+        new ArrayList<>(job.getFindingsList().stream().map(finding -> of(job, finding)).toList());
     if (job.hasFailure() || job.getState() != JobState.JOB_STATE_FINISHED) {
       cases.add(
           new Case(
@@ -84,7 +85,7 @@ final class Junit {
     xml.writeEndElement();
   }
 
-  private static Case of(Finding finding) {
+  private static Case of(Job job, Finding finding) {
     String result =
         finding.getVerdict() == Verdict.VERDICT_MET
             ? ""
@@ -94,7 +95,7 @@ final class Junit {
     return new Case(
         finding.getId() + (finding.getText().isEmpty() ? "" : ": " + finding.getText().strip()),
         result,
-        Words.detail(finding));
+        Words.detail(job, finding));
   }
 
   private static void start(XMLStreamWriter xml, String element, Map<String, String> attributes)

@@ -33,7 +33,7 @@ final class Summary {
     List<Finding> quiet = job.getFindingsList().stream().filter(Words::isQuiet).toList();
     job.getFindingsList().stream()
         .filter(finding -> !Words.isQuiet(finding))
-        .forEach(summary::finding);
+        .forEach(finding -> summary.finding(job, finding));
     if (!quiet.isEmpty()) {
       summary.text.append(summary.paint("met")).append(" ".repeat(9));
       summary.line(
@@ -56,15 +56,15 @@ final class Summary {
     Failure failure = job.getFailure();
     return job.hasFailure()
         ? (failure.getFailureClassValue() == 0 ? "" : Labels.of(failure.getFailureClass()) + ": ")
-            + Words.message(failure)
+            + Words.message(job)
         : job.getFindingsList().stream()
             .filter(finding -> finding.getBlocking() && finding.getVerdict() != Verdict.VERDICT_MET)
-            .map(finding -> finding.getId() + ": " + Words.detail(finding))
+            .map(finding -> finding.getId() + ": " + Words.detail(job, finding))
             .findFirst()
             .orElse(Words.status(job) + ".");
   }
 
-  private void finding(Finding finding) {
+  private void finding(Job job, Finding finding) {
     String verdict = Labels.of(finding.getVerdict());
     text.append(paint(verdict)).append(" ".repeat(Math.max(1, 12 - verdict.length())));
     line(
@@ -72,7 +72,7 @@ final class Summary {
             + (finding.getText().isEmpty() ? "" : ": " + finding.getText().strip())
             + (finding.getBlocking() ? "" : " (not blocking)"));
     if (finding.getVerdict() != Verdict.VERDICT_MET) {
-      Words.detail(finding).lines().forEach(part -> line(" ".repeat(12) + part));
+      Words.detail(job, finding).lines().forEach(part -> line(" ".repeat(12) + part));
     }
   }
 
@@ -83,7 +83,7 @@ final class Summary {
             + " in the "
             + Labels.of(failure.getPhase())
             + " phase: "
-            + Words.message(failure));
+            + Words.message(job));
     log(job, log);
     line("What to do: " + failure.getRemedy());
   }

@@ -116,7 +116,7 @@ final class CheckRun {
               + (failure.getFault() == Fault.FAULT_PLATFORM
                   ? ", through no fault of this change."
                   : "."));
-      parts.add(block(Words.message(failure), LONGEST_TEXT));
+      parts.add(block(Words.message(job), LONGEST_TEXT));
       parts.add("**What to do:** " + failure.getRemedy());
     }
     if (job.getPhasesCount() > 0) {
@@ -169,9 +169,9 @@ final class CheckRun {
         + span(finding.getId() + (finding.getText().isEmpty() ? "" : ": " + finding.getText()))
         + (finding.getBlocking() ? "" : " (not blocking)")
         + "\n\n"
-        + (finding.getVerdict() == Verdict.VERDICT_MET || Words.detail(finding).isEmpty()
+        + (finding.getVerdict() == Verdict.VERDICT_MET || Words.detail(job, finding).isEmpty()
             ? ""
-            : block(Words.detail(finding), LONGEST_TEXT) + "\n\n")
+            : block(Words.detail(job, finding), LONGEST_TEXT) + "\n\n")
         + links(artifact -> finding.getEvidenceList().contains(artifact.getName()))
             .map(links -> "Evidence: " + links + "\n\n")
             .orElse("");

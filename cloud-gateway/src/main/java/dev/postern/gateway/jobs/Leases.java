@@ -1,5 +1,7 @@
 package dev.postern.gateway.jobs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.postern.gateway.access.Runner;
@@ -7,6 +9,7 @@ import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
@@ -20,6 +23,9 @@ import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.Digests;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -35,6 +41,11 @@ import java.util.stream.Collectors;
  */
 public final class Leases {
   private static final int MAX_PHASES = 32;
+
+  /** More than a job has findings. */
+  private static final int MAX_EXCERPTS = 250;
+
+  private static final int MAX_EXCERPT_BYTES = 4 * Artifacts.MAX_EXCERPT;
 
   /** A tenant's queue. */
   public record Pool(String tenant, String name) {}
@@ -213,12 +224,30 @@ public final class Leases {
     }
     StoredJob next = stored.afterEvent(event.getSequence());
     Job changed = Transitions.after(job, next.begun(), event, clock.instant());
+    Artifact artifact = event.getArtifact();
+    if (isReleasedExcerpt(artifact) && changed.getArtifactsList().contains(artifact)) {
+      changed = Transitions.withExcerpt(changed, artifact.getId(), textOf(job, artifact));
+    }
     store.update(
         stored,
         changed.getState() == JobState.JOB_STATE_QUEUED
             ? next.fenced(changed)
             : next.with(changed));
     return Recorded.STORED;
+  }
+
+  private static boolean isReleasedExcerpt(Artifact artifact) {
+    return !artifact.getId().isEmpty()
+        && artifact.getKind() == ArtifactKind.ARTIFACT_KIND_EXCERPT
+        && artifact.getDecision() == Decision.DECISION_RELEASED;
+  }
+
+  private String textOf(Job job, Artifact excerpt) {
+    try (InputStream bytes = blobs.store().open(job.getId(), excerpt.getSha256(), 0)) {
+      return new String(bytes.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private Optional<String> defect(Job job, Event event) {
@@ -233,7 +262,11 @@ public final class Leases {
             .equals(Optional.of(artifact.getSize()))) {
       return Optional.of("an artifact without its bytes");
     }
-    if (job.getArtifactsCount() > Artifacts.MAX_PER_JOB || job.getPhasesCount() > MAX_PHASES) {
+    if (isReleasedExcerpt(artifact) && artifact.getSize() > MAX_EXCERPT_BYTES) {
+      return Optional.of("an excerpt that is longer than a finding may be");
+    }
+    if (job.getArtifactsCount() > Artifacts.MAX_PER_JOB + MAX_EXCERPTS
+        || job.getPhasesCount() > MAX_PHASES) {
       return Optional.of("more artifacts or phases than a job may have");
     }
     Outcome outcome = event.getResult().getOutcome();

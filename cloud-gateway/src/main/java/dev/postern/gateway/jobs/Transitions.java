@@ -150,6 +150,18 @@ final class Transitions {
         : job;
   }
 
+  /** Puts an approved excerpt where it would have stood, had it been released at once. */
+  static Job withExcerpt(Job job, String id, String text) {
+    Job.Builder whole = job.toBuilder();
+    whole.getFindingsBuilderList().stream()
+        .filter(finding -> finding.getExcerpt().equals(id))
+        .forEach(finding -> finding.setDetail(text));
+    if (job.getFailure().getExcerpt().equals(id)) {
+      whole.getFailureBuilder().setMessage(text);
+    }
+    return whole.build();
+  }
+
   private static int indexOf(Job job, Artifact artifact) {
     return job.getArtifactsList().stream().map(Artifact::getId).toList().indexOf(artifact.getId());
   }

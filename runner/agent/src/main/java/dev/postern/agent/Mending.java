@@ -33,10 +33,12 @@ import java.util.Optional;
  */
 record Mending(
     Repair repair, String validate, Journal journal, Application application, Workshop workshop) {
+  private static final String PASSED = "The validate command exited with code 0.";
+
   /** A fix starts nothing, so a project that has nothing to start can have one too. */
   static Plan plan(Settings given, ProjectFiles files) throws JobFailure, IOException {
     if (given.getValidate().isBlank()) {
-      throw new JobFailure(
+      throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_INVALID_CONFIG,
           "A fix is pushed only if a validate command passes, and there is none. Put one in postern.yaml, such as validate: npm test.");
     }
@@ -57,10 +59,11 @@ record Mending(
         .setId(SettingsRules.VALIDATION)
         .setBlocking(true)
         .setVerdict(code == 0 ? Verdict.VERDICT_MET : Verdict.VERDICT_UNMET)
+        .setSummary(code == 0 ? PASSED : "The validate command failed, so nothing was pushed.")
         .setDetail(
-            "The validate command exited with code "
-                + code
-                + (code == 0 ? "." : ", so nothing was pushed."));
+            code == 0
+                ? PASSED
+                : "The validate command exited with code " + code + ", so nothing was pushed.");
   }
 
   /**

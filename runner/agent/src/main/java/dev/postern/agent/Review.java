@@ -124,8 +124,8 @@ final class Review {
     } catch (InterruptedException _) {
       failure =
           Optional.of(
-              Failures.of(
-                  journal.phase(), FailureClass.FAILURE_CLASS_CANCELLED, "The job was stopped."));
+              JobFailure.unquoted(FailureClass.FAILURE_CLASS_CANCELLED, "The job was stopped.")
+                  .in(journal.phase()));
     } catch (IOException | RuntimeException e) {
       // Not logged here: the text may be the job's, and a pod's log does not pass the gate.
       failure =
@@ -173,7 +173,8 @@ final class Review {
                 .getMessage()
                 .replaceFirst("(?<![.?])$", network.refusals().diagnosis().isEmpty() ? "" : ".")
             + network.refusals().diagnosis()
-            + withheld);
+            + withheld,
+        (failure.summary() + withheld).stripLeading());
   }
 
   /** On a shared machine the count of kills is not the sandbox's own. */
@@ -182,7 +183,7 @@ final class Review {
   }
 
   private static JobFailure outOfMemory() {
-    return new JobFailure(
+    return JobFailure.unquoted(
         FailureClass.FAILURE_CLASS_OUT_OF_MEMORY, "The app container ran out of memory.");
   }
 
@@ -383,6 +384,7 @@ final class Review {
     return unrelated
         ? finding
         : finding.toBuilder()
+            .setSummary((finding.getSummary() + withheld).stripLeading())
             .setDetail(finding.getDetail() + network.refusals().diagnosis() + withheld)
             .build();
   }

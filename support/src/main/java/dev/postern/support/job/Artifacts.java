@@ -13,6 +13,10 @@ import java.util.regex.Pattern;
 public final class Artifacts {
   public static final long MAX_BYTES = 2L << 30;
   public static final int MAX_PER_JOB = 2000;
+
+  /** In characters. Each finding and a failure may have one, on top of {@link #MAX_PER_JOB}. */
+  public static final int MAX_EXCERPT = 2000;
+
   public static final int CHUNK_BYTES = 256 * 1024;
 
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._-]{0,99}");

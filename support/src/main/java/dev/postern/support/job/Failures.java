@@ -17,6 +17,11 @@ public final class Failures {
         .build();
   }
 
+  /** For a failure whose message has only Postern's words, the operator's and the caller's. */
+  public static Failure unquoted(Failure failure) {
+    return failure.toBuilder().setSummary(failure.getMessage()).build();
+  }
+
   public static Failure explain(Failure failure) {
     if (failure.getFailureClass() == FailureClass.UNRECOGNIZED) {
       return failure;

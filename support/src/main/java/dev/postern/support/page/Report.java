@@ -141,6 +141,8 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
 
   public List<Log> logs() {
     return ofType("text/plain")
+        // An excerpt stands in its finding.
+        .filter(text -> text.getKind() != ArtifactKind.ARTIFACT_KIND_EXCERPT)
         .map(log ->
             new Log(
                 log.getName(),

@@ -142,18 +142,48 @@ public final class Words {
     return String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
   }
 
-  public static String detail(Finding finding) {
+  public static String detail(Job job, Finding finding) {
     String step =
         finding.getDetail().isEmpty()
             ? "At step " + finding.getStep() + "."
             : "Step " + finding.getStep() + ": ";
-    return Pages.plain((finding.hasStep() ? step : "") + finding.getDetail());
+    return withFate(
+        job, (finding.hasStep() ? step : "") + finding.getDetail(), finding.getExcerpt());
   }
 
-  public static String message(Failure failure) {
+  /** Of the job's failure. */
+  public static String message(Job job) {
+    Failure failure = job.getFailure();
+    return failure.getExcerpt().isEmpty()
+        ? message(failure)
+        : withFate(job, failure.getMessage(), failure.getExcerpt());
+  }
+
+  private static String message(Failure failure) {
     return failure.getMessage().isEmpty()
         ? "The runner's policy releases no details."
         : Pages.plain(failure.getMessage());
+  }
+
+  /** Adds a line on where the excerpt is, unless the text has it. */
+  private static String withFate(Job job, String text, String excerpt) {
+    String fate =
+        job.getArtifactsList().stream()
+            .filter(artifact -> artifact.getId().equals(excerpt))
+            .map(artifact ->
+                switch (artifact.getDecision()) {
+                  case DECISION_RELEASED -> "";
+                  case DECISION_HELD ->
+                      "The details wait for approval at the runner, as " + excerpt + ".";
+                  case DECISION_REJECTED -> "An approver kept the details at the runner.";
+                  case DECISION_EXPIRED ->
+                      "Nobody approved the details in time, so they stay at the runner.";
+                  case DECISION_DENIED, DECISION_UNSPECIFIED, UNRECOGNIZED ->
+                      "The runner's policy releases no details.";
+                })
+            .findFirst()
+            .orElse("");
+    return Pages.plain(text.isEmpty() || fate.isEmpty() ? text + fate : text + "\n" + fate);
   }
 
   public static String isolation(Isolation isolation) {

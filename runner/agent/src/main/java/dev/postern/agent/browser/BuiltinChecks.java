@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 
 /** Turns what all visits saw into one finding for each built-in check. */
 final class BuiltinChecks {
+  private static final String NONE = "None was seen.";
+
   private final Settings settings;
   private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
   private final SetMultimap<Builtin, String> evidence = LinkedHashMultimap.create();
@@ -72,10 +74,11 @@ final class BuiltinChecks {
                         : unmade.containsKey(check)
                             ? Verdict.VERDICT_UNVERIFIED
                             : Verdict.VERDICT_MET)
+                .setSummary(problems.containsKey(check) || unmade.containsKey(check) ? "" : NONE)
                 .setDetail(
                     problems.containsKey(check)
                         ? String.join("\n", problems.get(check))
-                        : unmade.getOrDefault(check, "None was seen."))
+                        : unmade.getOrDefault(check, NONE))
                 .addAllEvidence(evidence.get(check))
                 .build())
         .toList();

@@ -16,6 +16,7 @@ import dev.postern.proto.agent.Desk;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.Builtin;
+import dev.postern.support.job.Findings;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.StepRules;
 import java.io.IOException;
@@ -104,9 +105,9 @@ final class Inspector {
       return finding.build();
     }
     if (count == 0) {
-      return blank.toBuilder()
+      return Findings.unquoted(
+              blank.toBuilder(), "It has no steps, and this runner has no model to work them out.")
           .setVerdict(Verdict.VERDICT_UNVERIFIED)
-          .setDetail("It has no steps, and this runner has no model to work them out.")
           .build();
     }
     return visit(
@@ -116,11 +117,16 @@ final class Inspector {
           Steps steps = new Steps(visit, site, evidence);
           try {
             steps.takeAll(requirement.getStepsList(), progress -> log.note(id + ", " + progress));
-            finding
-                .setVerdict(Verdict.VERDICT_MET)
-                .setDetail(count == 1 ? "Its step held." : "All " + count + " steps held.");
+            Findings.unquoted(
+                    finding, count == 1 ? "Its step held." : "All " + count + " steps held.")
+                .setVerdict(Verdict.VERDICT_MET);
           } catch (StepFailure e) {
-            finding.setVerdict(e.verdict()).setStep(steps.number()).setDetail(e.detail());
+            finding
+                .setVerdict(e.verdict())
+                .setStep(steps.number())
+                .setSummary(
+                    Findings.summaryOf(requirement.getSteps(steps.number() - 1), e.verdict()))
+                .setDetail(e.detail());
             lookAfterFailure(visit.visitor().lastSeen());
           }
         });

@@ -125,7 +125,11 @@ public final class Repository {
                   inspect("cat-file", "blob", file.id()).bytes().toByteArray(),
                   ProjectFile.MAX_BYTES)));
     } catch (InvalidInputException e) {
-      throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_CONFIG, e.getMessage());
+      Matcher line = Pattern.compile(Pattern.quote(name) + ", line \\d+").matcher(e.getMessage());
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_INVALID_CONFIG,
+          e.getMessage(),
+          (line.lookingAt() ? line.group() : name) + " is not valid.");
     }
   }
 

@@ -228,7 +228,7 @@ final class ConsolePages {
     new Report(
             job.toBuilder().addAllArtifacts(artifacts).build(),
             artifacts.stream().filter(each -> items.hasBytes(each.getId())).toList(),
-            Report.Contents.skipping(each -> items.open(each.getId())),
+            Report.Contents.skipping(each -> desk.gate().preview(each.getId())),
             Report.Place.CONSOLE)
         .writeTo(page);
     context.header(

@@ -27,6 +27,6 @@ public record Desk(
           .withDescription("the item's bytes are no longer kept")
           .asRuntimeException();
     }
-    return gate.items().open(item.getId());
+    return gate.preview(item.getId());
   }
 }

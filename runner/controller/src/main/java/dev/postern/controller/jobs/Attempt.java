@@ -3,6 +3,8 @@ package dev.postern.controller.jobs;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.release.Cleared;
+import dev.postern.controller.release.Outbound;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.FailureClass;
@@ -113,7 +115,8 @@ final class Attempt {
               : e.failureClass() == FailureClass.FAILURE_CLASS_SANDBOX_LOST
                   ? stops.reasonToStop(progress).orElse(e)
                   : e;
-      progress.concluded(Conclusions.failed(cause.in(progress.state().getPhase())));
+      progress.concluded(
+          Conclusions.failed(Failures.unquoted(cause.in(progress.state().getPhase()))));
     } catch (IOException | RuntimeException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
@@ -218,7 +221,8 @@ final class Attempt {
       throws JobFailure, IOException, InterruptedException {
     Pushes pushes = new Pushes(services);
     remove(progress.state().getSandbox());
-    for (; !pushes.isReleased(progress.state()); Thread.sleep(CREATE_AGAIN)) {
+    Optional<Cleared<Outbound.ToGit>> patch;
+    for (; (patch = pushes.patch(progress.state())).isEmpty(); Thread.sleep(CREATE_AGAIN)) {
       progress.waitingFor(Waiting.WAITING_APPROVAL);
       stops.throwIfStopped(progress);
     }
@@ -233,7 +237,9 @@ final class Attempt {
     progress.moved(
         request.name(),
         driver.equip(
-            withGitToken(pushes.assignment(state, request.profile()), request.profile()), request));
+            withGitToken(
+                pushes.assignment(state, patch.get(), request.profile()), request.profile()),
+            request));
   }
 
   /** Sees one sandbox through to its last event, dialling again whenever the link breaks. */

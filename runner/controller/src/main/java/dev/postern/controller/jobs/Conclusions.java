@@ -71,6 +71,7 @@ final class Conclusions {
 
   /** The gateway should make another attempt. */
   static Conclusion lost(Phase phase, String reason) {
-    return failed(Failures.of(phase, FailureClass.FAILURE_CLASS_SANDBOX_LOST, reason));
+    return failed(
+        Failures.unquoted(Failures.of(phase, FailureClass.FAILURE_CLASS_SANDBOX_LOST, reason)));
   }
 }

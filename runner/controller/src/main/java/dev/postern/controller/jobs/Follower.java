@@ -11,6 +11,7 @@ import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.tunnel.Offer;
+import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.time.Duration;
@@ -189,10 +190,11 @@ final class Follower {
     // application.
     SandboxDriver.alive(driver.observe(progress.state().getSandbox()));
     Finished.Builder explained = finished.toBuilder();
-    cause.ifPresent(known -> explained.setFailure(known.in(progress.state().getPhase())));
+    cause.ifPresent(
+        known -> explained.setFailure(Failures.unquoted(known.in(progress.state().getPhase()))));
     if (stop.isPresent()
         && finished.getFailure().getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED) {
-      explained.setFailure(stop.get().in(finished.getFailure().getPhase()));
+      explained.setFailure(Failures.unquoted(stop.get().in(finished.getFailure().getPhase())));
     }
     Optional<File> patch =
         Conclusions.validatedPatch(explained.build(), progress.state().getAssignment());

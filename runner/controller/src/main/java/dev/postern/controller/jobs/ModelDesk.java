@@ -6,6 +6,7 @@ import dev.postern.controller.model.Role;
 import dev.postern.controller.model.ToolLoop;
 import dev.postern.controller.release.Cleared;
 import dev.postern.controller.release.LiveGate;
+import dev.postern.controller.release.Outbound.ToModel;
 import dev.postern.proto.Action;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Nothing;
@@ -58,7 +59,7 @@ final class ModelDesk implements ToolLoop.Hands {
     if (services.model().isEmpty()) {
       return ToolLoop.unverified("This runner no longer has a model.");
     }
-    Cleared prompt =
+    Cleared<ToModel> prompt =
         gate.forModel(
             "prompt",
             ActResponse.newBuilder()
@@ -78,7 +79,7 @@ final class ModelDesk implements ToolLoop.Hands {
   }
 
   @Override
-  public Cleared take(Action action) throws JobFailure, IOException, InterruptedException {
+  public Cleared<ToModel> take(Action action) throws JobFailure, IOException, InterruptedException {
     progress.requireRoom(profile, 1, 0);
     progress.charge(profile, 1, 0, _ -> {});
     ActResponse answer = link.act(request().setAction(action));

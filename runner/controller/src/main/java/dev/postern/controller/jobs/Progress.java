@@ -214,6 +214,7 @@ final class Progress {
       gate.phaseStarted(Phase.PHASE_CLEANUP);
       cleanUp.run();
     }
+    AttemptGate.Ending ending = gate.end(state);
     services
         .store()
         .together(() -> {
@@ -221,7 +222,7 @@ final class Progress {
           if (hadSandbox) {
             ended(last, Phase.PHASE_CLEANUP, millisSince(start));
           }
-          gate.conclude(last.build());
+          gate.conclude(last.build(), ending);
           services.store().delete(state.getOffer().getAttempt());
         });
   }

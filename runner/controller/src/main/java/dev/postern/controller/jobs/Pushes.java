@@ -1,8 +1,9 @@
 package dev.postern.controller.jobs;
 
-import com.google.protobuf.ByteString;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.release.Cleared;
+import dev.postern.controller.release.Outbound;
 import dev.postern.proto.Decision;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Fix;
@@ -12,7 +13,7 @@ import dev.postern.proto.state.AttemptState;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.AssignedSecrets;
 import java.io.IOException;
-import java.io.InputStream;
+import java.util.Optional;
 
 /** Takes a validated fix from its first sandbox to its second. */
 record Pushes(Services services) {
@@ -37,12 +38,18 @@ record Pushes(Services services) {
     return !state.getPatchItem().isEmpty() && !state.getAssignment().getRepair().getPush();
   }
 
-  /** False while a person has still to decide. */
-  boolean isReleased(AttemptState state) throws JobFailure {
+  /** Empty while a person has still to decide. */
+  Optional<Cleared<Outbound.ToGit>> patch(AttemptState state) throws JobFailure, IOException {
     Item item = services.gate().items().find(state.getPatchItem()).orElseThrow();
     return switch (item.getDecision()) {
-      case DECISION_RELEASED -> true;
-      case DECISION_HELD -> false;
+      case DECISION_RELEASED ->
+          Optional.of(
+              services
+                  .gate()
+                  .forGit(item)
+                  .orElseThrow(
+                      () -> refusal("The stored patch is not the one that was released.")));
+      case DECISION_HELD -> Optional.empty();
       // Not the reason, which is an approver's own words.
       case DECISION_REJECTED, DECISION_EXPIRED ->
           throw refusal(
@@ -66,21 +73,21 @@ record Pushes(Services services) {
    * Only now is the right to write read. Nothing else that is secret goes with it, but what reaches
    * the git server.
    */
-  Assignment assignment(AttemptState state, Profile profile) throws JobFailure, IOException {
+  Assignment assignment(AttemptState state, Cleared<Outbound.ToGit> patch, Profile profile)
+      throws JobFailure {
     Assignment first = state.getAssignment();
-    try (InputStream patch = services.gate().items().open(state.getPatchItem())) {
-      return AssignedSecrets.withheld(first).toBuilder()
-          .addAllClientCertificates(first.getClientCertificatesList())
-          .clearSettings()
-          .setCache(false)
-          .setGit(first.getGit().toBuilder().setCommit(state.getCommit()))
-          .setGitCredentials(Assignments.toWrite(profile, services.host().environment()))
-          .setRepair(
-              first.getRepair().toBuilder()
-                  .setPush(true)
-                  .clearInstruction()
-                  .setPatch(ByteString.readFrom(patch)))
-          .build();
-    }
+
+    return AssignedSecrets.withheld(first).toBuilder()
+        .addAllClientCertificates(first.getClientCertificatesList())
+        .clearSettings()
+        .setCache(false)
+        .setGit(first.getGit().toBuilder().setCommit(state.getCommit()))
+        .setGitCredentials(Assignments.toWrite(profile, services.host().environment()))
+        .setRepair(
+            first.getRepair().toBuilder()
+                .setPush(true)
+                .clearInstruction()
+                .setPatch(patch.content().patch()))
+        .build();
   }
 }

@@ -2,7 +2,6 @@ package dev.postern.controller.jobs;
 
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Profile;
-import dev.postern.controller.policy.Subject;
 import dev.postern.controller.release.LiveGate;
 import dev.postern.proto.Action;
 import dev.postern.proto.FailureClass;
@@ -88,10 +87,9 @@ final class SessionDesk {
       progress.requireRoom(profile, 1, 1);
       // After a restart the same key gives the same answer, and the step is not taken again.
       var decided =
-          gate.decide(
+          gate.forGateway(
               ActionRules.name(action),
-              link.act(request("step " + order.getNumber()).setAction(action)),
-              Subject.GATEWAY);
+              link.act(request("step " + order.getNumber()).setAction(action)));
       // A verdict tells something only where its content is withheld.
       progress.charge(
           profile,

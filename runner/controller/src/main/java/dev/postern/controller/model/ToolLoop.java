@@ -2,12 +2,15 @@ package dev.postern.controller.model;
 
 import dev.postern.controller.Host;
 import dev.postern.controller.release.Cleared;
+import dev.postern.controller.release.Outbound.ToModel;
 import dev.postern.proto.Action;
+import dev.postern.proto.Reply;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Claim;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
+import dev.postern.support.document.Labels;
 import dev.postern.support.document.Schemas;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
@@ -21,7 +24,7 @@ import java.util.stream.Stream;
 public final class ToolLoop {
   /** The sandbox, behind the gate. */
   public interface Hands {
-    Cleared take(Action action) throws JobFailure, IOException, InterruptedException;
+    Cleared<ToModel> take(Action action) throws JobFailure, IOException, InterruptedException;
 
     /** Adds to the job's tokens, and returns their sum. */
     long spend(long tokens);
@@ -69,9 +72,10 @@ public final class ToolLoop {
   }
 
   /** Whatever goes wrong with the model is a claim of unverified, with the reason. */
-  public static Claim run(ModelConfig config, Host host, Role role, Cleared prompt, Hands hands)
+  public static Claim run(
+      ModelConfig config, Host host, Role role, Cleared<ToModel> prompt, Hands hands)
       throws JobFailure, IOException, InterruptedException {
-    if (prompt.isWithheld()) {
+    if (prompt.content().isWithheld()) {
       return unverified("The runner's policy does not release a prompt to the destination model.");
     }
     try (ModelClient client = new ModelClient(config, host)) {
@@ -87,11 +91,12 @@ public final class ToolLoop {
     return Claim.newBuilder().setVerdict(Verdict.VERDICT_UNVERIFIED).setReason(reason).build();
   }
 
-  private Claim converse(ModelClient client, Cleared prompt)
+  private Claim converse(ModelClient client, Cleared<ToModel> prompt)
       throws ModelFailure, JobFailure, IOException, InterruptedException {
     long deadline = System.nanoTime() + config.budget().time().toNanos();
     conversation.say(
-        (role == Role.REVIEWER ? "The requirement:\n" : "The instruction:\n") + prompt.text());
+        (role == Role.REVIEWER ? "The requirement:\n" : "The instruction:\n")
+            + prompt.content().reply().getText());
     long spent = hands.spend(0);
     for (int reminders = 0; ; ) {
       require(spent < config.budget().tokens(), "tokens");
@@ -155,8 +160,9 @@ public final class ToolLoop {
     if (action.getStep().hasScreenshot() && !config.images()) {
       throw new InvalidInputException("you cannot be shown images; take a snapshot");
     }
-    Cleared cleared = hands.take(action);
-    String outcome = cleared.verdict() == Verdict.VERDICT_MET ? "ok" : "failed";
+    ToModel cleared = hands.take(action).content();
+    Reply reply = cleared.reply();
+    String outcome = reply.getVerdict() == Verdict.VERDICT_MET ? "ok" : "failed";
     return new Conversation.Result(
         call,
         Json.compact(
@@ -165,8 +171,8 @@ public final class ToolLoop {
                     "outcome",
                     outcome,
                     "withheld",
-                    "The policy withholds this " + cleared.kind() + ".")
-                : Map.of("outcome", outcome, "untrusted", cleared.text())),
+                    "The policy withholds this " + Labels.of(reply.getKind()) + ".")
+                : Map.of("outcome", outcome, "untrusted", reply.getText())),
         cleared.image(),
         false);
   }

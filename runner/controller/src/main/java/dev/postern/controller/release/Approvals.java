@@ -72,7 +72,7 @@ public final class Approvals {
                           .setReason(request.getReason().strip())
                           .build())
                   .toList();
-          decided.forEach(item -> decisions.take(item, current().hash(), true));
+          decided.forEach(item -> decisions.take(item, current().hash()));
           return decided;
         });
   }
@@ -153,8 +153,7 @@ public final class Approvals {
             items
                 .expiredBy(clock.instant())
                 .forEach(item ->
-                    decisions.take(
-                        expired(item, "Nobody decided in time."), current().hash(), true)));
+                    decisions.take(expired(item, "Nobody decided in time."), current().hash())));
   }
 
   /**
@@ -165,9 +164,7 @@ public final class Approvals {
         .filter(item -> item.getDecision() == Decision.DECISION_HELD)
         .forEach(item ->
             decisions.record(
-                expired(item, "The gateway no longer wants this attempt."),
-                current().hash(),
-                true));
+                expired(item, "The gateway no longer wants this attempt."), current().hash()));
   }
 
   /** A patch that is still held when its job ends can no longer be pushed. */
@@ -175,8 +172,8 @@ public final class Approvals {
     items
         .find(id)
         .filter(item -> item.getDecision() == Decision.DECISION_HELD)
-        .ifPresent(item ->
-            decisions.record(expired(item, "The job ended first."), current().hash(), true));
+        .ifPresent(
+            item -> decisions.record(expired(item, "The job ended first."), current().hash()));
   }
 
   private static Item expired(Item item, String reason) {

@@ -1,43 +1,58 @@
 package dev.postern.controller.release;
 
-import dev.postern.proto.Decision;
-import dev.postern.proto.Reply;
-import dev.postern.proto.Verdict;
-import dev.postern.support.document.Labels;
-import java.util.Base64;
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.protobuf.ByteString;
+import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.policy.Subject;
+import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.storage.Digests;
 import java.util.Optional;
 
 /**
- * What the model may be told of one thing. It is sent nothing else of a job, and only this package
- * can make one.
+ * Content that the gate has decided on for one destination, and that is in the ledger. The outbox,
+ * the model and the push take no other, and only this package can make one.
  */
-public final class Cleared {
-  private final Reply reply;
+public final class Cleared<D extends Outbound> {
+  private final D content;
+  private final long entry;
 
-  Cleared(Reply reply) {
-    this.reply = reply;
+  private Cleared(D content, long entry) {
+    this.content = content;
+    this.entry = entry;
   }
 
-  public boolean isWithheld() {
-    return reply.getDecision() != Decision.DECISION_RELEASED;
+  /** Enters the decision in the ledger, as part of the caller's transaction. */
+  static <D extends Outbound> Cleared<D> record(
+      D content, LedgerEntry.Builder decision, Ledger ledger) {
+    checkArgument(
+        decision.getDestination().equals(content.destination()), "decided for another destination");
+    return new Cleared<>(content, ledger.append(decision));
   }
 
-  public Verdict verdict() {
-    return reply.getVerdict();
+  /**
+   * For a patch, whose decision came earlier. Empty unless the ledger released these very bytes.
+   */
+  static Optional<Cleared<Outbound.ToGit>> forGit(Item item, ByteString patch, Ledger ledger) {
+    String digest = Digests.of(patch.toByteArray());
+    return ledger.before(Long.MAX_VALUE, item.getOf().getJob(), Integer.MAX_VALUE).stream()
+        .filter(entry ->
+            entry.getEvent() == Happening.HAPPENING_RELEASED
+                && entry.getDestination().equals(Subject.GIT)
+                && entry.getArtifact().equals(item.getId())
+                && entry.getSha256().equals(digest))
+        .findFirst()
+        .map(entry -> new Cleared<>(new Outbound.ToGit(patch), entry.getSequence()));
   }
 
-  public String kind() {
-    return Labels.of(reply.getKind());
+  public D content() {
+    return content;
   }
 
-  public String text() {
-    return reply.getText();
-  }
-
-  /** A PNG image, in base64. */
-  public Optional<String> image() {
-    return Optional.of(reply.getImage())
-        .filter(png -> !png.isEmpty())
-        .map(png -> Base64.getEncoder().encodeToString(png.toByteArray()));
+  /** The number of its entry in the ledger. */
+  long entry() {
+    return entry;
   }
 }

@@ -3,6 +3,7 @@ package dev.postern.controller.release;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.Subject;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
@@ -12,6 +13,8 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.Database;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /**
  * The one place where a decision on an item is stored, entered in the ledger and told to the
@@ -19,7 +22,7 @@ import dev.postern.support.storage.Database;
  */
 record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
   /** {@code policy} is the hash of the policy in force now. */
-  void take(Item item, String policy, boolean hasBytes) {
+  void take(Item item, String policy) {
     AttemptId attempt =
         AttemptId.newBuilder()
             .setJobId(item.getOf().getJob())
@@ -33,10 +36,10 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
     database.write(_ -> {
       if (item.getDestination().equals(Subject.GIT)) {
         // The attempt waits for this decision itself, and the gateway has no part in it.
-        record(item, policy, hasBytes);
+        record(item, policy);
       } else if (item.getDecision() == Decision.DECISION_RELEASED) {
         items.save(item, Items.Standing.UNSENT);
-        outbox.release(
+        release(
             attempt,
             Event.newBuilder()
                 .setArtifact(
@@ -44,37 +47,51 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
                         .setName(item.getName())
                         .setSha256(item.getSha256())
                         .setSize(item.getSize())),
-            entry(item, policy));
+            entry(item, policy)
+                .setText(item.getKind() == ArtifactKind.ARTIFACT_KIND_EXCERPT ? textOf(item) : ""));
       } else {
-        record(item, policy, hasBytes);
+        record(item, policy);
         outbox.add(attempt, Event.newBuilder().setArtifact(outside));
       }
     });
   }
 
+  /** The event and its entry are one transaction. */
+  void release(AttemptId attempt, Event.Builder event, LedgerEntry.Builder entry) {
+    database.write(_ ->
+        outbox.add(attempt, Cleared.record(new Outbound.ToGateway(event.build()), entry, ledger)));
+  }
+
   /** Records it and tells the gateway nothing. */
-  void record(Item item, String policy, boolean hasBytes) {
+  void record(Item item, String policy) {
     items.save(
         item,
         item.getDecision() == Decision.DECISION_HELD
             ? Items.Standing.HELD
-            : hasBytes ? Items.Standing.KEPT : Items.Standing.GONE);
-    ledger.append(
-        entry(item, policy)
-            .setEvent(
-                switch (item.getDecision()) {
-                  case DECISION_HELD -> Happening.HAPPENING_HELD;
-                  case DECISION_DENIED -> Happening.HAPPENING_DENIED;
-                  case DECISION_REJECTED -> Happening.HAPPENING_REJECTED;
-                  case DECISION_EXPIRED -> Happening.HAPPENING_EXPIRED;
-                  case DECISION_RELEASED -> Happening.HAPPENING_RELEASED;
-                  case DECISION_UNSPECIFIED, UNRECOGNIZED ->
-                      throw new IllegalArgumentException("not decided:  " + item.getDecision());
-                }));
+            : item.getSha256().isEmpty() ? Items.Standing.GONE : Items.Standing.KEPT);
+    ledger.append(entry(item, policy));
   }
 
-  private static LedgerEntry.Builder entry(Item item, String policy) {
+  private String textOf(Item item) {
+    try {
+      return items.read(item.getId()).toStringUtf8();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static LedgerEntry.Builder entry(Item item, String policy) {
     return LedgerEntry.newBuilder()
+        .setEvent(
+            switch (item.getDecision()) {
+              case DECISION_HELD -> Happening.HAPPENING_HELD;
+              case DECISION_DENIED -> Happening.HAPPENING_DENIED;
+              case DECISION_REJECTED -> Happening.HAPPENING_REJECTED;
+              case DECISION_EXPIRED -> Happening.HAPPENING_EXPIRED;
+              case DECISION_RELEASED -> Happening.HAPPENING_RELEASED;
+              case DECISION_UNSPECIFIED, UNRECOGNIZED ->
+                  throw new IllegalArgumentException("not decided: " + item.getDecision());
+            })
         .setOf(item.getOf())
         .setPolicy(policy)
         .setRule(item.getRule())

@@ -1,6 +1,7 @@
 package dev.postern.controller.release;
 
-import dev.postern.controller.masking.Masker;
+import dev.postern.controller.masking.Scrubber;
+import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.Outcome;
@@ -15,16 +16,20 @@ import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.Sources;
 import java.time.Instant;
+import java.util.function.BinaryOperator;
 
 /**
- * An attempt as the cluster's own people may read it: whatever the policy, and with known secrets
- * masked.
+ * An attempt as the cluster's own people may read it: whatever the rules, and masked as all that
+ * leaves is.
  */
 final class FullReport {
   private FullReport() {}
 
-  static Job of(AttemptState state, JobFacts facts, Masker masker, Items items, Instant now) {
+  static Job of(AttemptState state, JobFacts facts, Scrubber scrubber, Items items, Instant now) {
     Conclusion conclusion = state.getConclusion();
+    // With secrets that are not known, what the application said cannot be masked.
+    BinaryOperator<String> account =
+        (whole, summary) -> scrubber.text(conclusion.getSeenSecretsOverflowed() ? summary : whole);
     Job.Builder job =
         Job.newBuilder()
             .setId(facts.getJob())
@@ -47,16 +52,19 @@ final class FullReport {
             .setCreatedAt(state.getReceivedAt())
             .setFinishedAt(Times.toProto(now));
     if (conclusion.hasFailure()) {
+      Failure failure = Failures.explain(conclusion.getFailure());
       job.setFailure(
-          Failures.explain(conclusion.getFailure()).toBuilder()
-              .setMessage(masker.mask(conclusion.getFailure().getMessage())));
+          failure.toBuilder()
+              .setSummary(scrubber.text(failure.getSummary()))
+              .setMessage(account.apply(failure.getMessage(), failure.getSummary())));
     }
     for (Finding finding : conclusion.getFindingsList()) {
       job.addFindings(
           finding.toBuilder()
-              .setId(masker.mask(finding.getId()))
-              .setText(masker.mask(finding.getText()))
-              .setDetail(masker.mask(finding.getDetail()))
+              .setId(scrubber.text(finding.getId()))
+              .setText(scrubber.text(finding.getText()))
+              .setSummary(scrubber.text(finding.getSummary()))
+              .setDetail(account.apply(finding.getDetail(), finding.getSummary()))
               .clearEvidence()
               .addAllEvidence(
                   finding.getEvidenceList().stream()

@@ -1,6 +1,7 @@
 package dev.postern.controller.release;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
+import com.google.protobuf.ByteString;
 import dev.postern.proto.console.Item;
 import dev.postern.support.document.Times;
 import dev.postern.support.storage.Database;
@@ -55,8 +56,14 @@ public final class Items {
     return !select("id = ? AND standing != 'GONE'", id).isEmpty();
   }
 
-  public InputStream open(String id) throws IOException {
+  InputStream open(String id) throws IOException {
     return vault.open(id);
+  }
+
+  ByteString read(String id) throws IOException {
+    try (InputStream bytes = open(id)) {
+      return ByteString.readFrom(bytes);
+    }
   }
 
   void save(Item item, Standing standing) {

@@ -1,13 +1,10 @@
 package dev.postern.controller.release;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
+import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import dev.postern.controller.masking.Scrubber;
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
-import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Ruling;
 import dev.postern.controller.policy.Subject;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
@@ -18,17 +15,20 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.ActResponse;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.Item;
+import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Order;
-import dev.postern.support.document.Labels;
+import dev.postern.support.document.Json;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.storage.Digests;
+import dev.postern.support.job.Failures;
+import dev.postern.support.job.Redaction;
 import java.io.IOException;
-import java.util.List;
+import java.util.Optional;
 
 /**
  * The gate for answers that someone waits for. Each is released or denied at once. Calls join the
@@ -37,6 +37,9 @@ import java.util.List;
 public final class LiveGate {
   /** Half of what a message of the tunnel may hold. */
   private static final int MAX_BYTES = 4 << 20;
+
+  /** The ledger is never trimmed, and a session may take thousands of steps. */
+  private static final int LONGEST_REQUEST = 8192;
 
   private static final String SHOWN = "shown";
 
@@ -58,18 +61,20 @@ public final class LiveGate {
   private final ReleaseGate gate;
   private final AttemptState state;
   private final AttemptId attempt;
-  private AttemptGate cleaner;
+  private final JobFacts facts;
+  private volatile Cleaner cleaner;
   private Conclusion seen = Conclusion.getDefaultInstance();
 
   LiveGate(ReleaseGate gate, AttemptState state) {
     this.gate = gate;
     this.state = state;
     attempt = state.getOffer().getAttempt();
-    cleaner = gate.of(state);
+    facts = AttemptGate.factsOf(state);
+    cleaner = new Cleaner(state);
   }
 
   /** With the secrets that the browser had seen by this answer. */
-  private synchronized AttemptGate cleanerFor(ActResponse answer) {
+  private synchronized Cleaner cleanerFor(ActResponse answer) {
     Conclusion now =
         Conclusion.newBuilder()
             .addAllSeenSecrets(answer.getSeenSecretsList())
@@ -77,7 +82,7 @@ public final class LiveGate {
             .build();
     if (!now.equals(seen)) {
       seen = now;
-      cleaner = gate.of(state.toBuilder().setConclusion(now).build());
+      cleaner = new Cleaner(state.toBuilder().setConclusion(now).build());
     }
     return cleaner;
   }
@@ -86,107 +91,111 @@ public final class LiveGate {
     gate.outbox().add(attempt, Event.newBuilder().setOpened(opening));
   }
 
-  /** The slow half, to be done outside any transaction. */
-  public Decided decide(String name, ActResponse answer, String destination) throws IOException {
-    AttemptGate cleaning = cleanerFor(answer);
-    Policy policy = cleaning.policy();
+  /** The slow half of {@link #reply}, to be done outside any transaction. */
+  public Decided forGateway(String name, ActResponse answer) throws IOException {
+    return decide(name, answer, Subject.GATEWAY);
+  }
+
+  private Decided decide(String name, ActResponse answer, String destination) throws IOException {
+    Policy policy = gate.currentPolicy();
+    Cleaner cleaning = cleanerFor(answer);
     Scrubber scrubber = cleaning.scrubber(policy);
     ArtifactKind kind = answer.getKind();
+    Item.Builder candidate =
+        Item.newBuilder().setOf(facts).setKind(kind).setName(name).setDestination(destination);
+    ByteString clean = ByteString.EMPTY;
+    try {
+      clean = clean(answer, cleaning, policy, scrubber);
+      candidate = Staging.measured(candidate, clean).addAllDetected(scrubber.detected());
+    } catch (Uncleanable e) {
+      candidate.setReason(Rulings.reasonOf(e));
+    }
+    Item item =
+        Rulings.decide(
+            candidate.build(),
+            policy,
+            gate.clock.instant(),
+            () -> Optional.of("The rule holds it, and an answer cannot wait."));
     Reply.Builder reply =
         Reply.newBuilder()
             .setVerdict(answer.getVerdict())
             .setKind(kind)
-            .setDecision(Decision.DECISION_DENIED);
-    LedgerEntry.Builder entry =
-        cleaning
-            .entry(policy)
-            .setEvent(Happening.HAPPENING_DENIED)
-            .setDestination(destination)
-            .setKind(Labels.of(kind))
-            .setName(name)
-            .setMediaType(Artifacts.mediaType(kind));
-    ByteString.Output out = ByteString.newOutput();
-    try {
-      cleaning.clean(
-          File.newBuilder().setKind(kind).setShownText(answer.hasShownText() ? SHOWN : "").build(),
-          file ->
-              () ->
-                  (file.equals(SHOWN) ? answer.getShownTextBytes() : answer.getContent())
-                      .newInput(),
-          policy,
-          scrubber,
-          out);
-      ByteString clean =
-          Artifacts.isPixels(kind)
-              ? out.toByteString()
-              : ByteString.copyFromUtf8(out.toByteString().toStringUtf8());
-      if (clean.size() > MAX_BYTES) {
-        throw new Uncleanable("it is larger than the limit of 4 MiB for an answer");
-      }
-      entry
-          .setSha256(Digests.of(clean.toByteArray()))
-          .setSize(clean.size())
-          .addAllDetected(scrubber.detected());
-      Ruling ruling = policy.decide(Subject.of(entry.build()));
-      entry
-          .setRule(ruling.ruleName())
-          .setReason(
-              ruling
-                  .failure()
-                  .map(failure -> "The rule failed: " + failure)
-                  .orElse(
-                      ruling.action() == Rule.Action.HOLD
-                          ? "The rule holds it, and an answer cannot wait."
-                          : ""));
-      if (ruling.action() == Rule.Action.ALLOW) {
-        entry.setEvent(Happening.HAPPENING_RELEASED);
-        (Artifacts.isPixels(kind) ? reply.setImage(clean) : reply.setTextBytes(clean))
-            .setDecision(Decision.DECISION_RELEASED)
-            .setSha256(entry.getSha256());
-      }
-    } catch (Uncleanable e) {
-      entry.setReason("It cannot be cleaned: " + e.reason() + ".");
+            .setDecision(item.getDecision());
+    if (item.getDecision() == Decision.DECISION_RELEASED) {
+      (Artifacts.isPixels(kind) ? reply.setImage(clean) : reply.setTextBytes(clean))
+          .setSha256(item.getSha256());
     }
-    return new Decided(reply.build(), entry.build());
+    return new Decided(reply.build(), Decisions.entry(item, policy.hash()).build());
   }
 
-  /** For one that was decided for the gateway. */
+  private static ByteString clean(
+      ActResponse answer, Cleaner cleaning, Policy policy, Scrubber scrubber)
+      throws IOException, Uncleanable {
+    ByteString.Output out = ByteString.newOutput();
+    cleaning.clean(
+        File.newBuilder()
+            .setKind(answer.getKind())
+            .setShownText(answer.hasShownText() ? SHOWN : "")
+            .build(),
+        file ->
+            () ->
+                (file.equals(SHOWN) ? answer.getShownTextBytes() : answer.getContent()).newInput(),
+        policy,
+        scrubber,
+        out);
+    ByteString clean =
+        Artifacts.isPixels(answer.getKind())
+            ? out.toByteString()
+            : ByteString.copyFromUtf8(out.toByteString().toStringUtf8());
+    if (clean.size() > MAX_BYTES) {
+      throw new Uncleanable("it is larger than the limit of 4 MiB for an answer");
+    }
+    return clean;
+  }
+
   public void reply(Order order, Decided decided) {
-    checkArgument(decided.entry.getDestination().equals(Subject.GATEWAY));
     Event.Builder event = answering(order, decided.reply.toBuilder());
-    LedgerEntry.Builder entry = decided.entry.toBuilder().setStep(order.getNumber());
+    String request =
+        Json.compact(Redaction.of(order.getAction(), cleaner.scrubber(gate.currentPolicy())::text));
+    LedgerEntry.Builder entry =
+        decided.entry.toBuilder()
+            .setStep(order.getNumber())
+            .setRequest(Ascii.truncate(request, LONGEST_REQUEST, "…"));
     if (decided.isWithheld()) {
       gate.decisions.ledger().append(entry);
       gate.outbox().add(attempt, event);
     } else {
-      gate.outbox().release(attempt, event, entry);
+      gate.decisions.release(attempt, event, entry);
     }
   }
 
-  /** The reason is about the profile or the step, and leaves as a failure's text does. */
-  public synchronized void refuse(Order order, Failure reason) {
-    Policy policy = cleaner.policy();
-    gate.decisions
-        .ledger()
-        .append(
-            cleaner
-                .entry(policy)
-                .setEvent(Happening.HAPPENING_REFUSED)
-                .setStep(order.getNumber())
-                .setReason(reason.getMessage()));
-    gate.outbox()
-        .add(
-            attempt,
-            answering(
-                order,
-                Reply.newBuilder()
-                    .setVerdict(Verdict.VERDICT_UNVERIFIED)
-                    .setFailure(
-                        new FindingFilter(
-                                policy.findings() == Policy.Findings.REDACTED,
-                                cleaner.scrubber(policy),
-                                List.of())
-                            .failure(reason))));
+  /**
+   * The reason is the controller's own, about the profile or the step, so it leaves as a summary
+   * does.
+   */
+  public void refuse(Order order, Failure reason) {
+    Policy policy = gate.currentPolicy();
+    String summary =
+        policy.findings() == Policy.Findings.REDACTED
+            ? ResultFilter.masked(reason.getMessage(), cleaner.scrubber(policy))
+            : "";
+    gate.decisions.release(
+        attempt,
+        answering(
+            order,
+            Reply.newBuilder()
+                .setVerdict(Verdict.VERDICT_UNVERIFIED)
+                .setFailure(
+                    Failures.unquoted(
+                        Failures.of(reason.getPhase(), reason.getFailureClass(), summary)))),
+        LedgerEntry.newBuilder()
+            .setStep(order.getNumber())
+            .setOf(facts)
+            .setPolicy(policy.hash())
+            .setEvent(Happening.HAPPENING_REFUSED)
+            .setDestination(Subject.GATEWAY)
+            .setReason(reason.getMessage())
+            .setText(summary));
   }
 
   /** The reply to close, which has no content. */
@@ -199,11 +208,10 @@ public final class LiveGate {
     return Event.newBuilder().setReply(reply.setId(order.getId()).setNumber(order.getNumber()));
   }
 
-  /** It is in the ledger by the time this returns. */
-  public Cleared forModel(String name, ActResponse answer) throws IOException {
+  public Cleared<Outbound.ToModel> forModel(String name, ActResponse answer) throws IOException {
     Decided decided = decide(name, answer, Subject.MODEL);
-    gate.decisions.ledger().append(decided.entry.toBuilder());
-    return new Cleared(decided.reply);
+    return Cleared.record(
+        new Outbound.ToModel(decided.reply), decided.entry.toBuilder(), gate.decisions.ledger());
   }
 
   /** A fix would not know this session's secrets, so its edits are searched here. */

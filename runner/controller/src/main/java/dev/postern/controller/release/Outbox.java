@@ -1,12 +1,16 @@
 package dev.postern.controller.release;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CompileTimeConstant;
+import com.google.protobuf.Message;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Subject;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
+import dev.postern.proto.OptionsProto;
+import dev.postern.proto.Provenance;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.AttemptId;
@@ -46,22 +50,27 @@ public final class Outbox {
     return added;
   }
 
-  /** For an event that holds only enums, numbers and random ids. */
+  /** For an event that holds only enums, numbers and random ids. Any other is refused. */
   void add(AttemptId attempt, Event.Builder event) {
+    checkArgument(!hasContent(event.build()), "content needs the gate's clearance");
     insert(attempt, event, Optional.empty());
   }
 
-  /** For an event with content, which goes in only together with its ledger entry. */
-  void release(AttemptId attempt, Event.Builder event, LedgerEntry.Builder entry) {
-    database.write(_ ->
-        insert(
-            attempt,
-            event,
-            Optional.of(
-                ledger.append(
-                    entry
-                        .setEvent(Happening.HAPPENING_RELEASED)
-                        .setDestination(Subject.GATEWAY)))));
+  void add(AttemptId attempt, Cleared<Outbound.ToGateway> cleared) {
+    insert(attempt, cleared.content().event().toBuilder(), Optional.of(cleared.entry()));
+  }
+
+  private static boolean hasContent(Object value) {
+    return switch (value) {
+      case Message message ->
+          message.getAllFields().entrySet().stream()
+              .anyMatch(field ->
+                  field.getKey().getOptions().getExtension(OptionsProto.provenance)
+                          == Provenance.PROVENANCE_GATED
+                      || hasContent(field.getValue()));
+      case List<?> items -> items.stream().anyMatch(Outbox::hasContent);
+      default -> false;
+    };
   }
 
   private void insert(AttemptId attempt, Event.Builder event, Optional<Long> entry) {

@@ -4,6 +4,7 @@ import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.Policy;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.console.Item;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.support.job.JobFailure;
@@ -11,9 +12,11 @@ import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Optional;
 
 /** The gate's parts, and each attempt's view of them. */
 public final class ReleaseGate {
@@ -78,6 +81,20 @@ public final class ReleaseGate {
 
   public Approvals approvals() {
     return approvals;
+  }
+
+  /** Any item's bytes, released or not. Only the console may call this. */
+  public InputStream preview(String id) throws IOException {
+    return items().open(id);
+  }
+
+  /** Empty unless the policy or an approver has released the item to git. */
+  public Optional<Cleared<Outbound.ToGit>> forGit(Item item) throws IOException {
+    return Cleared.forGit(item, items().read(item.getId()), decisions.ledger());
+  }
+
+  Policy currentPolicy() {
+    return policy.current().orElse(Policy.NONE);
   }
 
   /** The policy that a new job runs under. */

@@ -1,0 +1,48 @@
+package dev.postern.controller.release;
+
+import com.google.protobuf.ByteString;
+import dev.postern.controller.policy.Subject;
+import dev.postern.proto.Decision;
+import dev.postern.proto.Reply;
+import dev.postern.proto.tunnel.Event;
+import java.util.Base64;
+import java.util.Optional;
+
+/** Content, in the form that its destination takes. */
+public sealed interface Outbound {
+  /** As rules and the ledger name it. */
+  String destination();
+
+  record ToGateway(Event event) implements Outbound {
+    @Override
+    public String destination() {
+      return Subject.GATEWAY;
+    }
+  }
+
+  /** What the model may be told of one thing. It is sent nothing else of a job. */
+  record ToModel(Reply reply) implements Outbound {
+    @Override
+    public String destination() {
+      return Subject.MODEL;
+    }
+
+    public boolean isWithheld() {
+      return reply.getDecision() != Decision.DECISION_RELEASED;
+    }
+
+    /** A PNG image, in base64. */
+    public Optional<String> image() {
+      return Optional.of(reply.getImage())
+          .filter(png -> !png.isEmpty())
+          .map(png -> Base64.getEncoder().encodeToString(png.toByteArray()));
+    }
+  }
+
+  record ToGit(ByteString patch) implements Outbound {
+    @Override
+    public String destination() {
+      return Subject.GIT;
+    }
+  }
+}

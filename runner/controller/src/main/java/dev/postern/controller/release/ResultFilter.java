@@ -1,0 +1,138 @@
+package dev.postern.controller.release;
+
+import dev.postern.controller.masking.Scrubber;
+import dev.postern.proto.Failure;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Requirement;
+import dev.postern.support.job.Artifacts;
+import dev.postern.support.job.Builtin;
+import dev.postern.support.job.Failures;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.SettingsRules;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Cuts findings and failures down to what may leave. What was asked follows the policy's
+ * "findings". What the application showed is an excerpt, on which its rules decide.
+ */
+final class ResultFilter {
+  /** Decides on a text that quotes the application. */
+  interface Excerpts {
+    /** {@code of} is the finding's id as it leaves. */
+    Excerpt decide(String of, String raw);
+  }
+
+  /** What stands in a finding for its excerpt. */
+  sealed interface Excerpt {
+    record InPlace(String text) implements Excerpt {}
+
+    record Withheld(String artifact) implements Excerpt {}
+  }
+
+  private final boolean releasesText;
+  private final Scrubber scrubber;
+  private final Map<String, Requirement> supplied = new HashMap<>();
+  private final Excerpts excerpts;
+
+  /** {@code supplied} are the requirements that the gateway sent, which it may have back. */
+  ResultFilter(
+      boolean releasesText, Scrubber scrubber, List<Requirement> supplied, Excerpts excerpts) {
+    this.releasesText = releasesText;
+    this.scrubber = scrubber;
+    this.excerpts = excerpts;
+    for (int index = 0; index < supplied.size(); index++) {
+      this.supplied.put(ProjectFile.idOf(supplied.get(index), index), supplied.get(index));
+    }
+  }
+
+  Failure failure(Failure failure) {
+    String summary = asked(failure.getSummary());
+    Failure.Builder released =
+        Failures.of(failure.getPhase(), failure.getFailureClass(), summary).toBuilder()
+            .setSummary(summary);
+    quote(
+        "failure",
+        failure.getMessage(),
+        failure.getSummary(),
+        released::setMessage,
+        released::setExcerpt);
+    return released.build();
+  }
+
+  List<Finding> findings(List<Finding> findings, Map<String, String> artifactIds) {
+    return IntStream.range(0, findings.size())
+        .mapToObj(index -> finding(findings.get(index), index, artifactIds))
+        .toList();
+  }
+
+  private Finding finding(Finding finding, int index, Map<String, String> artifactIds) {
+    String summary = asked(finding.getSummary());
+    Finding.Builder released =
+        named(finding, index)
+            .setVerdict(finding.getVerdict())
+            .setBlocking(finding.getBlocking())
+            .setSummary(summary)
+            .setDetail(summary);
+    if (finding.hasStep()) {
+      released.setStep(Math.clamp(finding.getStep(), 1, SettingsRules.MAX_STEPS));
+    }
+    finding.getEvidenceList().stream()
+        .filter(artifactIds::containsKey)
+        .map(artifactIds::get)
+        .forEach(released::addEvidence);
+    quote(
+        released.getId(),
+        finding.getDetail(),
+        finding.getSummary(),
+        released::setDetail,
+        released::setExcerpt);
+    return released.build();
+  }
+
+  private Finding.Builder named(Finding finding, int index) {
+    Finding.Builder named = Finding.newBuilder().setId(finding.getId());
+    Optional<Builtin> builtin = Builtin.withId(finding.getId());
+    Requirement echoed = supplied.get(finding.getId());
+    if (builtin.isPresent()) {
+      return named.setText(builtin.get().text());
+    } else if (finding.getId().equals(SettingsRules.VALIDATION)) {
+      return named.setText("The project's validate command passes with the change");
+    } else if (echoed != null) {
+      return named.setText(echoed.getText());
+    }
+    return named
+        .setId(
+            releasesText
+                ? asked(finding.getId())
+                : ProjectFile.idOf(Requirement.getDefaultInstance(), index))
+        .setText(asked(finding.getText()));
+  }
+
+  /** An account that says any more than its summary is taken to quote the application. */
+  private void quote(
+      String of, String account, String summary, Consumer<String> text, Consumer<String> artifact) {
+    if (!account.isEmpty() && !account.equals(summary)) {
+      switch (excerpts.decide(of, account)) {
+        case Excerpt.InPlace(String released) -> text.accept(released);
+        case Excerpt.Withheld(String id) -> artifact.accept(id);
+      }
+    }
+  }
+
+  private String asked(String raw) {
+    return releasesText ? masked(raw, scrubber) : "";
+  }
+
+  /** Masks before it cuts, so that a cut never leaves half a secret. */
+  static String masked(String raw, Scrubber scrubber) {
+    String masked = scrubber.text(raw);
+    return masked.codePointCount(0, masked.length()) <= Artifacts.MAX_EXCERPT
+        ? masked
+        : masked.substring(0, masked.offsetByCodePoints(0, Artifacts.MAX_EXCERPT - 1)) + "…";
+  }
+}

@@ -1,0 +1,59 @@
+package dev.postern.controller.release;
+
+import dev.postern.controller.masking.Uncleanable;
+import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.Rule;
+import dev.postern.controller.policy.Ruling;
+import dev.postern.controller.policy.Subject;
+import dev.postern.proto.Decision;
+import dev.postern.proto.console.Item;
+import dev.postern.support.document.Times;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The one place where the policy is asked about content. It does no I/O. */
+final class Rulings {
+  private Rulings() {}
+
+  /**
+   * An item with no digest could not be cleaned, and is denied unasked. {@code cannotWait} gives
+   * the reason, if there is one, to deny what a rule would hold.
+   */
+  static Item decide(
+      Item candidate, Policy policy, Instant now, Supplier<Optional<String>> cannotWait) {
+    Instant time = now.truncatedTo(ChronoUnit.MILLIS);
+    Item.Builder item =
+        candidate.toBuilder()
+            .setPolicy(policy.hash())
+            .setCreatedAt(Times.toProto(time))
+            .setDecision(Decision.DECISION_DENIED);
+    if (candidate.getSha256().isEmpty()) {
+      return item.build();
+    }
+    Ruling ruling = policy.decide(Subject.of(candidate));
+    ruling.rule().ifPresent(rule -> item.setRule(rule.name()).setCondition(rule.when().toString()));
+    ruling.failure().ifPresent(failure -> item.setReason("The rule failed: " + failure));
+    switch (ruling.action()) {
+      case ALLOW -> item.setDecision(Decision.DECISION_RELEASED);
+      case HOLD -> {
+        Rule rule = ruling.rule().orElseThrow();
+        cannotWait
+            .get()
+            .ifPresentOrElse(
+                item::setReason,
+                () ->
+                    item.setDecision(Decision.DECISION_HELD)
+                        .addAllApprovers(rule.approvers())
+                        .setExpiresAt(Times.toProto(time.plus(rule.expires()))));
+      }
+      case DENY -> {}
+    }
+    return item.build();
+  }
+
+  static String reasonOf(Uncleanable cause) {
+    return "It cannot be cleaned: " + cause.reason() + ".";
+  }
+}
