@@ -50,7 +50,8 @@ profiles:
         - {namespace: staging, labels: {app: redis}, ports: [6379]}
     env: {API_URL: "https://api.staging.corp.example"}
     secrets:
-      variables: {API_KEY: {secret: shop-app, key: api-key}}
+      variables: {API_KEY: {secret: shop-app, key: api-key}, DEMO_PASSWORD: {secret: shop-app, key: demo-password}}
+      forCallers: [DEMO_PASSWORD]
       files: {SERVICE_ACCOUNT_FILE: {secret: shop-app, key: account.json}}
     resources: {app: {limits: {memory: 8Gi}}}
     sandbox: {workspaceSize: 20Gi, storageClass: fast}

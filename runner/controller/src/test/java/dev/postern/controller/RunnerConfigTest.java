@@ -7,6 +7,7 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.controller.sandbox.local.LocalConfig;
 import dev.postern.support.config.Section;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,7 +23,8 @@ class RunnerConfigTest {
     assertThat(config.profiles())
         .extracting(Profile::allow)
         .containsExactly(
-            new Profile.Allow(false, false, false, false, false, false, false, false, false));
+            new Profile.Allow(
+                false, false, false, List.of(), false, false, false, false, false, false));
     assertThat(config.driver()).isEqualTo(LocalConfig.from(Section.empty()));
   }
 

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
@@ -74,6 +75,11 @@ public final class Section {
 
   public boolean has(String key) {
     return config.hasPath(quoted(key));
+  }
+
+  /** For a key that takes either one value or a list. */
+  public boolean isList(String key) {
+    return get(key, config::getValue).filter(value -> value instanceof ConfigList).isPresent();
   }
 
   public String text(String key) {

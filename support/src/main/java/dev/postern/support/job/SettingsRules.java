@@ -55,6 +55,10 @@ public final class SettingsRules {
     return Rules.isVariableName(name);
   }
 
+  public static boolean isOrigin(String text) {
+    return text.matches("(?i)https?://[\\w.\\[\\]:-]+/?");
+  }
+
   private void application(Settings settings) {
     rules.require(
         !settings.hasRuntime() || RUNTIME.matcher(settings.getRuntime()).matches(),
@@ -193,8 +197,7 @@ public final class SettingsRules {
           rules.require(false, path, "needs one of form, token, storage and command");
     }
     rules.require(
-        auth.getOriginsList().stream()
-            .allMatch(origin -> origin.matches("(?i)https?://[\\w.\\[\\]:-]+/?")),
+        auth.getOriginsList().stream().allMatch(SettingsRules::isOrigin),
         path + ".origins",
         "must be origins such as https://login.corp.example");
     rules.require(

@@ -21,6 +21,7 @@ public final class AssignedSecrets {
     Registries registries = assignment.getRegistries();
     return Stream.of(
             assignment.getSecretsMap().values().stream(),
+            assignment.getCallerSecretsMap().values().stream(),
             assignment.getSecretFilesMap().values().stream()
                 .map(file ->
                     file.isValidUtf8()
@@ -47,7 +48,11 @@ public final class AssignedSecrets {
   /** Without all that the application could read or use. */
   public static Assignment withheld(Assignment assignment) {
     Assignment.Builder bare =
-        assignment.toBuilder().clearSecrets().clearSecretFiles().clearClientCertificates();
+        assignment.toBuilder()
+            .clearSecrets()
+            .clearCallerSecrets()
+            .clearSecretFiles()
+            .clearClientCertificates();
     assignment
         .getRegistries()
         .getAllFields()

@@ -29,6 +29,7 @@ public final class Assignments {
             .setIgnoreProjectFile(spec.getIgnoreProjectFile())
             .putAllVariables(profile.variables())
             .putAllSecrets(spec.getSecretsMap())
+            .putAllCallerSecrets(spec.getSecretsMap())
             .setRuntime(
                 profile.runtime(
                     settings.hasRuntime() ? Optional.of(settings.getRuntime()) : Optional.empty()))
@@ -36,6 +37,7 @@ public final class Assignments {
             .setFiles(spec.getFiles())
             .setAllowFiles(profile.allow().files())
             .setAllowOtherOrigins(profile.allow().otherOrigins())
+            .addAllOtherOrigins(profile.allow().listedOrigins())
             .setAllowForkSecrets(profile.allow().forkSecrets())
             .setAppHost(profile.dns().appHost().orElse(""));
     if (spec.hasSession()) {
@@ -45,6 +47,9 @@ public final class Assignments {
       profile
           .secrets()
           .forEach((name, source) -> assignment.putSecrets(name, variable(source, environment)));
+      profile
+          .forCallers()
+          .forEach(name -> assignment.putCallerSecrets(name, assignment.getSecretsOrThrow(name)));
       profile
           .secretFiles()
           .forEach((name, source) ->
@@ -63,6 +68,7 @@ public final class Assignments {
           ? AssignedSecrets.withheld(whole).toBuilder()
               .clearGitCredentials()
               .putAllSecrets(spec.getSecretsMap())
+              .putAllCallerSecrets(spec.getSecretsMap())
               .setSnapshot(spec.getSource().getSnapshot())
               .build()
           : whole;

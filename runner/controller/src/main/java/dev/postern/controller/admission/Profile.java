@@ -24,6 +24,7 @@ import java.util.Optional;
  * @param runtimes the first is the default; empty when the driver has only the machine's own
  * @param secrets variables, by name
  * @param secretFiles by the name of the variable that holds the file's path
+ * @param forCallers the names of the secrets that a job's own steps and logins may read
  * @param checkRepository one that the doctor may fetch
  */
 public record Profile(
@@ -41,16 +42,23 @@ public record Profile(
     Map<String, String> variables,
     Map<String, SecretSource> secrets,
     Map<String, SecretSource> secretFiles,
+    List<String> forCallers,
     Optional<String> checkRepository,
     Speed speed,
     SessionLimits sessions,
     Fixes fixes) {
 
-  /** All are off until a profile turns them on. */
+  /**
+   * All are off until a profile turns them on.
+   *
+   * @param otherOrigins every origin
+   * @param listedOrigins only these
+   */
   public record Allow(
       boolean commands,
       boolean variables,
       boolean otherOrigins,
+      List<String> listedOrigins,
       boolean forkSecrets,
       boolean uploads,
       boolean sessions,
@@ -106,7 +114,7 @@ public record Profile(
       throw section.problem("checkRepository", "must be one of the profile's repositories");
     }
 
-    Section secrets = section.section("secrets").only("variables", "files");
+    Section secrets = section.section("secrets").only("variables", "files", "forCallers");
     variableNames(section.section("env"));
     return new Profile(
         name,
@@ -116,7 +124,8 @@ public record Profile(
         new Allow(
             allow.flag("commands", false),
             allow.flag("variables", false),
-            allow.flag("otherOrigins", false),
+            !allow.isList("otherOrigins") && allow.flag("otherOrigins", false),
+            listedOrigins(allow),
             allow.flag("forkSecrets", false),
             allow.flag("uploads", false),
             allow.flag("sessions", false),
@@ -132,6 +141,7 @@ public record Profile(
         section.textMap("env"),
         sources(secrets.section("variables"), mounted),
         sources(secrets.section("files"), mounted),
+        forCallers(secrets),
         section
             .optionalText("checkRepository")
             .or(() ->
@@ -150,6 +160,29 @@ public record Profile(
 
   private static Map<String, SecretSource> sources(Section section, Path mounted) {
     return Maps.toMap(variableNames(section), key -> SecretSource.required(section, key, mounted));
+  }
+
+  private static List<String> listedOrigins(Section allow) {
+    List<String> origins = allow.isList("otherOrigins") ? allow.texts("otherOrigins") : List.of();
+    if (!origins.stream().allMatch(SettingsRules::isOrigin)) {
+      throw allow.problem(
+          "otherOrigins",
+          "must be true, false, or a list of origins such as https://login.corp.example, with no path or star");
+    }
+    return origins;
+  }
+
+  private static List<String> forCallers(Section secrets) {
+    List<String> known = secrets.section("variables").keys();
+    List<String> names = secrets.texts("forCallers");
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw secrets.problem(
+            "forCallers",
+            "lists " + name + ", which is not one of the profile's secrets.variables");
+      }
+    }
+    return names;
   }
 
   private static List<String> runtimes(Section section, List<String> available) {

@@ -116,4 +116,36 @@ class AdmissionTest {
     assertThat(checkout.getHostsList()).endsWith("10.1.1.1:22", "10.2.2.2:443");
     assertThat(checkout.getPrivateRangesList()).containsExactly("10.1.1.1");
   }
+
+  @Test
+  void aCallerHasItsOwnSecretsAndTheOfferedOnes() throws JobFailure {
+    JobSpec job =
+        job("https://git.example/a", "").toBuilder().putSecrets("KEY", "the job's").build();
+    Profile profile =
+        admission(
+                "p { repositories = [\"*\"], allow { variables = true, otherOrigins = [\"https://login.example\"] }, secrets { variables { KEY.env = KEY, DEMO.env = DEMO }, forCallers = [DEMO] } }")
+            .admit(job);
+
+    Assignment assignment = Assignments.of(job, profile, Map.of("KEY", "kept", "DEMO", "offered"));
+
+    assertThat(assignment.getCallerSecretsMap())
+        .isEqualTo(Map.of("KEY", "the job's", "DEMO", "offered"));
+    assertThat(AssignedSecrets.all(assignment)).contains("the job's");
+    assertThat(AssignedSecrets.withheld(assignment).getCallerSecretsMap()).isEmpty();
+    assertThat(assignment.getAllowOtherOrigins()).isFalse();
+    assertThat(assignment.getOtherOriginsList()).containsExactly("https://login.example");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "secrets.forCallers = [KEY] | lists KEY, which is not one of",
+        "allow.otherOrigins = [\"https://*.example\"] | a list of origins",
+        "allow.otherOrigins = [\"https://a.example/login\"] | a list of origins"
+      })
+  void anOfferThatMeansNothingIsRefused(String setting, String message) {
+    assertThatThrownBy(() -> admission("p.repositories = [\"*\"]\np." + setting))
+        .hasMessageContainingAll("line 2", message);
+  }
 }
