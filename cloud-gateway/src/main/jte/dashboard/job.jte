@@ -15,7 +15,7 @@
     <div class="heading">
       <h1><span class="badge ${Words.status(job)}">${Words.status(job)}</span> ${Words.title(job)}</h1>
       @if(canRerun && frame.may(Scope.SCOPE_SUBMIT))
-        <form method="post" action="/jobs/${job.getId()}/rerun">@template.dashboard.key(frame = frame)<button>Run again</button></form>
+        <form method="post" action="/jobs/${job.getId()}/rerun">@template.dashboard.key(frame = frame)<input type="hidden" name="once" value="rerun-${dev.postern.support.Ids.next()}"><button>Run again</button></form>
       @elseif(!job.hasFinishedAt() && !job.getCancelRequested() && frame.may(Scope.SCOPE_CANCEL))
         <form method="post" action="/jobs/${job.getId()}/cancel">@template.dashboard.key(frame = frame)<button class="reject">Cancel</button></form>
       @endif

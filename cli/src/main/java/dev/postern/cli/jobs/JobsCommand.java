@@ -183,7 +183,9 @@ public final class JobsCommand {
                   ? " is being cancelled."
                   : job.getOutcome() == Outcome.OUTCOME_CANCELLED
                       ? " is cancelled."
-                      : " had already finished: " + Words.status(job) + "."));
+                      : job.getOutcome() == Outcome.OUTCOME_UNSPECIFIED
+                          ? " has ended."
+                          : " had already finished: " + Words.status(job) + "."));
       return 0;
     });
   }

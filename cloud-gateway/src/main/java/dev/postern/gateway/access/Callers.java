@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
-import dev.postern.support.document.Labels;
 import io.grpc.Status;
 import java.time.InstantSource;
 import java.util.stream.Stream;
@@ -33,26 +32,9 @@ public final class Callers {
 
   public Caller require(Token token, Scope... scopes) {
     rates.require(token.getTenant(), tenants.get(token.getTenant()).getRequestsPerSecond());
-    Stream.of(scopes).forEach(scope -> requireScope(token, scope));
-    return new Caller(token.getTenant(), token.getName());
-  }
-
-  public static boolean hasScope(Token token, Scope scope) {
-    return token.getScopesList().contains(scope)
-        || token.getScopesList().contains(Scope.SCOPE_MANAGE);
-  }
-
-  static void requireScope(Token token, Scope scope) {
-    if (!hasScope(token, scope)) {
-      throw Status.PERMISSION_DENIED
-          .withDescription(
-              "the token lacks the scope "
-                  + Labels.of(scope)
-                  + (scope == Scope.SCOPE_MANAGE
-                      ? "; make one with: postern gateway token create --kind api --scopes manage"
-                      : ""))
-          .asRuntimeException();
-    }
+    Caller caller = Caller.of(token);
+    Stream.of(scopes).forEach(caller::require);
+    return caller;
   }
 
   public void requireAdmin(@Nullable String authorization) {

@@ -25,7 +25,7 @@ public record SignIns(Database database, Tokens tokens, InstantSource clock) {
                 Status.UNAUTHENTICATED
                     .withDescription("that is not an API token of this gateway, or it has expired")
                     .asRuntimeException());
-    Callers.requireScope(token, Scope.SCOPE_READ);
+    Caller.of(token).require(Scope.SCOPE_READ);
     String cookie = Ids.secret();
     database.write(handle -> {
       handle.execute(

@@ -74,7 +74,8 @@ public record JobRoutes(
             "rerunJob",
             "Reviews the same commit again, as a new job.",
             Job.getDescriptor(),
-            context -> jobs.rerun(caller(context, Scope.SCOPE_SUBMIT), context.pathParam("id"))),
+            context ->
+                jobs.rerun(caller(context, Scope.SCOPE_SUBMIT), context.pathParam("id"), "")),
         Route.json(
             HandlerType.GET,
             "/v1/jobs/{id}",

@@ -1,6 +1,6 @@
 package dev.postern.gateway.dashboard;
 
-import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.access.Caller;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Frame(String path, Optional<Token> token, String formKey, String gateway) {
   public boolean may(Scope scope) {
-    return token.filter(known -> Callers.hasScope(known, scope)).isPresent();
+    return token.filter(known -> Caller.of(known).may(scope)).isPresent();
   }
 
   public boolean manages() {

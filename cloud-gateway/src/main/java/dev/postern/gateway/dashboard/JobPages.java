@@ -12,6 +12,7 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
 import dev.postern.support.page.Report;
 import dev.postern.support.page.Words;
@@ -45,7 +46,9 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
             open(
                 context,
                 jobs.rerun(
-                    dashboard.require(context, Scope.SCOPE_SUBMIT), context.pathParam("id"))));
+                    dashboard.require(context, Scope.SCOPE_SUBMIT),
+                    context.pathParam("id"),
+                    Browsers.field(context, "once"))));
   }
 
   private static void open(Context context, Job job) {

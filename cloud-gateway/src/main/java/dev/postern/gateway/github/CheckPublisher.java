@@ -52,7 +52,7 @@ public record CheckPublisher(
   /** Returns when the installation may be called again. */
   private Instant publishOrPostpone(CheckStore.Due due) throws InterruptedException {
     try {
-      Job job = jobs.get(new Caller(due.tenant(), "github"), due.jobId());
+      Job job = jobs.get(Caller.gitHubApp(due.tenant()), due.jobId());
       Map<String, Object> body = CheckRun.of(job, publicUrl);
       String digest = Digests.of(Json.compact(body));
       if (digest.equals(due.shown())) {

@@ -86,7 +86,7 @@ public record Webhooks(
             .orElseThrow(() -> new InvalidInputException("the event names no repository"));
     String account = repository.replaceFirst("/.*", "");
     Caller caller =
-        new Caller(
+        Caller.gitHubApp(
             accounts
                 .tenantOf(account)
                 .orElseThrow(() ->
@@ -95,8 +95,7 @@ public record Webhooks(
                             "the account belongs to no tenant; run: postern gateway github link "
                                 + account
                                 + " --tenant NAME")
-                        .asRuntimeException()),
-            "github");
+                        .asRuntimeException()));
     return checks
         .database()
         .transaction(_ -> {
@@ -116,7 +115,7 @@ public record Webhooks(
     return checks
         .newestOf(repository, commit)
         .map(id -> jobs.get(caller, id))
-        .map(job -> job.hasFinishedAt() ? jobs.rerun(caller, job.getId()) : job)
+        .map(job -> job.hasFinishedAt() ? jobs.rerun(caller, job.getId(), "") : job)
         .map(job -> "The review is job " + job.getId() + ".")
         .orElse("The job is no longer kept; push again.");
   }

@@ -48,8 +48,12 @@ public final class Downloads {
   }
 
   public Download find(Caller caller, String jobId, String idOrName) {
+    return find(caller.tenant(), jobId, idOrName);
+  }
+
+  private Download find(String tenant, String jobId, String idOrName) {
     Artifact artifact =
-        jobs.get(caller, jobId).getArtifactsList().stream()
+        jobs.artifacts(tenant, jobId).stream()
             .filter(each ->
                 !idOrName.isEmpty()
                     && (each.getId().equals(idOrName) || each.getName().equals(idOrName)))
@@ -116,6 +120,6 @@ public final class Downloads {
           .withDescription("the URL has expired, or is not one that this gateway signed")
           .asRuntimeException();
     }
-    return find(new Caller(claim.get(1), PURPOSE), claim.get(2), claim.get(3));
+    return find(claim.get(1), claim.get(2), claim.get(3));
   }
 }

@@ -84,13 +84,14 @@ public final class JobStore {
                   repository(job)));
       handle.execute(
           """
-          INSERT INTO jobs (id, tenant, pool, caller, repository, ref, needs, turn, idempotency_key, request_digest, state, deadline, snapshot)
-          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?)\
+          INSERT INTO jobs (id, tenant, pool, caller, owner, repository, ref, needs, turn, idempotency_key, request_digest, state, deadline, snapshot)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?)\
           """,
           job.getId(),
           caller.tenant(),
           job.getPool(),
           caller.name(),
+          caller.id(),
           repository(job),
           ref(job),
           String.join(" ", Capabilities.neededBy(spec)),
@@ -384,7 +385,11 @@ public final class JobStore {
                 new StoredJob(
                     row.getLong("position"),
                     Database.decode(Job.parser(), row.getBytes("snapshot")),
-                    new Caller(row.getString("tenant"), row.getString("caller")),
+                    new Caller(
+                        row.getString("tenant"),
+                        row.getString("caller"),
+                        row.getString("owner"),
+                        Set.of()),
                     Instant.ofEpochMilli(row.getLong("deadline")),
                     Optional.ofNullable(row.getString("runner_id")),
                     row.getLong("last_event"),

@@ -4,7 +4,9 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.changes.Changes;
+import dev.postern.proto.Artifact;
 import dev.postern.proto.Finding;
+import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsRequest;
@@ -57,11 +59,16 @@ public final class Jobs {
   }
 
   public Job submit(Caller caller, SubmitJobRequest request) {
-    return show(submissions.submit(caller, request), new HashMap<>());
+    return show(caller, submissions.submit(caller, request), new HashMap<>());
   }
 
   public Job get(Caller caller, String id) {
-    return show(owned(caller, store.find(id)), new HashMap<>());
+    return show(caller, owned(caller, store.find(id)), new HashMap<>());
+  }
+
+  /** For downloads, which have a scope of their own. */
+  List<Artifact> artifacts(String tenant, String id) {
+    return within(tenant, store.find(id)).job().getArtifactsList();
   }
 
   public ListJobsResponse list(Caller caller, ListJobsRequest request) {
@@ -98,7 +105,7 @@ public final class Jobs {
           return page.setNextPageToken(last).build();
         }
         if (filter.test(stored.job())) {
-          page.addJobs(show(stored.with(Transitions.summary(stored.job())), pools));
+          page.addJobs(show(caller, stored.with(Transitions.summary(stored.job())), pools));
         }
         last = stored.job().getId();
         before = stored.position();
@@ -106,8 +113,12 @@ public final class Jobs {
     }
   }
 
-  public Job rerun(Caller caller, String id) {
-    return show(submissions.again(caller, owned(caller, store.find(id)).job()), new HashMap<>());
+  /** Repeats with one {@code idempotencyKey}, unless it is empty, make one job. */
+  public Job rerun(Caller caller, String id, String idempotencyKey) {
+    return show(
+        caller,
+        submissions.again(caller, owned(caller, store.find(id)), idempotencyKey),
+        new HashMap<>());
   }
 
   public boolean canRerun(Job job) {
@@ -150,6 +161,7 @@ public final class Jobs {
 
   public Job cancel(Caller caller, String id) {
     return show(
+        caller,
         store.transaction(() -> {
           StoredJob stored = owned(caller, store.lock(id));
           StoredJob cancelled = stored.with(Transitions.cancelled(stored.job(), clock.instant()));
@@ -159,9 +171,15 @@ public final class Jobs {
         new HashMap<>());
   }
 
-  /** Adds what is true only at the time of reading. {@code pools} saves looking at one twice. */
-  private Job show(StoredJob stored, Map<String, Backlog.View> pools) {
+  /**
+   * Every answer's job comes from here. It adds what is true only at the time of reading, and
+   * {@code pools} saves looking at one twice.
+   */
+  private Job show(Caller caller, StoredJob stored, Map<String, Backlog.View> pools) {
     Job job = stored.job();
+    if (!caller.may(Scope.SCOPE_READ)) {
+      return receipt(job);
+    }
     Job.Builder shown = job.toBuilder();
     if (job.getState() == JobState.JOB_STATE_QUEUED) {
       shown.setWaiting(
@@ -181,9 +199,22 @@ public final class Jobs {
     return shown.build();
   }
 
+  /** Enough to know that a call took effect. It is built anew, so a later field stays out of it. */
+  private static Job receipt(Job job) {
+    return Job.newBuilder()
+        .setId(job.getId())
+        .setState(job.getState())
+        .setCancelRequested(job.getCancelRequested())
+        .build();
+  }
+
   static StoredJob owned(Caller caller, Optional<StoredJob> found) {
+    return within(caller.tenant(), found);
+  }
+
+  private static StoredJob within(String tenant, Optional<StoredJob> found) {
     return found
-        .filter(stored -> stored.caller().tenant().equals(caller.tenant()))
+        .filter(stored -> stored.caller().tenant().equals(tenant))
         .orElseThrow(
             () -> Status.NOT_FOUND.withDescription("there is no such job").asRuntimeException());
   }

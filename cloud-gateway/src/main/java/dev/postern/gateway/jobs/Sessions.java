@@ -3,7 +3,9 @@ package dev.postern.gateway.jobs;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.changes.Changes;
 import dev.postern.proto.Action;
+import dev.postern.proto.Failure;
 import dev.postern.proto.Reply;
+import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.ListStepsResponse;
@@ -45,19 +47,24 @@ public record Sessions(JobStore store, Changes changes) {
     long seen = changed.count();
     Reply reply =
         store.transaction(
-            () -> place(Jobs.owned(caller, store.lock(job)), id, request.getAction()));
+            () -> place(caller, Jobs.owned(caller, store.lock(job)), id, request.getAction()));
     for (long start = System.nanoTime();
         reply.getPending() && System.nanoTime() - start < PATIENCE.toNanos(); ) {
       changed.await(seen, Collections.min(List.of(changes.patience(), PATIENCE.dividedBy(9))));
       seen = changed.count();
       // The job first: a reply is stored before its job ends.
       Job now = Jobs.owned(caller, store.find(job)).job();
-      reply = shown(now, store.steps().find(job, id).orElseThrow(() -> ended(now)).reply());
+      reply =
+          shown(
+              caller,
+              now,
+              store.steps().find(job, id).orElseThrow(() -> ended(caller, now)).reply());
     }
     return reply;
   }
 
-  private Reply place(StoredJob stored, String id, Action action) {
+  private Reply place(Caller caller, StoredJob stored, String id, Action action) {
+    caller.requireSessionsOf(stored.caller());
     Job job = stored.job();
     StepStore steps = store.steps();
     Optional<StepStore.Stored> earlier = steps.find(job.getId(), id);
@@ -67,7 +74,7 @@ public record Sessions(JobStore store, Changes changes) {
             .withDescription("this id was used for another step")
             .asRuntimeException();
       }
-      return shown(job, earlier.get().reply());
+      return shown(caller, job, earlier.get().reply());
     }
     if (job.getKind() != JobKind.JOB_KIND_SESSION) {
       throw Status.FAILED_PRECONDITION
@@ -75,7 +82,7 @@ public record Sessions(JobStore store, Changes changes) {
           .asRuntimeException();
     }
     if (job.hasFinishedAt()) {
-      throw ended(job);
+      throw ended(caller, job);
     }
     int number = steps.count(job.getId()) + 1;
     if (number > MAX_STEPS + (action.hasClose() ? 1 : 0)) {
@@ -93,22 +100,27 @@ public record Sessions(JobStore store, Changes changes) {
     return Reply.newBuilder().setId(id).setNumber(number).setPending(true).build();
   }
 
-  private static Reply shown(Job job, Reply reply) {
+  private static Reply shown(Caller caller, Job job, Reply reply) {
     if (reply.getPending() && job.hasFinishedAt()) {
-      throw ended(job);
+      throw ended(caller, job);
     }
-    return reply.hasFailure()
-        ? reply.toBuilder().setFailure(Failures.explain(reply.getFailure())).build()
-        : reply;
+    if (!reply.hasFailure()) {
+      return reply;
+    }
+    Failure failure =
+        caller.may(Scope.SCOPE_READ)
+            ? reply.getFailure()
+            : Failures.of(reply.getFailure().getPhase(), reply.getFailure().getFailureClass(), "");
+    return reply.toBuilder().setFailure(Failures.explain(failure)).build();
   }
 
-  private static StatusRuntimeException ended(Job job) {
+  private static StatusRuntimeException ended(Caller caller, Job job) {
+    String how =
+        job.hasFailure()
+            ? Labels.of(job.getFailure().getFailureClass())
+            : Labels.of(job.getOutcome());
     return Status.FAILED_PRECONDITION
-        .withDescription(
-            "the session has ended: "
-                + (job.hasFailure()
-                    ? Labels.of(job.getFailure().getFailureClass())
-                    : Labels.of(job.getOutcome())))
+        .withDescription("the session has ended" + (caller.may(Scope.SCOPE_READ) ? ": " + how : ""))
         .asRuntimeException();
   }
 

@@ -10,6 +10,7 @@ import java.util.Optional;
 /**
  * A job with what only the gateway knows of it.
  *
+ * @param caller who submitted it, without scopes
  * @param runnerId the runner that may report on the latest attempt, if any may
  * @param lastEvent the number of that attempt's last stored event
  * @param begun the attempts that a runner has acknowledged

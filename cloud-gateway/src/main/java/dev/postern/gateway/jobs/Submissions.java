@@ -80,7 +80,8 @@ public record Submissions(
   }
 
   /** The same commit and request, under the repository's settings as they are now. */
-  StoredJob again(Caller caller, Job earlier) {
+  StoredJob again(Caller caller, StoredJob first, String idempotencyKey) {
+    Job earlier = first.job();
     SubmitJobRequest.Builder request =
         store
             .request(earlier.getId())
@@ -90,13 +91,13 @@ public record Submissions(
                         "the job cannot be run again from here, since the gateway does not keep fixes, sessions or jobs that brought secrets; submit it anew")
                     .asRuntimeException())
             .toBuilder()
-            .clearIdempotencyKey()
+            .setIdempotencyKey(idempotencyKey)
             .clearSupersede();
     if (earlier.getSource().hasGit() && !earlier.getCommit().isEmpty()) {
       request.getSpecBuilder().getSourceBuilder().getGitBuilder().setCommit(earlier.getCommit());
     }
     return store.transaction(() -> {
-      StoredJob stored = submit(caller, request.build());
+      StoredJob stored = submit(caller.rerunning(first.caller()), request.build());
       store.checks().copy(earlier.getId(), stored.job().getId());
       return stored;
     });
@@ -151,6 +152,7 @@ public record Submissions(
     if (request.getSupersede()) {
       store.unfinishedLike(caller.tenant(), job).stream()
           .filter(older -> older.job().getKindValue() == job.getKindValue())
+          .filter(older -> caller.mayEndJobsOf(older.caller()))
           .forEach(older ->
               store.update(
                   older, older.with(Transitions.superseded(older.job(), job.getId(), now))));
@@ -183,11 +185,12 @@ public record Submissions(
   }
 
   private String runnerOf(String session, Caller caller, Job fix) {
-    return store
-        .find(session)
+    Optional<StoredJob> found =
+        store.find(session).filter(stored -> stored.caller().tenant().equals(caller.tenant()));
+    found.ifPresent(stored -> caller.requireSessionsOf(stored.caller()));
+    return found
         .filter(stored ->
-            stored.caller().tenant().equals(caller.tenant())
-                && stored.job().getPool().equals(fix.getPool())
+            stored.job().getPool().equals(fix.getPool())
                 && stored.job().getOpenedValue() != 0
                 && !stored.job().hasFinishedAt())
         .flatMap(StoredJob::runnerId)
