@@ -44,7 +44,7 @@
   </div>
   @if(mayDecide)
     <form method="post" action="/decide">
-      <input type="hidden" name="item" value="${item.getId()} ${item.getSha256()}">
+      <input type="hidden" name="item.${item.getId()}" value="${item.getSha256()}">
       @template.console.decide(frame = frame)
     </form>
   @endif

@@ -10,7 +10,7 @@
   <title>${title} · Postern console</title>
   <link rel="stylesheet" href="/postern.css">
 </head>
-<body>
+<body class="console">
 <header>
   <nav>
     <strong>Postern console</strong>

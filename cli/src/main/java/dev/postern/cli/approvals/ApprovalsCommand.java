@@ -3,6 +3,8 @@ package dev.postern.cli.approvals;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Utf8;
+import dev.postern.cli.Installation;
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.RunnerOptions;
 import dev.postern.cli.report.Table;
@@ -15,16 +17,20 @@ import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Pages;
+import dev.postern.support.page.Visible;
 import dev.postern.support.page.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -48,7 +54,11 @@ public final class ApprovalsCommand {
         description = "Held items. As ID@SHA256, the decision holds only for that digest.")
     private final List<String> ids = new ArrayList<>();
 
-    @Option(names = "--job", paramLabel = "ID", description = "All that this job has held.")
+    @Option(
+        names = "--job",
+        paramLabel = "ID",
+        description =
+            "All that this job has held. It is refused if more has come since you listed them.")
     private String job = "";
 
     @Option(
@@ -73,6 +83,9 @@ public final class ApprovalsCommand {
               .filter(item -> job.map(item.getOf().getJob()::equals).orElse(true))
               .toList();
     }
+    Map<String, List<Item>> byJob =
+        items.stream().collect(Collectors.groupingBy(item -> item.getOf().getJob()));
+    listings().remember(job.map(only -> Map.of(only, items)).orElse(byJob));
     if (json) {
       System.out.print(Json.pretty(ItemList.newBuilder().addAllItems(items).build()));
     } else if (items.isEmpty()) {
@@ -119,7 +132,11 @@ public final class ApprovalsCommand {
           && !item.getSha256().isEmpty()) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         console.download(item, text);
-        System.out.print("\n" + Pages.plain(text.toString(UTF_8)));
+        System.out.print("\n" + Visible.of(text.toString(UTF_8)));
+        if (!Utf8.isWellFormed(text.toByteArray())) {
+          System.err.println(
+              "Not all of it is text. To see the rest, add: --out " + item.getName());
+        }
       } else if (!json) {
         System.err.println("To see its content, add: --out " + item.getName());
       }
@@ -170,6 +187,26 @@ public final class ApprovalsCommand {
     return decide(false, choice, runner);
   }
 
+  private static Listings listings() {
+    return new Listings(Installation.state().resolve("listed"), InstantSource.system());
+  }
+
+  private static List<Item> heldOf(String job, ConsoleClient console) throws IOException {
+    List<Item> held =
+        console.held().getItemsList().stream()
+            .filter(item -> item.getOf().getJob().equals(job))
+            .toList();
+    List<Item> unseen = listings().newSinceListed(job, held);
+    if (!unseen.isEmpty()) {
+      throw new IOException(
+          "nothing was decided, because the job has held more since you listed it: "
+              + unseen.stream().map(Item::getName).collect(Collectors.joining(", "))
+              + "; see: postern approvals list --job "
+              + job);
+    }
+    return held;
+  }
+
   private static int decide(boolean approve, Choice choice, RunnerOptions runner)
       throws IOException {
     if (choice.ids.isEmpty() == choice.job.isEmpty() || choice.reason.isBlank()) {
@@ -186,8 +223,7 @@ public final class ApprovalsCommand {
             parts.size() == 2 ? parts.getLast() : console.item(parts.getFirst()).getSha256());
       }
       if (!choice.job.isEmpty()) {
-        console.held().getItemsList().stream()
-            .filter(item -> item.getOf().getJob().equals(choice.job))
+        heldOf(choice.job, console)
             .forEach(item -> request.putDigests(item.getId(), item.getSha256()));
       }
       if (request.getDigestsCount() == 0) {

@@ -77,7 +77,9 @@ class ConsoleTest extends OnCluster {
                   RequestOptions.create()
                       .setForm(
                           FormData.create()
-                              .set("item", page.getByLabel("Choose home.png").inputValue())
+                              .set(
+                                  page.getByLabel("Choose home.png").getAttribute("name"),
+                                  page.getByLabel("Choose home.png").inputValue())
                               .set("action", "approve")
                               .set("reason", "forged")));
       assertThat(forged.status()).isEqualTo(403);
@@ -85,7 +87,8 @@ class ConsoleTest extends OnCluster {
       page.getByLabel("Choose home.png").check();
       page.getByLabel("Reason").fill("Only <b>the greeting</b>");
       page.getByText("Approve", new Page.GetByTextOptions().setExact(true)).click();
-      assertThat(page.getByRole(AriaRole.STATUS).innerText()).isEqualTo("You approved 1 item.");
+      assertThat(page.getByRole(AriaRole.STATUS).innerText())
+          .contains("You approved 1 item", "home.png");
       page.navigate("http://localhost:" + port + "/ledger");
       assertThat(page.innerText("main")).contains(":ada: Only <b>the greeting</b>");
       page.navigate("http://localhost:" + port + "/jobs/" + job);

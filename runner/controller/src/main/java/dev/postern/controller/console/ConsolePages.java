@@ -2,7 +2,7 @@ package dev.postern.controller.console;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.release.Items;
@@ -14,6 +14,7 @@ import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
+import dev.postern.support.Causes;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
@@ -35,21 +36,28 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The console's pages. They use no script, and their policy allows none. */
 final class ConsolePages {
+  private static final Logger LOG = LoggerFactory.getLogger(ConsolePages.class);
   private static final int PAGE = 100;
   private static final int QUEUE_SHOWN = 300;
+
+  /** With an item's id, the name of the field that chooses it. */
+  private static final String CHOICE = "item.";
 
   private final Desk desk;
   private final Access access;
   private final Sessions sessions;
+  private final Confirmations confirmations;
 
   ConsolePages(Desk desk, Access access, Sessions sessions) {
     this.desk = desk;
     this.access = access;
     this.sessions = sessions;
+    confirmations = new Confirmations(desk.gate().approvals());
   }
 
   void addTo(RoutesConfig routes) {
@@ -122,21 +130,21 @@ final class ConsolePages {
     context.redirect(onlyAudits ? "/ledger" : "/", HttpStatus.SEE_OTHER);
   }
 
-  private void queue(Context context) {
+  private void queue(Context context) throws IOException {
     Person person = require(context, Right.READ);
     List<Item> held = desk.gate().items().held();
     Map<JobFacts, List<Item>> byJob =
         held.stream()
             .limit(QUEUE_SHOWN)
             .collect(Collectors.groupingBy(Item::getOf, LinkedHashMap::new, Collectors.toList()));
-    String done =
-        Stream.of("approved", "rejected")
-            .flatMap(word ->
-                Stream.ofNullable(Longs.tryParse(requireNonNullElse(context.queryParam(word), "")))
-                    .map(
-                        count -> "You " + word + " " + count + (count == 1 ? " item." : " items.")))
-            .findFirst()
-            .orElse("");
+    Map<String, String> texts = new HashMap<>();
+    for (Item item : Iterables.concat(byJob.values())) {
+      if (Preview.isShort(item)) {
+        preview(item)
+            .filter(whole -> !whole.cut())
+            .ifPresent(whole -> texts.put(item.getId(), whole.text()));
+      }
+    }
     render(
         context,
         "queue",
@@ -147,8 +155,20 @@ final class ConsolePages {
             held.size(),
             "mayDecide",
             mayDecide(context, person),
-            "done",
-            done));
+            "texts",
+            texts,
+            "decided",
+            confirmations.find(Rest.query(context, "decided"))));
+  }
+
+  private Optional<Preview> preview(Item item) throws IOException {
+    try (InputStream content = desk.gate().items().open(item.getId())) {
+      return Optional.of(Preview.of(item, content));
+    } catch (IOException | IllegalStateException e) {
+      // One damaged item must not hide the queue, where it can be rejected.
+      LOG.warn("The item {} cannot be read: {}", item.getId(), Causes.of(e));
+      return Optional.empty();
+    }
   }
 
   private Predicate<Item> mayDecide(Context context, Person person) {
@@ -159,7 +179,10 @@ final class ConsolePages {
             && person.isAmong(item.getApproversList());
   }
 
-  /** Each chosen item comes with the digest that its page showed. */
+  /**
+   * Each chosen item comes with the digest that its page showed. Each has a field of its own name,
+   * since after Back a browser gives ticks to fields of one name by their position.
+   */
   private void decide(Context context) throws IOException {
     Person person = require(context, Right.DECIDE);
     boolean approve = "approve".equals(context.formParam("action"));
@@ -170,11 +193,14 @@ final class ConsolePages {
         DecideRequest.newBuilder()
             .setApprove(approve)
             .setReason(requireNonNullElse(context.formParam("reason"), ""));
-    context.formParams("item").stream()
-        .map(Splitter.on(' ')::splitToList)
-        .forEach(pair -> request.putDigests(pair.getFirst(), pair.getLast()));
-    int count = desk.gate().approvals().decide(person, request.build()).size();
-    context.redirect("/?" + (approve ? "approved=" : "rejected=") + count, HttpStatus.SEE_OTHER);
+    context.formParamMap().keySet().stream()
+        .filter(name -> name.startsWith(CHOICE))
+        .sorted()
+        .forEach(name ->
+            request.putDigests(name.substring(CHOICE.length()), Browsers.field(context, name)));
+    context.redirect(
+        "/?decided=" + confirmations.decide(sessions.require(context), person, request.build()),
+        HttpStatus.SEE_OTHER);
   }
 
   private void item(Context context) throws IOException {
