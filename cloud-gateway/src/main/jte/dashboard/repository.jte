@@ -4,26 +4,36 @@
 @param Frame frame
 @param Repository stored
 @param SettingsForm form
+@param dev.postern.gateway.dashboard.SecretFields secrets
 @param String problem
 @param String saved
 !{boolean isNew = stored.getName().isEmpty();}
 !{String title = isNew ? "Add a repository" : stored.getName();}
 !{String own = "/repositories/" + stored.getName();}
-!{String kept = "Stored as a secret, and never shown." + (stored.getSettings().hasAuth() ? " Leave it empty to keep it." : "");}
+!{var auth = stored.getSettings().getAuth();}
+!{String hint = "Stored as a secret, never shown, and deleted when this way of signing in is turned off.";}
+!{String keep = " Leave it empty to keep it.";}
 @template.dashboard.layout(frame = frame, title = title, content = @`
   <h1>${title}</h1>
   <p class="quiet">What is set here wins over the repository's <code>postern.yaml</code>. What is empty comes from there, or is detected.</p>
   @template.dashboard.notices(frame = frame, problem = problem)
-  @if(saved.equals("settings"))
-    <p class="card done" role="status">The settings are saved.</p>
+  @if(!isNew && saved.equals(stored.getEtag()))
+    <p class="card done" role="status">The settings and variables are saved.</p>
+  @elseif(!isNew && !saved.isEmpty())
+    <p class="card notice" role="status">The repository has changed since that save. This is how it is now.</p>
   @endif
-  <form method="post" action="${isNew ? "/repositories/new" : own + "/settings"}">
+  <form method="post" action="${isNew ? "/repositories/new" : own + "/settings"}" autocomplete="off">
+    <%-- Without autocomplete, Back does not put old values in a page that was made from newer ones. --%>
     @template.dashboard.key(frame = frame)
+    <input type="hidden" name="etag" value="${form.value("etag")}">
+    <input type="hidden" name="seen" value="${form.value("seen")}">
     <fieldset class="card" disabled="${!frame.manages()}">
       <legend>Where</legend>
       <div class="fields">
         @if(isNew)
           @template.dashboard.field(name = "name", label = "Name", value = form.value("name"), example = "shop", required = true)
+        @else
+          <input type="hidden" name="name" value="${stored.getName()}">
         @endif
         @template.dashboard.field(name = "url", label = "Git URL", value = form.value("url"), example = "https://git.example/shop/web", required = true)
         @template.dashboard.field(name = "pool", label = "Pool", value = form.value("pool"), example = "default")
@@ -51,10 +61,10 @@
       <div class="fields of-form">
         @template.dashboard.field(name = "loginPath", label = "Login page", value = form.value("loginPath"), example = "/login")
         @template.dashboard.field(name = "username", label = "User name", value = form.value("username"))
-        @template.dashboard.field(name = "password", label = "Password", value = "", secret = true, hint = kept)
+        @template.dashboard.field(name = "password", label = "Password", value = "", secret = true, hint = hint + (auth.hasForm() ? keep : ""), kept = secrets.sealed(form, "password"))
       </div>
       <div class="fields of-token">
-        @template.dashboard.field(name = "token", label = "Session token", value = "", secret = true, hint = kept)
+        @template.dashboard.field(name = "token", label = "Session token", value = "", secret = true, hint = hint + (auth.hasToken() ? keep : ""), kept = secrets.sealed(form, "token"))
         @template.dashboard.field(name = "cookie", label = "Cookie", value = form.value("cookie"), hint = "Without one, it is sent as a bearer token.")
       </div>
     </fieldset>
@@ -64,9 +74,9 @@
       @template.dashboard.field(name = "more", label = "More settings", value = form.value("more"), rows = 2, hint = "Any other keys of postern.yaml, such as record, checks, services or another kind of auth.", example = "record: [video]")
     </fieldset>
     <p><button class="primary" disabled="${!frame.manages()}">${isNew ? "Add the repository" : "Save the settings"}</button></p>
+    @template.dashboard.variables(frame = frame, stored = stored, form = form, secrets = secrets)
   </form>
   @if(!isNew)
-    @template.dashboard.variables(frame = frame, stored = stored, saved = saved.equals("variables"))
     @if(frame.manages())
       <details class="card">
         <summary>Delete this repository's settings</summary>

@@ -162,6 +162,46 @@ class RepositoriesTest {
   }
 
   @Test
+  void anOldEtagUndoesNoChange() throws Exception {
+    String read = call("GET", SHOP, "");
+    String first = call("PUT", SHOP, read.replace("npm start", "yarn start"));
+    assertThat(call("PUT", SHOP, read.replace("npm start", "yarn start")))
+        .as("a retry")
+        .isEqualTo(first);
+
+    for (String stale :
+        List.of(
+            read.replace("npm", "pnpm"), SETTINGS.replaceFirst("\\{", "{\"etag\": \"none\", "))) {
+      HttpResponse<String> second = gateway.call(manager, "PUT", SHOP, stale);
+      assertThat(second.statusCode()).isEqualTo(409);
+      assertThat(second.body()).contains("has changed");
+    }
+    assertThat(call("GET", SHOP, "")).isEqualTo(first);
+    assertThat(call("PUT", SHOP, SETTINGS)).as("with no etag").contains("npm start");
+    call("DELETE", SHOP, "");
+    assertThat(gateway.call(manager, "PUT", SHOP, first).body()).contains("has been deleted");
+  }
+
+  @Test
+  void aSignInAndItsSecretsStayInStep() throws Exception {
+    String url = "{\"url\": \"https://git.example/shop\"";
+    assertThat(gateway.call(manager, "DELETE", SHOP + "/variables/LOGIN_PASSWORD", "").body())
+        .contains("auth uses LOGIN_PASSWORD");
+    assertThat(call("PUT", SHOP, url + ", \"users\": {\"bob\": {\"token\": \"typed-token\"}}}"))
+        .contains("\"LOGIN_BOB_TOKEN\"")
+        .doesNotContain("LOGIN_PASSWORD");
+    assertThat(
+            call(
+                "PUT",
+                SHOP,
+                url
+                    + ", \"setup\": \"seed $LOGIN_BOB_TOKEN\", \"auth\": {\"token\": \"${API_KEY}\"}}"))
+        .as("a command still uses it")
+        .contains("\"LOGIN_BOB_TOKEN\"");
+    assertThat(call("PUT", SHOP, url + "}")).as("its user made it").contains("\"API_KEY\"");
+  }
+
+  @Test
   void aListIsNarrowedAndPaged() throws Exception {
     String oldest = submit(", \"title\": \"Fix the CART\"");
     String cancelled = submit(", \"title\": \"cart again\"");

@@ -193,7 +193,6 @@ class DashboardTest {
     assertThat(page.content()).contains("LOGIN_PASSWORD").doesNotContain("typed-password");
     page.getByLabel("Not set here").check();
     press("Save the settings");
-    press("Remove LOGIN_PASSWORD");
 
     fill("Variable", "NOTE");
     fill("Value", HOSTILE);

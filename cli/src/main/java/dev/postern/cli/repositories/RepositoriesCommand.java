@@ -8,6 +8,7 @@ import dev.postern.cli.client.GatewayOptions;
 import dev.postern.cli.client.RepositoryClient;
 import dev.postern.cli.report.Table;
 import dev.postern.gateway.access.Names;
+import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.api.Repository;
 import dev.postern.proto.api.RepositoryList;
 import dev.postern.proto.api.Variables;
@@ -73,7 +74,8 @@ public final class RepositoriesCommand {
       @Mixin GatewayOptions gateway)
       throws IOException {
     Repository repository = gateway.required().repositories().get(name);
-    System.out.print(json ? Json.pretty(repository) : describe(repository));
+    System.out.print(
+        json ? Json.pretty(repository) : ShownEtag.line(repository) + describe(repository));
     return 0;
   }
 
@@ -103,7 +105,12 @@ public final class RepositoriesCommand {
         describe(
             client.put(
                 options.over(
-                    exists ? client.get(name) : Repository.newBuilder().setName(name).build()))));
+                    exists
+                        ? client.get(name)
+                        : Repository.newBuilder()
+                            .setName(name)
+                            .setEtag(Repositories.ABSENT)
+                            .build()))));
     return 0;
   }
 

@@ -7,6 +7,7 @@ import dev.postern.proto.api.Repository;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +30,7 @@ final class SettingOptions {
       names = "--config",
       paramLabel = "FILE",
       description =
-          "Replace all settings but the secrets with this file's, which is written as postern.yaml is. Use it for auth, and to remove a setting.")
+          "Replace all settings with this file's, which is written as postern.yaml is. Secrets stay, but for those of a sign-in that is gone. Use it for auth, and to remove a setting.")
   private @Nullable Path config;
 
   @Option(
@@ -65,13 +66,19 @@ final class SettingOptions {
       description = "A variable that is not secret. It may be repeated.")
   private Map<String, String> env = new HashMap<>();
 
+  private static Settings replacing(Repository stored, Path file) {
+    String text = TextFiles.read(file, ProjectFile.MAX_BYTES);
+    ShownEtag.requireCurrent(file, text, stored);
+    return ProjectFile.parse(file.toString(), text);
+  }
+
   Repository over(Repository stored) {
     if (url == null && stored.getUrl().isEmpty()) {
       throw new InvalidInputException(
           "there is no repository " + stored.getName() + " yet; give --url to add it");
     }
     Settings.Builder settings =
-        (config == null ? stored.getSettings() : ProjectFile.read(config))
+        (config == null ? stored.getSettings() : replacing(stored, config))
             .toBuilder().putAllEnv(env);
     if (requirements != null) {
       settings

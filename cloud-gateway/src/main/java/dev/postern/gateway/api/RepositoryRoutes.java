@@ -39,7 +39,7 @@ public record RepositoryRoutes(Repositories repositories, Callers callers) {
                 HandlerType.PUT,
                 ONE,
                 "putRepository",
-                "Makes a repository, or replaces its settings. Its secrets stay.",
+                "Makes a repository, or replaces its settings, unless the etag is old. Its secrets stay, but for those of a sign-in that is gone.",
                 Repository.getDescriptor(),
                 context ->
                     repositories.put(

@@ -49,7 +49,15 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
             context
                 .contentType("text/javascript")
                 .result(Pages.resource(Dashboard.class, "dashboard.js")));
-    routes.get("/sign-in", context -> signInPage(context, "", Rest.query(context, "next")));
+    routes.get(
+        "/sign-in",
+        context ->
+            signInPage(
+                context,
+                context.queryParam("ended") == null
+                    ? ""
+                    : "your sign-in had ended, so nothing was changed",
+                Rest.query(context, "next")));
     routes.post("/sign-in", this::signIn);
     routes.post(
         "/sign-out",
@@ -165,7 +173,9 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
       context.redirect(
           context.method().equals(HandlerType.GET) && !context.path().equals("/")
               ? "/sign-in?next=" + URLEncoder.encode(context.path(), UTF_8)
-              : "/sign-in",
+              : context.method().equals(HandlerType.POST) && !context.path().equals("/sign-out")
+                  ? "/sign-in?ended"
+                  : "/sign-in",
           HttpStatus.SEE_OTHER);
     } else {
       render(

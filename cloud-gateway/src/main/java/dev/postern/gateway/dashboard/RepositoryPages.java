@@ -1,23 +1,28 @@
 package dev.postern.gateway.dashboard;
 
 import dev.postern.gateway.access.GitHubAccounts;
+import dev.postern.gateway.repositories.Change;
 import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Repository;
-import dev.postern.proto.api.Variables;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
-import dev.postern.support.job.EnvFile;
+import dev.postern.support.storage.Digests;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Repository settings and their variables. */
 public record RepositoryPages(
     Dashboard dashboard, Repositories repositories, GitHubAccounts accounts) {
   private static final String ONE = "/repositories/{name}/settings";
+  private static final Repository NONE = Repository.getDefaultInstance();
 
   public void addTo(RoutesConfig routes) {
     routes.get(
@@ -33,43 +38,31 @@ public record RepositoryPages(
         "/repositories/new",
         context -> {
           dashboard.require(context);
-          show(
-              context,
-              Repository.getDefaultInstance(),
-              SettingsForm.of(Repository.getDefaultInstance()),
-              "");
+          show(context, NONE, untouched(NONE), "");
         });
     routes.post(
         "/repositories/new",
-        context ->
-            save(
-                context,
-                dashboard.require(context, Scope.SCOPE_MANAGE).tenant(),
-                Repository.getDefaultInstance()));
+        context -> save(context, Browsers.field(context, "name").strip(), true));
     routes.get(
         ONE,
         context -> {
-          Repository stored = stored(context, dashboard.require(context).tenant());
-          show(context, stored, SettingsForm.of(stored), "");
+          Repository stored =
+              repositories.get(dashboard.require(context).tenant(), context.pathParam("name"));
+          show(context, stored, untouched(stored), "");
         });
-    routes.post(
-        ONE,
-        context -> {
-          String tenant = manager(context);
-          save(context, tenant, stored(context, tenant));
-        });
-    routes.post("/repositories/{name}/variables", this::addVariables);
-    routes.post(
-        "/repositories/{name}/variables/remove",
-        context -> {
-          repositories.removeVariable(
-              manager(context), context.pathParam("name"), Browsers.field(context, "variable"));
-          done(context, context.pathParam("name"), "variables");
-        });
+    routes.post(ONE, context -> save(context, context.pathParam("name"), false));
     routes.post(
         "/repositories/{name}/delete",
         context -> {
-          repositories.delete(manager(context), context.pathParam("name"));
+          String tenant = manager(context);
+          // The second click of a double one finds nothing, which is what was asked for.
+          repositories.locked(
+              tenant,
+              () -> {
+                Optional<Repository> stored = repositories.find(tenant, context.pathParam("name"));
+                stored.ifPresent(found -> repositories.delete(tenant, found.getName()));
+                return stored;
+              });
           context.redirect("/repositories", HttpStatus.SEE_OTHER);
         });
   }
@@ -78,62 +71,88 @@ public record RepositoryPages(
     return dashboard.require(context, Scope.SCOPE_MANAGE).tenant();
   }
 
-  private Repository stored(Context context, String tenant) {
-    return repositories.get(tenant, context.pathParam("name"));
+  private static SettingsForm untouched(Repository stored) {
+    return madeFrom(
+        stored, SettingsForm.of(stored).with(Map.of("secret", "on", "allSecret", "on")));
   }
 
-  private void save(Context context, String tenant, Repository stored) {
-    SettingsForm form = new SettingsForm(name -> Browsers.field(context, name));
-    String name = stored.getName().isEmpty() ? form.value("name").strip() : stored.getName();
-    Dashboard.refusalOf(
-            context,
-            () -> {
-              if (stored.getName().isEmpty() && repositories.find(tenant, name).isPresent()) {
-                throw new InvalidInputException("there is already a repository named " + name);
-              }
-              repositories.put(tenant, name, form.over(stored));
-            })
-        .ifPresentOrElse(
-            reason -> show(context, stored, form, reason), () -> done(context, name, "settings"));
+  /** Says in the form which state of the repository its reader knows. */
+  private static SettingsForm madeFrom(Repository stored, SettingsForm form) {
+    return form.with(Map.of("etag", stored.getEtag(), "seen", Merge.seen(SettingsForm.of(stored))));
   }
 
-  /** What was typed is not shown again after a refusal, since it may be secret. */
-  private void addVariables(Context context) {
+  /** The page is one form, so whichever button is pressed, all that was typed is saved or kept. */
+  private void save(Context context, String name, boolean adding) {
     String tenant = manager(context);
-    Repository stored = stored(context, tenant);
+    SettingsForm typed = secretFields(context).opened(field -> Browsers.field(context, field));
+    // By this a double click's second request is known. The form's key makes it unguessable.
+    String etag = Digests.of(context.formParamMap().toString()).substring(0, 16);
     Dashboard.refusalOf(
             context,
-            () -> {
-              Map<String, String> values =
-                  context.formParam("file") == null
-                      ? Map.of(
-                          Browsers.field(context, "variable").strip(),
-                          Browsers.field(context, "value"))
-                      : EnvFile.parse("the .env file", Browsers.field(context, "file"));
-              if (values.isEmpty()) {
-                throw new InvalidInputException("the .env file has no variables");
-              }
-              repositories.addVariables(
-                  tenant,
-                  stored.getName(),
-                  (Browsers.field(context, "secret").isEmpty()
-                          ? Variables.newBuilder().putAllEnv(values)
-                          : Variables.newBuilder().putAllSecrets(values))
-                      .build());
-            })
-        .ifPresentOrElse(
-            reason -> show(context, stored, SettingsForm.of(stored), reason),
-            () -> done(context, stored.getName(), "variables"));
+            () ->
+                repositories
+                    .locked(tenant, () -> store(tenant, name, adding, typed, etag))
+                    .ifPresentOrElse(
+                        conflict ->
+                            show(
+                                context.status(HttpStatus.CONFLICT),
+                                conflict.stored(),
+                                conflict.form(),
+                                conflict.message()),
+                        () ->
+                            context.redirect(
+                                "/repositories/" + name + "/settings?saved=" + etag,
+                                HttpStatus.SEE_OTHER)))
+        .ifPresent(reason ->
+            show(
+                context,
+                adding ? NONE : repositories.find(tenant, name).orElse(NONE),
+                typed,
+                reason));
   }
 
-  private static void done(Context context, String name, String part) {
-    context.redirect(
-        "/repositories/"
-            + name
-            + "/settings?saved="
-            + part
-            + (part.equals("variables") ? "#variables" : ""),
-        HttpStatus.SEE_OTHER);
+  /** What someone else did meanwhile, and the form whose save would replace it. */
+  private record Conflict(Repository stored, SettingsForm form, String message) {}
+
+  private Optional<Conflict> store(
+      String tenant, String name, boolean adding, SettingsForm typed, String etag) {
+    Repository stored = repositories.find(tenant, name).orElse(NONE);
+    if (stored.getEtag().equals(etag)) {
+      return Optional.empty();
+    }
+    if (adding != stored.equals(NONE)) {
+      throw new InvalidInputException(
+          adding
+              ? "there is already a repository named " + name
+              : "someone deleted this repository, with its variables. You can add it again");
+    }
+    Merge merge =
+        adding
+            ? new Merge(typed, List.of())
+            : Merge.of(typed.value("seen"), typed, SettingsForm.of(stored));
+    VariablesForm variables = new VariablesForm(typed);
+    Change change = new Change(merge.form().over(stored), variables.added(), variables.removed());
+    List<String> theirs = new ArrayList<>(merge.conflicts());
+    // A secret's value is on no page, so only the etag shows that it may be someone's newer one.
+    Set<String> overwritten = change.overwrites(stored);
+    if (!typed.value("etag").equals(stored.getEtag()) && !overwritten.isEmpty()) {
+      theirs.add("may have changed " + String.join(", ", overwritten));
+    }
+    if (!theirs.isEmpty()) {
+      return Optional.of(
+          new Conflict(
+              stored,
+              madeFrom(stored, merge.form()),
+              "since you opened this page, someone else "
+                  + String.join(", and ", theirs)
+                  + ". What you typed is below. Do the same again to replace theirs"));
+    }
+    repositories.apply(tenant, name, change, etag);
+    return Optional.empty();
+  }
+
+  private SecretFields secretFields(Context context) {
+    return new SecretFields(repositories.box(), dashboard.frame(context).formKey());
   }
 
   private void show(Context context, Repository stored, SettingsForm form, String problem) {
@@ -141,13 +160,10 @@ public record RepositoryPages(
         context,
         "repository",
         Map.of(
-            "stored",
-            stored,
-            "form",
-            form,
-            "problem",
-            problem,
-            "saved",
-            Rest.query(context, "saved")));
+            "stored", stored,
+            "form", form,
+            "secrets", secretFields(context),
+            "problem", problem,
+            "saved", problem.isEmpty() ? Rest.query(context, "saved") : ""));
   }
 }

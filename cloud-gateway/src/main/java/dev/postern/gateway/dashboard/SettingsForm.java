@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**
@@ -28,6 +29,10 @@ public record SettingsForm(UnaryOperator<String> fields) {
 
   public String value(String name) {
     return fields.apply(name);
+  }
+
+  SettingsForm with(Map<String, String> values) {
+    return new SettingsForm(name -> values.getOrDefault(name, value(name)));
   }
 
   /** Its password and token are empty, since only secrets' names are stored. */
@@ -96,6 +101,7 @@ public record SettingsForm(UnaryOperator<String> fields) {
   Repository over(Repository stored) {
     Settings more =
         Document.yaml("More settings", value("more")).readInto(Settings.newBuilder()).build();
+    requireOnce(more);
     Settings.Builder settings =
         stored.getSettings().toBuilder()
             .clear()
@@ -146,6 +152,22 @@ public record SettingsForm(UnaryOperator<String> fields) {
         .setPool(value("pool").strip())
         .setSettings(settings)
         .build();
+  }
+
+  /** Otherwise one of two values would be dropped without a word. */
+  private void requireOnce(Settings more) {
+    Map<String, Boolean> alsoInMore = new TreeMap<>();
+    TEXTS.forEach(name -> alsoInMore.put(name, !more.getField(field(name)).equals("")));
+    alsoInMore.put("port", more.hasPort());
+    alsoInMore.put("healthPath", !more.getHealth().getPath().isEmpty());
+    alsoInMore.put("healthTimeout", more.getHealth().hasTimeout());
+    alsoInMore.put("auth", more.getAuth().getWayCase() != Auth.WayCase.WAY_NOT_SET);
+    alsoInMore.forEach((name, also) -> {
+      if (also && given(name).isPresent()) {
+        throw new InvalidInputException(
+            name + " is set both in its own field and in More settings; keep one");
+      }
+    });
   }
 
   private Optional<String> given(String name) {

@@ -1,12 +1,19 @@
 package dev.postern.gateway.repositories;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
+import com.google.common.collect.TreeMultimap;
 import dev.postern.proto.Auth;
 import dev.postern.proto.Settings;
+import dev.postern.support.document.Json;
 import dev.postern.support.storage.Digests;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Takes the credentials out of settings, so that what is left may be shown. */
 public final class LoginSecrets {
@@ -18,7 +25,8 @@ public final class LoginSecrets {
     }
   }
 
-  private static final Pattern VARIABLE = Pattern.compile("(?<!\\$)\\$\\{\\w+}");
+  private static final Pattern VARIABLE = Pattern.compile("(?<!\\$)\\$\\{(\\w+)}");
+  private static final Pattern MADE = Pattern.compile("LOGIN_\\w+");
   private final Map<String, String> secrets = new TreeMap<>();
 
   private LoginSecrets() {}
@@ -32,6 +40,37 @@ public final class LoginSecrets {
     new TreeMap<>(settings.getUsersMap())
         .forEach((user, auth) -> rest.putUsers(user, logins.part("LOGIN_" + user, auth)));
     return new Parted(rest.build(), logins.secrets);
+  }
+
+  /** The variables that sign-ins and steps read, by the key of the settings that they are under. */
+  static SetMultimap<String, String> usedBy(Settings settings) {
+    SetMultimap<String, String> used = TreeMultimap.create();
+    Map.of(
+            "auth", Settings.newBuilder().setAuth(settings.getAuth()),
+            "users", Settings.newBuilder().putAllUsers(settings.getUsersMap()),
+            "requirements",
+                Settings.newBuilder().addAllRequirements(settings.getRequirementsList()))
+        .forEach((key, part) ->
+            VARIABLE
+                .matcher(Json.compact(part.build()))
+                .results()
+                .forEach(found -> used.put(key, found.group(1))));
+    return used;
+  }
+
+  /** The secrets that {@link #part} may have made for these settings, or for earlier ones. */
+  static Set<String> mentionedIn(Settings settings) {
+    return MADE.matcher(Json.compact(settings))
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
+  }
+
+  /** Those of them that a sign-in uses. A secret with a name of its user's choice is not one. */
+  static Set<String> madeFor(Settings settings) {
+    SetMultimap<String, String> used = usedBy(settings);
+    return Sets.filter(
+        Sets.union(used.get("auth"), used.get("users")), MADE.asMatchPredicate()::test);
   }
 
   private Auth part(String prefix, Auth auth) {

@@ -10,10 +10,12 @@ import dev.postern.gateway.access.Names;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.Settings;
 import dev.postern.proto.Source;
 import dev.postern.proto.api.Repository;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.Variables;
+import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
@@ -25,55 +27,101 @@ import io.grpc.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** Repository settings. A secret's value leaves only in a job's spec. */
 public record Repositories(Database database, SecretBox box, Tenants tenants) {
   private static final int MAX_PER_TENANT = 5000;
 
-  /** Makes the repository, or replaces its settings. Its secrets stay. */
+  /** The etag of a repository that does not exist. */
+  public static final String ABSENT = "none";
+
+  /** Makes the repository, or replaces its settings, unless {@code wanted} has an old etag. */
   @CanIgnoreReturnValue
   public Repository put(String tenant, String name, Repository wanted) {
-    if (!Names.isValid(name)) {
-      throw new InvalidInputException("name " + Names.RULE);
-    }
-    return database.transaction(_ -> {
-      tenants.lock(tenant);
-      LoginSecrets.Parted parted = LoginSecrets.part(wanted.getSettings());
-      Map<String, String> secrets = secrets(tenant, name);
-      secrets.putAll(parted.secrets());
-      return store(
-          tenant, wanted.toBuilder().setName(name).setSettings(parted.settings()).build(), secrets);
-    });
+    return locked(
+        tenant,
+        () -> {
+          Optional<Repository> stored = find(tenant, name);
+          if (stored.filter(same -> settingsOf(same).equals(settingsOf(wanted))).isPresent()) {
+            return stored.get();
+          }
+          if (!wanted.getEtag().isEmpty()
+              && !wanted.getEtag().equals(stored.map(Repository::getEtag).orElse(ABSENT))) {
+            throw Status.FAILED_PRECONDITION
+                .withDescription(
+                    "the repository "
+                        + (stored.isPresent() ? "has changed" : "has been deleted")
+                        + " since these settings were read; read it again, and make your change anew")
+                .asRuntimeException();
+          }
+          return apply(tenant, name, Change.to(wanted), Ids.next());
+        });
+  }
+
+  private static Repository settingsOf(Repository repository) {
+    return repository.toBuilder()
+        .clearName()
+        .clearSecrets()
+        .clearEtag()
+        .setSettings(repository.getSettings())
+        .build();
   }
 
   @CanIgnoreReturnValue
   public Repository addVariables(String tenant, String name, Variables added) {
-    return database.transaction(_ -> {
-      tenants.lock(tenant);
-      Repository.Builder repository = get(tenant, name).toBuilder();
-      Map<String, String> secrets = secrets(tenant, name);
-      secrets.keySet().removeAll(added.getEnvMap().keySet());
-      secrets.putAll(added.getSecretsMap());
-      added.getSecretsMap().keySet().forEach(repository.getSettingsBuilder()::removeEnv);
-      repository.getSettingsBuilder().putAllEnv(added.getEnvMap());
-      return store(tenant, repository.build(), secrets);
-    });
+    return locked(
+        tenant,
+        () -> apply(tenant, name, new Change(get(tenant, name), added, Set.of()), Ids.next()));
   }
 
   public void removeVariable(String tenant, String name, String variable) {
-    database.write(_ -> {
+    locked(
+        tenant,
+        () -> {
+          Repository stored = get(tenant, name);
+          if (!Change.has(stored, variable)) {
+            throw Status.NOT_FOUND
+                .withDescription("the repository has no such variable")
+                .asRuntimeException();
+          }
+          return apply(
+              tenant,
+              name,
+              new Change(stored, Variables.getDefaultInstance(), Set.of(variable)),
+              Ids.next());
+        });
+  }
+
+  /** One transaction, in which nobody else changes a repository of the tenant, on any replica. */
+  @CanIgnoreReturnValue
+  public <T> T locked(String tenant, Supplier<T> work) {
+    return database.transaction(_ -> {
       tenants.lock(tenant);
-      Repository.Builder repository = get(tenant, name).toBuilder();
-      Map<String, String> secrets = secrets(tenant, name);
-      if (secrets.remove(variable) == null && !repository.getSettings().containsEnv(variable)) {
-        throw Status.NOT_FOUND
-            .withDescription("the repository has no such variable")
-            .asRuntimeException();
-      }
-      repository.getSettingsBuilder().removeEnv(variable);
-      store(tenant, repository.build(), secrets);
+      return work.get();
     });
+  }
+
+  /** Only inside {@link #locked}. The repository gets {@code etag} as its own. */
+  @CanIgnoreReturnValue
+  public Repository apply(String tenant, String name, Change change, String etag) {
+    if (!Names.isValid(name)) {
+      throw new InvalidInputException("name " + Names.RULE);
+    }
+    LoginSecrets.Parted after =
+        change.over(
+            find(tenant, name).map(Repository::getSettings).orElse(Settings.getDefaultInstance()),
+            secrets(tenant, name));
+    return store(
+        tenant,
+        change.wanted().toBuilder()
+            .setName(name)
+            .setEtag(etag)
+            .setSettings(after.settings())
+            .build(),
+        after.secrets());
   }
 
   @CanIgnoreReturnValue
@@ -161,7 +209,12 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
     return Optional.of(name)
         .filter(Names::isValid)
         .flatMap(_ -> one("name = ?", tenant, name))
-        .map(found -> found.toBuilder().addAllSecrets(sealed(tenant, name).keySet()).build());
+        .map(found ->
+            found.toBuilder()
+                .addAllSecrets(sealed(tenant, name).keySet())
+                // One that was stored before there were etags has none until it changes.
+                .setEtag(found.getEtag().isEmpty() ? "0" : found.getEtag())
+                .build());
   }
 
   /** Without their settings. */
@@ -180,11 +233,14 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
   }
 
   public void delete(String tenant, String name) {
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM repositories WHERE tenant = ? AND name = ?",
-            tenant,
-            get(tenant, name).getName()));
+    locked(
+        tenant,
+        () ->
+            database.transaction(handle ->
+                handle.execute(
+                    "DELETE FROM repositories WHERE tenant = ? AND name = ?",
+                    tenant,
+                    get(tenant, name).getName())));
   }
 
   /** Puts the settings of the request's repository under its own. An upload is no repository's. */

@@ -34,14 +34,29 @@ document.addEventListener('click', async ({ target }) => {
   target.textContent = 'Copied';
 });
 
-document.getElementById('env-file')?.addEventListener('change', async ({ target }) => {
+// Only this script reads the file, so without it the page offers none.
+const chooser = document.getElementById('env-file');
+if (chooser) chooser.parentElement.hidden = false;
+chooser?.addEventListener('change', async () => {
+  chooser.setCustomValidity('');
+  if (!chooser.files.length) return;
   try {
-    target.form.elements.file.value = new TextDecoder('utf-8', { fatal: true }).decode(await target.files[0]?.arrayBuffer());
-    target.setCustomValidity('');
+    chooser.form.elements.file.value = new TextDecoder('utf-8', { fatal: true }).decode(await chooser.files[0].arrayBuffer());
   } catch {
-    target.setCustomValidity('The file is not UTF-8 text. Save it as UTF-8.');
-    target.reportValidity();
+    chooser.value = '';
+    chooser.setCustomValidity('The file is not UTF-8 text. Save it as UTF-8.');
+    chooser.reportValidity();
   }
 });
+chooser?.addEventListener('blur', () => chooser.setCustomValidity(''));
+
+// "Saved" stops being true of the page at the next keystroke.
+document.addEventListener('input', () => {
+  const done = document.querySelector('.done');
+  if (!done) return;
+  done.textContent = 'This page has changes that are not saved yet.';
+  done.classList.replace('done', 'notice');
+});
+if (new URLSearchParams(location.search).has('saved')) history.replaceState(null, '', location.pathname);
 
 setTimeout(refresh, 1000);

@@ -1,10 +1,13 @@
 package dev.postern.gateway.dashboard;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.proto.api.Repository;
 import dev.postern.support.job.ProjectFile;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsFormTest {
@@ -26,5 +29,16 @@ class SettingsFormTest {
             .setSettings(ProjectFile.parse("test", yaml))
             .build();
     assertThat(SettingsForm.of(stored).over(stored)).isEqualTo(stored);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"start, 'start: a'", "port, 'port: 1'", "auth, 'auth: {command: login}'"})
+  void aValueThatIsTypedTwiceIsNotDropped(String field, String more) {
+    Map<String, String> typed = Map.of(field, "2", "more", more);
+
+    assertThatThrownBy(() ->
+            new SettingsForm(name -> typed.getOrDefault(name, ""))
+                .over(Repository.getDefaultInstance()))
+        .hasMessageContaining(field + " is set both");
   }
 }

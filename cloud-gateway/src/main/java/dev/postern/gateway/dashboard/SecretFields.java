@@ -1,0 +1,57 @@
+package dev.postern.gateway.dashboard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.storage.SecretBox;
+import java.security.ProviderException;
+import java.util.Base64;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * Carries typed secrets through a form that is shown again. They go back sealed, for one sign-in
+ * and one field, so that no page holds them in clear and nobody types them twice.
+ */
+public final class SecretFields {
+  private static final Set<String> NAMES = Set.of("password", "token", "value", "file");
+
+  private final SecretBox box;
+  private final String formKey;
+
+  SecretFields(SecretBox box, String formKey) {
+    this.box = box;
+    this.formKey = formKey;
+  }
+
+  /** Empty if nothing was typed. The page sends it back as the field "kept.NAME". */
+  public String sealed(SettingsForm form, String name) {
+    return form.value(name).isEmpty()
+        ? ""
+        : Base64.getUrlEncoder()
+            .withoutPadding()
+            .encodeToString(box.seal(form.value(name).getBytes(UTF_8), place(name)));
+  }
+
+  /** The fields, with what was kept in place of each secret that was not typed anew. */
+  SettingsForm opened(UnaryOperator<String> posted) {
+    return new SettingsForm(name -> {
+      String kept = NAMES.contains(name) ? posted.apply("kept." + name) : "";
+      return kept.isEmpty() || !posted.apply(name).isEmpty()
+          ? posted.apply(name)
+          : open(name, kept);
+    });
+  }
+
+  private String open(String name, String kept) {
+    try {
+      return new String(box.open(Base64.getUrlDecoder().decode(kept), place(name)), UTF_8);
+    } catch (IllegalArgumentException | IllegalStateException | ProviderException _) {
+      throw new InvalidInputException("the form is damaged; load the page again");
+    }
+  }
+
+  private String place(String name) {
+    return "form/" + formKey + "/" + name;
+  }
+}
