@@ -162,7 +162,7 @@ final class ConsolePages {
   }
 
   private Optional<Preview> preview(Item item) throws IOException {
-    try (InputStream content = desk.gate().items().open(item.getId())) {
+    try (InputStream content = desk.gate().preview(item.getId())) {
       return Optional.of(Preview.of(item, content));
     } catch (IOException | IllegalStateException e) {
       // One damaged item must not hide the queue, where it can be rejected.
