@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.ColorScheme;
 import com.microsoft.playwright.options.ScreenshotCaret;
 import java.io.IOException;
@@ -33,6 +35,30 @@ public final class Browser implements AutoCloseable {
                             "-c",
                             "command -v ${POSTERN_CHROMIUM:-chromium-headless-shell} || command -v chromium || command -v google-chrome"))))
         .newPage();
+  }
+
+  /** A second person's page, with cookies of its own and JavaScript off. */
+  public static Page withoutScript(Page first) {
+    return first
+        .context()
+        .browser()
+        .newPage(new com.microsoft.playwright.Browser.NewPageOptions().setJavaScriptEnabled(false));
+  }
+
+  /**
+   * A double click whose first request the server has acted on before the second comes. The page
+   * gets only the second answer, as it does for a person, but here without a race.
+   */
+  public static void clickTwice(Page page, Locator button) {
+    page.route(
+        _ -> true,
+        route -> {
+          route.fetch(new Route.FetchOptions().setMaxRedirects(0)).dispose();
+          route.resume();
+        },
+        new Page.RouteOptions().setTimes(1));
+    button.click();
+    page.waitForLoadState();
   }
 
   /** Requires no serious axe finding, in light and dark, and leaves pictures in target/pages. */
