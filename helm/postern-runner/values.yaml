@@ -32,6 +32,9 @@ policy:
   # Or a ConfigMap that the security team owns, with the policy under the key policy.conf. Helm never
   # touches it. Until it exists and is valid, the runner takes no jobs. Both reload with no restart.
   existingConfigMap: ""
+  # A ConfigMap with a company's baseline under the key baseline.conf. The policy above extends it,
+  # whether or not it says so, and cannot loosen it. The controller does not start until it exists.
+  baselineConfigMap: ""
 
 approvals:
   # For all artifacts on the runner's volume. An artifact that would be held past it is denied.

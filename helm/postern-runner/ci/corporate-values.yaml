@@ -2,7 +2,7 @@
 gateway: gateway.example.com:8443
 tunnel: {authorities: [{configMap: corp-ca, key: ca.crt}]}
 enrolment: {existingSecret: postern-enrolment}
-policy: {existingConfigMap: release-policy}
+policy: {existingConfigMap: release-policy, baselineConfigMap: company-baseline}
 access:
   approvers: [{kind: Group, name: appsec}]
   operators: [{kind: Group, name: platform}]

@@ -32,6 +32,7 @@
   "metricsListen" "0.0.0.0:9090"
   "profiles" .Values.profiles
   "kubernetes" $kubernetes }}
+{{- if .Values.policy.baselineConfigMap }}{{ $_ := set $config "policyBaseline" "/etc/postern/policy/baseline.conf" }}{{ end }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -44,7 +44,7 @@ spec:
             - {name: data, mountPath: /var/lib/postern}
             - {name: config, mountPath: /etc/postern/config, readOnly: true}
             - {name: tmp, mountPath: /tmp}
-            {{- if include "runner.policyConfigMap" . }}
+            {{- if or (include "runner.policyConfigMap" .) .Values.policy.baselineConfigMap }}
             - {name: policy, mountPath: /etc/postern/policy, readOnly: true}
             {{- end }}
             {{- range $path, $_ := $mounts }}
@@ -54,8 +54,17 @@ spec:
         - {name: data, persistentVolumeClaim: {claimName: {{ $name }}}}
         - {name: config, configMap: {name: {{ $name }}}}
         - {name: tmp, emptyDir: {sizeLimit: 256Mi}}
-        {{- with include "runner.policyConfigMap" . }}
-        - {name: policy, configMap: {name: {{ . | quote }}, optional: true}}
+        {{- if or (include "runner.policyConfigMap" .) .Values.policy.baselineConfigMap }}
+        - name: policy
+          projected:
+            sources:
+              {{- with include "runner.policyConfigMap" . }}
+              - configMap: {name: {{ . | quote }}, optional: true}
+              {{- end }}
+              {{- with .Values.policy.baselineConfigMap }}
+              # Last and required, so that no key of the policy's ConfigMap can stand in for it.
+              - configMap: {name: {{ . | quote }}, items: [{key: baseline.conf, path: baseline.conf}]}
+              {{- end }}
         {{- end }}
         {{- range $path, $volume := $mounts }}
         - {{ set $volume "name" (print "source-" (sha256sum $path | trunc 12)) | toJson }}

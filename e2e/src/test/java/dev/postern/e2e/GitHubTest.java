@@ -54,7 +54,7 @@ class GitHubTest {
         directory.resolve("policy.conf"),
         """
         findings = redacted
-        rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold }, { name = rest, when = "true", action = allow }]\
+        rules = [{ name = pictures, when = "artifact.kind == 'screenshot'", action = hold }, { name = rest, when = "destination != 'model'", action = allow }]\
         """);
     deployment.configureRunner(
         """

@@ -137,7 +137,7 @@ class ModelTest {
   void thePolicyDecidesWhatTheModelSeesAndTokensAreCountedForTheJob() throws Exception {
     Files.writeString(
         directory.resolve("policy.conf"),
-        "findings = redacted, rules = [{ name = no-pages, when = \"destination == 'model' && artifact.kind == 'accessibility'\", action = hold }, { name = rest, when = \"true\", action = allow }]");
+        "findings = redacted, rules = [{ name = no-pages, when = \"destination == 'model' && artifact.kind == 'accessibility'\", action = hold }, { name = rest, when = \"destination != 'git'\", action = allow }]");
     try (FakeModel model = new FakeModel("anthropic")) {
       model.script("till", new Use("snapshot", "{}"));
       assertThat(

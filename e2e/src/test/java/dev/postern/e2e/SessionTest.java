@@ -48,7 +48,7 @@ class SessionTest {
         rules = [
           { name = approve, when = "destination == 'git' && job.ref == 'held'", action = hold }
           { name = no-files, when = "job.kind == 'session' && job.profile == 'narrow' && artifact.kind != 'step'", action = hold }
-          { name = rest, when = "true", action = allow }
+          { name = rest, when = "destination != 'model'", action = allow }
         ]\
         """);
     deployment.configureRunner(

@@ -49,6 +49,8 @@ allow { commands = true, variables = true, otherOrigins = true, forkSecrets = tr
         sessions { idle = 8h, lifetime = 8h }
 limits.stepsPerJob = 100000
         cache.untrusted = true
+        # There the default branch is only the one that the user has checked out.
+        fixes.allowDefaultBranch = ["file:///*"]
 """
                 .formatted(timeout.orElse(DEFAULT_LIFETIME).toMillis())
             + registry(

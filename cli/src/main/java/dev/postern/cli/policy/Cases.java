@@ -7,10 +7,12 @@ import dev.postern.proto.console.JobFacts;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.Sources;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A file of artifacts, each with what a policy should say of it. */
@@ -32,7 +34,7 @@ final class Cases {
   private Cases() {}
 
   static List<Case> read(Path path) {
-    Section file = Section.read(path).only("cases");
+    Section file = Section.read(path).refuseRepeatedKeys(Set.of("cases")).only("cases");
     List<Section> cases = file.sections("cases");
     if (cases.isEmpty()) {
       throw file.problem("cases", "must list at least one case");
@@ -64,7 +66,7 @@ final class Cases {
                 .setRef(job.optionalText("ref").orElse(""))
                 .setProfile(job.optionalText("profile").orElse(""))
                 .build(),
-            job.optionalText("kind").orElse(Subject.REVIEW),
+            job.parsed("kind", text -> oneOf("", text, Subject.JOB_KINDS)).orElse(Subject.REVIEW),
             section
                 .parsed("destination", text -> oneOf("", text, Subject.DESTINATIONS))
                 .orElse(Subject.GATEWAY)),
@@ -84,6 +86,8 @@ final class Cases {
 
   /** In the form that the gate gives to rules. */
   static String repository(String url) {
-    return url.isEmpty() ? "" : RepositoryUrl.parse(url).toString();
+    return url.isEmpty() || url.startsWith(Sources.SNAPSHOT_PREFIX)
+        ? url
+        : RepositoryUrl.parse(url).toString();
   }
 }

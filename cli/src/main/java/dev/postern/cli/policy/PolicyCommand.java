@@ -4,6 +4,7 @@ import dev.postern.cli.ExitCode;
 import dev.postern.cli.audit.LedgerOptions;
 import dev.postern.cli.audit.Period;
 import dev.postern.cli.report.Table;
+import dev.postern.controller.policy.Evaluation;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.policy.PolicyWarnings;
@@ -88,18 +89,13 @@ public final class PolicyCommand {
   @Command(name = "explain", description = "Says which rule would decide on an artifact, and why.")
   int explain(@Parameters(paramLabel = "FILE") String file, @Mixin SubjectOptions options) {
     Policy policy = read(file);
-    Ruling ruling = policy.decide(options.subject());
-    int decider = ruling.rule().map(policy.rules()::indexOf).orElse(policy.rules().size());
+    Evaluation evaluation = new Evaluation(policy, options.subject());
+    Ruling ruling = evaluation.ruling();
     Table table = new Table("RULE", "RESULT", "ACTION", "WHEN");
-    for (int index = 0; index < policy.rules().size(); index++) {
-      Rule rule = policy.rules().get(index);
+    for (Rule rule : policy.rules()) {
       table.add(
-          rule.name(),
-          index < decider
-              ? "no match"
-              : index > decider
-                  ? "not reached"
-                  : ruling.failure().isPresent() ? "failed" : "matches",
+          rule.name() + (policy.ownRules().contains(rule) ? "" : " (baseline)"),
+          evaluation.resultOf(rule).description(),
           rule.action().name().toLowerCase(Locale.ROOT),
           rule.when().toString());
     }

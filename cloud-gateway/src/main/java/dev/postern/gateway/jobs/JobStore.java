@@ -151,7 +151,7 @@ public final class JobStore {
   }
 
   private static String ref(Job job) {
-    return Sources.branch(job.getSource().getGit());
+    return Sources.refName(job.getSource().getGit().getRef());
   }
 
   /** Also tells whoever should hear of the change, in the same transaction. */

@@ -2,7 +2,6 @@ package dev.postern.gateway.repositories;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
@@ -312,8 +311,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
     return String.join("/", tenant, name, variable);
   }
 
-  /** In any letter case, as GitHub and GitLab read a path. */
   private static String address(String url) {
-    return Digests.of(Ascii.toLowerCase(RepositoryUrl.parse(url).toString()));
+    return Digests.of(RepositoryUrl.parse(url).toString());
   }
 }

@@ -42,6 +42,7 @@ public record RunnerConfig(
         "driver",
         "capacity",
         "policy",
+        "policyBaseline",
         "approvals",
         "cache",
         "model",
@@ -61,6 +62,10 @@ public record RunnerConfig(
             yield LocalConfig.from(file.section("local"));
           }
         };
+    PolicyOrigin policy =
+        PolicyOrigin.of(
+            file.optionalText("policy").orElse("standard"),
+            file.path("policy").orElse(Path.of("standard")));
     return new RunnerConfig(
         TunnelConfig.from(
             file.parsed("gateway", Addresses::parse)
@@ -70,9 +75,7 @@ public record RunnerConfig(
             secrets),
         data.or(() -> file.path("data")).orElse(defaultData),
         file.number("capacity", 4, 1, 1000),
-        PolicyOrigin.of(
-            file.optionalText("policy").orElse("standard"),
-            file.path("policy").orElse(Path.of("standard"))),
+        file.path("policyBaseline").map(policy::extending).orElse(policy),
         profiles.keys().stream()
             .map(name -> Profile.from(name, profiles.section(name), secrets, driver.runtimes()))
             .toList(),

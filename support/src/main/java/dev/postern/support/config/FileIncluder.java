@@ -1,7 +1,5 @@
 package dev.postern.support.config;
 
-import static java.util.Objects.requireNonNull;
-
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigIncludeContext;
@@ -13,26 +11,21 @@ import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigSyntax;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.storage.TextFiles;
 import java.io.File;
 import java.net.URL;
-import java.nio.file.Path;
 
 /**
  * Includes files and nothing else. The library's own includer fetches URLs, and passes over a
  * missing file in silence, which could drop a rule that denies.
  */
-record FileIncluder(Path directory, int depth)
+record FileIncluder(HoconFile file)
     implements ConfigIncluder, ConfigIncluderFile, ConfigIncluderURL, ConfigIncluderClasspath {
-  private static final int MAX_DEPTH = 8;
-  private static final int MAX_BYTES = 4 << 20;
-
-  Config parse(String name, String text) {
+  Config parse() {
     return ConfigFactory.parseString(
-        text.replaceAll("\r\n?", "\n"),
+        file.text(),
         ConfigParseOptions.defaults()
             .setSyntax(ConfigSyntax.CONF)
-            .setOriginDescription(name)
+            .setOriginDescription(file.name())
             .setIncluder(this));
   }
 
@@ -41,18 +34,12 @@ record FileIncluder(Path directory, int depth)
     if (name.contains("://")) {
       throw notAFile();
     }
-    Path file = directory.resolve(name);
-    if (depth == MAX_DEPTH) {
-      throw new InvalidInputException(file + ": includes nest more than " + MAX_DEPTH + " deep");
-    }
-    return new FileIncluder(requireNonNull(file.toAbsolutePath().getParent()), depth + 1)
-        .parse(file.toString(), TextFiles.read(file, MAX_BYTES))
-        .root();
+    return new FileIncluder(file.included(name)).parse().root();
   }
 
   @Override
-  public ConfigObject includeFile(ConfigIncludeContext context, File file) {
-    return include(context, file.getPath());
+  public ConfigObject includeFile(ConfigIncludeContext context, File included) {
+    return include(context, included.getPath());
   }
 
   @Override

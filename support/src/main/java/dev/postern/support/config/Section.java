@@ -7,6 +7,7 @@ import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
@@ -14,13 +15,13 @@ import com.typesafe.config.ConfigValue;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Nearest;
 import dev.postern.support.document.Times;
-import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -31,21 +32,26 @@ import java.util.stream.Stream;
  * and paths are relative to the file.
  */
 public final class Section {
-  private static final int MAX_BYTES = 4 << 20;
-
   private final Config config;
   private final Path directory;
+
+  /** Empty for a part of a file, or a merger of several. */
+  private final Optional<HoconFile> source;
 
   private Section(Config config, Path directory) {
     this.config = config;
     this.directory = directory;
+    source = Optional.empty();
+  }
+
+  private Section(HoconFile file) {
+    config = attempt(() -> new FileIncluder(file).parse().resolve());
+    directory = file.directory();
+    source = Optional.of(file);
   }
 
   public static Section read(Path file) {
-    return parse(
-        file.toString(),
-        TextFiles.read(file, MAX_BYTES),
-        requireNonNull(file.toAbsolutePath().getParent()));
+    return new Section(HoconFile.read(file, 0));
   }
 
   public static Section empty() {
@@ -53,8 +59,17 @@ public final class Section {
   }
 
   public static Section parse(String name, String text, Path directory) {
-    return new Section(
-        attempt(() -> new FileIncluder(directory, 0).parse(name, text).resolve()), directory);
+    return new Section(new HoconFile(name, text, directory, 0));
+  }
+
+  /**
+   * Refuses a file in which a value replaces an earlier one, its own or an included file's. Objects
+   * may still merge, and a list may grow: across files, only one of {@code extensible}.
+   */
+  @CanIgnoreReturnValue
+  public Section refuseRepeatedKeys(Set<String> extensible) {
+    source.ifPresent(file -> RepeatedKeys.refuse(file, extensible));
+    return this;
   }
 
   /** Refuses any other key, since a misspelt setting would otherwise be silently ignored. */
@@ -80,6 +95,10 @@ public final class Section {
   /** For a key that takes either one value or a list. */
   public boolean isList(String key) {
     return get(key, config::getValue).filter(value -> value instanceof ConfigList).isPresent();
+  }
+
+  public boolean hasSection(String key) {
+    return config.root().get(key) instanceof ConfigObject;
   }
 
   public String text(String key) {
@@ -224,6 +243,10 @@ public final class Section {
   /** This section, with what it leaves out taken from the other. Objects merge key by key. */
   public Section over(Section defaults) {
     return new Section(config.withFallback(defaults.config), directory);
+  }
+
+  public Section with(String key, Section value) {
+    return new Section(config.root().withValue(key, value.config.root()).toConfig(), directory);
   }
 
   /** With only these keys. */

@@ -2,7 +2,6 @@ package dev.postern.support.job;
 
 import com.google.common.base.Splitter;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -12,16 +11,21 @@ import java.util.stream.Collectors;
  */
 public final class RepositoryPattern {
   private final String text;
-  private final Predicate<RepositoryUrl> test;
 
-  private RepositoryPattern(String text, Predicate<RepositoryUrl> test) {
+  /** Empty for the pattern that matches everything. */
+  private final Optional<RepositoryUrl> url;
+
+  private final Pattern paths;
+
+  private RepositoryPattern(String text, Optional<RepositoryUrl> url, Pattern paths) {
     this.text = text;
-    this.test = test;
+    this.url = url;
+    this.paths = paths;
   }
 
   public static RepositoryPattern parse(String text) {
     if (text.equals("*")) {
-      return new RepositoryPattern(text, _ -> true);
+      return new RepositoryPattern(text, Optional.empty(), Pattern.compile(".*", Pattern.DOTALL));
     }
     RepositoryUrl pattern = RepositoryUrl.parse(text);
     String path = pattern.path().replaceAll("\\*+", "*");
@@ -33,17 +37,31 @@ public final class RepositoryPattern {
                     .map(Pattern::quote)
                     .collect(Collectors.joining("[^/]*"))
                 + (below ? ".+" : ""));
-    return new RepositoryPattern(
-        text, url -> url.origin().equals(pattern.origin()) && paths.matcher(url.path()).matches());
+    return new RepositoryPattern(text, Optional.of(pattern), paths);
   }
 
   /** The pattern read as a URL, stars and all. Empty for the pattern that matches everything. */
   public Optional<RepositoryUrl> asUrl() {
-    return text.equals("*") ? Optional.empty() : Optional.of(RepositoryUrl.parse(text));
+    return url;
   }
 
-  public boolean matches(RepositoryUrl url) {
-    return test.test(url);
+  public boolean matches(RepositoryUrl repository) {
+    return url.map(own -> own.origin().equals(repository.origin())).orElse(true)
+        && paths.matcher(repository.path()).matches();
+  }
+
+  /**
+   * Zero unless it stands for the repository, over any transport. The more of the path it spells
+   * out, the higher, and a pattern with no star comes before one of the same length.
+   */
+  public int closeness(RepositoryUrl repository) {
+    if (!url.map(repository::sharesServerWith).orElse(true)
+        || !paths.matcher(repository.path()).matches()) {
+      return 0;
+    }
+    return url.map(
+            own -> 2 * own.path().replace("*", "").length() + (own.path().contains("*") ? 2 : 3))
+        .orElse(1);
   }
 
   @Override

@@ -1,11 +1,16 @@
 package dev.postern.support.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.support.InvalidInputException;
+import java.net.URLDecoder;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,14 +19,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A git URL in the one form that admission compares. Whatever git or a server might read as another
- * repository than we do is refused, not repaired.
+ * A repository's one name, which all that compares repositories uses. It is not for fetching, since
+ * a server may insist on the spelling that the job gave. Whatever git or a server might read as
+ * another repository than we do is refused, not repaired.
  *
  * @param origin scheme, host and port, without a default port
- * @param path from the root, without a trailing slash or ".git"
+ * @param path from the root, unescaped, without a trailing slash or ".git"; on a server, also in
+ *     lower case and without trailing dots, which GitHub, GitLab and Windows do not tell apart
  */
 public record RepositoryUrl(String origin, String path) {
   private static final int MAX_LENGTH = 2000;
+  private static final int MAX_PORT = 65_535;
   private static final Pattern URL =
       Pattern.compile(
           "(?<scheme>[A-Za-z]+)://(?:(?<user>[^/@]*)@)?(?<host>[^/@:\\[]*|\\[[0-9A-Fa-f:]+])(?::(?<port>\\d{1,5}))?(?<path>/.*)");
@@ -32,6 +40,8 @@ public record RepositoryUrl(String origin, String path) {
   private static final Pattern AMBIGUOUS =
       Pattern.compile(
           "(?i)[\\x00-\\x1f\\x7f\\\\?#;]|%(?:2e|2f|5c|25|3b|[01][0-9a-f])|/\\.{1,2}(?:/|$)|//");
+  private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++");
+  private static final Pattern STILL_ESCAPED = Pattern.compile("%\\p{XDigit}{2}|\\uFFFD");
   private static final Map<String, String> DEFAULT_PORTS =
       Map.of("https", "443", "http", "80", "ssh", "22", "git", "9418", "file", "");
 
@@ -59,18 +69,71 @@ public record RepositoryUrl(String origin, String path) {
       throw new InvalidInputException(
           scheme.equals("file") ? "must be file:///an/absolute/path" : "has no valid host name");
     }
-    if (AMBIGUOUS.matcher(url.group("path")).find()) {
-      throw new InvalidInputException(
-          "may not have ?, #, ;, \\, //, . or .. in its path, nor an escape for one");
+    if (url.group("port") != null && Integer.parseInt(url.group("port")) > MAX_PORT) {
+      throw new InvalidInputException("has no valid port");
     }
-    String port = url.group("port");
-    String origin =
+    String port = url.group("port") == null ? "" : ":" + Integer.parseInt(url.group("port"));
+    return new RepositoryUrl(
         scheme
             + "://"
-            + host
-            + (port == null || port.equals(DEFAULT_PORTS.get(scheme)) ? "" : ":" + port);
-    return new RepositoryUrl(
-        origin, url.group("path").replace("%20", " ").replaceFirst("(?:/?\\.git)?/?$", ""));
+            + plainHost(host)
+            + (port.equals(":" + DEFAULT_PORTS.get(scheme)) ? "" : port),
+        plainPath(url.group("path"), scheme.equals("file")));
+  }
+
+  public static Optional<RepositoryUrl> tryParse(String text) {
+    try {
+      return Optional.of(parse(text));
+    } catch (InvalidInputException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static String plainHost(String host) {
+    return InetAddresses.isUriInetAddress(host)
+        ? InetAddresses.toUriString(InetAddresses.forUriString(host))
+        : CharMatcher.is('.').trimTrailingFrom(host);
+  }
+
+  private static String plainPath(String written, boolean local) {
+    String path =
+        ESCAPES
+            .matcher(written)
+            .replaceAll(
+                escapes -> Matcher.quoteReplacement(URLDecoder.decode(escapes.group(), UTF_8)));
+    if (!local) {
+      path =
+          Normalizer.normalize(path, Normalizer.Form.NFC)
+              .toLowerCase(Locale.ROOT)
+              .replaceAll("(?<=[^/. ])[. ]++(?=/|$)", "");
+    }
+    if (AMBIGUOUS.matcher(written).find()
+        || AMBIGUOUS.matcher(path).find()
+        || STILL_ESCAPED.matcher(path).find()) {
+      throw new InvalidInputException(
+          "may not have ?, #, ;, \\, //, . or .. in its path, nor an escape for one, nor one that is not UTF-8");
+    }
+    // Git tries NAME, NAME.git, NAME/.git and NAME.git/.git in turn.
+    return path.replaceFirst(local ? "(?:/|\\.git)++$" : "(?:/|\\.git|\\.| )++$", "");
+  }
+
+  /**
+   * True if both may lead to one server. Its transports each have a port of their own, so ports
+   * count only within one scheme.
+   */
+  public boolean sharesServerWith(RepositoryUrl other) {
+    return scheme().equals(other.scheme())
+        ? origin.equals(other.origin)
+        : server().map(HostAndPort::getHost).equals(other.server().map(HostAndPort::getHost));
+  }
+
+  /** This path, as it is reached through the other's scheme and port. */
+  public RepositoryUrl through(RepositoryUrl other) {
+    return new RepositoryUrl(other.origin, path);
+  }
+
+  private String scheme() {
+    return origin.substring(0, origin.indexOf(':'));
   }
 
   /** Empty for a repository on this machine. */

@@ -39,6 +39,13 @@ public final class Sources {
         : spec.hasSession() ? JobKind.JOB_KIND_SESSION : JobKind.JOB_KIND_UNSPECIFIED;
   }
 
+  /** One name for all the ways in which git lets a ref be written. Empty for HEAD. */
+  public static String refName(String ref) {
+    return ref.equals("HEAD") || ref.equals("@")
+        ? ""
+        : ref.replaceFirst("^(?:refs/)?(?:heads/|tags/)?", "");
+  }
+
   /** The ref as a branch's plain name. */
   public static String branch(GitSource git) {
     return git.getRef().replaceFirst("^refs/heads/", "");

@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The branch of a fix. All of this is the agent's own git, where none of the branch's code has run.
@@ -41,12 +40,21 @@ public final class Branch {
     name = Sources.branch(source);
   }
 
-  /** Throws unless it is a branch, at the commit that the job names if it names one. */
+  /**
+   * Throws unless it is a branch that a fix may change, at the commit that the job names if it
+   * names one.
+   */
   Repository head() throws JobFailure, IOException, InterruptedException {
     Repository head = fetcher.fetch(source.getUrl(), "refs/heads/" + name);
     if (!source.getCommit().isEmpty()
         && !Ascii.equalsIgnoreCase(source.getCommit(), head.commit())) {
       throw moved();
+    }
+    if (!repair.getDefaultBranchAllowed() && fetcher.mayBeDefault(source.getUrl(), name)) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_FIX_REFUSED,
+          name
+              + " is the repository's default branch. Push the fix to another branch, or list the repository in the profile's fixes.allowDefaultBranch.");
     }
     return head;
   }
@@ -96,44 +104,11 @@ public final class Branch {
           FailureClass.FAILURE_CLASS_INVALID_PATCH,
           "The patch does not apply to " + head.commit() + ": " + applied.reason());
     }
-    if (changed(head, List.of()).isEmpty()) {
+    ProtectedPaths paths = new ProtectedPaths(git, scratch, head, repair);
+    if (paths.changed().isEmpty()) {
       throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_PATCH, "The patch changes nothing.");
     }
-    // Both ways that git reads a pattern, so that * crosses directories and **/ matches none too.
-    List<String> guarded =
-        repair.getProtectedPathsCount() == 0
-            ? List.of()
-            : changed(
-                head,
-                repair.getProtectedPathsList().stream()
-                    .flatMap(path -> Stream.of(":(top,icase)" + path, ":(top,icase,glob)" + path))
-                    .toList());
-    if (!guarded.isEmpty()) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_FIX_REFUSED,
-          "The fix changes "
-              + guarded.getFirst()
-              + ", which the profile's fixes.protectedPaths protects.");
-    }
-  }
-
-  private List<String> changed(Repository head, List<String> paths)
-      throws JobFailure, IOException, InterruptedException {
-    return git.require(
-            head.metadata(),
-            scratch,
-            Stream.concat(
-                    Stream.of(
-                        "diff-index",
-                        "--cached",
-                        "--name-only",
-                        "--no-renames",
-                        "-z",
-                        head.commit(),
-                        "--"),
-                    paths.stream())
-                .toArray(String[]::new))
-        .records();
+    paths.check();
   }
 
   /** Returns the new commit. No file of the branch is written. */

@@ -1,5 +1,6 @@
 package dev.postern.agent.checkout;
 
+import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Refusals;
@@ -12,7 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Fetches one commit, without its history, into fresh metadata. */
@@ -90,6 +93,40 @@ final class Fetcher {
         .text()
         .lines()
         .anyMatch(("ref: refs/heads/" + branch + "\tHEAD")::equals);
+  }
+
+  /**
+   * Unlike {@link #isDefault}, this errs towards yes: in any letter case, through an alias, and
+   * where the server does not name its default branch.
+   */
+  boolean mayBeDefault(String url, String branch)
+      throws JobFailure, IOException, InterruptedException {
+    String ref = "refs/heads/" + branch;
+    Map<String, String> targets = new HashMap<>();
+    Map<String, String> commits = new HashMap<>();
+    for (String line :
+        transfer(
+                git.newMetadata(),
+                url,
+                "-c",
+                "protocol.version=2",
+                "ls-remote",
+                "--symref",
+                "--",
+                url,
+                "HEAD",
+                ref)
+            .text()
+            .lines()
+            .toList()) {
+      List<String> fields = Splitter.on('\t').splitToList(line.replaceFirst("^ref: ", ""));
+      (line.startsWith("ref: ") ? targets : commits).put(fields.getLast(), fields.getFirst());
+    }
+    if (targets.containsKey("HEAD")) {
+      return targets.getOrDefault(ref, ref).equalsIgnoreCase(targets.get("HEAD"));
+    }
+    return branch.matches("(?i)main|master")
+        || commits.getOrDefault(ref, "").equals(commits.get("HEAD"));
   }
 
   List<String> heads(String url) throws JobFailure, IOException, InterruptedException {

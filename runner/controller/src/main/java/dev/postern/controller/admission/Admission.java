@@ -15,9 +15,11 @@ import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
 import dev.postern.support.job.SpecRules;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Maps a job to a profile. It trusts nothing that the gateway says, and does no I/O. */
 public final class Admission {
@@ -93,10 +95,22 @@ public final class Admission {
 
   private Profile listing(String repository) throws JobFailure {
     RepositoryUrl url = RepositoryUrl.parse(repository);
-    return profiles.stream()
-        .filter(each -> closeness(each, url) > 0)
-        .max(Comparator.comparingInt(each -> closeness(each, url)))
-        .orElseThrow(() -> refusal("No profile of this runner lists the repository " + url + "."));
+    Predicate<Profile> lists =
+        each -> each.repositories().stream().anyMatch(pattern -> pattern.matches(url));
+    if (profiles.stream().noneMatch(lists)) {
+      throw refusal("No profile of this runner lists the repository " + url + ".");
+    }
+    Profile closest =
+        Collections.max(
+            profiles,
+            Comparator.<Profile>comparingInt(each -> closeness(each, url))
+                .thenComparing(lists::test));
+    // Otherwise asking over ssh would be a way from a narrow profile to a wide one.
+    if (!lists.test(closest)) {
+      throw refusal(
+          "The profile for the repository " + url + " lists it only over another scheme or port.");
+    }
+    return closest;
   }
 
   private Profile forUpload(SnapshotSource upload) throws JobFailure {
@@ -131,8 +145,7 @@ public final class Admission {
   /** HOCON keeps no order, so among profiles that match, the pattern that spells out most wins. */
   private static int closeness(Profile profile, RepositoryUrl url) {
     return profile.repositories().stream()
-        .filter(pattern -> pattern.matches(url))
-        .mapToInt(pattern -> 1 + pattern.toString().replace("*", "").length())
+        .mapToInt(pattern -> pattern.closeness(url))
         .max()
         .orElse(0);
   }

@@ -5,14 +5,23 @@ import com.google.protobuf.ByteString;
 import dev.postern.proto.Fix;
 import dev.postern.proto.agent.Repair;
 import dev.postern.support.config.Section;
+import dev.postern.support.job.RepositoryPattern;
+import dev.postern.support.job.RepositoryUrl;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A profile's "fixes" section. */
+/**
+ * A profile's "fixes" section.
+ *
+ * @param allowPaths which of postern.yaml and the CI files a fix may change
+ * @param allowDefaultBranch the repositories whose default branch a fix may be pushed to
+ */
 public record Fixes(
     List<String> protectedPaths,
     List<String> protectedBranches,
+    List<String> allowPaths,
+    List<RepositoryPattern> allowDefaultBranch,
     String authorName,
     String authorEmail) {
   private static final Pattern AUTHOR =
@@ -20,7 +29,8 @@ public record Fixes(
   private static final int LONGEST_SUBJECT = 72;
 
   static Fixes from(Section section) {
-    section.only("protectedPaths", "protectedBranches", "author");
+    section.only(
+        "protectedPaths", "protectedBranches", "allowPaths", "allowDefaultBranch", "author");
     Matcher author =
         AUTHOR.matcher(
             section.optionalText("author").orElse("Postern <postern@example.invalid>").strip());
@@ -28,14 +38,23 @@ public record Fixes(
       throw section.problem("author", "must be written as NAME <ADDRESS>");
     }
     return new Fixes(
-        section.texts("protectedPaths").stream()
-            .map(path -> path.strip().replaceFirst("^\\.?/+", ""))
-            .toList(),
+        paths(section, "protectedPaths"),
         section.texts("protectedBranches").stream()
             .map(branch -> branch.strip().replaceFirst("^refs/heads/", ""))
             .toList(),
+        paths(section, "allowPaths"),
+        section.parsedList("allowDefaultBranch", RepositoryPattern::parse),
         author.group(1),
         author.group(2));
+  }
+
+  private static List<String> paths(Section section, String key) {
+    List<String> paths =
+        section.texts(key).stream().map(path -> path.strip().replaceFirst("^\\.?/+", "")).toList();
+    if (paths.contains("")) {
+      throw section.problem(key, "has an empty path; \"*\" stands for every file");
+    }
+    return paths;
   }
 
   /** In any letter case, which some git servers do not tell apart. */
@@ -46,7 +65,7 @@ public record Fixes(
   }
 
   /** A session's edits are added later. */
-  public Repair repair(Fix fix, String job) {
+  public Repair repair(Fix fix, String job, RepositoryUrl repository) {
     String subject =
         fix.hasInstruction()
             ? Ascii.truncate(
@@ -59,6 +78,9 @@ public record Fixes(
         .setPatch(ByteString.copyFromUtf8(asGitWroteIt(fix.getPatch())))
         .setInstruction(fix.getInstruction())
         .addAllProtectedPaths(protectedPaths)
+        .addAllAllowedPaths(allowPaths)
+        .setDefaultBranchAllowed(
+            allowDefaultBranch.stream().anyMatch(pattern -> pattern.matches(repository)))
         .setMessage(fix.getMessage().isBlank() ? subject : fix.getMessage().strip())
         .setAuthorName(authorName)
         .setAuthorEmail(authorEmail)

@@ -35,7 +35,13 @@ record Rights(String scope, List<String> reads, Optional<String> writes) {
       // source.
       String repository = spec.getSource().getSnapshot().getRepository();
       Optional<String> own = untrusted.filter(_ -> !repository.isEmpty());
-      return new Rights(scope(profile, "upload", repository), own.stream().toList(), own);
+      return new Rights(
+          scope(
+              profile,
+              "upload",
+              RepositoryUrl.tryParse(repository).map(RepositoryUrl::toString).orElse(repository)),
+          own.stream().toList(),
+          own);
     }
     // A commit that gets no registry token must not get the packages that it fetched.
     String scope =

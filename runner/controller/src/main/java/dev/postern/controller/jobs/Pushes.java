@@ -11,6 +11,7 @@ import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.sandbox.AssignedSecrets;
 import java.io.IOException;
 import java.util.Optional;
@@ -27,7 +28,11 @@ record Pushes(Services services) {
           FailureClass.FAILURE_CLASS_NOT_ADMITTED,
           "The fix is an instruction, and this runner has no model to follow it.");
     }
-    Assignment whole = assignment.toBuilder().setRepair(profile.fixes().repair(fix, job)).build();
+    Assignment whole =
+        assignment.toBuilder()
+            .setRepair(
+                profile.fixes().repair(fix, job, RepositoryUrl.parse(assignment.getGit().getUrl())))
+            .build();
     return fix.hasSession()
         ? services.sessions().withEdits(fix.getSession(), whole, profile)
         : whole;

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import dev.cel.bundle.Cel;
 import dev.cel.bundle.CelBuilder;
 import dev.cel.bundle.CelFactory;
+import dev.cel.common.CelAbstractSyntaxTree;
 import dev.cel.common.CelValidationException;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.ListType;
@@ -11,31 +12,47 @@ import dev.cel.common.types.SimpleType;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
+import dev.postern.controller.policy.Comparisons.Comparison;
+import dev.postern.controller.policy.Comparisons.Operator;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.Sources;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** A rule's "when": CEL that is type-checked when the policy is read. */
 public final class Condition {
+  static final String KIND = "artifact.kind";
+  static final String MEDIA_TYPE = "artifact.mediaType";
+  static final String DETECTED = "artifact.detected";
+  static final String REPOSITORY = "job.repository";
+  static final String REF = "job.ref";
+  static final String JOB_KIND = "job.kind";
+  static final String DESTINATION = "destination";
+
+  /** Conditions that need no evaluation, so that the preset open does not pay for starting CEL. */
+  private static final Map<String, Set<String>> ALWAYS_TRUE =
+      Map.of("true", Set.of(), "destination in ['gateway', 'model', 'git']", Set.of(DESTINATION));
+
   private record Variable(String name, CelType type, Function<Subject, Object> value) {}
 
   private static final List<Variable> VARIABLES =
       List.of(
-          new Variable("artifact.kind", SimpleType.STRING, Subject::kind),
+          new Variable(KIND, SimpleType.STRING, Subject::kind),
           new Variable("artifact.name", SimpleType.STRING, Subject::name),
           new Variable("artifact.size", SimpleType.INT, Subject::size),
-          new Variable("artifact.mediaType", SimpleType.STRING, Subject::mediaType),
-          new Variable("artifact.detected", ListType.create(SimpleType.STRING), Subject::detected),
-          new Variable(
-              "job.repository", SimpleType.STRING, subject -> subject.job().getRepository()),
-          new Variable("job.ref", SimpleType.STRING, subject -> subject.job().getRef()),
-          new Variable("job.kind", SimpleType.STRING, Subject::jobKind),
+          new Variable(MEDIA_TYPE, SimpleType.STRING, Subject::mediaType),
+          new Variable(DETECTED, ListType.create(SimpleType.STRING), Subject::detected),
+          new Variable(REPOSITORY, SimpleType.STRING, subject -> subject.job().getRepository()),
+          new Variable(REF, SimpleType.STRING, subject -> Sources.refName(subject.job().getRef())),
+          new Variable(JOB_KIND, SimpleType.STRING, Subject::jobKind),
           new Variable("job.profile", SimpleType.STRING, subject -> subject.job().getProfile()),
-          new Variable("destination", SimpleType.STRING, Subject::destination));
+          new Variable(DESTINATION, SimpleType.STRING, Subject::destination));
 
   private static final Supplier<Cel> CEL =
       Suppliers.memoize(() -> {
@@ -49,21 +66,37 @@ public final class Condition {
 
   private final String text;
 
-  /** Empty for "true", so that the presets that need no more do not pay for starting CEL. */
+  /** Empty if it is always true. */
   private final Optional<CelRuntime.Program> program;
 
-  private Condition(String text, Optional<CelRuntime.Program> program) {
+  private final Set<String> variables;
+  private final List<Comparison> comparisons;
+  private final RepositoryNames repositories;
+
+  private Condition(
+      String text,
+      Optional<CelRuntime.Program> program,
+      Set<String> variables,
+      List<Comparison> comparisons) {
     this.text = text;
     this.program = program;
+    this.variables = variables;
+    this.comparisons = comparisons;
+    repositories = new RepositoryNames(comparisons);
   }
 
-  static Condition compile(String text) {
-    if (text.equals("true")) {
-      return new Condition(text, Optional.empty());
+  /** {@code detectors} are the names that artifact.detected can hold. */
+  static Condition compile(String text, List<String> detectors) {
+    Set<String> trivial = ALWAYS_TRUE.get(text);
+    if (trivial != null) {
+      return new Condition(text, Optional.empty(), trivial, List.of());
     }
     try {
+      CelAbstractSyntaxTree tree = CEL.get().compile(text).getAst();
+      Comparisons found = new Comparisons(tree);
+      found.all().forEach(comparison -> Literals.check(comparison, detectors));
       return new Condition(
-          text, Optional.of(CEL.get().createProgram(CEL.get().compile(text).getAst())));
+          text, Optional.of(CEL.get().createProgram(tree)), found.variables(), found.all());
     } catch (CelValidationException e) {
       var issue = e.getErrors().getFirst();
       String known =
@@ -82,13 +115,34 @@ public final class Condition {
     }
   }
 
+  boolean isAlwaysTrue() {
+    return program.isEmpty();
+  }
+
+  boolean asksDestination() {
+    return variables.contains(DESTINATION);
+  }
+
+  /** True if it asks about the destination, and names more than the gateway. */
+  boolean mayLeaveGateway() {
+    return asksDestination()
+        && !comparisons.stream()
+            .filter(each -> each.variable().equals(DESTINATION))
+            .toList()
+            .equals(List.of(new Comparison(DESTINATION, Operator.EQUALS, Subject.GATEWAY)));
+  }
+
+  boolean namesExcerpt() {
+    return comparisons.contains(new Comparison(KIND, Operator.EQUALS, Subject.EXCERPT));
+  }
+
   boolean test(Subject subject) throws CelEvaluationException {
     if (program.isEmpty()) {
       return true;
     }
-    Map<String, Object> values =
-        VARIABLES.stream()
-            .collect(Collectors.toMap(Variable::name, variable -> variable.value().apply(subject)));
+    Map<String, Object> values = new HashMap<>();
+    VARIABLES.forEach(variable -> values.put(variable.name(), variable.value().apply(subject)));
+    values.put(REPOSITORY, repositories.of(subject.job().getRepository()));
     if (program.get().eval(values) instanceof Boolean answer) {
       return answer;
     }

@@ -27,9 +27,39 @@ public final class LivePolicy {
         ledger
             .last(Happening.HAPPENING_POLICY_LOADED)
             .filter(entry -> entry.getName().equals(origin.name()))
-            .map(entry ->
-                Policy.from(Section.parse("the last good policy", entry.getText(), Path.of(""))));
+            .flatMap(entry -> stored(entry.getText()));
     reload();
+  }
+
+  /** An earlier release may have accepted what this one refuses. */
+  private Optional<Policy> stored(String text) {
+    try {
+      Policy policy = Policy.from(Section.parse("the last good policy", text, Path.of("")));
+      // What a repeated key overrode is not in the stored text, so only the file shows that slip.
+      var _ = readable().filter(file -> file.canonicalText().equals(text)).map(Baselines::inline);
+      return Optional.of(policy);
+    } catch (InvalidInputException e) {
+      LOG.error("The policy that was last in force is no longer valid: {}", e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private Optional<Section> readable() {
+    try {
+      return Optional.of(origin.read());
+    } catch (InvalidInputException _) {
+      return Optional.empty();
+    }
+  }
+
+  /** Otherwise a team could keep an old baseline in force by leaving its own file invalid. */
+  private boolean hasOutdatedBaseline(Policy policy) {
+    try {
+      return policy.baseline().isPresent()
+          && origin.baseline().map(Policy::from).filter(now -> !policy.includes(now)).isPresent();
+    } catch (InvalidInputException _) {
+      return false;
+    }
   }
 
   public Optional<Policy> current() {
@@ -44,7 +74,7 @@ public final class LivePolicy {
   /** A change is in the ledger before it is in force. */
   public synchronized void reload() {
     try {
-      Section file = origin.read();
+      Section file = Baselines.inline(origin.read());
       if (current.filter(policy -> policy.text().equals(file.canonicalText())).isEmpty()) {
         Policy policy = Policy.from(file);
         ledger.append(
@@ -59,7 +89,11 @@ public final class LivePolicy {
       }
       problem = Optional.empty();
     } catch (InvalidInputException e) {
-      if (!problem.equals(Optional.of(e.getMessage()))) {
+      boolean outdated = current.filter(this::hasOutdatedBaseline).isPresent();
+      if (outdated) {
+        current = Optional.empty();
+      }
+      if (outdated || !problem.equals(Optional.of(e.getMessage()))) {
         LOG.error(
             "The policy is refused, and {}: {}",
             current.isPresent() ? "the last good one stays" : "with none the runner takes no jobs",

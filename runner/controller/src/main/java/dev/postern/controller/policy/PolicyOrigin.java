@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,6 +21,16 @@ public sealed interface PolicyOrigin {
   Section read();
 
   String name();
+
+  /** The baseline that it now asks for. */
+  default Optional<Section> baseline() {
+    return Baselines.of(read());
+  }
+
+  /** This policy over a baseline, whether or not it says so itself. */
+  default PolicyOrigin extending(Path baseline) {
+    return new Extending(this, new InFile(baseline));
+  }
 
   /**
    * {@code file} is where {@code name} leads as a path. A file that is there wins over a preset.
@@ -40,6 +51,23 @@ public sealed interface PolicyOrigin {
     @Override
     public String name() {
       return file.toAbsolutePath().normalize().toString();
+    }
+  }
+
+  record Extending(PolicyOrigin own, InFile required) implements PolicyOrigin {
+    @Override
+    public Section read() {
+      return Baselines.require(Baselines.inline(own.read()), Baselines.inline(required.read()));
+    }
+
+    @Override
+    public String name() {
+      return own.name() + " over " + required.name();
+    }
+
+    @Override
+    public Optional<Section> baseline() {
+      return Optional.of(required.read());
     }
   }
 

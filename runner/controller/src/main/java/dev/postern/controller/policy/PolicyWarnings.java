@@ -1,68 +1,46 @@
 package dev.postern.controller.policy;
 
-import dev.postern.controller.masking.Detector;
-import dev.postern.support.document.Nearest;
+import dev.postern.controller.policy.Rule.Action;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/** Finds what type-checks and still cannot be meant: a misspelt word, or a rule out of reach. */
+/** Finds an order of rules that is valid and probably not meant. */
 public final class PolicyWarnings {
-  private static final Pattern QUOTED = Pattern.compile("['\"]([^'\"]*)['\"]");
-
   private PolicyWarnings() {}
 
   public static List<String> of(Policy policy) {
-    List<String> detected =
-        Stream.concat(
-                policy.detectors().stream().map(Detector::name),
-                Stream.of(Detector.KNOWN_SECRET, Detector.UNSCANNED))
-            .distinct()
-            .toList();
-    List<String> warnings = new ArrayList<>();
+    List<String> warnings =
+        new ArrayList<>(policy.baseline().map(PolicyWarnings::of).orElse(List.of()));
     Optional<Rule> catchAll = Optional.empty();
-    for (Rule rule : policy.rules()) {
-      Stream.of(
-              unknown(
-                  rule,
-                  "artifact\\.kind\\s*(?:[!=]=\\s*['\"][^'\"]*['\"]|in\\s*\\[[^\\]]*])",
-                  "kind",
-                  Subject.KINDS),
-              unknown(
-                  rule,
-                  "destination\\s*(?:[!=]=\\s*['\"][^'\"]*['\"]|in\\s*\\[[^\\]]*])",
-                  "destination",
-                  Subject.DESTINATIONS),
-              unknown(rule, "['\"][^'\"]*['\"]\\s*in\\s*artifact\\.detected", "detector", detected),
-              unknown(
-                  rule,
-                  "job\\.kind\\s*(?:[!=]=\\s*['\"][^'\"]*['\"]|in\\s*\\[[^\\]]*])",
-                  "job kind",
-                  Subject.JOB_KINDS),
-              catchAll.stream()
-                  .map(earlier ->
-                      "The rule "
-                          + rule.name()
-                          + " is never reached: "
-                          + earlier.name()
-                          + " matches everything."))
-          .forEach(found -> found.forEach(warnings::add));
-      catchAll =
-          catchAll.or(
-              () -> Optional.of(rule).filter(each -> each.when().toString().equals("true")));
+    Optional<Rule> gatewayHold = Optional.empty();
+    for (Rule rule : policy.ownRules()) {
+      catchAll
+          .filter(earlier -> hides(earlier, rule, policy))
+          .ifPresent(earlier ->
+              warnings.add(
+                  "The rule %s is never reached: %s matches everything."
+                      .formatted(rule.name(), earlier.name())));
+      gatewayHold
+          .filter(_ -> rule.action() == Action.ALLOW && rule.when().mayLeaveGateway())
+          .ifPresent(earlier ->
+              warnings.add(
+                  "The rule %s holds only what goes to the gateway, so %s may release the same to a model or to git. Name the destinations that %1$s means."
+                      .formatted(earlier.name(), rule.name())));
+      if (catchAll.isEmpty() && rule.when().isAlwaysTrue()) {
+        catchAll = Optional.of(rule);
+      }
+      if (gatewayHold.isEmpty() && rule.action() == Action.HOLD && !rule.when().asksDestination()) {
+        gatewayHold = Optional.of(rule);
+      }
     }
     return warnings;
   }
 
-  private static Stream<String> unknown(
-      Rule rule, String comparison, String what, List<String> known) {
-    return Pattern.compile(comparison)
-        .matcher(rule.when().toString())
-        .results()
-        .flatMap(found -> QUOTED.matcher(found.group()).results().map(word -> word.group(1)))
-        .filter(word -> !known.contains(word))
-        .map(word -> "The rule " + rule.name() + " has an " + Nearest.unknown(what, word, known));
+  /** A catch-all that is passed over leaves room for the rules that name what it does not. */
+  private static boolean hides(Rule catchAll, Rule later, Policy policy) {
+    boolean elsewhere = !catchAll.when().asksDestination() && later.when().mayLeaveGateway();
+    boolean excerpts = policy.findings() == Policy.Findings.VERDICTS && later.when().namesExcerpt();
+    return catchAll.action() == Action.DENY || !(elsewhere || excerpts);
   }
 }

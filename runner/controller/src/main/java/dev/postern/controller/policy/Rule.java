@@ -12,10 +12,14 @@ public record Rule(
   public enum Action {
     ALLOW,
     HOLD,
-    DENY
+    DENY;
+
+    boolean isStricterThan(Action other) {
+      return compareTo(other) > 0;
+    }
   }
 
-  static Rule from(Section section) {
+  static Rule from(Section section, List<String> detectors) {
     section.only("name", "when", "action", "approvers", "expires");
     Action action =
         section
@@ -33,7 +37,7 @@ public record Rule(
     return new Rule(
         section.text("name"),
         section
-            .parsed("when", Condition::compile)
+            .parsed("when", text -> Condition.compile(text, detectors))
             .orElseThrow(() -> section.problem("when", "is required; \"true\" matches everything")),
         action,
         section.texts("approvers"),

@@ -32,6 +32,14 @@ public record Subject(
           .map(kind -> Labels.of(ArtifactKind.valueOf(kind)))
           .toList();
 
+  static final String EXCERPT = Labels.of(ArtifactKind.ARTIFACT_KIND_EXCERPT);
+  static final List<String> MEDIA_TYPES =
+      KINDS.stream().map(Subject::mediaTypeOf).distinct().toList();
+
+  boolean isExcerpt() {
+    return kind.equals(EXCERPT);
+  }
+
   public static Subject of(Item item) {
     return new Subject(
         Labels.of(item.getKind()),

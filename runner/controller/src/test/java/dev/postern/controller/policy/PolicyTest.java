@@ -49,7 +49,7 @@ class PolicyTest {
             """
             rules = [
               { name = personal, when = "'email' in artifact.detected", action = hold }
-              { name = broken, when = "artifact.kind == 'har' && artifact.detected[3] == ''", action = allow }
+              { name = broken, when = "artifact.kind == 'har' && artifact.detected[3] == 'email'", action = allow }
               { name = small, when = "artifact.kind != 'trace' && artifact.size < 100 && job.ref.matches('^ma')", action = allow }
             ]\
             """);
@@ -84,19 +84,20 @@ class PolicyTest {
   }
 
   @Test
-  void aMisspeltKindAndARuleOutOfReachAreWarnedOf() {
+  void aRuleOutOfReachAndAHoldThatALaterRuleGoesRoundAreWarnedOf() {
     assertThat(
             PolicyWarnings.of(
                 policy(
                     """
                     rules = [
-                      { name = a, when = "artifact.kind == 'traces'", action = deny }
+                      { name = a, when = "artifact.kind == 'patch'", action = hold }
                       { name = b, when = "true", action = allow }
                       { name = c, when = "artifact.size > 1", action = deny }
+                      { name = d, when = "destination == 'git'", action = allow }
                     ]\
                     """)))
         .containsExactly(
-            "The rule a has an unknown kind \"traces\"; did you mean \"trace\"?",
-            "The rule c is never reached: b matches everything.");
+            "The rule c is never reached: b matches everything.",
+            "The rule a holds only what goes to the gateway, so d may release the same to a model or to git. Name the destinations that a means.");
   }
 }

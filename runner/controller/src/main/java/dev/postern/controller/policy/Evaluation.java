@@ -1,0 +1,121 @@
+package dev.postern.controller.policy;
+
+import dev.cel.runtime.CelEvaluationException;
+import dev.postern.controller.policy.Policy.Findings;
+import dev.postern.controller.policy.Rule.Action;
+import dev.postern.support.Causes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One policy's ruling on one subject, and what became of each rule on the way. */
+public final class Evaluation {
+  private static final Ruling NO_MATCH =
+      new Ruling(Action.DENY, Optional.empty(), Optional.empty());
+
+  public enum Result {
+    MATCHES("matches"),
+    NO_MATCH("no match"),
+    FAILED("failed"),
+    GATEWAY_ONLY("passed over: it does not ask about destination, so it means the gateway"),
+    EXCERPT_NOT_NAMED("passed over: under findings = verdicts it must name 'excerpt'"),
+    BASELINE_VERDICTS("passed over: the baseline has findings = verdicts, and no rule for it"),
+    NOT_REACHED("not reached");
+
+    private final String description;
+
+    Result(String description) {
+      this.description = description;
+    }
+
+    public String description() {
+      return description;
+    }
+  }
+
+  private final Subject subject;
+  private final Findings findings;
+  private final Map<String, Result> results = new HashMap<>();
+  private final Ruling ruling;
+
+  public Evaluation(Policy policy, Subject subject) {
+    this.subject = subject;
+    findings = policy.findings();
+    ruling = decide(policy);
+  }
+
+  public Ruling ruling() {
+    return ruling;
+  }
+
+  public Result resultOf(Rule rule) {
+    return results.getOrDefault(rule.name(), Result.NOT_REACHED);
+  }
+
+  /** Where a baseline and what extends it both have a match, the stricter one decides. */
+  private Ruling decide(Policy policy) {
+    if (policy.baseline().isEmpty()) {
+      return firstMatch(policy.rules());
+    }
+    Policy baseline = policy.baseline().get();
+    Ruling inherited = decide(baseline);
+    Ruling own = firstMatch(policy.ownRules());
+    if (inherited.rule().isPresent()) {
+      return own.rule().isPresent() && own.action().isStricterThan(inherited.action())
+          ? own
+          : inherited;
+    }
+    if (own.action() == Action.DENY) {
+      return own;
+    }
+    if (subject.isExcerpt() && baseline.findings() == Findings.VERDICTS) {
+      results.put(own.ruleName(), Result.BASELINE_VERDICTS);
+      return NO_MATCH;
+    }
+    // Otherwise naming a destination, or 'excerpt', would be a way round the baseline's approvers.
+    return baseline.rules().stream()
+        .filter(rule -> rule.action() == Action.HOLD && passedOver(rule).isPresent())
+        .flatMap(rule -> test(rule).stream())
+        .findFirst()
+        .orElse(own);
+  }
+
+  private Ruling firstMatch(List<Rule> rules) {
+    for (Rule rule : rules) {
+      Optional<Result> reason = passedOver(rule);
+      reason.ifPresent(result -> results.put(rule.name(), result));
+      Optional<Ruling> match = reason.isPresent() ? Optional.empty() : test(rule);
+      if (match.isPresent()) {
+        return match.get();
+      }
+    }
+    return NO_MATCH;
+  }
+
+  /** A rule that lets something leave reaches only as far as its author can have meant. */
+  private Optional<Result> passedOver(Rule rule) {
+    if (rule.action() == Action.DENY) {
+      return Optional.empty();
+    }
+    if (!subject.destination().equals(Subject.GATEWAY) && !rule.when().asksDestination()) {
+      return Optional.of(Result.GATEWAY_ONLY);
+    }
+    return subject.isExcerpt() && findings == Findings.VERDICTS && !rule.when().namesExcerpt()
+        ? Optional.of(Result.EXCERPT_NOT_NAMED)
+        : Optional.empty();
+  }
+
+  private Optional<Ruling> test(Rule rule) {
+    try {
+      boolean matches = rule.when().test(subject);
+      results.put(rule.name(), matches ? Result.MATCHES : Result.NO_MATCH);
+      return matches
+          ? Optional.of(new Ruling(rule.action(), Optional.of(rule), Optional.empty()))
+          : Optional.empty();
+    } catch (CelEvaluationException e) {
+      results.put(rule.name(), Result.FAILED);
+      return Optional.of(new Ruling(Action.DENY, Optional.of(rule), Optional.of(Causes.of(e))));
+    }
+  }
+}
