@@ -41,6 +41,8 @@ data:
     {{- if .Values.database.existingSecret }}
     database = ${DATABASE_URL}
     secretKey = ${DATABASE_SECRET_KEY}
+    {{- else }}
+    secretKey = ${POSTERN_DATA_KEY}
     {{- end }}
     {{- if .Values.s3.existingSecret }}
     s3.accessKey = ${S3_ACCESS_KEY}

@@ -1,3 +1,4 @@
+{{- $dataKey := dict "name" (print (include "gateway.name" .) "-data-key") "key" "key" }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -13,10 +14,27 @@ spec:
     metadata: {{- include "gateway.podMetadata" (list . "gateway" (include (print .Template.BasePath "/configmap.yaml") . | sha256sum)) | nindent 6 }}
     spec:
       automountServiceAccountToken: false
-      {{- with .Values.serviceAccountName }}
+      {{- with .Values.serviceAccountName | default (ternary (include "gateway.name" .) "" (empty .Values.database.existingSecret)) }}
       serviceAccountName: {{ quote . }}
       {{- end }}
       {{- include "gateway.podSettings" . | nindent 6 }}
+      {{- if not .Values.database.existingSecret }}
+      initContainers:
+        - name: data-key
+          image: {{ include "gateway.image" (list . "postern") | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          # Only the first start has anything to do.
+          command: [sh, -c, '[ -n "$POSTERN_DATA_KEY" ] || exec postern data-key --secret {{ $dataKey.name }} --data /var/lib/postern/gateway']
+          terminationMessagePolicy: FallbackToLogsOnError
+          env:
+            - {name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {{ merge (dict "optional" true) $dataKey | toJson }}}}
+          resources: {{ toJson .Values.resources }}
+          {{- include "gateway.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/postern}
+            - {name: tmp, mountPath: /tmp}
+            - {name: kubernetes, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+      {{- end }}
       containers:
         - name: gateway
           image: {{ include "gateway.image" (list . "postern") | quote }}
@@ -30,6 +48,8 @@ spec:
             {{- with .Values.database.existingSecret }}
             - {name: DATABASE_URL, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: url}}}
             - {name: DATABASE_SECRET_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: secretKey}}}
+            {{- else }}
+            - {name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {{ toJson $dataKey }}}}
             {{- end }}
             {{- with .Values.s3.existingSecret }}
             - {name: S3_ACCESS_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: accessKey}}}
@@ -63,6 +83,13 @@ spec:
         - {name: data, emptyDir: {sizeLimit: {{ quote .Values.storage.size }}}}
         {{- else }}
         - {name: data, persistentVolumeClaim: {claimName: {{ include "gateway.name" . }}}}
+        # For the init container alone: the gateway itself has no use for the Kubernetes API.
+        - name: kubernetes
+          projected:
+            sources:
+              - serviceAccountToken: {path: token}
+              - configMap: {name: kube-root-ca.crt}
+              - downwardAPI: {items: [{path: namespace, fieldRef: {fieldPath: metadata.namespace}}]}
         {{- end }}
         - {name: config, configMap: {name: {{ include "gateway.name" . }}}}
         - {name: tmp, emptyDir: {sizeLimit: 256Mi}}

@@ -1,4 +1,5 @@
 {{- $name := include "runner.name" . }}
+{{- $dataKey := dict "name" (print $name "-data-key") "key" "key" }}
 {{- $mounts := dict }}
 {{- range include "runner.sources" . | fromJsonArray }}
 {{- /* Optional, so that one that is missing fails its own jobs and not the whole runner. */}}
@@ -21,6 +22,20 @@ spec:
     spec:
       serviceAccountName: {{ $name }}
       {{- include "runner.podSettings" . | nindent 6 }}
+      initContainers:
+        - name: data-key
+          image: {{ include "runner.image" (list . "postern") | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          # Only the first start has anything to do.
+          command: [sh, -c, '[ -n "$POSTERN_DATA_KEY" ] || exec postern data-key --secret {{ $dataKey.name }} --data /var/lib/postern/runner']
+          terminationMessagePolicy: FallbackToLogsOnError
+          env:
+            - {name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {{ merge (dict "optional" true) $dataKey | toJson }}}}
+          resources: {{ toJson .Values.resources }}
+          {{- include "runner.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - {name: data, mountPath: /var/lib/postern}
+            - {name: tmp, mountPath: /tmp}
       containers:
         - name: controller
           image: {{ include "runner.image" (list . "postern") | quote }}
@@ -29,6 +44,7 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           env: {{- include "runner.variables" . | nindent 12 }}
             - {name: POSTERN_HOME, value: /var/lib/postern}
+            - {name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {{ toJson $dataKey }}}}
             - name: POSTERN_ENROL_TOKEN
               valueFrom:
                 secretKeyRef:

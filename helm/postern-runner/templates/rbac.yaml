@@ -20,6 +20,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $sandboxes }}], verbs: [get]}
   {{- else }}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}-proxy-key], verbs: [get, patch]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-data-key], verbs: [get, patch]}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -20,6 +20,7 @@ import dev.postern.cli.review.OpenCommand;
 import dev.postern.cli.review.ReviewCommand;
 import dev.postern.cli.review.SessionCommand;
 import dev.postern.cli.review.SnapshotCommand;
+import dev.postern.cli.serve.DataKeyCommand;
 import dev.postern.cli.serve.GatewayCommand;
 import dev.postern.cli.serve.ProxyCommand;
 import dev.postern.cli.serve.RunnerCommand;
@@ -78,6 +79,7 @@ public final class Postern {
           GatewayCommand.class,
           RunnerCommand.class,
           ProxyCommand.class,
+          DataKeyCommand.class,
           CompletionCommand.class);
 
   private Postern() {}

@@ -5,15 +5,20 @@ import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.access.Tokens;
 import dev.postern.gateway.changes.Changes;
+import dev.postern.support.InvalidInputException;
 import dev.postern.support.storage.Database;
+import dev.postern.support.storage.KeyFiles;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
 
 /** The gateway's state, opened. Several processes may have it open at once. */
 public record GatewayData(
@@ -37,15 +42,13 @@ public record GatewayData(
                 StandardOpenOption.CREATE,
                 StandardOpenOption.WRITE);
         FileLock _ = file.lock()) {
-      SecretBox secrets =
-          storage.secretKey().isPresent()
-              ? SecretBox.withKeyText(storage.secretKey().get())
-              : SecretBox.withKeyFile(directory.resolve("secrets.key"));
+
       Database database =
           storage.database().isPresent()
               ? Database.connect(storage.database().get(), MIGRATIONS)
               : Database.open(directory.resolve("gateway.db"), MIGRATIONS);
       try {
+        SecretBox secrets = secrets(database, directory, storage.secretKey());
         Changes changes = new Changes(database);
         Authorities authorities =
             Authorities.open(database, secrets, directory.resolve("ca.pem"), clock);
@@ -62,6 +65,28 @@ public record GatewayData(
         throw e;
       }
     }
+  }
+
+  /**
+   * A database that began without secretKey keeps the key in its directory, which secretKey then
+   * encrypts.
+   */
+  private static SecretBox secrets(Database database, Path directory, Optional<String> secretKey)
+      throws IOException {
+    Optional<SecretBox> given = secretKey.map(SecretBox::withKeyText);
+    if (given.isPresent() && Authorities.openWith(database, given.get())) {
+      return given.get();
+    }
+    KeyFiles files = new KeyFiles(directory, secretKey, "secretKey");
+    if (Files.exists(directory.resolve(KeyFiles.SECRETS)) || !Authorities.exist(database)) {
+      SecretBox stored = files.secrets();
+      if (Authorities.openWith(database, stored)) {
+        files.encrypt(List.of(KeyFiles.SECRETS));
+        return stored;
+      }
+    }
+    throw new InvalidInputException(
+        "the database was encrypted with another secretKey, or another secrets.key; restore the key that belongs to it");
   }
 
   public GitHubAccounts accounts() {

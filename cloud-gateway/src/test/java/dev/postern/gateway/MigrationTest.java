@@ -6,9 +6,10 @@ import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsRequest;
-import dev.postern.support.storage.SecretBox;
+import dev.postern.support.storage.KeyFiles;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
@@ -51,7 +52,8 @@ class MigrationTest {
           handle.execute(
               "INSERT INTO job_specs VALUES ('old', ?)",
               (Object)
-                  SecretBox.withKeyFile(directory.resolve("secrets.key"))
+                  new KeyFiles(directory, Optional.empty(), "")
+                      .secrets()
                       .seal(TestGateway.request().getSpec().toByteArray(), "old"));
         });
     try (TestGateway gateway = new TestGateway(directory, "")) {

@@ -46,7 +46,7 @@ public final class LedgerOptions {
       }
     } else if (runner.local().isPresent()) {
       try (Database database = runner.local().get().openDatabase()) {
-        ledger(database).forEachLine(reader);
+        Ledger.forEachLine(database, reader);
       }
     } else {
       try (ConsoleClient console = runner.console()) {
@@ -94,6 +94,7 @@ public final class LedgerOptions {
   }
 
   private Ledger ledger(Database database) throws IOException {
+    runner.local().orElseThrow().requireLedgerKey();
     return runner.local().orElseThrow().ledger(database, InstantSource.system(), _ -> {});
   }
 }

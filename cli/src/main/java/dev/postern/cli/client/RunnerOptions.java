@@ -60,7 +60,8 @@ public final class RunnerOptions {
     if (namespace != null || url != null) {
       return Optional.empty();
     }
-    RunnerFiles files = new RunnerFiles(requireNonNullElse(data, Installation.runnerData()));
+    RunnerFiles files =
+        new RunnerFiles(requireNonNullElse(data, Installation.runnerData()), System.getenv());
     files.requireUsed();
     return Optional.of(files);
   }

@@ -81,7 +81,10 @@ limits.stepsPerJob = 100000
             ApprovalsConfig.withoutConsole(),
             Optional.empty(),
             new CacheConfig(
-                useCache ? CACHE_BYTES : 0, Optional.of(Installation.cache()), Optional.empty()),
+                useCache ? CACHE_BYTES : 0,
+                Optional.of(Installation.cache()),
+                Optional.empty(),
+                /* encrypted= */ false),
             model);
     return Controller.start(
         config, Optional.of(gateway.enrolmentToken(pool)), Installation.host(_ -> {}));

@@ -162,7 +162,7 @@ public final class RunnerCommand {
       }
     }
     System.out.println(
-        "The runner is decommissioned. Export its ledger, then uninstall it and delete its volume.");
+        "The runner is decommissioned. Export its ledger, then uninstall it and delete its volume and its data key.");
     return 0;
   }
 

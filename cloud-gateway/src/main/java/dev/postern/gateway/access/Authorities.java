@@ -3,7 +3,6 @@ package dev.postern.gateway.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.proto.admin.Authority;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.Database;
@@ -40,6 +39,26 @@ public final class Authorities {
     this.clock = clock;
   }
 
+  public static boolean exist(Database database) {
+    return anySealed(database).isPresent();
+  }
+
+  /** True of any key while there is no CA yet. */
+  public static boolean openWith(Database database, SecretBox secrets) {
+    Optional<byte[]> sealed = anySealed(database);
+    try {
+      sealed.ifPresent(bytes -> secrets.open(bytes, "authority"));
+      return true;
+    } catch (IllegalStateException _) {
+      return false;
+    }
+  }
+
+  private static Optional<byte[]> anySealed(Database database) {
+    return database.read(
+        handle -> handle.select("SELECT sealed FROM authorities").mapTo(byte[].class).findFirst());
+  }
+
   /** {@code published} is kept as a copy of the newest certificate, for callers. */
   public static Authorities open(
       Database database, SecretBox secrets, Path published, InstantSource clock)
@@ -48,12 +67,7 @@ public final class Authorities {
     if (authorities.numbers().isEmpty()) {
       authorities.add(1, Optional.empty());
     }
-    try {
-      authorities.load();
-    } catch (IllegalStateException _) {
-      throw new InvalidInputException(
-          "the database was encrypted with another secretKey, or another secrets.key");
-    }
+    authorities.load();
     return authorities;
   }
 

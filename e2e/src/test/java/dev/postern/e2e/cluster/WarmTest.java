@@ -23,8 +23,7 @@ class WarmTest extends OnCluster {
       """;
 
   @Test
-  void aWarmPodIsPrimedThroughTheProxyAndGivesWayUnderAQuota(@TempDir Path directory)
-      throws Exception {
+  void aWarmPodIsPrimedFromABucketAndGivesWayUnderAQuota(@TempDir Path directory) throws Exception {
     int port = Shell.freePort();
     world.app("warm/app", SETTINGS);
     try (Shell.Running _ = Servers.s3(directory.resolve("s3"), world.corporation.address, port)) {

@@ -114,7 +114,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
 
   @Override
   public StreamObserver<PutCacheRequest> putCache(StreamObserver<PutCacheResponse> answer) {
-    return new Delivery(staging, equipment::awaitNetwork, answer);
+    return new Delivery(staging, answer);
   }
 
   @Override

@@ -34,14 +34,11 @@ final class Equipment {
     return kit.join();
   }
 
-  Network awaitNetwork() {
-    return kit.join().network();
-  }
-
   void warm(Assignment assignment) throws IOException, InterruptedException {
-    Chromium chromium = launch(assignment).chromium();
+    Kit launched = launch(assignment);
+    Chromium chromium = launched.chromium();
     try {
-      Rehearsal.run(surroundings, awaitNetwork(), chromium);
+      Rehearsal.run(surroundings, launched.network(), chromium);
       chromium.warmSpare();
     } catch (JobFailure e) {
       throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();

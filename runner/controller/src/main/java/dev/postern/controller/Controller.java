@@ -30,7 +30,6 @@ import dev.postern.proto.JobSpec;
 import dev.postern.support.Chores;
 import dev.postern.support.http.Monitor;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.storage.Database;
@@ -59,14 +58,13 @@ public final class Controller implements Closeable {
       throws IOException {
     this.parts = parts;
     Path data = PrivateFiles.directory(config.data()).toRealPath();
-    RunnerFiles files = new RunnerFiles(data);
+    RunnerFiles files = new RunnerFiles(data, host.environment());
     parts.register(
         files.lock().orElseThrow(() -> new IOException("another runner is using " + data)));
-    var authority =
-        CertificateAuthority.readOrCreate(
-            data.resolve("identity.key"), "Postern controller", host.clock());
+    files.prepareKeys(host.clock());
+    var authority = files.identity(host.clock());
     var enrolment = Enrolment.of(authority.keys(), token, data.resolve("gateway.pin"));
-    SecretBox secrets = SecretBox.withKeyFile(data.resolve("secrets.key"));
+    SecretBox secrets = files.keys().secrets();
     Database database = files.openDatabase();
     parts.register(database::close);
 
@@ -85,7 +83,9 @@ public final class Controller implements Closeable {
     SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
     var meters = Monitor.newRegistry();
     Identity identity = authority.client("controller");
-    Caches caches = parts.register(new Caches(config.cache(), data, driver, meters, host));
+    Caches caches =
+        parts.register(
+            new Caches(config.cache(), config.profiles(), data, secrets, driver, meters, host));
     WarmPool pool =
         parts.register(new WarmPool(config.profiles(), driver, caches, identity, meters, host));
     var services =

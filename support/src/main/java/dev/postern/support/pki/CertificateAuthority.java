@@ -3,10 +3,9 @@ package dev.postern.support.pki;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.InetAddresses;
-import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.KeyFiles;
 import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.PrivateKey;
@@ -62,13 +61,12 @@ public final class CertificateAuthority {
   }
 
   /** Key and certificate share one file, so that no crash can leave one without the other. */
-  public static CertificateAuthority readOrCreate(Path file, String name, InstantSource clock)
-      throws IOException {
+  public static CertificateAuthority readOrCreate(
+      KeyFiles files, String file, String name, InstantSource clock) throws IOException {
     return fromPem(
-        file.toString(),
+        file,
         new String(
-            PrivateFiles.readOrCreate(file, () -> create(name, clock).toPem().getBytes(UTF_8)),
-            UTF_8),
+            files.readOrCreate(file, () -> create(name, clock).toPem().getBytes(UTF_8)), UTF_8),
         clock);
   }
 

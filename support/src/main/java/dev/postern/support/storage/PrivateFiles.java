@@ -13,6 +13,8 @@ import java.util.function.Supplier;
 
 /** State that only its owner may read, and that a crash leaves whole or absent. */
 public final class PrivateFiles {
+  private static final String DRAFT = ".draft";
+
   private PrivateFiles() {}
 
   @CanIgnoreReturnValue
@@ -24,9 +26,17 @@ public final class PrivateFiles {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
+  /** Removes what writes that were cut short left in a directory where none is under way. */
+  static void deleteDrafts(Path directory) throws IOException {
+    for (Path file : Directories.list(directory)) {
+      if (String.valueOf(file.getFileName()).startsWith(DRAFT)) {
+        Files.deleteIfExists(file);
+      }
+    }
+  }
+
   public static void write(Path file, byte[] content) throws IOException {
-    Path draft =
-        Files.createTempFile(requireNonNull(file.toAbsolutePath().getParent()), ".draft", "");
+    Path draft = Files.createTempFile(requireNonNull(file.toAbsolutePath().getParent()), DRAFT, "");
     Files.write(draft, content);
     publish(draft, file);
   }

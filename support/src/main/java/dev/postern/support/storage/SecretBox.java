@@ -3,9 +3,7 @@ package dev.postern.support.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import javax.crypto.Cipher;
@@ -29,8 +27,12 @@ public final class SecretBox {
     this.key = new SecretKeySpec(key, "AES");
   }
 
-  public static SecretBox withKeyFile(Path file) throws IOException {
-    return new SecretBox(PrivateFiles.readOrCreate(file, () -> random(32)));
+  static SecretBox withKey(byte[] key) {
+    return new SecretBox(key);
+  }
+
+  static byte[] newKey() {
+    return random(32);
   }
 
   /** For a key that is already random, as text of any form. */

@@ -1,20 +1,13 @@
 package dev.postern.agent.cache;
 
-import com.google.common.hash.Hashing;
-import com.google.common.hash.HashingInputStream;
-import dev.postern.agent.network.Network;
 import dev.postern.proto.agent.PutCacheRequest;
 import dev.postern.proto.agent.PutCacheResponse;
-import dev.postern.support.job.Artifacts;
 import dev.postern.support.stream.ChunkStream;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.net.URI;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.FileSystemException;
@@ -25,7 +18,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 
 /**
  * One PutCache call. The archive is unpacked as it arrives, and the controller sends no faster than
@@ -42,16 +34,15 @@ public final class Delivery implements StreamObserver<PutCacheRequest> {
   }
 
   private final Staging staging;
-  private final Supplier<Network> network;
+
   private final StreamObserver<PutCacheResponse> answer;
   private final BlockingQueue<Optional<ByteBuffer>> chunks = new ArrayBlockingQueue<>(16);
   private Optional<CompletableFuture<Path>> unpacked = Optional.empty();
   private volatile boolean broken;
 
-  public Delivery(
-      Staging staging, Supplier<Network> network, StreamObserver<PutCacheResponse> answer) {
+  public Delivery(Staging staging, StreamObserver<PutCacheResponse> answer) {
     this.staging = staging;
-    this.network = network;
+
     this.answer = answer;
   }
 
@@ -59,11 +50,7 @@ public final class Delivery implements StreamObserver<PutCacheRequest> {
   public void onNext(PutCacheRequest message) {
     if (unpacked.isEmpty()) {
       unpacked =
-          Optional.of(
-              staging.receive(
-                  message.getEntry(),
-                  message.getPart().getPart(),
-                  () -> message.hasLink() ? download(message) : sent()));
+          Optional.of(staging.receive(message.getEntry(), message.getPart().getPart(), this::sent));
       var _ =
           unpacked
               .get()
@@ -119,49 +106,6 @@ public final class Delivery implements StreamObserver<PutCacheRequest> {
         } catch (InterruptedException _) {
           throw new InterruptedIOException();
         }
-      }
-    };
-  }
-
-  /**
-   * Whoever can write to the bucket is not trusted for that, so the last read checks the digest.
-   */
-  private InputStream download(PutCacheRequest message) throws IOException, InterruptedException {
-    Network.Errand errand = network.get().errand(message.getLink().getGrant());
-    HttpResponse<InputStream> response;
-    try {
-      response =
-          errand
-              .client()
-              .send(
-                  HttpRequest.newBuilder(URI.create(message.getLink().getUrl())).build(),
-                  HttpResponse.BodyHandlers.ofInputStream());
-    } catch (IOException | InterruptedException _) {
-      errand.close();
-      throw new Undelivered("the bucket cannot be reached");
-    }
-    HashingInputStream body = new HashingInputStream(Hashing.sha256(), response.body());
-    return new ChunkStream() {
-      private final byte[] buffer = new byte[Artifacts.CHUNK_BYTES];
-
-      @Override
-      protected Optional<ByteBuffer> next() throws IOException {
-        if (response.statusCode() != 200) {
-          String reason = "the bucket answered " + response.statusCode();
-          throw response.statusCode() == 404
-              ? new Archives.Unsound(reason)
-              : new Undelivered(reason);
-        }
-        int length = body.read(buffer);
-        if (length < 0 && !body.hash().toString().equals(message.getPart().getSha256())) {
-          throw new Archives.Unsound("it does not have the digest that it was saved with");
-        }
-        return length < 0 ? Optional.empty() : Optional.of(ByteBuffer.wrap(buffer, 0, length));
-      }
-
-      @Override
-      public void close() throws IOException {
-        errand.close();
       }
     };
   }

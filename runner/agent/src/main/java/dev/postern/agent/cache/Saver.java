@@ -6,38 +6,32 @@ import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.agent.Assignment;
-import dev.postern.proto.agent.CacheLink;
 import dev.postern.proto.agent.SaveCacheRequest;
 import dev.postern.proto.agent.SaveCacheResponse;
 import dev.postern.proto.agent.StoredPart;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.AssignedSecrets;
 import dev.postern.support.sandbox.SandboxProcesses;
-import dev.postern.support.storage.Digests;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.URI;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
 
-/** Packs a part once the verdict is out, and sends it to the controller or to a bucket. */
+/** Packs a part once the verdict is out, and sends it to the controller. */
 public final class Saver {
-  private static final Duration UPLOAD = Duration.ofMinutes(3);
 
   /** A dev server writes its cache as it stops. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
   private final Surroundings surroundings;
   private final Assignment assignment;
-  private final Network network;
+
   private final Shim shim;
   private final SeenSecrets seen;
   private boolean stopped;
@@ -50,7 +44,7 @@ public final class Saver {
       SeenSecrets seen) {
     this.surroundings = surroundings;
     this.assignment = assignment;
-    this.network = network;
+
     this.shim = shim;
     this.seen = seen;
   }
@@ -69,16 +63,11 @@ public final class Saver {
               Stream.concat(AssignedSecrets.all(assignment).stream(), seen.all().stream())
                   .toList()),
           limited(file, request.getMaxBytes()));
+      try (InputStream in = Files.newInputStream(file)) {
+        stream.sendBytes(in, data -> SaveCacheResponse.newBuilder().setData(data).build());
+      }
       StoredPart.Builder stored =
           StoredPart.newBuilder().setPart(request.getPart()).setSize(Files.size(file));
-      if (request.hasLink()) {
-        upload(file, request.getLink());
-        stored.setSha256(Digests.of(file));
-      } else {
-        try (InputStream in = Files.newInputStream(file)) {
-          stream.sendBytes(in, data -> SaveCacheResponse.newBuilder().setData(data).build());
-        }
-      }
       stream.send(SaveCacheResponse.newBuilder().setStored(stored).build());
     } catch (IOException e) {
       // Only words of Postern's own: a file's name is the branch's, and the controller's log does
@@ -121,28 +110,11 @@ public final class Saver {
       public void write(byte[] bytes, int start, int length) throws IOException {
         size += length;
         if (size > maxBytes) {
-          throw new Archives.Unsound("it is larger than half of cache.size");
+          throw new Archives.Unsound(
+              "it is larger than half of cache.size, or a fifth of the runner's free space");
         }
         out.write(bytes, start, length);
       }
     };
-  }
-
-  private void upload(Path file, CacheLink link) throws IOException, InterruptedException {
-    try (Network.Errand errand = network.errand(link.getGrant())) {
-      int status =
-          errand
-              .client()
-              .send(
-                  HttpRequest.newBuilder(URI.create(link.getUrl()))
-                      .timeout(UPLOAD)
-                      .PUT(HttpRequest.BodyPublishers.ofFile(file))
-                      .build(),
-                  HttpResponse.BodyHandlers.discarding())
-              .statusCode();
-      if (status != 200) {
-        throw new Archives.Unsound("the bucket, or the egress proxy, answered " + status);
-      }
-    }
   }
 }

@@ -6,7 +6,6 @@ import dev.postern.agent.Surroundings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
-import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
@@ -163,39 +162,11 @@ public final class Network {
 
   /** A client that goes the way that the sandbox's tools do. */
   public HttpClient httpClient() {
-    return client(proxy());
-  }
-
-  /**
-   * A client for a host that only the agent may reach. It is for times when none of the branch's
-   * code runs.
-   */
-  public record Errand(HttpClient client, Closeable way) implements Closeable {
-    @Override
-    public void close() throws IOException {
-      client.shutdownNow();
-      way.close();
-    }
-  }
-
-  public Errand errand(String grant) throws IOException {
-    if (way.isEmpty()) {
-      return new Errand(httpClient(), () -> {});
-    }
-    Uplink uplink =
-        new Uplink(HostAndPort.fromString(assignment.getEgress().getProxy()), grant, trust);
-    Forwarder forwarder =
-        new Forwarder(
-            uplink, new ClientCertificates(way.get().authority(), uplink), new Refusals(_ -> {}));
-    return new Errand(client(Optional.of(forwarder.start())), forwarder::close);
-  }
-
-  private HttpClient client(Optional<HostAndPort> through) {
     return HttpClient.newBuilder()
         .version(HttpClient.Version.HTTP_1_1)
         .sslContext(trust.client(Optional.empty()))
         .proxy(
-            through
+            proxy()
                 .map(proxy ->
                     ProxySelector.of(new InetSocketAddress(proxy.getHost(), proxy.getPort())))
                 .orElse(HttpClient.Builder.NO_PROXY))

@@ -1,13 +1,11 @@
 package dev.postern.controller.admission;
 
-import com.google.common.net.HostAndPort;
 import dev.postern.proto.egress.Grant;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.network.AddressRange;
 import dev.postern.support.network.HostNames;
 import dev.postern.support.network.HostRule;
-import java.net.URI;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -47,17 +45,6 @@ public final class EgressGrants {
         .flatMap(text -> RepositoryUrl.parse(text).server())
         .filter(server -> HostNames.canonical(server.getHost()).isPresent())
         .ifPresent(server -> grant.addHosts(HostRule.exactly(server).toString()));
-    return grant.build();
-  }
-
-  /** For the agent, while it moves a cache: the bucket's host alone. */
-  public static Grant forBucket(Profile profile, String sandbox, URI url, Instant expiry) {
-    Grant.Builder grant = forApplication(profile, sandbox, expiry).toBuilder().clearHosts();
-    list(
-        HostRule.exactly(
-            HostAndPort.fromString(url.getAuthority())
-                .withDefaultPort(url.getScheme().equals("https") ? 443 : 80)),
-        grant);
     return grant.build();
   }
 

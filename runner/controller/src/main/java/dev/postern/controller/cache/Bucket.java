@@ -7,16 +7,27 @@ import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;
+import dev.postern.support.pki.Tls;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URL;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -25,9 +36,10 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Configuration;
 import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
-/** The customer's S3. The keys stay here: an agent gets a URL for one object and one method. */
+/** The customer's S3. */
 public final class Bucket implements Closeable {
-  static final Duration LIFETIME = Duration.ofMinutes(10);
+  private static final Duration LIFETIME = Duration.ofMinutes(10);
+  private static final Duration TRANSFER = Duration.ofMinutes(3);
 
   /** The "cache.s3" section. Without keys, the SDK looks for the pod's own identity. */
   public record Settings(
@@ -55,8 +67,14 @@ public final class Bucket implements Closeable {
   private final Settings settings;
   private final S3Presigner signer;
   private final ProxyChooser proxies;
+  private final Supplier<List<X509Certificate>> authorities;
 
-  Bucket(Settings settings, Map<String, String> environment) {
+  /** {@code authorities} are trusted beside the default roots. */
+  Bucket(
+      Settings settings,
+      Map<String, String> environment,
+      Supplier<List<X509Certificate>> authorities) {
+    this.authorities = authorities;
     this.settings = settings;
     proxies = ProxyChooser.from(environment);
     AwsCredentialsProvider keys =
@@ -79,27 +97,31 @@ public final class Bucket implements Closeable {
             .build();
   }
 
-  URI toRead(String name) throws IOException {
-    return signed(() ->
-        signer
-            .presignGetObject(each ->
-                each.signatureDuration(LIFETIME)
-                    .getObjectRequest(
-                        object -> object.bucket(settings.name()).key(settings.prefix() + name)))
-            .url());
+  InputStream get(String name) throws IOException, InterruptedException {
+    URI url =
+        signed(() ->
+            signer
+                .presignGetObject(each ->
+                    each.signatureDuration(LIFETIME)
+                        .getObjectRequest(
+                            object -> object.bucket(settings.name()).key(settings.prefix() + name)))
+                .url());
+    return call("GET", url, HttpRequest.BodyPublishers.noBody());
   }
 
-  URI toWrite(String name) throws IOException {
-    return signed(() ->
-        signer
-            .presignPutObject(each ->
-                each.signatureDuration(LIFETIME)
-                    .putObjectRequest(
-                        object -> object.bucket(settings.name()).key(settings.prefix() + name)))
-            .url());
+  void put(String name, Path file) throws IOException, InterruptedException {
+    URI url =
+        signed(() ->
+            signer
+                .presignPutObject(each ->
+                    each.signatureDuration(LIFETIME)
+                        .putObjectRequest(
+                            object -> object.bucket(settings.name()).key(settings.prefix() + name)))
+                .url());
+    call("PUT", url, HttpRequest.BodyPublishers.ofFile(file)).close();
   }
 
-  void delete(String name) throws IOException {
+  void delete(String name) throws IOException, InterruptedException {
     URI url =
         signed(() ->
             signer
@@ -108,20 +130,52 @@ public final class Bucket implements Closeable {
                         .deleteObjectRequest(
                             object -> object.bucket(settings.name()).key(settings.prefix() + name)))
                 .url());
-    HttpURLConnection connection =
-        (HttpURLConnection)
-            url.toURL()
-                .openConnection(
-                    CorporateProxy.selector(proxies.forUrl(url)).select(url).getFirst());
-    connection.setRequestMethod("DELETE");
-    connection.setConnectTimeout(10_000);
-    connection.setReadTimeout(30_000);
-    int status = connection.getResponseCode();
-    connection.disconnect();
-    if (status / 100 != 2 && status != HttpURLConnection.HTTP_NOT_FOUND) {
-      throw new IOException(
-          "the bucket " + settings.name() + " answered " + status + " to a DELETE");
+    try {
+      call("DELETE", url, HttpRequest.BodyPublishers.noBody()).close();
+    } catch (NoSuchFileException _) {
+      // It has gone already.
     }
+  }
+
+  /** Returns the answer's body. Each call has its own client, so that a new CA needs no restart. */
+  private InputStream call(String method, URI url, HttpRequest.BodyPublisher body)
+      throws IOException, InterruptedException {
+    Optional<CorporateProxy> proxy = proxies.forUrl(url);
+    HttpClient client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(10))
+            .sslContext(
+                Tls.httpsClient(
+                    Stream.concat(Tls.defaultRoots().stream(), authorities.get().stream())
+                        .toList()))
+            .proxy(CorporateProxy.selector(proxy))
+            .build();
+    // A request's own timeout does not cover the answer's body.
+    CompletableFuture.delayedExecutor(TRANSFER.toSeconds(), TimeUnit.SECONDS)
+        .execute(client::shutdownNow);
+    HttpRequest.Builder request = HttpRequest.newBuilder(url).method(method, body);
+    proxy
+        .flatMap(CorporateProxy::authorization)
+        .ifPresent(value -> request.header("Proxy-Authorization", value));
+    HttpResponse<InputStream> answer;
+    try {
+      answer = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+    } catch (IOException e) {
+      throw new IOException(
+          "the bucket " + settings.name() + " cannot be reached: " + Causes.of(e));
+    } finally {
+      client.shutdown();
+    }
+    if (answer.statusCode() / 100 == 2) {
+      return answer.body();
+    }
+    answer.body().close();
+    String problem =
+        "the bucket " + settings.name() + " answered " + answer.statusCode() + " to a " + method;
+    throw answer.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
+        ? new NoSuchFileException(problem)
+        : new IOException(problem);
   }
 
   private URI signed(Supplier<URL> signing) throws IOException {

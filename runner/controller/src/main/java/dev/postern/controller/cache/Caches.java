@@ -3,12 +3,12 @@ package dev.postern.controller.cache;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.Host;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.admission.ProfileAuthorities;
 import dev.postern.controller.jobs.AgentLink;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.CacheClaim;
 import dev.postern.proto.agent.CacheEntry;
-import dev.postern.proto.agent.CacheLink;
 import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.CacheQuery;
 import dev.postern.proto.agent.PutCacheRequest;
@@ -20,14 +20,15 @@ import dev.postern.support.Ids;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SealedStreams;
+import dev.postern.support.storage.SecretBox;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -61,13 +62,27 @@ public final class Caches implements Closeable {
   private final Map<String, Thread> saving = new ConcurrentHashMap<>();
 
   public Caches(
-      CacheConfig config, Path data, SandboxDriver driver, MeterRegistry meters, Host host) {
+      CacheConfig config,
+      List<Profile> profiles,
+      Path data,
+      SecretBox secrets,
+      SandboxDriver driver,
+      MeterRegistry meters,
+      Host host) {
     this.driver = driver;
     this.meters = meters;
     shelf =
         new Shelf(
-            config.directory().orElse(data.resolve("cache")),
-            config.bucket().map(settings -> new Bucket(settings, host.environment())),
+            new ArchiveStore(
+                config.directory().orElse(data.resolve("cache")),
+                config
+                    .bucket()
+                    .map(settings ->
+                        new Bucket(
+                            settings,
+                            host.environment(),
+                            () -> ProfileAuthorities.of(profiles, host.environment()))),
+                config.encrypted() ? Optional.of(new SealedStreams(secrets)) : Optional.empty()),
             config.size(),
             host.clock());
   }
@@ -149,38 +164,30 @@ public final class Caches implements Closeable {
     }
   }
 
+  /** Returns false if the archive is damaged or missing. */
   private boolean send(Sandbox sandbox, CacheEntry entry, StoredPart part)
       throws IOException, InterruptedException {
-    String name = Shelf.name(entry, part.getPart());
-    PutCacheRequest.Builder heading =
-        PutCacheRequest.newBuilder().setEntry(entry.getId()).setPart(part);
-    if (shelf.bucket().isPresent() && !part.getSha256().isEmpty()) {
-      return sandbox
-          .link()
-          .putCache(
-              heading.setLink(link(sandbox, shelf.bucket().get().toRead(name))).build(),
-              InputStream.nullInputStream());
-    }
-    // One byte is no archive, which tells the agent at once not to wait for a file that has gone.
-    Path file = shelf.directory().resolve(name);
-    try (InputStream archive =
-        file.toFile().length() > 0
-            ? Files.newInputStream(file)
-            : new ByteArrayInputStream(new byte[1])) {
-      return sandbox.link().putCache(heading.build(), archive);
+    PutCacheRequest heading =
+        PutCacheRequest.newBuilder().setEntry(entry.getId()).setPart(part).build();
+    try (InputStream archive = shelf.archives().open(Shelf.name(entry, part.getPart()))) {
+      return sandbox.link().putCache(heading, archive);
+    } catch (NoSuchFileException _) {
+      withdraw(sandbox, heading);
+      return false;
+    } catch (IOException e) {
+      withdraw(sandbox, heading);
+      throw e;
     }
   }
 
-  private CacheLink link(Sandbox sandbox, URI url) {
-    return CacheLink.newBuilder()
-        .setUrl(url.toString())
-        .setGrant(
-            driver.grant(
-                sandbox.profile(),
-                sandbox.name(),
-                url,
-                shelf.clock().instant().plus(Bucket.LIFETIME)))
-        .build();
+  /** One byte is no archive, which tells the agent at once not to wait for the real one. */
+  private static void withdraw(Sandbox sandbox, PutCacheRequest heading)
+      throws IOException, InterruptedException {
+    try {
+      var _ = sandbox.link().putCache(heading, new ByteArrayInputStream(new byte[1]));
+    } catch (AgentLink.Broken _) {
+      // It has seen the archive break off, or has gone.
+    }
   }
 
   /** Takes over the sandbox, unless it returns false. It closes the link either way. */
@@ -225,17 +232,20 @@ public final class Caches implements Closeable {
     CacheEntry.Builder entry = empty.toBuilder();
     Files.createDirectories(PrivateFiles.directory(shelf.directory()).resolve(empty.getScope()));
     for (CachePart part : parts) {
-      Path file = shelf.directory().resolve(Shelf.name(empty, part));
-      SaveCacheRequest.Builder request =
-          SaveCacheRequest.newBuilder().setPart(part).setMaxBytes(shelf.size() / 2);
-      if (shelf.bucket().isPresent()) {
-        request.setLink(link(sandbox, shelf.bucket().get().toWrite(Shelf.name(empty, part))));
-      }
-      try (OutputStream out =
-          request.hasLink() ? OutputStream.nullOutputStream() : Files.newOutputStream(file)) {
-        entry.addParts(sandbox.link().saveCache(request.build(), out));
+      // cache.size may be a bucket's, and the saves must not fill the volume on their way there.
+      long room = Files.getFileStore(shelf.directory()).getUsableSpace() / (MAX_SAVES + 1);
+      SaveCacheRequest request =
+          SaveCacheRequest.newBuilder()
+              .setPart(part)
+              .setMaxBytes(Math.min(shelf.size() / 2, room))
+              .build();
+      try {
+        entry.addParts(
+            shelf
+                .archives()
+                .<StoredPart>put(
+                    Shelf.name(empty, part), out -> sandbox.link().saveCache(request, out)));
       } catch (IOException e) {
-        Files.deleteIfExists(file);
         LOG.warn(
             "The dependency cache of {} is saved without its part \"{}\": {}",
             sandbox.name(),
@@ -272,10 +282,8 @@ public final class Caches implements Closeable {
     return !saving.isEmpty();
   }
 
-  public void trim() throws IOException {
-    if (shelf.size() > 0) {
-      shelf.trim();
-    }
+  public void trim() throws IOException, InterruptedException {
+    shelf.trim();
   }
 
   @Override
@@ -286,6 +294,6 @@ public final class Caches implements Closeable {
         .forEach(thread ->
             Uninterruptibles.joinUninterruptibly(
                 thread, LAST_SAVES.minusNanos(System.nanoTime() - start)));
-    shelf.bucket().ifPresent(Bucket::close);
+    shelf.archives().bucket().ifPresent(Bucket::close);
   }
 }

@@ -27,7 +27,7 @@ import java.util.Set;
  * The entries, as SCOPE/ID.entry, with their archives beside them or in the bucket. It keeps
  * nothing in memory, so several processes can share it, and any of it may be deleted at any time.
  */
-record Shelf(Path directory, Optional<Bucket> bucket, long size, InstantSource clock) {
+record Shelf(ArchiveStore archives, long size, InstantSource clock) {
   /**
    * Then an install that has no lock file, or a runtime image that has been replaced, gets a fresh
    * start.
@@ -36,20 +36,26 @@ record Shelf(Path directory, Optional<Bucket> bucket, long size, InstantSource c
 
   private static final String ENTRY = ".entry";
 
+  Path directory() {
+    return archives.directory();
+  }
+
   static String name(CacheEntry entry, CachePart part) {
     return entry.getScope() + "/" + entry.getId() + "-" + Labels.of(part) + ".tar.zst";
   }
 
   private Path record(CacheEntry entry) {
-    return directory.resolve(entry.getScope()).resolve(entry.getId() + ENTRY);
+    return directory().resolve(entry.getScope()).resolve(entry.getId() + ENTRY);
   }
 
   List<CacheEntry> in(String scope) throws IOException {
-    return read(directory.resolve(scope)).stream().filter(entry -> !hasExpired(entry)).toList();
+    return read(directory().resolve(scope)).stream().filter(entry -> !hasExpired(entry)).toList();
   }
 
+  /** One in clear has too, where caches are to be encrypted. */
   private boolean hasExpired(CacheEntry entry) {
-    return Times.toInstant(entry.getSavedAt()).plus(LIFETIME).isBefore(clock.instant());
+    return entry.getEncrypted() != archives.encryption().isPresent()
+        || Times.toInstant(entry.getSavedAt()).plus(LIFETIME).isBefore(clock.instant());
   }
 
   private List<CacheEntry> read(Path scope) throws IOException {
@@ -72,8 +78,10 @@ record Shelf(Path directory, Optional<Bucket> bucket, long size, InstantSource c
     var _ = record(entry).toFile().setLastModified(clock.millis());
   }
 
-  void add(CacheEntry entry) throws IOException {
-    PrivateFiles.write(record(entry), entry.toByteArray());
+  void add(CacheEntry entry) throws IOException, InterruptedException {
+    PrivateFiles.write(
+        record(entry),
+        entry.toBuilder().setEncrypted(archives.encryption().isPresent()).build().toByteArray());
     touch(entry);
     for (CacheEntry other : in(entry.getScope())) {
       if (!other.getId().equals(entry.getId())
@@ -86,21 +94,21 @@ record Shelf(Path directory, Optional<Bucket> bucket, long size, InstantSource c
     trim();
   }
 
-  void delete(CacheEntry entry) throws IOException {
+  void delete(CacheEntry entry) throws IOException, InterruptedException {
     for (StoredPart part : entry.getPartsList()) {
-      if (bucket.isPresent() && !part.getSha256().isEmpty()) {
-        bucket.get().delete(name(entry, part.getPart()));
-      }
-      Files.deleteIfExists(directory.resolve(name(entry, part.getPart())));
+      archives.delete(name(entry, part.getPart()));
     }
     Files.deleteIfExists(record(entry));
   }
 
-  /** Evicts what was used least lately, and removes what a save that broke off left behind. */
-  void trim() throws IOException {
+  /**
+   * Evicts what was used least lately, and removes what a save that broke off left behind. With
+   * caching off, entries only expire, since other processes may use them.
+   */
+  void trim() throws IOException, InterruptedException {
     Map<CacheEntry, Long> usedAt = new HashMap<>();
     for (Path scope :
-        Directories.list(directory).stream()
+        Directories.list(directory()).stream()
             .filter(path -> String.valueOf(path.getFileName()).matches("\\p{XDigit}{32}"))
             .toList()) {
       Set<String> ids = new HashSet<>();
@@ -124,7 +132,7 @@ record Shelf(Path directory, Optional<Bucket> bucket, long size, InstantSource c
           hasExpired(each.getKey())
               ? 0
               : each.getKey().getPartsList().stream().mapToLong(StoredPart::getSize).sum();
-      if (kept > size || hasExpired(each.getKey())) {
+      if ((size > 0 && kept > size) || hasExpired(each.getKey())) {
         delete(each.getKey());
       }
     }

@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.RunnerFiles;
-import dev.postern.support.Ids;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.Rest;
 import dev.postern.support.storage.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.InstantSource;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -27,12 +25,7 @@ public final class Console {
   public static Closeable start(
       int port, RunnerFiles files, Optional<Identities> identities, Desk desk, InstantSource clock)
       throws IOException {
-    String ownerToken =
-        new String(
-            PrivateFiles.readOrCreate(
-                files.ownerToken(), () -> ("pso_" + Ids.secret()).getBytes(UTF_8)),
-            UTF_8);
-    Access access = new Access(ownerToken, identities);
+    Access access = new Access(files.issueOwnerToken(), identities);
     ConsolePages pages = new ConsolePages(desk, access, new Sessions(clock));
     HttpListener listener =
         HttpListener.start(
@@ -64,7 +57,7 @@ public final class Console {
     LOG.info("The console is at {}", listener.url());
     return () -> {
       listener.close();
-      Files.deleteIfExists(files.consoleUrl());
+      files.forgetConsole();
     };
   }
 }

@@ -74,6 +74,11 @@ public final class Ledger {
 
   /** Oldest first, a page at a time, so that a slow reader never holds the database. */
   public void forEachLine(Consumer<String> reader) {
+    forEachLine(database, reader);
+  }
+
+  /** The same for a reader who has no key. */
+  public static void forEachLine(Database database, Consumer<String> reader) {
     record Row(long sequence, String line) {}
     List<Row> page = List.of(new Row(Long.MIN_VALUE, ""));
     while (!page.isEmpty()) {

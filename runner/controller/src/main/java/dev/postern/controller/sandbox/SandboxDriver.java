@@ -14,7 +14,6 @@ import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -60,11 +59,6 @@ public interface SandboxDriver extends Closeable {
 
   /** Adds what the agent needs to know of this kind of sandbox. */
   Assignment equip(Assignment assignment, Request request) throws JobFailure;
-
-  /** What opens one more host to a sandbox's agent. Empty where it shares a machine's network. */
-  default String grant(Profile profile, String sandbox, URI url, Instant expiry) {
-    return "";
-  }
 
   /**
    * Empty once the sandbox exists, now or from before. Otherwise it says what to wait for before

@@ -14,7 +14,8 @@ import dev.postern.proto.agent.StoredPart;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.ProjectFile;
-import java.io.IOException;
+import dev.postern.support.storage.SealedStreams;
+import dev.postern.support.storage.SecretBox;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who may use which cache, and which are kept. */
 class CachesTest {
@@ -43,6 +45,14 @@ class CachesTest {
             List.of()),
         spec.build(),
         query.build());
+  }
+
+  private Shelf shelf(Optional<String> key, long size) {
+    return new Shelf(
+        new ArchiveStore(
+            directory, Optional.empty(), key.map(SecretBox::withKeyText).map(SealedStreams::new)),
+        size,
+        () -> now);
   }
 
   private static JobSpec.Builder job(String settings) {
@@ -89,10 +99,31 @@ class CachesTest {
     assertThat(upload.writes()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(longs = {0, 100})
+  void oneInClearIsNotServedAndIsDeletedEvenWithCachingOff(long size) throws Exception {
+    CacheEntry entry =
+        CacheEntry.newBuilder()
+            .setId("clear")
+            .setScope("a".repeat(32))
+            .setSavedAt(Times.toProto(now))
+            .addParts(StoredPart.newBuilder().setPart(CachePart.CACHE_PART_INSTALLED))
+            .build();
+    Path scope = Files.createDirectory(directory.resolve(entry.getScope()));
+    Files.createFile(directory.resolve(Shelf.name(entry, CachePart.CACHE_PART_INSTALLED)));
+    shelf(Optional.empty(), 100).add(entry);
+    assertThat(scope).isNotEmptyDirectory();
+
+    Shelf encrypted = shelf(Optional.of("key"), size);
+    assertThat(encrypted.in(entry.getScope())).isEmpty();
+    encrypted.trim();
+    assertThat(scope).isEmptyDirectory();
+  }
+
   @Test
-  void theLeastLatelyUsedGoFirstAndNoneOutlastsAWeek() throws IOException {
+  void theLeastLatelyUsedGoFirstAndNoneOutlastsAWeek() throws Exception {
     String scope = "a".repeat(32);
-    Shelf shelf = new Shelf(directory, Optional.empty(), 25, () -> now);
+    Shelf shelf = shelf(Optional.empty(), 25);
     Files.createDirectory(directory.resolve(scope));
     for (String id : List.of("first", "second", "third")) {
       now = now.plusSeconds(60);

@@ -74,7 +74,7 @@ class ReleaseGateTest {
             database,
             ledger,
             policy,
-            SecretBox.withKeyFile(directory.resolve("key")),
+            SecretBox.withKeyText("key"),
             directory.resolve("vault"),
             ApprovalsConfig.from(Section.parse("test", "quota = 1MiB", directory), directory),
             () -> now);

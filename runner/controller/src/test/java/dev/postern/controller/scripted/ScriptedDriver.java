@@ -14,6 +14,7 @@ import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Tls;
 import dev.postern.support.storage.Directories;
+import dev.postern.support.storage.KeyFiles;
 import io.grpc.Server;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.handler.ssl.ClientAuth;
@@ -42,7 +43,10 @@ final class ScriptedDriver implements SandboxDriver {
     tls =
         Tls.grpcServer(
             CertificateAuthority.readOrCreate(
-                    data.resolve("agents.key"), "agents", InstantSource.system())
+                    new KeyFiles(data, Optional.empty(), ""),
+                    "agents.key",
+                    "agents",
+                    InstantSource.system())
                 .server(List.of()),
             List.of(controller.certificate()),
             ClientAuth.REQUIRE);

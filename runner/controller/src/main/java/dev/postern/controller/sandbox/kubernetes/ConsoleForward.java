@@ -107,7 +107,10 @@ public final class ConsoleForward implements Closeable {
     // Its own last words, or else Kubernetes's.
     Stream<@Nullable String> said =
         Stream.concat(
-            container.stream()
+            Stream.concat(
+                    container.stream(),
+                    status.getInitContainerStatuses().stream()
+                        .filter(each -> !Boolean.TRUE.equals(each.getReady())))
                 .flatMap(each -> Stream.of(each.getState(), each.getLastState()))
                 .flatMap(state -> Stream.ofNullable(state.getTerminated()))
                 .map(ContainerStateTerminated::getMessage),

@@ -2,8 +2,6 @@ package dev.postern.controller.sandbox.kubernetes;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.controller.admission.EgressGrants;
-import dev.postern.controller.admission.Profile;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.Check;
@@ -30,9 +28,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -127,11 +123,6 @@ final class KubernetesDriver implements SandboxDriver {
         .setBrowserSandbox(
             pods.config().computeOf(request.profile().name()).seccompProfile().isPresent())
         .build();
-  }
-
-  @Override
-  public String grant(Profile profile, String sandbox, URI url, Instant expiry) {
-    return proxy.sign(EgressGrants.forBucket(profile, sandbox, url, expiry));
   }
 
   @Override

@@ -76,8 +76,4 @@ final class ProxyLink {
             FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
             "The egress proxy's Service " + service.getHost() + " does not resolve."));
   }
-
-  String sign(Grant grant) {
-    return Grants.sign(grant, key);
-  }
 }

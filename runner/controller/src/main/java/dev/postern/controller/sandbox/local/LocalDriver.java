@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.Host;
+import dev.postern.controller.RunnerFiles;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.Check;
@@ -138,7 +139,9 @@ public final class LocalDriver implements SandboxDriver {
       Path appTemporary = Files.createDirectories(layout.workspace().resolve("tmp"));
 
       Map<String, String> forAgent = new HashMap<>(host.environment());
-      forAgent.keySet().removeAll(Set.of("POSTERN_TOKEN", "POSTERN_ENROL_TOKEN"));
+      forAgent
+          .keySet()
+          .removeAll(Set.of("POSTERN_TOKEN", "POSTERN_ENROL_TOKEN", RunnerFiles.DATA_KEY));
       forAgent.put(SandboxLayout.ROOT_VARIABLE, layout.root().toString());
       forAgent.put(SandboxLayout.AUTHORITY_VARIABLE, authority);
       forAgent.put("TMPDIR", layout.agent().resolve("tmp").toString());
