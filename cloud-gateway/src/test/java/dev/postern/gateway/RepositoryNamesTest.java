@@ -9,10 +9,11 @@ import dev.postern.proto.api.Repository;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.Tenant;
 import dev.postern.support.storage.Digests;
-import dev.postern.support.storage.SecretBox;
+import dev.postern.support.storage.KeyFiles;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -79,7 +80,8 @@ class RepositoryNamesTest {
       handle.execute(
           "INSERT INTO job_specs VALUES ('old', ?)",
           (Object)
-              SecretBox.withKeyFile(directory.resolve("secrets.key"))
+              new KeyFiles(directory, Optional.empty(), "")
+                  .secrets()
                   .seal(spec.toByteArray(), "old"));
     }
 
