@@ -5,7 +5,7 @@
 @param boolean hasGitHub
 @template.dashboard.layout(frame = frame, title = "Add a runner", content = @`
   <h1>Add a runner</h1>
-  <p class="quiet">This makes the Helm command for your cluster. The runner takes only what you allow here, and you can change that later in its values.</p>
+  <p class="quiet">This makes the commands for your cluster. The runner takes only what you allow here, and you can change that later in its values.</p>
   @template.dashboard.notices(frame = frame, problem = problem)
   <form method="post" action="/runners/new">
     @template.dashboard.key(frame = frame)

@@ -136,16 +136,23 @@ class DashboardTest {
     inspect("install", "helm install runner");
     String command = page.locator("pre").first().innerText();
     assertThat(
-            Shell.run(Shell.CHECKOUT, "sh", "-c", command.replace("helm install", "helm template")))
+            Shell.run(
+                Shell.CHECKOUT,
+                "sh",
+                "-c",
+                command.replaceFirst("(?s).*helm install", "helm template")))
         .contains(
             "127.0.0.1:" + deployment.tunnelPort(),
             "s,$(odd)",
-            "registry.example/postern/postern:");
+            "registry.example/postern/postern:",
+            command.replaceFirst("(?s).*secret generic (\\S+).*", "$1"))
+        .doesNotContain("runner-enrolment");
+    assertThat(command.substring(command.indexOf("helm install"))).doesNotContain("pse_");
 
     press("Go to the runners");
     deployment.configureRunner(
         "policy = open\nprofiles.all { repositories = [\"*\"], allow { commands = true, variables = true } }");
-    deployment.startRunner(command.replaceFirst("(?s).*enrolment.token=", "").replace("'", ""));
+    deployment.startRunner(command.replaceFirst("(?s).*(pse_[\\w.]+).*", "$1"));
     page.locator(".badge.connected").waitFor();
     inspect("runners", "0 running, 0 queued");
   }

@@ -1,5 +1,7 @@
 package dev.postern.gateway.dashboard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.net.HostAndPort;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.ShellWords;
@@ -7,6 +9,7 @@ import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Json;
 import dev.postern.support.job.RepositoryPattern;
+import dev.postern.support.storage.Digests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +59,7 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
         section.optionalText("chart").orElse("helm/postern-runner"));
   }
 
+  /** The token goes in a Secret, since Helm keeps every value in its history. */
   String command(Choices choices, String token) {
     Map<String, Object> profile = new HashMap<>(Map.of("repositories", choices.repositories()));
     if (choices.gitTokens()) {
@@ -64,14 +68,23 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
     if (choices.settings()) {
       profile.put("allow", Map.of("commands", true, "variables", true));
     }
+    // Named for the token, so that a second try does not meet the first one's Secret.
+    String secret = "enrolment-" + Digests.of(token.getBytes(UTF_8)).substring(0, 8);
     return String.join(
-        " \\\n  ",
-        "helm install runner "
-            + ShellWords.quote(chart)
-            + " --namespace postern --create-namespace --wait",
-        "--set-string gateway=" + ShellWords.quote(choices.gateway()),
-        "--set-string image.registry=" + ShellWords.quote(choices.registry()),
-        "--set-json " + ShellWords.quote("profiles.default=" + Json.compact(profile)),
-        "--set-string enrolment.token=" + ShellWords.quote(token));
+        "\n",
+        "kubectl create namespace postern --dry-run=client --output=yaml | kubectl apply --filename=-",
+        "kubectl create secret generic "
+            + secret
+            + " --namespace postern \\\n  --from-literal=token="
+            + ShellWords.quote(token),
+        String.join(
+            " \\\n  ",
+            "helm install runner "
+                + ShellWords.quote(chart)
+                + " --namespace postern --create-namespace --wait",
+            "--set-string gateway=" + ShellWords.quote(choices.gateway()),
+            "--set-string image.registry=" + ShellWords.quote(choices.registry()),
+            "--set-json " + ShellWords.quote("profiles.default=" + Json.compact(profile)),
+            "--set-string enrolment.existingSecret=" + secret));
   }
 }
