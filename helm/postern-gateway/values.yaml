@@ -98,7 +98,8 @@ metrics:
 
 storage:
   # The volume with SQLite, the artifacts and the CA that every runner has pinned. It outlives
-  # "helm uninstall". With PostgreSQL it is a temporary one, for uploads.
+  # "helm uninstall", as does the Secret NAME-data-key, which has its key.
+  # With PostgreSQL it is a temporary one, for uploads.
   size: 20Gi
   # The cluster's default when empty.
   className: ""

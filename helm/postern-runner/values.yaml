@@ -167,7 +167,8 @@ metrics:
   labels: {}
 
 storage:
-  # The volume with the runner's key, ledger and held items. It outlives "helm uninstall".
+  # The volume with the runner's identity, ledger and held items. It outlives "helm uninstall", as
+  # does the Secret NAME-data-key, which has its key.
   size: 10Gi
   # The cluster's default when empty.
   className: ""

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.support.Shell;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +34,28 @@ class ChartsTest {
     assertThat(template(chart, "--set=storage.sise=1Gi").err()).contains("sise");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"gateway", "runner"})
+  void theVolumesKeyIsInASecretThatHelmLeavesEmptyAndKeeps(String chart) throws Exception {
+    String name = "postern-postern-" + chart + "-data-key";
+    String rendered = template(chart).out();
+
+    assertThat(Stream.of(rendered.split("---")).filter(each -> each.contains("kind: Secret")))
+        .singleElement()
+        .asString()
+        .contains("name: " + name, "resource-policy: keep")
+        .doesNotContain("\ndata:", "stringData:");
+    assertThat(rendered.lines().filter(line -> line.contains("[secrets]")))
+        .singleElement()
+        .asString()
+        .contains("resourceNames: [" + name + "], verbs: [get, patch]");
+    assertThat(rendered)
+        .contains(
+            "{name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {\"key\":\"key\",\"name\":\""
+                + name
+                + "\"}}}");
+  }
+
   @Test
   void theRunnerHoldsArtifactsByDefaultAndKeepsItsTokenOutOfThePod() throws Exception {
     String rendered =
@@ -60,6 +83,6 @@ class ChartsTest {
         .contains("needs database.existingSecret");
     assertThat(template("gateway", "--values=ci/replicated-values.yaml").out())
         .contains("database = ${DATABASE_URL}", "RollingUpdate")
-        .doesNotContain("PersistentVolumeClaim");
+        .doesNotContain("PersistentVolumeClaim", "data-key", "ServiceAccount\n");
   }
 }
