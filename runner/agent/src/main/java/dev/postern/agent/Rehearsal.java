@@ -6,6 +6,7 @@ import com.google.common.net.HostAndPort;
 import com.sun.net.httpserver.HttpServer;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Running;
+import dev.postern.agent.browser.Access;
 import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.Inspection;
 import dev.postern.agent.browser.SeenSecrets;
@@ -93,10 +94,9 @@ final class Rehearsal {
         var site =
             new Site(
                 HostAndPort.fromParts(network.appHost(), server.getAddress().getPort()),
-                false,
-                Map.of(),
+                Access.NONE,
                 List.of(),
-                new SeenSecrets(),
+                new SeenSecrets(journal::markLogs),
                 List.of());
         new Inspection(
                 site,

@@ -58,7 +58,7 @@ final class Review {
   private final Surroundings surroundings;
   private final Journal journal;
   private final Shim shim;
-  private final SeenSecrets seen = new SeenSecrets();
+  private final SeenSecrets seen;
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
   private String withheld = "";
   private final Equipment equipment;
@@ -76,6 +76,7 @@ final class Review {
     this.surroundings = surroundings;
     this.journal = journal;
     this.shim = shim;
+    seen = new SeenSecrets(journal::markLogs);
     desks =
         new Desks(
             journal,
@@ -136,6 +137,10 @@ final class Review {
                   "The agent failed: " + e));
     }
     shim.drain();
+    if (!seen.seal()) {
+      journal.cutLogsAtMark(
+          "The rest is withheld: the browser's headers could not all be read, so it may hold a cookie that cannot be masked.");
+    }
     Finished.Builder finished =
         Finished.newBuilder()
             .addAllFindings(findings)
@@ -213,10 +218,11 @@ final class Review {
             source,
             surroundings.layout().agent().resolve("inputs"),
             checkoutLog);
+    ProjectFiles checkedOut = new ProjectFiles(source);
     Plan plan =
         offered.hasRepair()
-            ? Mending.plan(project.settings(), new ProjectFiles(source))
-            : Planner.plan(project.settings(), new ProjectFiles(source));
+            ? Mending.plan(project.settings(), checkedOut)
+            : Planner.plan(project.settings(), checkedOut);
     Settings settings = plan.settings();
     if (!plan.detected().isEmpty()) {
       checkoutLog.note(plan.detected());
@@ -296,8 +302,8 @@ final class Review {
             new Inspection(
                 new Site(
                     HostAndPort.fromParts(network.appHost(), opened),
-                    assignment.getAllowOtherOrigins(),
-                    application.variables(),
+                    new AccessRules(assignment, project, plan, application.variables())
+                        .access(checkedOut, application.servicePorts()),
                     Secrets.parts(AssignedSecrets.ofApplication(assignment)),
                     seen,
                     assignment.getCoverList()),

@@ -58,7 +58,11 @@ final class Sitting {
   private final Visits visits;
   private final Map<String, Path> files;
   private Optional<Integer> port;
+  private Optional<Inspection> inspection = Optional.empty();
   private Optional<Browsing> browsing = Optional.empty();
+
+  /** Stays true if the session is stopped while the browser works. */
+  private boolean busy;
 
   /** {@code port} is empty if the application did not start. */
   Sitting(Parts parts, Optional<Integer> port, Map<String, Path> files, Visits visits) {
@@ -70,25 +74,39 @@ final class Sitting {
 
   void run(Desks desks) throws JobFailure, IOException, InterruptedException {
     port.ifPresent(parts.journal()::serving);
-    var _ =
-        desks.serve(
-            Desk.newBuilder()
-                .setSession(port.isPresent() ? Opening.OPENING_READY : Opening.OPENING_BROKEN),
-            this::take);
+    try {
+      var _ =
+          desks.serve(
+              Desk.newBuilder()
+                  .setSession(port.isPresent() ? Opening.OPENING_READY : Opening.OPENING_BROKEN),
+              this::take);
+    } catch (InterruptedException e) {
+      // Closing the browser's contexts tells every cookie, so that the logs need not be cut.
+      if (!busy) {
+        leaveBrowser();
+      }
+      throw e;
+    }
     leaveBrowser();
   }
 
   private ActResponse take(Action action) throws JobFailure, IOException, InterruptedException {
     // The kind alone, since a value could be a password.
     parts.journal().note("Step: " + ActionRules.name(action));
-    if (action.hasLog()) {
-      return log(Verdict.VERDICT_MET, "");
+    Optional<ActResponse> worked =
+        action.hasLog()
+            ? Optional.of(log(Verdict.VERDICT_MET, ""))
+            : action.hasRestart()
+                ? Optional.of(restart())
+                : parts.workshop().take(action, parts.settings().getValidate());
+    if (worked.isEmpty()) {
+      return browse(action);
     }
-    if (action.hasRestart()) {
-      return restart();
+    // The answer may show a cookie that a page was given after the last step.
+    if (browsing.isPresent()) {
+      useBrowser(_ -> browsing.orElseThrow().noteSecrets());
     }
-    Optional<ActResponse> worked = parts.workshop().take(action, parts.settings().getValidate());
-    return worked.isPresent() ? worked.get() : browse(action);
+    return worked.get();
   }
 
   private ActResponse log(Verdict verdict, String last) throws IOException {
@@ -140,8 +158,32 @@ final class Sitting {
                 bytes.get().toByteArray()));
       }
     }
-    Inspection inspection = browsing.isEmpty() ? visits.on(port.get(), files) : null;
+    if (inspection.isEmpty()) {
+      inspection = Optional.of(visits.on(port.get(), files));
+    }
     AtomicReference<ActResponse> answer = new AtomicReference<>();
+    useBrowser(browser -> {
+      if (browsing.isEmpty()) {
+        browsing = Optional.of(inspection.orElseThrow().browse(browser, parts.chromium()));
+      }
+      answer.set(browsing.orElseThrow().take(action));
+    });
+    return requireNonNull(answer.get());
+  }
+
+  private void leaveBrowser() throws JobFailure, IOException, InterruptedException {
+    if (browsing.isPresent()) {
+      useBrowser(_ -> {
+        browsing.orElseThrow().close("session");
+        inspection.orElseThrow().endBrowsing();
+      });
+    }
+    inspection = Optional.empty();
+    browsing = Optional.empty();
+  }
+
+  private void useBrowser(Chromium.Work work) throws JobFailure, IOException, InterruptedException {
+    busy = true;
     parts
         .chromium()
         .use(browser -> {
@@ -150,18 +192,8 @@ final class Sitting {
                 FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
                 "The browser ended during the session.");
           }
-          if (inspection != null) {
-            browsing = Optional.of(inspection.browse(browser, parts.chromium()));
-          }
-          answer.set(browsing.orElseThrow().take(action));
+          work.with(browser);
         });
-    return requireNonNull(answer.get());
-  }
-
-  private void leaveBrowser() throws JobFailure, IOException, InterruptedException {
-    if (browsing.isPresent()) {
-      parts.chromium().use(_ -> browsing.orElseThrow().close("session"));
-    }
-    browsing = Optional.empty();
+    busy = false;
   }
 }

@@ -34,6 +34,7 @@ public final class Application implements Running {
   private final Ports ports;
   private final Map<String, String> variables;
   private final List<CompletableFuture<Integer>> exits = new CopyOnWriteArrayList<>();
+  private final List<Integer> servicePorts = new CopyOnWriteArrayList<>();
   private int port;
 
   /** The settings are a plan's, with nothing left to detect. */
@@ -66,6 +67,11 @@ public final class Application implements Running {
   /** False once its container has been killed, or memory has run out. */
   public boolean canRun() {
     return !shim.isGone() && !shim.ranOutOfMemory();
+  }
+
+  /** Where the services listen, since the last start. */
+  public List<Integer> servicePorts() {
+    return List.copyOf(servicePorts);
   }
 
   /** With PORT. */
@@ -154,6 +160,7 @@ public final class Application implements Running {
         settings.getHealth().hasTimeout()
             ? Times.toDuration(settings.getHealth().getTimeout())
             : DEFAULT_TIMEOUT;
+    servicePorts.clear();
     for (Service service : settings.getServicesList()) {
       Startup startup = new Startup(name(service), ports, shim, log, service.getPort());
       exits.add(
@@ -162,16 +169,14 @@ public final class Application implements Running {
               service.getDirectory(),
               with(service.hasPort() ? Map.of("PORT", "" + service.getPort()) : Map.of()),
               log));
-      log.note(
-          name(service)
-              + " listens on port "
-              + startup.await(
-                  exits.getLast(),
-                  service.getPort(),
-                  true,
-                  timeout,
-                  (_, _) -> new HealthProbe.Answer(true, ""))
-              + ".");
+      servicePorts.add(
+          startup.await(
+              exits.getLast(),
+              service.getPort(),
+              true,
+              timeout,
+              (_, _) -> new HealthProbe.Answer(true, "")));
+      log.note(name(service) + " listens on port " + servicePorts.getLast() + ".");
     }
     Startup startup = new Startup("The application", ports, shim, log, port);
     log.note("PORT=" + port);

@@ -89,6 +89,7 @@ public final class Browsing {
   }
 
   private Visitor watched(Visitor visitor) {
+    visitor.noteEveryHeader();
     BrowserContext context = visitor.context();
     context.onConsoleMessage(message -> console.add(message.type() + ": " + message.text()));
     context.onWebError(error -> console.add("uncaught: " + error.error()));
@@ -100,6 +101,13 @@ public final class Browsing {
 
   private String describe(com.microsoft.playwright.Request request) {
     return request.method() + " " + site.show(request.url()) + " (" + request.resourceType() + ")";
+  }
+
+  /** Learns the cookies that pages have been given since the last step. */
+  public void noteSecrets() {
+    if (current != null) {
+      current.visit().visitors().forEach(Visitor::noteSecrets);
+    }
   }
 
   public ActResponse take(Action action) throws JobFailure, IOException {
@@ -148,7 +156,7 @@ public final class Browsing {
           : look(action, now);
     } finally {
       // What the answer shows may hold a cookie that the step has just been given.
-      visit.visitors().forEach(Visitor::noteSecrets);
+      noteSecrets();
     }
   }
 
@@ -159,6 +167,7 @@ public final class Browsing {
     Tab tab = now.visit().visitor().lastSeen();
     // Playwright hands over what has happened only during a call.
     tab.page().context().cookies();
+    tab.awaitNavigation();
     return action.hasSnapshot()
         ? Answers.met(
             ArtifactKind.ARTIFACT_KIND_ACCESSIBILITY,

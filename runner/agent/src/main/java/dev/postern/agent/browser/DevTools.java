@@ -3,6 +3,7 @@ package dev.postern.agent.browser;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.gson.Gson;
 import com.google.gson.JsonObject;
+import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.CDPSession;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
@@ -10,14 +11,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Chromium's own protocol, for what Playwright does not offer. It ends with its page. */
+/** Chromium's own protocol, for what Playwright does not offer. A page's session ends with it. */
 final class DevTools {
   private final CDPSession session;
 
   DevTools(Page page) {
     session = page.context().newCDPSession(page);
+  }
+
+  DevTools(Browser browser) {
+    session = browser.newBrowserCDPSession();
+  }
+
+  void detach() {
+    try {
+      session.detach();
+    } catch (PlaywrightException _) {
+      // The browser has ended.
+    }
   }
 
   @CanIgnoreReturnValue
@@ -32,8 +46,8 @@ final class DevTools {
    */
   void intercept(
       List<String> patterns, Function<JsonObject, Optional<Map<String, String>>> decision) {
-    session.on(
-        "Fetch.requestPaused",
+    pause(
+        patterns.stream().map(pattern -> Map.of("urlPattern", pattern)).toList(),
         event -> {
           JsonObject request = event.getAsJsonObject("request");
           Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -43,26 +57,34 @@ final class DevTools {
               .forEach((name, value) -> headers.put(name, value.getAsString()));
           Optional<Map<String, String>> added = decision.apply(request);
           added.ifPresent(headers::putAll);
+          send(
+              added.isEmpty() ? "Fetch.failRequest" : "Fetch.continueRequest",
+              added.isEmpty()
+                  ? Map.of("requestId", event.get("requestId"), "errorReason", "BlockedByClient")
+                  : Map.of(
+                      "requestId",
+                      event.get("requestId"),
+                      "headers",
+                      headers.entrySet().stream()
+                          .map(
+                              header -> Map.of("name", header.getKey(), "value", header.getValue()))
+                          .toList()));
+        });
+  }
+
+  /**
+   * Holds each request that matches one of the Fetch domain's patterns, until the handler answers.
+   */
+  void pause(List<Map<String, String>> patterns, Consumer<JsonObject> handler) {
+    session.on(
+        "Fetch.requestPaused",
+        event -> {
           try {
-            send(
-                added.isEmpty() ? "Fetch.failRequest" : "Fetch.continueRequest",
-                added.isEmpty()
-                    ? Map.of("requestId", event.get("requestId"), "errorReason", "BlockedByClient")
-                    : Map.of(
-                        "requestId",
-                        event.get("requestId"),
-                        "headers",
-                        headers.entrySet().stream()
-                            .map(header ->
-                                Map.of("name", header.getKey(), "value", header.getValue()))
-                            .toList()));
+            handler.accept(event);
           } catch (PlaywrightException _) {
             // The page gave the request up, or has closed.
           }
         });
-    send(
-        "Fetch.enable",
-        Map.of(
-            "patterns", patterns.stream().map(pattern -> Map.of("urlPattern", pattern)).toList()));
+    send("Fetch.enable", Map.of("patterns", patterns));
   }
 }

@@ -1,7 +1,5 @@
 package dev.postern.agent.browser;
 
-import static java.util.Objects.requireNonNull;
-
 import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.journal.Journal;
@@ -48,7 +46,10 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
     }
     if (visit.subject().isEmpty()
         || !tab.ask(() -> outline(visit.subject().get(), label, colour))) {
-      tab.ask(() -> outline(requireNonNull(tab.page().querySelector(":root")), label, colour));
+      // A page that has only begun to load has no root yet.
+      tab.ask(() ->
+          tab.page().querySelector(":root") instanceof ElementHandle root
+              && outline(root, label, colour));
     }
     screenshot(visit, name, false);
   }

@@ -24,11 +24,15 @@ final class HeaderLog {
 
   private final BrowserContext context;
   private final Path har;
-  private final List<Response> libraries = new ArrayList<>();
+  private final boolean whole;
+  private final List<Response> queued = new ArrayList<>();
+  private boolean queuesAll;
+  private boolean begun;
 
   /** Opens a fresh context. A {@code whole} HAR has every request, with its body. */
   HeaderLog(Browser browser, Credentials credentials, Path har, boolean whole) {
     this.har = har;
+    this.whole = whole;
     var options =
         new Browser.NewContextOptions()
             .setViewportSize(1280, 720)
@@ -39,10 +43,24 @@ final class HeaderLog {
     credentials.state().ifPresent(options::setStorageState);
     context = browser.newContext(whole ? options : options.setRecordHarUrlFilter(RECORDED));
     context.onResponse(response -> {
-      if (!whole && LEFT_OUT.matcher(response.url()).lookingAt()) {
-        libraries.add(response);
+      if (queuesAll || isLeftOut(response)) {
+        queued.add(response);
       }
     });
+  }
+
+  private boolean isLeftOut(Response response) {
+    return !whole && LEFT_OUT.matcher(response.url()).lookingAt();
+  }
+
+  /** Before the context first meets the application. */
+  void begin(SeenSecrets seen) {
+    seen.contextOpened();
+    begun = true;
+  }
+
+  void queueAll() {
+    queuesAll = true;
   }
 
   BrowserContext context() {
@@ -55,24 +73,30 @@ final class HeaderLog {
   }
 
   /** Often, since the browser forgets the requests of a tab that closes, and the oldest of any. */
-  void readLibrariesInto(SeenSecrets seen) {
+  void readQueuedInto(SeenSecrets seen) {
     // Those that arrive meanwhile wait for the next time, or a page could keep this going.
-    List<Response> arrived = List.copyOf(libraries);
-    libraries.clear();
+    List<Response> arrived = List.copyOf(queued);
+    queued.clear();
     for (Response response : arrived) {
       try {
         response.request().allHeaders().forEach(seen::header);
         response.allHeaders().forEach(seen::header);
       } catch (PlaywrightException _) {
-        // Its tab has closed or crashed, and what it set is among the context's cookies.
+        // Its tab has closed or crashed.
+        if (isLeftOut(response)) {
+          seen.headersLost();
+        }
       }
     }
   }
 
   /** Closes the context. */
   void closeInto(SeenSecrets seen) throws IOException {
-    readLibrariesInto(seen);
+    readQueuedInto(seen);
     context.close();
     seen.readHar(har);
+    if (begun) {
+      seen.contextRead();
+    }
   }
 }

@@ -19,8 +19,10 @@ record Inputs(Map<String, Path> files) {
   byte[] read(String name) throws StepFailure, IOException {
     Path file = files.get(name);
     if (file == null) {
-      throw StepFailure.unverified(
-          "There is no file " + name + " where the requirements come from.");
+      throw StepFailure.refused(
+          "There is no file "
+              + name
+              + " where the requirements come from. A job's own steps may name a file of the repository only if the runner's profile sets allow.files.");
     }
     return Files.readAllBytes(file);
   }

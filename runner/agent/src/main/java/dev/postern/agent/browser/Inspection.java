@@ -2,6 +2,7 @@ package dev.postern.agent.browser;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.app.Running;
 import dev.postern.agent.desk.Desks;
@@ -44,6 +45,7 @@ public final class Inspection {
 
   private final Shared shared;
   private final AtomicInteger next = new AtomicInteger();
+  private Optional<NavigationGuard> sessionGuard = Optional.empty();
 
   @GuardedBy("this")
   private final Map<Integer, Finding> early = new HashMap<>();
@@ -90,19 +92,9 @@ public final class Inspection {
     BuiltinChecks checks = shared.checks();
     try {
       chromium.use(browser -> {
-        List<Future<Browser>> others =
-            chromium.alongside(
-                browser,
-                Math.min(settings.getParallel(), settings.getRequirementsCount()) - 1,
-                connected -> work(new Inspector(connected, Optional.empty(), shared), findings));
-        Inspector inspector = new Inspector(browser, chromium.takeSpare(), shared);
-        work(inspector, findings);
-        for (Future<Browser> other : others) {
-          Chromium.result(other);
-        }
-        if (!checks.sawHome()) {
-          shared.log().note("Opening / for the built-in checks");
-          checks.addHome(inspector.visitHome());
+        try (NavigationGuard guarding =
+            new NavigationGuard(browser, shared.site().destinations())) {
+          inspect(browser, chromium, guarding, findings);
         }
       });
     } catch (PlaywrightException e) {
@@ -136,8 +128,45 @@ public final class Inspection {
         .forEach(findings);
   }
 
+  private void inspect(
+      Browser browser, Chromium chromium, NavigationGuard guarding, Consumer<Finding> findings)
+      throws JobFailure, IOException, InterruptedException {
+    int atOnce =
+        Math.min(shared.settings().getParallel(), shared.settings().getRequirementsCount());
+    // Every page waits for the guard's thread, so that one may not wait for a model or a command.
+    boolean onlyGuards = atOnce > 1 && guarding.isActive();
+    List<Future<Browser>> others =
+        chromium.alongside(
+            browser,
+            onlyGuards ? atOnce : atOnce - 1,
+            connected -> work(new Inspector(connected, Optional.empty(), shared), findings));
+    Inspector inspector = new Inspector(browser, chromium.takeSpare(), shared);
+    if (onlyGuards) {
+      try (BrowserContext idle = browser.newContext()) {
+        idle.waitForCondition(
+            () -> others.stream().allMatch(Future::isDone),
+            new BrowserContext.WaitForConditionOptions().setTimeout(0));
+      }
+    } else {
+      work(inspector, findings);
+    }
+    for (Future<Browser> other : others) {
+      Chromium.result(other);
+    }
+    if (!shared.checks().sawHome()) {
+      shared.log().note("Opening / for the built-in checks");
+      shared.checks().addHome(inspector.visitHome());
+    }
+  }
+
+  /** After the last visit of {@link #browse} has closed. */
+  public void endBrowsing() {
+    sessionGuard.ifPresent(NavigationGuard::close);
+  }
+
   /** In place of {@link #run}, for a session. */
   public Browsing browse(Browser browser, Chromium chromium) {
+    sessionGuard = Optional.of(new NavigationGuard(browser, shared.site().destinations()));
     return new Inspector(browser, chromium.takeSpare(), shared).browsing();
   }
 

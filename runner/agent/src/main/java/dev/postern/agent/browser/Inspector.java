@@ -125,7 +125,10 @@ final class Inspector {
                 .setVerdict(e.verdict())
                 .setStep(steps.number())
                 .setSummary(
-                    Findings.summaryOf(requirement.getSteps(steps.number() - 1), e.verdict()))
+                    (Findings.summaryOf(requirement.getSteps(steps.number() - 1), e.verdict())
+                            + " "
+                            + e.reason())
+                        .strip())
                 .setDetail(e.detail());
             lookAfterFailure(visit.visitor().lastSeen());
           }

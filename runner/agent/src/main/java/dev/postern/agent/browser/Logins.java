@@ -61,9 +61,15 @@ final class Logins {
   }
 
   static JobFailure failure(String user, String why) {
+    return failure(user, why, "");
+  }
+
+  /** {@code reason} is as much of {@code why} as quotes nothing from the application. */
+  private static JobFailure failure(String user, String why, String reason) {
     return new JobFailure(
         FailureClass.FAILURE_CLASS_LOGIN_FAILED,
-        (user.equals(StepRules.FIRST) ? "The login" : "The login of " + user) + " failed. " + why);
+        (user.equals(StepRules.FIRST) ? "The login" : "The login of " + user) + " failed. " + why,
+        reason);
   }
 
   /** A user whom the settings do not describe is anonymous. */
@@ -73,7 +79,8 @@ final class Logins {
             ? settings.getAuth()
             : settings.getUsersOrDefault(user, Auth.getDefaultInstance());
     try {
-      Auth auth = site.expand(written);
+      Site forLogin = site.forLoginOf(user);
+      Auth auth = forLogin.expand(written);
       List<String> origins =
           Stream.concat(
                   Stream.of(site.origin()), auth.getOriginsList().stream().map(Site::originOf))
@@ -105,8 +112,11 @@ final class Logins {
                     Credentials.NONE,
                     visit -> {
                       Map<String, String> session =
-                          new FormLogin(visit, site, origins)
-                              .run(auth.getForm(), written.getForm());
+                          visit
+                              .visitor()
+                              .guarded(() ->
+                                  new FormLogin(visit, site, origins)
+                                      .run(auth.getForm(), written.getForm()));
                       String state =
                           visit
                               .visitor()
@@ -118,13 +128,13 @@ final class Logins {
                     });
           };
       if (!credentials.equals(Credentials.NONE) && verified.add(user)) {
-        var _ = aside(user, credentials, visit -> verify(visit, written));
+        var _ = aside(user, credentials, visit -> verify(visit, forLogin, written));
         log.note(
             "Signed in as " + user + ", by " + Ascii.toLowerCase(auth.getWayCase().name()) + ".");
       }
       return credentials;
     } catch (StepFailure e) {
-      throw failure(user, e.detail());
+      throw failure(user, e.detail(), e.reason());
     } catch (PlaywrightException e) {
       if (!browser.isConnected()) {
         throw e;
@@ -133,13 +143,14 @@ final class Logins {
     }
   }
 
-  private boolean verify(Visit visit, Auth auth) throws StepFailure, JobFailure, IOException {
-    Steps steps = new Steps(visit, site, evidence);
+  private boolean verify(Visit visit, Site forLogin, Auth auth)
+      throws StepFailure, JobFailure, IOException {
+    Steps steps = new Steps(visit, forLogin, evidence);
     try {
       steps.takeAll(auth.getVerifyList(), _ -> {});
       return true;
     } catch (StepFailure e) {
-      throw StepFailure.unmet("Step " + steps.number() + " of verify: " + e.detail());
+      throw e.within("Step " + steps.number() + " of verify: ", "");
     }
   }
 

@@ -65,6 +65,12 @@ final class Requests {
         }
       }
       if (request.hasContains() || readsJson(request)) {
+        Optional<StepFailure> refusal =
+            site.destinations()
+                .refusalOfBody(response.url(), response.headers().getOrDefault("content-type", ""));
+        if (refusal.isPresent()) {
+          throw refusal.get();
+        }
         checkBody(response.body(), request, written, call);
       }
     } finally {
@@ -107,7 +113,7 @@ final class Requests {
               ? "GET"
               : method;
       response.dispose();
-      url = resolve(response.url(), location);
+      url = site.reachable(resolve(response.url(), location));
     }
     throw StepFailure.unmet("The request was redirected more than " + MAX_REDIRECTS + " times.");
   }

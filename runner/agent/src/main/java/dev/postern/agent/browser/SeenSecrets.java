@@ -1,5 +1,6 @@
 package dev.postern.agent.browser;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
@@ -32,6 +33,44 @@ public final class SeenSecrets {
 
   @GuardedBy("this")
   private long characters;
+
+  /** The browser contexts that may have carried a credential which is not here yet. */
+  @GuardedBy("this")
+  private int unread;
+
+  @GuardedBy("this")
+  private boolean lost;
+
+  @GuardedBy("this")
+  private boolean sealed;
+
+  private final Runnable whileComplete;
+
+  /** {@code whileComplete} runs at each last moment at which every credential so far is known. */
+  public SeenSecrets(Runnable whileComplete) {
+    this.whileComplete = whileComplete;
+  }
+
+  synchronized void contextOpened() {
+    checkState(!sealed, "the job has ended");
+    if (unread++ == 0 && !lost) {
+      whileComplete.run();
+    }
+  }
+
+  synchronized void contextRead() {
+    unread--;
+  }
+
+  synchronized void headersLost() {
+    lost = true;
+  }
+
+  /** Lets no more contexts open, and says whether every credential is known. */
+  public synchronized boolean seal() {
+    sealed = true;
+    return unread == 0 && !lost;
+  }
 
   public synchronized List<String> all() {
     return List.copyOf(values);

@@ -10,17 +10,37 @@ final class StepFailure extends Exception {
 
   private final Verdict verdict;
 
-  private StepFailure(Verdict verdict, String detail) {
+  private final String reason;
+
+  private StepFailure(Verdict verdict, String detail, String reason) {
     super(detail);
+    this.reason = reason;
     this.verdict = verdict;
   }
 
   static StepFailure unmet(String detail) {
-    return new StepFailure(Verdict.VERDICT_UNMET, detail);
+    return new StepFailure(Verdict.VERDICT_UNMET, detail, "");
   }
 
   static StepFailure unverified(String detail) {
-    return new StepFailure(Verdict.VERDICT_UNVERIFIED, detail);
+    return new StepFailure(Verdict.VERDICT_UNVERIFIED, detail, "");
+  }
+
+  /**
+   * The step asks for more than the job has. {@code reason} quotes nothing from the application.
+   */
+  static StepFailure refused(String reason) {
+    return new StepFailure(Verdict.VERDICT_UNVERIFIED, reason, reason);
+  }
+
+  /** With more in its detail, which may quote the application. */
+  StepFailure within(String before, String after) {
+    return new StepFailure(verdict, before + detail() + after, reason);
+  }
+
+  /** What a summary may say of a refusal; empty for any other failure. */
+  String reason() {
+    return reason;
   }
 
   Verdict verdict() {

@@ -1,10 +1,12 @@
 package dev.postern.agent.browser;
 
 import com.google.common.base.Ascii;
+import com.google.protobuf.Message;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.options.ColorScheme;
+import dev.postern.proto.Element;
 import dev.postern.proto.Step;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.JobFailure;
@@ -91,6 +93,7 @@ final class Steps {
     number = steps.size();
     try {
       visit.visitor().lastSeen().requireSound();
+      visit.visitor().refused().requireNone();
     } catch (PlaywrightException e) {
       throw StepFailure.unmet(
           "The page could not be read after the last step: " + PlaywrightErrors.summary(e));
@@ -139,20 +142,35 @@ final class Steps {
 
   private void take(Step written) throws StepFailure, JobFailure, IOException {
     Step step = site.expand(written, visit.saved());
-    // Before each step too, so that a job that is stopped in this one still has them masked.
+    // Before each step too, so that what this one quotes is masked before it is cut.
     visit.visitor().noteSecrets();
     try {
       if (!NEED_NO_PAGE.contains(step.getActionCase())) {
         openIfUnused();
       }
       dispatch(step, written);
+      visit.visitor().refused().requireNone();
+    } catch (StepFailure e) {
+      visit.visitor().refused().requireNone();
+      throw visit.visitor().refused().emptiedAFrame() && looksInFrame(written)
+          ? StepFailure.refused(
+              "The step looks into a frame, and one of the page's frames was left empty: the runner's profile does not list its origin in allow.otherOrigins.")
+          : e;
     } catch (PlaywrightException e) {
+      visit.visitor().refused().requireNone();
       String detail =
           "The " + StepRules.kind(written) + " step failed: " + PlaywrightErrors.summary(e);
       throw PlaywrightErrors.isFaultOfStep(e)
           ? StepFailure.unverified(detail)
           : StepFailure.unmet(detail);
     }
+  }
+
+  private static boolean looksInFrame(Object part) {
+    return part instanceof Element element
+        ? element.hasFrame()
+        : part instanceof Message message
+            && message.getAllFields().values().stream().anyMatch(Steps::looksInFrame);
   }
 
   private void dispatch(Step step, Step written) throws StepFailure, JobFailure, IOException {

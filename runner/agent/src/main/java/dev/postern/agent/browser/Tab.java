@@ -100,6 +100,13 @@ final class Tab {
     }
   }
 
+  /** One that began between two steps of a session has been waiting for the guard. */
+  void awaitNavigation() {
+    if (traffic.isNavigating()) {
+      settle();
+    }
+  }
+
   /** Notes an error overlay or a blank page, and throws if that blocks. */
   void requireSound() throws StepFailure {
     if (!hung && !isReadable()) {

@@ -28,6 +28,7 @@ final class Visitor {
   private final Map<String, Tab> named = new HashMap<>();
   private final Map<Tab, AutoCloseable> seeding = new HashMap<>();
   private final List<Consumer<Page>> preferences = new ArrayList<>();
+  private final RefusedNavigations refused;
   private Tab current;
 
   /** {@code onAdoption} hears of each page that steps are going to use. */
@@ -38,6 +39,7 @@ final class Visitor {
       Sightings sightings,
       Consumer<Page> onAdoption) {
     this.headers = headers;
+    headers.begin(site.seen());
     context = headers.context();
     this.site = site;
     this.credentials = credentials;
@@ -49,6 +51,7 @@ final class Visitor {
     context.onRequest(request -> request.headers().forEach(site.seen()::header));
     context.onPage(page -> all.put(page, new Tab(page, sightings)));
     sightings.watch(context);
+    refused = new RefusedNavigations(context, site.destinations(), sightings);
     current = open(StepRules.FIRST);
   }
 
@@ -59,7 +62,28 @@ final class Visitor {
   /** Learns the credentials that this user has been given or has sent, so that they are masked. */
   void noteSecrets() {
     site.seen().cookies(context);
-    headers.readLibrariesInto(site.seen());
+    headers.readQueuedInto(site.seen());
+  }
+
+  /** For answers that leave while the context is open, and so before its HAR can be read. */
+  void noteEveryHeader() {
+    headers.queueAll();
+  }
+
+  /** Does something in the browser. If that led where steps may not go, that is why it failed. */
+  <T> T guarded(Tab.Question<T> work) throws StepFailure {
+    try {
+      T result = work.ask();
+      refused.requireNone();
+      return result;
+    } catch (StepFailure | PlaywrightException e) {
+      refused.requireNone();
+      throw e;
+    }
+  }
+
+  RefusedNavigations refused() {
+    return refused;
   }
 
   Credentials credentials() {

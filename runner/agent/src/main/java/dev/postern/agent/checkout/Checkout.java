@@ -116,8 +116,17 @@ public final class Checkout {
    * and not the gateway's.
    */
   public boolean isOwn(Repository repository) throws JobFailure, IOException, InterruptedException {
-    return namedOwnRef
-        || listBranches().contains(repository.commit())
+    return namedOwnRef || isOnOwnRef(repository);
+  }
+
+  /** As {@link #isOwn}, for what {@link #base} gave. */
+  public boolean isOwnBase(Repository base) throws JobFailure, IOException, InterruptedException {
+    return base.wasBranchOrTag() || isOnOwnRef(base);
+  }
+
+  private boolean isOnOwnRef(Repository repository)
+      throws JobFailure, IOException, InterruptedException {
+    return listBranches().contains(repository.commit())
         || fetcher.isInHistory(
             source.getUrl(), List.of("refs/heads/*", "refs/tags/*"), repository.commit());
   }

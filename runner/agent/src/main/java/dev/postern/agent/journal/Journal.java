@@ -121,6 +121,16 @@ public final class Journal {
     add(FollowResponse.newBuilder().setFile(file));
   }
 
+  /** Remembers how far each open log has come. */
+  public synchronized void markLogs() {
+    openLogs.forEach(PhaseLog::mark);
+  }
+
+  /** Ends each open log where it was last marked, with a note that says why. */
+  public synchronized void cutLogsAtMark(String why) {
+    openLogs.forEach(log -> log.cutAtMark(why));
+  }
+
   /** A log beside the phase's own. It is open until the job ends. */
   public synchronized PhaseLog open(String name, ArtifactKind kind) throws IOException {
     openLogs.add(new PhaseLog(directory.resolve(name), kind, PhaseLog.MAX_BYTES));

@@ -2,6 +2,7 @@ package dev.postern.agent.journal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Bytes;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.agent.File;
@@ -9,8 +10,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /** One phase's output, in the order in which it was written. Any thread may write. */
 public final class PhaseLog {
@@ -30,6 +33,13 @@ public final class PhaseLog {
 
   @GuardedBy("this")
   private boolean accepting = true;
+
+  /** The size at the end of the last whole line: half a secret would not be masked. */
+  @GuardedBy("this")
+  private long wholeLines;
+
+  @GuardedBy("this")
+  private long mark;
 
   public PhaseLog(Path file, ArtifactKind kind, long limit) throws IOException {
     this.kind = kind;
@@ -57,6 +67,8 @@ public final class PhaseLog {
       int end = size + length > limit ? endOfLine(bytes, length) : -1;
       boolean full = end > 0 || size > 2 * limit;
       out.write(bytes, 0, end > 0 ? end : length);
+      int lastLine = Bytes.asList(bytes).subList(0, length).lastIndexOf((byte) '\n');
+      wholeLines = lastLine < 0 ? wholeLines : size + lastLine + 1;
       size += length;
       atLineStart = bytes[length - 1] == '\n';
       if (full) {
@@ -91,6 +103,19 @@ public final class PhaseLog {
     try (InputStream in = Files.newInputStream(file)) {
       in.skipNBytes(Math.max(0, Files.size(file) - TAIL_BYTES));
       return new String(in.readNBytes(TAIL_BYTES), UTF_8);
+    }
+  }
+
+  synchronized void mark() {
+    mark = wholeLines;
+  }
+
+  synchronized void cutAtMark(String why) {
+    accepting = false;
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.truncate(mark).write(UTF_8.encode("[postern] " + why + "\n"), channel.size());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

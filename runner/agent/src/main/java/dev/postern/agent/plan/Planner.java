@@ -55,7 +55,7 @@ public final class Planner {
                 .collect(Collectors.joining(" && ")));
       }
       return new Plan(
-          settings.build(), here.isEmpty() ? RuntimeWish.ANY : here.getLast().runtime(), "");
+          settings.build(), top, here.isEmpty() ? RuntimeWish.ANY : here.getLast().runtime(), "");
     }
     Survey.Choice choice = survey.choose(top);
     Project application = choice.application();
@@ -90,6 +90,7 @@ public final class Planner {
     port.filter(number -> !given.hasPort() && number <= 65535).ifPresent(settings::setPort);
     return new Plan(
         settings.build(),
+        application.directory(),
         back.filter(each -> each.stack().part == Stack.Part.PYTHON_BACK)
             .orElse(application)
             .runtime(),

@@ -19,8 +19,10 @@ import java.util.Optional;
  * The job's settings joined with the repository's.
  *
  * @param files the agent's own copies of those that the requirements name
+ * @param serverChosenByJob the job's keys may have put another server in the application's place
  */
-public record ProjectSettings(Settings settings, Map<String, Path> files) {
+public record ProjectSettings(
+    Settings settings, Map<String, Path> files, Authorship authorship, boolean serverChosenByJob) {
   private static final long MAX_FILE_BYTES = 32 << 20;
 
   /**
@@ -60,19 +62,53 @@ public record ProjectSettings(Settings settings, Map<String, Path> files) {
       }
     }
     Settings settings = ProjectFile.overlay(project.build(), job);
+    if (!mayReadFiles(assignment)
+        && !ProjectFile.hasCommands(job)
+        && !assignment.hasRepair()
+        && (assignment.getIgnoreProjectFile() || job.hasDirectory())) {
+      StartRules.requireNoFileServer(settings, own(repository), new ProjectFiles(source));
+    }
+    Authorship authorship =
+        job.getRequirementsCount() > 0 || assignment.hasSession()
+            ? Authorship.CALLER
+            : base.isEmpty()
+                    || settings.getRequirementsCount() == 0
+                    || assignment.hasSnapshot()
+                    || assignment.getAllowForkSecrets()
+                    || checkout.isOwnBase(base.get())
+                ? Authorship.REPOSITORY
+                : Authorship.FORK;
     Map<String, Path> files = new HashMap<>();
     if (!ProjectFile.filesOf(settings).isEmpty()) {
       Optional<Repository> brought = checkout.filesOfTheJob();
       if (brought.isPresent()) {
         keep(settings, brought.get().writeInto(scratch.resolve("job"), log), scratch, files);
       }
-      keep(
-          settings,
-          base.isPresent() ? base.get().writeInto(scratch.resolve("base"), log) : source,
-          scratch,
-          files);
+      if (authorship == Authorship.REPOSITORY || mayReadFiles(assignment)) {
+        keep(
+            settings,
+            base.isPresent() ? base.get().writeInto(scratch.resolve("base"), log) : source,
+            scratch,
+            files);
+      }
     }
-    return new ProjectSettings(settings, files);
+    return new ProjectSettings(
+        settings, files, authorship, StartRules.choosesServer(job, project.build()));
+  }
+
+  /** Whoever uploaded the source has its files already. */
+  public static boolean mayReadFiles(Assignment assignment) {
+    return assignment.getAllowFiles() || assignment.hasSnapshot();
+  }
+
+  /** Empty if the file is not valid, which may be why the job sets it aside. */
+  private static Optional<Settings> own(Repository repository)
+      throws IOException, InterruptedException {
+    try {
+      return Optional.of(repository.projectFile("").orElse(Settings.getDefaultInstance()));
+    } catch (JobFailure _) {
+      return Optional.empty();
+    }
   }
 
   private static void keep(Settings settings, Path from, Path scratch, Map<String, Path> kept)

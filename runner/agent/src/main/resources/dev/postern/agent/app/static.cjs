@@ -11,12 +11,16 @@ const types = {
   ".mp4": "video/mp4", ".webm": "video/webm", ".pdf": "application/pdf",
 };
 
+// What belongs to the repository and not to the site. postern-static has the same pattern.
+const hidden = /\/(\.(?!well-known(\/|$))|postern\.ya?ml(\/|$))/i;
+
 createServer((request, response) => {
   console.log(request.method, request.url);
   try {
     const url = new URL(`http://localhost${request.url}`);
-    const path = join(process.argv[2], normalize(decodeURIComponent(url.pathname)));
-    const file = [path, `${path}.html`, join(path, "index.html")].find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
+    const name = normalize(decodeURIComponent(url.pathname));
+    const path = join(process.argv[2], name);
+    const file = !hidden.test(name) && [path, `${path}.html`, join(path, "index.html")].find((each) => statSync(each, { throwIfNoEntry: false })?.isFile());
     if (file === join(path, "index.html") && !url.pathname.endsWith("/")) {
       return response.writeHead(301, { Location: `${url.pathname}/${url.search}` }).end();
     }

@@ -67,6 +67,11 @@ abstract class InBrowser {
 
   abstract Reply reply(String path, HttpExchange exchange, String body);
 
+  /** Whether the profile lists the other origin. */
+  boolean opensOther() {
+    return true;
+  }
+
   @BeforeAll
   void start() throws IOException {
     application = serve(new ArrayList<>());
@@ -136,15 +141,20 @@ abstract class InBrowser {
   @CanIgnoreReturnValue
   List<Finding> inspectWith(String settings, String... stepLists) throws Exception {
     files = Files.createTempDirectory(root, "files");
-    seen = new SeenSecrets();
     elsewhere.clear();
     Journal journal = new Journal(files);
+    seen = new SeenSecrets(journal::markLogs);
     List<Finding> findings = new ArrayList<>();
     var site =
         new Site(
             HostAndPort.fromParts("localhost", application.getAddress().getPort()),
-            false,
-            Map.of("WORD", "green tea", "KEY", SECRET, "QUOTED", "a \"b\""),
+            new Access(
+                new Variables(Map.of("WORD", "green tea", "KEY", SECRET, "QUOTED", "a \"b\""), ""),
+                Map.of(),
+                false,
+                opensOther() ? List.of(filled("OTHER")) : List.of(),
+                List.of(),
+                Optional.empty()),
             List.of(SECRET),
             seen,
             List.of(".account"));

@@ -1,0 +1,64 @@
+package dev.postern.agent.browser;
+
+import com.microsoft.playwright.BrowserContext;
+import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.Request;
+import dev.postern.support.job.Builtin;
+import java.util.Optional;
+
+/**
+ * Tells one user's steps what the {@link NavigationGuard} stopped, by asking the same questions.
+ */
+final class RefusedNavigations {
+  private final Sightings sightings;
+  private Optional<StepFailure> ofTab = Optional.empty();
+  private boolean ofFrame;
+
+  RefusedNavigations(BrowserContext context, Destinations destinations, Sightings sightings) {
+    this.sightings = sightings;
+    context.onRequest(request -> {
+      if (request.isNavigationRequest()) {
+        destinations.refusalOf(request.url()).ifPresent(refusal -> note(request, refusal));
+      }
+    });
+    context.onResponse(response -> {
+      if (response.request().isNavigationRequest()) {
+        destinations
+            .refusalOfBody(response.url(), response.headers().getOrDefault("content-type", ""))
+            .ifPresent(refusal -> note(response.request(), refusal));
+      }
+    });
+  }
+
+  private void note(Request request, StepFailure refusal) {
+    if (isOfFrame(request)) {
+      ofFrame = true;
+      sightings.note("A frame stays empty. " + refusal.detail());
+    } else {
+      ofTab = ofTab.or(() -> Optional.of(refusal));
+      sightings.add(Builtin.FAILED_REQUESTS, refusal.detail());
+    }
+  }
+
+  private static boolean isOfFrame(Request request) {
+    try {
+      return request.frame().parentFrame() != null;
+    } catch (PlaywrightException _) {
+      // A popup's first request has no frame yet.
+      return false;
+    }
+  }
+
+  /** Throws, once, if a tab was stopped. A page may embed what it likes. */
+  void requireNone() throws StepFailure {
+    Optional<StepFailure> refusal = ofTab;
+    ofTab = Optional.empty();
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+  }
+
+  boolean emptiedAFrame() {
+    return ofFrame;
+  }
+}

@@ -1,0 +1,11 @@
+package dev.postern.agent.plan;
+
+/** Who wrote the steps that a job takes. */
+public enum Authorship {
+  /** The repository's own branches and tags. */
+  REPOSITORY,
+  /** The job brought the steps, or is a session. */
+  CALLER,
+  /** They come from a base that is on none of the repository's branches and tags. */
+  FORK
+}
