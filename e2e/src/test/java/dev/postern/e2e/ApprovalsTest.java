@@ -49,6 +49,8 @@ class ApprovalsTest {
                 requirements:
                   - id: tour
                     steps: [screenshot: tour-a, screenshot: tour-b, screenshot: tour-c, screenshot: tour-d, screenshot: {name: tour-tall, fullPage: true}]
+                  - id: total
+                    steps: [expect: {selector: p, text: Coffee}]
                 """)
             .write(
                 "index.html",
@@ -113,7 +115,6 @@ class ApprovalsTest {
         .filteredOn(name -> !name.matches("tour-[ab].png"))
         .isEqualTo(names(held()));
     assertThat(confirmation).contains("You approved 1 item", "tour-b.png", job);
-    Browser.inspect(page, "console-decided");
   }
 
   @Test
@@ -128,7 +129,7 @@ class ApprovalsTest {
   }
 
   @Test
-  void theQueueShowsAnItemWholeOrSaysThatItDoesNot() {
+  void theQueueShowsAnItemWholeOrSaysThatItDoesNot() throws IOException {
     page.navigate(console);
     Locator tall = page.locator("img[alt*='tour-tall.png']");
     tall.scrollIntoViewIfNeeded();
@@ -142,7 +143,10 @@ class ApprovalsTest {
         .contains("a <b>short</b><U+200B> line");
     assertThat(page.locator("article:has-text('start.log')").innerText())
         .contains("not shown here");
+    assertThat(page.locator("article:has-text('excerpt') pre").allInnerTexts())
+        .anyMatch(text -> text.contains("1 Tea Lane"));
     assertThat(page.innerText("main")).doesNotContain("exactly as you see");
+    Browser.inspect(page, "console-queue");
   }
 
   @Test

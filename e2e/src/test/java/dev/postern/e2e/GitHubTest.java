@@ -207,9 +207,19 @@ class GitHubTest {
         .untilAsserted(() ->
             assertThat(github.runsOn(first).toString())
                 .contains("queued", "no runner of the pool"));
+    String byToken =
+        deployment
+            .post(
+                "/v1/jobs",
+                "{\"source\": {\"git\": {\"url\": \"" + url + "\", \"ref\": \"refs/heads/main\"}}}")
+            .get("id")
+            .asString();
     String second = app.write("a", "").commit().git("rev-parse", "HEAD");
     send("pull_request", FakeGitHub.pull("synchronize", "acme/shop", 2, "main", second, false));
     assertThat(github.completed(first, 1).toString()).contains("\"cancelled\"", "superseded");
+    assertThat(deployment.post("/v1/jobs/" + byToken + "/cancel", "").has("supersededBy"))
+        .as("a token's job on the same branch")
+        .isFalse();
     var overtaken = FakeGitHub.pull("synchronize", "acme/shop", 2, "main", first, false);
     var closed = FakeGitHub.pull("closed", "acme/shop", 2, "main", second, false);
     closed
