@@ -1,0 +1,60 @@
+package dev.postern.e2e.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.e2e.support.Shell;
+import java.util.Base64;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The key for data at rest, under the charts' defaults. */
+class DataKeySecretTest extends OnCluster {
+  /** Names each file of the volume that has a private key, an owner's token or the data key. */
+  private static final String SEARCH =
+      "grep -rlF -e 'PRIVATE KEY' -e pso_ -e \"${POSTERN_DATA_KEY:?}\" /var/lib/postern; find /var/lib/postern -name secrets.key -size 32c";
+
+  @Test
+  void neitherAVolumeNorHelmHasAKey() throws Exception {
+    String stored =
+        installed.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data.key}");
+
+    assertThat(installed.kubectl("exec", "deploy/runner", "--", "sh", "-c", SEARCH)).isEmpty();
+    assertThat(installed.inGateway("sh", "-c", SEARCH)).isEmpty();
+    assertThat(
+            installed.run("helm", "get", "all", "runner", "--namespace", installed.runnerNamespace))
+        .contains("runner-data-key")
+        .doesNotContain(stored, new String(Base64.getDecoder().decode(stored), UTF_8));
+    assertThat(installed.inGateway("sh", "-c", "ls /var/run/secrets 2>/dev/null || true"))
+        .isEmpty();
+  }
+
+  @Test
+  @Tag("long")
+  void aLostKeyStopsTheRunnerUntilItIsRestored() throws Exception {
+    String backup = installed.kubectl("get", "secret", "runner-data-key", "--output=yaml");
+    try {
+      installed.kubectl("delete", "secret", "runner-data-key");
+      installed.kubectl("create", "secret", "generic", "runner-data-key");
+      restart();
+      Shell.eventually()
+          .untilAsserted(() ->
+              assertThat(installed.onRunner("", "doctor").out()).contains("has lost its key"));
+      assertThat(installed.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data}"))
+          .isEmpty();
+    } finally {
+      installed.kubectl("delete", "secret", "runner-data-key");
+      installed.apply(installed.runnerNamespace, backup);
+      restart();
+    }
+    installed.kubectl("rollout", "status", "deploy/runner", "--timeout=2m");
+    assertThat(installed.onRunner("", "audit", "verify").out()).contains("intact");
+  }
+
+  private void restart() throws Exception {
+    installed.kubectl(
+        "delete",
+        "pod",
+        "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance=runner");
+  }
+}
