@@ -9,6 +9,7 @@ import dev.postern.e2e.support.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -135,7 +136,8 @@ class CacheTest {
     start("", "");
     assertThat(review("main")).contains("had []");
     Files.writeString(stored("installed.tar.zst").getFirst(), "not an archive");
-    assertThat(review("main")).contains("The dependency cache is not used", "had []");
+    assertThat(review("main")).contains("had []");
+    assertThat(deployment.runner().err()).contains("cache is damaged or missing, and is deleted");
 
     branch(
         "spoils",
@@ -160,6 +162,28 @@ class CacheTest {
           .untilAsserted(
               () -> assertThat(deployment.runner().err()).contains("is warm and primed"));
       assertThat(stored(".tar.zst")).isEmpty();
+      String object =
+          stored(".entry")
+              .getFirst()
+              .toString()
+              .replaceFirst(".*/cache/(.*)\\.entry", "$1-installed.tar.zst");
+      Shell.run(
+          directory,
+          "curl",
+          "-fsS",
+          "--noproxy",
+          "*",
+          "--aws-sigv4",
+          "aws:amz:us-east-1:s3",
+          "-u",
+          "postern:s3-secret",
+          "-o",
+          "object",
+          "http://127.0.0.1:" + port + "/caches/" + object);
+      assertThat(HexFormat.of().formatHex(Files.readAllBytes(directory.resolve("object"))))
+          .as("zstd's magic number")
+          .isNotEmpty()
+          .doesNotStartWith("28b52ffd");
       String primed =
           deployment
               .runner()
