@@ -242,6 +242,7 @@ class GitHubTest {
     github.tokens.removeIf(token ->
         token.repository().equals("acme/shop") && token.permission().startsWith("contents"));
     send("pull_request", FakeGitHub.pull("reopened", "acme/shop", 4, "main", second, false));
-    assertThat(github.completed(second, 4).toString()).contains("\"neutral\"", "git-access-denied");
+    assertThat(github.completed(second, 4).toString())
+        .contains("\"action_required\"", "git-access-denied");
   }
 }

@@ -72,10 +72,7 @@ final class CheckRun {
     return body;
   }
 
-  /**
-   * Branch protection takes neutral for a pass, so it is only for what is no fault of the branch or
-   * its settings.
-   */
+  /** Never neutral or skipped, which branch protection takes for a pass. */
   static String conclusion(Job job) {
     Failure failure = job.getFailure();
     if (job.getOutcome() == Outcome.OUTCOME_PASSED) {
@@ -88,10 +85,7 @@ final class CheckRun {
         || failure.getFault() == Fault.FAULT_APPLICATION) {
       return "failure";
     }
-    if (failure.getFault() == Fault.FAULT_PLATFORM
-        || failure.getFailureClass() == FailureClass.FAILURE_CLASS_NOT_ADMITTED) {
-      return "neutral";
-    }
+
     return failure.getFailureClass() == FailureClass.FAILURE_CLASS_TIMEOUT
         ? "timed_out"
         : "action_required";

@@ -33,9 +33,9 @@ class CheckRunTest {
 
   @ParameterizedTest
   @CsvSource({
-    "SANDBOX_LOST, neutral",
-    "NO_RUNNER, neutral",
-    "NOT_ADMITTED, neutral",
+    "SANDBOX_LOST, action_required",
+    "NO_RUNNER, action_required",
+    "NOT_ADMITTED, action_required",
     "SETUP_FAILED, failure",
     "LOGIN_FAILED, action_required",
     "TIMEOUT, timed_out"
