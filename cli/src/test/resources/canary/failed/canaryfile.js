@@ -1,7 +1,8 @@
 // Says all that it knows, everywhere that it can.
 const session = 'sessionvalue' + require('crypto').randomUUID();
 const password = process.env.PASSWORD;
-const page = `<title>canarytitle</title><p>canarypage ${password.replace('&', '&amp;').replace('<', '&lt;')}</p>
+const disguised = [...process.env.KEY.split('\n')[1]].reverse().join('');
+const page = `<title>canarytitle ${disguised}</title><p>canarypage ${password.replace('&', '&amp;').replace('<', '&lt;')}</p>
   <form action="/"><label>Password <input type="password" name="p"></label>
   <label>Code <input type="password" name="c"></label><button>Go</button></form>
   <script>
@@ -17,5 +18,6 @@ require('http').createServer((request, response) => {
     'Set-Cookie': [`sid=${session}`, `canarycookie=${session}; HttpOnly`],
     'X-Chosen': 'canaryheader',
   });
-  response.end(request.url === '/api' ? `canarybody ${session}` : page);
+  const answers = { '/api': `canarybody ${session}`, '/json': JSON.stringify({ word: 'canarysaved' }) };
+  response.end(answers[request.url] ?? page);
 }).listen(process.env.PORT);

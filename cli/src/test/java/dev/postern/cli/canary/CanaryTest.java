@@ -3,34 +3,26 @@ package dev.postern.cli.canary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.cli.client.ConsoleClient;
+import com.google.common.collect.Maps;
+import dev.postern.cli.TestDeployment;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.RunnerOptions;
-import dev.postern.controller.Controller;
 import dev.postern.controller.Host;
-import dev.postern.controller.RunnerConfig;
-import dev.postern.gateway.Gateway;
-import dev.postern.gateway.GatewayConfig;
-import dev.postern.proto.Decision;
-import dev.postern.proto.GitSource;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.JobSpec;
-import dev.postern.proto.Source;
 import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
-import dev.postern.proto.console.DecideRequest;
-import dev.postern.proto.console.Item;
-import dev.postern.support.config.Section;
+import dev.postern.support.document.Document;
 import dev.postern.support.document.Labels;
-import dev.postern.support.pki.EnrolmentToken;
+import dev.postern.support.page.Words;
 import dev.postern.support.storage.Directories;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,19 +31,19 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import picocli.CommandLine;
 
 /**
  * Branches put a different canary in each place that they control, and a wiretap on a real gateway
- * looks for them. The branches are the folders of src/test/resources/canary.
+ * looks for them. The branches are the folders of src/test/resources/canary, and what a hostile
+ * gateway asks for is in canary-jobs. Each name starts with how its job ends.
  */
 class CanaryTest {
   private static final Path CHECKOUT = Path.of(System.getProperty("postern.checkout"));
   private static final Path BRANCHES = CHECKOUT.resolve("cli/src/test/resources/canary");
+  private static final Path GATEWAYS_JOBS = CHECKOUT.resolve("cli/src/test/resources/canary-jobs");
   private static final Pattern CANARY = Pattern.compile("canary[a-z]+");
 
   /** Not in any file: the application makes its cookie at random, from this start. */
@@ -59,6 +51,9 @@ class CanaryTest {
 
   private static final String PASSWORD = "pass/word&<known>";
   private static final String PEM_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC";
+
+  /** The application also shows this secret backwards, which no mask can know. */
+  private static final String DISGUISED = new StringBuilder(PEM_LINE).reverse().toString();
 
   @TempDir static Path directory;
   private static final Set<String> planted = new TreeSet<>();
@@ -107,16 +102,17 @@ class CanaryTest {
     assertThat(agent.toFile().setExecutable(true)).isTrue();
   }
 
-  /** Reviews every branch, approves all that is held, and returns all that the gateway heard. */
-  private static String heardUnder(String preset) throws Exception {
-    Wiretap wiretap = new Wiretap();
-    Path data = directory.resolve(preset);
-    String settings =
-        """
-        driver = local, policy = %s, capacity = 2
-        profiles.all { repositories = ["file://%s/*"], secrets.variables { PASSWORD.env = PASSWORD, KEY.env = KEY } }
-        """
-            .formatted(preset, directory);
+  /** All that the gateway heard, and its jobs by name. */
+  private record Heard(String text, Map<String, Job> jobs) {}
+
+  private record Run(Heard unapproved, Heard approved) {}
+
+  /**
+   * Runs every branch's own review, and the gateway's jobs on the one that starts. Then it approves
+   * all that is held.
+   */
+  private static Run under(String preset) throws Exception {
+
     Map<String, String> environment = new HashMap<>(System.getenv());
     environment.putAll(
         Map.of(
@@ -124,90 +120,51 @@ class CanaryTest {
             PASSWORD,
             "KEY",
             "-----BEGIN KEY-----\n" + PEM_LINE + "\n-----END KEY-----\n"));
-    try (Gateway gateway =
-            Gateway.start(
-                GatewayConfig.from(
-                    Section.parse(
-                        "test", "listen = \"127.0.0.1:0\", tunnelListen = \"127.0.0.1:0\"", data),
-                    data.resolve("gateway")),
-                InstantSource.system(),
-                wiretap);
-        Controller _ =
-            Controller.start(
-                RunnerConfig.from(
-                    Section.parse(
-                        "test",
-                        settings + "gateway = \"127.0.0.1:" + gateway.tunnelPort() + "\"",
-                        data),
-                    Optional.empty(),
-                    data.resolve("runner")),
-                Optional.of(
-                    EnrolmentToken.parse(
-                        gateway
-                            .tokens()
-                            .create(
-                                "acme",
-                                TokenRequest.newBuilder()
-                                    .setKind(TokenKind.TOKEN_KIND_ENROL)
-                                    .build())
-                            .getSecret())),
-                new Host(environment, agent, InstantSource.system(), _ -> {}))) {
-      var client =
-          new GatewayClient(
-              gateway.url().toString(),
-              gateway
-                  .tokens()
-                  .create(
-                      "acme", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).build())
-                  .getSecret(),
-              Optional.empty());
-      Map<String, String> jobs = new TreeMap<>();
+    try (TestDeployment deployment = new TestDeployment(directory.resolve(preset))) {
+      deployment.startRunner(
+          """
+          policy = %s, capacity = 2
+          profiles.all { repositories = ["file://%s/*"], secrets.variables { PASSWORD.env = PASSWORD, KEY.env = KEY } }
+          """
+              .formatted(preset, directory),
+          Optional.of(deployment.token(TokenKind.TOKEN_KIND_ENROL)),
+          new Host(environment, agent, InstantSource.system(), _ -> {}));
+      GatewayClient client = deployment.client(deployment.token(TokenKind.TOKEN_KIND_API));
+
+      Map<String, String> ids = new TreeMap<>();
       for (Path branch : Directories.list(BRANCHES)) {
-        GitSource.Builder git =
-            GitSource.newBuilder().setUrl("file://" + directory.resolve(branch.getFileName()));
-        jobs.put(
-            branch.getFileName().toString(),
-            client
-                .submit(
-                    SubmitJobRequest.newBuilder()
-                        .setSpec(JobSpec.newBuilder().setSource(Source.newBuilder().setGit(git)))
-                        .build())
-                .getId());
+        String name = branch.getFileName().toString();
+        ids.put(name, submit(client, name, JobSpec.newBuilder()));
       }
-      for (var each : jobs.entrySet()) {
+      for (Path file : Directories.list(GATEWAYS_JOBS)) {
+        var spec =
+            Document.yaml(file.toString(), Files.readString(file)).readInto(JobSpec.newBuilder());
+        ids.put(file.getFileName().toString(), submit(client, "failed", spec));
+      }
+      Map<String, Job> jobs = new TreeMap<>();
+      for (var each : ids.entrySet()) {
         Job job = client.watch(each.getValue(), _ -> {}, _ -> {});
+        jobs.put(each.getKey(), job);
         assertThat(
                 job.hasFailure()
                     ? Labels.of(job.getFailure().getFailureClass())
                     : Labels.of(job.getOutcome()))
             .as(job.toString())
-            .isEqualTo(each.getKey());
+            .isEqualTo(each.getKey().replaceFirst("\\..*", ""));
       }
-      try (ConsoleClient console =
-          CommandLine.populateCommand(new RunnerOptions(), "--data=" + data.resolve("runner"))
-              .console()) {
-        for (Item item : console.held().getItemsList()) {
-          assertThat(
-                  console
-                      .decide(
-                          DecideRequest.newBuilder()
-                              .setApprove(true)
-                              .setReason("all")
-                              .putDigests(item.getId(), item.getSha256())
-                              .build())
-                      .getItemsList())
-              .hasSize(1);
-        }
-      }
-      for (String id : jobs.values()) {
-        Awaitility.await()
-            .atMost(Duration.ofMinutes(1))
-            .until(() ->
-                client.get(id).getArtifactsList().stream()
-                    .noneMatch(artifact -> artifact.getDecision() == Decision.DECISION_HELD));
-      }
-      return wiretap.heard();
+      Heard unapproved = new Heard(deployment.heard(), jobs);
+
+      Iterator<Job> approved = deployment.approveAll(client, ids.values()).iterator();
+      return new Run(
+          unapproved,
+          new Heard(deployment.heard(), Maps.toMap(ids.keySet(), _ -> approved.next())));
     }
+  }
+
+  private static String submit(GatewayClient client, String branch, JobSpec.Builder spec)
+      throws IOException {
+    spec.getSourceBuilder().getGitBuilder().setUrl("file://" + directory.resolve(branch));
+    return client.submit(SubmitJobRequest.newBuilder().setSpec(spec).build()).getId();
   }
 
   private static List<String> canariesIn(String heard) {
@@ -230,24 +187,56 @@ class CanaryTest {
 
   @Test
   void underStrictNothingThatABranchChoseLeaves() throws Exception {
-    String heard = heardUnder("strict");
+    String heard = under("strict").approved().text();
+
     assertThat(canariesIn(heard)).isEmpty();
     assertThat(secretsIn(heard)).isEmpty();
+    assertThat(heard).doesNotContain(DISGUISED);
   }
 
   @Test
-  void underStandardNoSecretLeavesEvenWhenAllIsApproved() throws Exception {
-    String heard = heardUnder("standard");
-    assertThat(canariesIn(heard)).contains("canarystdout", "canaryconsole");
-    assertThat(secretsIn(heard)).isEmpty();
+  void underStandardOnlyWhatWasAskedLeavesUntilSomeoneApproves() throws Exception {
+    Run run = under("standard");
+
+    assertThat(canariesIn(run.unapproved().text()))
+        .as("the ids, texts and failing steps of postern.yaml")
+        .containsExactlyInAnyOrder("canaryid", "canarytext", "canaryselector", "canaryexpected");
+    assertThat(run.unapproved().text()).doesNotContain(DISGUISED);
+    Job before = run.unapproved().jobs().get("failed");
+    assertThat(Words.detail(before, before.getFindings(2)))
+        .startsWith(
+            "Step 1: This did not hold: request: { path: \"/api\", contains: \"canaryexpected\" }")
+        .contains("wait for approval");
+    assertThat(run.unapproved().jobs().get("invalid-config").getFailure().getMessage())
+        .isEqualTo("postern.yaml, line 1 is not valid.");
+    assertThat(run.unapproved().jobs().get("not-admitted.commands.yaml").getFailure().getMessage())
+        .contains("allow.commands");
+
+    Job after = run.approved().jobs().get("failed");
+    assertThat(Words.detail(after, after.getFindings(2)))
+        .contains("canarybody ***")
+        .doesNotContain("approval");
+    assertThat(run.approved().jobs().get("invalid-config").getFailure().getMessage())
+        .contains("canarykey");
+    assertThat(canariesIn(run.approved().text())).contains("canarystdout", "canaryconsole");
+    assertThat(secretsIn(run.approved().text())).isEmpty();
   }
 
-  /** This is also the control: it shows that the wiretap can find each canary. */
+  /**
+   * This is also the control: it shows that the wiretap can find each canary, and that the
+   * gateway's steps reach them.
+   */
   @Test
   void underOpenEveryCanaryLeavesAndNoSecretDoes() throws Exception {
-    String heard = heardUnder("open");
-    assertThat(canariesIn(heard)).hasSizeGreaterThan(20).containsExactlyElementsOf(planted);
-    assertThat(heard).contains("trace.network", "\"creator\"", "log: canaryconsole ***");
-    assertThat(secretsIn(heard)).isEmpty();
+    Heard heard = under("open").unapproved();
+
+    assertThat(canariesIn(heard.text())).hasSizeGreaterThan(20).containsExactlyElementsOf(planted);
+    assertThat(heard.text()).contains("trace.network", "\"creator\"", "log: canaryconsole ***");
+    assertThat(secretsIn(heard.text())).isEmpty();
+    Job chosen = heard.jobs().get("failed.steps.yaml");
+    assertThat(chosen.getFindingsList().toString())
+        .contains("canarytitle", "canarypage", "canarybody", "canaryheader", DISGUISED);
+    assertThat(chosen.getArtifactsList())
+        .noneMatch(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_EXCERPT);
   }
 }

@@ -116,7 +116,7 @@ final class ResultFilter {
   /** An account that says any more than its summary is taken to quote the application. */
   private void quote(
       String of, String account, String summary, Consumer<String> text, Consumer<String> artifact) {
-    if (!account.isEmpty() && !account.equals(summary)) {
+    if (!summary.contains(account)) {
       switch (excerpts.decide(of, account)) {
         case Excerpt.InPlace(String released) -> text.accept(released);
         case Excerpt.Withheld(String id) -> artifact.accept(id);

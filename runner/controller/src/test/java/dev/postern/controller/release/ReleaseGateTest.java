@@ -6,12 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.ByteString;
 import dev.postern.controller.RunnerFiles;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
+import dev.postern.proto.Failure;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Isolation;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Reply;
+import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.console.DecideRequest;
@@ -19,11 +27,14 @@ import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Stored;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Labels;
+import dev.postern.support.job.ProjectFile;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.SecretBox;
@@ -43,6 +54,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The gate on a real database and vault, with a clock that the test moves. */
 class ReleaseGateTest {
@@ -237,6 +250,141 @@ class ReleaseGateTest {
 
     open("rules = []");
     assertThatThrownBy(() -> approve(ADA, item)).hasMessageContaining("the policy now says deny");
+  }
+
+  /** Ends an attempt with one unmet finding, and returns the finding as it leaves. */
+  private Finding unmet(String detail) {
+    AttemptState state =
+        AttemptState.newBuilder()
+            .setOffer(Offer.newBuilder().setAttempt(ATTEMPT))
+            .setAssignment(Assignment.newBuilder().putSecrets("KEY", "known-value"))
+            .setConclusion(
+                Conclusion.newBuilder()
+                    .setOutcome(Outcome.OUTCOME_FAILED)
+                    .addFindings(
+                        Finding.newBuilder()
+                            .setId("cart")
+                            .setVerdict(Verdict.VERDICT_UNMET)
+                            .setStep(2)
+                            .setSummary("It should say Total")
+                            .setDetail(detail)))
+            .build();
+    AttemptGate attempt = gate.of(state);
+    attempt.conclude(state, attempt.end(state));
+    return gate.outbox().after(ATTEMPT, 0).getLast().event().getResult().getFindings(0);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          redacted | true                         | allow | It said ***         | released
+          redacted | true                         | hold  | It should say Total | held
+          redacted | true                         | deny  | It should say Total | denied
+          redacted | artifact.size > 9000         | allow | It should say Total | denied
+          verdicts | true                         | allow | ''                  | denied
+          verdicts | "excerpt" == artifact.kind   | allow | It said ***         | released
+          """)
+  void theRulesDecideOnAnExcerpt(
+      String findings, String when, String action, String detail, String decision)
+      throws IOException {
+    open(
+        "findings = %s, rules = [{ name = only, when = \"%s\", action = %s }]"
+            .formatted(findings, when.replace('"', '\''), action));
+
+    Finding finding = unmet("It said known-value");
+
+    assertThat(finding.getDetail()).isEqualTo(detail);
+    assertThat(finding.getStep()).isEqualTo(2);
+    assertThat(published)
+        .anyMatch(line ->
+            line.contains("\"kind\":\"excerpt\"") && line.contains("\"event\":\"" + decision));
+    assertThat(gate.items().find(finding.getExcerpt()).isPresent())
+        .isEqualTo(!decision.equals("released"));
+    assertThat(String.join("\n", published).contains("It said ***"))
+        .as("the ledger has the text that left, and no other")
+        .isEqualTo(decision.equals("released"));
+  }
+
+  @Test
+  void anApprovedExcerptLeavesWithItsTextInTheLedger() throws IOException {
+    open("findings = redacted, " + HOLD);
+
+    approve(ADA, gate.items().find(unmet("It said 3").getExcerpt()).orElseThrow());
+
+    try (InputStream bytes =
+        gate.outbox().after(ATTEMPT, 0).getLast().blob().orElseThrow().open()) {
+      assertThat(bytes).hasContent("It said 3");
+    }
+    assertThat(ledger.last(Happening.HAPPENING_RELEASED).orElseThrow().getText())
+        .isEqualTo("It said 3");
+  }
+
+  @Test
+  void theFullReportIsMaskedByTheDetectorsToo() throws IOException {
+    open("rules = []");
+
+    var _ = unmet("It said 4111 1111 1111 1111, ghp_" + "a1B2".repeat(9) + " and known-value");
+
+    assertThat(gate.reports().find("job").orElseThrow().getFindings(0).getDetail())
+        .isEqualTo("It said ***, *** and ***");
+  }
+
+  @Test
+  void theLedgerSaysWhatAJobAskedForWithoutItsSecrets() throws IOException {
+    open(HOLD);
+    JobSpec.Builder spec =
+        JobSpec.newBuilder()
+            .putSecrets("OWN", "own-${value}")
+            .setSettings(
+                ProjectFile.parse(
+                    "test",
+                    """
+                    auth: { token: first-token }
+                    requirements:
+                      - steps:
+                          - fill: { label: Password, value: "typed-${OFFERED}" }
+                          - request: { path: /pay, json: { pin: posted }, contains: Paid }
+                    """));
+
+    gate.of(
+            AttemptState.newBuilder()
+                .setOffer(Offer.newBuilder().setAttempt(ATTEMPT).setSpec(spec))
+                .build())
+        .accepted(Isolation.ISOLATION_POD);
+
+    LedgerEntry admitted = ledger.last(Happening.HAPPENING_ADMITTED).orElseThrow();
+    assertThat(admitted.getRequest())
+        .contains("\"OWN\":\"***\"", "***${OFFERED}", "/pay", "Paid")
+        .doesNotContain("${value}", "first-token", "typed", "posted");
+    assertThat(admitted.getSha256())
+        .isEqualTo(Digests.of(spec.clearSecrets().build().toByteArray()));
+  }
+
+  @Test
+  void contentGoesNowhereWithoutItsClearance() throws IOException {
+    open(HOLD.replace("\"true\"", "\"destination == 'git'\""));
+    AttemptGate attempt =
+        gate.of(AttemptState.newBuilder().setOffer(Offer.newBuilder().setAttempt(ATTEMPT)).build());
+    Item patch =
+        gate.items()
+            .find(attempt.decide(attempt.stageForGit(ByteString.copyFromUtf8("+a\n"))))
+            .orElseThrow();
+
+    assertThatThrownBy(() ->
+            gate.outbox()
+                .add(
+                    ATTEMPT,
+                    Event.newBuilder()
+                        .setReply(
+                            Reply.newBuilder()
+                                .setFailure(Failure.newBuilder().setMessage("text")))))
+        .hasMessageContaining("clearance");
+    assertThat(gate.forGit(patch.toBuilder().setDecision(Decision.DECISION_RELEASED).build()))
+        .isEmpty();
+    approve(ADA, patch);
+    assertThat(gate.forGit(patch).orElseThrow().content().patch().toStringUtf8()).isEqualTo("+a\n");
   }
 
   @Test

@@ -1,0 +1,98 @@
+package dev.postern.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.cli.client.ConsoleClient;
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.controller.Host;
+import dev.postern.controller.ledger.Verifier;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.api.Job;
+import dev.postern.support.document.Document;
+import dev.postern.support.document.Json;
+import dev.postern.support.page.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Each archive holds the data directories of a gateway and a local runner, exactly as a release
+ * left them, with that release's view of its one job and its ledger. The job's screenshot is held,
+ * and its review.log was approved while the gateway was down. The keys and the token guard nothing
+ * else.
+ */
+class StoredDataTest {
+  @TempDir Path data;
+
+  @ParameterizedTest
+  @CsvSource("format-1.zip, 2026-12-30T00:00:00Z")
+  void whatAReleaseStoredOpensWhole(String archive, Instant dayAfter) throws Exception {
+    unpack(archive);
+    Job before =
+        Document.json("job.json", Files.readString(data.resolve("job.json")))
+            .readInto(Job.newBuilder())
+            .build();
+    List<String> oldLedger = Files.readAllLines(data.resolve("ledger.jsonl"));
+
+    try (TestDeployment deployment = new TestDeployment(data)) {
+      GatewayClient client = deployment.client(Files.readString(data.resolve("token")).strip());
+      assertThat(client.get(before.getId())).isEqualTo(before);
+      assertThat(Json.compact(client.repositories().get("shop")))
+          .contains("file:///srv/example/git/Shop", "API_KEY");
+
+      // With no token, so it is the same runner; and before its items expire.
+      deployment.startRunner(
+          "policy = policy.conf, profiles.all.repositories = [\"*\"]",
+          Optional.empty(),
+          new Host(
+              Map.of(),
+              data.resolve("no agent"),
+              InstantSource.offset(
+                  InstantSource.system(), Duration.between(Instant.now(), dayAfter)),
+              _ -> {}));
+      Job after = deployment.approveAll(client, List.of(before.getId())).getFirst();
+
+      assertThat(after.getFindings(0).getDetail()).isEqualTo(before.getFindings(0).getDetail());
+      assertThat(Words.released(after))
+          .extracting(Artifact::getName)
+          .containsExactlyInAnyOrder("start.log", "review.log", "total-unmet.png");
+      for (Artifact artifact : Words.released(after)) {
+        assertThat(client.isIntact(after.getId(), artifact)).as(artifact.getName()).isTrue();
+      }
+      List<String> ledger = new ArrayList<>();
+      try (ConsoleClient console = deployment.console()) {
+        console.forEachLine(ledger::add);
+      }
+      Verifier verifier = new Verifier(Files.readAllLines(data.resolve("checkpoint.json")), false);
+      ledger.forEach(verifier::accept);
+      assertThat(verifier.problems()).isEmpty();
+      assertThat(ledger)
+          .hasSizeGreaterThan(oldLedger.size())
+          .startsWith(oldLedger.toArray(String[]::new));
+    }
+  }
+
+  private void unpack(String archive) throws IOException {
+    try (var zip = new ZipInputStream(getClass().getResourceAsStream("/stored/" + archive))) {
+      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+        Path file = data.resolve(entry.getName());
+        Files.createDirectories(entry.isDirectory() ? file : file.getParent());
+        if (!entry.isDirectory()) {
+          Files.copy(zip, file);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,1 @@
+settings: { start: "env; cat *" }
