@@ -27,7 +27,15 @@
                 <a href="/ledger?job=${entry.getOf().getJob()}"><code>${entry.getOf().getJob()}</code></a>
               @endif
             </td>
-            <td>${Entries.describe(entry)}</td>
+            <td>
+              ${Entries.describe(entry)}
+              @if(!entry.getRequest().isEmpty())
+                <details><summary>What was asked</summary><pre tabindex="0">${Pages.plain(entry.getRequest())}</pre></details>
+              @endif
+              @if(!entry.getText().isEmpty())
+                <details><summary>Its text</summary><pre tabindex="0">${Pages.plain(entry.getText())}</pre></details>
+              @endif
+            </td>
           </tr>
         @endfor
       </table>

@@ -5,6 +5,7 @@ import com.google.common.net.HostAndPort;
 import dev.postern.gateway.access.CallerAuthentication;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.access.EnrolmentEndpoint;
+import dev.postern.gateway.access.ReceiptSigner;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.ServerIdentity;
@@ -146,7 +147,12 @@ public final class Gateway implements Closeable {
                 ServerInterceptors.intercept(
                     new TunnelEndpoint(
                         new Connection.Services(
-                            connections, leases, runners, data.changes(), config.heartbeat()),
+                            connections,
+                            leases,
+                            runners,
+                            data.changes(),
+                            new ReceiptSigner(data.authorities(), clock),
+                            config.heartbeat()),
                         blobs,
                         snapshots,
                         github.map(GitHubApp::gitTokens)),

@@ -135,6 +135,10 @@ class GateTest {
         .contains(",acme/api,", ",'=nothing private,");
     assertThat(onRunner("audit", "export", "--until", "2020-01-01").out()).isEmpty();
 
+    assertThat(
+            onRunner("audit", "verify", "--gateway-ca", deployment.gatewayData().resolve("ca.pem"))
+                .out())
+        .contains("Receipts that the gateway signed: 3. Unsigned: 0.");
     String ledger = onRunner("audit", "export").out();
     Path captured =
         Files.writeString(directory.resolve("siem.log"), deployment.runner().stop().out());

@@ -1,11 +1,15 @@
 package dev.postern.cli.audit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.EvictingQueue;
 import dev.postern.cli.ExitCode;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.GatewayOptions;
 import dev.postern.cli.report.Table;
 import dev.postern.controller.ledger.Entries;
+import dev.postern.controller.ledger.Receipts;
+import dev.postern.controller.ledger.SignedLine;
 import dev.postern.controller.ledger.Verifier;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
@@ -15,6 +19,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
+import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,6 +45,7 @@ import picocli.CommandLine.Option;
         "Lists, exports and verifies a runner's ledger, and compares it with the gateway.")
 public final class AuditCommand {
   private static final int MAX_CHECKPOINT_BYTES = 256 << 20;
+  private static final int MAX_AUTHORITY_BYTES = 1 << 20;
 
   enum Format {
     JSONL,
@@ -138,6 +144,11 @@ public final class AuditCommand {
               description =
                   "The --ledger is the export of a period, so it may start late and end early.")
           boolean partial,
+      @Option(
+              names = "--gateway-ca",
+              paramLabel = "FILE",
+              description = "Also check the signatures of receipts, against the gateway's ca.pem.")
+          Optional<Path> authority,
       @Mixin LedgerOptions ledger)
       throws IOException {
     Verifier verifier =
@@ -148,15 +159,27 @@ public final class AuditCommand {
                 .lines()
                 .toList(),
             partial);
-    ledger.forEachLine(verifier::accept);
-    verifier.problems().forEach(System.out::println);
-    if (!verifier.problems().isEmpty()) {
+    Optional<Receipts> receipts =
+        authority.map(file ->
+            new Receipts(
+                Pem.certificates(
+                    file.toString(), TextFiles.read(file, MAX_AUTHORITY_BYTES).getBytes(UTF_8))));
+    ledger.forEachLine(line -> {
+      verifier.accept(line);
+      receipts.ifPresent(
+          checker -> SignedLine.read(line).map(SignedLine::entry).ifPresent(checker::accept));
+    });
+    List<String> problems = new ArrayList<>(verifier.problems());
+    receipts.map(Receipts::problems).ifPresent(problems::addAll);
+    problems.forEach(System.out::println);
+    if (!problems.isEmpty()) {
       return ExitCode.UNMET;
     }
     System.out.println(
         "The ledger is intact: "
             + verifier.checked()
             + " entries, each signed and chained to the one before.");
+    receipts.map(Receipts::summary).ifPresent(System.out::println);
     if (kept.isEmpty()) {
       System.err.println(
           "Without --checkpoint this trusts the runner's own key, and cannot show that entries were cut from the end.");

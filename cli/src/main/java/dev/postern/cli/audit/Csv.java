@@ -36,7 +36,9 @@ final class Csv {
           new Column("reason", LedgerEntry::getReason),
           new Column("entry", entry -> entry.hasEntry() ? entry.getEntry() : ""),
           new Column("receipt", LedgerEntry::getReceipt),
-          new Column("hash", LedgerEntry::getHash));
+          new Column("hash", LedgerEntry::getHash),
+          new Column("request", LedgerEntry::getRequest),
+          new Column("text", LedgerEntry::getText));
 
   private Csv() {}
 

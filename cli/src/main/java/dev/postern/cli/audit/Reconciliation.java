@@ -43,7 +43,8 @@ final class Reconciliation {
                 entry.getEvent() == Happening.HAPPENING_RELEASED
                     && entry.getOf().getAttempt() == job.getAttempt())
             .toList();
-    List<String> differences = new ArrayList<>();
+    List<String> differences =
+        new ArrayList<>(ResultComparison.differences(released, receipts, job));
     for (Artifact artifact : Words.released(job)) {
       if (released.stream().noneMatch(entry -> isOf(entry, artifact))) {
         differences.add(

@@ -4,14 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
+import dev.postern.proto.tunnel.Result;
+import dev.postern.support.document.Json;
+import dev.postern.support.storage.Digests;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,6 +80,48 @@ class AuditTest {
         .singleElement()
         .asString()
         .contains("no entry released");
+  }
+
+  @Test
+  void reconcilingComparesFindingsAndKnowsAnApprovedExcerpt() {
+    Finding sent =
+        Finding.newBuilder()
+            .setId("cart")
+            .setVerdict(Verdict.VERDICT_UNMET)
+            .setSummary("asked")
+            .setDetail("asked")
+            .setExcerpt("a")
+            .addEvidence("a")
+            .build();
+    Artifact excerpt = ARTIFACT.toBuilder().setSha256(Digests.of("shown")).build();
+    List<LedgerEntry> entries =
+        List.of(
+            RELEASE.toBuilder().setSha256(excerpt.getSha256()).build(),
+            RELEASE.toBuilder()
+                .setSequence(2)
+                .clearArtifact()
+                .setKind("result")
+                .setName("failed")
+                .setText(Json.compact(Result.newBuilder().addFindings(sent).build()))
+                .build(),
+            RECEIPT.toBuilder().setEntry(2).build());
+    Job job = JOB.toBuilder().setOutcome(Outcome.OUTCOME_FAILED).setArtifacts(0, excerpt).build();
+    Function<Finding.Builder, List<String>> with =
+        finding ->
+            Reconciliation.differences(
+                entries, Optional.of(job.toBuilder().addFindings(finding).build()), List.of());
+
+    assertThat(with.apply(sent.toBuilder().setDetail("shown").setEvidence(0, "a.log"))).isEmpty();
+    assertThat(
+            List.of(
+                sent.toBuilder().setDetail("made up"),
+                sent.toBuilder().setVerdict(Verdict.VERDICT_MET)))
+        .map(with)
+        .containsOnly(List.of("the finding cart is not as entry 2 released it"));
+    assertThat(Reconciliation.differences(entries, Optional.of(job), List.of()))
+        .singleElement()
+        .asString()
+        .contains("the number of findings");
   }
 
   @Test

@@ -22,14 +22,12 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -142,11 +140,6 @@ public final class Leases {
       }
       return fenced;
     });
-  }
-
-  /** What the gateway says to show that it has an event. */
-  public String receipt(Event event) {
-    return clock.instant().truncatedTo(ChronoUnit.MILLIS) + " " + Digests.of(event.toByteArray());
   }
 
   public boolean holds(Runner runner, AttemptId attempt) {

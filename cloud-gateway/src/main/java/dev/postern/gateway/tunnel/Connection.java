@@ -2,6 +2,7 @@ package dev.postern.gateway.tunnel;
 
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.gateway.access.ReceiptSigner;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.changes.Changes;
@@ -44,6 +45,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
       Leases leases,
       Runners runners,
       Changes changes,
+      ReceiptSigner receipts,
       Duration heartbeat) {}
 
   private final String stream = Ids.next();
@@ -199,7 +201,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
                       Stored.newBuilder()
                           .setAttempt(event.getAttempt())
                           .setSequence(event.getSequence())
-                          .setReceipt(leases.receipt(event))));
+                          .setReceipt(services.receipts().receiptFor(event).toString())));
       case FENCED -> fence(event.getAttempt());
       case OUT_OF_ORDER ->
           close(

@@ -1,5 +1,7 @@
 package dev.postern.support.pki;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
@@ -9,8 +11,10 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.PublicKey;
+import java.security.Signature;
 import java.security.spec.ECGenParameterSpec;
 import java.security.spec.X509EncodedKeySpec;
+import java.util.Base64;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
@@ -42,6 +46,29 @@ public final class Keys {
 
   public static PublicKey publicKey(byte[] encoded) throws GeneralSecurityException {
     return KeyFactory.getInstance("EC").generatePublic(new X509EncodedKeySpec(encoded));
+  }
+
+  /** The signature of a text, as DER in base64. */
+  public static String sign(String text, PrivateKey key) {
+    try {
+      Signature signer = Signature.getInstance(SIGNATURE);
+      signer.initSign(key);
+      signer.update(text.getBytes(UTF_8));
+      return Base64.getEncoder().encodeToString(signer.sign());
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static boolean isSigned(String text, String signature, PublicKey key) {
+    try {
+      Signature verifier = Signature.getInstance(SIGNATURE);
+      verifier.initVerify(key);
+      verifier.update(text.getBytes(UTF_8));
+      return verifier.verify(Base64.getDecoder().decode(signature));
+    } catch (GeneralSecurityException | IllegalArgumentException _) {
+      return false;
+    }
   }
 
   /** A PKCS #10 request, in DER. */

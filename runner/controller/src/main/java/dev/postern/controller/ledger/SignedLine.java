@@ -1,7 +1,5 @@
 package dev.postern.controller.ledger;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.InvalidInputException;
@@ -9,11 +7,8 @@ import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
 import dev.postern.support.pki.Keys;
 import dev.postern.support.storage.Digests;
-import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
-import java.security.Signature;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -28,19 +23,12 @@ public record SignedLine(LedgerEntry entry, String body) {
 
   static String write(LedgerEntry entry, PrivateKey key) {
     String body = Json.compact(entry);
-    try {
-      Signature signer = Signature.getInstance(Keys.SIGNATURE);
-      signer.initSign(key);
-      signer.update(body.getBytes(UTF_8));
-      return body.substring(0, body.length() - 1)
-          + SEAL
-          + Digests.of(body)
-          + "\",\"signature\":\""
-          + Base64.getEncoder().encodeToString(signer.sign())
-          + "\"}";
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+    return body.substring(0, body.length() - 1)
+        + SEAL
+        + Digests.of(body)
+        + "\",\"signature\":\""
+        + Keys.sign(body, key)
+        + "\"}";
   }
 
   /** Of a line that {@link #write} gave. */
@@ -67,15 +55,8 @@ public record SignedLine(LedgerEntry entry, String body) {
   }
 
   boolean isSignedBy(PublicKey key) {
-    try {
-      Signature verifier = Signature.getInstance(Keys.SIGNATURE);
-      verifier.initVerify(key);
-      verifier.update(body.getBytes(UTF_8));
-      return Digests.of(body).equals(entry.getHash())
-          && verifier.verify(Base64.getDecoder().decode(entry.getSignature()));
-    } catch (GeneralSecurityException | IllegalArgumentException _) {
-      return false;
-    }
+    return Digests.of(body).equals(entry.getHash())
+        && Keys.isSigned(body, entry.getSignature(), key);
   }
 
   boolean isCheckpoint() {

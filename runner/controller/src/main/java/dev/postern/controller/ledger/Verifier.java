@@ -107,6 +107,9 @@ public final class Verifier {
 
   /** To be asked after the last line. */
   public List<String> problems() {
+    if (partial && checked == 0) {
+      return List.of("The export has no entries, so there is nothing to verify.");
+    }
     long known = partial || witnessed.isEmpty() ? 0 : witnessed.lastKey();
     return Stream.concat(
             problems.stream(),

@@ -4,13 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.controller.RunnerFiles;
 import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.Event;
+import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Keys;
+import dev.postern.support.pki.Receipt;
 import dev.postern.support.storage.Database;
+import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -80,6 +87,43 @@ class VerifierTest {
     lines.remove(index);
     assertThat(problems(false)).containsExactly(problem);
     assertThat(problems(true).isEmpty()).as("as the export of a period").isEqualTo(index != 2);
+  }
+
+  @Test
+  void anEmptyExportIsNotIntact() {
+    lines.clear();
+
+    assertThat(problems(true)).singleElement().asString().contains("no entries");
+  }
+
+  @Test
+  void aReceiptHoldsOnlyForItsGatewayJobAndContent() {
+    CertificateAuthority gateway = CertificateAuthority.create("gateway", InstantSource.system());
+    Event event =
+        Event.newBuilder()
+            .setAttempt(AttemptId.newBuilder().setJobId("job"))
+            .setCommit("abc")
+            .build();
+    LedgerEntry entry =
+        LedgerEntry.newBuilder()
+            .setEvent(Happening.HAPPENING_RECEIPT)
+            .setOf(JobFacts.newBuilder().setJob("job"))
+            .setSha256(Digests.of("abc"))
+            .setReceipt(Receipt.of(event, Instant.EPOCH, gateway.keys().getPrivate()).toString())
+            .build();
+    Receipts receipts = new Receipts(List.of(gateway.certificate()));
+
+    receipts.accept(entry);
+    receipts.accept(entry.toBuilder().setReceipt("thanks").build());
+    receipts.accept(entry.toBuilder().setSha256(Digests.of("other")).build());
+    receipts.accept(entry.toBuilder().setOf(JobFacts.newBuilder().setJob("other")).build());
+    receipts.accept(
+        entry.toBuilder()
+            .setReceipt(Receipt.of(event, Instant.EPOCH, keys.getPrivate()).toString())
+            .build());
+
+    assertThat(receipts.summary()).isEqualTo("Receipts that the gateway signed: 1. Unsigned: 1.");
+    assertThat(receipts.problems()).hasSize(3);
   }
 
   @Test
