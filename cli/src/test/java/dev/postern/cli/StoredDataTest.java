@@ -19,7 +19,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
@@ -57,7 +56,7 @@ class StoredDataTest {
           "policy = policy.conf, profiles.all.repositories = [\"*\"]",
           Optional.empty(),
           new Host(
-              Map.of(),
+              System.getenv(),
               data.resolve("no agent"),
               InstantSource.offset(
                   InstantSource.system(), Duration.between(Instant.now(), dayAfter)),
