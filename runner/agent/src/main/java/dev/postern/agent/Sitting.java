@@ -188,7 +188,7 @@ final class Sitting {
         .chromium()
         .use(browser -> {
           if (!browser.isConnected()) {
-            throw new JobFailure(
+            throw JobFailure.unquoted(
                 FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
                 "The browser ended during the session.");
           }

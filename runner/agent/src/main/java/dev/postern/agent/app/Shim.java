@@ -124,7 +124,7 @@ public final class Shim {
       gone = true;
     }
     if (gone) {
-      throw new JobFailure(
+      throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
           "The shell that runs the application's commands is not running.");
     }

@@ -53,7 +53,7 @@ record ChromiumProgram(Path sandboxed, Path unsandboxed) {
             .flatMap(name -> Programs.find(name, environment).stream())
             .findFirst()
             .orElseThrow(() ->
-                new JobFailure(
+                JobFailure.unquoted(
                     FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
                     chosen.isEmpty()
                         ? "No Chromium is on PATH."

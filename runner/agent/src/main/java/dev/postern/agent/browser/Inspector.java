@@ -233,7 +233,7 @@ final class Inspector {
   /** A dead renderer says nothing about the application, so it is a failure and not a finding. */
   private void requireWorking(Visit visit) throws JobFailure {
     if (!browser.isConnected() || visit.visitors().stream().anyMatch(Visitor::hasCrashed)) {
-      throw new JobFailure(
+      throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
           "The browser, or its process for the page, ended during the review.");
     }

@@ -51,7 +51,7 @@ public final class Branch {
       throw moved();
     }
     if (!repair.getDefaultBranchAllowed() && fetcher.mayBeDefault(source.getUrl(), name)) {
-      throw new JobFailure(
+      throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_FIX_REFUSED,
           name
               + " is the repository's default branch. Push the fix to another branch, or list the repository in the profile's fixes.allowDefaultBranch.");
@@ -60,7 +60,7 @@ public final class Branch {
   }
 
   private JobFailure moved() {
-    return new JobFailure(
+    return JobFailure.unquoted(
         FailureClass.FAILURE_CLASS_HEAD_MOVED,
         "The branch "
             + name
@@ -106,7 +106,8 @@ public final class Branch {
     }
     ProtectedPaths paths = new ProtectedPaths(git, scratch, head, repair);
     if (paths.changed().isEmpty()) {
-      throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_PATCH, "The patch changes nothing.");
+      throw JobFailure.unquoted(
+          FailureClass.FAILURE_CLASS_INVALID_PATCH, "The patch changes nothing.");
     }
     paths.check();
   }

@@ -98,7 +98,7 @@ public final class Checkout {
     if (!commit.isEmpty() && !commit.equals(repository.commit())) {
       if (!fetcher.isInHistory(
           source.getUrl(), List.of(source.getRef().isEmpty() ? "HEAD" : source.getRef()), commit)) {
-        throw new JobFailure(
+        throw JobFailure.unquoted(
             FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
             "The commit "
                 + commit

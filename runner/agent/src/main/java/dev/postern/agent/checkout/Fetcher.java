@@ -218,7 +218,7 @@ final class Fetcher {
   }
 
   private static JobFailure missing(String url, String ref) {
-    return new JobFailure(
+    return JobFailure.unquoted(
         FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND,
         ref.isEmpty()
             ? url

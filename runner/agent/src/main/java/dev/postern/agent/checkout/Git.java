@@ -161,7 +161,7 @@ final class Git {
     Path program =
         Programs.find("git", environment)
             .orElseThrow(() ->
-                new JobFailure(
+                JobFailure.unquoted(
                     FailureClass.FAILURE_CLASS_CHECKOUT_FAILED,
                     "git is not installed where the agent runs."));
     List<String> command =

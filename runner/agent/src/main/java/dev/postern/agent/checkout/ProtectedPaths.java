@@ -169,6 +169,8 @@ final class ProtectedPaths {
 
   private static JobFailure refusal(String path, String why) {
     return new JobFailure(
-        FailureClass.FAILURE_CLASS_FIX_REFUSED, "The fix changes " + path + ", " + why + ".");
+        FailureClass.FAILURE_CLASS_FIX_REFUSED,
+        "The fix changes " + path + ", " + why + ".",
+        "The fix changes a file " + why + ".");
   }
 }

@@ -32,7 +32,7 @@ public record RuntimeWish(String family, String range) {
             .filter(name -> name.startsWith(family + "-") && NAME.matcher(name).matches())
             .toList();
     if (ofFamily.isEmpty()) {
-      throw new JobFailure(
+      throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_RUNTIME_UNAVAILABLE,
           "The project needs "
               + family
