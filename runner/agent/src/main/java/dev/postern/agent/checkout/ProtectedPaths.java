@@ -171,6 +171,6 @@ final class ProtectedPaths {
     return new JobFailure(
         FailureClass.FAILURE_CLASS_FIX_REFUSED,
         "The fix changes " + path + ", " + why + ".",
-        "The fix changes a file " + why + ".");
+        "The fix changes a protected path; see the profile's fixes.protectedPaths and fixes.allowPaths.");
   }
 }
