@@ -116,7 +116,7 @@ sandbox:
   priorityClassName: ""
   # As in a pod, such as gvisor or kata.
   runtimeClassName: ""
-  # An existing one. Its token is never mounted.
+  # An existing one. Its token is never mounted, and a pod that a webhook gives one is refused.
   serviceAccountName: ""
   # More labels for the pod.
   labels: {}
@@ -148,13 +148,9 @@ proxy:
     noProxy: []
 
 networkPolicy:
-  # Lets sandboxes reach only DNS, the egress proxy and their profile's services, and lets only the
-  # controller reach them.
+  # Lets sandboxes reach only the egress proxy and their profile's services, and lets only the
+  # controller reach them. A job fails unless it sees this hold. Off, a branch can reach anything.
   enabled: true
-  # The cluster's DNS, as NetworkPolicy peers. NodeLocal DNSCache needs an ipBlock here.
-  dns: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}, podSelector: {matchLabels: {k8s-app: kube-dns}}}]
-  # The ports of those peers. OpenShift's is 5353.
-  dnsPorts: [53]
   # Who may read metrics, as NetworkPolicy peers.
   metricsFrom: []
 

@@ -46,7 +46,7 @@ profiles:
       hosts: [payments.corp.example, "*.staging.corp.example"]
       privateRanges: [10.20.0.0/16]
       services:
-        - {address: 10.20.5.12, ports: [5432]}
+        - {address: 10.20.5.12, names: [db.corp.example], ports: [5432]}
         - {namespace: staging, labels: {app: redis}, ports: [6379]}
     env: {API_URL: "https://api.staging.corp.example"}
     secrets:

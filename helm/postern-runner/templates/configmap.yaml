@@ -16,6 +16,7 @@
   "pullPolicy" .Values.image.pullPolicy
   "proxy" (printf "%s-proxy.%s.svc:3128" $name .Release.Namespace)
   "proxyConfigMap" (print $name "-proxy-key")
+  "networkPolicy" .Values.networkPolicy.enabled
   "resources" .Values.sandbox.resources
   "sandbox" $sandbox }}
 {{- $approvals := merge (dict "consolePort" 8081) (omit .Values.approvals "webhook") }}
@@ -43,6 +44,7 @@ data:
     {{- toPrettyJson $config | nindent 4 }}
   proxy.conf: |
     listen = "0.0.0.0:3128"
+    probeListen = "0.0.0.0:3129"
     metricsListen = "0.0.0.0:9090"
     authority = /etc/postern/key/controller.pem
 ---

@@ -20,10 +20,12 @@ spec:
     {{- end }}
     {{- if eq $component "proxy" }}
     - {ports: [{port: 3128}], from: [{namespaceSelector: {{ $there }}, podSelector: {{ $sandboxes }}}]}
+    # It serves nothing. Open to all here, so that only a sandbox's own policy can be what closes it.
+    - {ports: [{port: 3129}]}
     {{- end }}
 {{- end }}
 ---
-# Denies every sandbox all but the controller's calls and the way to the proxy.
+# Denies every sandbox all but the controller's calls and the way to the proxy, which also resolves its names.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -38,6 +40,7 @@ spec:
   egress:
     - {ports: [{port: 3128}], to: [{namespaceSelector: {{ $here }}, podSelector: {{ include "runner.pods" (list . "proxy") }}}]}
 {{- range $profileName, $profile := .Values.profiles }}
+{{- if dig "egress" "services" list $profile }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -49,12 +52,6 @@ spec:
   podSelector: {{ merge (fromJson $sandboxes) (dict "matchLabels" (dict "postern.dev/profile" $profileName)) | toJson }}
   policyTypes: [Egress]
   egress:
-    {{- range dig "dns" "nameservers" list $profile }}
-    - {to: [{{ include "runner.ipBlock" . }}], ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]}
-    {{- else }}
-    - to: {{ toJson $.Values.networkPolicy.dns }}
-      ports: [{{ range $.Values.networkPolicy.dnsPorts }}{port: {{ . }}, protocol: UDP}, {port: {{ . }}, protocol: TCP}, {{ end }}]
-    {{- end }}
     {{- range $service := dig "egress" "services" list $profile }}
     - ports: [{{ range .ports }}{port: {{ . }}, protocol: {{ $service.protocol | default "TCP" }}}, {{ end }}]
       to:
@@ -65,5 +62,6 @@ spec:
           podSelector: {matchLabels: {{ .labels | default dict | toJson }}}
         {{- end }}
     {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

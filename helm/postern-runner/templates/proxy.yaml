@@ -14,7 +14,7 @@ metadata:
 spec:
   selector: {{- include "runner.selector" . | nindent 4 }}
     app.kubernetes.io/component: proxy
-  ports: [{name: tcp-proxy, port: 3128}]
+  ports: [{name: tcp-proxy, port: 3128}, {name: tcp-probe, port: 3129, targetPort: probe}]
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -38,6 +38,7 @@ spec:
           env: {{- include "runner.variables" . | nindent 12 }}
           ports:
             - {name: proxy, containerPort: 3128}
+            - {name: probe, containerPort: 3129}
             - {name: metrics, containerPort: 9090}
           {{- include "runner.probes" . | nindent 10 }}
           # Until every node has taken it out of the Service.

@@ -46,7 +46,7 @@ profiles:
     egress:
       hosts: [api.corp.test, pay.corp.test, old.corp.test, "*.name.corp.test"]
       privateRanges: [HOST_ADDRESS]
-      services: [{ address: HOST_ADDRESS, ports: [DATABASE_PORT] }]
+      services: [{ address: HOST_ADDRESS, names: [db.corp.test, _db._tcp.corp.test], ports: [DATABASE_PORT] }]
     secrets:
       variables: { API_KEY: { secret: corp, key: api } }
       files: { API_KEY_FILE: { secret: corp, key: api } }
@@ -95,3 +95,8 @@ profiles:
   meshed: { <<: *plain, repositories: ["https://git.corp.test/meshed/*", "https://git.corp.test/shop/c*"], sandbox: { mesh: true } }
   volume: { <<: *plain, repositories: ["https://git.corp.test/volume/*", "https://git.corp.test/shop/c*"], sandbox: { storageClass: local, workspaceSize: 1Gi, scheduleTimeout: 1m } }
   github: { repositories: ["GITHUB_URL/acme/*"], runtimes: [node-22], dns: { nameservers: [HOST_ADDRESS] }, egress: { privateRanges: [HOST_ADDRESS] }, git: { fromGateway: true } }
+  inside:
+    <<: *plain
+    repositories: ["https://git.corp.test/inside/*", "https://git.corp.test/shop/c*"]
+    dns: { aliases: { git.corp.test: HOST_ADDRESS } }
+    egress: { services: [{ namespace: default, labels: { app: redis }, ports: [6379] }] }

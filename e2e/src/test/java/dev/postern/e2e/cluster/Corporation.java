@@ -1,5 +1,6 @@
 package dev.postern.e2e.cluster;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.BasicAuthenticator;
@@ -41,6 +42,7 @@ final class Corporation {
   final int sshPort = Shell.freePort();
   final int databasePort;
   final int unlistedPort;
+  private final Path queries;
   volatile String apiKey = "key-" + UUID.randomUUID();
 
   Corporation(World world) throws Exception {
@@ -73,6 +75,7 @@ final class Corporation {
             server { %1$s server_name pay.corp.test; ssl_client_certificate %5$s; ssl_verify_client on; default_type text/html; return 200 'paid by $ssl_client_s_dn'; }
             """
                 .formatted(tls, services, git.url(), registry.url(), pki.pem("corp"))));
+    queries = directory.resolve("queries.log");
     world.open(
         Servers.start(
             directory,
@@ -85,9 +88,17 @@ final class Corporation {
             "--no-hosts",
             "--bind-interfaces",
             "--listen-address=" + address,
+            "--log-queries",
+            "--log-facility=" + queries,
+            "--srv-host=_db._tcp.corp.test,db.corp.test," + databasePort,
             "--local=/#/",
             "--address=/corp.test/" + address));
     world.open(sshd(directory));
+  }
+
+  /** Every query that the name server has had. */
+  String queries() throws IOException {
+    return Files.readString(queries, ISO_8859_1);
   }
 
   /** By the name that sandboxes know it. */
@@ -136,8 +147,8 @@ final class Corporation {
   }
 
   /**
-   * An API, a Python index with one package, and an admission webhook that injects a container as a
-   * mesh would.
+   * An API, a Python index with one package, and fake admission webhooks: one injects a container
+   * as a mesh would, and one a token as a cloud would.
    */
   private String services(World world) throws IOException {
     HttpServer server =
@@ -171,39 +182,49 @@ final class Corporation {
             });
     server.createContext(
         "/inject",
-        exchange -> {
-          String patch =
-              """
-              [{"op": "add", "path": "/spec/containers/0", "value": {"name": "mesh", "image": "%s", "command": ["sleep", "infinity"],
-                "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}}]
-              """
-                  .formatted(world.image("postern"));
-          answer(
-              exchange,
-              200,
-              Shell.JSON.writeValueAsBytes(
-                  Map.of(
-                      "apiVersion",
-                      "admission.k8s.io/v1",
-                      "kind",
-                      "AdmissionReview",
-                      "response",
-                      Map.of(
-                          "uid",
-                          Shell.JSON
-                              .readTree(exchange.getRequestBody())
-                              .at("/request/uid")
-                              .asString(),
-                          "allowed",
-                          true,
-                          "patchType",
-                          "JSONPatch",
-                          "patch",
-                          patch.getBytes(UTF_8)))));
-        });
+        exchange ->
+            patch(
+                exchange,
+                """
+                [{"op": "add", "path": "/spec/containers/0", "value": {"name": "mesh", "image": "%s", "command": ["sleep", "infinity"],
+                  "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}}]
+                """
+                    .formatted(world.image("postern"))));
+    server.createContext(
+        "/identify",
+        exchange ->
+            patch(
+                exchange,
+                """
+                [{"op": "add", "path": "/spec/volumes/-", "value": {"name": "cloud-token", "projected": {"sources": [{"serviceAccountToken": {"audience": "cloud.test", "path": "token"}}]}}},
+                 {"op": "add", "path": "/spec/containers/1/volumeMounts/-", "value": {"name": "cloud-token", "mountPath": "/var/run/secrets/cloud"}}]
+                """));
     server.start();
     world.open(() -> server.stop(0));
     return "http://127.0.0.1:" + server.getAddress().getPort();
+  }
+
+  private static void patch(HttpExchange exchange, String patch) throws IOException {
+    String uid = Shell.JSON.readTree(exchange.getRequestBody()).at("/request/uid").asString();
+    answer(
+        exchange,
+        200,
+        Shell.JSON.writeValueAsBytes(
+            Map.of(
+                "apiVersion",
+                "admission.k8s.io/v1",
+                "kind",
+                "AdmissionReview",
+                "response",
+                Map.of(
+                    "uid",
+                    uid,
+                    "allowed",
+                    true,
+                    "patchType",
+                    "JSONPatch",
+                    "patch",
+                    patch.getBytes(UTF_8)))));
   }
 
   private static void answer(HttpExchange exchange, int status, byte[] body) throws IOException {

@@ -49,6 +49,7 @@ class DoctorTest extends OnCluster {
             "ok | dns",
             "ok | service",
             "ok | network policy",
+            "ok | isolation",
             "ok | browser");
   }
 
@@ -101,7 +102,8 @@ class DoctorTest extends OnCluster {
     try {
       assertThat(doctor(1, "--profile=plain"))
           .anyMatch(line ->
-              line.startsWith("failed | network policy | The sandbox can reach the API server."));
+              line.startsWith("failed | network policy | The sandbox can reach the API server."))
+          .anyMatch(line -> line.matches("failed . isolation .*probe port and the name server.*"));
     } finally {
       installed.inSandboxes("delete", "networkpolicy", "open");
     }

@@ -255,6 +255,7 @@ final class Review {
     dependencies = Optional.of(cache);
     cache.ask(journal, checkout, !withheld.isEmpty());
 
+    network.awaitPolicy(checkoutLog::note);
     Application application =
         new Application(surroundings, assignment, network, settings, source, shim);
     journal.announce(checkoutLog);

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.support.Causes;
 import dev.postern.support.http.Monitor;
 import dev.postern.support.network.Grants;
+import dev.postern.support.network.ResolvConf;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.TextFiles;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -20,6 +22,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.Closeable;
@@ -31,6 +34,7 @@ import java.security.PublicKey;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A running proxy. */
@@ -46,7 +50,8 @@ public final class EgressProxy implements Closeable {
   private final Channel listener;
   private final Closeable monitor;
 
-  EgressProxy(ProxyConfig config, EventLoopGroup loops, Router router, InstantSource clock)
+  EgressProxy(
+      ProxyConfig config, EventLoopGroup loops, Router router, Lookups lookups, InstantSource clock)
       throws IOException {
     this.loops = loops;
     // Read again now and then, since a runner that lost its volume has a new key.
@@ -57,42 +62,65 @@ public final class EgressProxy implements Closeable {
     meters.gauge("postern.proxy.connections", clients, Multiset::size);
     var services =
         new Exchange.Services(
-            token -> Grants.verify(token, key.get(), clock.instant()), router, meters, clock);
+            token -> Grants.verify(token, key.get(), clock.instant()),
+            router,
+            lookups,
+            meters,
+            clock);
+    // It is open before the proxy is, or a sandbox could take its silence for a policy's.
+    if (config.probeListen().isPresent()) {
+      var _ =
+          listen(
+              config.probeListen().get(),
+              client -> {
+                var _ = client.close();
+              });
+    }
+    listener = listen(config.listen(), client -> admit(client, services));
+    monitor = Monitor.start(config.metricsListen(), meters, listener::isActive);
+  }
+
+  private Channel listen(HostAndPort address, Consumer<SocketChannel> serve) throws IOException {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
             .channel(NioServerSocketChannel.class)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childHandler(
-                new ChannelInitializer<io.netty.channel.socket.SocketChannel>() {
+                new ChannelInitializer<SocketChannel>() {
                   @Override
-                  protected void initChannel(io.netty.channel.socket.SocketChannel client) {
-                    InetAddress from = client.remoteAddress().getAddress();
-                    int others = clients.add(from, 1);
-                    client.closeFuture().addListener(_ -> clients.remove(from));
-                    if (others < 2 * MAX_CONNECTIONS) {
-                      Exchange.begin(services, client, others < MAX_CONNECTIONS);
-                    } else {
-                      var _ = client.close();
-                    }
+                  protected void initChannel(SocketChannel client) {
+                    serve.accept(client);
                   }
                 })
-            .bind(config.listen().getHost(), config.listen().getPort())
+            .bind(address.getHost(), address.getPort())
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
-      throw new IOException(
-          "cannot listen on " + config.listen() + ": " + Causes.of(bound.cause()));
+      throw new IOException("cannot listen on " + address + ": " + Causes.of(bound.cause()));
     }
-    listener = bound.channel();
-    monitor = Monitor.start(config.metricsListen(), meters, listener::isActive);
+    return bound.channel();
+  }
+
+  private void admit(SocketChannel client, Exchange.Services services) {
+    InetAddress from = client.remoteAddress().getAddress();
+    int others = clients.add(from, 1);
+    client.closeFuture().addListener(_ -> clients.remove(from));
+    if (others < 2 * MAX_CONNECTIONS) {
+      Exchange.begin(services, client, others < MAX_CONNECTIONS);
+    } else {
+      var _ = client.close();
+    }
   }
 
   public static EgressProxy start(ProxyConfig config, InstantSource clock) throws IOException {
     EventLoopGroup loops = newLoops();
+    var resolvers =
+        new Resolvers(loops, DNS_PORT, new OpenNames(ResolvConf.read().clusterDomain()));
     return new EgressProxy(
         config,
         loops,
-        new Router(config.chooser(), new Resolvers(loops, DNS_PORT), AddressRules::objection),
+        new Router(config.chooser(), resolvers, AddressRules::objection),
+        new Lookups(resolvers),
         clock);
   }
 

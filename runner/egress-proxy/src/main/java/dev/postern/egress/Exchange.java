@@ -3,6 +3,7 @@ package dev.postern.egress;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.base.Ascii;
+import com.google.common.net.HostAndPort;
 import dev.postern.proto.egress.Grant;
 import dev.postern.support.document.Times;
 import dev.postern.support.network.CorporateProxy;
@@ -28,15 +29,17 @@ import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One client connection, which carries one CONNECT or one plain request. */
+/** One client connection, which carries one CONNECT, one plain request or one DNS query. */
 final class Exchange extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
   private static final Duration HEAD = Duration.ofSeconds(10);
@@ -46,6 +49,7 @@ final class Exchange extends ChannelInboundHandlerAdapter {
   record Services(
       Function<String, Optional<Grant>> grants,
       Router router,
+      Lookups lookups,
       MeterRegistry meters,
       InstantSource clock) {}
 
@@ -95,6 +99,7 @@ final class Exchange extends ChannelInboundHandlerAdapter {
   private final Channel client;
   private final boolean admitted;
   private Future<?> deadline;
+  private volatile String who = "A client with no grant";
 
   private Exchange(Services services, Channel client, boolean admitted) {
     this.services = services;
@@ -127,36 +132,76 @@ final class Exchange extends ChannelInboundHandlerAdapter {
     if (message instanceof HttpRequest request) {
       client.config().setAutoRead(false);
       deadline.cancel(false);
+      // Here, since the tunnel's first bytes may have come with the head.
+      if (request.method().equals(HttpMethod.CONNECT)) {
+        checkServerName(context, request);
+      }
       Thread.startVirtualThread(() -> serve(request));
     } else {
       context.fireChannelRead(message);
     }
   }
 
+  private void checkServerName(ChannelHandlerContext context, HttpRequest request) {
+    try {
+      HostAndPort server = Target.of(request).server();
+      Runnable refused =
+          () -> {
+            LOG.warn("{} was refused {}, which its TLS did not name as the server", who, server);
+            count("blocked");
+          };
+      context
+          .pipeline()
+          .addAfter(context.name(), null, new ServerNameCheck(server.getHost(), refused));
+    } catch (Refusal _) {
+      // It is refused in words when it is served.
+    }
+  }
+
+  private Grant grantOf(HttpRequest request) throws Refusal {
+    Grant grant =
+        services
+            .grants()
+            .apply(
+                request
+                    .headers()
+                    .get(HttpHeaderNames.PROXY_AUTHORIZATION, "")
+                    .replaceFirst("^Bearer ", ""))
+            .orElseThrow(() ->
+                new Refusal(
+                    Refusal.Kind.UNAUTHORISED,
+                    "was asked for with a grant that has expired or is not this runner's"));
+    who = grant.getSandbox();
+    if (!admitted) {
+      throw new Refusal(
+          Refusal.Kind.BUSY,
+          "is past the limit of " + EgressProxy.MAX_CONNECTIONS + " connections at once");
+    }
+    return grant;
+  }
+
+  private void lookUp(Lookups.Query query, Grant grant) throws Refusal, InterruptedException {
+    String records =
+        services.lookups().answer(query, grant).stream()
+            .map(data -> HexFormat.of().formatHex(data) + "\n")
+            .collect(Collectors.joining());
+    count("resolved");
+    answer("200 OK\r\nConnection: close\r\n\r\n" + records)
+        .addListener(ChannelFutureListener.CLOSE);
+  }
+
   private void serve(HttpRequest request) {
-    String who = "A client with no grant";
     String where = "a host";
     try {
+      Optional<Lookups.Query> query = Lookups.Query.of(request);
+      if (query.isPresent()) {
+        where = "the name " + query.get().name();
+        lookUp(query.get(), grantOf(request));
+        return;
+      }
       Target target = Target.of(request);
       where = target.server().toString();
-      Grant grant =
-          services
-              .grants()
-              .apply(
-                  request
-                      .headers()
-                      .get(HttpHeaderNames.PROXY_AUTHORIZATION, "")
-                      .replaceFirst("^Bearer ", ""))
-              .orElseThrow(() ->
-                  new Refusal(
-                      Refusal.Kind.UNAUTHORISED,
-                      "was asked for with a grant that has expired or is not this runner's"));
-      who = grant.getSandbox();
-      if (!admitted) {
-        throw new Refusal(
-            Refusal.Kind.BUSY,
-            "is past the limit of " + EgressProxy.MAX_CONNECTIONS + " connections at once");
-      }
+      Grant grant = grantOf(request);
       Router.Route route = services.router().route(target, grant);
       Channel server = Dialler.dial(route, target, client.eventLoop());
       LOG.info("{} connected to {}", who, where);

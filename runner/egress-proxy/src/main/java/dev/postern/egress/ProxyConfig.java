@@ -11,14 +11,21 @@ import java.util.Optional;
 /**
  * The settings of conf/proxy.conf.
  *
+ * @param probeListen a port that takes connections and serves nothing. The NetworkPolicy closes it
+ *     to sandboxes, which try it to learn that the policy is in force.
  * @param authority the controller's certificate, whose key signs grants
  */
 public record ProxyConfig(
-    HostAndPort listen, Optional<HostAndPort> metricsListen, Path authority, ProxyChooser chooser) {
+    HostAndPort listen,
+    Optional<HostAndPort> probeListen,
+    Optional<HostAndPort> metricsListen,
+    Path authority,
+    ProxyChooser chooser) {
   public static ProxyConfig from(Section file, Map<String, String> environment) {
-    file.only("listen", "metricsListen", "authority");
+    file.only("listen", "probeListen", "metricsListen", "authority");
     return new ProxyConfig(
         file.parsed("listen", Addresses::parse).orElse(HostAndPort.fromParts("127.0.0.1", 3128)),
+        file.parsed("probeListen", Addresses::parse),
         file.parsed("metricsListen", Addresses::parse),
         file.path("authority")
             .orElseThrow(() ->

@@ -10,6 +10,7 @@ final class Refusal extends Exception {
   enum Kind {
     MALFORMED(400),
     BLOCKED(403),
+    UNRESOLVED(404),
     UNAUTHORISED(407),
     BUSY(429),
     UNREACHABLE(502);

@@ -21,8 +21,16 @@ final class Relay extends ChannelInboundHandlerAdapter {
 
   /** Both must be on the calling event loop. */
   static void join(Channel one, Channel other) {
-    one.pipeline().get(Relay.class).start(one, other);
-    other.pipeline().get(Relay.class).start(other, one);
+    Relay first = one.pipeline().get(Relay.class);
+    Relay second = other.pipeline().get(Relay.class);
+    // A channel that was closed in the meantime has lost its handlers.
+    if (first == null || second == null) {
+      var _ = one.close();
+      var _ = other.close();
+    } else {
+      first.start(one, other);
+      second.start(other, one);
+    }
   }
 
   private void start(Channel own, Channel to) {

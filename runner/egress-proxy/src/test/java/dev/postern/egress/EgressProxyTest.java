@@ -21,6 +21,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -31,6 +32,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -91,6 +94,10 @@ class EgressProxyTest {
         "--listen-address=127.0.0.1",
         "--port=" + dns,
         "--local=/#/",
+        "--log-queries",
+        "--log-facility=" + directory.resolve("queries.log"),
+        "--srv-host=_db._tcp.corp.test,api.corp.test,5432",
+        "--txt-record=api.corp.test,hi",
         "--host-record=api.corp.test,127.0.0.1",
         "--host-record=inner.corp.test,10.9.9.9");
     proxy = proxy(new ProxyChooser(Optional::empty, Optional::empty, List.of()));
@@ -127,20 +134,23 @@ class EgressProxyTest {
         new ProxyConfig(
             HostAndPort.fromParts("127.0.0.1", 0),
             Optional.empty(),
+            Optional.empty(),
             Files.writeString(
                 directory.resolve("controller.pem"), Pem.of(controller.certificate())),
             chooser);
+    var resolvers = new Resolvers(loops, dns, new OpenNames("cluster.local"));
     var started =
         new EgressProxy(
             config,
             loops,
             new Router(
                 chooser,
-                new Resolvers(loops, dns),
+                resolvers,
                 (address, listed) ->
                     address.equals(LOOPBACK)
                         ? Optional.empty()
                         : AddressRules.objection(address, listed)),
+            new Lookups(resolvers),
             InstantSource.system());
     opened.add(started);
     return started;
@@ -197,7 +207,7 @@ class EgressProxyTest {
           api.corp.test:22      | 403 | is not in egress.hosts
           127.0.0.1:PORT        | 403 | is not in egress.hosts
           inner.corp.test:PORT  | 403 | 10.9.9.9, a private address
-          absent.corp.test:PORT | 502 | does not resolve at dns.nameservers (127.0.0.1)
+          absent.corp.test:PORT | 404 | does not resolve at dns.nameservers (127.0.0.1)
           a/b.corp.test:PORT    | 400 | CONNECT HOST:PORT
           """)
   void aRefusalSaysWhy(String host, int status, String reason) throws IOException {
@@ -205,6 +215,84 @@ class EgressProxyTest {
         .startsWith("HTTP/1.1 " + status)
         .contains(Grants.REFUSAL_HEADER, reason)
         .doesNotEndWith("ok");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          1/api.corp.test       | 200 | 7f000001
+          1/api                 | 200 | 7f000001
+          1/old.corp.test       | 200 | 7f000001
+          28/api.corp.test      | 200 | ''
+          15/api.corp.test      | 200 | ''
+          16/api.corp.test      | 200 | 026869
+          33/_db._tcp.corp.test | 200 | 0000000015380361706904636f7270047465737400
+          1/absent.corp.test    | 404 | does not resolve
+          1/other.test          | 403 | is not in egress.hosts
+          15/other.test         | 403 | is not in egress.hosts
+          """)
+  void aLookupGetsTheRecordsOfAnOpenName(String query, int status, String body) throws IOException {
+    String answer = send(proxy, token(), "GET " + Grants.LOOKUP_PATH + query, "\r\n");
+
+    assertThat(answer).startsWith("HTTP/1.1 " + status);
+    assertThat(answer.replaceFirst("(?s).*?\r\n\r\n", "").strip())
+        .matches(status == 200 ? body : ".*" + body + ".*");
+  }
+
+  @Test
+  void aSearchDomainTakesNoMadeUpNameOutOfItsWildcard() throws IOException {
+    String token =
+        Grants.sign(grant().addSearches("outside.test").build(), controller.keys().getPrivate());
+
+    connect(proxy, token, "canary.corp.test:PORT");
+    connect(proxy, token, "canary.other.test:PORT");
+
+    Awaitility.await()
+        .untilAsserted(() ->
+            assertThat(directory.resolve("queries.log")).content().contains("canary.corp.test"));
+    assertThat(directory.resolve("queries.log"))
+        .content()
+        .doesNotContain("outside.test", "other.test");
+  }
+
+  /**
+   * What a server got of a hello that names {@code name}, sent after {@code before} and in two
+   * parts.
+   */
+  private int helloBytesPassed(String name, byte[] before) throws Exception {
+    SSLEngine engine = SSLContext.getDefault().createSSLEngine(name, 443);
+    engine.setUseClientMode(true);
+    ByteBuffer hello = ByteBuffer.allocate(1 << 16).put(before);
+    engine.wrap(ByteBuffer.allocate(0), hello);
+    try (ServerSocket server = new ServerSocket(0, 0, LOOPBACK);
+        Socket client = new Socket(LOOPBACK, proxy.port())) {
+      String token =
+          Grants.sign(
+              grant().addHosts("api.corp.test:" + server.getLocalPort()).build(),
+              controller.keys().getPrivate());
+      OutputStream out = client.getOutputStream();
+      out.write(
+          "CONNECT api.corp.test:%d HTTP/1.1\r\nProxy-Authorization: Bearer %s\r\n\r\n"
+              .formatted(server.getLocalPort(), token)
+              .getBytes(UTF_8));
+      out.write(hello.array(), 0, 3);
+      try (Socket accepted = server.accept()) {
+        accepted.setSoTimeout(60_000);
+        out.write(hello.array(), 3, hello.position() - 3);
+        return accepted.getInputStream().readNBytes(hello.position()).length;
+      }
+    }
+  }
+
+  @Test
+  void aTunnelCarriesTlsOnlyForItsOwnHost() throws Exception {
+    byte[] warning = {21, 3, 1, 0, 2, 1, 0};
+
+    assertThat(helloBytesPassed("API.corp.test", new byte[0])).isGreaterThan(100);
+    assertThat(helloBytesPassed("elsewhere.test", new byte[0])).isZero();
+    assertThat(helloBytesPassed("elsewhere.test", warning)).isZero();
   }
 
   @Test

@@ -24,6 +24,12 @@ public final class Grants {
   /** Present in the proxy's answer when the corporate proxy, and not DNS, found the host. */
   public static final String CHAINED_HEADER = "Postern-Chained";
 
+  /**
+   * GET of this and TYPE/NAME asks the proxy for DNS records of a numbered type. The answer has the
+   * data of each in hexadecimal, one to a line.
+   */
+  public static final String LOOKUP_PATH = "/dns/";
+
   /** The key signs other things too, and none of them may pass for a grant. */
   private static final String PURPOSE = "Postern egress grant\n";
 

@@ -44,9 +44,12 @@ public record HostRule(String host, Optional<Integer> port) {
   public boolean matches(HostAndPort target) {
     return port.map(only -> only == target.getPort())
             .orElse(target.getPort() == 80 || target.getPort() == 443)
-        && (isWildcard()
-            ? target.getHost().endsWith(host.substring(1))
-            : target.getHost().equals(host));
+        && covers(target.getHost());
+  }
+
+  /** On whichever port. The name must be canonical. */
+  public boolean covers(String name) {
+    return isWildcard() ? name.endsWith(host.substring(1)) : name.equals(host);
   }
 
   @Override

@@ -76,6 +76,9 @@ public final class Diagnosis {
       if (request.getClosedCount() > 0) {
         report.accept(PolicyChecks.closed(request.getClosedMap()));
       }
+      if (!assignment.getEgress().getProbe().isEmpty()) {
+        report.accept(PolicyChecks.isolation(network.policyGap()));
+      }
       report.accept(browser(chromium, hosts.secureSite()));
     }
   }

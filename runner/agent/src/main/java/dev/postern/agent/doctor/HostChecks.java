@@ -28,7 +28,7 @@ import java.util.function.IntFunction;
 /** Whether a host resolves, is let through, is trusted, and takes the profile's credentials. */
 final class HostChecks implements AutoCloseable {
   private static final Duration LIMIT = Duration.ofSeconds(20);
-  private static final String DNS =
+  static final String DNS =
       "Set dns.nameservers to servers that know it, or add it to dns.aliases.";
 
   private final Network network;
@@ -134,7 +134,10 @@ final class HostChecks implements AutoCloseable {
     try {
       Uplink.Tunnel tunnel = network.uplink().get().connect(server);
       tunnel.socket().close();
-      if (!tunnel.chained() && HostNames.address(server.getHost()).isEmpty()) {
+      // A git server's name is closed again by the time that the pod's DNS is tried.
+      if (!name.equals("git server")
+          && !tunnel.chained()
+          && HostNames.address(server.getHost()).isEmpty()) {
         resolved.add(server.getHost());
       }
       return Optional.empty();
@@ -188,8 +191,8 @@ final class HostChecks implements AutoCloseable {
   }
 
   /**
-   * Programs that connect without the proxy use the pod's own DNS, which may be cut off where the
-   * proxy's is not.
+   * Programs that connect without the proxy ask the agent's name server, if the pod's resolv.conf
+   * is as it was made.
    */
   void ownDns() {
     if (resolved.isEmpty()) {
@@ -209,7 +212,7 @@ final class HostChecks implements AutoCloseable {
           Checks.failed(
               "dns",
               "The egress proxy resolves " + resolved.getFirst() + ", and the pod does not.",
-              "Set networkPolicy.dns to the pods or addresses that answer DNS."));
+              "Keep admission webhooks and meshes from changing the DNS settings of sandbox pods."));
     }
   }
 

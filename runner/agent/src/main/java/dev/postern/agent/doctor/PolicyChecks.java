@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.proto.Check;
+import dev.postern.proto.FailureClass;
 import dev.postern.support.job.Checks;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.network.HostNames;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -12,6 +15,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Gatherers;
 
 /** What the pod can connect to without the proxy. */
@@ -21,12 +25,31 @@ final class PolicyChecks {
   private PolicyChecks() {}
 
   static Check open(String service) {
+    String host = HostAndPort.fromString(service).getHost();
+    if (new InetSocketAddress(host, 0).isUnresolved()) {
+      return Checks.failed("service", host + " does not resolve.", HostChecks.DNS);
+    }
     return connects(service)
-        ? Checks.ok("service", service + " is reached.")
+        ? Checks.ok(
+            "service",
+            service
+                + " is reached"
+                + (HostNames.address(host).isEmpty()
+                    ? "."
+                    : ", by its address alone: its entry has no names."))
         : Checks.failed(
             "service",
             service + " accepts no connection.",
             "Check its entry in egress.services, and that it is up.");
+  }
+
+  /** What every job waits for before it runs a branch's code. */
+  static Check isolation(Optional<String> gap) {
+    return gap.map(found ->
+            Checks.failed(
+                "isolation", new JobFailure(FailureClass.FAILURE_CLASS_NETWORK_OPEN, found)))
+        .orElse(
+            Checks.ok("isolation", "The NetworkPolicy holds, so jobs may run a branch's code."));
   }
 
   /** Each of these is known to listen, so a failure to connect is the NetworkPolicy's doing. */

@@ -4,12 +4,14 @@ import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import dev.postern.agent.Surroundings;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.http.HttpClient;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,6 +24,8 @@ import java.util.stream.Stream;
 
 /** The profile's CAs and its way out, as each kind of tool needs to be told of them. */
 public final class Network {
+  private static final Duration POLICY_PATIENCE = Duration.ofSeconds(30);
+
   private record Way(
       CertificateAuthority authority,
       Uplink uplink,
@@ -29,6 +33,7 @@ public final class Network {
       HostAndPort forwarder) {}
 
   private volatile Assignment assignment;
+  private volatile Optional<PolicyProbe> probe = Optional.empty();
   private final Trust trust;
   private final Refusals refusals;
   private final Optional<Way> way;
@@ -51,6 +56,10 @@ public final class Network {
   /** Opens the way for the checkout. */
   public void admit(Assignment job) {
     assignment = job;
+    probe =
+        Optional.of(job.getEgress())
+            .filter(egress -> !egress.getProbe().isEmpty())
+            .map(PolicyProbe::new);
     way.ifPresent(open -> {
       open.uplink().use(job.getEgress().getCheckoutGrant());
       open.certificates().present(job.getClientCertificatesList());
@@ -75,6 +84,7 @@ public final class Network {
     }
     Uplink uplink =
         new Uplink(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
+    new NameServer(NameServer.PORT, uplink, refusals).start();
     var certificates = new ClientCertificates(own, uplink);
     return new Network(
         assignment,
@@ -83,6 +93,19 @@ public final class Network {
         Optional.of(
             new Way(
                 own, uplink, certificates, new Forwarder(uplink, certificates, refusals).start())));
+  }
+
+  /** Returns once the pod's NetworkPolicy holds. None of the branch's code may run before. */
+  public void awaitPolicy(Consumer<String> log) throws JobFailure, InterruptedException {
+    Optional<PolicyProbe> started = probe;
+    if (started.isPresent()) {
+      started.get().await(POLICY_PATIENCE, log);
+    }
+  }
+
+  /** What shows that the pod's NetworkPolicy does not hold now. */
+  public Optional<String> policyGap() {
+    return probe.flatMap(PolicyProbe::gap);
   }
 
   /**

@@ -4,11 +4,13 @@ import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.support.network.HostNames;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The hosts that the sandbox asked for and did not reach, for the job's diagnosis. */
+/** The hosts and names that the sandbox asked for and did not get, for the job's diagnosis. */
 public final class Refusals {
   private static final int MAX_KEPT = 100;
   private static final int MAX_NAMED = 5;
@@ -18,6 +20,13 @@ public final class Refusals {
   @GuardedBy("this")
   private final Map<HostAndPort, Uplink.Refused> byServer = new LinkedHashMap<>();
 
+  /** Apart from the hosts, so that a flood of lookups hides no refused connection. */
+  @GuardedBy("this")
+  private final Map<String, Uplink.Refused> byName = new LinkedHashMap<>();
+
+  @GuardedBy("this")
+  private int namesLogged;
+
   Refusals(Consumer<String> log) {
     this.log = log;
   }
@@ -26,7 +35,7 @@ public final class Refusals {
     if (byServer.size() < MAX_KEPT
         && HostNames.canonical(server.getHost()).isPresent()
         && byServer.put(server, refusal) == null) {
-      log.accept(sentence(server, refusal));
+      log.accept(sentence(server.toString(), refusal));
     }
   }
 
@@ -35,22 +44,45 @@ public final class Refusals {
     byServer.remove(server);
   }
 
+  synchronized void addName(String name, Uplink.Refused refusal) {
+    if (namesLogged > MAX_KEPT || byName.containsKey(name)) {
+      return;
+    }
+    if (++namesLogged > MAX_KEPT) {
+      log.accept("More than " + MAX_KEPT + " names got no answer; the rest are not logged.");
+    } else {
+      byName.put(name, refusal);
+      log.accept(sentence("the name " + name, refusal));
+    }
+  }
+
+  /** It has resolved since. */
+  synchronized void removeName(String name) {
+    byName.remove(name);
+  }
+
   public synchronized boolean anyBlocked() {
     return byServer.values().stream().anyMatch(Uplink.Refused::isBlocked);
   }
 
   /** Sentences to put after a message, each with a space before it. */
   public synchronized String diagnosis() {
-    return byServer.entrySet().stream()
-            .limit(MAX_NAMED)
-            .map(each -> " " + sentence(each.getKey(), each.getValue()))
-            .collect(Collectors.joining())
-        + (byServer.size() > MAX_NAMED ? " The logs name more such hosts." : "");
+    List<String> sentences =
+        Stream.concat(
+                byServer.entrySet().stream()
+                    .map(each -> sentence(each.getKey().toString(), each.getValue())),
+                // Programs look up addresses in reverse for their logs, and do without.
+                byName.entrySet().stream()
+                    .filter(each -> !each.getKey().endsWith(".arpa"))
+                    .map(each -> sentence("the name " + each.getKey(), each.getValue())))
+            .toList();
+    return sentences.stream().limit(MAX_NAMED).map(each -> " " + each).collect(Collectors.joining())
+        + (sentences.size() > MAX_NAMED ? " The logs name more such hosts." : "");
   }
 
-  private static String sentence(HostAndPort server, Uplink.Refused refusal) {
+  private static String sentence(String subject, Uplink.Refused refusal) {
     return (refusal.isBlocked() ? "Blocked: " : "Not reached: ")
-        + server
+        + subject
         + " "
         + refusal.getMessage()
         + ".";

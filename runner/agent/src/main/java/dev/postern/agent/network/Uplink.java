@@ -1,5 +1,6 @@
 package dev.postern.agent.network;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
@@ -12,6 +13,7 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
@@ -26,16 +28,25 @@ public final class Uplink {
   /** No connection was made. The message follows the host's name. */
   public static final class Refused extends IOException {
     private static final long serialVersionUID = 1;
-    private final boolean blocked;
+    static final String BLOCKED = "403";
+    static final String UNRESOLVED = "404";
+    static final String UNREACHABLE = "502";
 
-    Refused(boolean blocked, String reason) {
+    private final String status;
+
+    /** {@code status} is the proxy's, or the one that it would give. */
+    Refused(String status, String reason) {
       super(reason);
-      this.blocked = blocked;
+      this.status = status;
     }
 
     /** True when the profile forbids it, so that trying again is of no use. */
     public boolean isBlocked() {
-      return blocked;
+      return status.equals(BLOCKED);
+    }
+
+    boolean isUnresolved() {
+      return status.equals(UNRESOLVED);
     }
 
     @Override
@@ -72,7 +83,8 @@ public final class Uplink {
       return socket;
     } catch (IOException _) {
       socket.close();
-      throw new Refused(false, "cannot be reached, because the egress proxy does not answer");
+      throw new Refused(
+          Refused.UNREACHABLE, "cannot be reached, because the egress proxy does not answer");
     }
   }
 
@@ -81,7 +93,7 @@ public final class Uplink {
     Head answer = Head.read(socket.getInputStream());
     Optional<String> refusal = answer.header(Grants.REFUSAL_HEADER);
     if (refusal.isPresent()) {
-      throw new Refused(answer.word(1).equals("403"), Ascii.truncate(refusal.get(), 200, "…"));
+      throw new Refused(answer.word(1), Ascii.truncate(refusal.get(), 200, "…"));
     }
     return answer;
   }
@@ -96,6 +108,22 @@ public final class Uplink {
     } catch (IOException e) {
       socket.close();
       throw e;
+    }
+  }
+
+  /** The data of each DNS record of a numbered type. The name must be canonical. */
+  List<byte[]> lookUp(String name, int type) throws IOException {
+    if (grant.isEmpty()) {
+      throw new Refused(Refused.UNREACHABLE, "was asked for before the sandbox had a job");
+    }
+    try (Socket socket =
+        send(new Head(List.of("GET " + Grants.LOOKUP_PATH + type + "/" + name + " HTTP/1.1")))) {
+      socket.setSoTimeout((int) ANSWER.toMillis());
+      var _ = answer(socket);
+      return new String(socket.getInputStream().readAllBytes(), US_ASCII)
+          .lines()
+          .map(HexFormat.of()::parseHex)
+          .toList();
     }
   }
 
@@ -114,7 +142,7 @@ public final class Uplink {
       socket.startHandshake();
     } catch (IOException e) {
       socket.close();
-      throw new Refused(false, "failed the TLS handshake (" + Causes.of(e) + ")");
+      throw new Refused(Refused.UNREACHABLE, "failed the TLS handshake (" + Causes.of(e) + ")");
     }
     socket.setSoTimeout(0);
     return socket;

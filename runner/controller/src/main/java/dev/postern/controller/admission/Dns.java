@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * A profile's "dns" section, for the pod and the egress proxy alike.
+ * A profile's "dns" section, by which the egress proxy resolves the names that the profile opens.
  *
  * @param nameservers none for the cluster's
  * @param aliases addresses by host name
@@ -19,7 +19,7 @@ public record Dns(
     List<String> searches,
     Map<String, String> aliases,
     Optional<String> appHost) {
-  // Kubernetes allows 32 search domains, and adds some of its own.
+  // Each one adds to the time that a name takes which does not resolve.
   private static final int MAX_NAMESERVERS = 3;
   private static final int MAX_SEARCHES = 24;
 

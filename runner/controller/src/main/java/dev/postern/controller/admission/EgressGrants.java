@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 public final class EgressGrants {
   private EgressGrants() {}
 
-  /** For the application: its registries and the hosts that are listed. */
+  /** For the application: its registries, the hosts that are listed, and its services' names. */
   public static Grant forApplication(Profile profile, String sandbox, Instant expiry) {
     Grant.Builder grant =
         Grant.newBuilder()
@@ -26,6 +26,10 @@ public final class EgressGrants {
             .addAllPrivateRanges(
                 profile.egress().privateRanges().stream().map(AddressRange::toString).toList())
             .addAllPrivateRanges(profile.dns().aliases().values());
+    for (EgressRules.Service service : profile.egress().services()) {
+      grant.addAllNames(service.names());
+      service.namespace().ifPresent(grant::addNamespaces);
+    }
     Stream.concat(profile.egress().hosts().stream(), profile.mirrors().hosts().stream())
         .forEach(rule -> list(rule, grant));
     return grant.build();

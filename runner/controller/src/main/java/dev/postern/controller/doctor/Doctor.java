@@ -189,7 +189,10 @@ public final class Doctor {
                     .map(Doctor::urlOf)
                     .toList())
             .addAllServices(
-                profile.egress().services().stream().map(HostAndPort::toString).toList());
+                profile.egress().services().stream()
+                    .flatMap(service -> service.endpoints().stream())
+                    .map(HostAndPort::toString)
+                    .toList());
     trials.run(profile, request.build(), masked);
     for (String runtime : profile.runtimes().stream().skip(1).toList()) {
       trials.run(

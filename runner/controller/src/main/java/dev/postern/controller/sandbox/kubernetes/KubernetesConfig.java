@@ -26,6 +26,7 @@ import java.util.Optional;
  * @param owner a ConfigMap there that owns the pods, so that they go when the release does
  * @param proxy the egress proxy's Service
  * @param proxyConfigMap where the controller puts its certificate for the proxy
+ * @param networkPolicy false if sandboxes have none, so that no job waits for it
  * @param computes by the name of the profile
  */
 public record KubernetesConfig(
@@ -39,6 +40,7 @@ public record KubernetesConfig(
     String pullPolicy,
     HostAndPort proxy,
     Optional<String> proxyConfigMap,
+    boolean networkPolicy,
     Compute defaults,
     Map<String, Compute> computes)
     implements DriverConfig {
@@ -55,6 +57,7 @@ public record KubernetesConfig(
         "pullPolicy",
         "proxy",
         "proxyConfigMap",
+        "networkPolicy",
         "resources",
         "sandbox");
     if (section.textMap("runtimes").isEmpty()) {
@@ -82,6 +85,7 @@ public record KubernetesConfig(
             .orElseThrow(
                 () -> section.problem("proxy", "is required: the HOST:PORT of the egress proxy")),
         section.optionalText("proxyConfigMap"),
+        section.flag("networkPolicy", true),
         compute(section),
         Maps.toMap(profiles.keys(), profile -> compute(profiles.section(profile).over(section))));
   }

@@ -15,6 +15,7 @@ import dev.postern.support.Causes;
 import dev.postern.support.Signal;
 import dev.postern.support.job.Checks;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.network.ResolvConf;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import io.fabric8.kubernetes.api.model.ConfigMap;
@@ -94,7 +95,7 @@ final class KubernetesDriver implements SandboxDriver {
               authority.fingerprint().substring(0, 16),
               Pem.of(authority.certificate()),
               owners),
-          new ProxyLink(config.proxy(), authority.keys().getPrivate()),
+          new ProxyLink(config, authority.keys().getPrivate(), ResolvConf.read().nameservers()),
           clock);
     } catch (KubernetesClientException e) {
       client.close();

@@ -48,6 +48,14 @@ final class PodStates {
     if (pod.isMarkedForDeletion()) {
       return new State.Lost("The sandbox's pod was deleted.");
     }
+    Optional<String> injected = CloudIdentities.injected(pod.getSpec());
+    if (injected.isPresent()) {
+      return new State.Failed(
+          FailureClass.FAILURE_CLASS_POD_REJECTED,
+          "An admission webhook gave "
+              + injected.get()
+              + ". Take the role off the sandbox's service account, or exclude these pods from the webhook.");
+    }
     if ("Evicted".equals(status.getReason())
         && OVER_DISK_LIMIT.matcher(requireNonNullElse(status.getMessage(), "")).find()) {
       return new State.Failed(

@@ -3,12 +3,14 @@ package dev.postern.controller.sandbox.kubernetes;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import dev.postern.controller.admission.EgressGrants;
+import dev.postern.controller.admission.Profile;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Egress;
 import dev.postern.proto.egress.Grant;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.network.Grants;
+import dev.postern.support.network.HostNames;
 import dev.postern.support.pki.Pem;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -17,19 +19,30 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The controller's side of the egress proxy, with which it shares nothing but a certificate. */
 final class ProxyLink {
   private static final String KEY = "controller.pem";
 
+  private static final int DNS_PORT = 53;
+
+  /** Of the proxy's Service. The chart's NetworkPolicy closes it to sandboxes. */
+  static final int PROBE_PORT = 3129;
+
   private final HostAndPort service;
   private final PrivateKey key;
+  private final boolean networkPolicy;
+  private final List<String> clusterDns;
   private volatile Optional<HostAndPort> lastAddress = Optional.empty();
 
-  ProxyLink(HostAndPort service, PrivateKey key) {
-    this.service = service;
+  ProxyLink(KubernetesConfig config, PrivateKey key, List<String> clusterDns) {
+    service = config.proxy();
+    networkPolicy = config.networkPolicy();
+    this.clusterDns = clusterDns;
     this.key = key;
   }
 
@@ -49,17 +62,39 @@ final class ProxyLink {
     Grant application =
         EgressGrants.forApplication(
             request.profile(), request.name(), request.deadline().plus(SandboxPods.GRACE));
-    return Egress.newBuilder()
-        .setProxy(address().toString())
+    HostAndPort proxy = address();
+    Egress.Builder egress = Egress.newBuilder();
+    if (networkPolicy) {
+      egress
+          .setProbe(HostAndPort.fromParts(proxy.getHost(), PROBE_PORT).toString())
+          .addAllNameServers(closedNameServers(request.profile()));
+    }
+    return egress
+        .setProxy(proxy.toString())
         .setGrant(Grants.sign(application, key))
         .setCheckoutGrant(
             Grants.sign(EgressGrants.forCheckout(request.profile(), application, url), key))
         .build();
   }
 
+  /** None for a profile that opens DNS on purpose, as one of its services. */
+  private List<String> closedNameServers(Profile profile) {
+    if (profile.egress().services().stream().anyMatch(each -> each.ports().contains(DNS_PORT))) {
+      return List.of();
+    }
+    return Stream.concat(clusterDns.stream(), profile.dns().nameservers().stream())
+        .flatMap(server -> HostNames.address(server).stream())
+        // In the sandbox, that would be the agent's own.
+        .filter(server -> !server.isLoopbackAddress())
+        .map(server ->
+            HostAndPort.fromParts(InetAddresses.toAddrString(server), DNS_PORT).toString())
+        .distinct()
+        .toList();
+  }
+
   /**
-   * By number, since a sandbox's name servers may not know the cluster. A Service keeps its
-   * address, so the last one serves while DNS is down.
+   * By number, since a sandbox resolves names only through the proxy. A Service keeps its address,
+   * so the last one serves while DNS is down.
    */
   private HostAndPort address() throws JobFailure {
     try {

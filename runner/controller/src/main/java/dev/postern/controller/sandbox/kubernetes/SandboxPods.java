@@ -2,7 +2,6 @@ package dev.postern.controller.sandbox.kubernetes;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import dev.postern.controller.admission.Dns;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.sandbox.SandboxLayout;
@@ -52,13 +51,20 @@ record SandboxPods(
   private static final Map<String, String> NO_MESH_ANNOTATIONS =
       Map.of("linkerd.io/inject", "disabled", "consul.hashicorp.com/connect-inject", "false");
 
+  /** A sidecar accepts every connection, so the agent would take a closed port for an open one. */
+  private static final String PROBED_PORTS = "53," + ProxyLink.PROBE_PORT;
+
   /** The agent link has mutual TLS of its own, and the controller is outside the mesh. */
   private static final Map<String, String> MESH_ANNOTATIONS =
-      Maps.toMap(
-          List.of(
-              "traffic.sidecar.istio.io/excludeInboundPorts",
-              "config.linkerd.io/skip-inbound-ports"),
-          _ -> "" + SandboxLayout.POD_PORT);
+      Map.of(
+          "traffic.sidecar.istio.io/excludeInboundPorts",
+          "" + SandboxLayout.POD_PORT,
+          "config.linkerd.io/skip-inbound-ports",
+          "" + SandboxLayout.POD_PORT,
+          "traffic.sidecar.istio.io/excludeOutboundPorts",
+          PROBED_PORTS,
+          "config.linkerd.io/skip-outbound-ports",
+          PROBED_PORTS);
 
   Pod podFor(SandboxDriver.Request request, Instant now) {
     Compute compute = config.computeOf(request.profile().name());
@@ -71,6 +77,7 @@ record SandboxPods(
         .addToAnnotations(compute.mesh() ? MESH_ANNOTATIONS : NO_MESH_ANNOTATIONS)
         .addToLabels(compute.labels())
         .addToAnnotations(compute.annotations())
+        .addToAnnotations(CloudIdentities.OPT_OUT)
         // These come last, since the NetworkPolicies select by them.
         .addToLabels(config.labels())
         .addToLabels(RUNNER_LABEL, runner)
@@ -85,16 +92,18 @@ record SandboxPods(
         .withTerminationGracePeriodSeconds(1L)
         .withAutomountServiceAccountToken(false)
         .withEnableServiceLinks(false)
-        .withDnsPolicy(dns.nameservers().isEmpty() ? "ClusterFirst" : "None")
+        // The agent is the name server, and the egress proxy adds the search domains.
+        .withDnsPolicy("None")
         .withNewDnsConfig()
-        .withNameservers(dns.nameservers())
-        .withSearches(dns.searches())
+        .withNameservers("127.0.0.1")
         .endDnsConfig()
         .withHostAliases(aliases(dns))
         .withImagePullSecrets(
             compute.pullSecrets().stream().map(LocalObjectReference::new).toList())
         .withNewSecurityContext()
         .withRunAsNonRoot(true)
+        // For the agent's port 53. Pod Security allows this one, since it stays in the pod.
+        .addNewSysctl("net.ipv4.ip_unprivileged_port_start", "0")
         .withRunAsUser(compute.user().orElse(null))
         .withRunAsGroup(compute.group().orElse(null))
         .withFsGroup(compute.storageClass().flatMap(_ -> compute.group()).orElse(null))
