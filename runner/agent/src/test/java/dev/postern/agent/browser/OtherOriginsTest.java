@@ -15,7 +15,7 @@ class OtherOriginsTest extends InBrowser {
       """
       <a href=OTHER/>Link</a> <a href=/away>Hop</a> <a href=OTHER/ target=_blank>Tab</a>
       <form method=post action=OTHER/><button>Post</button></form>
-      <button onclick="open('/away')">Popup</button>
+      <button onclick="window.open('/away')">Popup</button>
       <button onclick="setTimeout(() => location = 'OTHER/', 50)">Script</button>
       """;
 
