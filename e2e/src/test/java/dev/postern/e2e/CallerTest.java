@@ -38,6 +38,7 @@ class CallerTest {
         else if (next) response.writeHead(302, {Location: next}).end();
         else if (url.pathname === '/config/db.yml') send('text/plain', fs.readFileSync('config/db.yml'));
         else if (url.pathname === '/config/db') send('text/javascript', fs.readFileSync('config/db.yml'));
+        else if (url.pathname === '/embeds') send('text/html', `Shop<iframe src=${url.searchParams.get('src')}></iframe>`);
         else if (url.pathname === '/enter') {
           console.log('new session', 'cookie-of-the-step');
           response.writeHead(302, {'Set-Cookie': 'sid=cookie-of-the-step', Location: '/wait' + url.search}).end();
@@ -99,6 +100,13 @@ class CallerTest {
     return Files.writeString(Files.createTempFile(directory, "job", ".yaml"), text);
   }
 
+  /** Over REST, with ' for ". */
+  private String step(String session, String step) throws Exception {
+    return deployment
+        .post("/v1/jobs/" + session + "/steps", "{" + step.replace('\'', '"') + "}")
+        .toString();
+  }
+
   private static Map<String, String> details(JsonNode result) {
     return result
         .get("findings")
@@ -140,14 +148,15 @@ class CallerTest {
   void aSessionsStepsAreTheCallersAndItsLogOutlivesACancel() throws Exception {
     String id = deployment.call("session", "open", app).out().strip();
 
-    JsonNode reply =
-        deployment.post(
-            "/v1/jobs/" + id + "/steps",
-            "{\"fill\": {\"label\": \"Key\", \"value\": \"${API_KEY}\"}}");
-    deployment.post("/v1/jobs/" + id + "/steps", "{\"goto\": \"/\"}");
+    assertThat(step(id, "'fill': {'label': 'Key', 'value': '${API_KEY}'}"))
+        .contains("secrets.forCallers");
+    assertThat(step(id, "'goto': '/?next=" + app + "'")).contains("allow.otherOrigins");
+    assertThat(step(id, "'goto': '/embeds?src=" + app + "'")).contains("Done");
+    assertThat(step(id, "'goto': '/config/db'")).contains("allow.files");
+    assertThat(step(id, "'snapshot': {}")).contains("/config/db").doesNotContain("in-the-checkout");
+
     deployment.call("jobs", "cancel", id);
 
-    assertThat(reply.toString()).contains("secrets.forCallers");
     Shell.eventually()
         .untilAsserted(() ->
             assertThat(deployment.call("jobs", "logs", id, "start").out())
