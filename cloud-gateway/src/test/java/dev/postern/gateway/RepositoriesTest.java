@@ -7,8 +7,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.proto.Settings;
 import dev.postern.proto.admin.Scope;
-import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.config.Section;
@@ -45,17 +43,7 @@ class RepositoriesTest {
   @BeforeEach
   void start() throws Exception {
     gateway = new TestGateway(data, storage.settings());
-    manager =
-        gateway
-            .gateway
-            .tokens()
-            .create(
-                "acme",
-                TokenRequest.newBuilder()
-                    .setKind(TokenKind.TOKEN_KIND_API)
-                    .addScopes(Scope.SCOPE_MANAGE)
-                    .build())
-            .getSecret();
+    manager = gateway.token("acme", Scope.SCOPE_MANAGE);
     call("PUT", SHOP, SETTINGS);
     call("POST", SHOP + "/variables", "{\"secrets\": {\"API_KEY\": \"stored-key\"}}");
   }

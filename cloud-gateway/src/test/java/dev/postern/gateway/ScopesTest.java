@@ -22,8 +22,6 @@ import dev.postern.proto.Outcome;
 import dev.postern.proto.Reply;
 import dev.postern.proto.Session;
 import dev.postern.proto.admin.Scope;
-import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobServiceGrpc;
@@ -123,16 +121,7 @@ class ScopesTest {
 
   /** All have the same name, since a name does not tell tokens apart. */
   private String token(Set<Scope> scopes) {
-    return gateway
-        .gateway
-        .tokens()
-        .create(
-            "acme",
-            TokenRequest.newBuilder()
-                .setKind(TokenKind.TOKEN_KIND_API)
-                .addAllScopes(scopes)
-                .build())
-        .getSecret();
+    return gateway.token("acme", scopes.toArray(Scope[]::new));
   }
 
   private static SubmitJobRequest.Builder request() {

@@ -10,6 +10,7 @@ import com.google.protobuf.ByteString;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Source;
+import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.JobServiceGrpc;
@@ -79,10 +80,16 @@ final class TestGateway implements AutoCloseable {
     now.updateAndGet(before -> before.plus(time));
   }
 
-  String token(String tenant) {
+  /** With no scopes given, it has all but manage. */
+  String token(String tenant, Scope... scopes) {
     return gateway
         .tokens()
-        .create(tenant, TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).build())
+        .create(
+            tenant,
+            TokenRequest.newBuilder()
+                .setKind(TokenKind.TOKEN_KIND_API)
+                .addAllScopes(List.of(scopes))
+                .build())
         .getSecret();
   }
 

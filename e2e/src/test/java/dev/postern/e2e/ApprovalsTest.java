@@ -2,6 +2,7 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
@@ -74,6 +75,7 @@ class ApprovalsTest {
     deployment.close();
   }
 
+  @CanIgnoreReturnValue
   private static Shell.Result approvals(String person, Object... arguments) throws Exception {
     return Postern.in(directory.resolve(person))
         .run("approvals", arguments, "--data", deployment.runnerData());

@@ -230,7 +230,7 @@ class SettingsPageTest {
     assertThat(stored()).contains("3000");
 
     Files.writeString(file, deployment.manage("repos", "show", name).out() + "runtime: node-22\n");
-    deployment.manage("repos", "set", name, "--config", file);
+    assertThat(deployment.manage("repos", "set", name, "--config", file).exitCode()).isZero();
     assertThat(stored()).contains("3000", "node-22");
   }
 }
