@@ -53,6 +53,10 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
     <!-- Optional, so that the agent ships with no database, web server or HOCON. -->
     <dependency>
       <groupId>com.typesafe</groupId>

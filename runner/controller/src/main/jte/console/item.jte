@@ -25,7 +25,7 @@
     <dt>Job</dt><dd><a href="/jobs/${item.getOf().getJob()}">${item.getOf().getJob()}</a> of ${item.getOf().getRepository()}@if(!item.getOf().getRef().isEmpty()) <code>${item.getOf().getRef()}</code>@endif, for ${item.getOf().getCaller()}</dd>
     <dt>Content</dt><dd>${Labels.of(item.getKind())}, ${Words.size(item.getSize())}@if(kept) · <a href="/items/${item.getId()}/content">Download</a>@endif</dd>
     <dt>Goes to</dt><dd>${item.getDestination().isEmpty() ? "The gateway" : "The git server, as one new commit on the branch"}</dd>
-    <dt>Detected</dt><dd>${item.getDetectedCount() == 0 ? "Nothing" : String.join(", ", item.getDetectedList())}</dd>
+    <dt>Detected</dt><dd>${item.getDetectedCount() == 0 ? "Nothing" : ""}@template.console.detected(item = item)</dd>
     <dt>SHA-256</dt><dd><code>${item.getSha256()}</code></dd>
   </dl>
   <div class="card">
@@ -34,7 +34,7 @@
     @elseif(item.getKind() == dev.postern.proto.ArtifactKind.ARTIFACT_KIND_VIDEO)
       <video src="/items/${item.getId()}/content" controls></video>
     @elseif(preview.isEmpty())
-      <img src="/items/${item.getId()}/content" alt="The screenshot ${item.getName()}">
+      @template.console.picture(item = item)
     @else
       @if(preview.get().cut())
         <p class="quiet">This preview is not all of it. Download the item to read the rest.</p>

@@ -38,10 +38,10 @@
             <div>
               <a href="/items/${item.getId()}">${item.getName()}</a>
               @if(!item.getDestination().isEmpty())<span class="badge held">to push to the branch</span>@endif
-              @for(String name : item.getDetectedList())<span class="badge error">${name}</span>@endfor
+              @template.console.detected(item = item)
               <span class="quiet">${Labels.of(item.getKind())}, ${Words.size(item.getSize())} · held by ${item.getRule()}@if(item.getApproversCount() > 0) for ${String.join(", ", item.getApproversList())}@endif until ${Pages.time(item.getExpiresAt())}</span>
               @if(item.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT)
-                <img src="/items/${item.getId()}/content" alt="The screenshot ${item.getName()}" loading="lazy">
+                @template.console.picture(item = item)
               @elseif(texts.containsKey(item.getId()))
                 <pre>${texts.get(item.getId())}</pre>
               @else

@@ -38,7 +38,7 @@ class ApprovalsTest {
     deployment = new Deployment(directory);
     Files.writeString(
         directory.resolve("policy.conf"),
-        "findings = redacted\nrules = [{ name = all, when = \"true\", action = hold }]");
+        "findings = redacted\nunmasked = [card-number]\nrules = [{ name = all, when = \"true\", action = hold }]");
     deployment.configureRunner("policy = policy.conf\nprofiles.all.repositories = [\"*\"]");
     deployment.startRunner(deployment.token("enrol"));
     Repo app =
@@ -55,7 +55,7 @@ class ApprovalsTest {
                 """)
             .write(
                 "index.html",
-                "<html lang=en><title>Order</title><h1 style='height: 2400px'>Order</h1><p>1 Tea Lane")
+                "<html lang=en><title>Order</title><h1 style='height: 2400px'>Order</h1><p>1 Tea Lane<div>Mail <b>ada@corp.example</b></div><div>Card 4111 1111 1111 1111</div>")
             .commit();
     job = deployment.call("review", app.url(), "--json").json().get("id").asString();
     browser = new Browser();
@@ -117,6 +117,35 @@ class ApprovalsTest {
         .filteredOn(name -> !name.matches("tour-[ab].png"))
         .isEqualTo(names(held()));
     assertThat(confirmation).contains("You approved 1 item", "tour-b.png", job);
+  }
+
+  @Test
+  void theApproverSeesWhereEachDetectedItemIsAndWhetherItIsReadable() {
+    page.navigate(console);
+    Locator item = page.locator("article:has-text('tour-tall.png')");
+    item.locator("img").scrollIntoViewIfNeeded();
+    item.locator("img").evaluate("image => image.decode()");
+
+    assertThat(item.locator(".badge").allInnerTexts())
+        .containsExactly("card-number: still readable", "email: painted over");
+    assertThat(page.locator("article:has-text('tour-met.png') .badge").count())
+        .as("badges of a picture that ends above both")
+        .isZero();
+    assertThat(item.locator(".readable rect").count()).isEqualTo(1);
+    assertThat(
+            item.locator(".painted rect")
+                .evaluate(
+                    """
+                    outline => {
+                      const image = outline.closest('.detections').querySelector('img');
+                      const [box, whole] = [outline, image].map(each => each.getBoundingClientRect());
+                      const pen = new OffscreenCanvas(whole.width, whole.height).getContext('2d');
+                      pen.drawImage(image, 0, 0, whole.width, whole.height);
+                      return `${pen.getImageData(box.x - whole.x + box.width / 2, box.y - whole.y + box.height / 2, 1, 1).data}`;
+                    }\
+                    """))
+        .as("the colour inside the outline")
+        .isEqualTo("68,76,86,255");
   }
 
   @Test

@@ -16,6 +16,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.page.Detections;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Visible;
 import dev.postern.support.page.Words;
@@ -98,7 +99,7 @@ public final class ApprovalsCommand {
               item.getOf().getJob(),
               item.getName(),
               Words.size(item.getSize()),
-              String.join(",", item.getDetectedList()),
+              Detections.describeAll(item),
               item.getRule(),
               Pages.time(item.getExpiresAt())));
       table.print();
@@ -171,7 +172,7 @@ public final class ApprovalsCommand {
             item.getOf().getJob(),
             (item.getOf().getRepository() + " " + item.getOf().getRef()).strip(),
             item.getOf().getCaller(),
-            item.getDetectedCount() == 0 ? "nothing" : String.join(", ", item.getDetectedList()),
+            item.getDetectedCount() == 0 ? "nothing" : Detections.describeAll(item),
             item.getSha256());
   }
 

@@ -8,6 +8,7 @@ import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Running;
 import dev.postern.agent.browser.Access;
 import dev.postern.agent.browser.Chromium;
+import dev.postern.agent.browser.Cover;
 import dev.postern.agent.browser.Inspection;
 import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.browser.Site;
@@ -17,6 +18,7 @@ import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.journal.Journal;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
@@ -91,13 +93,15 @@ final class Rehearsal {
       Application.rehearse(surroundings, server.getAddress().getPort());
       for (int round = 0; round < ROUNDS; round++) {
         Journal journal = new Journal(Files.createTempDirectory(stage, "files"));
+        var seen = new SeenSecrets(journal::markLogs);
+        var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
         var site =
             new Site(
                 HostAndPort.fromParts(network.appHost(), server.getAddress().getPort()),
                 Access.NONE,
-                List.of(),
-                new SeenSecrets(journal::markLogs),
-                List.of());
+                redactor,
+                seen,
+                new Cover(List.of(), seen, redactor));
         new Inspection(
                 site,
                 settings,

@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.Chromium;
+import dev.postern.agent.browser.Cover;
 import dev.postern.agent.browser.Inspection;
 import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.browser.Site;
@@ -20,6 +21,7 @@ import dev.postern.agent.desk.Desks;
 import dev.postern.agent.desk.Workshop;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.Planner;
@@ -39,7 +41,6 @@ import dev.postern.proto.agent.Workload;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.job.Secrets;
 import dev.postern.support.job.Workloads;
 import dev.postern.support.sandbox.AssignedSecrets;
 import java.io.IOException;
@@ -280,7 +281,10 @@ final class Review {
           });
     }
 
-    Workshop workshop = new Workshop(surroundings.layout(), shim, application, source);
+    Redactor redactor = new Redactor(assignment, seen::all);
+    Cover cover = new Cover(assignment.getCoverList(), seen, redactor);
+    desks.cutAnswersWith(redactor);
+    Workshop workshop = new Workshop(surroundings.layout(), shim, application, source, redactor);
     if (assignment.hasRepair()) {
       findings.add(
           new Mending(repair, settings.getValidate(), journal, application, workshop)
@@ -305,9 +309,9 @@ final class Review {
                     HostAndPort.fromParts(network.appHost(), opened),
                     new AccessRules(assignment, project, plan, application.variables())
                         .access(checkedOut, application.servicePorts()),
-                    Secrets.parts(AssignedSecrets.ofApplication(assignment)),
+                    redactor,
                     seen,
-                    assignment.getCoverList()),
+                    cover),
                 settings,
                 files,
                 journal,
@@ -325,7 +329,8 @@ final class Review {
                   workshop,
                   chromium,
                   startLog,
-                  surroundings.layout().agent().resolve("inputs")),
+                  surroundings.layout().agent().resolve("inputs"),
+                  redactor),
               port,
               project.files(),
               visits)

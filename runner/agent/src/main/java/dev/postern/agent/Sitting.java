@@ -13,6 +13,7 @@ import dev.postern.agent.desk.Desks;
 import dev.postern.agent.desk.Workshop;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.Action;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
@@ -25,6 +26,7 @@ import dev.postern.proto.agent.Desk;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +54,8 @@ final class Sitting {
       Workshop workshop,
       Chromium chromium,
       PhaseLog startLog,
-      Path scratch) {}
+      Path scratch,
+      Redactor redactor) {}
 
   private final Parts parts;
   private final Visits visits;
@@ -114,9 +117,10 @@ final class Sitting {
     return Answers.of(
         verdict,
         ArtifactKind.ARTIFACT_KIND_LOG,
-        (parts.startLog().isLongerThanItsTail()
-                ? Answers.end(parts.startLog().tail())
-                : parts.startLog().tail())
+        Answers.end(
+                parts.startLog().tail(PhaseLog.TAIL_BYTES + Scrubber.REACH),
+                PhaseLog.TAIL_BYTES,
+                parts.redactor())
             + last);
   }
 

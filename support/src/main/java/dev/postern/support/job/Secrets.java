@@ -1,5 +1,6 @@
 package dev.postern.support.job;
 
+import com.google.common.base.CharMatcher;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -30,11 +31,29 @@ public final class Secrets {
 
   private Secrets() {}
 
-  /** Each value, and each line of it, since output often changes what is between the lines. */
+  /** Each value and the secrets inside it, such as a URL's password or the values of JSON. */
   public static List<String> parts(Collection<String> values) {
-    return values.stream()
-        .flatMap(value -> Stream.concat(Stream.of(value), value.lines()))
-        .map(String::strip)
+    return spacings(
+        values.stream()
+            .flatMap(value -> Stream.concat(Stream.of(value), SecretParts.of(value).stream()))
+            // A line of JSON is either a part already, or says something like "type": "user".
+            .flatMap(part -> SecretParts.isJson(part) ? Stream.of(part) : withLines(part)));
+  }
+
+  /** Each value, and each line of it, since output often changes what is between the lines. */
+  public static List<String> lines(Collection<String> values) {
+    return spacings(values.stream().flatMap(Secrets::withLines));
+  }
+
+  private static Stream<String> withLines(String value) {
+    return Stream.concat(Stream.of(value), value.lines());
+  }
+
+  /** A page shows any white space as one space. */
+  private static List<String> spacings(Stream<String> values) {
+    return values
+        .flatMap(value ->
+            Stream.of(value.strip(), CharMatcher.whitespace().trimAndCollapseFrom(value, ' ')))
         .filter(part -> part.length() >= MIN_LENGTH)
         .distinct()
         .toList();

@@ -37,8 +37,7 @@ final class Accessibility {
       }
       faults
           .getOrDefault(path, List.of())
-          .forEach(fault ->
-              sightings.add(Builtin.ACCESSIBILITY, "On " + site.excerpt(path + ": " + fault)));
+          .forEach(fault -> sightings.quote(Builtin.ACCESSIBILITY, "On ", path + ": " + fault));
     } catch (StepFailure | PlaywrightException e) {
       failure =
           Optional.of(

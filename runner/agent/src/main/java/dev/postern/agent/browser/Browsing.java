@@ -139,14 +139,16 @@ public final class Browsing {
     if (action.getStep().hasScreenshot()) {
       now.steps().openIfUnused();
       Camera.Picture picture =
-          Camera.take(
-              visit.visitor().lastSeen(),
-              site,
-              action.getStep().getScreenshot().getFullPage(),
-              Optional.empty());
+          evidence
+              .camera()
+              .take(
+                  visit.visitor().lastSeen(),
+                  action.getStep().getScreenshot().getFullPage(),
+                  Optional.empty());
       ActResponse.Builder answer =
           Answers.met(ArtifactKind.ARTIFACT_KIND_SCREENSHOT, "").toBuilder()
-              .setContent(picture.png());
+              .setContent(picture.png())
+              .addAllDetections(picture.detections());
       picture.shownText().ifPresent(answer::setShownText);
       return answer.build();
     }
@@ -171,10 +173,16 @@ public final class Browsing {
     return action.hasSnapshot()
         ? Answers.met(
             ArtifactKind.ARTIFACT_KIND_ACCESSIBILITY,
-            "# " + site.show(tab.page().url()) + "\n" + now.references().snapshot(tab))
+            "# " + site.show(tab.page().url()) + "\n" + snapshot(now, tab))
         : action.hasConsole()
-            ? Answers.met(ArtifactKind.ARTIFACT_KIND_CONSOLE, console.take())
+            ? Answers.met(ArtifactKind.ARTIFACT_KIND_CONSOLE, site.cover().hide(console.take()))
             : Answers.met(ArtifactKind.ARTIFACT_KIND_NETWORK, network.take());
+  }
+
+  private String snapshot(Current now, Tab tab) throws StepFailure {
+    String tree = now.references().snapshot(tab);
+    site.cover().read(tab);
+    return site.cover().hide(tree);
   }
 
   private ActResponse step(Step step, Current now) throws StepFailure, JobFailure, IOException {

@@ -50,19 +50,30 @@ final class Designs {
       comparison = compare(compare, reference, element);
     }
     Map<?, ?> result = comparison.result();
-    String stem = Ascii.truncate(compare.getImage().replaceAll(".*/|\\.\\w+$", ""), 40, "");
+    String stem =
+        site.redactor()
+            .reshape(
+                compare.getImage(),
+                image -> Ascii.truncate(image.replaceAll(".*/|\\.\\w+$", ""), 40, ""));
+    Camera.Picture actual = comparison.actual();
     evidence.keep(
-        visit, stem + "-reference", Studio.decode(result.get("reference")), Optional.empty());
+        visit,
+        stem + "-reference",
+        Studio.decode(result.get("reference")),
+        Optional.empty(),
+        List.of());
     evidence.keep(
         visit,
         stem + "-actual",
-        comparison.actual().png().toByteArray(),
-        comparison.actual().shownText());
+        actual.png().toByteArray(),
+        actual.shownText(),
+        actual.detections());
     evidence.keep(
         visit,
         stem + "-difference",
         Studio.decode(result.get("difference")),
-        comparison.actual().shownText());
+        actual.shownText(),
+        actual.detections());
     if (comparison.percent() > tolerance) {
       throw StepFailure.unmet(
           String.format(
@@ -86,7 +97,7 @@ final class Designs {
 
   private Comparison compare(Compare compare, byte[] reference, Optional<Locator> element)
       throws StepFailure {
-    Camera.Picture actual = Camera.take(visit.tab(), site, compare.getFullPage(), element);
+    Camera.Picture actual = evidence.camera().take(visit.tab(), compare.getFullPage(), element);
     Map<?, ?> result =
         (Map<?, ?>)
             evidence
@@ -101,7 +112,7 @@ final class Designs {
                         "maxPixels",
                         MAX_PIXELS,
                         "ignored",
-                        visit.tab().ask(() -> ignored(compare, element, actual.covered()))));
+                        visit.tab().ask(() -> ignored(compare, element, actual))));
     if (!(result.get("percent") instanceof Number percent)) {
       throw StepFailure.unverified(compare.getImage() + " " + result.get("problem") + ".");
     }
@@ -109,11 +120,11 @@ final class Designs {
   }
 
   /** Rectangles of the picture. What was covered in it cannot be compared either. */
-  private List<List<Double>> ignored(
-      Compare compare, Optional<Locator> element, List<Locator> covered) throws StepFailure {
+  private List<List<? extends Number>> ignored(
+      Compare compare, Optional<Locator> element, Camera.Picture actual) throws StepFailure {
     Page page = visit.tab().page();
-    List<List<Double>> rectangles = new ArrayList<>();
-    List<Locator> elements = new ArrayList<>(covered);
+    List<List<? extends Number>> rectangles = new ArrayList<>(actual.painting().boxes());
+    List<Locator> elements = new ArrayList<>(actual.covered());
     for (Region region : compare.getIgnoreList()) {
       if (region.hasElement()) {
         elements.add(Elements.locate(page, region.getElement()));

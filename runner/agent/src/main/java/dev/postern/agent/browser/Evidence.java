@@ -5,6 +5,7 @@ import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.journal.Journal;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Verdict;
+import dev.postern.proto.console.Detection;
 import dev.postern.support.document.Labels;
 import java.io.IOException;
 import java.util.List;
@@ -14,10 +15,13 @@ import java.util.Optional;
 record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
   private static final int MAX_CALLS = 30;
 
+  Camera camera() {
+    return new Camera(site, studio);
+  }
+
   void screenshot(Visit visit, String name, boolean fullPage) throws StepFailure, IOException {
-    Camera.Picture picture =
-        Camera.take(visit.visitor().lastSeen(), site, fullPage, Optional.empty());
-    keep(visit, name, picture.png().toByteArray(), picture.shownText());
+    Camera.Picture picture = camera().take(visit.visitor().lastSeen(), fullPage, Optional.empty());
+    keep(visit, name, picture.png().toByteArray(), picture.shownText(), picture.detections());
   }
 
   /**
@@ -36,12 +40,17 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
       List<String> calls =
           visit
               .calls()
-              .subList(Math.max(0, visit.calls().size() - MAX_CALLS), visit.calls().size());
+              .subList(Math.max(0, visit.calls().size() - MAX_CALLS), visit.calls().size())
+              .stream()
+              .map(site.redactor()::mask)
+              .toList();
+      String title = site.redactor().mask(label);
       keep(
           visit,
           name,
-          Studio.decode(studio.call("card", List.of(label, colour, calls))),
-          Optional.of(label + "\n" + String.join("\n", calls)));
+          Studio.decode(studio.call("card", List.of(title, colour, calls))),
+          Optional.of(title + "\n" + String.join("\n", calls)),
+          List.of());
       return;
     }
     if (visit.subject().isEmpty()
@@ -67,7 +76,18 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
     }
   }
 
-  void keep(Visit visit, String name, byte[] png, Optional<String> shownText) throws IOException {
-    visit.evidence().add(journal.keep(name, ArtifactKind.ARTIFACT_KIND_SCREENSHOT, png, shownText));
+  void keep(
+      Visit visit, String name, byte[] png, Optional<String> shownText, List<Detection> detections)
+      throws IOException {
+    // The journal reshapes a name, after which masking would not know what is in it.
+    visit
+        .evidence()
+        .add(
+            journal.keep(
+                site.redactor().mask(name),
+                ArtifactKind.ARTIFACT_KIND_SCREENSHOT,
+                png,
+                shownText,
+                detections));
   }
 }

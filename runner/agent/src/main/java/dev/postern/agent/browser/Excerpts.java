@@ -1,31 +1,34 @@
 package dev.postern.agent.browser;
 
-import java.util.List;
+import dev.postern.agent.masking.Redactor;
+import java.util.regex.Pattern;
 
 /** Shortens what the application showed. */
 final class Excerpts {
-  private static final int EXCERPT = 300;
+  private static final int LONGEST = 300;
+  private static final Pattern LAYOUT = Pattern.compile("\\s{20,}+|\\s*\\n\\s*");
 
   private Excerpts() {}
 
-  /**
-   * The start of a page's text. It never cuts a secret in two, since masking would miss the half.
-   */
-  static String of(String text, List<String> secrets) {
-    String flat = text.strip().replaceAll("\\s*\\n\\s*", " ");
-    // At a space if there is one, which keeps whole the words that the detectors look for.
-    int space = flat.lastIndexOf(' ', EXCERPT);
-    int end = flat.length() <= EXCERPT ? flat.length() : space > 0 ? space : EXCERPT;
-    for (int before = -1; before != end; ) {
-      before = end;
-      for (String secret : secrets) {
-        int start = flat.lastIndexOf(secret, end - 1);
-        end = start >= 0 && start + secret.length() > end ? start : end;
-      }
+  /** The start of a text, on one line. */
+  static String of(String whole, Redactor redactor) {
+    String text = whole.strip();
+    int end = 0;
+    for (int shown = 0; end < text.length() && shown < LONGEST; end++) {
+      boolean repeats = end > 0 && isSpace(text, end) && isSpace(text, end - 1);
+      shown += repeats ? 0 : 1;
     }
-    return end == flat.length()
-        ? flat
-        : flat.substring(0, end > 0 && Character.isLowSurrogate(flat.charAt(end)) ? end - 1 : end)
-            + "…";
+    // Between words if it can, which keeps whole a token that is only later known to be one.
+    int space = end;
+    while (space > 0 && space < text.length() && !isSpace(text, space)) {
+      space--;
+    }
+    end = space > 0 ? space : end > 0 && Character.isLowSurrogate(text.charAt(end)) ? end - 1 : end;
+    return redactor.cut(text, 0, end, start -> LAYOUT.matcher(start.strip()).replaceAll(" "))
+        + (end < text.length() ? "…" : "");
+  }
+
+  private static boolean isSpace(String text, int at) {
+    return Character.isWhitespace(text.charAt(at));
   }
 }

@@ -259,7 +259,11 @@ final class Expectations {
   }
 
   private void await(Tab.Question<Optional<String>> complaint) throws StepFailure {
-    Optional<String> last = tab.holds(() -> complaint.ask().isEmpty()) ? HOLDS : tab.ask(complaint);
+    if (tab.holds(() -> complaint.ask().isEmpty())) {
+      return;
+    }
+    site.cover().read(tab);
+    Optional<String> last = tab.ask(complaint);
     if (last.isPresent()) {
       throw StepFailure.unmet(last.get());
     }
@@ -279,6 +283,7 @@ final class Expectations {
     if (!kind.equals(element) && (kind.hasRole() || kind.hasSelector() || kind.hasTestId())) {
       Locator others = Elements.visible(Elements.locate(page, kind));
       List<String> texts = tab.ask(others::allInnerTexts);
+      site.cover().read(tab);
       if (texts.stream().anyMatch(text -> !text.isBlank())) {
         if (texts.size() == 1) {
           visit.pointAt(others);
@@ -299,11 +304,11 @@ final class Expectations {
   }
 
   String pageText() throws StepFailure {
-    String text =
-        site.excerpt(
-            tab.ask(() ->
-                String.valueOf(
-                    tab.page().evaluate("document.body ? document.body.innerText : ''"))));
+    String whole =
+        tab.ask(() ->
+            String.valueOf(tab.page().evaluate("document.body ? document.body.innerText : ''")));
+    site.cover().read(tab);
+    String text = site.excerpt(whole);
     return "The page "
         + site.show(tab.page().url())
         + (text.isEmpty() ? " shows no text." : " shows: " + text);

@@ -2,6 +2,7 @@ package dev.postern.agent.browser;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.postern.support.masking.ElementPreviews;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,7 +15,8 @@ public final class PlaywrightErrors {
   public static String summary(Throwable error) {
     String text = requireNonNullElse(error.getMessage(), error.toString());
     Matcher message = MESSAGE.matcher(text);
-    return message.find() ? message.group(1) : text.lines().findFirst().orElse("");
+    return ElementPreviews.removeFrom(
+        message.find() ? message.group(1) : text.lines().findFirst().orElse(""));
   }
 
   /** True when the step itself is wrong, which says nothing about the application. */

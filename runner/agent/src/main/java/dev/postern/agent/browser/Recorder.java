@@ -73,7 +73,8 @@ final class Recorder {
       context.tracing().start(new Tracing.StartOptions().setSnapshots(true).setScreenshots(false));
     }
     console.ifPresent(log ->
-        context.onConsoleMessage(message -> log.line(message.type() + ": " + message.text())));
+        context.onConsoleMessage(
+            message -> log.line(message.type() + ": " + site.cover().hide(message.text()))));
     boolean filmed = wanted.contains(Recording.RECORDING_VIDEO);
     if (filmed) {
       context.exposeFunction(
@@ -81,12 +82,17 @@ final class Recorder {
           arguments -> {
             take.covered &= arguments.length == 2 && Objects.equals(arguments[1], true);
             take.shown.append(
-                take.covered && take.shown.length() <= Camera.MAX_TEXT ? arguments[0] + "\n" : "");
+                take.covered && take.shown.length() <= ShownText.MAX_CHARACTERS
+                    ? arguments[0] + "\n"
+                    : "");
             return true;
           });
       context.addInitScript(
           "(%s)(%s, %s)"
-              .formatted(Scripts.read("filmed.js"), Scripts.literal(site.cover()), Scripts.SHOWN));
+              .formatted(
+                  Scripts.read("filmed.js"),
+                  Scripts.literal(site.cover().selectors()),
+                  Scripts.SHOWN));
     }
     return new Visitor(
         take.headers,
@@ -104,9 +110,12 @@ final class Recorder {
    * The accessibility tree, if it is wanted. A password field's value is in it, as a known secret.
    */
   Optional<String> tree(Tab tab) throws StepFailure {
-    return wanted.contains(Recording.RECORDING_ACCESSIBILITY)
-        ? Optional.of(tab.ask(() -> tab.page().locator(":root").ariaSnapshot()))
-        : Optional.empty();
+    if (!wanted.contains(Recording.RECORDING_ACCESSIBILITY)) {
+      return Optional.empty();
+    }
+    String tree = tab.ask(() -> tab.page().locator(":root").ariaSnapshot());
+    site.cover().read(tab);
+    return Optional.of(site.cover().hide(tree));
   }
 
   /** Returns the names of the recordings that it kept. */
@@ -148,7 +157,8 @@ final class Recorder {
                 ArtifactKind.ARTIFACT_KIND_VIDEO,
                 video.get(),
                 Optional.of(take.shown.toString())
-                    .filter(text -> text.length() <= Camera.MAX_TEXT)));
+                    .filter(text -> text.length() <= ShownText.MAX_CHARACTERS)
+                    .map(text -> new ShownText(text).without(List.of()))));
       }
     }
     return kept;

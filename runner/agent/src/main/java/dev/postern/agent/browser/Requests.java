@@ -153,7 +153,7 @@ final class Requests {
     }
     String body = new String(bytes, UTF_8);
     Supplier<String> instead =
-        () -> ", but it is" + (body.isBlank() ? " empty." : ": " + site.excerpt(body));
+        () -> ", but it is" + (body.isBlank() ? " empty." : ": " + site.excerptOfBody(body));
     if (!body.contains(request.getContains())) {
       throw StepFailure.unmet(
           "Expected the answer to "
@@ -208,7 +208,7 @@ final class Requests {
               + " to be "
               + site.excerpt(mismatch.get().wanted())
               + ", but it is "
-              + site.excerpt(mismatch.get().actual())
+              + site.excerptOfBody(mismatch.get().actual())
               + ".");
     }
   }

@@ -81,6 +81,11 @@ public final class SeenSecrets {
     return characters > MAX_CHARACTERS;
   }
 
+  /** The text of an element that the policy covers. */
+  void covered(String text) {
+    add(text, Secrets.MIN_LENGTH);
+  }
+
   void password(String value) {
     add(value, Secrets.MIN_LENGTH);
   }

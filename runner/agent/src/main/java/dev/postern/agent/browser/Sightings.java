@@ -10,7 +10,7 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
-import java.util.Set;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class Sightings {
   static final int MAX_SHOWN = 5;
 
+  /** The quoted text is cut last, when most is known of what to mask in it. */
+  private record Problem(String words, String quoted) {}
+
   private final Site site;
   private final Settings settings;
   private final PhaseLog log;
-  private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
+  private final SetMultimap<Builtin, Problem> problems = LinkedHashMultimap.create();
   private boolean sawHome;
   private boolean disturbed;
 
@@ -41,24 +44,18 @@ final class Sightings {
     });
     context.onWebError(error -> {
       log.note("Uncaught on " + where(error.page()) + ": " + error.error());
-      add(
-          Builtin.UNCAUGHT_EXCEPTION,
-          "On " + where(error.page()) + ": " + site.excerpt(withoutStack(error.error())));
+      thrown(Builtin.UNCAUGHT_EXCEPTION, error.page(), error.error());
     });
     context.onConsoleMessage(message -> {
       // Angular catches what nothing else does, and only logs it so.
       if (message.type().equals("error") && message.text().matches("(?s)ERROR \\w*Error\\b.*")) {
-        add(
+        thrown(
             Builtin.UNCAUGHT_EXCEPTION,
-            "On "
-                + where(message.page())
-                + ": "
-                + site.excerpt(withoutStack(message.text().substring("ERROR ".length()))));
+            message.page(),
+            message.text().substring("ERROR ".length()));
       } else if (message.type().equals("error")
           && !message.text().startsWith("Failed to load resource")) {
-        add(
-            Builtin.CONSOLE_ERRORS,
-            "On " + where(message.page()) + ": " + site.excerpt(withoutStack(message.text())));
+        thrown(Builtin.CONSOLE_ERRORS, message.page(), message.text());
       }
     });
   }
@@ -67,6 +64,15 @@ final class Sightings {
     page.onWebSocket(socket ->
         socket.onFrameReceived(frame ->
             disturbed |= String.valueOf(frame.text()).startsWith("{\"type\":\"full-reload\"")));
+  }
+
+  private void thrown(Builtin check, @Nullable Page page, String error) {
+    if (problems.get(check).size() < MAX_SHOWN) {
+      quote(
+          check,
+          "On " + where(page) + ": ",
+          site.redactor().reshape(error, Sightings::withoutStack));
+    }
   }
 
   private String where(@Nullable Page page) {
@@ -120,8 +126,13 @@ final class Sightings {
   }
 
   void add(Builtin check, String description) {
+    quote(check, description, "");
+  }
+
+  /** Notes a problem whose words are followed by an excerpt of the application's text. */
+  void quote(Builtin check, String words, String quoted) {
     if (problems.get(check).size() < MAX_SHOWN) {
-      problems.put(check, description);
+      problems.put(check, new Problem(words, quoted));
     }
   }
 
@@ -134,8 +145,11 @@ final class Sightings {
     }
   }
 
-  Set<String> of(Builtin check) {
-    return problems.get(check);
+  List<String> of(Builtin check) {
+    return problems.get(check).stream()
+        .map(problem ->
+            problem.words() + (problem.quoted().isEmpty() ? "" : site.excerpt(problem.quoted())))
+        .toList();
   }
 
   boolean hasProblems() {

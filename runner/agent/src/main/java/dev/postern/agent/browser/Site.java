@@ -2,13 +2,12 @@ package dev.postern.agent.browser;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.Auth;
 import dev.postern.proto.Step;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The application as steps see it: its address, the variables they may read and its secrets. */
 public final class Site {
@@ -18,21 +17,17 @@ public final class Site {
   private final String origin;
   private final Access access;
   private final Destinations destinations;
-  private final List<String> known;
+  private final Redactor redactor;
   private final SeenSecrets seen;
-  private final List<String> cover;
+  private final Cover cover;
 
   public Site(
-      HostAndPort address,
-      Access access,
-      List<String> known,
-      SeenSecrets seen,
-      List<String> cover) {
+      HostAndPort address, Access access, Redactor redactor, SeenSecrets seen, Cover cover) {
     this.address = address;
     this.origin = originOf("http://" + address);
     this.access = access;
     this.destinations = new Destinations(address, access);
-    this.known = known;
+    this.redactor = redactor;
     this.seen = seen;
     this.cover = cover;
   }
@@ -51,7 +46,7 @@ public final class Site {
 
   /** With the variables of this user's login in place of the steps'. */
   Site forLoginOf(String user) {
-    return new Site(address, access.forLoginOf(user), known, seen, cover);
+    return new Site(address, access.forLoginOf(user), redactor, seen, cover);
   }
 
   /** As a browser writes it. */
@@ -61,16 +56,15 @@ public final class Site {
         .replaceFirst("^(http://.*):80$|^(https://.*):443$", "$1$2");
   }
 
-  List<String> secrets() {
-    return Stream.concat(known.stream(), seen.all().stream()).toList();
+  Redactor redactor() {
+    return redactor;
   }
 
   SeenSecrets seen() {
     return seen;
   }
 
-  /** The policy's selectors for what screenshots must not show. */
-  List<String> cover() {
+  Cover cover() {
     return cover;
   }
 
@@ -120,6 +114,13 @@ public final class Site {
   }
 
   String excerpt(String text) {
-    return Excerpts.of(text, secrets());
+    return cover.hide(Excerpts.of(text, redactor));
+  }
+
+  /** Of an answer that no page has shown, so that the policy's selectors could not be applied. */
+  String excerptOfBody(String text) {
+    return cover.selectors().isEmpty()
+        ? excerpt(text)
+        : "[withheld: it may hold what the runner's policy covers]";
   }
 }

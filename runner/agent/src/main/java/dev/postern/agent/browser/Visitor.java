@@ -48,6 +48,7 @@ final class Visitor {
     context.setDefaultTimeout((double) Tab.PATIENCE.toMillis());
     context.setDefaultNavigationTimeout((double) Tab.NAVIGATION.toMillis());
     context.addInitScript(Scripts.WATCH);
+    site.cover().watch(context);
     context.onRequest(request -> request.headers().forEach(site.seen()::header));
     context.onPage(page -> all.put(page, new Tab(page, sightings)));
     sightings.watch(context);

@@ -3,12 +3,14 @@ package dev.postern.agent.desk;
 import com.google.protobuf.ByteString;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.ActResponse;
 import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.masking.Scrubber;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Runs a command to its end or its time limit, and keeps the end of its output. */
-record Commands(Shim shim, Path scratch) {
+record Commands(Shim shim, Path scratch, Redactor redactor) {
   private static final int TAIL_BYTES = 64 * 1024;
 
   ActResponse run(String command, Application application, Duration limit)
@@ -41,15 +43,15 @@ record Commands(Shim shim, Path scratch) {
         shim.capture(
                 (code.isEmpty() ? "kill -s KILL -- \"-$(cat " + group + ")\" || :; " : "")
                     + "tail -c "
-                    + TAIL_BYTES
+                    + (TAIL_BYTES + Scrubber.REACH)
                     + " "
                     + output,
                 scratch,
                 Map.of(),
                 Duration.ofMinutes(1),
-                TAIL_BYTES)
+                TAIL_BYTES + Scrubber.REACH)
             .output();
-    String text = tail.size() < TAIL_BYTES ? tail.toStringUtf8() : Answers.end(tail.toStringUtf8());
+    String text = Answers.end(tail, TAIL_BYTES, redactor);
     return Answers.of(
         code.orElse(1) == 0 ? Verdict.VERDICT_MET : Verdict.VERDICT_UNMET,
         ArtifactKind.ARTIFACT_KIND_COMMAND,

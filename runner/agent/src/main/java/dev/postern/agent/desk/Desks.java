@@ -1,7 +1,10 @@
 package dev.postern.agent.desk;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.agent.journal.Journal;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.Action;
 import dev.postern.proto.agent.ActRequest;
 import dev.postern.proto.agent.ActResponse;
@@ -19,6 +22,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Hands the controller's actions to the thread that waits for them, and takes none twice. */
 public final class Desks {
@@ -35,6 +39,8 @@ public final class Desks {
   private final Journal journal;
   private final Supplier<ActResponse> seenSecrets;
 
+  private volatile @Nullable Redactor redactor;
+
   @GuardedBy("this")
   private final Map<Integer, BlockingQueue<Call>> open = new HashMap<>();
 
@@ -48,6 +54,11 @@ public final class Desks {
   public Desks(Journal journal, Supplier<ActResponse> seenSecrets) {
     this.journal = journal;
     this.seenSecrets = seenSecrets;
+  }
+
+  /** Before any desk is served. The desks exist earlier than the job and its secrets. */
+  public void cutAnswersWith(Redactor given) {
+    redactor = given;
   }
 
   /** Announces a desk, and serves it until a claim closes it. */
@@ -67,7 +78,8 @@ public final class Desks {
         }
         call.answer()
             .complete(
-                clerk.take(call.request().getAction()).toBuilder()
+                Answers.limited(clerk.take(call.request().getAction()), requireNonNull(redactor))
+                    .toBuilder()
                     .mergeFrom(seenSecrets.get())
                     .build());
       }

@@ -3,6 +3,7 @@ package dev.postern.agent.desk;
 import com.google.protobuf.ByteString;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.Action;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Edit;
@@ -14,6 +15,7 @@ import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.sandbox.SandboxLayout;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,6 +52,7 @@ public final class Workshop {
   private final Shim shim;
   private final Application application;
   private final Path source;
+  private final Redactor redactor;
   private final Commands commands;
   private final Path control;
   private final Path index;
@@ -59,13 +62,15 @@ public final class Workshop {
   /** The tree before the first change, and after setup's own. */
   private String before = "";
 
-  public Workshop(SandboxLayout layout, Shim shim, Application application, Path source)
+  public Workshop(
+      SandboxLayout layout, Shim shim, Application application, Path source, Redactor redactor)
       throws IOException {
     this.shim = shim;
     this.application = application;
     this.source = source;
+    this.redactor = redactor;
     control = layout.app();
-    commands = new Commands(shim, layout.workspace());
+    commands = new Commands(shim, layout.workspace(), redactor);
     index = layout.workspace().resolve("edits.index");
     Files.writeString(control.resolve("not-edits"), NOT_EDITS);
   }
@@ -112,9 +117,31 @@ public final class Workshop {
             "exists \"$1\"; sed -n \"$2p\" <\"$1\"",
             read.getPath(),
             Math.max(1, read.getFrom()) + "," + (read.hasTo() ? read.getTo() : "$"));
-    return lines.getContent().toStringUtf8().contains("\0")
-        ? Answers.unmet(ArtifactKind.ARTIFACT_KIND_FILE, read.getPath() + " is not a text file.")
-        : lines;
+    String text = lines.getContent().toStringUtf8();
+    if (text.contains("\0")) {
+      return Answers.unmet(
+          ArtifactKind.ARTIFACT_KIND_FILE, read.getPath() + " is not a text file.");
+    }
+    if (lines.getVerdict() != Verdict.VERDICT_MET) {
+      return lines;
+    }
+    // The lines may start or end inside something that is known only whole, such as a private key.
+    String before = read.getFrom() > 1 ? beside(read, "1," + (read.getFrom() - 1), "tail") : "";
+    String after = read.hasTo() ? beside(read, (read.getTo() + 1L) + ",$", "head") : "";
+    return Answers.met(
+        ArtifactKind.ARTIFACT_KIND_FILE,
+        redactor.cut(before + text + after, before.length(), before.length() + text.length()));
+  }
+
+  private String beside(Read read, String lines, String end)
+      throws JobFailure, IOException, InterruptedException {
+    return sh(
+            Scrubber.REACH,
+            "exists \"$1\"; sed -n \"$2p\" <\"$1\" | " + end + " -c " + Scrubber.REACH,
+            read.getPath(),
+            lines)
+        .output()
+        .toStringUtf8();
   }
 
   /** Empty if there is no such file, or it is past the limit. */
@@ -228,7 +255,7 @@ public final class Workshop {
 
   private ActResponse answer(ArtifactKind kind, String ifSilent, String script, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    Shim.Printed printed = sh(Answers.MAX_BYTES, script, arguments);
+    Shim.Printed printed = sh(Answers.MAX_BYTES + Scrubber.REACH, script, arguments);
     if (printed.code().isEmpty() && printed.output().size() <= Answers.MAX_BYTES) {
       return Answers.unmet(kind, "It did not end within " + Times.format(LIMIT) + ".");
     }

@@ -12,6 +12,7 @@ import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.Workload;
+import dev.postern.proto.console.Detection;
 import dev.postern.support.Ids;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Labels;
@@ -141,7 +142,18 @@ public final class Journal {
   public synchronized String keep(
       String wantedName, ArtifactKind kind, byte[] content, Optional<String> shownText)
       throws IOException {
-    File.Builder file = named(wantedName, kind).setSize(content.length);
+    return keep(wantedName, kind, content, shownText, List.of());
+  }
+
+  public synchronized String keep(
+      String wantedName,
+      ArtifactKind kind,
+      byte[] content,
+      Optional<String> shownText,
+      List<Detection> detections)
+      throws IOException {
+    File.Builder file =
+        named(wantedName, kind).setSize(content.length).addAllDetections(detections);
     Files.write(directory.resolve(file.getName()), content);
     if (shownText.isPresent()) {
       Files.write(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Bytes;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.google.protobuf.ByteString;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.agent.File;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import java.nio.file.StandardOpenOption;
 /** One phase's output, in the order in which it was written. Any thread may write. */
 public final class PhaseLog {
   static final long MAX_BYTES = 256L << 20;
-  private static final int TAIL_BYTES = 8192;
+  public static final int TAIL_BYTES = 8192;
 
   private final Path file;
   private final ArtifactKind kind;
@@ -94,15 +95,15 @@ public final class PhaseLog {
     return -1;
   }
 
-  public synchronized boolean isLongerThanItsTail() {
-    return size > TAIL_BYTES;
-  }
-
   /** The last few KiB, for recognising an error. */
   public String tail() throws IOException {
+    return tail(TAIL_BYTES).toStringUtf8();
+  }
+
+  public ByteString tail(int bytes) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      in.skipNBytes(Math.max(0, Files.size(file) - TAIL_BYTES));
-      return new String(in.readNBytes(TAIL_BYTES), UTF_8);
+      in.skipNBytes(Math.max(0, Files.size(file) - bytes));
+      return ByteString.copyFrom(in.readNBytes(bytes));
     }
   }
 

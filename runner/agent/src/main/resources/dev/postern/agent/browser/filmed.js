@@ -1,6 +1,6 @@
 // Nothing can be covered in a video afterwards. So what the policy covers is hidden while the page is filmed, and the
-// text of every frame is reported, by which the runner withholds a video that showed a secret.
-(covered, shownText) => {
+// text of every frame is reported, by which the runner withholds a video that showed what masking would hide.
+(covered, read) => {
   const nextFrame = requestAnimationFrame.bind(self);
   const sheet = new CSSStyleSheet();
   const roots = new Set([document]);
@@ -20,14 +20,17 @@
   });
   nextFrame(function look() {
     nextFrame(look);
-    const texts = shownText().split('\n');
     for (const root of roots) {
       if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
       root.querySelectorAll('*').forEach(element => element.shadowRoot && roots.add(element.shadowRoot));
-      root.querySelectorAll('input:not([type=password], [type=hidden]), textarea, select')
-        .forEach(field => texts.push(`${field.value} ${field.placeholder ?? ''}`));
     }
-    const fresh = texts.filter(text => !told.has(text) && told.add(text));
-    if (fresh.length) self.__posternShown(fresh.join('\n'), valid);
+    const { text, styled } = read(covered);
+    for (const spelling of new Set([text, styled])) {
+      // Each new line with its neighbours, since what is looked for may span them.
+      const lines = spelling.split('\n');
+      const isNew = lines.map(line => !told.has(line) && told.add(line));
+      const fresh = lines.filter((_, index) => isNew.slice(Math.max(0, index - 2), index + 3).some(Boolean));
+      if (fresh.length) self.__posternShown(fresh.join('\n'), valid);
+    }
   });
 }

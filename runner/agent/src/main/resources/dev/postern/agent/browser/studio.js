@@ -78,3 +78,15 @@ async function card([title, colour, lines]) {
   lines.forEach((line, index) => pen.fillText(line, 16, 72 + 26 * index, 768));
   return encode(pen.canvas);
 }
+
+async function paint({ picture, boxes, colour, notice }) {
+  const image = await decode(picture);
+  const pen = paper(image.width, image.height);
+  pen.drawImage(image, 0, 0);
+  pen.fillStyle = colour;
+  boxes.forEach(box => pen.fillRect(...box));
+  pen.fillStyle = '#fff';
+  pen.font = '16px system-ui, sans-serif';
+  pen.fillText(notice, 16, 32);
+  return encode(pen.canvas);
+}

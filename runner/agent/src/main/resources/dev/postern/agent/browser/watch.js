@@ -12,6 +12,7 @@
   const timers = new Map();
   const intervals = new Set();
   const sockets = new Set();
+  const shadows = new WeakMap();
   let changedAt = now();
 
   const observer = new MutationObserver(() => (changedAt = now()));
@@ -33,6 +34,7 @@
   observe(document);
   after(Element.prototype, 'attachShadow', root => {
     observe(root);
+    shadows.set(root.host, root);
     // A dev server's toolbar is no part of the application: its buttons would match steps, and spoil a comparison.
     const tools = /^(astro-dev-toolbar|devframes?-.*|nuxt-devtools-.*)$/.test(root.host.localName) ? ':host'
       : root.host.localName === 'nextjs-portal' && '#devtools-indicator, [data-nextjs-toast]';
@@ -71,6 +73,8 @@
       nextFrame(() => whenFree(() => done(true), { priority: 'background' }));
     }),
     observe,
+    // Closed ones too, whose text a picture shows like any other.
+    shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),
   } });
 })();

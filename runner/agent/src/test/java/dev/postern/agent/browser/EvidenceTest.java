@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
@@ -19,6 +21,12 @@ import org.junit.jupiter.api.Test;
 class EvidenceTest extends InBrowser {
   private static final String BOX =
       "<body style='margin:0'><div style='margin:100px;width:200px;height:100px;background:#%s'><p id=clock style='margin:0;width:50px;height:50px;background:#%s'></div>";
+  private static final String PLACES =
+      """
+      <body style='margin:0;height:3000px;font:bold 20px sans-serif'><div style='position:fixed;top:300px;color:#f0f'>ada@corp.example</div>
+      <p style='position:absolute;top:2000px'><span style='color:#00f'>4111 1111 1111 1111</span> <span style='color:#f0f'>alan@corp.example</span></p>
+      <div style='position:absolute;top:1000px;color:#f0f'>grace@corp.example</div><script>scrollTo(0, 800)</script>\
+      """;
   private static final Map<String, String> PAGES =
       Map.of(
           "/",
@@ -57,9 +65,14 @@ class EvidenceTest extends InBrowser {
     }
     return new Reply(
         200,
-        PAGES.getOrDefault(path, ""),
+        path.equals("/places") ? PLACES : PAGES.getOrDefault(path, ""),
         "Set-Cookie",
         "gone=s%3Aexpired-at-once; HttpOnly; Max-Age=0");
+  }
+
+  @Override
+  List<String> covered() {
+    return List.of(".account");
   }
 
   private int colourAt(String name, int x, int y) throws IOException {
@@ -81,13 +94,37 @@ class EvidenceTest extends InBrowser {
   @Test
   void secretsAreCoveredInScreenshotsAndNeverCutInTwo() throws Exception {
     List<Finding> findings =
-        inspect("goto: /secret, screenshot: covered", "request: {path: /long, contains: absent}");
-    for (int y : List.of(50, 150, 250, 350)) {
-      assertThat(colourAt("covered.png", 20, y)).isEqualTo(0x444c56);
+        inspect("goto: /secret, screenshot: covered", "goto: /long, expect: {text: absent}");
+    for (int y : List.of(10, 150, 250, 350)) {
+      assertThat(colourAt("covered.png", 50, y)).isEqualTo(0x444c56);
     }
     assertThat(colourAt("covered.png", 20, 600)).isEqualTo(0xffffff);
-    assertThat(findings.get(1).getDetail()).endsWith("xxx…");
+    assertThat(findings.get(1).getDetail()).endsWith("xxx***…");
     assertThat(files.resolve(".covered.png.shown")).content().contains("Key: ");
+  }
+
+  @Test
+  void whatIsFoundIsPaintedOverWhereverThePictureStartsAndStillCompares() throws Exception {
+    inspect("goto: /places, screenshot: window, screenshot: {name: whole, fullPage: true}");
+    inputs.put("whole.png", files.resolve("whole.png"));
+    assertThat(colours("window.png")).doesNotContain(0xff00ff);
+    assertThat(colours("whole.png")).doesNotContain(0xff00ff).contains(0x0000ff);
+
+    List<Finding> findings =
+        inspect(
+            "goto: /places, compare: {image: whole.png, fullPage: true}",
+            "goto: /places, compare: {image: whole.png, selector: p}");
+
+    assertAllMet(findings.subList(0, 1));
+    assertThat(colours("whole-actual-2.png")).doesNotContain(0xff00ff).contains(0x0000ff);
+  }
+
+  private Set<Integer> colours(String name) throws IOException {
+    BufferedImage image = ImageIO.read(files.resolve(name).toFile());
+    return IntStream.of(
+            image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()))
+        .mapToObj(pixel -> pixel & 0xffffff)
+        .collect(Collectors.toSet());
   }
 
   @Test

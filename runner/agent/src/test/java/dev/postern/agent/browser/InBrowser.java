@@ -13,6 +13,7 @@ import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Running;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.journal.Journal;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
@@ -70,6 +71,11 @@ abstract class InBrowser {
   /** Whether the profile lists the other origin. */
   boolean opensOther() {
     return true;
+  }
+
+  /** The policy's selectors. */
+  List<String> covered() {
+    return List.of();
   }
 
   @BeforeAll
@@ -145,6 +151,10 @@ abstract class InBrowser {
     Journal journal = new Journal(files);
     seen = new SeenSecrets(journal::markLogs);
     List<Finding> findings = new ArrayList<>();
+    var redactor =
+        new Redactor(
+            Assignment.newBuilder().putSecrets("KEY", SECRET).addUnmasked("card-number").build(),
+            seen::all);
     var site =
         new Site(
             HostAndPort.fromParts("localhost", application.getAddress().getPort()),
@@ -155,9 +165,9 @@ abstract class InBrowser {
                 opensOther() ? List.of(filled("OTHER")) : List.of(),
                 List.of(),
                 Optional.empty()),
-            List.of(SECRET),
+            redactor,
             seen,
-            List.of(".account"));
+            new Cover(covered(), seen, redactor));
     String yaml =
         filled(
             Stream.of(stepLists)

@@ -21,6 +21,7 @@ import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Sources;
 import dev.postern.support.job.Workloads;
+import dev.postern.support.masking.Detector;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -184,6 +185,8 @@ final class Attempt {
     Assignment assignment =
         Assignments.of(spec, profile, services.host().environment()).toBuilder()
             .addAllCover(policy.cover())
+            .putAllPatterns(Detector.expressions(policy.detectors()))
+            .addAllUnmasked(policy.unmasked())
             .setCache(services.caches().serves(profile, spec))
             .setModel(services.model().isPresent())
             .build();

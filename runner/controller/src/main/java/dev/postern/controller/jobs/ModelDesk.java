@@ -16,15 +16,11 @@ import dev.postern.proto.agent.Claim;
 import dev.postern.proto.agent.Desk;
 import dev.postern.support.Ids;
 import dev.postern.support.job.ActionRules;
-import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 
 /** Seats the model at an agent's desk. All that goes to it passes the gate. */
 final class ModelDesk implements ToolLoop.Hands {
-  /** A whole answer could fill a model's context by itself. */
-  private static final int MAX_TEXT = 60_000;
-
   private final Services services;
   private final Progress progress;
   private final Profile profile;
@@ -83,17 +79,6 @@ final class ModelDesk implements ToolLoop.Hands {
     progress.requireRoom(profile, 1, 0);
     progress.charge(profile, 1, 0, _ -> {});
     ActResponse answer = link.act(request().setAction(action));
-    if (!Artifacts.isPixels(answer.getKind()) && answer.getContent().size() > MAX_TEXT) {
-      // Between lines, since half a secret would not be masked.
-      String start = answer.getContent().substring(0, MAX_TEXT).toStringUtf8();
-      answer =
-          answer.toBuilder()
-              .setContent(
-                  ByteString.copyFromUtf8(
-                      start.substring(0, start.lastIndexOf('\n') + 1)
-                          + "[postern] The rest is left out."))
-              .build();
-    }
     return gate.forModel(ActionRules.name(action), answer);
   }
 

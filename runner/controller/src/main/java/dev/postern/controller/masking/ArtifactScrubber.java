@@ -11,6 +11,7 @@ import com.google.common.primitives.Bytes;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.support.Ids;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.masking.Scrubber;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,9 +37,15 @@ public final class ArtifactScrubber {
       Pattern.compile("(resources/)?([0-9a-f]{40})(\\.\\w{1,10})?");
 
   private final Scrubber scrubber;
+  private final boolean covers;
   private final HashFunction renaming = Hashing.hmacSha256(Ids.secret().getBytes(UTF_8));
 
-  public ArtifactScrubber(Scrubber scrubber) {
+  /**
+   * {@code covers} says that the policy covers elements. Their data may be in any body, in any
+   * shape, so no search could clean bodies of it.
+   */
+  public ArtifactScrubber(Scrubber scrubber, boolean covers) {
+    this.covers = covers;
     this.scrubber = scrubber;
   }
 
@@ -67,7 +74,7 @@ public final class ArtifactScrubber {
       case ARTIFACT_KIND_SCREENSHOT -> pixels(PNG, "a PNG image", in, out);
       case ARTIFACT_KIND_VIDEO -> pixels(WEBM, "a WebM video", in, out);
       case ARTIFACT_KIND_HAR -> {
-        JsonScrubber.scrub(in, out, scrubber::text);
+        JsonScrubber.scrub(in, out, scrubber::text, !covers);
         out.close();
       }
       case ARTIFACT_KIND_TRACE -> archive(in, out);
@@ -89,6 +96,9 @@ public final class ArtifactScrubber {
 
   /** Writes a new archive, so that nothing of the old one's comments or padding comes along. */
   private void archive(InputStream in, OutputStream out) throws IOException, Uncleanable {
+    if (covers) {
+      throw new Uncleanable("a trace holds whole pages, and the policy covers parts of them");
+    }
     ZipInputStream source = new ZipInputStream(in);
     CountingInputStream expanded =
         new CountingInputStream(ByteStreams.limit(source, Artifacts.MAX_BYTES));
@@ -116,7 +126,7 @@ public final class ArtifactScrubber {
       throws IOException, Uncleanable {
     if (name.matches("[\\w-]+\\.(trace|network|stacks)")) {
       target.putNextEntry(new ZipEntry(clean(name)));
-      JsonScrubber.scrub(content, target, this::clean);
+      JsonScrubber.scrub(content, target, this::clean, true);
       return;
     }
     byte[] bytes = content.readNBytes(MAX_PART_BYTES + 1);

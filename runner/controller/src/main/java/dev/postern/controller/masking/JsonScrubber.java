@@ -3,6 +3,8 @@ package dev.postern.controller.masking;
 import static java.util.Objects.requireNonNull;
 
 import dev.postern.support.job.Secrets;
+import dev.postern.support.masking.ElementPreviews;
+import dev.postern.support.masking.Masker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -48,22 +50,33 @@ final class JsonScrubber {
   /** Their meaning depends on other keys of their object, which may come later. */
   private static final Set<String> DEFERRED = Set.of("value", "text");
 
+  /** Where a HAR file has bodies, and where a trace has Playwright's own messages. */
+  private static final Set<String> BODIES =
+      Set.of("content", "postdata", "params", "_websocketmessages");
+
+  private static final Set<String> BODY_TEXTS = Set.of("text", "value", "data");
+  private static final Set<String> MESSAGES = Set.of("message", "stack", "log");
+
   private final UnaryOperator<String> clean;
+  private final boolean keepsBodies;
   private final JsonParser in;
   private final JsonGenerator out;
 
-  private JsonScrubber(UnaryOperator<String> clean, JsonParser in, JsonGenerator out) {
+  private JsonScrubber(
+      UnaryOperator<String> clean, boolean keepsBodies, JsonParser in, JsonGenerator out) {
+    this.keepsBodies = keepsBodies;
     this.clean = clean;
     this.in = in;
     this.out = out;
   }
 
-  static void scrub(InputStream source, OutputStream target, UnaryOperator<String> clean)
+  static void scrub(
+      InputStream source, OutputStream target, UnaryOperator<String> clean, boolean keepsBodies)
       throws IOException, Uncleanable {
     try (JsonParser in = JSON.createParser(ObjectReadContext.empty(), source);
         JsonGenerator out = JSON.createGenerator(ObjectWriteContext.empty(), target)) {
       while (in.nextToken() != null) {
-        new JsonScrubber(clean, in, out).value("");
+        new JsonScrubber(clean, keepsBodies, in, out).value("");
       }
       out.writeRaw('\n');
     } catch (JacksonIOException e) {
@@ -76,7 +89,7 @@ final class JsonScrubber {
   /** {@code key} is the nearest key above, in lower case. */
   private void value(String key) {
     switch (in.currentToken()) {
-      case START_OBJECT -> object(key.equals("cookies"));
+      case START_OBJECT -> object(key.equals("cookies"), !keepsBodies && BODIES.contains(key));
       case START_ARRAY -> {
         out.writeStartArray();
         while (in.nextToken() != JsonToken.END_ARRAY) {
@@ -84,9 +97,10 @@ final class JsonScrubber {
         }
         out.writeEndArray();
       }
-      case VALUE_STRING ->
-          out.writeString(
-              Secrets.HEADERS.contains(key) ? Masker.MARK : clean.apply(in.getString()));
+      case VALUE_STRING -> {
+        String text = Secrets.HEADERS.contains(key) ? Masker.MARK : clean.apply(in.getString());
+        out.writeString(MESSAGES.contains(key) ? ElementPreviews.removeFrom(text) : text);
+      }
       case VALUE_NUMBER_INT -> {
         if (clean.apply(in.getString()).equals(in.getString())) {
           out.writeNumber(in.getString());
@@ -98,7 +112,7 @@ final class JsonScrubber {
     }
   }
 
-  private void object(boolean isCookie) {
+  private void object(boolean isCookie, boolean isWithheld) {
     boolean isCredential = isCookie;
     boolean isBinary = false;
     Map<String, String> deferred = new LinkedHashMap<>();
@@ -111,7 +125,9 @@ final class JsonScrubber {
               && key.equals("name")
               && Secrets.HEADERS.contains(in.getString().toLowerCase(Locale.ROOT));
       isBinary |= isText && key.equals("encoding") && in.getString().equals("base64");
-      if (isText && DEFERRED.contains(key)) {
+      if (isText && isWithheld && BODY_TEXTS.contains(key)) {
+        out.writeStringProperty(key, "");
+      } else if (isText && DEFERRED.contains(key)) {
         deferred.put(key, in.getString());
       } else {
         out.writeName(clean.apply(key));

@@ -1,9 +1,9 @@
 package dev.postern.controller.policy;
 
-import dev.postern.controller.masking.Detector;
-import dev.postern.controller.masking.Masker;
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.support.config.Section;
+import dev.postern.support.masking.Detector;
+import dev.postern.support.masking.Masker;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.storage.Digests;
 import java.util.List;
 import java.util.Locale;

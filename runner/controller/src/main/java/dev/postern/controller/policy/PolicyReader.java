@@ -1,9 +1,9 @@
 package dev.postern.controller.policy;
 
-import dev.postern.controller.masking.Detector;
 import dev.postern.controller.policy.Policy.Findings;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Nearest;
+import dev.postern.support.masking.Detector;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.postern.controller.release;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.Subject;
 import dev.postern.proto.Decision;
@@ -32,6 +31,7 @@ import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Redaction;
 import dev.postern.support.job.Sources;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,19 +2,21 @@ package dev.postern.controller.release;
 
 import com.google.protobuf.ByteString;
 import dev.postern.controller.masking.ArtifactScrubber;
-import dev.postern.controller.masking.Detector;
-import dev.postern.controller.masking.Masker;
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.agent.File;
+import dev.postern.proto.console.Detection;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.masking.Detector;
+import dev.postern.support.masking.Masker;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.sandbox.AssignedSecrets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,10 +30,7 @@ final class Cleaner {
     this.state = state;
     masker =
         new Masker(
-            Stream.concat(
-                    AssignedSecrets.all(state.getAssignment()).stream(),
-                    state.getConclusion().getSeenSecretsList().stream())
-                .toList());
+            AssignedSecrets.all(state.getAssignment()), state.getConclusion().getSeenSecretsList());
   }
 
   Scrubber scrubber(Policy policy) {
@@ -39,9 +38,12 @@ final class Cleaner {
   }
 
   /** Throws unless every secret that the application may have repeated is known. */
-  void requireCleanable() throws Uncleanable {
+  void requireCleanable(Policy policy) throws Uncleanable {
+    if (!state.getAssignment().getCoverList().containsAll(policy.cover())) {
+      throw new Uncleanable("the policy gained a selector to cover after the job began");
+    }
     if (state.getConclusion().getSeenSecretsOverflowed()) {
-      throw new Uncleanable("the browser saw more credentials than can be masked");
+      throw new Uncleanable("the browser saw more credentials and covered text than can be masked");
     }
   }
 
@@ -52,18 +54,12 @@ final class Cleaner {
       Scrubber scrubber,
       OutputStream out)
       throws IOException, Uncleanable {
-    requireCleanable();
+    requireCleanable(policy);
     if (Artifacts.isPixels(file.getKind())) {
       readShownText(file, agentFiles, policy, scrubber);
     }
-    // A secret cannot be covered before a moving page shows it.
-    if (file.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO
-        && (scrubber.detected().contains(Detector.KNOWN_SECRET) || file.getShownText().isEmpty())) {
-      throw new Uncleanable(
-          "the page showed a secret, or more text than can be checked, while it was filmed");
-    }
     try (InputStream raw = agentFiles.apply(file.getName()).open()) {
-      new ArtifactScrubber(scrubber).scrub(file.getKind(), raw, out);
+      new ArtifactScrubber(scrubber, !policy.cover().isEmpty()).scrub(file.getKind(), raw, out);
     }
   }
 
@@ -78,20 +74,39 @@ final class Cleaner {
     return !masker.mask(added).equals(added);
   }
 
-  /** Detectors cannot read pixels, so they read the text that the page showed. */
+  /**
+   * Detectors cannot read pixels, so they read the text that the agent did not paint over: all of a
+   * video's, and in a screenshot what was not yet known to be sensitive.
+   */
   private void readShownText(
       File file, Function<String, Content> agentFiles, Policy policy, Scrubber scrubber)
       throws IOException, Uncleanable {
-    if (!state.getAssignment().getCoverList().containsAll(policy.cover())) {
-      throw new Uncleanable("the policy gained a selector to cover after the job began");
-    }
+    file.getDetectionsList().forEach(found -> scrubber.note(found.getName()));
     if (file.getShownText().isEmpty()) {
       scrubber.note(Detector.UNSCANNED);
+      if (file.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO) {
+        throw new Uncleanable("the page showed more text than can be checked while it was filmed");
+      }
       return;
     }
+    Scrubber reader = scrubber(policy);
     try (InputStream text = agentFiles.apply(file.getShownText()).open();
-        OutputStream nowhere = scrubber.stream(OutputStream.nullOutputStream())) {
+        OutputStream nowhere = reader.stream(OutputStream.nullOutputStream())) {
       text.transferTo(nowhere);
+    }
+    reader.detected().forEach(scrubber::note);
+    List<String> readable =
+        Stream.concat(
+                reader.detected().stream(),
+                file.getDetectionsList().stream()
+                    .filter(Detection::getReadable)
+                    .map(Detection::getName))
+            .filter(reader::masks)
+            .distinct()
+            .toList();
+    if (!readable.isEmpty()) {
+      throw new Uncleanable(
+          "it shows what could not be painted over: " + String.join(", ", readable));
     }
   }
 }

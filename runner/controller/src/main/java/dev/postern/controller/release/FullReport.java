@@ -1,6 +1,5 @@
 package dev.postern.controller.release;
 
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.GitSource;
@@ -15,6 +14,7 @@ import dev.postern.proto.state.Conclusion;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.Sources;
+import dev.postern.support.masking.Scrubber;
 import java.time.Instant;
 import java.util.function.BinaryOperator;
 

@@ -2,7 +2,6 @@ package dev.postern.controller.release;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.Subject;
@@ -27,6 +26,7 @@ import dev.postern.support.document.Json;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.Redaction;
+import dev.postern.support.masking.Scrubber;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -40,6 +40,9 @@ public final class LiveGate {
 
   /** The ledger is never trimmed, and a session may take thousands of steps. */
   private static final int LONGEST_REQUEST = 8192;
+
+  /** A whole answer could fill a model's context by itself. */
+  private static final int MAX_BYTES_FOR_MODEL = 60_000;
 
   private static final String SHOWN = "shown";
 
@@ -106,6 +109,7 @@ public final class LiveGate {
     ByteString clean = ByteString.EMPTY;
     try {
       clean = clean(answer, cleaning, policy, scrubber);
+      clean = destination.equals(Subject.MODEL) ? shortened(kind, clean) : clean;
       candidate = Staging.measured(candidate, clean).addAllDetected(scrubber.detected());
     } catch (Uncleanable e) {
       candidate.setReason(Rulings.reasonOf(e));
@@ -128,6 +132,17 @@ public final class LiveGate {
     return new Decided(reply.build(), Decisions.entry(item, policy.hash()).build());
   }
 
+  private static ByteString shortened(ArtifactKind kind, ByteString clean) {
+    if (clean.size() <= MAX_BYTES_FOR_MODEL
+        || Artifacts.isPixels(kind)
+        || kind == ArtifactKind.ARTIFACT_KIND_PROMPT) {
+      return clean;
+    }
+    String start = clean.substring(0, MAX_BYTES_FOR_MODEL).toStringUtf8();
+    return ByteString.copyFromUtf8(
+        start.substring(0, start.lastIndexOf('\n') + 1) + "[postern] The rest is left out.");
+  }
+
   private static ByteString clean(
       ActResponse answer, Cleaner cleaning, Policy policy, Scrubber scrubber)
       throws IOException, Uncleanable {
@@ -136,6 +151,7 @@ public final class LiveGate {
         File.newBuilder()
             .setKind(answer.getKind())
             .setShownText(answer.hasShownText() ? SHOWN : "")
+            .addAllDetections(answer.getDetectionsList())
             .build(),
         file ->
             () ->

@@ -1,6 +1,5 @@
 package dev.postern.controller.release;
 
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
@@ -9,6 +8,7 @@ import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.masking.Scrubber;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

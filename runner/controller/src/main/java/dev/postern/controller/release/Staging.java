@@ -4,7 +4,6 @@ import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.CountingOutputStream;
 import com.google.protobuf.ByteString;
-import dev.postern.controller.masking.Scrubber;
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.Subject;
@@ -14,6 +13,8 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.support.Ids;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.masking.Detector;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -47,7 +48,10 @@ final class Staging {
       var hashing = new HashingOutputStream(Hashing.sha256(), sealed);
       var counting = new CountingOutputStream(hashing);
       cleaner.clean(file, agentFiles, policy, scrubber, counting);
-      item.setSha256(hashing.hash().toString()).setSize(counting.getCount());
+      item.setSha256(hashing.hash().toString())
+          .setSize(counting.getCount())
+          .addAllDetections(file.getDetectionsList())
+          .addAllMasked(masked(scrubber, file.getDetectionsCount() > 0));
     } catch (Uncleanable e) {
       item.setReason(Rulings.reasonOf(e));
     } finally {
@@ -82,15 +86,25 @@ final class Staging {
   Quotation excerpt(String of, String raw, Policy policy) {
     Item.Builder item = named(of + "-excerpt", ArtifactKind.ARTIFACT_KIND_EXCERPT);
     try {
-      cleaner.requireCleanable();
+      cleaner.requireCleanable(policy);
     } catch (Uncleanable e) {
       return new Quotation(item.setReason(Rulings.reasonOf(e)).build(), "");
     }
     Scrubber scrubber = cleaner.scrubber(policy);
     String text = ResultFilter.masked(raw, scrubber);
     return new Quotation(
-        measured(item, ByteString.copyFromUtf8(text)).addAllDetected(scrubber.detected()).build(),
+        measured(item, ByteString.copyFromUtf8(text))
+            .addAllDetected(scrubber.detected())
+            .addAllMasked(masked(scrubber, false))
+            .build(),
         text);
+  }
+
+  /** A page that could not be read is painted over, but a design's picture is left as it is. */
+  private static List<String> masked(Scrubber scrubber, boolean painted) {
+    return scrubber.detected().stream()
+        .filter(name -> name.equals(Detector.UNSCANNED) ? painted : scrubber.masks(name))
+        .toList();
   }
 
   void store(String id, ByteString bytes) throws IOException {

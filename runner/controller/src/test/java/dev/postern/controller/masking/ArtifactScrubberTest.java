@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.proto.ArtifactKind;
+import dev.postern.support.masking.Detector;
+import dev.postern.support.masking.Masker;
+import dev.postern.support.masking.Scrubber;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -33,7 +36,8 @@ class ArtifactScrubberTest {
 
   private static byte[] scrub(ArtifactKind kind, byte[] content) throws Exception {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    new ArtifactScrubber(new Scrubber(new Masker(List.of(SECRET)), Detector.BUILT_IN, Set.of()))
+    new ArtifactScrubber(
+            new Scrubber(new Masker(List.of(SECRET)), Detector.BUILT_IN, Set.of()), false)
         .scrub(kind, new ByteArrayInputStream(content), out);
     return out.toByteArray();
   }
@@ -82,6 +86,18 @@ class ArtifactScrubberTest {
     assertThat(files.get("trace.network"))
         .contains(renamed.replace("resources/", ""))
         .doesNotContain("short", body);
+  }
+
+  @Test
+  void aTraceLosesTheElementsThatPlaywrightHasCut() throws Exception {
+    byte[] log = "{\"message\": \"resolved to <p>key: pa\\\"ss w…</p>\"}".getBytes(UTF_8);
+    var archive =
+        new ZipInputStream(
+            new ByteArrayInputStream(
+                scrub(ArtifactKind.ARTIFACT_KIND_TRACE, zip(Map.of("trace.trace", log)))));
+    archive.getNextEntry();
+
+    assertThat(new String(archive.readAllBytes(), UTF_8)).contains("\"resolved to <…>\"");
   }
 
   @ParameterizedTest

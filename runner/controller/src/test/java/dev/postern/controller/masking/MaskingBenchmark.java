@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.CountingOutputStream;
 import dev.postern.controller.scripted.Samples;
+import dev.postern.support.masking.Detector;
+import dev.postern.support.masking.Masker;
+import dev.postern.support.masking.Scrubber;
 import dev.postern.support.storage.Digests;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;

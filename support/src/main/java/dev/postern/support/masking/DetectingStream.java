@@ -1,9 +1,7 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.ByteString;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +19,7 @@ final class DetectingStream extends OutputStream {
   static final int LONGEST_MATCH = 8 * 1024;
 
   /** Kept from before a block, for patterns that look at what precedes them. */
-  private static final int CONTEXT = 8;
+  static final int CONTEXT = 512;
 
   private final List<Detector> detectors;
   private final Set<String> unmasked;
@@ -61,8 +59,7 @@ final class DetectingStream extends OutputStream {
 
   private void emitUpTo(int to) throws IOException {
     byte[] bytes = pending.toByteArray();
-    var block =
-        new Detector.Block(ByteString.copyFrom(bytes), new String(bytes, ISO_8859_1), from, to);
+    var block = Detector.Block.of(bytes, from, to);
     for (Detector detector : detectors) {
       BitSet found = new BitSet();
       detector.finder().find(block, found);

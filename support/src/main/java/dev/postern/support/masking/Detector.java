@@ -1,21 +1,27 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
-import com.google.re2j.PatternSyntaxException;
-import dev.postern.support.InvalidInputException;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** Finds one sort of sensitive text by its shape. Policies see its name in artifact.detected. */
-public record Detector(String name, Finder finder) {
+/**
+ * Finds one sort of sensitive text by its shape. Policies see its name in artifact.detected.
+ *
+ * @param expression a customer's pattern; empty for one that is built in
+ */
+public record Detector(String name, String expression, Finder finder) {
   /** What artifact.detected holds when a known secret was masked. */
   public static final String KNOWN_SECRET = "known-secret";
 
-  /** What it holds for a screenshot whose page had too much text to read. */
+  /** What it holds for a screenshot whose page could not be read. */
   public static final String UNSCANNED = "unscanned";
 
   private static final CharMatcher MAILBOX =
@@ -30,7 +36,11 @@ public record Detector(String name, Finder finder) {
   }
 
   /** The same bytes twice: {@code text} has one character for each. */
-  record Block(ByteString bytes, String text, int from, int to) {}
+  record Block(ByteString bytes, String text, int from, int to) {
+    static Block of(byte[] bytes, int from, int to) {
+      return new Block(ByteString.copyFrom(bytes), new String(bytes, ISO_8859_1), from, to);
+    }
+  }
 
   /** Every repetition has a bound, so no input can make these slow. */
   public static final List<Detector> BUILT_IN =
@@ -54,7 +64,11 @@ public record Detector(String name, Finder finder) {
               "credential",
               "eyJ",
               "(?<![\\w-])eyJ[\\w-]{8,1000}+\\.eyJ[\\w-]{8,6000}+\\.[\\w-]{0,1000}+"),
-          shape("credential", "://", "://[\\w.%+-]{0,100}+:(?<value>[^\\s/@\"'<>${}]{1,255}+)@"),
+          shape("credential", "://", "://" + ConnectionStrings.USER_INFO),
+          shape("credential", ":\\/\\/", ":\\\\/\\\\/" + ConnectionStrings.USER_INFO),
+          shape("credential", "jdbc:oracle:", ConnectionStrings.ORACLE),
+          new Detector("credential", ConnectionStrings::findSettings),
+          new Detector("credential", ConnectionStrings::findGoSources),
           shape(
               "credential",
               "uthorization",
@@ -73,26 +87,20 @@ public record Detector(String name, Finder finder) {
                   "(?<![\\w.-])(?=2[2-7]|3[04-8]|4|5[1-5]|6[0245])(?:\\d{14,16}+|\\d{4}([ -])\\d{4}\\1\\d{4}\\1\\d{4}|\\d{4}([ -])\\d{6}\\2\\d{4,5}+)(?!\\w|[.-]\\d)",
                   Detector::passesLuhn)));
 
+  private Detector(String name, Finder finder) {
+    this(name, "", finder);
+  }
+
   /** A customer's pattern, in RE2's syntax, which cannot be made to backtrack. */
   public static Detector custom(String name, String expression) {
-    try {
-      var pattern = com.google.re2j.Pattern.compile(expression, com.google.re2j.Pattern.MULTILINE);
-      if (pattern.matcher("").find()) {
-        throw new InvalidInputException("matches empty text, and so everything");
-      }
-      return new Detector(
-          name,
-          (block, found) -> {
-            var matcher = pattern.matcher(block.bytes().toByteArray());
-            for (boolean more = matcher.find(block.from());
-                more && matcher.start() < block.to();
-                more = matcher.find()) {
-              found.set(matcher.start(), matcher.end());
-            }
-          });
-    } catch (PatternSyntaxException e) {
-      throw new InvalidInputException("is not a valid RE2 pattern: " + e.getDescription());
-    }
+    return new Detector(name, expression, CustomPattern.compile(expression));
+  }
+
+  /** The customer's patterns among these, by name, from which an agent makes them again. */
+  public static Map<String, String> expressions(List<Detector> detectors) {
+    return detectors.stream()
+        .filter(detector -> !detector.expression().isEmpty())
+        .collect(Collectors.toMap(Detector::name, Detector::expression));
   }
 
   /** Every match starts with {@code start}. */
@@ -119,7 +127,9 @@ public record Detector(String name, Finder finder) {
       Matcher matcher = pattern.matcher(text).useTransparentBounds(true);
       for (int at = starts.next(text, block.from()); at >= 0 && at < block.to(); ) {
         boolean matches = matcher.region(at, text.length()).lookingAt();
-        if (matches && confirm.test(matcher.group()) && !matcher.group(group).equals(Masker.MARK)) {
+        if (matches
+            && confirm.test(matcher.group())
+            && !ConnectionStrings.isPlaceholder(matcher.group(group))) {
           found.set(matcher.start(group), matcher.end(group));
         }
         at = starts.next(text, matches ? matcher.end() : at + 1);

@@ -1,4 +1,4 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -17,6 +21,7 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MaskerTest {
@@ -26,7 +31,7 @@ class MaskerTest {
   private static String inPieces(Masker masker, String text, int size) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     byte[] bytes = text.getBytes(UTF_8);
-    try (OutputStream stream = masker.masking(out, () -> {})) {
+    try (OutputStream stream = masker.masking(out, _ -> {})) {
       for (int start = 0; start < bytes.length; start += size) {
         stream.write(bytes, start, Math.min(size, bytes.length - start));
       }
@@ -61,6 +66,49 @@ class MaskerTest {
       })
   void escapedFormsAreMasked(String form) {
     assertThat(new Masker(List.of("p@ss <\"w/örd'>")).mask("[" + form + "]")).isEqualTo("[***]");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '→',
+      quoteCharacter = '¬',
+      textBlock =
+          """
+          postgres://shop:wal%40rus@db.corp/shop                      → wal@rus   → shop db.corp postgres
+          redis://:wal@r/us@cache.corp:6379                           → wal@r/us  → cache.corp:6379
+          jdbc:mysql://db.corp/shop?user=shop&password=wal+rus&ssl=on → wal rus   → shop db.corp
+          jdbc:sqlserver://db.corp;user=shop;password={wal;r}}us};a=b → wal;r}us  → shop db.corp
+          jdbc:oracle:thin:shop/walrus@db.corp:1521/orcl              → walrus    → shop orcl
+          Server=db.corp;User Id=shop;Pwd="wal;rus";Encrypt=true      → wal;rus   → shop true
+          Server=db.corp;Password=wal rus;Database=shop               → wal rus   → shop db.corp
+          host=db.corp password='wal \\'rus' dbname=shop              → wal 'rus  → shop db.corp
+          host=db.corp password = walrus dbname=shop                  → walrus    → shop db.corp
+          shop:wal@rus@tcp(db.corp:3306)/shop                         → wal@rus   → shop db.corp
+          Bearer walrus                                               → walrus    → Bearer
+          postgres://postgres:postgres@db/shop?sslpassword=walrus     → walrus    → postgres
+          {"type": "service_account", "keys": ["wal\\u0072us"]}       → walrus    → service_account
+          {"token_uri": "https://id.corp", "other": "walrus-tusk"}    → WALRUS-Tusk → https://id.corp
+          {"db": {"url": "mysql://a:walrus@db.corp", "port": 3306}}   → walrus    → db.corp 3306
+          NODE_ENV=production⏎export API_KEY="wal rus" # old          → wal rus   → production
+          region: eu-west-1⏎password: walrus                          → walrus    → eu-west-1
+          """)
+  void aSecretsPartsAreMaskedAndItsOrdinaryWordsAreNot(String secret, String part, String words) {
+    assertThat(new Masker(List.of(secret.replace('⏎', '\n'))).mask(part + " | " + words))
+        .isEqualTo("*** | " + words);
+  }
+
+  @Test
+  void whatJavaMakesOfASecretIsMasked() throws Exception {
+    String secret = "wal rus^é[?]@:'/|~";
+    assertThat(
+            Stream.of(
+                    URLEncoder.encode(secret, UTF_8),
+                    new URI("a", secret, "b", -1, null, null, null).getRawUserInfo(),
+                    new URI("a", "b", "/" + secret, null).toASCIIString().substring(6),
+                    new URI("a", "b", "/", secret, null).getRawQuery(),
+                    secret.toUpperCase(Locale.ROOT))
+                .map(new Masker(List.of(secret))::mask))
+        .containsOnly("***");
   }
 
   @Test

@@ -1,4 +1,4 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,6 +37,16 @@ class DetectorTest {
           credential   # gh|p_0123456789abcdefghijABCDEFGHIJ012345 x      # *** x
           credential   # ey|JhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjM0In0.c2ln   # ***
           credential   # postgres://shop:hun|ter2@db/shop                 # postgres://shop:***@db/shop
+          credential   # amqp://app:pa$$|x@mq                             # amqp://app:***@mq
+          credential   # redis://me@corp:p/a@s|s{@cache/0                 # redis://me@corp:***@cache/0
+          credential   # jdbc:mysql://db/shop?password=hun|ter2&ssl=true  # jdbc:mysql://db/shop?password=***&ssl=true
+          credential   # jdbc:sqlserver://db;password={hun;|ter};a=b      # jdbc:sqlserver://db;password=***;a=b
+          credential   # jdbc:oracle:thin:shop/hun|ter2@db                # jdbc:oracle:thin:shop/***@db
+          credential   # Server=db; Pwd = hun |ter; Encrypt=true          # Server=db; Pwd = ***; Encrypt=true
+          credential   # Password="hun;|ter";Server=db                    # Password=***;Server=db
+          credential   # host=db password=hun|ter dbname=shop             # host=db password=*** dbname=shop
+          credential   # host=db password='hun |ter' dbname=shop          # host=db password=*** dbname=shop
+          credential   # dial shop:hun@|ter@tcp(db:3306)/shop             # dial shop:***@tcp(db:3306)/shop
           credential   # Authorization: Bearer abc|defgh12345             # Authorization: Bearer ***
           email        # to ada.l+x@corp.example, then                    # to ***, then
           card-number  # paid with 4111 1111 1111 1111.                   # paid with ***.
@@ -55,6 +65,9 @@ class DetectorTest {
       strings = {
         "added vite@8.3.4 and @types/node@22.1.0",
         "logo@2x.png",
+        "postgres://shop:${PASSWORD}@db PWD=/work pass=12",
+        "const password = form.password; connect(user=name, password=password)",
+        "<Login password={password} /> import a from '@/a'",
         "git@git.example:shop/web.git",
         "4111 1111 1111 1112",
         "at 1798200000000 ms",
@@ -64,6 +77,18 @@ class DetectorTest {
     Scrubber scrubber = scrubber();
     assertThat(scrubber.text(text)).isEqualTo(text);
     assertThat(scrubber.detected()).isEmpty();
+  }
+
+  @Test
+  void noCutLeavesAPieceOfWhatTheWholeWouldMask() {
+    String text = "é😀 amqp://app:ZZZZ@mq known-value ACC-999999 end";
+    for (int from = 3; from < text.length(); from++) {
+      for (int to = from; to <= text.length(); to++) {
+        assertThat(scrubber().text(scrubber().cut(text, from, to, piece -> piece)))
+            .doesNotContain("Z", "k", "v", "C", "9");
+      }
+    }
+    assertThat(scrubber().cut(text, 23, 34, piece -> piece)).isEqualTo("known-value");
   }
 
   @Test

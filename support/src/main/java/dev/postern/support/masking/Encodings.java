@@ -1,8 +1,8 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.net.PercentEscaper;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
@@ -15,26 +15,59 @@ import java.util.stream.Collectors;
 
 /** The forms in which programs print a secret without meaning to hide it. */
 final class Encodings {
-  /**
-   * What encodeURIComponent, encodeURI, Python's quote, forms and strict encoders leave as it is.
-   */
-  private static final List<String> URL_SAFE =
-      List.of("-_.!~*'()", "-_.!~*'();/?:@&=+$,#", "-_.~/", "-_.*", "-_.~");
-
-  private static final Pattern PERCENT = Pattern.compile("%\\p{XDigit}{2}");
+  private static final Pattern UNESCAPED = Pattern.compile("[\\w.-]*+");
+  private static final Pattern WORD_START = Pattern.compile("(?<!\\p{L})\\p{L}");
 
   private Encodings() {}
 
-  static Set<String> of(String secret) {
+  /** Letter case is left to the search, as far as ASCII goes. */
+  static Set<String> common(String secret) {
     Set<String> forms = new LinkedHashSet<>(List.of(secret));
     byte[] bytes = secret.getBytes(UTF_8);
     forms.add(HexFormat.of().formatHex(bytes));
-    forms.add(HexFormat.of().withUpperCase().formatHex(bytes));
     base64(bytes, forms);
-    url(new String(bytes, UTF_8), forms);
-    json(secret, forms);
-    html(secret, forms);
+    if (!UNESCAPED.matcher(secret).matches()) {
+      UrlEncodings.common(new String(bytes, UTF_8)).forEach(forms::add);
+      json(secret, forms);
+      html(secret, forms);
+    }
     return forms;
+  }
+
+  /** These are many more, for a secret with much punctuation. */
+  static Set<String> rare(String secret) {
+    Set<String> forms = new LinkedHashSet<>();
+    if (!UNESCAPED.matcher(secret).matches()) {
+      UrlEncodings.rare(new String(secret.getBytes(UTF_8), UTF_8)).forEach(forms::add);
+      quoted(secret, forms);
+      String lower = secret.toLowerCase(Locale.ROOT);
+      forms.addAll(List.of(lower, secret.toUpperCase(Locale.ROOT), secret.replace(' ', '\u00a0')));
+      forms.add(
+          WORD_START.matcher(lower).replaceAll(letter -> letter.group().toUpperCase(Locale.ROOT)));
+    }
+    return forms;
+  }
+
+  /** In the literals of Python, JavaScript, shells, SQL, YAML and CSV, and in JSON within JSON. */
+  private static void quoted(String secret, Set<String> forms) {
+    String escaped =
+        secret.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t");
+    for (String literal : List.of(escaped, escaped.replace("'", "\\'"))) {
+      forms.add(literal);
+      forms.add(
+          replace(
+              new String(literal.getBytes(UTF_8), ISO_8859_1),
+              unit -> unit < 0x7f ? Character.toString(unit) : "\\x%02x".formatted(unit)));
+    }
+    for (String apostrophe : List.of("''", "'\\''", "'\"'\"'")) {
+      forms.add(secret.replace("'", apostrophe));
+    }
+    forms.add(secret.replace("\"", "\"\""));
+    // Java's Properties.
+    forms.add(escaped.replaceAll("[:=#!]", "\\\\$0"));
+    Set<String> once = new LinkedHashSet<>();
+    json(secret, once);
+    once.forEach(form -> forms.add(form.replace("\\", "\\\\").replace("\"", "\\\"")));
   }
 
   /**
@@ -54,16 +87,6 @@ final class Encodings {
     }
   }
 
-  private static void url(String secret, Set<String> forms) {
-    for (String safe : URL_SAFE) {
-      String escaped = new PercentEscaper(safe, false).escape(secret);
-      forms.add(escaped);
-      forms.add(escaped.replace("%20", "+"));
-      forms.add(
-          PERCENT.matcher(escaped).replaceAll(escape -> escape.group().toLowerCase(Locale.ROOT)));
-    }
-  }
-
   private static void json(String secret, Set<String> forms) {
     String minimal =
         replace(
@@ -79,16 +102,14 @@ final class Encodings {
                 });
     for (String slashes : List.of(minimal, minimal.replace("/", "\\/"))) {
       for (String alsoEscaped : List.of("", "<", "<>&", "<>&'=")) {
-        for (String format : List.of("\\u%04x", "\\u%04X")) {
-          for (int above : List.of(0x7f, 0xffff)) {
-            forms.add(
-                replace(
-                    slashes,
-                    unit ->
-                        unit > above || alsoEscaped.indexOf(unit) >= 0
-                            ? format.formatted(unit)
-                            : String.valueOf((char) unit)));
-          }
+        for (int above : List.of(0x7f, 0xffff)) {
+          forms.add(
+              replace(
+                  slashes,
+                  unit ->
+                      unit > above || alsoEscaped.indexOf(unit) >= 0
+                          ? "\\u%04x".formatted(unit)
+                          : String.valueOf((char) unit)));
         }
       }
     }
@@ -109,7 +130,7 @@ final class Encodings {
     }
   }
 
-  private static String replace(String text, IntFunction<String> eachUnit) {
+  static String replace(String text, IntFunction<String> eachUnit) {
     return text.chars().mapToObj(eachUnit).collect(Collectors.joining());
   }
 }

@@ -1,4 +1,4 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.function.Consumer;
 
 /**
  * Replaces each run of secrets with one mark, holding back only what could still become one, so the
@@ -19,12 +20,13 @@ final class MaskingStream extends OutputStream {
   /** More in a row than this end a match, or blank lines could be held back without bound. */
   private static final int MAX_BREAKS = 8;
 
-  private record Span(long start, long end) {}
+  /** Offsets in the input. */
+  record Match(long start, long end) {}
 
   private final Automaton automaton;
   private final OutputStream out;
-  private final Runnable onMatch;
-  private final Deque<Span> spans = new ArrayDeque<>();
+  private final Consumer<Match> onMatch;
+  private final Deque<Match> spans = new ArrayDeque<>();
 
   /** A ring of the input offsets of the latest bytes that were not line breaks. */
   private long[] offsets = new long[64];
@@ -39,7 +41,7 @@ final class MaskingStream extends OutputStream {
   private long written;
   private boolean afterMark;
 
-  MaskingStream(Automaton automaton, OutputStream out, Runnable onMatch) {
+  MaskingStream(Automaton automaton, OutputStream out, Consumer<Match> onMatch) {
     this.automaton = automaton;
     this.onMatch = onMatch;
     this.out = out;
@@ -103,17 +105,17 @@ final class MaskingStream extends OutputStream {
     while (!spans.isEmpty() && spans.getLast().end() >= from) {
       from = Math.min(from, spans.removeLast().start());
     }
-    spans.add(new Span(from, end));
+    spans.add(new Match(from, end));
   }
 
   private void emitUpTo(long limit) throws IOException {
     while (!spans.isEmpty() && spans.getFirst().start() < limit) {
-      Span span = spans.removeFirst();
+      Match span = spans.removeFirst();
       copyUpTo(span.start());
       if (!afterMark) {
         out.write(MARK);
-        onMatch.run();
       }
+      onMatch.accept(span);
       afterMark = true;
       written = Math.max(written, span.end());
     }

@@ -1,4 +1,4 @@
-package dev.postern.controller.masking;
+package dev.postern.support.masking;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Aho-Corasick over bytes: the cost of a byte does not grow with the number of patterns. States
  * near the root, where nearly all input stays, have a full table; the others keep lists, to save
- * memory.
+ * memory. ASCII letters match in either case.
  */
 final class Automaton {
   static final int ROOT = 0;
@@ -50,7 +50,8 @@ final class Automaton {
 
   private void insert(byte[] pattern) {
     int state = ROOT;
-    for (byte value : pattern) {
+    for (byte given : pattern) {
+      byte value = lowerCase(given);
       int child = child(state, value);
       if (child == ROOT) {
         child = states++;
@@ -67,7 +68,12 @@ final class Automaton {
   }
 
   private static int hash(int fourBytes) {
-    return (fourBytes * 0x9e3779b1) >>> (Integer.SIZE - OPENING_BITS);
+    // Without the bit that tells the cases apart.
+    return ((fourBytes | 0x20202020) * 0x9e3779b1) >>> (Integer.SIZE - OPENING_BITS);
+  }
+
+  private static byte lowerCase(byte value) {
+    return value >= 'A' && value <= 'Z' ? (byte) (value | 0x20) : value;
   }
 
   /**
@@ -108,7 +114,8 @@ final class Automaton {
     }
   }
 
-  private int child(int state, byte value) {
+  private int child(int state, byte given) {
+    byte value = lowerCase(given);
     int child = firstChild[state];
     while (child != ROOT && label[child] != value) {
       child = nextSibling[child];
