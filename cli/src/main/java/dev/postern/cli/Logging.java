@@ -2,6 +2,7 @@ package dev.postern.cli;
 
 import com.google.common.base.Throwables;
 import dev.postern.support.document.Json;
+import java.io.PrintStream;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,8 +45,7 @@ final class Logging {
           CONFIGURED.add(Logger.getLogger(name));
           CONFIGURED.getLast().setLevel(level);
         });
-    ConsoleHandler handler = new ConsoleHandler();
-    handler.setFormatter(
+    Formatter formatter =
         new Formatter() {
           @Override
           public String format(LogRecord entry) {
@@ -71,7 +71,21 @@ final class Logging {
                     : (server ? time + " " : "") + level + " " + message)
                 + "\n";
           }
-        });
+        };
+    if (server) {
+      var output = new NonBlockingOutput(System.err, count -> formatter.format(dropNotice(count)));
+      System.setErr(new PrintStream(output, true, System.err.charset()));
+    }
+    ConsoleHandler handler = new ConsoleHandler();
+    handler.setFormatter(formatter);
     Logger.getLogger("").addHandler(handler);
+  }
+
+  private static LogRecord dropNotice(long count) {
+    var entry =
+        new LogRecord(
+            Level.WARNING, count + " messages were dropped while standard error was not read");
+    entry.setLoggerName(Logging.class.getName());
+    return entry;
   }
 }

@@ -1,5 +1,6 @@
 package dev.postern.gateway;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
 import dev.postern.gateway.access.CallerAuthentication;
@@ -45,6 +46,7 @@ import dev.postern.gateway.webhooks.WebhookSender;
 import dev.postern.support.Causes;
 import dev.postern.support.Chores;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Watchdog;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.Monitor;
 import dev.postern.support.http.Rest;
@@ -224,29 +226,30 @@ public final class Gateway implements Closeable {
     meters.gauge("postern.gateway.webhooks.pending", deliveries, Deliveries::pending);
     List.of("queued", "running")
         .forEach(state -> meters.gauge("postern.gateway." + state, store, all -> all.count(state)));
-    parts.register(Monitor.start(config.metricsListen(), meters, () -> ready));
+    Watchdog watchdog = parts.register(Watchdog.start(Ticker.systemTicker()));
+    parts.register(Monitor.start(config.metricsListen(), meters, () -> ready, watchdog::stalled));
 
-    Chores chores = parts.register(new Chores());
-    chores.every(Duration.ofSeconds(1), "listen to the database", data.changes()::listen);
-    chores.every(
-        Duration.ofSeconds(1),
-        "dispatch",
-        new Dispatcher(connections, runners, leases, data.changes())::run);
-    chores.every(
-        Duration.ofSeconds(1),
-        "call webhooks",
-        new WebhookSender(deliveries, data.tenants(), data.changes(), clock)::run);
+    Chores chores = parts.register(new Chores(watchdog));
+    // A restart would not mend an outage of PostgreSQL.
+    if (!data.database().isShared()) {
+      chores.require("use the database", data.database()::probe);
+    }
+    chores.keepRunning("listen to the database", data.changes()::listen);
+    chores.keepRunning(
+        "dispatch", new Dispatcher(connections, runners, leases, data.changes())::run);
+    chores.keepRunning(
+        "call webhooks", new WebhookSender(deliveries, data.tenants(), data.changes(), clock)::run);
     chores.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
     github.ifPresent(app ->
-        chores.every(Duration.ofMillis(250), "update check runs", app.publisher()::publishDue));
+        chores.everySlow(Duration.ofMillis(250), "update check runs", app.publisher()::publishDue));
     chores.every(Duration.ofSeconds(1), "expire leases", leases::expire);
-    chores.every(
+    chores.everySlow(
         Duration.ofSeconds(2),
         "delete old jobs",
         new Retention(store, blobs, data.tenants(), config.retention(), clock)::deleteDue);
-    chores.every(Duration.ofSeconds(5), "delete old snapshots", snapshots::deleteDue);
-    chores.every(
+    chores.everySlow(Duration.ofSeconds(5), "delete old snapshots", snapshots::deleteDue);
+    chores.everySlow(
         Duration.ofHours(1),
         "delete abandoned uploads",
         () -> blobs.deleteUploadsBefore(clock.instant().minus(Duration.ofDays(1))));

@@ -1,5 +1,6 @@
 package dev.postern.controller;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Admission;
@@ -20,6 +21,7 @@ import dev.postern.controller.jobs.OpenSessions;
 import dev.postern.controller.jobs.Services;
 import dev.postern.controller.jobs.WarmPool;
 import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.ledger.LedgerPrinter;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.release.Webhook;
@@ -28,6 +30,8 @@ import dev.postern.controller.tunnel.Enrolment;
 import dev.postern.controller.tunnel.Tunnel;
 import dev.postern.proto.JobSpec;
 import dev.postern.support.Chores;
+import dev.postern.support.Signal;
+import dev.postern.support.Watchdog;
 import dev.postern.support.http.Monitor;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.EnrolmentToken;
@@ -68,8 +72,13 @@ public final class Controller implements Closeable {
     Database database = files.openDatabase();
     parts.register(database::close);
 
-    Ledger ledger = files.ledger(database, host.clock(), host.ledgerLines());
-    parts.register(ledger::publishCheckpoint);
+    Watchdog watchdog = parts.register(Watchdog.start(Ticker.systemTicker()));
+    Signal appended = new Signal();
+    Ledger ledger = files.ledger(database, host.clock(), _ -> appended.raise());
+    LedgerPrinter printer =
+        parts.register(
+            LedgerPrinter.start(
+                ledger, appended, data.resolve("ledger.printed"), host.ledgerLines()));
     LivePolicy policy = new LivePolicy(config.policy(), ledger);
     ReleaseGate gate =
         ReleaseGate.open(
@@ -112,7 +121,8 @@ public final class Controller implements Closeable {
                 Files.exists(files.frozen())));
     tunnel =
         parts.register(
-            new Tunnel(config.tunnel(), host.environment(), enrolment, gate.outbox(), attempts));
+            new Tunnel(
+                config.tunnel(), host.environment(), enrolment, gate.outbox(), attempts, watchdog));
     Freeze freeze = Freeze.resume(files.frozen(), tunnel, attempts, ledger);
 
     Drain drain =
@@ -135,15 +145,17 @@ public final class Controller implements Closeable {
         Monitor.start(
             config.metricsListen(),
             meters,
-            () -> tunnel.isConnected() || freeze.isFrozen() || tunnel.isRetired()));
+            () -> tunnel.isConnected() || freeze.isFrozen() || tunnel.isRetired(),
+            watchdog::stalled));
 
-    Chores chores = parts.register(new Chores());
+    Chores chores = parts.register(new Chores(watchdog));
+    chores.require("use the database", database::probe);
     chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
-    chores.every(Duration.ofSeconds(10), "delete old reports", gate::tidy);
+    chores.everySlow(Duration.ofSeconds(10), "delete old reports", gate::tidy);
     // Only once the gateway has accepted this process: to a copy of the runner, the original's
     // sandboxes look like strays.
-    chores.every(
+    chores.everySlow(
         Duration.ofSeconds(5),
         "remove stray sandboxes",
         () -> {
@@ -151,7 +163,7 @@ public final class Controller implements Closeable {
             attempts.sweep(doctor::owns);
           }
         });
-    chores.every(
+    chores.everySlow(
         Duration.ofMillis(250),
         "keep sandboxes warm",
         () -> {
@@ -162,8 +174,8 @@ public final class Controller implements Closeable {
             pool.tend(!attempts.held().isEmpty() || caches.isSaving());
           }
         });
-    chores.every(Duration.ofHours(1), "trim the dependency cache", caches::trim);
-    chores.every(Duration.ofMinutes(1), "print a checkpoint", ledger::publishCheckpoint);
+    chores.everySlow(Duration.ofHours(1), "trim the dependency cache", caches::trim);
+    chores.every(Duration.ofMinutes(1), "print a checkpoint", printer::checkpoint);
     Webhook webhook = new Webhook(config.approvals(), gate.items(), freeze::isFrozen, host);
     chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);
   }

@@ -165,6 +165,11 @@ public final class Database implements AutoCloseable {
     return jdbi.withHandle(work::apply);
   }
 
+  /** Throws unless a transaction can begin. It writes nothing, so a full disk does not fail it. */
+  public void probe() {
+    write(_ -> {});
+  }
+
   /** Reads a message that this program stored. */
   public static <T> T decode(Parser<T> parser, byte[] stored) {
     try {

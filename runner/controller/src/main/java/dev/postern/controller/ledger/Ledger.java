@@ -13,7 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Appends to the ledger and reads it. Nothing here changes or removes an entry. */
@@ -26,8 +26,10 @@ public final class Ledger {
   private final KeyPair keys;
   private final InstantSource clock;
   private final Consumer<String> published;
-  private final AtomicLong checkpointed = new AtomicLong(-1);
 
+  /**
+   * {@code published} hears of each committed line with the database held, so it must not block.
+   */
   public Ledger(Database database, KeyPair keys, InstantSource clock, Consumer<String> published) {
     this.database = database;
     this.keys = keys;
@@ -64,12 +66,9 @@ public final class Ledger {
             .setKey(Base64.getEncoder().encodeToString(keys.getPublic().getEncoded())));
   }
 
-  /** Does nothing if the ledger has not grown since the last one. */
-  public void publishCheckpoint() {
-    long sequence = head().sequence();
-    if (checkpointed.getAndSet(sequence) != sequence) {
-      published.accept(checkpoint());
-    }
+  /** The sequence number of the last entry. */
+  long length() {
+    return head().sequence();
   }
 
   /** Oldest first, a page at a time, so that a slow reader never holds the database. */
@@ -79,8 +78,17 @@ public final class Ledger {
 
   /** The same for a reader who has no key. */
   public static void forEachLine(Database database, Consumer<String> reader) {
+    forEachLineAfter(database, Long.MIN_VALUE, (_, line) -> reader.accept(line));
+  }
+
+  void forEachLineAfter(long sequence, BiConsumer<Long, String> reader) {
+    forEachLineAfter(database, sequence, reader);
+  }
+
+  private static void forEachLineAfter(
+      Database database, long sequence, BiConsumer<Long, String> reader) {
     record Row(long sequence, String line) {}
-    List<Row> page = List.of(new Row(Long.MIN_VALUE, ""));
+    List<Row> page = List.of(new Row(sequence, ""));
     while (!page.isEmpty()) {
       long after = page.getLast().sequence();
       page =
@@ -92,7 +100,7 @@ public final class Ledger {
                       PAGE)
                   .map((row, _) -> new Row(row.getLong("sequence"), row.getString("line")))
                   .list());
-      page.forEach(row -> reader.accept(row.line()));
+      page.forEach(row -> reader.accept(row.sequence(), row.line()));
     }
   }
 

@@ -16,12 +16,12 @@ import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Stored;
-import dev.postern.support.Signal;
 import dev.postern.support.storage.Database;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Released events, on disk until the gateway has stored them. Only the gate can add one. */
 public final class Outbox {
@@ -36,7 +36,7 @@ public final class Outbox {
   private final Ledger ledger;
   private final Items items;
   private final InstantSource clock;
-  private final Signal added = new Signal();
+  private volatile Consumer<AttemptId> listener = _ -> {};
 
   Outbox(Database database, Ledger ledger, Items items, InstantSource clock) {
     this.database = database;
@@ -45,9 +45,9 @@ public final class Outbox {
     this.clock = clock;
   }
 
-  /** Raised after each commit that adds an event. */
-  public Signal added() {
-    return added;
+  /** Replaces the one that is told, after each commit, whose event it added. It must not block. */
+  public void onAdded(Consumer<AttemptId> listener) {
+    this.listener = listener;
   }
 
   /** For an event that holds only enums, numbers and random ids. Any other is refused. */
@@ -95,7 +95,7 @@ public final class Outbox {
           sequence,
           event.setAttempt(attempt).setSequence(sequence).build().toByteArray(),
           entry.orElse(null));
-      handle.afterCommit(added::raise);
+      handle.afterCommit(() -> listener.accept(attempt));
     });
   }
 

@@ -1,7 +1,6 @@
 package dev.postern.controller.tunnel;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -16,7 +15,9 @@ import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.Welcome;
+import dev.postern.support.Signal;
 import dev.postern.support.Version;
+import dev.postern.support.Watchdog;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
 import io.grpc.ManagedChannel;
@@ -28,7 +29,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
@@ -37,15 +37,21 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One control stream. Each attempt has its own sender, so one that is uploading holds up only its
  * own later events. Nothing here is remembered: the next session starts from the outbox.
  */
 final class Session implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final Duration CLOSING = Duration.ofSeconds(10);
+  private static final Duration PULSE = Duration.ofSeconds(10);
   private static final Duration FAREWELL = Duration.ofMillis(500);
   private static final Duration GREETING = Duration.ofSeconds(20);
 
@@ -63,16 +69,23 @@ final class Session implements AutoCloseable {
   private final BulkChannel bulk;
   private final Outbox outbox;
   private final Attempts attempts;
+  private final Watchdog watchdog;
   private final BlockingClientCall<ConnectRequest, ConnectResponse> stream;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private final BlockingQueue<Status> ends = new LinkedBlockingQueue<>();
-  private final Set<AttemptId> sending = ConcurrentHashMap.newKeySet();
+  private final Map<AttemptId, Signal> senders = new ConcurrentHashMap<>();
   private final ReentrantLock writing = new ReentrantLock(true);
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile boolean parting;
   private Duration heartbeat = GREETING;
 
-  Session(ManagedChannel control, BulkChannel bulk, Outbox outbox, Attempts attempts) {
+  Session(
+      ManagedChannel control,
+      BulkChannel bulk,
+      Outbox outbox,
+      Attempts attempts,
+      Watchdog watchdog) {
+    this.watchdog = watchdog;
     this.control = control;
     this.bulk = bulk;
     this.outbox = outbox;
@@ -101,19 +114,27 @@ final class Session implements AutoCloseable {
     bulk.lingerFor(heartbeat);
   }
 
-  /** Returns why the session ended. */
-  Status run() throws InterruptedException {
+  /** Returns why the session ended. {@code pulse} is called now and then while it lasts. */
+  Status run(Runnable pulse) throws InterruptedException {
     attempts.gateway().callThrough(new Questions(bulk));
     spawn(() -> {
-      try {
-        receive();
+      try (Watchdog.Watch watch = watchdog.watch("handle the gateway's messages", Watchdog.LIMIT)) {
+        receive(watch);
       } finally {
         ended.countDown();
       }
     });
     spawn(this::beat);
-    spawn(this::startSenders);
-    return requireNonNullElse(ends.poll(LONGEST.toSeconds(), TimeUnit.SECONDS), Status.OK);
+    outbox.onAdded(this::wakeSender);
+    outbox.waiting().forEach(this::wakeSender);
+    for (long round = 0; round < LONGEST.dividedBy(PULSE); round++) {
+      pulse.run();
+      Status end = ends.poll(PULSE.toSeconds(), TimeUnit.SECONDS);
+      if (end != null) {
+        return end;
+      }
+    }
+    return Status.OK;
   }
 
   /** Stops all else first, and waits only briefly, since the gateway may not be reading. */
@@ -136,7 +157,11 @@ final class Session implements AutoCloseable {
     threads.execute(() -> {
       try {
         work.run();
-      } catch (ExecutionException | StatusException | InterruptedException | RuntimeException e) {
+      } catch (ExecutionException
+          | StatusException
+          | InterruptedException
+          | RuntimeException
+          | Error e) {
         if (!parting) {
           ends.add(Status.fromThrowable(e));
         }
@@ -144,8 +169,9 @@ final class Session implements AutoCloseable {
     });
   }
 
-  private void receive() throws StatusException, InterruptedException {
+  private void receive(Watchdog.Watch watch) throws StatusException, InterruptedException {
     while (true) {
+      watch.expectWithin(heartbeat.multipliedBy(3).plus(Watchdog.LIMIT));
       ConnectResponse message = read(heartbeat.multipliedBy(3));
       switch (message.getMessageCase()) {
         case OFFER -> attempts.offer(message.getOffer());
@@ -171,32 +197,42 @@ final class Session implements AutoCloseable {
     }
   }
 
-  private void startSenders() throws InterruptedException {
-    while (true) {
-      long seen = outbox.added().count();
-      for (AttemptId attempt : outbox.waiting()) {
-        if (sending.add(attempt)) {
-          spawn(() -> send(attempt));
-        }
-      }
-      outbox.added().await(seen, heartbeat);
+  /** It never blocks, since it runs at the end of the transaction that added the event. */
+  private void wakeSender(AttemptId attempt) {
+    try {
+      senders.compute(
+          attempt,
+          (_, running) -> {
+            if (running != null) {
+              running.raise();
+              return running;
+            }
+            Signal added = new Signal();
+            spawn(() -> send(attempt, added));
+            return added;
+          });
+    } catch (RejectedExecutionException _) {
+      // This session has closed, and the next one starts from the outbox.
     }
   }
 
   /** Lasts until all that the attempt has in the outbox is stored, so nothing is sent twice. */
-  private void send(AttemptId attempt)
+  private void send(AttemptId attempt, Signal added)
       throws ExecutionException, StatusException, InterruptedException {
     long sent = 0;
-    for (long seen = outbox.added().count(); outbox.has(attempt); seen = outbox.added().count()) {
-      for (List<Released> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
-        sendInOrder(some);
-        sent = some.getLast().event().getSequence();
+    while (true) {
+      long seen = added.count();
+      if (outbox.has(attempt)) {
+        for (List<Released> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
+          sendInOrder(some);
+          sent = some.getLast().event().getSequence();
+        }
+        added.await(seen, heartbeat);
+      } else if (senders.compute(attempt, (_, own) -> added.count() == seen ? null : own) == null) {
+        // In one step with the look at the signal, so that no event is left without a sender.
+        return;
       }
-      outbox.added().await(seen, heartbeat);
     }
-    sending.remove(attempt);
-    // An event may have come while this sender still had the place.
-    outbox.added().raise();
   }
 
   /**
@@ -259,6 +295,10 @@ final class Session implements AutoCloseable {
     threads.shutdownNow();
     control.shutdownNow();
     bulk.close();
-    threads.close();
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(threads, CLOSING)) {
+      LOG.warn(
+          "A thread of the closed connection has not ended after {}, and is left behind",
+          Times.format(CLOSING));
+    }
   }
 }

@@ -9,6 +9,7 @@ import dev.postern.controller.release.Outbox;
 import dev.postern.support.Causes;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Watchdog;
 import dev.postern.support.pki.Identity;
 import io.grpc.Status;
 import io.grpc.StatusException;
@@ -30,12 +31,16 @@ import org.slf4j.LoggerFactory;
 public final class Tunnel implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Tunnel.class);
 
+  /** Longer than all the time limits of one try at connecting, and the pause after it. */
+  private static final Duration LONGEST_TRY = Duration.ofMinutes(5);
+
   /** Tells this process from another with the same key. */
   private final String instance = Ids.next();
 
   private final Enrolment enrolment;
   private final Outbox outbox;
   private final Attempts attempts;
+  private final Watchdog watchdog;
   private final BlockingQueue<String> refusal = new ArrayBlockingQueue<>(1);
 
   /** The one that worked last comes first. */
@@ -52,7 +57,9 @@ public final class Tunnel implements Closeable {
       Map<String, String> environment,
       Enrolment enrolment,
       Outbox outbox,
-      Attempts attempts) {
+      Attempts attempts,
+      Watchdog watchdog) {
+    this.watchdog = watchdog;
     this.enrolment = enrolment;
     this.outbox = outbox;
     this.attempts = attempts;
@@ -102,11 +109,18 @@ public final class Tunnel implements Closeable {
   }
 
   private void run() {
+    Watchdog.Watch watch = watchdog.watch("connect to the gateway", LONGEST_TRY);
+    keepConnecting(watch);
+    // Not in a finally block: a tunnel that died of an error has stalled.
+    watch.close();
+  }
+
+  private void keepConnecting(Watchdog.Watch watch) {
     Backoff backoff = new Backoff();
     try {
       while (true) {
         long start = System.nanoTime();
-        Status end = connect();
+        Status end = connect(watch);
         if (Thread.interrupted()) {
           return;
         }
@@ -128,16 +142,17 @@ public final class Tunnel implements Closeable {
   }
 
   /** Holds a session over the first route that reaches the gateway, and returns why it ended. */
-  private Status connect() throws InterruptedException {
+  private Status connect(Watchdog.Watch watch) throws InterruptedException {
     List<String> problems = new ArrayList<>();
     for (Route route : routes) {
+      watch.expectWithin(LONGEST_TRY);
       boolean reached = false;
       Status end;
       try (route) {
         Identity identity = enrolment.certify(route);
         reached = true;
         Collections.swap(routes, 0, routes.indexOf(route));
-        end = hold(route, Optional.of(identity));
+        end = hold(route, Optional.of(identity), watch);
       } catch (IOException | StatusException | RuntimeException e) {
         end =
             e instanceof InvalidInputException
@@ -155,7 +170,7 @@ public final class Tunnel implements Closeable {
     return Status.UNAVAILABLE.withDescription(String.join(" ", problems));
   }
 
-  private Status hold(Route route, Optional<Identity> identity)
+  private Status hold(Route route, Optional<Identity> identity, Watchdog.Watch watch)
       throws IOException, StatusException, InterruptedException {
 
     try (Session opened =
@@ -163,11 +178,12 @@ public final class Tunnel implements Closeable {
             enrolment.channel(route, identity).build(),
             new BulkChannel(enrolment.channel(route, identity)),
             outbox,
-            attempts)) {
+            attempts,
+            watchdog)) {
       opened.open(instance);
       LOG.info("Connected to the gateway at {}", route);
       session = Optional.of(opened);
-      return opened.run();
+      return opened.run(() -> watch.expectWithin(LONGEST_TRY));
     } finally {
       session = Optional.empty();
     }
