@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.postern.controller.admission.Profile;
+import dev.postern.proto.Auth;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.Settings;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CacheQuery;
 import dev.postern.support.document.Times;
@@ -51,12 +53,16 @@ record Rights(String scope, List<String> reads, Optional<String> writes) {
             RepositoryUrl.parse(spec.getSource().getGit().getUrl()).toString());
     Optional<String> branch =
         Optional.of("branch " + query.getBranch()).filter(_ -> !query.getBranch().isEmpty());
-    // A variable such as NODE_OPTIONS runs code as well as a command does.
+    // A variable such as NODE_OPTIONS runs code as well as a command does, and steps drive a dev
+    // server, which may write files.
+    Settings settings = spec.getSettings();
     boolean own =
         branch.isPresent()
             && !query.getWithheld()
-            && !ProjectFile.hasCommands(spec.getSettings())
-            && spec.getSettings().getEnvCount() + spec.getSecretsCount() == 0;
+            && !ProjectFile.hasCommands(settings)
+            && settings.getEnvCount() + spec.getSecretsCount() == 0
+            && settings.getRequirementsCount() == 0
+            && ProjectFile.logins(settings).allMatch(Auth.getDefaultInstance()::equals);
     return new Rights(
         scope,
         Stream.of(untrusted.filter(_ -> !own), branch, Optional.of(DEFAULT))

@@ -72,6 +72,8 @@ class CachesTest {
           setup: x | main | true | ''
           env: {NODE_OPTIONS: x} | main | true | ''
           auth: {command: x} | main | true | ''
+          auth: {token: x} | main | true | ''
+          requirements: [steps: [goto: /]] | main | true | ''
           """)
   void onlyAVerifiedBranchThatBringsNothingWrites(
       String settings, String branch, boolean isDefault, String owner) {
