@@ -88,10 +88,10 @@ final class SecretParts {
   private static final List<Pattern> CREDENTIALS =
       List.of(
           // A URL's password, read both ways, since it may hold an @ that is not escaped.
-          Pattern.compile("://[^:/\\s]*+:([^@\\s]++)@"),
+          Pattern.compile("://[^:/\\s]*+:([^@\\s]{1,1000}+)@"),
           Pattern.compile("://[^:/\\s]*+:(?!\\d++/)(.{1,1000})@"),
           // A token as a URL's user, and as the end of a webhook's path.
-          Pattern.compile("://([^:/@\\s]{16,}+)(?::[^@\\s]*+)?@"),
+          Pattern.compile("://([^:/@\\s]{16,}+)(?::[^@\\s]{0,1000}+)?@"),
           Pattern.compile("^https?://[^?#]*/(?=[\\w-]*\\d)([\\w-]{20,}+)/?(?:[?#]|$)"),
           Pattern.compile("^jdbc:oracle:\\w++:[^/@]++/(.+)@"),
           // Go's data source name, a user with a password, and a header's value.

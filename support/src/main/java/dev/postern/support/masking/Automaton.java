@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Automaton {
   static final int ROOT = 0;
   private static final int TABLES = 1024;
-  private static final int OPENING_BITS = 16;
+  private static final int OPENING_BITS = 18;
   private static final VarHandle FOUR_BYTES =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 

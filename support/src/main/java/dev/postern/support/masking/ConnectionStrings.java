@@ -54,9 +54,10 @@ final class ConnectionStrings {
   static void findSettings(Detector.Block block, BitSet found) {
     String text = block.text();
     Matcher key = KEY.matcher(text).useTransparentBounds(true);
+    int searched = 0;
     for (int equals = text.indexOf('=', Math.max(2, block.from()));
         equals >= 0 && equals < block.to();
-        equals = text.indexOf('=', equals + 1)) {
+        equals = text.indexOf('=', Math.max(searched, equals + 1))) {
       int keyEnd = text.charAt(equals - 1) == ' ' ? equals - 1 : equals;
       if (!KEY_END.matches(text.charAt(keyEnd - 1))
           || !key.region(keyEnd, text.length()).lookingAt()
@@ -75,8 +76,11 @@ final class ConnectionStrings {
               ? QUERY_VALUE
               : isAt(IN_LIST, text, equals) ? LIST_VALUE : WORD_VALUE;
       Matcher value = syntax.matcher(text).region(key.end(), text.length());
-      if (value.lookingAt()
-          && !isPlaceholder(value.group())
+      if (!value.lookingAt()) {
+        continue;
+      }
+      searched = value.end();
+      if (!isPlaceholder(value.group())
           && !(syntax.equals(WORD_VALUE) && EXPRESSION.matcher(value.group()).matches())) {
         found.set(value.start(), value.end());
       }
@@ -87,14 +91,21 @@ final class ConnectionStrings {
   static void findGoSources(Detector.Block block, BitSet found) {
     String text = block.text();
     Matcher address = GO_ADDRESS.matcher(text);
-    for (int at = text.indexOf('@', block.from()); at >= 0; at = text.indexOf('@', at + 1)) {
-      if (address.region(at, text.length()).lookingAt()) {
+    int searched = 0;
+    for (int at = text.indexOf('@', block.from());
+        at >= 0 && at + 1 < text.length();
+        at = text.indexOf('@', at + 1)) {
+      if ("tuc(/".indexOf(text.charAt(at + 1)) >= 0
+          && address.region(at, text.length()).lookingAt()) {
         int start = at;
-        while (start > Math.max(0, at - LOOK_BACK) && !WORD_END.matches(text.charAt(start - 1))) {
+        while (start > Math.max(searched, at - LOOK_BACK)
+            && !WORD_END.matches(text.charAt(start - 1))) {
           start--;
         }
         int colon = text.indexOf(':', start, at);
-        if (colon > start
+        if (colon < 0) {
+          searched = at;
+        } else if (colon > start
             && colon >= block.from()
             && colon < block.to()
             && !text.startsWith("://", colon)

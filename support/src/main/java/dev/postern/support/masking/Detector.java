@@ -65,7 +65,7 @@ public record Detector(String name, String expression, Finder finder) {
               "eyJ",
               "(?<![\\w-])eyJ[\\w-]{8,1000}+\\.eyJ[\\w-]{8,6000}+\\.[\\w-]{0,1000}+"),
           shape("credential", "://", "://" + ConnectionStrings.USER_INFO),
-          shape("credential", ":\\/\\/", ":\\\\/\\\\/" + ConnectionStrings.USER_INFO),
+          shape("credential", "\\/\\/", "(?<=:)\\\\/\\\\/" + ConnectionStrings.USER_INFO),
           shape("credential", "jdbc:oracle:", ConnectionStrings.ORACLE),
           new Detector("credential", ConnectionStrings::findSettings),
           new Detector("credential", ConnectionStrings::findGoSources),

@@ -39,6 +39,7 @@ class DetectorTest {
           credential   # postgres://shop:hun|ter2@db/shop                 # postgres://shop:***@db/shop
           credential   # amqp://app:pa$$|x@mq                             # amqp://app:***@mq
           credential   # redis://me@corp:p/a@s|s{@cache/0                 # redis://me@corp:***@cache/0
+          credential   # "mysql:\\/\\/shop:hun|ter2@db"                     # "mysql:\\/\\/shop:***@db"
           credential   # jdbc:mysql://db/shop?password=hun|ter2&ssl=true  # jdbc:mysql://db/shop?password=***&ssl=true
           credential   # jdbc:sqlserver://db;password={hun;|ter};a=b      # jdbc:sqlserver://db;password=***;a=b
           credential   # jdbc:oracle:thin:shop/hun|ter2@db                # jdbc:oracle:thin:shop/***@db

@@ -76,6 +76,8 @@ public final class Redactor {
           room -= value.length();
         }
       }
+      // So that there is never need of memory for two.
+      masker = null;
       masker = new Masker(secrets, latest);
       seenCount = all.size();
     }
