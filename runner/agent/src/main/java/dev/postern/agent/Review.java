@@ -252,7 +252,7 @@ final class Review {
             settings,
             repository,
             staging,
-            new Saver(surroundings, assignment, network, shim, seen));
+            new Saver(surroundings, assignment, shim, seen));
     dependencies = Optional.of(cache);
     cache.ask(journal, checkout, !withheld.isEmpty());
 

@@ -4,7 +4,6 @@ import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.SeenSecrets;
-import dev.postern.agent.network.Network;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.SaveCacheRequest;
 import dev.postern.proto.agent.SaveCacheResponse;
@@ -36,12 +35,7 @@ public final class Saver {
   private final SeenSecrets seen;
   private boolean stopped;
 
-  public Saver(
-      Surroundings surroundings,
-      Assignment assignment,
-      Network network,
-      Shim shim,
-      SeenSecrets seen) {
+  public Saver(Surroundings surroundings, Assignment assignment, Shim shim, SeenSecrets seen) {
     this.surroundings = surroundings;
     this.assignment = assignment;
 
