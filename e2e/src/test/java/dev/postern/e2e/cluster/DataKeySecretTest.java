@@ -39,7 +39,8 @@ class DataKeySecretTest extends OnCluster {
       restart();
       Shell.eventually()
           .untilAsserted(() ->
-              assertThat(installed.onRunner("", "doctor").out()).contains("has lost its key"));
+              assertThat(installed.onRunner("", "runner", "status").err())
+                  .contains("has lost its key"));
       assertThat(installed.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data}"))
           .isEmpty();
     } finally {
@@ -51,10 +52,10 @@ class DataKeySecretTest extends OnCluster {
     assertThat(installed.onRunner("", "audit", "verify").out()).contains("intact");
   }
 
+  /**
+   * The old pod must go first: a kubelet keeps an immutable Secret for as long as any pod uses it.
+   */
   private void restart() throws Exception {
-    installed.kubectl(
-        "delete",
-        "pod",
-        "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance=runner");
+    installed.kubectl("rollout", "restart", "deploy/runner");
   }
 }
