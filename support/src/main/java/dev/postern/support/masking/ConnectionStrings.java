@@ -50,6 +50,20 @@ final class ConnectionStrings {
     return PLACEHOLDER.matcher(value).matches();
   }
 
+  /** The next :// that has a colon before any slash, and an @ near enough. Negative if none. */
+  static int mayStartUserInfo(String text, int from) {
+    for (int at = text.indexOf("://", from); at >= 0; at = text.indexOf("://", at + 1)) {
+      int end = Math.min(text.length(), at + 2 * LOOK_BACK);
+      int colon = text.indexOf(':', at + 3, end);
+      if (colon >= 0
+          && text.indexOf('/', at + 3, colon) < 0
+          && text.indexOf('@', colon, end) >= 0) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
   /** A query's parameter, or a setting of JDBC, ADO.NET, ODBC or libpq. */
   static void findSettings(Detector.Block block, BitSet found) {
     String text = block.text();

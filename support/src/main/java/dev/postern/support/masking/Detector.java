@@ -64,7 +64,12 @@ public record Detector(String name, String expression, Finder finder) {
               "credential",
               "eyJ",
               "(?<![\\w-])eyJ[\\w-]{8,1000}+\\.eyJ[\\w-]{8,6000}+\\.[\\w-]{0,1000}+"),
-          shape("credential", "://", "://" + ConnectionStrings.USER_INFO),
+          new Detector(
+              "credential",
+              matching(
+                  ConnectionStrings::mayStartUserInfo,
+                  "://" + ConnectionStrings.USER_INFO,
+                  _ -> true)),
           shape("credential", "\\/\\/", "(?<=:)\\\\/\\\\/" + ConnectionStrings.USER_INFO),
           shape("credential", "jdbc:oracle:", ConnectionStrings.ORACLE),
           new Detector("credential", ConnectionStrings::findSettings),

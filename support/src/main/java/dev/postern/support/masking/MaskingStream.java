@@ -59,6 +59,14 @@ final class MaskingStream extends OutputStream {
     for (int index = 0; index < length; index++) {
       if (state == Automaton.ROOT) {
         index = automaton.skip(bytes, start + index, start + length) - start;
+      } else if (index > 0 && breaks == 0 && automaton.depth(state) == 1) {
+        // Only the last byte could start a pattern, as nearly any letter could. Its next three
+        // tell.
+        int next = automaton.skip(bytes, start + index - 1, start + length) - start;
+        if (next >= index) {
+          state = Automaton.ROOT;
+          index = next;
+        }
       }
       byte value = bytes[start + index];
       if (value == '\n' || value == '\r') {
