@@ -203,6 +203,9 @@ class GateTest {
       assertThat(onRunner("runner", "freeze").exitCode()).isZero();
       assertThat(screenshotOf(job)).isEqualTo("held");
 
+      // The check behind /healthz runs every second, and logs when it fails.
+      assertThat(deployment.runner().err()).doesNotContain("Could not use the database");
+
       Files.delete(disk.resolve("ballast"));
       assertThat(onRunner("runner", "thaw").exitCode()).isZero();
       assertThat(onRunner("approvals", "approve", "--job", job, "--reason", "fine").exitCode())
