@@ -224,10 +224,12 @@ final class Attempt {
       throws JobFailure, IOException, InterruptedException {
     Pushes pushes = new Pushes(services);
     remove(progress.state().getSandbox());
-    Optional<Cleared<Outbound.ToGit>> patch;
-    for (; (patch = pushes.patch(progress.state())).isEmpty(); Thread.sleep(CREATE_AGAIN)) {
+    Optional<Cleared<Outbound.ToGit>> patch = pushes.patch(progress.state());
+    while (patch.isEmpty()) {
       progress.waitingFor(Waiting.WAITING_APPROVAL);
       stops.throwIfStopped(progress);
+      Thread.sleep(CREATE_AGAIN);
+      patch = pushes.patch(progress.state());
     }
     AttemptState state = progress.state();
     var request =
