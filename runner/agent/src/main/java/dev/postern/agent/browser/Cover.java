@@ -1,5 +1,7 @@
 package dev.postern.agent.browser;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.base.CharMatcher;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Frame;
@@ -69,7 +71,10 @@ public final class Cover {
   void read(Tab tab) throws StepFailure {
     for (Locator elements : locators(tab)) {
       try {
-        if (tab.ask(() -> elements.evaluateAll("all => all.flatMap(" + TEXTS + ")"))
+        if (tab.ask(
+                () ->
+                    requireNonNullElse(
+                        elements.evaluateAll("all => all.flatMap(" + TEXTS + ")"), List.of()))
             instanceof List<?> texts) {
           texts.forEach(text -> learn(String.valueOf(text)));
         }

@@ -56,9 +56,10 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
     if (visit.subject().isEmpty()
         || !tab.ask(() -> outline(visit.subject().get(), label, colour))) {
       // A page that has only begun to load has no root yet.
-      tab.ask(() ->
-          tab.page().querySelector(":root") instanceof ElementHandle root
-              && outline(root, label, colour));
+      tab.ask(() -> {
+        ElementHandle root = tab.page().querySelector(":root");
+        return root != null && outline(root, label, colour);
+      });
     }
     screenshot(visit, name, false);
   }

@@ -31,7 +31,7 @@ final class PageSurvey implements AutoCloseable {
   /** What the policy covers has no name. {@code remaining} is the text that is not in them. */
   record Result(List<Detection> places, String remaining) {}
 
-  private record Place(int label, double[] box) {}
+  private record Place(int label, List<Double> box) {}
 
   private final Tab tab;
   private final Redactor redactor;
@@ -64,7 +64,7 @@ final class PageSurvey implements AutoCloseable {
     long characters = 0;
     for (var frame : frames.entrySet()) {
       String json =
-          String.valueOf(tab.ask(() -> frame.getValue().evaluate("survey => survey.end()")));
+          tab.ask(() -> String.valueOf(frame.getValue().evaluate("survey => survey.end()")));
       characters += json.length();
       if (json.equals("null") || characters > 2L * ShownText.MAX_CHARACTERS) {
         return Optional.empty();
@@ -133,13 +133,13 @@ final class PageSurvey implements AutoCloseable {
   }
 
   private Detection detection(Place place) {
-    int left = (int) Math.floor(place.box()[0]) - MARGIN;
-    int top = (int) Math.floor(place.box()[1]) - MARGIN;
+    int left = (int) Math.floor(place.box().get(0)) - MARGIN;
+    int top = (int) Math.floor(place.box().get(1)) - MARGIN;
     return labels.get(place.label()).toBuilder()
         .setX(left)
         .setY(top)
-        .setWidth((int) Math.ceil(place.box()[2]) + MARGIN - left)
-        .setHeight((int) Math.ceil(place.box()[3]) + MARGIN - top)
+        .setWidth((int) Math.ceil(place.box().get(2)) + MARGIN - left)
+        .setHeight((int) Math.ceil(place.box().get(3)) + MARGIN - top)
         .build();
   }
 

@@ -1,6 +1,7 @@
 package dev.postern.agent.browser;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.primitives.ImmutableIntArray;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.support.masking.Scrubber;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ record ShownText(String marked) {
       CharMatcher.anyOf("\u00ad\u200b\u200c\u200d\u2060\ufeff");
 
   /** {@code origins} has the place in the marked text of each character. */
-  private record Reading(String text, int[] origins) {}
+  private record Reading(String text, ImmutableIntArray origins) {}
 
   /** Exactly; with a row as one phrase; and with each piece alone, since a margin may part them. */
   private List<Reading> readings() {
@@ -35,7 +36,7 @@ record ShownText(String marked) {
         text.append(next);
       }
     }
-    return new Reading(text.toString(), origins);
+    return new Reading(text.toString(), ImmutableIntArray.copyOf(origins));
   }
 
   /** By their places in the marked text. */
@@ -43,10 +44,13 @@ record ShownText(String marked) {
     List<Scrubber.Span> spans = new ArrayList<>();
     for (Reading reading : readings()) {
       for (Scrubber.Span span : redactor.find(reading.text())) {
-        int[] origins = reading.origins();
+        ImmutableIntArray origins = reading.origins();
         spans.add(
             new Scrubber.Span(
-                span.name(), origins[span.start()], origins[span.end() - 1] + 1, span.masked()));
+                span.name(),
+                origins.get(span.start()),
+                origins.get(span.end() - 1) + 1,
+                span.masked()));
       }
     }
     return spans;
