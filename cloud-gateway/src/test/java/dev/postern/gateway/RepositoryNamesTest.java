@@ -2,12 +2,12 @@ package dev.postern.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.Repository;
 import dev.postern.proto.api.SubmitJobRequest;
-import dev.postern.proto.admin.Tenant;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.KeyFiles;
 import java.nio.file.Path;

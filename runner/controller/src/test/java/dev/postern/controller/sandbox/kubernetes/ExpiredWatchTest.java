@@ -34,6 +34,8 @@ class ExpiredWatchTest {
         .withResourceVersion(version)
         .withCreationTimestamp(Fixtures.NOW.toString())
         .endMetadata()
+        .withNewSpec()
+        .endSpec()
         .withNewStatus()
         .withPhase(phase)
         .withReason("Test")
