@@ -48,7 +48,7 @@ final class Destinations {
     if (project.contains(Site.originOf(url))) {
       return access
           .closedFiles()
-          .filter(files -> files.areNamedBy(url))
+          .filter(files -> files.areBehind(url))
           .map(_ -> StepFailure.refused(FILES));
     }
     return isOpenedByProfile(url) || !url.matches("(?is)https?:.*")
@@ -60,10 +60,11 @@ final class Destinations {
   }
 
   /** Why an answer's body may not be read; empty if it may. */
-  Optional<StepFailure> refusalOfBody(String url, String contentType) {
+  Optional<StepFailure> refusalOfBody(String url, int status, String contentType) {
     return access
         .closedFiles()
-        .filter(files -> project.contains(Site.originOf(url)) && files.mayBeIn(contentType))
+        .filter(files ->
+            project.contains(Site.originOf(url)) && files.mayBeIn(url, status, contentType))
         .map(_ -> StepFailure.refused(FILES));
   }
 }

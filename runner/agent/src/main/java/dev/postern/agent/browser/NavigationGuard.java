@@ -39,7 +39,10 @@ final class NavigationGuard implements AutoCloseable {
     String url = paused.getAsJsonObject("request").get("url").getAsString();
     boolean answered = paused.has("responseStatusCode") || paused.has("responseErrorReason");
     String type = answered ? contentType(paused) : "text/html";
-    if ((answered ? destinations.refusalOfBody(url, type) : destinations.refusalOf(url))
+    // One that failed has no body.
+    int status =
+        paused.has("responseStatusCode") ? paused.get("responseStatusCode").getAsInt() : 404;
+    if ((answered ? destinations.refusalOfBody(url, status, type) : destinations.refusalOf(url))
         .isEmpty()) {
       open.send("Fetch.continueRequest", Map.of("requestId", id));
     } else if (!answered && isTab(open, paused.get("frameId"))) {

@@ -24,7 +24,10 @@ final class RefusedNavigations {
     context.onResponse(response -> {
       if (response.request().isNavigationRequest()) {
         destinations
-            .refusalOfBody(response.url(), response.headers().getOrDefault("content-type", ""))
+            .refusalOfBody(
+                response.url(),
+                response.status(),
+                response.headers().getOrDefault("content-type", ""))
             .ifPresent(refusal -> note(response.request(), refusal));
       }
     });

@@ -67,7 +67,10 @@ final class Requests {
       if (request.hasContains() || readsJson(request)) {
         Optional<StepFailure> refusal =
             site.destinations()
-                .refusalOfBody(response.url(), response.headers().getOrDefault("content-type", ""));
+                .refusalOfBody(
+                    response.url(),
+                    response.status(),
+                    response.headers().getOrDefault("content-type", ""));
         if (refusal.isPresent()) {
           throw refusal.get();
         }

@@ -8,9 +8,12 @@ import dev.postern.support.job.JobFailure;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +65,29 @@ public final class ProjectFiles {
 
   public Optional<Path> file(String path) throws IOException {
     return inside(path).filter(Files::isRegularFile);
+  }
+
+  /** All but those in hidden directories and in those of dependencies. */
+  public List<String> ownFiles() throws IOException {
+    List<String> found = new ArrayList<>();
+    Files.walkFileTree(
+        root,
+        new SimpleFileVisitor<>() {
+          @Override
+          public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes unused) {
+            String name = String.valueOf(directory.getFileName());
+            return !directory.equals(root) && (name.startsWith(".") || NOT_OWN.contains(name))
+                ? FileVisitResult.SKIP_SUBTREE
+                : FileVisitResult.CONTINUE;
+          }
+
+          @Override
+          public FileVisitResult visitFile(Path file, BasicFileAttributes unused) {
+            found.add(root.relativize(file).toString());
+            return FileVisitResult.CONTINUE;
+          }
+        });
+    return found;
   }
 
   boolean has(String directory, String name) {

@@ -43,6 +43,9 @@ class DestinationsTest {
           http://localhost:3000/config\\db.yml             | allow.files
           http://localhost:3000/config/a%2Fb/%2e%2e/db.yml | allow.files
           http://localhost:3000/_nuxt/src/main.ts          | allow.files
+          http://localhost:3000/menu.json                  |
+          http://localhost:3000/keys.yml                   | allow.files
+          http://localhost:3000/base/keys.yml              | allow.files
           http://localhost:3000/.env                       | allow.files
           http://localhost:3000/@fs/etc/hosts              | allow.files
           http://localhost:3000/__nextjs_source-map?f=a    | allow.files
@@ -50,11 +53,26 @@ class DestinationsTest {
           """)
   void aJobsStepsStayAtTheProjectAndWhatTheProfileLists(String url, String lacking)
       throws IOException {
+    Destinations destinations = destinations();
+
+    Optional<String> reason =
+        destinations
+            .refusalOf(url)
+            .or(() -> destinations.refusalOfBody(url, 200, "text/plain"))
+            .map(StepFailure::reason);
+
+    assertThat(reason.map(text -> text.replaceFirst(".*(allow\\.\\w+).*", "$1")))
+        .isEqualTo(Optional.ofNullable(lacking));
+  }
+
+  private Destinations destinations() throws IOException {
     for (String name :
         List.of(
             "config/db.yml",
             "web/src/main.ts",
             "web/.env",
+            "client/keys.yml",
+            "client/public/menu.json",
             "web/about.html",
             "web/api/users.js",
             "web/static/data.json")) {
@@ -70,12 +88,23 @@ class DestinationsTest {
             List.of(4000),
             Optional.of(new CheckoutFiles(new ProjectFiles(checkout), List.of("", "web"), false)));
 
-    Optional<String> reason =
-        new Destinations(HostAndPort.fromParts("localhost", 3000), access)
-            .refusalOf(url)
-            .map(StepFailure::reason);
+    return new Destinations(HostAndPort.fromParts("localhost", 3000), access);
+  }
 
-    assertThat(reason.map(text -> text.replaceFirst(".*(allow\\.\\w+).*", "$1")))
-        .isEqualTo(Optional.ofNullable(lacking));
+  @ParameterizedTest
+  @CsvSource({
+    "/config/db.yml, 200, text/html; charset=utf-8, false",
+    "/config/db.yml, 404, text/plain, false",
+    "/config/db.yml, 302, '', false",
+    "/users/road.map, 200, text/html, false",
+    "/config/db.yml, 206, '', true",
+    "/config/db.yml?import, 500, text/html, true",
+    "/config/db, 200, text/javascript, true"
+  })
+  void theAnswerSaysWhetherAnAddressIsAFileOrAPage(
+      String path, int status, String type, boolean refused) throws IOException {
+    assertThat(
+            destinations().refusalOfBody("http://localhost:3000" + path, status, type).isPresent())
+        .isEqualTo(refused);
   }
 }
