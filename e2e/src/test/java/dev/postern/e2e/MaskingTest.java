@@ -155,7 +155,7 @@ class MaskingTest {
   void aVideoLeavesOnlyIfItShowedNothingThatIsMasked() throws IOException {
     assertThat(artifact("people.webm")).doesNotExist();
     assertThat(artifact("ticket.webm")).exists();
-    assertThat(artifact("bank.webm")).exists();
+    assertThat(artifact("bank.webm")).doesNotExist();
     assertThat(shows(artifact("ticket.png"), BLUE)).isTrue();
   }
 

@@ -18,6 +18,9 @@ final class Encodings {
   private static final Pattern UNESCAPED = Pattern.compile("[\\w.-]*+");
   private static final Pattern WORD_START = Pattern.compile("(?<!\\p{L})\\p{L}");
 
+  /** Node.js prints no more of a Buffer. */
+  private static final int BYTES_OF_A_LOGGED_BUFFER = 50;
+
   private Encodings() {}
 
   /** Letter case is left to the search, as far as ASCII goes. */
@@ -37,6 +40,11 @@ final class Encodings {
   /** These are many more, for a secret with much punctuation. */
   static Set<String> rare(String secret) {
     Set<String> forms = new LinkedHashSet<>();
+    byte[] bytes = secret.getBytes(UTF_8);
+    forms.add(HexFormat.ofDelimiter(" ").formatHex(bytes));
+    forms.add(
+        HexFormat.ofDelimiter(" ")
+            .formatHex(bytes, 0, Math.min(bytes.length, BYTES_OF_A_LOGGED_BUFFER)));
     if (!UNESCAPED.matcher(secret).matches()) {
       UrlEncodings.rare(new String(secret.getBytes(UTF_8), UTF_8)).forEach(forms::add);
       quoted(secret, forms);

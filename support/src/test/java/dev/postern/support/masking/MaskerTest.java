@@ -112,6 +112,14 @@ class MaskerTest {
   }
 
   @Test
+  void aBufferThatNodeLogsIsMaskedThoughItIsCutShort() {
+    assertThat(
+            new Masker(List.of("Zq8v", "k".repeat(60)))
+                .mask("<Buffer 5a 71 38 76> <Buffer" + " 6b".repeat(50) + " ... 10 more bytes>"))
+        .isEqualTo("<Buffer ***> <Buffer *** ... 10 more bytes>");
+  }
+
+  @Test
   void overlappingSecretsLeaveNothingAndShortOnesAreLeftAlone() {
     assertThat(new Masker(List.of("abcdef", "defghi", "on", "")).mask("on abcdefghi abcde"))
         .isEqualTo("on *** abcde");

@@ -145,7 +145,7 @@ final class Recorder {
       journal.note(
           "The video of "
               + name
-              + " is not kept, because a selector that the runner's policy covers does not work.");
+              + " is not kept, because the page had an element that the runner's policy covers, or its selector does not work.");
       return kept;
     }
     for (Film film : take.films) {

@@ -153,7 +153,7 @@ class EvidenceTest extends InBrowser {
     Finding finding =
         inspectWith(
                 "record: [video, accessibility, trace, har]",
-                "goto: /secret, goto: /, click: {text: One}")
+                "goto: /long, goto: /, click: {text: One}")
             .getFirst();
     assertThat(finding.getEvidenceList())
         .containsExactly(
