@@ -27,16 +27,19 @@
                 <a href="/ledger?job=${entry.getOf().getJob()}"><code>${entry.getOf().getJob()}</code></a>
               @endif
             </td>
-            <td>
-              ${Entries.describe(entry)}
-              @if(!entry.getRequest().isEmpty())
-                <details><summary>What was asked</summary><pre tabindex="0">${Pages.plain(entry.getRequest())}</pre></details>
-              @endif
-              @if(!entry.getText().isEmpty())
-                <details><summary>Its text</summary><pre tabindex="0">${Pages.plain(entry.getText())}</pre></details>
-              @endif
-            </td>
+            <td>${Entries.describe(entry)}</td>
           </tr>
+          @if(!entry.getRequest().isEmpty() || !entry.getText().isEmpty())
+            <tr class="more">
+              <td></td>
+              <td colspan="4">
+                <details>
+                  <summary>${entry.getRequest().isEmpty() ? "Its text" : "What was asked"}</summary>
+                  <pre tabindex="0">${Pages.plain(entry.getRequest() + entry.getText())}</pre>
+                </details>
+              </td>
+            </tr>
+          @endif
         @endfor
       </table>
     </div>

@@ -126,7 +126,7 @@ final class Inspector {
                 .setStep(steps.number())
                 .setSummary(
                     (Findings.summaryOf(requirement.getSteps(steps.number() - 1), e.verdict())
-                            + " "
+                            + "\n"
                             + e.reason())
                         .strip())
                 .setDetail(e.detail());
