@@ -12,4 +12,4 @@ profiles:
     dns: { nameservers: [HOST_ADDRESS] }
     certificates: { authorities: [{ configMap: corp, key: ca }] }
     egress: { privateRanges: [HOST_ADDRESS] }
-    secrets: { variables: { SECRET: { secret: defaults, key: secret } } }
+    secrets: { variables: { SECRET: { secret: default-runner, key: secret } } }

@@ -125,7 +125,7 @@ class GateTest {
         .doesNotContain("hook-secret");
     assertThat(onRunner("policy", "replay", "strict").out())
         .containsPattern("screenshot home.png +hold, by the rule pictures +deny")
-        .contains("2 of 7 decisions");
+        .contains("2 of 8 decisions");
     assertThat(
             deployment
                 .call("audit", "reconcile", "--download", "--data", deployment.runnerData())

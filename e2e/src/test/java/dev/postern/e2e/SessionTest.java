@@ -258,11 +258,12 @@ class SessionTest {
   @Test
   void aHeldPatchWaitsWithNoSandboxAndIsNotPushedOverAnotherCommit() throws Exception {
     Repo app = Till.at(directory.resolve("git/held"), Till.SETTINGS);
-    app.git("checkout", "-b", "held");
+    app.git("branch", "held");
     Shell.Running fix = beginFix("held", "held", Till.PATCH);
     Shell.eventually().until(() -> fix.err().contains("approve the patch"));
     assertThat(deployment.runnerData().resolve("sandboxes")).isEmptyDirectory();
     String theirs = app.write("theirs", "").commit().git("rev-parse", "HEAD");
+    app.git("branch", "--force", "held", theirs);
     approve(fix);
     assertThat(told(fix.await())).isEqualTo("2 push head-moved");
     assertThat(app.git("rev-parse", "held")).isEqualTo(theirs);

@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
  * logs and lookups.
  */
 class CanaryTest extends OnCluster {
-  private static final String RELEASE = "defaults";
+  private static final String RELEASE = "default-runner";
   private static final String SECRET = "eulavterces";
   private static final String DISGUISED = new StringBuilder(SECRET).reverse().toString();
 
