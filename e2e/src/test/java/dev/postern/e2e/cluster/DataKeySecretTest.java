@@ -56,6 +56,16 @@ class DataKeySecretTest extends OnCluster {
    * The old pod must go first: a kubelet keeps an immutable Secret for as long as any pod uses it.
    */
   private void restart() throws Exception {
-    installed.kubectl("rollout", "restart", "deploy/runner");
+    installed.kubectl("scale", "deploy/runner", "--replicas=0");
+    Shell.eventually()
+        .until(() ->
+            installed
+                .kubectl(
+                    "get",
+                    "pods",
+                    "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance=runner",
+                    "--output=name")
+                .isEmpty());
+    installed.kubectl("scale", "deploy/runner", "--replicas=1");
   }
 }
