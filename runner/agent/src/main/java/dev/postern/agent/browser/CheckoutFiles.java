@@ -73,7 +73,10 @@ public final class CheckoutFiles {
     }
     boolean isPage = status < 400 && contentType.matches("(?is)\\s*text/html.*");
     boolean isRedirect = status / 100 == 3 && status != 304;
-    return !isPage && !isRedirect && status != 404 && readingsOf(url).anyMatch(this::nameAFile);
+    return !isPage
+        && !isRedirect
+        && status != 404
+        && readingsOf(url).anyMatch(segments -> nameAFile(segments, contentType));
   }
 
   private static Stream<List<String>> readingsOf(String url) {
@@ -84,7 +87,7 @@ public final class CheckoutFiles {
             SLASH.splitToStream(decoded).filter(segment -> !segment.equals(".")).toList());
   }
 
-  private boolean nameAFile(List<String> segments) {
+  private boolean nameAFile(List<String> segments, String contentType) {
     for (int prefix = 0; prefix < Math.min(segments.size(), MAX_PREFIX); prefix++) {
       String path = String.join("/", segments.subList(prefix, segments.size()));
       if (roots.stream().anyMatch(root -> exists(root.isEmpty() ? path : root + "/" + path))) {
@@ -92,7 +95,10 @@ public final class CheckoutFiles {
       }
     }
     String name = Iterables.getLast(segments, "");
-    return name.endsWith(".map") || (name.contains(".") && isFileName.get().test(name));
+    // A name with no extension is as likely an API's, but a server knows no type for such a file.
+    boolean isLikeAFile =
+        name.contains(".") || contentType.matches("(?is)\\s*(application/octet-stream.*)?");
+    return name.endsWith(".map") || (isLikeAFile && isFileName.get().test(name));
   }
 
   private boolean isPublished(String path) {

@@ -72,6 +72,7 @@ class DestinationsTest {
             "web/src/main.ts",
             "web/.env",
             "client/keys.yml",
+            "client/Dockerfile",
             "client/public/menu.json",
             "web/about.html",
             "web/api/users.js",
@@ -98,6 +99,8 @@ class DestinationsTest {
     "/config/db.yml, 302, '', false",
     "/users/road.map, 200, text/html, false",
     "/config/db.yml, 206, '', true",
+    "/Dockerfile, 200, '', true",
+    "/api/Dockerfile, 200, application/json, false",
     "/config/db.yml?import, 500, text/html, true",
     "/config/db, 200, text/javascript, true"
   })
