@@ -47,8 +47,8 @@ class BranchTest {
     sh(
         """
         git init -q -b trunk work; cd work
-        add app.js; add postern.yaml; add pipelines/config.yml; add shared/job.yml; add keys/real.txt
-        ln -s hop .circleci; ln -s pipelines hop; ln -s ../shared/job.yml pipelines/job.yml; ln -s keys/real.txt site.pem
+        add app.js; add postern.yaml; add pipelines/config.yml; add common/job.yml; add keys/real.txt
+        ln -s hop .circleci; ln -s pipelines hop; ln -s ../common/job.yml pipelines/job.yml; ln -s keys/real.txt site.pem
         ln -s .travis.yml .travis.yml
         git add -A; git -c user.name=T -c user.email=t@example.com commit -qm x; git branch cart
         git clone -q --bare . ../app.git; git -C ../app.git symbolic-ref refs/heads/alias refs/heads/trunk
@@ -105,12 +105,12 @@ class BranchTest {
           git mv postern.yaml notes.yaml          | postern.yaml, which controls
           git mv app.js .gitlab-ci.yml            | .gitlab-ci.yml, which controls
           add .GitHub/workflows/ci.yml            | .GitHub/workflows/ci.yml, which controls
-          ln -s shared .github                    | .github, which controls
+          ln -s common .github                    | .github, which controls
           add services/api/Jenkinsfile            | Jenkinsfile, which controls
           add deploy/azure-pipelines-nightly.yml  | nightly.yml, which controls
           add pipelines/config.yml                | protected link .circleci
-          ln -sfn shared hop                      | protected link .circleci
-          add shared/job.yml                      | protected link .circleci
+          ln -sfn common hop                      | protected link .circleci
+          add common/job.yml                      | protected link .circleci
           add keys/real.txt                       | protected link site.pem
           """)
   void whatControlsReviewsAndCiIsRefused(String change, String message) {
@@ -120,7 +120,7 @@ class BranchTest {
 
   @Test
   void otherFilesAndWhatTheProfileOpensArePushed() throws Exception {
-    push("cart", "add app.js; add shared/other.yml; add docs/github.md", Repair.newBuilder());
+    push("cart", "add app.js; add common/other.yml; add docs/github.md", Repair.newBuilder());
     push(
         "trunk",
         "add postern.yaml; add pipelines/config.yml",
