@@ -36,6 +36,7 @@ class CallerTest {
         const send = (type, body) => response.writeHead(200, {'Content-Type': type}).end(body);
         if (request.headers.authorization !== 'Bearer ' + process.env.API_KEY) response.writeHead(401).end();
         else if (next) response.writeHead(302, {Location: next}).end();
+        else if (url.search === '?import') response.writeHead(500, {'Content-Type': 'text/html'}).end(fs.readFileSync('config/db.yml'));
         else if (url.pathname === '/config/db.yml') send('text/plain', fs.readFileSync('config/db.yml'));
         else if (url.pathname === '/config/db') send('text/javascript', fs.readFileSync('config/db.yml'));
         else if (url.pathname === '/embeds') send('text/html', `Shop<iframe src=${url.searchParams.get('src')}></iframe>`);
@@ -130,6 +131,7 @@ class CallerTest {
             - {id: hop, steps: [goto: "/?next=/config/db.yml", expect: {text: nothing}]}
             - {id: module, steps: [request: {path: /config/db, contains: nothing}]}
             - {id: page, steps: [goto: /config/db, expect: {text: nothing}]}
+            - {id: error, steps: [goto: "/config/db.yml?import"]}
             """);
 
     JsonNode result = deployment.call("review", app, "--requirements", steps, "--json").json();
@@ -139,7 +141,7 @@ class CallerTest {
     assertThat(details.get("secret")).contains("secrets.forCallers");
     assertThat(details.get("absent").replace("NO_KEY", "API_KEY")).isEqualTo(details.get("secret"));
     assertThat(Postern.verdicts(result)).containsEntry("offered", "met");
-    for (String id : new String[] {"upload", "request", "hop", "module", "page"}) {
+    for (String id : new String[] {"upload", "request", "hop", "module", "page", "error"}) {
       assertThat(details.get(id)).as(id).contains("allow.files");
     }
   }

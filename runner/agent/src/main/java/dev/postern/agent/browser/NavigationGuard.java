@@ -49,14 +49,15 @@ final class NavigationGuard implements AutoCloseable {
       // The tab keeps the page that it has.
       open.send("Fetch.failRequest", Map.of("requestId", id, "errorReason", "Aborted"));
     } else {
-      // An empty document, so that a page which waits for its frame to load goes on.
+      // An empty document, so that a page which waits for its frame to load goes on. An error
+      // keeps its status, by which RefusedNavigations knows that it was refused.
       open.send(
           "Fetch.fulfillRequest",
           Map.of(
               "requestId",
               id,
               "responseCode",
-              200,
+              answered && status >= 400 ? status : 200,
               "responseHeaders",
               List.of(Map.of("name", "Content-Type", "value", type)),
               "body",
