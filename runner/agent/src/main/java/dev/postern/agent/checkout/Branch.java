@@ -105,11 +105,12 @@ public final class Branch {
           "The patch does not apply to " + head.commit() + ": " + applied.reason());
     }
     ProtectedPaths paths = new ProtectedPaths(git, scratch, head, repair);
-    if (paths.changed().isEmpty()) {
+    List<String> changed = paths.changed();
+    if (changed.isEmpty()) {
       throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_INVALID_PATCH, "The patch changes nothing.");
     }
-    paths.check();
+    paths.check(changed);
   }
 
   /** Returns the new commit. No file of the branch is written. */

@@ -41,8 +41,7 @@ final class ProtectedPaths {
     return differing(head.commit(), List.of());
   }
 
-  void check() throws JobFailure, IOException, InterruptedException {
-    List<String> changed = changed();
+  void check(List<String> changed) throws JobFailure, IOException, InterruptedException {
     List<String> listed = matching(head.commit(), repair.getProtectedPathsList());
     if (!listed.isEmpty()) {
       throw refusal(listed.getFirst(), "which the profile's fixes.protectedPaths protects");
