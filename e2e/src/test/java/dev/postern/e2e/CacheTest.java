@@ -167,19 +167,7 @@ class CacheTest {
               .getFirst()
               .toString()
               .replaceFirst(".*/cache/(.*)\\.entry", "$1-installed.tar.zst");
-      Shell.run(
-          directory,
-          "curl",
-          "-fsS",
-          "--noproxy",
-          "*",
-          "--aws-sigv4",
-          "aws:amz:us-east-1:s3",
-          "-u",
-          "postern:s3-secret",
-          "-o",
-          "object",
-          "http://127.0.0.1:" + port + "/caches/" + object);
+      Servers.curlS3(directory, "-o", "object", "http://127.0.0.1:" + port + "/caches/" + object);
       assertThat(HexFormat.of().formatHex(Files.readAllBytes(directory.resolve("object"))))
           .as("zstd's magic number")
           .isNotEmpty()

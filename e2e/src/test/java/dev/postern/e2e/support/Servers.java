@@ -57,20 +57,23 @@ public final class Servers {
             port,
             Shell.freePorts(7));
     Shell.eventually()
-        .untilAsserted(() ->
-            Shell.run(
-                directory,
-                "curl",
-                "-fsS",
-                "--noproxy",
-                "*",
-                "--aws-sigv4",
-                "aws:amz:us-east-1:s3",
-                "-u",
-                "postern:s3-secret",
-                "-X",
-                "PUT",
-                "http://" + host + ":" + port + "/caches"));
+        .untilAsserted(
+            () -> curlS3(directory, "-X", "PUT", "http://" + host + ":" + port + "/caches"));
     return server;
+  }
+
+  /** Runs curl with the keys of {@link #s3}. */
+  public static void curlS3(Path directory, String... arguments) throws Exception {
+    Shell.run(
+        directory,
+        "curl",
+        "-fsS",
+        "--noproxy",
+        "*",
+        "--aws-sigv4",
+        "aws:amz:us-east-1:s3",
+        "-u",
+        "postern:s3-secret",
+        arguments);
   }
 }
