@@ -2,7 +2,6 @@ package dev.postern.agent.browser;
 
 import static java.util.Objects.requireNonNull;
 
-import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.TimeoutError;
@@ -15,7 +14,6 @@ import dev.postern.proto.Press;
 import dev.postern.proto.Select;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -28,10 +26,12 @@ final class Actions {
 
   private final Visit visit;
   private final Site site;
+  private final Targets targets;
 
   Actions(Visit visit, Site site) {
     this.visit = visit;
     this.site = site;
+    targets = new Targets(visit, site);
   }
 
   void click(Click click, Click written) throws StepFailure {
@@ -69,7 +69,7 @@ final class Actions {
           element -> element.press(press.getKey()));
     } else {
       Tab tab = visit.tab();
-      awaitHydration(
+      targets.awaitHydration(
           visit.tab().ask(() -> tab.page().locator("body").elementHandles().stream().findFirst()));
       tab.ask(() -> {
         tab.page().keyboard().press(press.getKey());
@@ -81,7 +81,7 @@ final class Actions {
 
   void select(Select select, Select written) throws StepFailure {
     List<String> wanted = select.hasValue() ? List.of(select.getValue()) : select.getValuesList();
-    Locator list = find(select.getElement(), written.getElement(), "choose from");
+    Locator list = targets.find(select.getElement(), written.getElement(), "choose from");
     Tab.Question<List<List<?>>> options =
         () ->
             ((List<?>) requireNonNull(list.evaluate(OPTIONS)))
@@ -117,7 +117,7 @@ final class Actions {
                 all.evaluateAll("all => all.length === 1 && (all[0].control ?? all[0]).type"),
                 "file"))) {
       visit.pointAt(all);
-      awaitHydration(tab.ask(() -> all.elementHandles().stream().findFirst()));
+      targets.awaitHydration(tab.ask(() -> all.elementHandles().stream().findFirst()));
       perform(all, written, "give files to", input -> input.setInputFiles(files));
     } else {
       act(
@@ -129,7 +129,7 @@ final class Actions {
   }
 
   void drag(Drag drag, Drag written) throws StepFailure {
-    Locator to = find(drag.getTo(), written.getTo(), "drop on");
+    Locator to = targets.find(drag.getTo(), written.getTo(), "drop on");
     // In steps, since many libraries begin a drag only once the pointer has moved a little.
     act(
         drag.getFrom(),
@@ -140,37 +140,7 @@ final class Actions {
 
   void act(Element element, Element written, String verb, Consumer<Locator> action)
       throws StepFailure {
-    perform(find(element, written, verb), written, verb, action);
-  }
-
-  /** The one visible match, once it listens. */
-  Locator find(Element element, Element written, String verb) throws StepFailure {
-    Locator target = Elements.visible(Elements.locate(visit.tab().page(), element));
-    if (!visit.tab().holds(() -> target.count() == 1)) {
-      int matches = visit.tab().ask(target::count);
-      visit.pointAt(target);
-      throw matches > 1
-          ? StepFailure.unmet(
-              "Expected one element with "
-                  + Elements.describe(written)
-                  + " to "
-                  + verb
-                  + ", but "
-                  + matches
-                  + " match. Name it more exactly.")
-          : new Expectations(visit, site).absent(element, written);
-    }
-    awaitHydration(visit.pointAt(target));
-    return target;
-  }
-
-  private void awaitHydration(Optional<ElementHandle> element) throws StepFailure {
-    // An element that no framework will ever own is used once the page is idle.
-    var _ =
-        element.isEmpty()
-            || visit
-                .tab()
-                .holds(() -> Objects.equals(element.get().evaluate(Scripts.HYDRATED), true));
+    perform(targets.find(element, written, verb), written, verb, action);
   }
 
   private void perform(Locator target, Element written, String verb, Consumer<Locator> action)

@@ -40,7 +40,7 @@ final class Designs {
     Optional<Locator> element =
         compare.hasElement()
             ? Optional.of(
-                new Actions(visit, site)
+                new Targets(visit, site)
                     .find(compare.getElement(), written.getElement(), "compare"))
             : Optional.empty();
     Comparison comparison = compare(compare, reference, element);

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.postern.proto.Element;
-import dev.postern.proto.ElementState;
 import dev.postern.proto.Expect;
 import dev.postern.proto.Named;
 import dev.postern.support.document.Labels;
@@ -15,9 +14,7 @@ import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Waits for things to be true of a page, and says what was there instead. */
@@ -134,10 +131,7 @@ final class Expectations {
       throws StepFailure {
     List<Optional<String>> complaints = new ArrayList<>();
     if (expect.hasValue()) {
-      String value = one.inputValue();
-      if (Objects.equals(one.evaluate("field => (field.control ?? field).type"), "password")) {
-        site.seen().password(value);
-      }
+      String value = Controls.value(one, site.seen());
       complaints.add(differs("the value" + whose, expect.getValue(), written.getValue(), value));
     }
     if (expect.hasAttribute()) {
@@ -174,7 +168,7 @@ final class Expectations {
     if (expect.getStateValue() != 0) {
       complaints.add(
           unless(
-              isIn(one, expect.getState()),
+              Controls.isIn(one, expect.getState()),
               "Expected the state"
                   + whose
                   + " to be "
@@ -182,30 +176,6 @@ final class Expectations {
                   + ", but it is not."));
     }
     return complaints.stream().flatMap(Optional::stream).findFirst();
-  }
-
-  private static boolean isIn(Locator one, ElementState state) throws StepFailure {
-    Predicate<String> is = test -> Objects.equals(one.evaluate("it => " + test), true);
-    return switch (state) {
-      case ELEMENT_STATE_ENABLED -> one.isEnabled();
-      case ELEMENT_STATE_DISABLED -> one.isDisabled();
-      case ELEMENT_STATE_CHECKED -> one.isChecked();
-      case ELEMENT_STATE_UNCHECKED -> !one.isChecked();
-      case ELEMENT_STATE_EDITABLE -> one.isEditable();
-      case ELEMENT_STATE_READONLY -> is.test("it.readOnly === true || it.ariaReadOnly === 'true'");
-      case ELEMENT_STATE_FOCUSED -> is.test("it.getRootNode().activeElement === it");
-      case ELEMENT_STATE_EMPTY ->
-          is.test("!(it.matches('input, textarea, select') ? it.value : it.textContent.trim())");
-      case ELEMENT_STATE_EXPANDED ->
-          is.test(
-              "it.ariaExpanded === 'true' || (it.localName === 'summary' ? it.parentNode : it).open === true");
-      case ELEMENT_STATE_COLLAPSED ->
-          is.test(
-              "it.ariaExpanded === 'false' || (it.localName === 'summary' ? it.parentNode : it).open === false");
-      case ELEMENT_STATE_INVALID -> is.test("it.ariaInvalid === 'true' || it.matches(':invalid')");
-      case ELEMENT_STATE_UNSPECIFIED, UNRECOGNIZED ->
-          throw StepFailure.unverified("This runner does not know the state.");
-    };
   }
 
   private void stored(String store, Named named, Named written) throws StepFailure {
