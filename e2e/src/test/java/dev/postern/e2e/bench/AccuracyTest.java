@@ -126,12 +126,7 @@ class AccuracyTest {
     for (int number = 0; number < REPEATS; number++) {
       Shell.run(copies, "cp", "-r", app, "copy-" + number);
     }
-    int burners = Runtime.getRuntime().availableProcessors();
-    List<Shell.Running> load = new ArrayList<>();
-    try {
-      for (int number = 0; number < burners; number++) {
-        load.add(Shell.start(directory, Map.of(), "sh", "-c", "while :; do :; done"));
-      }
+    try (BusyLoops load = BusyLoops.onEveryCore()) {
       JsonNode jobs =
           postern
               .run(
@@ -156,15 +151,12 @@ class AccuracyTest {
                       job -> told(job) + " " + new TreeMap<>(Postern.verdicts(job)),
                       Collectors.counting()));
       Study.report(
-          "stability", "Two at a time, beside %d busy loops: %s\n".formatted(burners, verdicts));
+          "stability",
+          "Two at a time, beside %d busy loops: %s\n".formatted(load.count(), verdicts));
       assertThat(verdicts)
           .hasSize(1)
           .containsValue((long) REPEATS)
           .allSatisfy((verdict, _) -> assertThat(verdict).startsWith("passed"));
-    } finally {
-      for (Shell.Running burner : load) {
-        burner.close();
-      }
     }
   }
 
