@@ -1,6 +1,7 @@
 // Serves the study's pages from site/, and answers for the pages' own requests:
 //   /answer?after=MS&status=N&type=MEDIA&body=TEXT&location=PATH   for any method
 //   /never                                                         which stays open
+//   /events                                                        a stream of events that says Connected, and stays open
 const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
@@ -15,6 +16,10 @@ http.createServer((request, response) => {
   const { pathname, searchParams } = new URL(request.url, 'http://localhost');
   request.resume();
   if (pathname === '/never') return;
+  if (pathname === '/events') {
+    response.writeHead(200, { 'Content-Type': 'text/event-stream' }).write('data: Connected\n\n');
+    return;
+  }
   if (pathname === '/answer') {
     const { after = 0, status = 200, type = 'text/plain', body = '', location } = Object.fromEntries(searchParams);
     if (location) response.setHeader('Location', location);

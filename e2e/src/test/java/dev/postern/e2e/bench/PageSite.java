@@ -32,9 +32,10 @@ final class PageSite {
   }
 
   private static void bundle(List<Page> pages, Path site) throws Exception {
-    write(
-        LIBRARIES.resolve("package.json"),
-        Files.readString(Study.RESOURCES.resolve("libraries/package.json")));
+    for (String name : List.of("package.json", "mount.jsx")) {
+      write(
+          LIBRARIES.resolve(name), Files.readString(Study.RESOURCES.resolve("libraries/" + name)));
+    }
     Shell.run(LIBRARIES, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund");
     List<Path> entries = new ArrayList<>();
     for (Page page : pages) {
@@ -53,6 +54,7 @@ final class PageSite {
         "--minify",
         "--format=esm",
         "--jsx=automatic",
+        "--alias:mount=./mount.jsx",
         "--outbase=src",
         "--outdir=" + site);
   }
