@@ -32,7 +32,6 @@ import picocli.CommandLine.Option;
 
 /** Where and how a job is shown. All of it comes from what the gateway holds. */
 public final class Output {
-  private static final int TAIL_BYTES = 16 * 1024;
   private static final int LONGEST_REASON = 140;
 
   @Option(
@@ -196,13 +195,13 @@ public final class Output {
     }
   }
 
-  private static String failedLog(GatewayClient client, Job job) throws IOException {
-    Tail tail = new Tail(TAIL_BYTES);
+  private static List<String> failedLog(GatewayClient client, Job job) throws IOException {
+    Quotation quotation = new Quotation();
     for (Artifact artifact : Words.released(job)) {
       if (artifact.getName().equals(Words.failedLog(job))) {
-        client.download(job.getId(), artifact, tail);
+        client.download(job.getId(), artifact, quotation);
       }
     }
-    return tail.text();
+    return quotation.lines();
   }
 }

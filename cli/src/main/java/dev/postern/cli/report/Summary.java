@@ -11,15 +11,10 @@ import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi;
 
 /** A job in a few lines for the terminal. */
 final class Summary {
-  private static final int FIRST_LINES = 6;
-  private static final int LAST_LINES = 14;
-  private static final int LONGEST_LINE = 300;
-
   private final StringBuilder text = new StringBuilder();
   private final boolean colour;
 
@@ -27,8 +22,8 @@ final class Summary {
     this.colour = colour;
   }
 
-  /** {@code failedLog} is the end of the log of the phase that failed, if that was released. */
-  static String of(Job job, String failedLog, boolean colour) {
+  /** {@code failedLog} is quoted from the log of the phase that failed, if that was released. */
+  static String of(Job job, List<String> failedLog, boolean colour) {
     Summary summary = new Summary(colour);
     List<Finding> quiet = job.getFindingsList().stream().filter(Words::isQuiet).toList();
     job.getFindingsList().stream()
@@ -76,7 +71,7 @@ final class Summary {
     }
   }
 
-  private void failure(Job job, String log) {
+  private void failure(Job job, List<String> log) {
     Failure failure = job.getFailure();
     line(
         Labels.of(failure.getFailureClass())
@@ -88,30 +83,11 @@ final class Summary {
     line("What to do: " + failure.getRemedy());
   }
 
-  private void log(Job job, String log) {
-    List<String> lines = Pages.plain(log).lines().filter(part -> !part.isBlank()).toList();
-    if (lines.stream().anyMatch(part -> !part.startsWith("[postern]"))) {
+  private void log(Job job, List<String> lines) {
+    if (!lines.isEmpty()) {
       line("From " + Words.failedLog(job) + ":");
-      ends(lines)
-          .forEach(part ->
-              line(
-                  "  | "
-                      + (part.length() > LONGEST_LINE
-                          ? part.substring(0, LONGEST_LINE) + "…"
-                          : part)));
+      lines.forEach(part -> line("  | " + part));
     }
-  }
-
-  /** Some tools give the cause first and advice after it, and others end with the cause. */
-  private static List<String> ends(List<String> lines) {
-    return lines.size() <= FIRST_LINES + LAST_LINES
-        ? lines
-        : Stream.of(
-                lines.subList(0, FIRST_LINES),
-                List.of("…"),
-                lines.subList(lines.size() - LAST_LINES, lines.size()))
-            .flatMap(List::stream)
-            .toList();
   }
 
   private void closing(Job job) {
