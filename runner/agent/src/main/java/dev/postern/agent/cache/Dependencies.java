@@ -2,6 +2,7 @@ package dev.postern.agent.cache;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.Place;
@@ -37,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,6 +52,10 @@ public final class Dependencies {
   private static final CachePart INSTALLED = CachePart.CACHE_PART_INSTALLED;
   private static final CachePart BUILDS = CachePart.CACHE_PART_BUILDS;
   private static final CachePart DOWNLOADS = CachePart.CACHE_PART_DOWNLOADS;
+
+  /** An env file makes secrets of these too. Others stay out of the key, which is stored. */
+  private static final Pattern SELECTS_PACKAGES =
+      Pattern.compile("(?i)NODE_ENV|YARN_PRODUCTION|p?npm_config_(omit|include|only|production)");
 
   private final Surroundings surroundings;
   private final Assignment assignment;
@@ -103,6 +109,9 @@ public final class Dependencies {
                 .toList(),
             new TreeMap<>(assignment.getVariablesMap()),
             new TreeMap<>(settings.getEnvMap()),
+            new TreeMap<>(
+                Maps.filterKeys(
+                    assignment.getSecretsMap(), SELECTS_PACKAGES.asMatchPredicate()::test)),
             assignment.getRegistries().getNpm().getUrl(),
             assignment.getRegistries().getPypi().getUrl(),
             deciding);

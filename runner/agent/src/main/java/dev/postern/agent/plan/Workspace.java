@@ -91,6 +91,10 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     return found;
   }
 
+  /**
+   * Each install names the development dependencies, which a dev server is one of. NODE_ENV or an
+   * .npmrc could leave them out otherwise, except with Yarn 2 and later.
+   */
   private static Manager manager(Manifest root, ProjectFiles files) throws IOException {
     String directory = root.directory();
     String declared = root.text("packageManager");
@@ -109,7 +113,7 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     if (name.equals("pnpm")) {
       // Under CI it would otherwise insist on a lock file.
       return new Manager(
-          "pnpm install "
+          "pnpm install --prod=false "
               + (files.has(directory, "pnpm-lock.yaml")
                   ? "--frozen-lockfile"
                   : "--no-frozen-lockfile"),
@@ -119,15 +123,18 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     if (!name.equals("yarn")) {
       return new Manager(
           files.firstOf(directory, "package-lock.json", "npm-shrinkwrap.json").isPresent()
-              ? "npm ci"
-              : "npm install",
+              ? "npm ci --include=dev"
+              : "npm install --include=dev",
           "npm run ",
           " --");
     }
     boolean locked = files.has(directory, "yarn.lock");
     if (declared.startsWith("yarn@1.")
         || (declared.isEmpty() && !files.glance(directory, "yarn.lock").contains("__metadata:"))) {
-      return new Manager("yarn install" + (locked ? " --frozen-lockfile" : ""), "yarn run ", "");
+      return new Manager(
+          "yarn install --production=false" + (locked ? " --frozen-lockfile" : ""),
+          "yarn run ",
+          "");
     }
     // Yarn 1 hands over to a later one that the repository holds. Any other comes from the
     // registry.

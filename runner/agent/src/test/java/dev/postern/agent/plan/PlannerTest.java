@@ -40,14 +40,14 @@ class PlannerTest {
       quoteCharacter = '~',
       textBlock =
           """
-          vite | 'dev': 'vite' | README | npm install | npm run dev -- --port "$PORT" --strictPort
-          vite | 'dev': 'vite --port 4000' | package-lock.json | npm ci | npm run dev
-          vite | 'dev': 'vite --host' | pnpm-lock.yaml | pnpm install --frozen-lockfile | pnpm run dev --port "$PORT" --strictPort
-          next | 'start': 'next start', 'dev': 'next dev' | yarn.lock | yarn install --frozen-lockfile | yarn run dev --port "$PORT"
-          next | 'start': 'next start' | README | npm install | npx --no -- next dev --port "$PORT"
-          nuxt | 'dev': 'nuxi dev' | README | npm install | npm run dev -- --port "$PORT"
-          @angular/cli | 'start': 'ng serve' | README | npm install | npm run start -- --port "$PORT"
-          express | 'start': 'node ./bin/www' | README | npm install | npm run start
+          vite | 'dev': 'vite' | README | npm install --include=dev | npm run dev -- --port "$PORT" --strictPort
+          vite | 'dev': 'vite --port 4000' | package-lock.json | npm ci --include=dev | npm run dev
+          vite | 'dev': 'vite --host' | pnpm-lock.yaml | pnpm install --prod=false --frozen-lockfile | pnpm run dev --port "$PORT" --strictPort
+          next | 'start': 'next start', 'dev': 'next dev' | yarn.lock | yarn install --production=false --frozen-lockfile | yarn run dev --port "$PORT"
+          next | 'start': 'next start' | README | npm install --include=dev | npx --no -- next dev --port "$PORT"
+          nuxt | 'dev': 'nuxi dev' | README | npm install --include=dev | npm run dev -- --port "$PORT"
+          @angular/cli | 'start': 'ng serve' | README | npm install --include=dev | npm run start -- --port "$PORT"
+          express | 'start': 'node ./bin/www' | README | npm install --include=dev | npm run start
           """)
   void setupAndStartOfANodeProjectAreDetected(
       String dependency, String scripts, String otherFile, String setup, String start)
@@ -93,7 +93,7 @@ class PlannerTest {
     assertThat(plan("").getDirectory()).isEqualTo("apps/web");
     assertThat(plan("").getSetup())
         .isEqualTo(
-            "(cd ../.. && pnpm install --frozen-lockfile) && (cd ../../packages/ui && pnpm run build)");
+            "(cd ../.. && pnpm install --prod=false --frozen-lockfile) && (cd ../../packages/ui && pnpm run build)");
   }
 
   @Test
