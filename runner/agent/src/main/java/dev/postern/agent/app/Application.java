@@ -22,11 +22,17 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
 /** The setup and start phases, of the application and of the services beside it. */
 public final class Application implements Running {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
+
+  /** It quotes nothing, since the policy may withhold the log. */
+  static final String ASKED =
+      " It asked a question, which is in the log and which nobody is there to answer. Give the answer in the command, with an option such as --yes.";
 
   private final Settings settings;
   private final Path source;
@@ -114,7 +120,7 @@ public final class Application implements Running {
   public int validate(PhaseLog log) throws JobFailure, IOException, InterruptedException {
     shim.sendOutputTo(log);
     return codeOf(
-        run(settings.getValidate(), settings.getDirectory(), variables(), log),
+        run(settings.getValidate(), settings.getDirectory(), variables(), Optional.empty(), log),
         FailureClass.FAILURE_CLASS_APP_EXITED);
   }
 
@@ -143,15 +149,34 @@ public final class Application implements Running {
 
   private void setUp(String subject, String command, String directory, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
-    int code =
-        command.isBlank()
-            ? 0
-            : codeOf(
-                run(command, directory, variables(), log), FailureClass.FAILURE_CLASS_SETUP_FAILED);
-    if (code != 0) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_SETUP_FAILED, subject + " " + exited(code) + ".");
+    if (command.isBlank()) {
+      return;
     }
+    CompletableFuture<Integer> exit = run(command, directory, variables(), Optional.empty(), log);
+    while (!endsWithin(exit, Stalls.POLL)) {
+      if (Output.repeatsQuestion(log)) {
+        reset(List.of());
+        throw new JobFailure(
+            FailureClass.FAILURE_CLASS_SETUP_FAILED, subject + " was stopped." + ASKED);
+      }
+    }
+    int code = codeOf(exit, FailureClass.FAILURE_CLASS_SETUP_FAILED);
+    if (code != 0) {
+      shim.drain();
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_SETUP_FAILED,
+          subject + " " + exited(code) + "." + (Output.of(log).endsInPrompt() ? ASKED : ""));
+    }
+  }
+
+  private static boolean endsWithin(CompletableFuture<Integer> command, Duration limit)
+      throws InterruptedException {
+    try {
+      command.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException _) {
+      // Whoever asks for its code hears of a failure.
+    }
+    return command.isDone();
   }
 
   /** Returns the port on which the application became healthy. */
@@ -162,12 +187,14 @@ public final class Application implements Running {
             : DEFAULT_TIMEOUT;
     servicePorts.clear();
     for (Service service : settings.getServicesList()) {
-      Startup startup = new Startup(name(service), ports, shim, log, service.getPort());
+      InputPipe input = shim.input(servicePorts.size() + 1);
+      Startup startup = new Startup(name(service), ports, shim, log, input, service.getPort());
       exits.add(
           run(
               service.getStart(),
               service.getDirectory(),
               with(service.hasPort() ? Map.of("PORT", "" + service.getPort()) : Map.of()),
+              Optional.of(input),
               log));
       servicePorts.add(
           startup.await(
@@ -178,9 +205,11 @@ public final class Application implements Running {
               (_, _) -> new HealthProbe.Answer(true, "")));
       log.note(name(service) + " listens on port " + servicePorts.getLast() + ".");
     }
-    Startup startup = new Startup("The application", ports, shim, log, port);
+    InputPipe input = shim.input(0);
+    Startup startup = new Startup("The application", ports, shim, log, input, port);
     log.note("PORT=" + port);
-    exits.add(run(settings.getStart(), settings.getDirectory(), variables(), log));
+    exits.add(
+        run(settings.getStart(), settings.getDirectory(), variables(), Optional.of(input), log));
     try (HealthProbe probe = new HealthProbe(settings.getHealth())) {
       int opened = startup.await(exits.getLast(), port, settings.hasPort(), timeout, probe::ask);
       if (opened != port) {
@@ -192,11 +221,15 @@ public final class Application implements Running {
   }
 
   private CompletableFuture<Integer> run(
-      String command, String directory, Map<String, String> environment, PhaseLog log)
+      String command,
+      String directory,
+      Map<String, String> environment,
+      Optional<InputPipe> input,
+      PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
     shim.drain();
     log.note(directory + "$ " + command.strip());
-    return shim.run(command, source.resolve(directory), environment);
+    return shim.run(command, source.resolve(directory), environment, input);
   }
 
   private String name(Service service) {

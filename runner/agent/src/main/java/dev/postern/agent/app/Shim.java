@@ -50,6 +50,7 @@ public final class Shim {
   private final Path groups;
   private final OutputPipe output;
   private final Map<Integer, CompletableFuture<Integer>> running = new ConcurrentHashMap<>();
+  private final Map<Integer, InputPipe> inputs = new ConcurrentHashMap<>();
   private final AtomicInteger count = new AtomicInteger();
   private final AtomicBoolean pumping = new AtomicBoolean();
   private volatile boolean gone;
@@ -66,7 +67,7 @@ public final class Shim {
 
   public static Shim open(SandboxLayout layout) throws IOException, InterruptedException {
     Path directory = layout.app();
-    Pipes.create(directory, "commands", "statuses", "output");
+    Pipes.create(directory, "commands", "statuses", "output", "0.in");
     Shim shim = new Shim(directory, layout.workspace().resolve("groups"));
     Thread.ofPlatform().daemon().name("shim statuses").start(shim::readStatuses);
 
@@ -89,6 +90,16 @@ public final class Shim {
   public CompletableFuture<Integer> run(
       String command, Path workingDirectory, Map<String, String> variables)
       throws JobFailure, IOException, InterruptedException {
+    return run(command, workingDirectory, variables, Optional.empty());
+  }
+
+  /** With no {@code input}, the command meets the end of its input at once. */
+  CompletableFuture<Integer> run(
+      String command,
+      Path workingDirectory,
+      Map<String, String> variables,
+      Optional<InputPipe> input)
+      throws JobFailure, IOException, InterruptedException {
     // Not sooner, or every warm sandbox would poll for as long as it waits.
     if (!pumping.getAndSet(true)) {
       Thread.ofPlatform().daemon().name("shim output").start(this::pump);
@@ -110,6 +121,8 @@ public final class Shim {
         .append('\n');
     script.append("cd ").append(ShellWords.quote(workingDirectory.toString())).append(" || exit\n");
     script.append("[ ! -d .venv/bin ] || export PATH=\"$PWD/.venv/bin:$PATH\"\n");
+    input.ifPresent(pipe ->
+        script.append("exec <").append(ShellWords.quote(pipe.file().toString())).append('\n'));
     // As in a CI script, a command of several lines stops at the first that fails.
     script.append("exec sh -ec ").append(ShellWords.quote(command)).append('\n');
     int number = count.incrementAndGet();
@@ -129,6 +142,20 @@ public final class Shim {
           "The shell that runs the application's commands is not running.");
     }
     return exit;
+  }
+
+  /** Each server has its own, by number, and keeps it when it is started again. */
+  InputPipe input(int server) throws IOException, InterruptedException {
+    InputPipe input = inputs.get(server);
+    if (input == null) {
+      Path pipe = directory.resolve(server + ".in");
+      if (!Files.exists(pipe)) {
+        Pipes.create(directory, server + ".in");
+      }
+      input = new InputPipe(pipe);
+      inputs.put(server, input);
+    }
+    return input;
   }
 
   /** Runs a command whose standard output goes to no log. */

@@ -1,0 +1,87 @@
+package dev.postern.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.postern.e2e.support.Postern;
+import dev.postern.e2e.support.Repo;
+import dev.postern.e2e.support.Shell;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Setup and start, of projects that were not written with a review in mind. */
+class StartingTest {
+  @TempDir Path directory;
+
+  private Shell.Result review(Repo app, Object... more) throws Exception {
+    Path program = Path.of(System.getProperty("postern", Shell.CHECKOUT + "/target/postern"));
+    return new Postern(program.resolve("bin/postern"), directory.resolve("home"), Map.of())
+        .run("review", app.path(), more);
+  }
+
+  private Repo app(String settings) throws Exception {
+    return Repo.app(directory.resolve("app"), settings);
+  }
+
+  @Test
+  void serversThatStopAtTheEndOfTheirInputAreInstalledForProductionAndReviewed() throws Exception {
+    int service = Shell.freePort();
+    Repo app =
+        app("""
+        env: { NODE_ENV: production }
+        services: [{ start: 'npx esbuild --servedir=. --serve=127.0.0.1:$PORT', port: %d }]
+        requirements:
+          - steps: [expect: { text: Hello }, request: "http://127.0.0.1:%1$d/"]
+        """
+                .formatted(service))
+            .write(".npmrc", "omit=dev\n")
+            // The question takes its default, and the server that follows still has its input.
+            .write("ask.sh", "printf 'Share usage data? [y/N] '; read answer || :; sleep 2")
+            .write(
+                "package.json",
+                """
+                { "devDependencies": { "esbuild": "0.28.2" },
+                  "scripts": { "dev": "sh ask.sh && esbuild --servedir=. --serve=127.0.0.1:$PORT" } }
+                """);
+
+    Shell.Result review = review(app);
+
+    assertThat(review.exitCode()).as(review.toString()).isZero();
+  }
+
+  @Test
+  void aStartThatAsksEndsWithItsQuestion() throws Exception {
+    Shell.Result review = review(app("start: printf 'Which shop? '; read shop; node server.js"));
+
+    assertThat(review.out()).contains("app-exited", "It asked a question", "  | Which shop?");
+  }
+
+  @Test
+  void aSetupThatAsksForEverIsStopped() throws Exception {
+    Shell.Result review =
+        review(
+            app("setup: until read yes; do echo 'Accept the licence? [y/n]'; done"),
+            "--timeout",
+            "30s");
+
+    assertThat(review.out())
+        .contains("setup-failed", "It asked a question", "  | Accept the licence? [y/n]");
+  }
+
+  @Test
+  void aCompilersErrorIsQuotedMaskedFromAmongItsWarnings() throws Exception {
+    String warnings = "#warning this is deprecated\n".repeat(300);
+    Repo app =
+        app("setup: sed -i \"s/KEY/$KEY/\" addon.c; gcc -c addon.c")
+            .write("addon.c", warnings + "#error no licence for KEY\n" + warnings);
+
+    Shell.Result review =
+        review(app, "--env-file", Files.writeString(directory.resolve("env"), "KEY=walrus-tusk"));
+
+    assertThat(review.out())
+        .contains("addon.c:301:2: error: #error no licence for ***")
+        .doesNotContain("walrus", "question");
+  }
+}
