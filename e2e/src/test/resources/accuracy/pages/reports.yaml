@@ -281,8 +281,8 @@
 - id: focus-taken-meanwhile
   report: https://github.com/microsoft/playwright/issues/42125
   page: |
-    <button onclick="form.hidden = false; setTimeout(() => who.focus(), 150)">Edit</button>
-    <form id="form" hidden><label>Name <input id="who" value="Ada"></label><label>Street <input></label></form>
+    <button onclick="address.hidden = false; setTimeout(() => who.focus(), 150)">Edit</button>
+    <form id="address" hidden><label>Name <input id="who" value="Ada"></label><label>Street <input></label></form>
   right:
     - click: { text: Edit }
     - fill: { label: Street, value: "12 St James's Square, Westminster" }
