@@ -22,7 +22,7 @@ public final class Document {
 
   /** {@code name} stands for the text in error messages. */
   public static Document yaml(String name, String text) {
-    return new Document(name, new YamlNodes(name).parse(text));
+    return new Document(name, new YamlNodes(name, text).parse());
   }
 
   public static Document json(String name, String text) {

@@ -138,7 +138,7 @@ final class MessageReader {
     try {
       return Scalars.parse(field, scalar.text(), strict);
     } catch (InvalidInputException e) {
-      throw problem(node, path, e.getMessage());
+      throw problem(node, path, e.getMessage() + Lookalikes.noteOn(scalar.text()));
     }
   }
 

@@ -7,6 +7,7 @@ import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -23,16 +24,20 @@ final class YamlNodes {
       LoadSettings.builder().setSchema(new CoreSchema()).setMaxAliasesForCollections(1000).build();
 
   private final String name;
+  private final String text;
+  private final Lookalikes lookalikes;
   private int values;
   private long characters;
 
-  YamlNodes(String name) {
+  YamlNodes(String name, String text) {
     this.name = name;
+    this.text = text;
+    lookalikes = new Lookalikes(name, text);
   }
 
-  Node parse(String text) {
+  Node parse() {
     try {
-      refuseDeepNesting(text);
+      refuseDeepNesting();
       return new Compose(SETTINGS)
           .composeString(text)
           .map(root -> convert(root, 0))
@@ -43,15 +48,20 @@ final class YamlNodes {
           e.getContextMark()
               .map(mark -> " (" + e.getContext() + " from line " + (mark.getLine() + 1) + ")")
               .orElse("");
-      throw Document.problem(
-          name, line(e.getProblemMark()), "not valid YAML: " + e.getProblem() + context);
+      int line = line(e.getProblemMark());
+      String error = e.getProblem() + context;
+      throw e.getProblemMark()
+          .flatMap(mark -> lookalikes.cause(mark.getIndex(), "line " + line + ": " + error))
+          .orElseGet(() -> Document.problem(name, line, "not valid YAML: " + error));
+    } catch (ReaderException e) {
+      throw lookalikes.forbidden(e.getCodePoint());
     } catch (YamlEngineException e) {
       throw new InvalidInputException(name + ": not valid YAML: " + e.getMessage());
     }
   }
 
   /** The composer recurses, so depth is measured first, on the flat stream of events. */
-  private void refuseDeepNesting(String text) {
+  private void refuseDeepNesting() {
     int depth = 0;
     for (var event : new Parse(SETTINGS).parseString(text)) {
       switch (event.getEventId()) {
@@ -75,6 +85,9 @@ final class YamlNodes {
     if (++values > MAX_VALUES || characters > MAX_CHARACTERS) {
       throw Document.problem(name, line, "expands to more than 200,000 values or 4 MiB of text");
     }
+    if (node instanceof ScalarNode scalar) {
+      lookalikes.check(scalar, false);
+    }
     return switch (node) {
       case MappingNode mapping ->
           new Node.Mapping(
@@ -94,6 +107,8 @@ final class YamlNodes {
       throw Document.problem(
           name, line, "a key must be plain text; quote a value that holds { or [");
     }
+    lookalikes.check(key, true);
+    characters += key.getValue().length();
     return new Node.Entry(key.getValue(), line, convert(pair.getValueNode(), depth + 1));
   }
 
