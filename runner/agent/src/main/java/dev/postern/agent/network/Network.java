@@ -2,6 +2,7 @@ package dev.postern.agent.network;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.JobFailure;
@@ -84,7 +85,9 @@ public final class Network {
     }
     Uplink uplink =
         new Uplink(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
-    new NameServer(NameServer.PORT, uplink, refusals).start();
+    if (surroundings.place() == Place.POD) {
+      new NameServer(NameServer.PORT, uplink, refusals).start();
+    }
     var certificates = new ClientCertificates(own, uplink);
     return new Network(
         assignment,
