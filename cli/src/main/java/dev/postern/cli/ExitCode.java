@@ -13,9 +13,14 @@ public final class ExitCode {
 
   public static int of(Outcome outcome) {
     return switch (outcome) {
-      case OUTCOME_PASSED, OUTCOME_CLOSED -> PASSED;
+      case OUTCOME_PASSED -> PASSED;
       case OUTCOME_FAILED -> UNMET;
-      case OUTCOME_ERROR, OUTCOME_CANCELLED, OUTCOME_EXPIRED, OUTCOME_UNSPECIFIED, UNRECOGNIZED ->
+      case OUTCOME_ERROR,
+          OUTCOME_CANCELLED,
+          OUTCOME_EXPIRED,
+          OUTCOME_CLOSED,
+          OUTCOME_UNSPECIFIED,
+          UNRECOGNIZED ->
           NO_VERDICT;
     };
   }

@@ -48,12 +48,17 @@ public record Agreement(Job local, Job remote) {
     return rows().stream().noneMatch(row -> row.counts() && row.differs());
   }
 
-  /** False if a side says nothing about the application. */
+  /** False if a side says nothing about the application, or both only lack a verdict alike. */
   public boolean isTelling() {
-    return Stream.of(local, remote)
-        .noneMatch(job ->
-            job.getOutcome() == Outcome.OUTCOME_CANCELLED
-                || job.getFailure().getFault() == Fault.FAULT_PLATFORM);
+    boolean judged =
+        local.getOutcome() == Outcome.OUTCOME_PASSED
+            || local.getOutcome() == Outcome.OUTCOME_FAILED
+            || local.getFailure().getFault() == Fault.FAULT_APPLICATION;
+    return (judged || !holds())
+        && Stream.of(local, remote)
+            .noneMatch(job ->
+                job.getOutcome() == Outcome.OUTCOME_CANCELLED
+                    || job.getFailure().getFault() == Fault.FAULT_PLATFORM);
   }
 
   /** A strict policy replaces a requirement's id, and keeps its place. */
@@ -94,7 +99,7 @@ public record Agreement(Job local, Job remote) {
     }
     System.out.println(
         !isTelling()
-            ? "\nThere is nothing to compare: one side did not get to review it."
+            ? "\nThere is nothing to compare: one side or both did not get to a verdict."
             : holds() ? "\nThe verdicts agree." : "\nThe verdicts do not agree.");
   }
 }

@@ -1,9 +1,9 @@
 package dev.postern.cli.report;
 
 import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
-import dev.postern.proto.api.JobState;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
 import java.io.IOException;
@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import javax.xml.stream.XMLOutputFactory;
@@ -47,7 +48,9 @@ final class Junit {
   private static void suite(XMLStreamWriter xml, String name, Job job) throws XMLStreamException {
     List<Case> cases =
         new ArrayList<>(job.getFindingsList().stream().map(finding -> of(job, finding)).toList());
-    if (job.hasFailure() || job.getState() != JobState.JOB_STATE_FINISHED) {
+    boolean showsWhyNot =
+        cases.stream().map(Case::result).anyMatch(Set.of("failure", "error")::contains);
+    if (job.hasFailure() || (job.getOutcome() != Outcome.OUTCOME_PASSED && !showsWhyNot)) {
       cases.add(
           new Case(
               "the review ran to its end",

@@ -9,6 +9,7 @@ import dev.postern.cli.report.ProgressLines;
 import dev.postern.proto.Action;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Opening;
+import dev.postern.proto.Outcome;
 import dev.postern.proto.Reply;
 import dev.postern.proto.Session;
 import dev.postern.proto.Verdict;
@@ -98,7 +99,9 @@ public final class SessionCommand {
           "Take steps from another terminal: postern session step " + opened.getId() + " snapshot");
       Job ended = venue.client().watch(opened.getId(), _ -> {}, _ -> {});
       System.err.print(Output.summary(venue.client(), ended));
-      return ExitCode.of(ended.getOutcome());
+      return ended.getOutcome() == Outcome.OUTCOME_CLOSED
+          ? ExitCode.PASSED
+          : ExitCode.of(ended.getOutcome());
     }
   }
 
