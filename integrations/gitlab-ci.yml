@@ -7,9 +7,11 @@ postern:
     # The runner in your cluster fetches the code, so this job need not.
     GIT_STRATEGY: none
   script:
+    # A fork's pipeline runs in the fork, but the merge request's ref and its target are in the parent.
     - |
-      postern review "$CI_PROJECT_URL" --ref="$CI_MERGE_REQUEST_REF_PATH" \
-        --commit="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}" --base="$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" \
+      postern review "$CI_MERGE_REQUEST_PROJECT_URL" --ref="$CI_MERGE_REQUEST_REF_PATH" \
+        --commit="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}" \
+        --base="refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" \
         --gateway="$POSTERN_GATEWAY" --pool="${POSTERN_POOL:-}" --supersede \
         --out=postern-report --junit=postern-report/junit.xml
   rules:
