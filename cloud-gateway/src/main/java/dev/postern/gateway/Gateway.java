@@ -241,8 +241,7 @@ public final class Gateway implements Closeable {
         "call webhooks", new WebhookSender(deliveries, data.tenants(), data.changes(), clock)::run);
     chores.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
-    github.ifPresent(app ->
-        chores.everySlow(Duration.ofMillis(250), "update check runs", app.publisher()::publishDue));
+    github.ifPresent(app -> app.start(chores));
     chores.every(Duration.ofSeconds(1), "expire leases", leases::expire);
     chores.everySlow(
         Duration.ofSeconds(2),

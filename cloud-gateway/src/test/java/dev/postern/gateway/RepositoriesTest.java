@@ -222,7 +222,9 @@ class RepositoriesTest {
       CheckStore checks = new CheckStore(other.database());
       Instant now = gateway.now.get();
       List.of(older, finished)
-          .forEach(job -> checks.add(job, new CheckStore.Pull(7, "acme/shop", 1, "abc", now)));
+          .forEach(job ->
+              assertThat(checks.add(job, new CheckStore.Subject(7, "acme/shop", "main", 1, "abc")))
+                  .isTrue());
       call("POST", "/v1/jobs/" + finished + "/cancel", "");
 
       CheckStore.Due due = checks.claim(now).orElseThrow();
@@ -235,7 +237,7 @@ class RepositoriesTest {
           .as("after its replica died")
           .map(CheckStore.Due::tries)
           .contains(2);
-      assertThat(checks.newestOf("acme/shop", "abc")).contains(finished);
+      assertThat(checks.jobsOn("acme", "acme/shop", "abc")).startsWith(finished);
     }
   }
 }

@@ -39,7 +39,7 @@ public final class ReviewCommand implements Callable<Integer> {
 
   @Option(
       names = "--supersede",
-      description = "Cancel the gateway's unfinished jobs for the same repository and ref.")
+      description = "Cancel the gateway's unfinished jobs for the same repository, ref and base.")
   private boolean supersede;
 
   @Override

@@ -1,5 +1,7 @@
 package dev.postern.gateway.github;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.gateway.jobs.Jobs;
@@ -8,6 +10,7 @@ import dev.postern.support.Causes;
 import dev.postern.support.document.Json;
 import dev.postern.support.storage.Digests;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -23,10 +26,14 @@ import org.slf4j.LoggerFactory;
  * Brings check runs up to date with their jobs. Each installation gets one call at a time, a second
  * apart, as GitHub asks.
  */
-public record CheckPublisher(
-    GitHubApi api, CheckStore checks, Jobs jobs, URI publicUrl, InstantSource clock) {
+record CheckPublisher(
+    GitHubApi api,
+    CheckStore checks,
+    Jobs jobs,
+    Reviews reviews,
+    URI publicUrl,
+    InstantSource clock) {
   private static final Logger LOG = LoggerFactory.getLogger(CheckPublisher.class);
-  private static final String NAME = "Postern";
   private static final Duration BETWEEN_CALLS = Duration.ofSeconds(1);
   private static final Duration BETWEEN_PROGRESS = Duration.ofSeconds(15);
   private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
@@ -34,7 +41,7 @@ public record CheckPublisher(
   /** Pauses double from two seconds, so this many span about a day. */
   private static final int MAX_TRIES = 34;
 
-  public void publishDue() {
+  void publishDue() {
     for (Optional<CheckStore.Due> next = checks.claim(clock.instant());
         next.isPresent();
         next = checks.claim(clock.instant())) {
@@ -82,11 +89,12 @@ public record CheckPublisher(
     }
   }
 
-  /** Returns the run's id. */
+  /** Returns the run's id, or 0 if it is to have none. */
   private long publish(CheckStore.Due due, Job job, Map<String, Object> body)
       throws GitHubFailure, InterruptedException {
     var grant = new GitHubApi.Grant(due.installation(), due.repository(), "checks", "write");
     String commit = job.getSource().getGit().getCommit();
+    String name = CheckRun.name(Reviews.baseOf(job), due.defaultBranch());
     long runId = due.runId();
     if (runId == 0 && due.tries() > 1) {
       // An earlier try may have made it, and lost the answer.
@@ -97,7 +105,7 @@ public record CheckPublisher(
                   "/commits/"
                       + commit
                       + "/check-runs?check_name="
-                      + NAME
+                      + URLEncoder.encode(name, UTF_8).replace("+", "%20")
                       + "&filter=all&per_page=100",
                   "check_runs")
               .stream()
@@ -106,10 +114,14 @@ public record CheckPublisher(
               .findFirst()
               .orElse(0);
     }
+    // GitHub goes by the run that was made last, which must not be an earlier job's.
+    if (runId == 0 && reviews.isReplaced(Caller.gitHubApp(due.tenant()), due.repository(), job)) {
+      return 0;
+    }
     Map<String, Object> named = new HashMap<>(body);
     named.putAll(
         runId == 0
-            ? Map.of("name", NAME, "head_sha", commit, "external_id", job.getId())
+            ? Map.of("name", name, "head_sha", commit, "external_id", job.getId())
             : Map.of());
     return api.call(
             grant,

@@ -14,10 +14,13 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Words;
+import dev.postern.support.storage.Digests;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +39,7 @@ final class CheckRun {
   private static final int MAX_BYTES = 60_000;
 
   private static final int LONGEST_TEXT = 2000;
+  private static final int LONGEST_BASE = 80;
   private static final Pattern TICKS = Pattern.compile("`+");
 
   private final Job job;
@@ -44,6 +48,21 @@ final class CheckRun {
   private CheckRun(Job job, URI gateway) {
     this.job = job;
     page = gateway + "/jobs/" + job.getId();
+  }
+
+  /**
+   * A run belongs to a commit, whatever pull requests have it, and a branch's rule asks for a run
+   * by its name alone. So no two bases share a name, even one that is cut or read in any case.
+   */
+  static String name(String base, String defaultBranch) {
+    String branch = base.replaceFirst("^refs/heads/", "");
+    if (branch.equals(defaultBranch)) {
+      return "Postern";
+    }
+    String shown = Ascii.truncate(branch.replaceAll("[^!-~]", "?"), LONGEST_BASE, "");
+    return Ascii.toLowerCase(shown).equals(branch)
+        ? "Postern (" + branch + ")"
+        : "Postern (" + shown + " " + Digests.of(branch).substring(0, 16) + ")";
   }
 
   /** The fields that both creating and updating a run take. */
@@ -68,6 +87,10 @@ final class CheckRun {
                     run.findings())));
     if (job.hasFinishedAt()) {
       body.put("conclusion", conclusion(job));
+      // Or a later update, such as a released picture, could make an old run the latest.
+      body.put(
+          "completed_at",
+          Times.toInstant(job.getFinishedAt()).truncatedTo(ChronoUnit.SECONDS).toString());
     }
     return body;
   }
@@ -96,7 +119,7 @@ final class CheckRun {
         ? Words.progress(job)
         : job.hasFailure()
             ? "No verdict: " + Labels.of(job.getFailure().getFailureClass())
-            : Words.tally(job);
+            : (job.getOutcome() == Outcome.OUTCOME_ERROR ? "No verdict: " : "") + Words.tally(job);
   }
 
   private String summary(URI gateway) {
@@ -107,7 +130,9 @@ final class CheckRun {
           "The review ended in the **"
               + Labels.of(failure.getPhase())
               + "** phase"
+              // A page can crash the browser.
               + (failure.getFault() == Fault.FAULT_PLATFORM
+                      && failure.getFailureClass() != FailureClass.FAILURE_CLASS_BROWSER_CRASHED
                   ? ", through no fault of this change."
                   : "."));
       parts.add(block(Words.message(job), LONGEST_TEXT));

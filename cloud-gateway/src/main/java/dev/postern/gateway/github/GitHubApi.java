@@ -30,9 +30,12 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -40,9 +43,10 @@ import tools.jackson.databind.json.JsonMapper;
 /** Calls GitHub's REST API, as the App or as one of its installations. */
 public final class GitHubApi implements Closeable {
   static final JsonMapper JSON = new JsonMapper();
+  private static final Logger LOG = LoggerFactory.getLogger(GitHubApi.class);
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final int MAX_ANSWER_BYTES = 32 << 20;
-  private static final int MAX_PAGES = 10;
+  private static final int MAX_PAGES = 100;
   private static final Pattern NEXT = Pattern.compile("<([^>]+)>; *rel=\"next\"");
 
   /** Of a token's hour, which leaves any user of it half. */
@@ -50,6 +54,10 @@ public final class GitHubApi implements Closeable {
 
   /** One permission on one repository, which is OWNER/NAME. */
   record Grant(long installation, String repository, String permission, String level) {}
+
+  private interface Get {
+    HttpResponse<String> from(URI url) throws GitHubFailure, InterruptedException;
+  }
 
   private record Issued(String token, Instant at) {
     @Override
@@ -119,11 +127,44 @@ public final class GitHubApi implements Closeable {
   /** The items under {@code key} on every page. */
   List<JsonNode> list(Grant grant, String path, String key)
       throws GitHubFailure, InterruptedException {
+    return pages(
+        at("/repos/" + grant.repository() + path),
+        url -> send(grant, "GET", url, Map.of()),
+        "/" + key,
+        _ -> true);
+  }
+
+  /** The attempts to deliver the App's events, newest first, up to the first that is not wanted. */
+  List<JsonNode> deliveriesWhile(Predicate<JsonNode> wanted)
+      throws GitHubFailure, InterruptedException {
+    return pages(
+        at("/app/hook/deliveries?per_page=100"),
+        url -> send(appToken(), "GET", url, Map.of()),
+        "",
+        wanted);
+  }
+
+  void redeliver(long delivery) throws GitHubFailure, InterruptedException {
+    var _ =
+        send(appToken(), "POST", at("/app/hook/deliveries/" + delivery + "/attempts"), Map.of());
+  }
+
+  private List<JsonNode> pages(URI first, Get get, String pointer, Predicate<JsonNode> wanted)
+      throws GitHubFailure, InterruptedException {
     List<JsonNode> items = new ArrayList<>();
-    Optional<URI> next = Optional.of(at("/repos/" + grant.repository() + path));
-    for (int page = 0; next.isPresent() && page < MAX_PAGES; page++) {
-      HttpResponse<String> answer = send(grant, "GET", next.get(), Map.of());
-      parse(answer).path(key).forEach(items::add);
+    Optional<URI> next = Optional.of(first);
+    for (int page = 0; next.isPresent(); page++) {
+      if (page == MAX_PAGES) {
+        LOG.warn("Only the first {} pages of {} were read", MAX_PAGES, first.getPath());
+        break;
+      }
+      HttpResponse<String> answer = get.from(next.get());
+      for (JsonNode item : parse(answer).at(pointer)) {
+        if (!wanted.test(item)) {
+          return items;
+        }
+        items.add(item);
+      }
       // The token goes to no other host, whatever a link says.
       next =
           answer
@@ -157,7 +198,7 @@ public final class GitHubApi implements Closeable {
             .header("Accept", "application/vnd.github+json")
             .header("X-GitHub-Api-Version", "2022-11-28")
             .header("User-Agent", "postern/" + Version.RELEASE);
-    if (!body.isEmpty()) {
+    if (!method.equals("GET")) {
       request
           .header("Content-Type", "application/json")
           .method(method, HttpRequest.BodyPublishers.ofString(Json.compact(body)));

@@ -4,8 +4,10 @@ import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.gateway.jobs.Jobs;
+import dev.postern.support.Chores;
 import java.io.Closeable;
 import java.net.URI;
+import java.time.Duration;
 import java.time.InstantSource;
 
 /** The App's parts, put together. */
@@ -13,6 +15,8 @@ public final class GitHubApp implements Closeable {
   private final GitHubApi api;
   private final Webhooks webhooks;
   private final CheckPublisher publisher;
+  private final Candidates candidates;
+  private final Redeliveries redeliveries;
   private final GitTokens gitTokens;
 
   public GitHubApp(
@@ -24,8 +28,11 @@ public final class GitHubApp implements Closeable {
       URI publicUrl,
       InstantSource clock) {
     api = new GitHubApi(config, clock);
-    webhooks = new Webhooks(config, accounts, tenants, jobs, checks);
-    publisher = new CheckPublisher(api, checks, jobs, publicUrl, clock);
+    candidates = new Candidates(checks.database(), clock);
+    Reviews reviews = new Reviews(config.web(), jobs, checks, candidates);
+    webhooks = new Webhooks(config, accounts, tenants, checks.database(), reviews);
+    publisher = new CheckPublisher(api, checks, jobs, reviews, publicUrl, clock);
+    redeliveries = new Redeliveries(api, new RedeliveryStore(checks.database()), clock);
     gitTokens = new GitTokens(config, api, accounts, clock);
   }
 
@@ -33,8 +40,13 @@ public final class GitHubApp implements Closeable {
     return webhooks;
   }
 
-  public CheckPublisher publisher() {
-    return publisher;
+  /** For once the webhook is served. */
+  public void start(Chores chores) {
+    chores.everySlow(Duration.ofMillis(250), "update check runs", publisher::publishDue);
+    chores.everySlow(
+        Duration.ofSeconds(1), "ask GitHub for missed events", redeliveries::askForDue);
+    chores.everySlow(
+        Duration.ofHours(1), "forget closed pull requests", candidates::deleteLongClosed);
   }
 
   public GitTokens gitTokens() {

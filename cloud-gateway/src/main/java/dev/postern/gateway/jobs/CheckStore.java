@@ -12,9 +12,9 @@ public record CheckStore(Database database) {
   /** Longer than the calls for one take. If its replica dies, it is due again after this. */
   private static final Duration CLAIM = Duration.ofMinutes(2);
 
-  /** {@code repository} is OWNER/NAME. */
-  public record Pull(
-      long installation, String repository, long number, String commit, Instant changedAt) {}
+  /** What a run is for. {@code repository} is OWNER/NAME, and {@code pull} 0 for a merge group. */
+  public record Subject(
+      long installation, String repository, String defaultBranch, long pull, String commit) {}
 
   /** One that is behind its job. {@code tries} counts this one. */
   public record Due(
@@ -22,25 +22,27 @@ public record CheckStore(Database database) {
       String tenant,
       long installation,
       String repository,
+      String defaultBranch,
       long runId,
       int behind,
       String shown,
       int tries) {}
 
-  /** Does nothing if the job has one. */
-  public void add(String jobId, Pull pull) {
-    database.write(handle -> {
+  /** Returns false, and does nothing, if the job has one. */
+  public boolean add(String jobId, Subject subject) {
+    return database.transaction(handle -> {
       handle.execute(
           "INSERT INTO github_installations (id) VALUES (?) ON CONFLICT DO NOTHING",
-          pull.installation());
-      handle.execute(
-          "INSERT INTO check_runs (job_id, installation, repository, pull, head, event_at) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-          jobId,
-          pull.installation(),
-          pull.repository(),
-          pull.number(),
-          pull.commit(),
-          pull.changedAt().toEpochMilli());
+          subject.installation());
+      return handle.execute(
+              "INSERT INTO check_runs (job_id, installation, repository, default_branch, pull, head) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+              jobId,
+              subject.installation(),
+              subject.repository(),
+              subject.defaultBranch(),
+              subject.pull(),
+              subject.commit())
+          == 1;
     });
   }
 
@@ -48,8 +50,8 @@ public record CheckStore(Database database) {
   void copy(String fromJob, String toJob) {
     database.write(handle ->
         handle.execute(
-            "INSERT INTO check_runs (job_id, installation, repository, pull, head, event_at)"
-                + " SELECT ?, installation, repository, pull, head, event_at FROM check_runs WHERE job_id = ? ON CONFLICT DO NOTHING",
+            "INSERT INTO check_runs (job_id, installation, repository, default_branch, pull, head)"
+                + " SELECT ?, installation, repository, default_branch, pull, head FROM check_runs WHERE job_id = ? ON CONFLICT DO NOTHING",
             toJob,
             fromJob));
   }
@@ -59,42 +61,40 @@ public record CheckStore(Database database) {
         handle.execute("UPDATE check_runs SET behind = behind + 1 WHERE job_id = ?", jobId));
   }
 
-  /** For an event that starts no review, so that an earlier one is still known to be late. */
-  public void heardOf(Pull pull) {
+  /** For the commit's reruns, which copy it. */
+  public void setDefaultBranch(String repository, String commit, String branch) {
     database.write(handle ->
         handle.execute(
-            "UPDATE check_runs SET event_at = ? WHERE repository = ? AND pull = ?",
-            pull.changedAt().toEpochMilli(),
-            pull.repository(),
-            pull.number()));
-  }
-
-  public boolean hasLaterThan(Pull pull) {
-    return !jobs(
-            "repository = ? AND pull = ? AND event_at > ?",
-            pull.repository(),
-            pull.number(),
-            pull.changedAt().toEpochMilli())
-        .isEmpty();
-  }
-
-  public List<String> jobsOf(Pull pull) {
-    return jobs("repository = ? AND pull = ?", pull.repository(), pull.number());
-  }
-
-  public Optional<String> newestOf(String repository, String commit) {
-    return jobs(
-            "repository = ? AND head = ? ORDER BY (SELECT position FROM jobs WHERE id = job_id) DESC LIMIT 1",
+            "UPDATE check_runs SET default_branch = ? WHERE repository = ? AND head = ? AND default_branch <> ?",
+            branch,
             repository,
-            commit)
-        .stream()
-        .findFirst();
+            commit,
+            branch));
   }
 
+  /** Those of the pull request, whatever their commit, or of the merge group. */
+  public List<String> unfinishedOf(String tenant, Subject subject) {
+    return jobs(
+        "pull = ? AND (pull > 0 OR head = ?) AND state <> 'finished' ORDER BY job_id",
+        tenant,
+        subject.repository(),
+        subject.pull(),
+        subject.commit());
+  }
+
+  /** Newest first. */
+  public List<String> jobsOn(String tenant, String repository, String commit) {
+    return jobs("head = ? ORDER BY position DESC", tenant, repository, commit);
+  }
+
+  /** The first two values are the tenant and the repository. */
   private List<String> jobs(@CompileTimeConstant String condition, Object... values) {
     return database.read(handle ->
         handle
-            .select("SELECT job_id FROM check_runs WHERE " + condition, values)
+            .select(
+                "SELECT job_id FROM check_runs JOIN jobs ON jobs.id = job_id WHERE tenant = ? AND check_runs.repository = ? AND "
+                    + condition,
+                values)
             .mapTo(String.class)
             .list());
   }
@@ -122,6 +122,7 @@ public record CheckStore(Database database) {
                       row.getString("tenant"),
                       row.getLong("installation"),
                       row.getString("repository"),
+                      row.getString("default_branch"),
                       row.getLong("run_id"),
                       row.getInt("behind"),
                       row.getString("shown"),

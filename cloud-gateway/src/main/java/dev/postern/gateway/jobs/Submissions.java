@@ -152,6 +152,7 @@ public record Submissions(
     if (request.getSupersede()) {
       store.unfinishedLike(caller.tenant(), job).stream()
           .filter(older -> older.job().getKindValue() == job.getKindValue())
+          .filter(older -> base(older.job()).equals(base(job)))
           .filter(older -> caller.mayEndJobsOf(older.caller()))
           .forEach(older ->
               store.update(
@@ -182,6 +183,11 @@ public record Submissions(
     }
     Sources.snapshots(spec).forEach(id -> snapshots.reserve(caller.tenant(), id, job.getId()));
     return store.find(job.getId()).orElseThrow();
+  }
+
+  /** A review against another base has other requirements, so it takes no one's place. */
+  private static String base(Job job) {
+    return Sources.refName(job.getSource().getGit().getBase());
   }
 
   private String runnerOf(String session, Caller caller, Job fix) {

@@ -17,11 +17,15 @@ import java.net.URI;
 import java.net.http.HttpHeaders;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class CheckRunTest {
   private static final Job FINISHED =
@@ -40,7 +44,7 @@ class CheckRunTest {
     "LOGIN_FAILED, action_required",
     "TIMEOUT, timed_out"
   })
-  void onlyWhatIsNoFaultOfTheBranchIsNeutral(String name, String expected) {
+  void theConclusionSaysWhoMustAct(String name, String expected) {
     Failure failure =
         Failures.explain(
             Failures.of(Phase.PHASE_SETUP, FailureClass.valueOf("FAILURE_CLASS_" + name), ""));
@@ -48,6 +52,44 @@ class CheckRunTest {
             CheckRun.conclusion(
                 FINISHED.toBuilder().setOutcome(Outcome.OUTCOME_ERROR).setFailure(failure).build()))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"OUTCOME_PASSED", "UNRECOGNIZED"})
+  void nothingButAPassLetsAMergeThrough(Outcome outcome) {
+    Job bare = FINISHED.toBuilder().setOutcome(outcome).build();
+    assertThat(
+            Stream.concat(
+                Stream.of(bare, bare.toBuilder().setOutcomeValue(99).build()),
+                EnumSet.complementOf(EnumSet.of(FailureClass.UNRECOGNIZED)).stream()
+                    .map(cause -> Failures.explain(Failures.of(Phase.PHASE_SETUP, cause, "")))
+                    .map(failure -> bare.toBuilder().setFailure(failure).build())))
+        .extracting(
+            job -> CheckRun.of(job, URI.create("https://gateway.example")).get("conclusion"))
+        .isSubsetOf("failure", "action_required", "timed_out", "cancelled");
+  }
+
+  @Test
+  void noTwoBasesShareAName() {
+    assertThat(CheckRun.name("refs/heads/trunk", "trunk")).isEqualTo("Postern");
+    assertThat(CheckRun.name("refs/heads/release/1.2", "trunk")).isEqualTo("Postern (release/1.2)");
+    assertThat(
+            Stream.of(
+                    "trunk",
+                    "Trunk",
+                    "next",
+                    "Next",
+                    "NEXT",
+                    "é",
+                    "É",
+                    "?",
+                    "a".repeat(255),
+                    "a".repeat(254))
+                .map(base -> CheckRun.name("refs/heads/" + base, "trunk").toLowerCase(Locale.ROOT)))
+        .doesNotHaveDuplicates()
+        .allMatch(name -> name.length() < 110);
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -17,9 +18,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
@@ -29,8 +30,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -43,6 +42,9 @@ public final class FakeGitHub implements AutoCloseable {
   public static final String APP = "4711";
   private static final int INSTALLATION = 42;
   private static final Pattern REPOSITORY = Pattern.compile("/api/v3/repos/([^/]+/[^/]+)(/.*)");
+  private static final Pattern REDELIVERY =
+      Pattern.compile("POST /api/v3/app/hook/deliveries/(\\d+)/attempts");
+  private static final Set<String> MERGEABLE = Set.of("success", "neutral", "skipped");
   private static final Set<String> CONCLUSIONS =
       Set.of(
           "action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out");
@@ -62,12 +64,14 @@ public final class FakeGitHub implements AutoCloseable {
 
   private final List<ObjectNode> runs = new ArrayList<>();
   private final Path root;
+  private final FakeDeliveries deliveries;
   private final PublicKey publicKey;
   private final GitServer server;
   private long quietUntil = System.nanoTime();
 
   public FakeGitHub(String address, Path root) throws Exception {
     this.root = Files.createDirectories(root);
+    deliveries = new FakeDeliveries(root, webhookSecret);
     key = root.resolve("app.pem");
     Shell.run(root, "openssl", "genrsa", "-traditional", "-out", key, "2048");
     publicKey =
@@ -122,62 +126,61 @@ public final class FakeGitHub implements AutoCloseable {
     return runsOn(commit).getLast();
   }
 
-  /** A pull_request event, with the parts of GitHub's that say what to review. */
-  public static ObjectNode pull(
-      String action, String repository, int number, String branch, String commit, boolean fork) {
+  /** What branch protection goes by: the commit's newest run of a name, whoever it was for. */
+  public Optional<JsonNode> newest(String commit, String name) {
+    return runsOn(commit).reversed().stream()
+        .filter(run -> run.get("name").asString().equals(name))
+        .findFirst();
+  }
+
+  /** Whether a rule that requires this check lets the commit in. */
+  public boolean allowsMerge(String commit, String required) {
+    return newest(commit, required)
+        .filter(run -> MERGEABLE.contains(run.path("conclusion").asString("")))
+        .isPresent();
+  }
+
+  /** An event with what all have, and its subject under its type. The default branch is main. */
+  public static ObjectNode event(String type, String action, String repository, Object subject) {
     return Shell.JSON.valueToTree(
         Map.of(
             "action",
             action,
-            "number",
-            number,
             "installation",
             Map.of("id", INSTALLATION),
             "repository",
-            Map.of("id", 1, "full_name", repository),
-            "pull_request",
-            Map.of(
-                "number",
-                number,
-                "state",
-                action.equals("closed") ? "closed" : "open",
-                "title",
-                "Add up the <b>till</b>",
-                "updated_at",
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                "base",
-                Map.of("ref", "main", "repo", Map.of("id", 1)),
-                "head",
-                Map.of("ref", branch, "sha", commit, "repo", Map.of("id", fork ? 2 : 1)))));
+            Map.of("id", 1, "full_name", repository, "default_branch", "main"),
+            type,
+            subject));
+  }
+
+  /** A pull_request event, with the parts of GitHub's that say what to review. */
+  public static ObjectNode pull(
+      String action, String repository, int number, String branch, String commit, boolean fork) {
+    return event(
+        "pull_request",
+        action,
+        repository,
+        Map.of(
+            "number",
+            number,
+            "state",
+            action.equals("closed") ? "closed" : "open",
+            "title",
+            "Add up the <b>till</b>",
+            "updated_at",
+            Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+            "base",
+            Map.of("ref", "main", "repo", Map.of("id", 1)),
+            "head",
+            Map.of("ref", branch, "sha", commit, "repo", Map.of("id", fork ? 2 : 1))));
   }
 
   /** Returns the gateway's status and answer. {@code curl} has more options for it. */
   @CanIgnoreReturnValue
   public String deliver(String gateway, String type, JsonNode event, String secret, Object... curl)
       throws Exception {
-    Mac mac = Mac.getInstance("HmacSHA256");
-    mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
-    return Shell.run(
-        root,
-        "curl",
-        "-sS",
-        "--noproxy",
-        "*",
-        "-w",
-        "%{http_code}",
-        "-H",
-        "Content-Type: application/json",
-        "-H",
-        "X-GitHub-Event: " + type,
-        "-H",
-        "X-GitHub-Delivery: " + UUID.randomUUID(),
-        "-H",
-        "X-Hub-Signature-256: sha256="
-            + HexFormat.of().formatHex(mac.doFinal(event.toString().getBytes(UTF_8))),
-        "--data-binary",
-        event.toString(),
-        curl,
-        gateway + "/v1/github/webhook");
+    return deliveries.send(gateway, type, event, secret, curl);
   }
 
   private record Answer(int status, Object body) {}
@@ -207,6 +210,19 @@ public final class FakeGitHub implements AutoCloseable {
     if (call.equals("POST /api/v3/app/installations/" + INSTALLATION + "/access_tokens")) {
       return isApp(bearer) ? issue(body) : complain(401, "a bad JWT");
     }
+    if (call.equals("GET /api/v3/app/hook/deliveries")) {
+      return isApp(bearer)
+          ? new Answer(200, page(exchange, deliveries.entries(), 3))
+          : complain(401, "a bad JWT");
+    }
+    Matcher redelivery = REDELIVERY.matcher(call);
+    if (redelivery.matches()) {
+      if (!isApp(bearer)) {
+        return complain(401, "a bad JWT");
+      }
+      deliveries.sendAgain(Integer.parseInt(redelivery.group(1)));
+      return new Answer(202, Map.of());
+    }
     Matcher path = REPOSITORY.matcher(exchange.getRequestURI().getPath());
     if (!path.matches() || !Files.isDirectory(repository(path.group(1)))) {
       return new Answer(404, Map.of("message", "Not Found"));
@@ -228,7 +244,16 @@ public final class FakeGitHub implements AutoCloseable {
       return new Answer(403, Map.of("message", "You have exceeded a secondary rate limit."));
     }
     if (call.startsWith("GET")) {
-      return page(exchange, path.group(2).replaceAll("^/commits/|/check-runs$", ""));
+      String name =
+          URLDecoder.decode(
+              exchange.getRequestURI().getRawQuery().replaceFirst(".*check_name=([^&]*).*", "$1"),
+              UTF_8);
+      List<JsonNode> named =
+          runsOn(path.group(2).replaceAll("^/commits/|/check-runs$", "")).stream()
+              .filter(run -> run.get("name").asString().equals(name))
+              .toList();
+      return new Answer(
+          200, Map.of("total_count", named.size(), "check_runs", page(exchange, named, 1)));
     }
     quietUntil = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
     return write(
@@ -272,12 +297,11 @@ public final class FakeGitHub implements AutoCloseable {
             Instant.now().plusSeconds(3600).toString()));
   }
 
-  /** One run a page, so that a client must follow the links. */
-  private Answer page(HttpExchange exchange, String commit) {
-    String query = exchange.getRequestURI().getQuery();
+  /** Pages are small, so that a client must follow the links. */
+  private static List<?> page(HttpExchange exchange, List<?> all, int size) {
+    String query = exchange.getRequestURI().getRawQuery();
     int page = query.contains("&page=") ? Integer.parseInt(query.replaceFirst(".*&page=", "")) : 1;
-    List<JsonNode> all = runsOn(commit);
-    if (page < all.size()) {
+    if (page * size < all.size()) {
       exchange
           .getResponseHeaders()
           .add(
@@ -289,13 +313,7 @@ public final class FakeGitHub implements AutoCloseable {
                       query.replaceFirst("&page=.*", ""),
                       page + 1));
     }
-    return new Answer(
-        200,
-        Map.of(
-            "total_count",
-            all.size(),
-            "check_runs",
-            all.stream().skip(page - 1L).limit(1).toList()));
+    return all.stream().skip((page - 1L) * size).limit(size).toList();
   }
 
   private Answer write(ObjectNode run, ObjectNode body) {
