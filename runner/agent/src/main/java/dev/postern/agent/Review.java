@@ -307,6 +307,7 @@ final class Review {
             new Inspection(
                 new Site(
                     HostAndPort.fromParts(network.appHost(), opened),
+                    application.listeners(),
                     new AccessRules(assignment, project, plan, application.variables())
                         .access(checkedOut, application.servicePorts()),
                     redactor,

@@ -42,6 +42,7 @@ public final class Application implements Running {
   private final List<CompletableFuture<Integer>> exits = new CopyOnWriteArrayList<>();
   private final List<Integer> servicePorts = new CopyOnWriteArrayList<>();
   private int port;
+  private Listeners listeners;
 
   /** The settings are a plan's, with nothing left to detect. */
   public Application(
@@ -57,6 +58,7 @@ public final class Application implements Running {
     this.shim = shim;
     ports = new Ports(surroundings);
     port = settings.hasPort() ? settings.getPort() : Ports.free();
+    listeners = Listeners.plain(port);
     variables =
         AppEnvironment.prepare(surroundings.layout(), assignment, network, settings, source);
   }
@@ -78,6 +80,11 @@ public final class Application implements Running {
   /** Where the services listen, since the last start. */
   public List<Integer> servicePorts() {
     return List.copyOf(servicePorts);
+  }
+
+  /** Since the last start. */
+  public Listeners listeners() {
+    return listeners;
   }
 
   /** With PORT. */
@@ -197,12 +204,14 @@ public final class Application implements Running {
               Optional.of(input),
               log));
       servicePorts.add(
-          startup.await(
-              exits.getLast(),
-              service.getPort(),
-              true,
-              timeout,
-              (_, _) -> new HealthProbe.Answer(true, "")));
+          startup
+              .await(
+                  exits.getLast(),
+                  service.getPort(),
+                  true,
+                  timeout,
+                  (_, _) -> new HealthProbe.Answer(true, ""))
+              .port());
       log.note(name(service) + " listens on port " + servicePorts.getLast() + ".");
     }
     InputPipe input = shim.input(0);
@@ -211,12 +220,20 @@ public final class Application implements Running {
     exits.add(
         run(settings.getStart(), settings.getDirectory(), variables(), Optional.of(input), log));
     try (HealthProbe probe = new HealthProbe(settings.getHealth())) {
-      int opened = startup.await(exits.getLast(), port, settings.hasPort(), timeout, probe::ask);
+      listeners = startup.await(exits.getLast(), port, settings.hasPort(), timeout, probe::ask);
+      // PORT stays the redirecting one, for the next start.
+      int opened = listeners.redirecting().orElse(listeners.port());
       if (opened != port) {
         log.note("The application listens on port " + opened + ", not on " + port + ".");
       }
+      if (listeners.https()) {
+        log.note(
+            "The application serves HTTPS on port "
+                + listeners.port()
+                + ". Its certificate is not verified.");
+      }
       port = opened;
-      return port;
+      return listeners.port();
     }
   }
 

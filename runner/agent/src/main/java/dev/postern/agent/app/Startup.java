@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -70,8 +71,8 @@ final class Startup {
     }
   }
 
-  /** Returns the port that answered. {@code expected} is 0 if none is. */
-  int await(
+  /** {@code expected} is 0 if no port is. */
+  Listeners await(
       CompletableFuture<Integer> exit, int expected, boolean fixed, Duration timeout, Probe probe)
       throws JobFailure, IOException, InterruptedException {
     Stalls stalls = new Stalls(subject, log, input);
@@ -98,8 +99,17 @@ final class Startup {
               || (!fixed && USUAL_PORTS.contains(candidate))
               || mayTry.computeIfAbsent(candidate, _ -> after(grace)).isDone()) {
             HealthProbe.Answer answer = probe.ask(candidate, giveUp);
-            if (answer.healthy()) {
-              return candidate;
+            Optional<Integer> secure = answer.securePort().filter(port -> port != candidate);
+            if (secure.filter(opened::contains).isPresent()) {
+              answer = probe.ask(secure.get(), giveUp);
+              if (answer.healthy()) {
+                return listeners(secure.get(), answer, Optional.of(candidate), opened);
+              }
+            } else if (answer.healthy()
+                // The port that it redirects to may be about to open.
+                && secure.stream()
+                    .allMatch(port -> mayTry.computeIfAbsent(port, _ -> after(grace)).isDone())) {
+              return listeners(candidate, answer, Optional.empty(), opened);
             }
             // The deadline may cut the last try short, and the one before it says more.
             seen = giveUp.isDone() && seen.contains(" answered ") ? seen : answer.description();
@@ -124,6 +134,19 @@ final class Startup {
                         + ": "
                         + seen
                         + "."));
+  }
+
+  private Listeners listeners(
+      int port, HealthProbe.Answer answer, Optional<Integer> redirecting, Set<Integer> opened) {
+    return new Listeners(port, answer.https(), redirecting, opened.size() > 1, this::hasOpened);
+  }
+
+  private boolean hasOpened(int port) {
+    try {
+      return ports.openedSince(before).contains(port);
+    } catch (IOException _) {
+      return false;
+    }
   }
 
   private JobFailure exitedEarly(CompletableFuture<Integer> exit, String diagnosis)

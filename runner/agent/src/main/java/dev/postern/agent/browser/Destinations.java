@@ -1,8 +1,14 @@
 package dev.postern.agent.browser;
 
-import com.google.common.net.HostAndPort;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Ascii;
+import dev.postern.agent.app.Listeners;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,21 +20,51 @@ final class Destinations {
   private static final String FILES =
       "The address gives a file of the checkout, which a job's own steps may read only if the runner's profile sets allow.files.";
 
+  private static final Pattern SECURE = Pattern.compile("(?:https|wss)://(.+?)(?::(\\d{1,5}))?");
+
+  private final Listeners listeners;
+  private final List<String> hosts;
   private final Access access;
   private final Set<String> listed;
 
   /** The application and its services, by each name that the sandbox has for itself. */
   private final Set<String> project;
 
-  Destinations(HostAndPort application, Access access) {
+  Destinations(String host, Listeners listeners, Access access) {
+    this.listeners = listeners;
     this.access = access;
+    hosts = List.of(Ascii.toLowerCase(host), "localhost", "127.0.0.1", "[::1]");
     listed = access.otherOrigins().stream().map(Site::originOf).collect(Collectors.toSet());
     project =
-        Stream.concat(Stream.of(application.getPort()), access.servicePorts().stream())
-            .flatMap(port ->
-                Stream.of(application.getHost(), "localhost", "127.0.0.1", "::1")
-                    .map(host -> Site.originOf("http://" + HostAndPort.fromParts(host, port))))
+        Stream.of(
+                Stream.of(listeners.port()),
+                listeners.redirecting().stream(),
+                access.servicePorts().stream())
+            .flatMap(ports -> ports)
+            .flatMap(port -> hosts.stream().map(name -> name + ":" + port))
+            .flatMap(server -> Stream.of("http://" + server, "https://" + server))
+            .map(Site::originOf)
             .collect(Collectors.toSet());
+  }
+
+  /** False if the project is known to have no HTTPS. */
+  boolean mayBeExcused() {
+    return listeners.https() || listeners.several() || !access.servicePorts().isEmpty();
+  }
+
+  /**
+   * True of the ports that the project itself has opened in the sandbox. Whoever holds their
+   * certificate is the branch's code, so verifying it would prove nothing.
+   */
+  boolean isExcusedFromVerification(String url) {
+    Matcher server = SECURE.matcher(Site.originOf(url));
+    if (!server.matches() || !hosts.contains(server.group(1))) {
+      return false;
+    }
+    int port = Integer.parseInt(requireNonNullElse(server.group(2), "443"));
+    return port == listeners.port()
+        || access.servicePorts().contains(port)
+        || listeners.isOpen().test(port);
   }
 
   boolean areAllOpen() {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Chromium's own protocol, for what Playwright does not offer. A page's session ends with it. */
 final class DevTools {
@@ -70,6 +71,25 @@ final class DevTools {
                               header -> Map.of("name", header.getKey(), "value", header.getValue()))
                           .toList()));
         });
+  }
+
+  /** Decides on each connection whose certificate does not verify, by its request's URL. */
+  void acceptBadCertificates(Predicate<String> accepted) {
+    session.on(
+        "Security.certificateError",
+        event -> {
+          boolean goOn = accepted.test(event.get("requestURL").getAsString());
+          try {
+            send(
+                "Security.handleCertificateError",
+                Map.of("eventId", event.get("eventId"), "action", goOn ? "continue" : "cancel"));
+          } catch (PlaywrightException _) {
+            // The browser is closing.
+          }
+        });
+    send("Security.enable", Map.of());
+    // Its successor, which Playwright's ignoreHTTPSErrors uses, excuses every origin.
+    send("Security.setOverrideCertificateErrors", Map.of("override", true));
   }
 
   /**

@@ -109,7 +109,7 @@ public final class Inspection {
             checks.add(
                 Builtin.SERVER_ERROR,
                 "The application exited with code " + code + " during the review."));
-    if (settings.hasPort() && settings.getPort() != shared.site().port()) {
+    if (settings.hasPort() && !shared.site().isServedOn(settings.getPort())) {
       checks.add(
           Builtin.PORT,
           "The port is set to "

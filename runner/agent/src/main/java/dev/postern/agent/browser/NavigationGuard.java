@@ -13,11 +13,13 @@ import java.util.stream.Stream;
 /**
  * Stops each navigation that {@link Destinations} refuses, before it is sent. It is the whole
  * browser's, since a page's own interception misses a popup's first request, and it pauses only
- * documents. They wait until the thread that made it is in a call of Playwright.
+ * documents. They, and the connections with a bad certificate, wait until the thread that made it
+ * is in a call of Playwright.
  */
 final class NavigationGuard implements AutoCloseable {
   private final Destinations destinations;
   private final Optional<DevTools> tools;
+  private final Optional<DevTools> certificates;
 
   NavigationGuard(Browser browser, Destinations destinations) {
     this.destinations = destinations;
@@ -28,10 +30,14 @@ final class NavigationGuard implements AutoCloseable {
                 .map(stage -> Map.of("resourceType", "Document", "requestStage", stage))
                 .toList(),
             paused -> decide(open, paused)));
+    certificates =
+        destinations.mayBeExcused() ? Optional.of(new DevTools(browser)) : Optional.empty();
+    certificates.ifPresent(
+        open -> open.acceptBadCertificates(destinations::isExcusedFromVerification));
   }
 
   boolean isActive() {
-    return tools.isPresent();
+    return tools.isPresent() || certificates.isPresent();
   }
 
   private void decide(DevTools open, JsonObject paused) {
@@ -91,5 +97,6 @@ final class NavigationGuard implements AutoCloseable {
   @Override
   public void close() {
     tools.ifPresent(DevTools::detach);
+    certificates.ifPresent(DevTools::detach);
   }
 }

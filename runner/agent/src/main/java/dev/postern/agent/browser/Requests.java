@@ -95,6 +95,7 @@ final class Requests {
           RequestOptions.create()
               .setMethod(method)
               .setTimeout((double) Tab.LONGEST_WAIT.toMillis())
+              .setIgnoreHTTPSErrors(site.destinations().isExcusedFromVerification(url))
               .setMaxRedirects(0);
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       if (method.equals(firstMethod)) {

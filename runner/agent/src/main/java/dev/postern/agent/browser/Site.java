@@ -2,6 +2,7 @@ package dev.postern.agent.browser;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.postern.agent.app.Listeners;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.Auth;
 import dev.postern.proto.Step;
@@ -14,6 +15,7 @@ public final class Site {
   private static final Pattern HAS_SCHEME = Pattern.compile("(?s)[A-Za-z][A-Za-z0-9+.-]*:.*");
 
   private final HostAndPort address;
+  private final Listeners listeners;
   private final String origin;
   private final Access access;
   private final Destinations destinations;
@@ -23,10 +25,21 @@ public final class Site {
 
   public Site(
       HostAndPort address, Access access, Redactor redactor, SeenSecrets seen, Cover cover) {
+    this(address, Listeners.plain(address.getPort()), access, redactor, seen, cover);
+  }
+
+  public Site(
+      HostAndPort address,
+      Listeners listeners,
+      Access access,
+      Redactor redactor,
+      SeenSecrets seen,
+      Cover cover) {
     this.address = address;
-    this.origin = originOf("http://" + address);
+    this.listeners = listeners;
+    this.origin = originOf((listeners.https() ? "https://" : "http://") + address);
     this.access = access;
-    this.destinations = new Destinations(address, access);
+    this.destinations = new Destinations(address.getHost(), listeners, access);
     this.redactor = redactor;
     this.seen = seen;
     this.cover = cover;
@@ -40,13 +53,18 @@ public final class Site {
     return address.getPort();
   }
 
+  /** Itself, or by a redirect to HTTPS. */
+  boolean isServedOn(int port) {
+    return port == port() || listeners.redirecting().equals(Optional.of(port));
+  }
+
   Destinations destinations() {
     return destinations;
   }
 
   /** With the variables of this user's login in place of the steps'. */
   Site forLoginOf(String user) {
-    return new Site(address, access.forLoginOf(user), redactor, seen, cover);
+    return new Site(address, listeners, access.forLoginOf(user), redactor, seen, cover);
   }
 
   /** As a browser writes it. */

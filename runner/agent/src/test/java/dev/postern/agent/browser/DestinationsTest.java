@@ -2,7 +2,7 @@ package dev.postern.agent.browser;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.net.HostAndPort;
+import dev.postern.agent.app.Listeners;
 import dev.postern.agent.plan.ProjectFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -65,6 +65,25 @@ class DestinationsTest {
         .isEqualTo(Optional.ofNullable(lacking));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          https://localhost:3000/a                 | true
+          wss://[::1]:3000/?token=a                | true
+          https://127.0.0.1:4000                   | true
+          https://localhost:3001/                  | false
+          https://localhost/                       | false
+          https://login.example:3000/              | false
+          https://localhost.other.example:3000/    | false
+          https://localhost:3000@other.example/    | false
+          https://other.example\\@localhost:3000/  | false
+          """)
+  void onlyTheProjectsOwnCertificatesAreExcused(String url, boolean excused) throws IOException {
+    assertThat(destinations().isExcusedFromVerification(url)).isEqualTo(excused);
+  }
+
   private Destinations destinations() throws IOException {
     for (String name :
         List.of(
@@ -89,7 +108,7 @@ class DestinationsTest {
             List.of(4000),
             Optional.of(new CheckoutFiles(new ProjectFiles(checkout), List.of("", "web"), false)));
 
-    return new Destinations(HostAndPort.fromParts("localhost", 3000), access);
+    return new Destinations("localhost", Listeners.plain(3000), access);
   }
 
   @ParameterizedTest

@@ -1,0 +1,21 @@
+package dev.postern.agent.app;
+
+import java.util.Optional;
+import java.util.function.IntPredicate;
+
+/**
+ * How a healthy application listens.
+ *
+ * @param port where it is reviewed
+ * @param https whether that port speaks TLS
+ * @param redirecting a port whose only answer was to send its visitors to that one
+ * @param several whether it had more than one port open
+ * @param isOpen whether one of its processes has a port open now
+ */
+public record Listeners(
+    int port, boolean https, Optional<Integer> redirecting, boolean several, IntPredicate isOpen) {
+  /** One port, in plain HTTP. */
+  public static Listeners plain(int port) {
+    return new Listeners(port, false, Optional.empty(), false, _ -> false);
+  }
+}
