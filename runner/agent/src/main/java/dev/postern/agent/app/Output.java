@@ -13,6 +13,7 @@ record Output(String text) {
   private static final Pattern PORT_TAKEN =
       Pattern.compile(
           "(?i)EADDRINUSE|(address|port \\d+ is) already in use|port is already in use");
+  private static final Pattern PORT = Pattern.compile("\\b\\d{4,5}\\b");
   private static final Pattern NOT_COMPILED =
       Pattern.compile("Application bundle generation failed|Failed to compile");
 
@@ -73,6 +74,15 @@ record Output(String text) {
 
   boolean saysPortIsTaken() {
     return PORT_TAKEN.matcher(text).find();
+  }
+
+  /** The numbers on the lines that say so, of which one may be the port. */
+  List<Integer> portsCalledTaken() {
+    return text.lines()
+        .filter(PORT_TAKEN.asPredicate())
+        .flatMap(line -> PORT.matcher(line).results())
+        .map(found -> Integer.valueOf(found.group()))
+        .toList();
   }
 
   boolean saysNotCompiled() {

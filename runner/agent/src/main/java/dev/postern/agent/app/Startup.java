@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -49,6 +50,7 @@ final class Startup {
   private final PhaseLog log;
   private final InputPipe input;
   private final Map<String, Integer> before;
+  private final int given;
 
   /** To be made before the server is started. {@code subject} names it, as in "The application". */
   Startup(String subject, Ports ports, Shim shim, PhaseLog log, InputPipe input, int port)
@@ -57,6 +59,7 @@ final class Startup {
     this.ports = ports;
     this.shim = shim;
     this.log = log;
+    this.given = port;
     this.input = input;
     before = ports.listening();
     if (before.containsValue(port)) {
@@ -156,11 +159,25 @@ final class Startup {
             + "'s start command "
             + Application.exited(Application.codeOf(exit, FailureClass.FAILURE_CLASS_APP_EXITED));
     shim.drain();
-    return Output.of(log).saysPortIsTaken()
+    Output output = Output.of(log);
+    if (!output.saysPortIsTaken()) {
+      return new JobFailure(
+          FailureClass.FAILURE_CLASS_APP_EXITED, ended + " before it was healthy." + diagnosis);
+    }
+    return anotherProgramHas(output.portsCalledTaken())
         ? new JobFailure(
             FailureClass.FAILURE_CLASS_PORT_IN_USE, ended + ", saying that its port is in use.")
         : new JobFailure(
-            FailureClass.FAILURE_CLASS_APP_EXITED, ended + " before it was healthy." + diagnosis);
+            FailureClass.FAILURE_CLASS_APP_EXITED,
+            ended
+                + ", saying that its port is in use. No other program has it, so the application may open it twice.");
+  }
+
+  /** The log alone is the branch's word, which must not put the fault on the platform. */
+  private boolean anotherProgramHas(List<Integer> named) throws IOException {
+    Set<Integer> others = new HashSet<>(ports.listening().values());
+    others.removeAll(ports.openedSince(Map.of()));
+    return named.isEmpty() ? others.contains(given) : named.stream().anyMatch(others::contains);
   }
 
   private static CompletableFuture<Boolean> after(Duration delay) {
