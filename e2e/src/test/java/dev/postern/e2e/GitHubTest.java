@@ -138,16 +138,7 @@ class GitHubTest {
                 .contains("[` sum-unmet.png `](https://gateway.example/jobs/" + job));
 
     github.faults.add("lose");
-    send(
-        "check_run",
-        Shell.JSON.valueToTree(
-            Map.of(
-                "action",
-                "rerequested",
-                "repository",
-                opened.get("repository"),
-                "check_run",
-                run)));
+    send("check_run", FakeGitHub.event("check_run", "rerequested", "acme/till", run));
     assertThat(github.completed(head, 2).get("external_id").asString()).isNotEqualTo(job);
 
     Shell.Result fix =
@@ -174,7 +165,94 @@ class GitHubTest {
   }
 
   @Test
-  void aPushSupersedesAForkGetsNoSecretAndAPlatformFailureIsNeutral() throws Exception {
+  void aPassAgainstAWeakBaseDoesNotStandForMain() throws Exception {
+    Repo app = Till.at(github.repository("acme/bases"), SUM);
+    app.git("checkout", "--quiet", "cart");
+    String head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    app.git("branch", "weak&#1");
+    ObjectNode toWeak = FakeGitHub.pull("opened", "acme/bases", 2, "cart", head, false);
+    toWeak.withObject("/pull_request/base").put("ref", "weak&#1");
+    send("pull_request", FakeGitHub.pull("opened", "acme/bases", 1, "cart", head, false));
+    Shell.eventually().until(() -> github.runsOn(head).size() == 1);
+    github.faults.add("lose");
+    send("pull_request", toWeak);
+
+    assertThat(github.completed(head, 2).get("conclusion").asString()).isEqualTo("success");
+    assertThat(github.allowsMerge(head, "Postern")).isFalse();
+    assertThat(github.allowsMerge(head, "Postern (weak&#1)")).isTrue();
+    Shell.eventually().until(() -> github.runsOn(head).getFirst().has("conclusion"));
+    JsonNode forMain = github.newest(head, "Postern").orElseThrow();
+    assertThat(forMain.get("conclusion").asString()).isEqualTo("failure");
+
+    send("check_run", FakeGitHub.event("check_run", "rerequested", "acme/bases", forMain));
+    JsonNode again = github.completed(head, 3);
+    assertThat(again.get("name").asString()).isEqualTo("Postern");
+    assertThat(again.toString()).contains("\"failure\"", "--base refs/heads/main");
+  }
+
+  @Test
+  void aMergeGroupIsReviewedByItsBase() throws Exception {
+    Repo app = Till.at(github.repository("acme/queue"), "# queue\n" + SUM);
+    String branch = "gh-readonly-queue/main/pr-1-" + app.git("rev-parse", "main");
+    app.git("checkout", "--quiet", "-b", branch);
+    String head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    var group =
+        Map.of("head_sha", head, "head_ref", "refs/heads/" + branch, "base_ref", "refs/heads/main");
+    assertThat(
+            send(
+                "merge_group",
+                FakeGitHub.event("merge_group", "checks_requested", "acme/queue", group)))
+        .contains("The review is job");
+
+    JsonNode run = github.completed(head, 1);
+    assertThat(run.get("name").asString()).isEqualTo("Postern");
+    assertThat(run.toString()).contains("\"failure\"", "**unmet** ` sum `");
+  }
+
+  @Test
+  void aBranchThatCrashesTheBrowserCannotBeMerged() throws Exception {
+    Repo app = Repo.app(github.repository("acme/crash"), "");
+    app.git("checkout", "--quiet", "-b", "huge");
+    // V8 ends its process when it cannot make an array this long.
+    app.write("index.html", "<script>'x'.repeat(2 ** 27 + 9).split('')</script>");
+    String head = app.commit().git("rev-parse", "HEAD");
+    send("pull_request", FakeGitHub.pull("opened", "acme/crash", 1, "huge", head, false));
+
+    assertThat(github.completed(head, 1).toString())
+        .contains("\"action_required\"", "browser-crashed")
+        .doesNotContain("no fault of this change");
+    assertThat(github.allowsMerge(head, "Postern")).isFalse();
+  }
+
+  @Test
+  void aBranchThatOnlySaysItsPortIsTakenFails() throws Exception {
+    Repo app =
+        Repo.app(
+            github.repository("acme/port"),
+            "start: echo \"listen EADDRINUSE 127.0.0.1:$PORT\"; exit 1");
+    String head = app.git("rev-parse", "HEAD");
+    send("pull_request", FakeGitHub.pull("opened", "acme/port", 1, "main", head, false));
+
+    assertThat(github.completed(head, 1).toString()).contains("\"failure\"", "app-exited");
+    assertThat(github.allowsMerge(head, "Postern")).isFalse();
+  }
+
+  @Test
+  void aPushDuringAnOutageGetsItsCheck() throws Exception {
+    String head = Repo.app(github.repository("acme/outage"), "# outage").git("rev-parse", "HEAD");
+    deployment.gateway().close();
+    assertThat(
+            send(
+                "pull_request",
+                FakeGitHub.pull("synchronize", "acme/outage", 1, "main", head, false)))
+        .isEqualTo("000");
+    deployment.startGateway();
+
+    assertThat(github.completed(head, 1).get("conclusion").asString()).isEqualTo("success");
+  }
+
+  @Test
+  void aPushSupersedesAForkGetsNoSecretAndAPlatformFailureBlocks() throws Exception {
     Repo app = Repo.app(github.repository("acme/shop"), "");
     String url = github.url() + "/acme/shop";
     assertThat(
