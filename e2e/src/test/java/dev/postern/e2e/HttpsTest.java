@@ -72,6 +72,7 @@ class HttpsTest {
           .as("%s %s", result.path("failure"), result.get("findings"))
           .containsEntry("own", "met")
           .containsEntry("login", "met")
+          .containsEntry("builtin.failed-requests", "unmet")
           .doesNotContainKey("builtin.port");
       assertThat(result.get("findings").valueStream())
           .filteredOn(finding -> finding.get("id").asString().startsWith("other-"))

@@ -3,6 +3,8 @@ package dev.postern.agent.browser;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.postern.agent.app.Listeners;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +23,10 @@ final class Destinations {
       "The address gives a file of the checkout, which a job's own steps may read only if the runner's profile sets allow.files.";
 
   private static final Pattern SECURE = Pattern.compile("(?:https|wss)://(.+?)(?::(\\d{1,5}))?");
+
+  /** Errors by origin. Chromium reports a connection that was refused here only as aborted. */
+  private final Cache<String, String> badCertificates =
+      CacheBuilder.newBuilder().maximumSize(1000).build();
 
   private final Listeners listeners;
   private final List<String> hosts;
@@ -65,6 +71,21 @@ final class Destinations {
     return port == listeners.port()
         || access.servicePorts().contains(port)
         || listeners.isOpen().test(port);
+  }
+
+  boolean acceptsBadCertificate(String url, String error) {
+    boolean excused = isExcusedFromVerification(url);
+    if (!excused) {
+      badCertificates.put(Site.originOf(url), error);
+    }
+    return excused;
+  }
+
+  /** Why the browser gave up a request, if that was for its server's certificate. */
+  Optional<String> refusalOfCertificate(String url) {
+    String origin = Site.originOf(url);
+    return Optional.ofNullable(badCertificates.getIfPresent(origin))
+        .map(error -> "The certificate of " + origin + " was refused: " + error + ".");
   }
 
   boolean areAllOpen() {

@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /** Chromium's own protocol, for what Playwright does not offer. A page's session ends with it. */
 final class DevTools {
@@ -73,12 +73,14 @@ final class DevTools {
         });
   }
 
-  /** Decides on each connection whose certificate does not verify, by its request's URL. */
-  void acceptBadCertificates(Predicate<String> accepted) {
+  /** Decides on each connection whose certificate does not verify, by its URL and the error. */
+  void acceptBadCertificates(BiPredicate<String, String> accepted) {
     session.on(
         "Security.certificateError",
         event -> {
-          boolean goOn = accepted.test(event.get("requestURL").getAsString());
+          boolean goOn =
+              accepted.test(
+                  event.get("requestURL").getAsString(), event.get("errorType").getAsString());
           try {
             send(
                 "Security.handleCertificateError",

@@ -32,8 +32,7 @@ final class NavigationGuard implements AutoCloseable {
             paused -> decide(open, paused)));
     certificates =
         destinations.mayBeExcused() ? Optional.of(new DevTools(browser)) : Optional.empty();
-    certificates.ifPresent(
-        open -> open.acceptBadCertificates(destinations::isExcusedFromVerification));
+    certificates.ifPresent(open -> open.acceptBadCertificates(destinations::acceptsBadCertificate));
   }
 
   boolean isActive() {

@@ -21,6 +21,16 @@ final class RefusedNavigations {
         destinations.refusalOf(request.url()).ifPresent(refusal -> note(request, refusal));
       }
     });
+    context.onRequestFailed(request ->
+        destinations
+            .refusalOfCertificate(request.url())
+            .ifPresent(why -> {
+              if (request.isNavigationRequest() && !isOfFrame(request)) {
+                note(request, StepFailure.unmet(why));
+              } else {
+                sightings.add(Builtin.FAILED_REQUESTS, why);
+              }
+            }));
     context.onResponse(response -> {
       if (response.request().isNavigationRequest()) {
         destinations
