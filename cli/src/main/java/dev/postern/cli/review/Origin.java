@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
 import dev.postern.proto.GitSource;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.JobSpecOrBuilder;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.Source;
 import dev.postern.support.InvalidInputException;
@@ -24,6 +26,9 @@ public sealed interface Origin {
       return ref.isEmpty() && commit.isEmpty();
     }
   }
+
+  /** As a job that asks for no history, which a base never needs. */
+  JobSpec FILES_ALONE = JobSpec.newBuilder().setIgnoreProjectFile(true).build();
 
   record Remote(String url) implements Origin {}
 
@@ -75,7 +80,8 @@ public sealed interface Origin {
   }
 
   /** Packs what a runner could not fetch. One on this machine can read a repository here. */
-  default Source source(Revision revision, boolean onThisMachine, Parcels parcels)
+  default Source source(
+      JobSpecOrBuilder job, Revision revision, boolean onThisMachine, Parcels parcels)
       throws IOException, InterruptedException {
     if (this instanceof Remote(String url)) {
       return git(url, revision);
@@ -88,7 +94,7 @@ public sealed interface Origin {
     }
     SnapshotSource.Builder snapshot =
         SnapshotSource.newBuilder()
-            .setId(pack(revision, parcels))
+            .setId(pack(revision, job, parcels))
             .setRepository(
                 // On this machine it only keeps one project's dependency cache from another's.
                 revision.repository().isEmpty() && onThisMachine && !title().isEmpty()
@@ -97,14 +103,15 @@ public sealed interface Origin {
     if (!revision.base().isEmpty()) {
       snapshot.setBase(
           this instanceof Directory && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
-              ? pack(new Revision(revision.base(), "", "", ""), parcels)
-              : of(revision.base()).pack(new Revision("", "", "", ""), parcels));
+              ? pack(new Revision(revision.base(), "", "", ""), FILES_ALONE, parcels)
+              : of(revision.base()).pack(new Revision("", "", "", ""), FILES_ALONE, parcels));
     }
     return Source.newBuilder().setSnapshot(snapshot).build();
   }
 
-  /** Returns the snapshot's id. */
-  default String pack(Revision revision, Parcels parcels) throws IOException, InterruptedException {
+  /** Returns the snapshot's id. {@code job} has a say in how much history goes with it. */
+  default String pack(Revision revision, JobSpecOrBuilder job, Parcels parcels)
+      throws IOException, InterruptedException {
     if (!revision.isAsItStands() && !(this instanceof Directory)) {
       throw new InvalidInputException("--ref and --commit need a git repository as SOURCE");
     }
@@ -126,14 +133,15 @@ public sealed interface Origin {
               path.toString(),
               file -> {
                 try (SnapshotWriter writer = new SnapshotWriter(file)) {
+                  String named = revision.commit().isEmpty() ? revision.ref() : revision.commit();
                   if (revision.isAsItStands()) {
                     new WorkingTree(path).writeTo(writer);
                   } else {
-                    new WorkingTree(path)
-                        .writeCommitTo(
-                            revision.commit().isEmpty() ? revision.ref() : revision.commit(),
-                            writer);
+                    new WorkingTree(path).writeCommitTo(named, writer);
                   }
+                  LocalHistory history = new LocalHistory(path, named);
+                  history.writeRefTo(revision.ref(), writer);
+                  history.writeTo(writer, job);
                 }
               });
     };

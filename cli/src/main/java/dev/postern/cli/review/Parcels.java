@@ -42,6 +42,10 @@ public final class Parcels implements Closeable {
     return id;
   }
 
+  Map<String, Path> byId() {
+    return Map.copyOf(zips);
+  }
+
   @CanIgnoreReturnValue
   List<UploadSnapshotResponse> send(GatewayClient client, Duration keep) throws IOException {
     List<UploadSnapshotResponse> stored = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.postern.cli.review;
 
 import dev.postern.cli.ExitCode;
 import dev.postern.cli.client.GatewayOptions;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.Sources;
@@ -47,7 +48,8 @@ public final class SnapshotCommand implements Callable<Integer> {
       throw new InvalidInputException(source + " is a snapshot already");
     }
     try (Parcels parcels = new Parcels()) {
-      String id = origin.pack(new Origin.Revision(ref, "", "", ""), parcels);
+      String id =
+          origin.pack(new Origin.Revision(ref, "", "", ""), JobSpec.getDefaultInstance(), parcels);
       return gateway.using(client -> {
         UploadSnapshotResponse stored = parcels.send(client, keep).getFirst();
         System.err.println(

@@ -23,7 +23,7 @@ public interface Venue extends Closeable {
       JobSpec.Builder spec, Origin origin, Origin.Revision revision, Parcels parcels)
       throws IOException, InterruptedException {
     return SubmitJobRequest.newBuilder()
-        .setSpec(spec.setSource(origin.source(revision, isThisMachine(), parcels)))
+        .setSpec(spec.setSource(origin.source(spec, revision, isThisMachine(), parcels)))
         .setPool(pool())
         .setTitle(origin.title())
         .setIdempotencyKey(Ids.secret())

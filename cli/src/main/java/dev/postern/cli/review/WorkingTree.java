@@ -37,8 +37,8 @@ final class WorkingTree {
           && Files.isDirectory(root.resolve("objects"));
     }
     return !Files.exists(root.resolve(".gitmodules"))
-        && git(root, "rev-parse", "--verify", "HEAD").isPresent()
-        && git(root, "status", "--porcelain", "--untracked-files=normal").equals(Optional.of(""));
+        && git(root, "status", "--porcelain", "--untracked-files=normal").equals(Optional.of(""))
+        && git(root, "rev-parse", "--verify", "HEAD").isPresent();
   }
 
   /** What .gitignore excludes is left out. */
@@ -82,7 +82,7 @@ final class WorkingTree {
         git(root, "ls-tree", "-r", "-z", "-l", "--end-of-options", ref)
             .orElseThrow(
                 () -> new InvalidInputException(root + " has no branch, tag or commit " + ref));
-    Process reader = start(root, "cat-file", "--batch=");
+    Process reader = command(root, "cat-file", "--batch=").start();
     try (Writer ids = reader.outputWriter();
         InputStream contents = reader.getInputStream()) {
       for (String entry : Splitter.on('\0').omitEmptyStrings().split(listing)) {
@@ -147,14 +147,14 @@ final class WorkingTree {
   }
 
   /** Git's output, if it succeeded. */
-  private static Optional<String> git(Path directory, String... arguments)
+  static Optional<String> git(Path directory, String... arguments)
       throws IOException, InterruptedException {
-    Process process = start(directory, arguments);
+    Process process = command(directory, arguments).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     return process.waitFor() == 0 ? Optional.of(output) : Optional.empty();
   }
 
-  private static Process start(Path directory, String... arguments) throws IOException {
+  static ProcessBuilder command(Path directory, String... arguments) {
     // A directory from elsewhere could name a program of its own as git's file system monitor.
     Stream<String> git = Stream.of("git", "--no-optional-locks", "-c", "core.fsmonitor=false");
     ProcessBuilder builder =
@@ -162,6 +162,6 @@ final class WorkingTree {
             .directory(directory.toFile())
             .redirectError(ProcessBuilder.Redirect.DISCARD);
     builder.environment().keySet().removeAll(Set.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"));
-    return builder.start();
+    return builder;
   }
 }

@@ -1,6 +1,7 @@
 package dev.postern.support.job;
 
 import dev.postern.proto.Auth;
+import dev.postern.proto.GitHistory;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Step;
@@ -9,6 +10,7 @@ import dev.postern.support.document.Document;
 import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads postern.yaml, and files in its format. */
@@ -54,6 +56,15 @@ public final class ProjectFile {
       merged.clearServices();
     }
     return merged.mergeFrom(winner).build();
+  }
+
+  /** The job's choice, or else the project's. It is never unspecified. */
+  public static GitHistory history(Settings job, Optional<Settings> project) {
+    return Stream.concat(Stream.of(job), project.stream())
+        .map(settings -> settings.getCheckout().getHistory())
+        .filter(history -> history != GitHistory.GIT_HISTORY_UNSPECIFIED)
+        .findFirst()
+        .orElse(GitHistory.GIT_HISTORY_NONE);
   }
 
   /** The requirement's own id, or the one that its position gives it. */

@@ -7,6 +7,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.io.ByteStreams;
 import dev.postern.support.InvalidInputException;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.zip.CRC32;
@@ -160,15 +162,46 @@ public final class Snapshot implements Closeable {
 
   /** Writes exactly the item's size, or throws: a zip may lie about what it holds. */
   public void copy(Item item, OutputStream out) throws IOException {
-    ZipArchiveEntry entry = requireNonNull(entries.get(item.path()));
+    copy(item.path(), requireNonNull(entries.get(item.path())), out);
+  }
+
+  public boolean has(GitPart part) {
+    return entry(part).isPresent();
+  }
+
+  /** Writes nothing if it has no such part. */
+  public void copy(GitPart part, OutputStream out) throws IOException {
+    Optional<ZipArchiveEntry> entry = entry(part);
+    if (entry.isPresent()) {
+      long limit = part == GitPart.HISTORY_PACK ? MAX_UNPACKED_BYTES : MAX_TREE_BYTES;
+      if (entry.get().getSize() > limit) {
+        throw problem(part.path(), "is past the limit of " + (limit >> 20) + " MiB");
+      }
+      copy(part.path(), entry.get(), out);
+    }
+  }
+
+  public String text(GitPart part) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    copy(part, bytes);
+    return bytes.toString(UTF_8);
+  }
+
+  private Optional<ZipArchiveEntry> entry(GitPart part) {
+    return Optional.ofNullable(zip.getEntry(SnapshotWriter.FOLDER + part.path()))
+        .filter(zip::canReadEntryData);
+  }
+
+  private void copy(String path, ZipArchiveEntry entry, OutputStream out) throws IOException {
+    long size = entry.getSize();
     try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
-      if (ByteStreams.limit(in, item.size()).transferTo(out) != item.size()
+      if (ByteStreams.limit(in, size).transferTo(out) != size
           || in.read() >= 0
           || in.getChecksum().getValue() != entry.getCrc()) {
-        throw problem(item.path(), "is damaged");
+        throw problem(path, "is damaged");
       }
     } catch (ZipException | EOFException _) {
-      throw problem(item.path(), "is damaged");
+      throw problem(path, "is damaged");
     }
   }
 

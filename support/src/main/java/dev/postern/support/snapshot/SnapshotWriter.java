@@ -19,6 +19,8 @@ import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
 
 /** Makes a snapshot. The same files in the same order give the same bytes, and so the same id. */
 public final class SnapshotWriter implements Closeable {
+  static final String FOLDER = "source/";
+
   private final ZipArchiveOutputStream zip;
 
   public SnapshotWriter(Path file) throws IOException {
@@ -41,7 +43,7 @@ public final class SnapshotWriter implements Closeable {
 
   public void add(String path, Snapshot.Kind kind, ByteSource content) throws IOException {
     // In a folder, so that reading takes this one off and never the project's own.
-    ZipArchiveEntry entry = new ZipArchiveEntry("source/" + Snapshot.plainPath(path));
+    ZipArchiveEntry entry = new ZipArchiveEntry(FOLDER + Snapshot.plainPath(path));
     entry.setTime(
         LocalDateTime.of(2000, 1, 1, 0, 0)
             .atZone(ZoneId.systemDefault())
@@ -56,6 +58,10 @@ public final class SnapshotWriter implements Closeable {
     zip.putArchiveEntry(entry);
     content.copyTo(zip);
     zip.closeArchiveEntry();
+  }
+
+  public void add(GitPart part, ByteSource content) throws IOException {
+    add(part.path(), Snapshot.Kind.PLAIN, content);
   }
 
   @Override

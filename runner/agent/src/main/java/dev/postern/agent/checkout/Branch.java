@@ -26,14 +26,16 @@ public final class Branch {
 
   private final Git git;
   private final Fetcher fetcher;
+  private final Retries retries;
   private final Path scratch;
   private final GitSource source;
   private final Repair repair;
   private final String name;
 
-  Branch(Git git, Fetcher fetcher, Path scratch, GitSource source, Repair repair) {
+  Branch(Git git, Fetcher fetcher, Retries retries, Path scratch, GitSource source, Repair repair) {
     this.git = git;
     this.fetcher = fetcher;
+    this.retries = retries;
     this.scratch = scratch;
     this.source = source;
     this.repair = repair;
@@ -150,7 +152,9 @@ public final class Branch {
       arguments.add("--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack");
     }
     arguments.addAll(List.of("--", source.getUrl(), commit + ":refs/heads/" + name));
-    Git.Answer pushed = git.run(metadata, scratch, arguments.toArray(String[]::new));
+    Git.Answer pushed =
+        retries.run(
+            source.getUrl(), () -> git.run(metadata, scratch, arguments.toArray(String[]::new)));
     if (pushed.succeeded()) {
       return commit;
     }

@@ -2,50 +2,69 @@ package dev.postern.agent.checkout;
 
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.GitHistory;
 import dev.postern.proto.GitSource;
+import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The checkout phase. It ends before any of the branch's code runs. */
 public final class Checkout {
   private static final int MAX_DEPTH = 8;
   private static final int MAX_SUBMODULES = 200;
 
-  /** A new pod's network can take some seconds to work. */
-  private static final int POD_RETRIES = 7;
+  /** Refs that a host makes by itself, some time after it has sent the event. */
+  private static final Pattern MADE_BY_HOST =
+      Pattern.compile("(?:refs/)?(?:pull|pull-requests|merge-requests|changes)/\\d.*");
 
   private final Assignment assignment;
   private final GitSource source;
   private final Git git;
   private final Path uploads;
-  private final List<RepositoryPattern> admitted;
+  private final Admitted admitted;
+  private final Retries retries;
+  private final LargeFiles largeFiles;
   private final Fetcher fetcher;
   private final Branch toFix;
   private final PhaseLog log;
   private int submodules;
   private boolean namedOwnRef;
   private String branch = "";
+  private GitHistory history = GitHistory.GIT_HISTORY_NONE;
 
   public Checkout(Surroundings surroundings, Assignment assignment, Network network, PhaseLog log)
       throws IOException {
+    this(surroundings, assignment, network, log, Thread::sleep);
+  }
+
+  public Checkout(
+      Surroundings surroundings,
+      Assignment assignment,
+      Network network,
+      PhaseLog log,
+      Sleeper sleeper)
+      throws IOException {
     this.source = assignment.getGit();
     this.admitted =
-        assignment.getRepositoriesList().stream().map(RepositoryPattern::parse).toList();
+        new Admitted(
+            assignment.getRepositoriesList().stream().map(RepositoryPattern::parse).toList());
     this.log = log;
     Path scratch = Files.createDirectories(surroundings.layout().agent().resolve("git"));
     Map<String, String> environment = new HashMap<>(surroundings.environment());
@@ -53,14 +72,10 @@ public final class Checkout {
     this.assignment = assignment;
     uploads = Snapshots.directory(surroundings.layout());
     git = new Git(environment, source.getUrl(), assignment.getGitCredentials(), scratch, log);
-    fetcher =
-        new Fetcher(
-            git,
-            scratch,
-            log,
-            network.refusals(),
-            surroundings.place() == Place.POD ? POD_RETRIES : 0);
-    toFix = new Branch(git, fetcher, scratch, source, assignment.getRepair());
+    retries = new Retries(git, surroundings.place(), network.refusals(), log, sleeper);
+    largeFiles = new LargeFiles(git, retries, admitted, source.getUrl(), scratch);
+    fetcher = new Fetcher(git, scratch, log, retries, largeFiles);
+    toFix = new Branch(git, fetcher, retries, scratch, source, assignment.getRepair());
   }
 
   public Branch toFix() {
@@ -72,16 +87,32 @@ public final class Checkout {
         assignment.hasSnapshot()
             ? uploaded(assignment.getSnapshot().getId()).orElseThrow()
             : fetched();
+    history = ProjectFile.history(assignment.getSettings(), projectFile(repository));
     write(repository, target.toRealPath(), target.toRealPath(), 0);
     log.note("Checked out " + repository.commit());
     return repository;
+  }
+
+  /** Empty also if it is not valid, which is reported when the rest of it is needed. */
+  private Optional<Settings> projectFile(Repository repository)
+      throws IOException, InterruptedException {
+    try {
+      return assignment.getIgnoreProjectFile() ? Optional.empty() : repository.projectFile("");
+    } catch (JobFailure _) {
+      return Optional.empty();
+    }
+  }
+
+  /** How much of it {@link #into} was asked for. */
+  public GitHistory history() {
+    return history;
   }
 
   private Optional<Repository> uploaded(String id)
       throws JobFailure, IOException, InterruptedException {
     return id.isEmpty()
         ? Optional.empty()
-        : Optional.of(Snapshots.commit(git, uploads.resolve(id)));
+        : Optional.of(Snapshots.commit(git, largeFiles, uploads.resolve(id)));
   }
 
   /** The designs and other files that came with the job's own requirements. */
@@ -90,25 +121,53 @@ public final class Checkout {
   }
 
   private Repository fetched() throws JobFailure, IOException, InterruptedException {
-    Repository repository =
-        assignment.hasRepair() ? toFix.head() : fetcher.fetch(source.getUrl(), source.getRef());
-    namedOwnRef = repository.wasBranchOrTag();
-    branch = repository.branch();
     String commit = Ascii.toLowerCase(source.getCommit());
-    if (!commit.isEmpty() && !commit.equals(repository.commit())) {
-      if (!fetcher.isInHistory(
-          source.getUrl(), List.of(source.getRef().isEmpty() ? "HEAD" : source.getRef()), commit)) {
-        throw JobFailure.unquoted(
-            FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
-            "The commit "
-                + commit
-                + " is not on "
-                + (source.getRef().isEmpty() ? "the default branch" : source.getRef())
-                + ".");
+    String ref = source.getRef();
+    String lacksCommit = "";
+    do {
+      Repository head = head();
+      namedOwnRef = head.wasBranchOrTag();
+      branch = head.branch();
+      if (commit.isEmpty() || commit.equals(head.commit())) {
+        return head;
       }
-      repository = fetcher.fetch(source.getUrl(), commit);
+      // The history is searched again only once the ref has moved.
+      if (!head.commit().equals(lacksCommit)
+          && fetcher.isInHistory(source.getUrl(), List.of(ref.isEmpty() ? "HEAD" : ref), commit)) {
+        return fetcher.fetch(source.getUrl(), commit).below(head);
+      }
+      lacksCommit = head.commit();
+    } while (mayBeLate() && retries.awaitRef());
+    throw JobFailure.unquoted(
+        FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
+        "The commit "
+            + commit
+            + " is not on "
+            + (ref.isEmpty() ? "the default branch" : ref)
+            + ".");
+  }
+
+  private Repository head() throws JobFailure, IOException, InterruptedException {
+    if (assignment.hasRepair()) {
+      return toFix.head();
     }
-    return repository;
+    while (true) {
+      try {
+        return fetcher.fetch(source.getUrl(), source.getRef());
+      } catch (JobFailure e) {
+        if (e.failureClass() != FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND
+            || !mayBeLate()
+            || !retries.awaitRef()) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** A job that names its commit comes from an event. A name that someone typed fails at once. */
+  private boolean mayBeLate() {
+    return !RepositoryUrl.parse(source.getUrl()).isLocal()
+        && (!source.getCommit().isEmpty() || MADE_BY_HOST.matcher(source.getRef()).matches());
   }
 
   /**
@@ -162,54 +221,73 @@ public final class Checkout {
       }
       write(fetch(repository, submodule, name), directory, root, depth + 1);
     }
+    if (history != GitHistory.GIT_HISTORY_NONE) {
+      addHistory(repository);
+    }
     repository.copyMetadataInto(target);
+  }
+
+  private void addHistory(Repository repository)
+      throws JobFailure, IOException, InterruptedException {
+    if (!assignment.hasSnapshot()) {
+      fetcher.addHistory(repository, history);
+    } else if (!Snapshots.addHistory(
+        git, repository, uploads.resolve(assignment.getSnapshot().getId()))) {
+      log.note("checkout.history is set, but the upload has no git history.");
+    }
+    if (Files.exists(repository.metadata().resolve("shallow"))) {
+      log.note("The source is a shallow clone itself, so its history is not whole.");
+    }
   }
 
   private Repository fetch(Repository parent, Repository.Submodule submodule, String name)
       throws JobFailure, IOException, InterruptedException {
     String url =
-        resolve(
+        SubmoduleUrls.resolve(
             parent.url(),
             submodule.url().orElseThrow(() -> failure(name, ".gitmodules gives no URL for it.")));
-    RepositoryUrl parsed;
     try {
-      parsed = RepositoryUrl.parse(url);
+      RepositoryUrl.parse(url);
     } catch (InvalidInputException e) {
       throw failure(name, "its URL " + e.getMessage() + ".");
     }
-    // Otherwise a branch could read any repository that the token, or this machine's user, can.
-    if (admitted.stream().noneMatch(pattern -> pattern.matches(parsed))
-        || (parsed.isLocal() && !RepositoryUrl.parse(parent.url()).isLocal())) {
+    RepositoryUrl namedBy = RepositoryUrl.parse(parent.url());
+    List<String> ways =
+        SubmoduleUrls.ways(
+                url, source.getUrl(), !assignment.getGitCredentials().getSshKey().isEmpty())
+            .stream()
+            .filter(way ->
+                RepositoryUrl.tryParse(way)
+                    .filter(each -> admitted.includes(each, namedBy))
+                    .isPresent())
+            .toList();
+    List<JobFailure> failures = new ArrayList<>();
+    for (String way : ways) {
+      try {
+        return fetcher.fetch(way, submodule.commit());
+      } catch (JobFailure e) {
+        failures.add(e);
+      }
+    }
+    if (failures.isEmpty()) {
       throw failure(name, "the profile does not admit " + url + ".");
     }
-    try {
-      return fetcher.fetch(url, submodule.commit());
-    } catch (JobFailure e) {
-      throw failure(name, e.getMessage());
-    }
-  }
-
-  /** As git resolves it: a relative URL starts from the parent's, taken as a directory. */
-  static String resolve(String parent, String url) {
-    if (url.startsWith("/")) {
-      return "file://" + url;
-    }
-    if (!url.startsWith("./") && !url.startsWith("../")) {
-      return url;
-    }
-    String base = parent.replaceFirst("/*$", "/");
-    String rest = url;
-    while (rest.startsWith("./") || rest.startsWith("../")) {
-      base = rest.startsWith("../") ? base.replaceFirst("[^/:]+/$", "") : base;
-      rest = rest.substring(rest.indexOf('/') + 1);
-    }
-    return base + rest;
+    // The job's own transport is known to work, so its failure says more than the other's.
+    JobFailure cause = ways.getFirst().equals(url) ? failures.getLast() : failures.getFirst();
+    throw switch (cause.failureClass()) {
+      case FAILURE_CLASS_COMMIT_NOT_FOUND, FAILURE_CLASS_REPOSITORY_NOT_FOUND ->
+          failure(name, cause.getMessage());
+      default -> failure(cause.failureClass(), name, cause.getMessage());
+    };
   }
 
   private static JobFailure failure(String name, String reason) {
+    return failure(FailureClass.FAILURE_CLASS_SUBMODULE_FAILED, name, reason);
+  }
+
+  private static JobFailure failure(FailureClass failureClass, String name, String reason) {
     return new JobFailure(
-        FailureClass.FAILURE_CLASS_SUBMODULE_FAILED,
-        "Could not check out the submodule " + name + ": " + reason);
+        failureClass, "Could not check out the submodule " + name + ": " + reason);
   }
 
   /**

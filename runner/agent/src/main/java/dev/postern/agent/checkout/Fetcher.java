@@ -1,50 +1,72 @@
 package dev.postern.agent.checkout;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.journal.PhaseLog;
-import dev.postern.agent.network.Refusals;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.document.Times;
+import dev.postern.proto.GitHistory;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** Fetches one commit, without its history, into fresh metadata. */
+/** Fetches one commit into fresh metadata, and its history only when asked. */
 final class Fetcher {
+  private static final String BRANCHES = "+refs/heads/*:refs/remotes/origin/*";
   private static final Pattern COMMIT = Pattern.compile("[0-9a-fA-F]{4,40}");
-  private static final Duration PAUSE = Duration.ofSeconds(2);
 
   private final Git git;
   private final Path scratch;
   private final PhaseLog log;
-  private final Refusals refusals;
-  private final int retries;
+  private final Retries retries;
+  private final LargeFiles largeFiles;
 
-  /** {@code retries} is how often to try again a server that cannot be reached. */
-  Fetcher(Git git, Path scratch, PhaseLog log, Refusals refusals, int retries) {
-    this.refusals = refusals;
+  Fetcher(Git git, Path scratch, PhaseLog log, Retries retries, LargeFiles largeFiles) {
     this.git = git;
     this.scratch = scratch;
     this.log = log;
     this.retries = retries;
+    this.largeFiles = largeFiles;
   }
 
   Repository fetch(String url, String ref) throws JobFailure, IOException, InterruptedException {
-    String wanted = ref.isEmpty() ? "HEAD" : ref;
-    log.note("Fetching " + wanted + " from " + url);
+    log.note("Fetching " + (ref.isEmpty() ? "HEAD" : ref) + " from " + url);
+    return ref.isEmpty() || ref.equals("HEAD") ? defaultBranch(url) : named(url, ref);
+  }
+
+  /** Unlike a fetch, a clone learns the branch's name. */
+  private Repository defaultBranch(String url)
+      throws JobFailure, IOException, InterruptedException {
+    Path metadata = git.placeForMetadata();
+    transfer(url, () -> git.cloneHead(url, metadata));
+    Git.Answer head =
+        git.run(metadata, scratch, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD");
+    if (!head.succeeded()) {
+      throw missing(url, "");
+    }
+    List<String> lines = head.text().lines().toList();
+    String name = lines.getLast().replaceFirst("^(?:refs/heads/|.*)", "");
+    return new Repository(
+        git, largeFiles, url, metadata, lines.getFirst(), new Ref.DefaultBranch(name));
+  }
+
+  private Repository named(String url, String ref)
+      throws JobFailure, IOException, InterruptedException {
     Path metadata = git.newMetadata();
     git.require(metadata, scratch, "config", "remote.origin.url", url);
+    Ref fetched = new Ref.Other();
     try {
-      shallow(metadata, url, wanted);
+      shallow(metadata, url, ref);
+      fetched =
+          Ref.ofFetchHead(new String(Files.readAllBytes(metadata.resolve("FETCH_HEAD")), UTF_8));
     } catch (JobFailure e) {
       if (e.failureClass() != FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND) {
         throw e;
@@ -59,7 +81,41 @@ final class Fetcher {
     if (!commit.succeeded()) {
       throw missing(url, ref);
     }
-    return new Repository(git, url, metadata, commit.text());
+    return new Repository(git, largeFiles, url, metadata, commit.text(), fetched);
+  }
+
+  /**
+   * With every old file too. In a partial clone, git log -- FILE would need the server, and git
+   * describe may shorten an id differently.
+   */
+  void addHistory(Repository repository, GitHistory wanted)
+      throws JobFailure, IOException, InterruptedException {
+    log.note("Fetching the history of " + repository.url());
+    try {
+      deepen(repository, wanted == GitHistory.GIT_HISTORY_FULL ? BRANCHES : repository.commit());
+    } catch (JobFailure e) {
+      if (e.failureClass() != FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND) {
+        throw e;
+      }
+      // Some servers hand out no commit by id.
+      deepen(repository, BRANCHES);
+    }
+  }
+
+  private void deepen(Repository repository, String refspec)
+      throws JobFailure, IOException, InterruptedException {
+    transfer(
+        repository.metadata(),
+        repository.url(),
+        "fetch",
+        "--quiet",
+        "--keep",
+        "--depth=" + Integer.MAX_VALUE,
+        "--no-recurse-submodules",
+        "--",
+        repository.url(),
+        refspec,
+        "+refs/tags/*:refs/tags/*");
   }
 
   /** Servers do not expand a short id, and some hand out no commit by id. The history has it. */
@@ -198,23 +254,18 @@ final class Fetcher {
   @CanIgnoreReturnValue
   private Git.Answer transfer(Path metadata, String url, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    for (int attempt = 0; ; attempt++) {
-      Git.Answer answer = git.run(metadata, scratch, arguments);
-      if (answer.succeeded()) {
-        return answer;
-      }
-      FailureClass failureClass =
-          refusals.anyBlocked()
-              ? FailureClass.FAILURE_CLASS_HOST_BLOCKED
-              : FetchErrors.classify(answer.errors());
-      if (failureClass != FailureClass.FAILURE_CLASS_REPOSITORY_UNREACHABLE
-          || FetchErrors.isLasting(answer.errors())
-          || attempt == retries) {
-        throw new JobFailure(failureClass, "Could not fetch from " + url + ": " + answer.reason());
-      }
-      log.note("Trying again in " + Times.format(PAUSE));
-      Thread.sleep(PAUSE);
+    return transfer(url, () -> git.run(metadata, scratch, arguments));
+  }
+
+  @CanIgnoreReturnValue
+  private Git.Answer transfer(String url, Retries.Transfer transfer)
+      throws JobFailure, IOException, InterruptedException {
+    Git.Answer answer = retries.run(url, transfer);
+    if (!answer.succeeded()) {
+      throw new JobFailure(
+          retries.classOf(answer), "Could not fetch from " + url + ": " + answer.reason());
     }
+    return answer;
   }
 
   private static JobFailure missing(String url, String ref) {

@@ -20,12 +20,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Runs git with the job's credentials and without anything that could run a repository's code. */
 final class Git {
+  /** Silent once the token is refused, or Git LFS would offer it again without end. */
   private static final String HELPER =
-      "!f() { printf 'username=%s\\npassword=%s\\n' \"$POSTERN_GIT_USERNAME\" \"$POSTERN_GIT_TOKEN\"; }; f";
+      "!f() { case $1 in erase) : >\"$POSTERN_GIT_REFUSED\";; get) [ -e \"$POSTERN_GIT_REFUSED\" ] || printf 'username=%s\\npassword=%s\\n' \"$POSTERN_GIT_USERNAME\" \"$POSTERN_GIT_TOKEN\";; esac; }; f";
 
   /** What a run of git said. */
   record Answer(int exitCode, ByteString bytes, String errors) {
@@ -57,6 +59,8 @@ final class Git {
   private final Map<String, String> environment;
   private final Path scratch;
   private final PhaseLog log;
+  private final Path refused;
+  private final Optional<String> tokenOrigin;
 
   Git(
       Map<String, String> inherited,
@@ -66,6 +70,11 @@ final class Git {
       PhaseLog log) {
     this.scratch = scratch;
     this.log = log;
+    refused = scratch.resolve("refused");
+    tokenOrigin =
+        credentials.getToken().isEmpty()
+            ? Optional.empty()
+            : Optional.of(RepositoryUrl.parse(url).origin());
     environment = new HashMap<>(inherited);
     // Set when Postern is called from a git hook, and they would point git at that repository.
     environment
@@ -91,10 +100,11 @@ final class Git {
     configure("http.lowSpeedLimit", "1");
     configure("http.lowSpeedTime", "60");
     configure("lfs.transfer.maxretries", "2");
-    if (!credentials.getToken().isEmpty()) {
+    if (tokenOrigin.isPresent()) {
       // A helper for one origin. Unlike an extra header, it does not follow a redirect to another.
       configure("credential.helper", "");
-      configure("credential." + RepositoryUrl.parse(url).origin() + ".helper", HELPER);
+      configure("credential." + tokenOrigin.get() + ".helper", HELPER);
+      environment.put("POSTERN_GIT_REFUSED", refused.toString());
       environment.put("POSTERN_GIT_USERNAME", credentials.getUsername());
       environment.put("POSTERN_GIT_TOKEN", credentials.getToken());
     }
@@ -107,13 +117,41 @@ final class Git {
     environment.put("GIT_CONFIG_COUNT", Integer.toString(index + 1));
   }
 
+  boolean hasTokenFor(String url) {
+    return tokenOrigin.isPresent()
+        && tokenOrigin.equals(RepositoryUrl.tryParse(url).map(RepositoryUrl::origin));
+  }
+
   boolean hasLfs() {
     return Programs.find("git-lfs", environment).isPresent();
   }
 
   /** A fresh place for a repository's metadata, where the application cannot write. */
+  Path placeForMetadata() throws IOException {
+    return Files.createTempDirectory(scratch, "repository").resolve(".git");
+  }
+
+  /** The newest commit of the default branch, into a place that is still empty. */
+  Answer cloneHead(String url, Path metadata) throws JobFailure, IOException, InterruptedException {
+    return start(
+        metadata,
+        scratch,
+        _ -> {},
+        List.of(
+            "clone",
+            "--quiet",
+            "--no-checkout",
+            "--depth=1",
+            "--no-tags",
+            "--template=",
+            "--origin=origin",
+            "--",
+            url,
+            String.valueOf(metadata.getParent())));
+  }
+
   Path newMetadata() throws JobFailure, IOException, InterruptedException {
-    Path metadata = Files.createTempDirectory(scratch, "repository").resolve(".git");
+    Path metadata = placeForMetadata();
     // With any other work tree, git would note its path, which a copy must not have.
     require(
         metadata,
@@ -142,21 +180,31 @@ final class Git {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  void feed(Path metadata, Input input, String... arguments)
+  @CanIgnoreReturnValue
+  Answer feed(Path metadata, Input input, String... arguments)
       throws JobFailure, IOException, InterruptedException {
     Answer answer = run(metadata, metadata, input, arguments);
     if (!answer.succeeded()) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_CHECKOUT_FAILED, "git failed: " + answer.reason());
     }
+    return answer;
   }
 
+  @CanIgnoreReturnValue
   Answer run(Path metadata, Path workTree, String... arguments)
       throws JobFailure, IOException, InterruptedException {
     return run(metadata, workTree, _ -> {}, arguments);
   }
 
   private Answer run(Path metadata, Path workTree, Input input, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    List<String> all = new ArrayList<>(List.of("--git-dir=" + metadata, "--work-tree=" + workTree));
+    all.addAll(List.of(arguments));
+    return start(metadata, workTree, input, all);
+  }
+
+  private Answer start(Path metadata, Path directory, Input input, List<String> arguments)
       throws JobFailure, IOException, InterruptedException {
     Path program =
         Programs.find("git", environment)
@@ -167,17 +215,14 @@ final class Git {
     List<String> command =
         new ArrayList<>(
             List.of(
-                program.toString(),
-                "--git-dir=" + metadata,
-                "--work-tree=" + workTree,
-                "-c",
-                "core.hooksPath=" + metadata.resolveSibling("hooks")));
-    command.addAll(List.of(arguments));
+                program.toString(), "-c", "core.hooksPath=" + metadata.resolveSibling("hooks")));
+    command.addAll(arguments);
+    Files.deleteIfExists(refused);
     Path output = scratch.resolve("output");
     Path errors = scratch.resolve("errors");
     ProcessBuilder builder =
         new ProcessBuilder(command)
-            .directory(workTree.toFile())
+            .directory(directory.toFile())
             .redirectOutput(output.toFile())
             .redirectError(errors.toFile());
     builder.environment().clear();
@@ -186,6 +231,11 @@ final class Git {
     try {
       try (OutputStream out = process.getOutputStream()) {
         input.writeTo(out);
+      } catch (IOException e) {
+        // Git closes its input when it gives up, and its own words then say why.
+        if (process.waitFor() == 0) {
+          throw e;
+        }
       }
       int exitCode = process.waitFor();
       byte[] said = Files.readAllBytes(errors);

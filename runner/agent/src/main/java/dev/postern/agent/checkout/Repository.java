@@ -1,8 +1,5 @@
 package dev.postern.agent.checkout;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.base.Splitter;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
@@ -16,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,30 +21,38 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One fetched commit. Its metadata stays where the application cannot write. */
 public final class Repository {
-  private static final String POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
-  private static final int NAMES_SHOWN = 10;
-
   /** A commit of another repository that this one holds at a path. */
   record Submodule(String path, String commit, Optional<String> url, boolean wanted) {}
 
   private record Entry(String mode, String id, String size, String path) {}
 
   private final Git git;
+  private final LargeFiles largeFiles;
   private final String url;
   private final Path metadata;
   private final String commit;
+  private final Ref ref;
   private List<Entry> tree = List.of();
+  private Optional<Settings> projectFile = Optional.empty();
 
-  Repository(Git git, String url, Path metadata, String commit) {
+  /** {@code url} is empty for an upload. */
+  Repository(Git git, LargeFiles largeFiles, String url, Path metadata, String commit, Ref ref) {
     this.git = git;
+    this.largeFiles = largeFiles;
     this.url = url;
     this.metadata = metadata;
     this.commit = commit;
+    this.ref = ref;
+  }
+
+  /** For an older commit of a branch, which keeps the branch's name and is no tag. */
+  Repository below(Repository head) {
+    return new Repository(
+        git, largeFiles, url, metadata, commit, head.ref instanceof Ref.Tag ? ref : head.ref);
   }
 
   public String commit() {
@@ -57,21 +63,20 @@ public final class Repository {
    * True if git fetched it as the default branch, a branch or a tag, and not by its id or as a pull
    * request's ref.
    */
-  boolean wasBranchOrTag() throws IOException {
-    return Files.readString(metadata.resolve("FETCH_HEAD"), ISO_8859_1)
-        .matches("\\p{XDigit}+\t\t(branch '|tag '|(?!remote-tracking )[^'])[^\n]*\n");
+  boolean wasBranchOrTag() {
+    return !(ref instanceof Ref.Other);
   }
 
   /**
    * The branch that git fetched it as: HEAD for the default one, and empty for any other kind of
    * ref.
    */
-  String branch() throws IOException {
-    Matcher line =
-        Pattern.compile(
-                "\\p{XDigit}+\t\t(?:branch '(\\S+)' of |(?!tag |remote-tracking )[^'])[^\n]*\n")
-            .matcher(Files.readString(metadata.resolve("FETCH_HEAD"), ISO_8859_1));
-    return line.matches() ? requireNonNullElse(line.group(1), "HEAD") : "";
+  String branch() {
+    return switch (ref) {
+      case Ref.DefaultBranch _ -> "HEAD";
+      case Ref.NamedBranch(String name) -> name;
+      case Ref.Tag _, Ref.Other _ -> "";
+    };
   }
 
   /** The id of each file whose path matches. */
@@ -101,6 +106,14 @@ public final class Repository {
 
   /** The commit's postern.yaml, also when it is spelt postern.yml or in another letter case. */
   public Optional<Settings> projectFile(String nameSuffix)
+      throws JobFailure, IOException, InterruptedException {
+    if (projectFile.isEmpty()) {
+      projectFile = readProjectFile(nameSuffix);
+    }
+    return projectFile;
+  }
+
+  private Optional<Settings> readProjectFile(String nameSuffix)
       throws JobFailure, IOException, InterruptedException {
     List<Entry> found = tree().stream().filter(entry -> ProjectFile.isNamed(entry.path())).toList();
     if (found.isEmpty()) {
@@ -148,44 +161,36 @@ public final class Repository {
         "--quiet",
         "--force",
         "--no-recurse-submodules",
-        "--detach",
+        ref.localBranch().map(name -> "-B" + name).orElse("--detach"),
         commit);
-    List<String> pointers =
-        tree().stream().anyMatch(entry -> entry.path().endsWith(".gitattributes"))
-            ? pointers(target)
-            : List.of();
-    if (pointers.isEmpty()) {
-      return;
+    if (ref instanceof Ref.Tag(String name, String id)) {
+      git.require(metadata, target, "update-ref", "refs/tags/" + name, id);
     }
-    if (!git.hasLfs()) {
-      throw lfsFailure(pointers, "git-lfs is not installed");
-    }
-    log.note("Fetching " + pointers.size() + " Git LFS files");
-    git.require(metadata, target, "lfs", "install", "--local", "--skip-repo");
-    Git.Answer pull =
-        git.run(metadata, target, "lfs", "pull", "--include=", "--exclude=", "origin");
-    List<String> left = pointers(target);
-    if (!left.isEmpty()) {
-      throw lfsFailure(
-          left, pull.errors().lines().findFirst().orElse("the server did not send them"));
+    if (tree().stream().anyMatch(entry -> entry.path().endsWith(".gitattributes"))) {
+      largeFiles.write(this, target, log);
     }
   }
 
-  private List<String> pointers(Path target) throws JobFailure, IOException, InterruptedException {
-    return git.run(
-            metadata, target, "grep", "-l", "-z", "-G", "-e", POINTER, "--", ":(attr:filter=lfs)")
-        .records();
-  }
-
-  private static JobFailure lfsFailure(List<String> files, String reason) {
-    String names = files.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "));
-    return new JobFailure(
-        FailureClass.FAILURE_CLASS_LFS_FAILED,
-        "Could not get the Git LFS files "
-            + names
-            + (files.size() > NAMES_SHOWN ? " and others" : "")
-            + ": "
-            + reason);
+  /** A file of the commit in git's format for settings. It is never followed to another file. */
+  Map<String, String> settings(String file) throws JobFailure, IOException, InterruptedException {
+    Map<String, String> settings = new LinkedHashMap<>();
+    if (tree().stream().anyMatch(entry -> entry.path().equals(file))) {
+      for (String setting :
+          git.run(
+                  metadata,
+                  metadata,
+                  "config",
+                  "-z",
+                  "--no-includes",
+                  "--blob",
+                  commit + ":" + file,
+                  "--list")
+              .records()) {
+        List<String> pair = Splitter.on('\n').limit(2).splitToList(setting);
+        settings.put(pair.getFirst(), pair.getLast());
+      }
+    }
+    return settings;
   }
 
   List<Submodule> submodules() throws JobFailure, IOException, InterruptedException {
@@ -193,25 +198,13 @@ public final class Repository {
     if (links.isEmpty()) {
       return List.of();
     }
-    Map<String, String> settings = new HashMap<>();
+    Map<String, String> settings = settings(".gitmodules");
     Map<String, String> prefixByPath = new HashMap<>();
-    for (String setting :
-        git.run(
-                metadata,
-                metadata,
-                "config",
-                "-z",
-                "--no-includes",
-                "--blob",
-                commit + ":.gitmodules",
-                "--list")
-            .records()) {
-      List<String> pair = Splitter.on('\n').limit(2).splitToList(setting);
-      settings.put(pair.getFirst(), pair.getLast());
-      if (pair.getFirst().endsWith(".path")) {
-        prefixByPath.put(pair.getLast(), pair.getFirst().replaceFirst("path$", ""));
+    settings.forEach((key, value) -> {
+      if (key.endsWith(".path")) {
+        prefixByPath.put(value, key.replaceFirst("path$", ""));
       }
-    }
+    });
     return links.stream()
         .map(link -> {
           String prefix = prefixByPath.getOrDefault(link.path(), "");

@@ -6,16 +6,24 @@ import dev.postern.proto.FailureClass;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.snapshot.GitPart;
 import dev.postern.support.snapshot.Snapshot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Turns uploads into commits, so that they are checked out as any other is: git then guards the
  * paths a second time, and builds that ask git about themselves work.
  */
 public final class Snapshots {
+  private static final String UPLOAD = "refs/postern/upload";
+  private static final String SIGNATURE = "Postern <postern@example.invalid> 0 +0000";
+  private static final String MESSAGE = "Uploaded files\n";
+  private static final Pattern REF = Pattern.compile("refs/(heads|tags)/([^\\x00-\\x20]{1,255})");
+
   private Snapshots() {}
 
   /** Where the controller's uploads are put, each under its id. */
@@ -24,14 +32,18 @@ public final class Snapshots {
   }
 
   /** The same files always give the same commit. */
-  static Repository commit(Git git, Path zip) throws JobFailure, IOException, InterruptedException {
+  static Repository commit(Git git, LargeFiles largeFiles, Path zip)
+      throws JobFailure, IOException, InterruptedException {
     Path metadata = git.newMetadata();
+    String name;
     try (Snapshot snapshot = Snapshot.open("The upload", zip)) {
+      name = snapshot.text(GitPart.REF);
       git.feed(
           metadata,
           out -> {
             out.write(
-                "commit refs/heads/main\ncommitter Postern <postern@example.invalid> 0 +0000\ndata 0\n"
+                "commit %s\ncommitter %s\ndata %d\n%s"
+                    .formatted(UPLOAD, SIGNATURE, MESSAGE.length(), MESSAGE)
                     .getBytes(UTF_8));
             for (Snapshot.Item item : snapshot.items()) {
               String mode =
@@ -57,9 +69,46 @@ public final class Snapshots {
           "fast-import",
           "--quiet");
     } catch (InvalidInputException e) {
-      throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_SNAPSHOT, e.getMessage() + ".");
+      throw invalid(e);
     }
-    return new Repository(
-        git, "", metadata, git.require(metadata, metadata, "rev-parse", "refs/heads/main").text());
+    String commit = git.require(metadata, metadata, "rev-parse", UPLOAD).text();
+    return new Repository(git, largeFiles, "", metadata, commit, ref(git, metadata, commit, name));
+  }
+
+  /** The uploader's word, so it only names things in the application's .git. */
+  private static Ref ref(Git git, Path metadata, String commit, String fullName)
+      throws JobFailure, IOException, InterruptedException {
+    Matcher parts = REF.matcher(fullName);
+    if (!parts.matches()) {
+      return new Ref.Other();
+    }
+    String name = parts.group(2);
+    if (parts.group(1).equals("heads")) {
+      return new Ref.NamedBranch(name);
+    }
+    // Annotated, since a plain git describe sees no other kind.
+    String tag =
+        "object %s\ntype commit\ntag %s\ntagger %s\n\n%s"
+            .formatted(commit, name, SIGNATURE, MESSAGE);
+    return new Ref.Tag(
+        name, git.feed(metadata, out -> out.write(tag.getBytes(UTF_8)), "mktag").text());
+  }
+
+  /** To be called once the files are written. False if the upload has none. */
+  static boolean addHistory(Git git, Repository upload, Path zip)
+      throws JobFailure, IOException, InterruptedException {
+    try (Snapshot snapshot = Snapshot.open("The upload", zip)) {
+      if (!snapshot.has(GitPart.HISTORY_PACK)) {
+        return false;
+      }
+      UploadedHistory.add(git, upload.metadata(), snapshot);
+      return true;
+    } catch (InvalidInputException e) {
+      throw invalid(e);
+    }
+  }
+
+  private static JobFailure invalid(InvalidInputException cause) {
+    return new JobFailure(FailureClass.FAILURE_CLASS_INVALID_SNAPSHOT, cause.getMessage() + ".");
   }
 }

@@ -174,7 +174,7 @@ class CheckoutTest {
     "https://git.example/shop/web/, ./ui, https://git.example/shop/web/ui"
   })
   void aRelativeUrlStartsFromItsParent(String parent, String url, String expected) {
-    assertThat(Checkout.resolve(parent, url)).isEqualTo(expected);
+    assertThat(SubmoduleUrls.resolve(parent, url)).isEqualTo(expected);
   }
 
   private boolean isOwn(String ref) throws Exception {

@@ -1,5 +1,6 @@
 package dev.postern.controller.admission;
 
+import com.google.common.net.HostAndPort;
 import dev.postern.proto.egress.Grant;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.RepositoryUrl;
@@ -7,11 +8,24 @@ import dev.postern.support.network.AddressRange;
 import dev.postern.support.network.HostNames;
 import dev.postern.support.network.HostRule;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a profile opens at the egress proxy. */
 public final class EgressGrants {
+  /** Where public hosts keep LFS files, and GitHub's LFS server for those who come by SSH. */
+  private static final Map<String, List<String>> LFS_HOSTS =
+      Map.of(
+          "github.com",
+          List.of(
+              "github-cloud.githubusercontent.com",
+              "github-cloud.s3.amazonaws.com",
+              "lfs.github.com"));
+
+  private static final int HTTPS = 443;
+
   private EgressGrants() {}
 
   /** For the application: its registries, the hosts that are listed, and its services' names. */
@@ -36,20 +50,33 @@ public final class EgressGrants {
   }
 
   /**
-   * The same, and the git servers. {@code url} is the job's, which a pattern of "*" leaves to the
-   * gateway.
+   * The same, and the git servers with their LFS hosts, none of which a branch chooses. {@code url}
+   * is the job's, which a pattern of "*" leaves to the gateway.
    */
   public static Grant forCheckout(Profile profile, Grant application, String url) {
     Grant.Builder grant = application.toBuilder();
-    profile
-        .gitServers()
-        .forEach(server -> list(HostRule.exactly(server.server().orElseThrow()), grant));
+    profile.git().lfsHosts().forEach(rule -> list(rule, grant));
+    for (RepositoryUrl server : profile.gitServers()) {
+      rulesFor(server).forEach(rule -> list(rule, grant));
+    }
     Optional.of(url)
         .filter(text -> !text.isEmpty())
-        .flatMap(text -> RepositoryUrl.parse(text).server())
-        .filter(server -> HostNames.canonical(server.getHost()).isPresent())
-        .ifPresent(server -> grant.addHosts(HostRule.exactly(server).toString()));
+        .map(RepositoryUrl::parse)
+        .filter(own ->
+            own.server().flatMap(server -> HostNames.canonical(server.getHost())).isPresent())
+        .ifPresent(own -> rulesFor(own).forEach(rule -> grant.addHosts(rule.toString())));
     return grant.build();
+  }
+
+  private static Stream<HostRule> rulesFor(RepositoryUrl repository) {
+    HostAndPort server = repository.server().orElseThrow();
+    // LFS goes by HTTPS, also for a repository that does not.
+    Stream<String> forLfs =
+        Stream.concat(
+            LFS_HOSTS.getOrDefault(server.getHost(), List.of()).stream(),
+            Stream.of(server.getHost()).filter(_ -> !repository.origin().startsWith("http")));
+    return Stream.concat(forLfs.map(host -> HostAndPort.fromParts(host, HTTPS)), Stream.of(server))
+        .map(HostRule::exactly);
   }
 
   /** An address that the operator wrote out needs no range beside it. */

@@ -2,6 +2,7 @@ package dev.postern.controller.admission;
 
 import dev.postern.proto.agent.GitCredentials;
 import dev.postern.support.config.Section;
+import dev.postern.support.network.HostRule;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +16,25 @@ record GitAccess(
     Optional<SecretSource> writeToken,
     Optional<SecretSource> writeSshKey,
     List<String> knownHosts,
-    boolean fromGateway) {
+    boolean fromGateway,
+    List<HostRule> lfsHosts) {
+  /** With egress.hosts, this keeps a grant within what the proxy reads. */
+  private static final int MAX_LFS_HOSTS = 20;
+
   static GitAccess from(Section section, Path mounted) {
     section.only(
-        "username", "token", "sshKey", "writeToken", "writeSshKey", "knownHosts", "fromGateway");
+        "username",
+        "token",
+        "sshKey",
+        "writeToken",
+        "writeSshKey",
+        "knownHosts",
+        "fromGateway",
+        "lfsHosts");
+    if (section.texts("lfsHosts").size() > MAX_LFS_HOSTS) {
+      throw section.problem(
+          "lfsHosts", "may have at most " + MAX_LFS_HOSTS + " entries; use a wildcard");
+    }
     List<String> knownHosts =
         section.texts("knownHosts").stream().flatMap(String::lines).map(String::strip).toList();
     for (String key : List.of("sshKey", "writeSshKey")) {
@@ -35,7 +51,8 @@ record GitAccess(
         SecretSource.from(section, "writeToken", mounted),
         SecretSource.from(section, "writeSshKey", mounted),
         knownHosts,
-        section.flag("fromGateway", false));
+        section.flag("fromGateway", false),
+        section.parsedList("lfsHosts", HostRule::parse));
   }
 
   GitCredentials read(Map<String, String> environment) {
@@ -56,7 +73,8 @@ record GitAccess(
             Optional.empty(),
             Optional.empty(),
             knownHosts,
-            fromGateway)
+            fromGateway,
+            lfsHosts)
         .read(environment);
   }
 }
