@@ -114,6 +114,8 @@ class PipelinesTest {
     Map<String, String> ofFork = pull(BRANCH);
     ofFork.put("inputs.token", "");
     assertThat(action(ofFork).exitCode()).as("a fork's workflow has no secrets").isNotZero();
+    Shell.Result inFork = gitLab(Map.of("POSTERN_GATEWAY", "", "POSTERN_TOKEN", ""));
+    assertThat(inFork.exitCode()).as(inFork.toString()).isEqualTo(64);
   }
 
   @Test
