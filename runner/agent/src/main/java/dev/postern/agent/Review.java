@@ -16,6 +16,7 @@ import dev.postern.agent.cache.Saver;
 import dev.postern.agent.cache.Staging;
 import dev.postern.agent.checkout.Branch;
 import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.HistoryHint;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.desk.Desks;
 import dev.postern.agent.desk.Workshop;
@@ -30,6 +31,7 @@ import dev.postern.agent.plan.ProjectSettings;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
+import dev.postern.proto.GitHistory;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
@@ -62,6 +64,7 @@ final class Review {
   private final SeenSecrets seen;
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
   private String withheld = "";
+  private GitHistory history = GitHistory.GIT_HISTORY_NONE;
   private final Equipment equipment;
   private final Staging staging;
   private final Desks desks;
@@ -173,14 +176,17 @@ final class Review {
           FailureClass.FAILURE_CLASS_DISK_LIMIT,
           failure.getMessage() + " The workspace reached its disk limit.");
     }
+    String hint =
+        journal.phase() == Phase.PHASE_SETUP || journal.phase() == Phase.PHASE_START
+            ? HistoryHint.after(journal.tail(), history)
+            : "";
+    String causes = network.refusals().diagnosis() + hint;
     return new JobFailure(
         failure.failureClass(),
-        failure
-                .getMessage()
-                .replaceFirst("(?<![.?])$", network.refusals().diagnosis().isEmpty() ? "" : ".")
-            + network.refusals().diagnosis()
+        failure.getMessage().replaceFirst("(?<![.?])$", causes.isEmpty() ? "" : ".")
+            + causes
             + withheld,
-        (failure.summary() + withheld).stripLeading());
+        (failure.summary() + hint + withheld).stripLeading());
   }
 
   /** On a shared machine the count of kills is not the sandbox's own. */
@@ -206,6 +212,7 @@ final class Review {
       return;
     }
     Repository repository = checkout.into(source);
+    history = checkout.history();
     journal.commit(repository.commit());
     Optional<ByteString> patch =
         repair.getPatch().isEmpty()

@@ -17,10 +17,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Fetches one commit into fresh metadata, and its history only when asked. */
 final class Fetcher {
   private static final String BRANCHES = "+refs/heads/*:refs/remotes/origin/*";
+  private static final String TAGS = "+refs/tags/*:refs/tags/*";
   private static final Pattern COMMIT = Pattern.compile("[0-9a-fA-F]{4,40}");
 
   private final Git git;
@@ -92,30 +94,38 @@ final class Fetcher {
       throws JobFailure, IOException, InterruptedException {
     log.note("Fetching the history of " + repository.url());
     try {
-      deepen(repository, wanted == GitHistory.GIT_HISTORY_FULL ? BRANCHES : repository.commit());
+      deepen(
+          repository,
+          wanted == GitHistory.GIT_HISTORY_FULL
+              ? List.of(repository.commit(), BRANCHES)
+              : List.of(repository.commit()));
     } catch (JobFailure e) {
       if (e.failureClass() != FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND) {
         throw e;
       }
       // Some servers hand out no commit by id.
-      deepen(repository, BRANCHES);
+      deepen(repository, List.of(BRANCHES));
     }
   }
 
-  private void deepen(Repository repository, String refspec)
+  private void deepen(Repository repository, List<String> refspecs)
       throws JobFailure, IOException, InterruptedException {
+    // Git's own "unlimited" is one more, and deepens nothing if the source is shallow itself.
+    String depth = "--depth=" + (Integer.MAX_VALUE - 1);
+    Stream<String> fetch =
+        Stream.of(
+            "fetch",
+            "--quiet",
+            "--keep",
+            depth,
+            "--no-recurse-submodules",
+            "--",
+            repository.url(),
+            TAGS);
     transfer(
         repository.metadata(),
         repository.url(),
-        "fetch",
-        "--quiet",
-        "--keep",
-        "--depth=" + Integer.MAX_VALUE,
-        "--no-recurse-submodules",
-        "--",
-        repository.url(),
-        refspec,
-        "+refs/tags/*:refs/tags/*");
+        Stream.concat(fetch, refspecs.stream()).toArray(String[]::new));
   }
 
   /** Servers do not expand a short id, and some hand out no commit by id. The history has it. */

@@ -12,6 +12,7 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.GitHistory;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.GitCredentials;
@@ -175,6 +176,39 @@ class CheckoutTest {
   })
   void aRelativeUrlStartsFromItsParent(String parent, String url, String expected) {
     assertThat(SubmoduleUrls.resolve(parent, url)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "git@h.example:lib/ui, https://h.example/web, false, https://h.example/lib/ui git@h.example:lib/ui",
+    "git@h.example:lib/ui, https://h.example/web, true, git@h.example:lib/ui https://h.example/lib/ui",
+    "https://h.example/lib/ui, git@h.example:web, true, https://h.example/lib/ui git@h.example:lib/ui",
+    "git@h.example.org:lib/ui, https://h.example/web, false, git@h.example.org:lib/ui"
+  })
+  void onTheJobsHostASubmoduleMayAlsoComeByTheJobsTransport(
+      String url, String job, boolean hasSshKey, String ways) {
+    assertThat(String.join(" ", SubmoduleUrls.ways(url, job, hasSshKey))).isEqualTo(ways);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "git describe --tags, tags",
+    "git describe --exact-match, tags",
+    "git log HEAD~1, full",
+    "git diff origin/other...HEAD, full",
+    "git merge-base origin/other HEAD, full"
+  })
+  void gitsComplaintsAboutMissingHistoryPointToTheKey(String command, String needed)
+      throws Exception {
+    sh("app", "echo 1 >f; commit; git tag -am x v1; git branch other; echo 2 >f; commit");
+    checkOut("main", "*");
+    String output = sh("target", "! LC_ALL=C " + command);
+
+    assertThat(HistoryHint.after(output, GitHistory.GIT_HISTORY_NONE))
+        .contains("checkout: { history: " + needed + " }");
+    assertThat(HistoryHint.after(output, GitHistory.GIT_HISTORY_FULL)).isEmpty();
+    assertThat(HistoryHint.after(sh("target", "! git add absent"), GitHistory.GIT_HISTORY_NONE))
+        .isEmpty();
   }
 
   private boolean isOwn(String ref) throws Exception {
