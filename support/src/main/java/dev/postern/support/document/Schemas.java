@@ -75,7 +75,8 @@ public final class Schemas {
         object.put("additionalProperties", false);
       }
       if (type.equals(Step.getDescriptor())) {
-        object.put("maxProperties", 1);
+        // One action, and perhaps its timeout.
+        object.put("maxProperties", 2);
       }
       definitions.put(
           type.getName(),

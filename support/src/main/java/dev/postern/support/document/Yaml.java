@@ -17,7 +17,8 @@ public final class Yaml {
 
   /** As an item of a list, on one line: click: { role: "button" }. */
   public static String line(Message message) {
-    return String.join(", ", entries(message));
+    List<String> entries = entries(message);
+    return entries.size() > 1 ? braces(entries) : String.join("", entries);
   }
 
   /** As a file, with each key and each item of a list on a line of its own. */

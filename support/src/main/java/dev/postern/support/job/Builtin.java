@@ -13,6 +13,7 @@ public enum Builtin {
   UNCAUGHT_EXCEPTION("uncaught-exception", true, "No page throws an uncaught exception"),
   ERROR_OVERLAY("error-overlay", true, "No page shows a dev server's error overlay"),
   BLANK_PAGE("blank-page", true, "No page is blank"),
+  MISSING_PAGE("missing-page", true, "The application has a page to check"),
   FAILED_REQUESTS("failed-requests", false, "No request fails or is blocked"),
   CONSOLE_ERRORS("console-errors", false, "No page logs an error"),
   ACCESSIBILITY("accessibility", false, "No page has a serious accessibility fault"),

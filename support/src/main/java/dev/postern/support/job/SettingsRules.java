@@ -130,6 +130,9 @@ public final class SettingsRules {
           !requirement.getText().isBlank() || requirement.getStepsCount() > 0,
           path,
           "needs steps or a text");
+      if (requirement.hasTimeout()) {
+        rules.duration(requirement.getTimeout(), StepRules.LONGEST_TIMEOUT, path + ".timeout");
+      }
       steps.check(requirement.getStepsList(), path + ".steps");
     }
   }

@@ -15,16 +15,21 @@ import dev.postern.proto.Step;
 import dev.postern.proto.Upload;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What steps must satisfy beyond their schema. */
 public final class StepRules {
   /** The name of the first user, and of each user's first tab. */
   public static final String FIRST = "main";
 
+  static final Duration LONGEST_TIMEOUT = Duration.ofMinutes(30);
+
   private static final int MAX_NAME = 100;
+  private static final Pattern UNSEEN = Pattern.compile("[\\s\\p{Z}\\p{Cf}]*+");
   private static final int MAX_USERS = 5;
   private static final int MAX_TABS = 10;
   private static final int MAX_REGIONS = 100;
@@ -64,9 +69,14 @@ public final class StepRules {
           rules.require(!file.isBlank(), path, "needs the path of a file");
           rules.insideRepository(file, path);
         });
+    List<com.google.protobuf.Duration> timeouts = StepValues.timeouts(step);
+    timeouts.forEach(timeout -> rules.duration(timeout, LONGEST_TIMEOUT, path + ".timeout"));
+    rules.require(timeouts.size() <= 1, path + ".timeout", "is given twice");
     switch (step.getActionCase()) {
-      case GOTO ->
-          rules.require(!step.getGoto().getPath().isBlank(), path, "needs a path, such as /");
+      case GOTO -> {
+        rules.require(!step.getGoto().getPath().isBlank(), path, "needs a path, such as /");
+        status(step.getGoto().hasStatus(), step.getGoto().getStatus(), path);
+      }
       case CLICK -> {
         Click click = step.getClick();
         element(click.getElement(), path);
@@ -138,11 +148,11 @@ public final class StepRules {
 
   private void expect(Expect expect, String path) {
     boolean ofOne = StepValues.isOfOneElement(expect);
-    if (expect.hasElement()
+    if (StepValues.namesElement(expect)
         || expect.hasCount()
         || expect.hasVisible()
         || ofOne
-        || expect.getAllFields().isEmpty()) {
+        || expect.toBuilder().clearElement().clearTimeout().getAllFields().isEmpty()) {
       element(expect.getElement(), path);
     }
     boolean hidden = expect.hasVisible() && !expect.getVisible();
@@ -169,16 +179,20 @@ public final class StepRules {
         });
   }
 
+  private void status(boolean given, int status, String path) {
+    rules.require(
+        !given || (status >= 100 && status <= 599),
+        path + ".status",
+        "must be between 100 and 599");
+  }
+
   private void request(Request request, String path) {
     rules.require(!request.getPath().isBlank(), path, "needs a path");
     rules.require(
         !request.hasMethod() || METHODS.contains(request.getMethod().toUpperCase(Locale.ROOT)),
         path + ".method",
         "must be one of: " + String.join(", ", METHODS));
-    rules.require(
-        !request.hasStatus() || (request.getStatus() >= 100 && request.getStatus() <= 599),
-        path + ".status",
-        "must be between 100 and 599");
+    status(request.hasStatus(), request.getStatus(), path);
     rules.require(
         Booleans.countTrue(request.hasBody(), request.hasJson(), request.getFormCount() > 0) <= 1,
         path,
@@ -264,11 +278,15 @@ public final class StepRules {
     rules.require(
         ways <= 1, path, "may have only one of role, label, placeholder, testId and selector");
     rules.require(!element.hasNth() || element.getNth() >= 1, path + ".nth", "counts from 1");
+    rules.require(
+        !(element.getExact() && element.getPartial()), path, "cannot be both exact and partial");
     // Empty text matches everything, which would make a check that cannot fail.
     element
         .getAllFields()
         .forEach((field, value) ->
             rules.require(
-                !value.toString().isBlank(), path + "." + field.getJsonName(), "is empty"));
+                !UNSEEN.matcher(value.toString()).matches(),
+                path + "." + field.getJsonName(),
+                "is empty"));
   }
 }

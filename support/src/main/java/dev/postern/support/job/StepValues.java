@@ -2,13 +2,18 @@ package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Range;
+import com.google.protobuf.Message;
 import dev.postern.proto.Compare;
 import dev.postern.proto.Expect;
+import dev.postern.proto.Named;
+import dev.postern.proto.Step;
 import dev.postern.proto.Viewport;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the values of steps that have a notation of their own. */
 public final class StepValues {
@@ -43,6 +48,32 @@ public final class StepValues {
             PERCENTAGE.matcher(compare.hasTolerance() ? compare.getTolerance().strip() : "0.1%"))
         .filter(Matcher::matches)
         .map(found -> Double.valueOf(found.group(1)));
+  }
+
+  /** The step's own, and its action's. A valid step has at most one. */
+  public static List<com.google.protobuf.Duration> timeouts(Step step) {
+    return step.getAllFields().values().stream()
+        .flatMap(value ->
+            value instanceof Message action
+                ? Stream.concat(Stream.of(value), action.getAllFields().values().stream())
+                : Stream.of())
+        .filter(com.google.protobuf.Duration.class::isInstance)
+        .map(com.google.protobuf.Duration.class::cast)
+        .toList();
+  }
+
+  /** Since partial may stand beside an address or a cookie alone. */
+  public static boolean namesElement(Expect expect) {
+    return !expect.getElement().toBuilder().clearPartial().getAllFields().isEmpty();
+  }
+
+  /** True if it says that something is not there. */
+  public static boolean isOfAbsence(Expect expect) {
+    return (expect.hasVisible() && !expect.getVisible())
+        || (expect.hasCount() && expect.getCount() == 0)
+        || expect.getAllFields().values().stream()
+            .anyMatch(
+                value -> value instanceof Named named && named.hasPresent() && !named.getPresent());
   }
 
   /** True if it says something that only a single element can have. */

@@ -125,7 +125,19 @@ public final class Words {
             : job.getFindingsCount() == 0
                 ? "No checks were made"
                 : counts.collect(Collectors.joining(", "));
-    return job.hasFinishedAt() ? checks + ", in " + seconds(millisTaken(job)) + "." : progress(job);
+    boolean onlyBuiltIn =
+        job.getOpenedValue() == 0
+            && job.getFindingsCount() > 0
+            && !job.hasFailure()
+            && job.getFindingsList().stream()
+                .allMatch(finding -> Builtin.withId(finding.getId()).isPresent());
+    return job.hasFinishedAt()
+        ? checks
+            + ", in "
+            + seconds(millisTaken(job))
+            + "."
+            + (onlyBuiltIn ? " There were no requirements, so only the built-in checks ran." : "")
+        : progress(job);
   }
 
   public static String shortCommit(Job job) {

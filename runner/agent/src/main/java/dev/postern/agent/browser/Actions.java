@@ -75,7 +75,7 @@ final class Actions {
         tab.page().keyboard().press(press.getKey());
         return true;
       });
-      tab.settle();
+      tab.rest();
     }
   }
 
@@ -166,6 +166,6 @@ final class Actions {
         throw e;
       }
     }
-    visit.tab().settle();
+    visit.tab().rest();
   }
 }

@@ -8,17 +8,22 @@ import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Turns what all visits saw into one finding for each built-in check. */
 final class BuiltinChecks {
   private static final String NONE = "None was seen.";
 
+  private static final Set<Builtin> ONLY_WHEN_WRONG = Set.of(Builtin.PORT, Builtin.MISSING_PAGE);
+
   private final Settings settings;
   private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
   private final SetMultimap<Builtin, String> evidence = LinkedHashMultimap.create();
+  private final Map<Builtin, String> unmade = new EnumMap<>(Builtin.class);
   private boolean sawHome;
 
   BuiltinChecks(Settings settings) {
@@ -49,7 +54,8 @@ final class BuiltinChecks {
 
   /** True if some page was so broken that it was not fit to be checked further. */
   boolean sawBrokenPage() {
-    return Stream.of(Builtin.SERVER_ERROR, Builtin.ERROR_OVERLAY, Builtin.BLANK_PAGE)
+    return Stream.of(
+            Builtin.SERVER_ERROR, Builtin.ERROR_OVERLAY, Builtin.BLANK_PAGE, Builtin.MISSING_PAGE)
         .anyMatch(problems::containsKey);
   }
 
@@ -57,12 +63,17 @@ final class BuiltinChecks {
     return sawHome;
   }
 
-  /** {@code unmade} gives the reason for each check that could not be made. */
-  List<Finding> findings(Map<Builtin, String> unmade) {
+  void couldNotMake(Builtin check, String reason) {
+    unmade.put(check, reason);
+  }
+
+  List<Finding> findings() {
     return Stream.of(Builtin.values())
         .filter(check ->
             check.weightIn(settings) != Weight.WEIGHT_OFF
-                && (check != Builtin.PORT || problems.containsKey(check)))
+                && (!ONLY_WHEN_WRONG.contains(check)
+                    || problems.containsKey(check)
+                    || unmade.containsKey(check)))
         .map(check ->
             Finding.newBuilder()
                 .setId(check.id())

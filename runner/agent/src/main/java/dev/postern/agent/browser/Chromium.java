@@ -71,6 +71,10 @@ public final class Chromium {
             "1",
             "NODE_OPTIONS",
             "",
+            // Fonts count as not ready while any part of the page is still to come. A tab waits for
+            // them itself.
+            "PW_TEST_SCREENSHOT_NO_FONTS_READY",
+            "1",
             "PWTEST_SERVER_REGISTRY",
             own.resolve("servers").toString()));
     if (own.equals(Path.of("").toAbsolutePath())) {
@@ -120,8 +124,7 @@ public final class Chromium {
                         "<-loopback>,"
                             + String.join(",", network.ownHosts()).replace("::1", "[::1]"))));
     try {
-      BrowserType chromium =
-          Playwright.create(new Playwright.CreateOptions().setEnv(forDriver)).chromium();
+      BrowserType chromium = newPlaywright().chromium();
       try {
         Browser started =
             chromium.launch(
@@ -146,6 +149,10 @@ public final class Chromium {
                   ? " Its own sandbox is on, which needs user namespaces on the node and in sandbox.seccompProfile."
                   : ""));
     }
+  }
+
+  private Playwright newPlaywright() {
+    return Engine.addTo(Playwright.create(new Playwright.CreateOptions().setEnv(forDriver)));
   }
 
   private static void run(Path script, Map<String, String> environment)
@@ -198,8 +205,7 @@ public final class Chromium {
             () -> {
               FutureTask<Browser> task =
                   new FutureTask<>(() -> {
-                    try (Playwright playwright =
-                        Playwright.create(new Playwright.CreateOptions().setEnv(forDriver))) {
+                    try (Playwright playwright = newPlaywright()) {
                       work.with(playwright.chromium().connect(endpoint));
                       return ready;
                     }

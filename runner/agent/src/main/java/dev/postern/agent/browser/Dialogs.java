@@ -7,7 +7,6 @@ import dev.postern.proto.Dialog;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 
 /** Answers the dialogs that steps expect, in order. Any other is dismissed. */
@@ -59,18 +58,19 @@ final class Dialogs {
     return messages.containsKey(step);
   }
 
-  void check(int step, Dialog dialog, Dialog written, Tab tab) throws StepFailure {
+  void check(int step, Dialog dialog, Dialog written, Tab tab, Texts texts) throws StepFailure {
     if (!tab.holds(() -> hasOpened(step))) {
       throw StepFailure.unmet("Expected a dialog, but none opened.");
     }
     String message = messages.getOrDefault(step, "");
-    if (!message.toLowerCase(Locale.ROOT).contains(dialog.getMessage().toLowerCase(Locale.ROOT))) {
+    if (!texts.contains(message, dialog.getMessage(), false, dialog.getPartial())) {
       throw StepFailure.unmet(
           "Expected the dialog to say \""
               + written.getMessage()
               + "\", but it says: "
-              + site.excerpt(message));
+              + site.excerpt(message)
+              + texts.hint(message, dialog.getMessage(), false));
     }
-    tab.settle();
+    tab.rest();
   }
 }

@@ -1,13 +1,18 @@
 package dev.postern.agent.browser;
 
 import com.google.common.base.Splitter;
+import com.microsoft.playwright.Frame;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.postern.proto.Element;
 import dev.postern.support.document.Nearest;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,52 +23,133 @@ final class Elements {
 
   private Elements() {}
 
+  /**
+   * The matches that a person sees. A selector or a test id names markup, and so has its hidden
+   * matches too.
+   */
   static Locator locate(Page page, Element element) throws StepFailure {
-    Locator found = inPage(page, element);
+    return locate(page.mainFrame(), element, false);
+  }
+
+  /** With {@code whole}, its text must be all that the element says. */
+  static Locator locate(Frame frame, Element element, boolean whole) throws StepFailure {
+    Locator found = named(frame, element, whole);
+    if (element.hasText() && !isByText(element)) {
+      found = found.locator(Engine.selector("shows", wanted(element, element.getText(), whole)));
+    } else if (!namesMarkup(element) && !isByText(element)) {
+      found = visible(found);
+    }
+    return nth(inFrames(frame, element, found), element);
+  }
+
+  /**
+   * The matches whether they are seen or not. Those of a text are only the ones that hold it in one
+   * piece.
+   */
+  static Locator inMarkup(Frame frame, Element element) throws StepFailure {
+    Map<String, Object> text = wanted(element, element.getText(), false);
+    Locator found =
+        isByText(element)
+            ? frame.locator(Engine.selector("findInMarkup", text))
+            : named(frame, element, false);
+    return nth(
+        inFrames(
+            frame,
+            element,
+            element.hasText() && !isByText(element)
+                ? found.locator(Engine.selector("holds", text))
+                : found),
+        element);
+  }
+
+  /** Where its name or its text is only part of a word. See {@link Engine#answers}. */
+  static List<Locator> insideWords(Frame frame, Element element) throws StepFailure {
+    List<Locator> found = new ArrayList<>();
+    Optional<Map<String, Object>> name = name(element, false);
+    if (name.isPresent()) {
+      String inside = Engine.selector("inside", name.get());
+      found.add(element.hasRole() ? byRole(frame, element).locator(inside) : frame.locator(inside));
+    }
+    if (element.hasText()) {
+      String inside = Engine.selector("inside", wanted(element, element.getText(), false));
+      found.add(
+          isByText(element) ? frame.locator(inside) : named(frame, element, false).locator(inside));
+    }
+    return found.stream().map(each -> inFrames(frame, element, each).first()).toList();
+  }
+
+  static boolean namesMarkup(Element element) {
+    return (element.hasSelector() || element.hasTestId()) && !element.hasText();
+  }
+
+  private static boolean isByText(Element element) {
+    return !(element.hasRole()
+        || element.hasLabel()
+        || element.hasPlaceholder()
+        || element.hasTestId()
+        || element.hasSelector());
+  }
+
+  private static Locator named(Frame frame, Element element, boolean whole) throws StepFailure {
+    Optional<Map<String, Object>> name = name(element, whole);
+    if (element.hasRole()) {
+      Locator all = byRole(frame, element);
+      return name.map(it -> all.locator(Engine.selector("called", it))).orElse(all);
+    }
+    return name.map(it -> frame.locator(Engine.selector("findCalled", it)))
+        .orElseGet(() ->
+            element.hasTestId()
+                ? frame.getByTestId(element.getTestId())
+                : frame.locator(
+                    element.hasSelector()
+                        ? element.getSelector()
+                        : Engine.selector("findText", wanted(element, element.getText(), whole))));
+  }
+
+  /** A dialog hides the page behind it from screen readers, and not from people. */
+  private static Locator byRole(Frame frame, Element element) throws StepFailure {
+    return frame
+        .getByRole(role(element.getRole()), new Frame.GetByRoleOptions().setIncludeHidden(true))
+        .locator(Engine.EXPOSED);
+  }
+
+  private static Optional<Map<String, Object>> name(Element element, boolean whole) {
+    if (!element.hasName() && !element.hasLabel() && !element.hasPlaceholder()) {
+      return Optional.empty();
+    }
+    Map<String, Object> name =
+        new HashMap<>(
+            wanted(
+                element, element.getName() + element.getLabel() + element.getPlaceholder(), whole));
+    name.put("by", element.hasName() ? "name" : element.hasLabel() ? "label" : "placeholder");
+    name.put("role", element.getRole().toLowerCase(Locale.ROOT));
+    return Optional.of(name);
+  }
+
+  private static Map<String, Object> wanted(Element element, String text, boolean whole) {
+    return Map.of(
+        "text", text, "exact", element.getExact(), "partial", element.getPartial(), "whole", whole);
+  }
+
+  private static Locator inFrames(Frame outermost, Element element, Locator inner) {
+    Locator found = inner;
     for (String frame :
         Splitter.on(">>")
             .trimResults()
             .omitEmptyStrings()
             .splitToList(element.getFrame())
             .reversed()) {
-      found = page.frameLocator(frame).locator(found);
+      found = visible(outermost.locator(frame)).contentFrame().locator(found);
     }
+    return found;
+  }
+
+  private static Locator nth(Locator found, Element element) {
     return element.hasNth() ? found.nth(element.getNth() - 1) : found;
   }
 
-  private static Locator inPage(Page page, Element element) throws StepFailure {
-    boolean exact = element.getExact();
-    Locator byText = page.getByText(element.getText(), new Page.GetByTextOptions().setExact(exact));
-    Locator found;
-    if (element.hasRole()) {
-      var options =
-          element.hasName()
-              ? new Page.GetByRoleOptions().setName(element.getName()).setExact(exact)
-              : new Page.GetByRoleOptions();
-      found = page.getByRole(role(element.getRole()), options);
-    } else if (element.hasLabel()) {
-      found = page.getByLabel(element.getLabel(), new Page.GetByLabelOptions().setExact(exact));
-    } else if (element.hasPlaceholder()) {
-      found =
-          page.getByPlaceholder(
-              element.getPlaceholder(), new Page.GetByPlaceholderOptions().setExact(exact));
-    } else if (element.hasTestId()) {
-      found = page.getByTestId(element.getTestId());
-    } else if (element.hasSelector()) {
-      found = page.locator(element.getSelector());
-    } else {
-      return byText;
-    }
-    if (!element.hasText()) {
-      return found;
-    }
-    return exact
-        ? found.and(byText).or(found.filter(new Locator.FilterOptions().setHas(byText)))
-        : found.filter(new Locator.FilterOptions().setHasText(element.getText()));
-  }
-
   static Locator visible(Locator locator) {
-    return locator.filter(new Locator.FilterOptions().setVisible(true));
+    return locator.locator(Engine.SEEN);
   }
 
   /** Such as: role "button", name "Save". */

@@ -15,6 +15,10 @@ import java.util.Optional;
 record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
   private static final int MAX_CALLS = 30;
 
+  Texts texts() {
+    return new Texts(site, studio);
+  }
+
   Camera camera() {
     return new Camera(site, studio);
   }

@@ -1,299 +1,260 @@
 package dev.postern.agent.browser;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.Page;
-import dev.postern.proto.Element;
+import com.microsoft.playwright.PlaywrightException;
+import dev.postern.proto.ElementState;
 import dev.postern.proto.Expect;
-import dev.postern.proto.Named;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.StepValues;
-import java.net.URLDecoder;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 
-/** Waits for things to be true of a page, and says what was there instead. */
+/**
+ * The expect steps that follow one action. Each is met as soon as it is true, so that it can catch
+ * what a page shows only briefly. Before the next action they are confirmed, since a page that has
+ * not settled may take them back.
+ */
 final class Expectations {
-  private static final int MAX_OTHERS = 5;
-  private static final Optional<String> HOLDS = Optional.empty();
+  private static final int MAX_HIDDEN = 20;
+  private static final int MAX_ALERTS = 5;
+
+  /** What more an expectation needs before it is believed. */
+  private enum Doubt {
+    NONE,
+    /**
+     * It came true while a request was under way, as when a page shows a change before it is saved.
+     */
+    UNANSWERED,
+    /** It was true before the action too, so the action may not have shown its effect yet. */
+    UNCHANGED,
+    /** A count, to which more may be added. */
+    GROWING,
+    ABSENCE
+  }
+
+  private record Held(
+      int step, Expectation expectation, Doubt doubt, boolean wasTrueBefore, String url) {}
 
   private final Visit visit;
-  private final Tab tab;
-  private final Site site;
+  private final Texts texts;
+  private final IntConsumer onStep;
+  private final Set<Expect> trueBefore = new HashSet<>();
+  private final List<Held> held = new ArrayList<>();
+  private boolean afterInput;
+  private boolean sawElement;
 
-  Expectations(Visit visit, Site site) {
+  /**
+   * {@code onStep} hears the number of each step that is confirmed, which a failure is then about.
+   */
+  Expectations(Visit visit, Texts texts, IntConsumer onStep) {
     this.visit = visit;
-    this.tab = visit.tab();
-    this.site = site;
+    this.texts = texts;
+    this.onStep = onStep;
+  }
+
+  /** {@code following} are the expectations that come after it. */
+  void inputBegins(List<Expect> following) throws StepFailure {
+    for (Expect expect : following) {
+      try {
+        if (visit
+            .tab()
+            .askAcrossNavigation(new Expectation(visit, texts, expect, expect)::isTrue)) {
+          trueBefore.add(expect);
+        }
+      } catch (StepFailure | PlaywrightException _) {
+        // It fails in its own turn.
+      }
+    }
+    afterInput = true;
+    visit.tab().traffic().inputBegins();
+  }
+
+  void check(int step, Expect expect, Expect written) throws StepFailure {
+    Tab tab = visit.tab();
+    Expectation expectation = new Expectation(visit, texts, expect, written);
+    boolean absence = StepValues.isOfAbsence(expect);
+    boolean wasTrueBefore =
+        afterInput
+            ? trueBefore.contains(expect)
+            : absence || expect.hasUrl() || expect.hasUrlContains();
+    if (!tab.askAcrossNavigation(expectation::isTrue)) {
+      if (absence && wasTrueBefore) {
+        var _ = tab.holds(() -> expectation.isTrue() || showsAlert(expectation));
+        requireSoon(expectation);
+      } else {
+        expectation.await();
+      }
+      // The steps describe one state after another, and those so far are past.
+      held.replaceAll(each ->
+          each.doubt() == Doubt.ABSENCE
+              ? each
+              : new Held(each.step(), each.expectation(), Doubt.NONE, false, each.url()));
+    }
+    expectation.point();
+    sawElement |= !absence && (StepValues.namesElement(expect) || expect.hasTitle());
+    Doubt doubt =
+        absence
+            ? Doubt.ABSENCE
+            : wasTrueBefore
+                ? Doubt.UNCHANGED
+                : expect.hasCount()
+                    ? Doubt.GROWING
+                    : afterInput
+                            && tab.traffic().hasFollowedInput()
+                            && expect.getState() != ElementState.ELEMENT_STATE_DISABLED
+                            && !tab.looksBusy()
+                        ? Doubt.UNANSWERED
+                        : Doubt.NONE;
+    held.add(new Held(step, expectation, doubt, wasTrueBefore, tab.page().url()));
   }
 
   /**
-   * {@code written} is the step before its variables were filled in, which is how findings name it.
+   * True if an alert that no step expected has come up. It would go by itself, and pass for absent.
    */
-  void check(Expect expect, Expect written) throws StepFailure {
-    Page page = tab.page();
-    if (expect.hasUrl()) {
-      await(() ->
-          unless(
-              comparable(page.url()).equals(comparable(site.absolute(expect.getUrl()))),
-              "Expected the address "
-                  + written.getUrl()
-                  + ", but it is "
-                  + site.show(page.url())
-                  + "."));
+  private boolean showsAlert(Expectation absence) throws StepFailure {
+    if (absence.matches().isEmpty()
+        || !visit.tab().traffic().isSettled()
+        || absence.matches().get().count() == 0
+        || absence.matches().get().locator().locator(Engine.ALERTING).count() == 0) {
+      return false;
     }
-    if (expect.hasUrlContains()) {
-      await(() ->
-          unless(
-              comparable(page.url()).contains(comparable(expect.getUrlContains())),
-              "Expected an address with "
-                  + written.getUrlContains()
-                  + ", but it is "
-                  + site.show(page.url())
-                  + "."));
+    for (Held each : held) {
+      Optional<Matches> expected = each.expectation().matches();
+      if (each.doubt() != Doubt.ABSENCE
+          && expected.isPresent()
+          && expected.get().locator().locator(Engine.ALERTING).count() > 0) {
+        return false;
+      }
     }
-    if (expect.hasTitle()) {
-      await(() -> differs("the title", expect.getTitle(), written.getTitle(), page.title()));
-    }
-    if (expect.hasCookie()) {
-      await(() ->
-          named(
-              "the cookie",
-              expect.getCookie(),
-              written.getCookie(),
-              page.context().cookies().stream()
-                  .filter(cookie -> cookie.name.equals(expect.getCookie().getName()))
-                  .map(cookie -> decoded(cookie.value, expect.getCookie()))
-                  .findFirst()));
-    }
-    if (expect.hasLocalStorage()) {
-      stored("localStorage", expect.getLocalStorage(), written.getLocalStorage());
-    }
-    if (expect.hasSessionStorage()) {
-      stored("sessionStorage", expect.getSessionStorage(), written.getSessionStorage());
-    }
-    if (expect.hasElement()) {
-      element(expect, written);
-    }
+    return !visit.tab().looksBusy();
   }
 
-  private void element(Expect expect, Expect written) throws StepFailure {
-    Locator all = Elements.locate(tab.page(), expect.getElement());
-    String described = Elements.describe(written.getElement());
+  boolean isEmpty() {
+    return held.isEmpty();
+  }
+
+  /** True if one of them has found something on the page, as on a page that says "Not found". */
+  boolean sawElement() {
+    return sawElement;
+  }
+
+  /**
+   * Lets the page settle, and throws for one that it has taken back. Then it is ready for the next
+   * action.
+   */
+  void confirm(boolean inputFollows) throws StepFailure {
+    Tab tab = visit.tab();
     try {
-      if (expect.hasCount()) {
-        count(
-            expect.getVisible() ? Elements.visible(all) : all,
-            expect.getCount(),
-            "Expected " + expect.getCount() + " with " + described);
-      } else if (expect.hasVisible() && !expect.getVisible()) {
-        count(Elements.visible(all), 0, "Expected no visible element with " + described);
-      } else {
-        Locator matches =
-            StepValues.isOfOneElement(expect) && !expect.getVisible() ? all : Elements.visible(all);
-        if (!tab.holds(() -> matches.count() > 0)) {
-          throw absent(expect.getElement(), written.getElement());
-        }
+      if (afterInput && tab.traffic().hasFollowedInput()) {
+        tab.settle();
       }
-      if (StepValues.isOfOneElement(expect)) {
-        await(() -> {
-          Locator one = all.count() == 1 ? all : Elements.visible(all);
-          return one.count() == 1
-              ? properties(one, expect, written, " of the element with " + described)
-              : Optional.of(
-                  "Expected one element with "
-                      + described
-                      + ", but "
-                      + all.count()
-                      + " match. Name it more exactly.");
-        });
+      if (tab.isReadable()) {
+        confirmAnswered(tab, inputFollows);
+        confirmUnchanged(tab);
+        confirmAbsences(tab, inputFollows);
       }
     } finally {
-      if (tab.isReadable()) {
-        visit.pointAt(all);
+      held.clear();
+      trueBefore.clear();
+      afterInput = false;
+      sawElement = false;
+    }
+  }
+
+  private void confirmAnswered(Tab tab, boolean inputFollows) throws StepFailure {
+    if (!with(Doubt.UNANSWERED).isEmpty() && tab.traffic().isSaving() && !inputFollows) {
+      tab.awaitSaved();
+      tab.settle();
+      if (!tab.traffic().inputWasRefused()) {
+        return;
+      }
+    }
+    for (Held each : with(Doubt.UNANSWERED)) {
+      if (each.url().equals(tab.page().url())) {
+        again(each);
       }
     }
   }
 
-  private void count(Locator matches, int wanted, String expected) throws StepFailure {
-    await(() ->
-        Optional.of(matches.count())
-            .filter(found -> found != wanted)
-            .map(found -> expected + ", but found " + found + "."));
-  }
-
-  private Optional<String> properties(Locator one, Expect expect, Expect written, String whose)
-      throws StepFailure {
-    List<Optional<String>> complaints = new ArrayList<>();
-    if (expect.hasValue()) {
-      String value = Controls.value(one, site.seen());
-      complaints.add(differs("the value" + whose, expect.getValue(), written.getValue(), value));
-    }
-    if (expect.hasAttribute()) {
-      complaints.add(
-          named(
-              "the attribute",
-              expect.getAttribute(),
-              written.getAttribute().toBuilder()
-                  .setName(written.getAttribute().getName() + whose)
-                  .build(),
-              Optional.ofNullable(one.getAttribute(expect.getAttribute().getName()))));
-    }
-    for (var style : expect.getStyleMap().entrySet()) {
-      Map<?, ?> answer =
-          (Map<?, ?>)
-              requireNonNull(
-                  one.evaluateAll(
-                      Scripts.read("style.js"), List.of(style.getKey(), style.getValue())));
-      String wanted = style.getKey() + ": " + written.getStyleOrDefault(style.getKey(), "");
-      if (answer.containsKey("invalid")) {
-        throw StepFailure.unverified("\"" + wanted + "\" is not valid CSS.");
-      }
-      complaints.add(
-          unless(
-              answer.isEmpty(),
-              "Expected the style"
-                  + whose
-                  + " to have "
-                  + wanted
-                  + ", but it is "
-                  + site.excerpt(String.valueOf(answer.get("actual")))
-                  + "."));
-    }
-    if (expect.getStateValue() != 0) {
-      complaints.add(
-          unless(
-              Controls.isIn(one, expect.getState()),
-              "Expected the state"
-                  + whose
-                  + " to be "
-                  + Labels.of(expect.getState())
-                  + ", but it is not."));
-    }
-    return complaints.stream().flatMap(Optional::stream).findFirst();
-  }
-
-  private void stored(String store, Named named, Named written) throws StepFailure {
-    await(() ->
-        named(
-            "the " + store + " item",
-            named,
-            written,
-            Optional.ofNullable(
-                (String)
-                    tab.page().evaluate("key => " + store + ".getItem(key)", named.getName()))));
-  }
-
-  private Optional<String> named(String what, Named named, Named written, Optional<String> actual) {
-    String subject = what + " " + written.getName();
-    if (named.hasPresent() && !named.getPresent()) {
-      return unless(actual.isEmpty(), "Expected " + subject + " to be absent, but it is there.");
-    }
-    if (actual.isEmpty()) {
-      return Optional.of("Expected " + subject + ", but there is none.");
-    }
-    return (named.hasValue()
-            ? differs(subject, named.getValue(), written.getValue(), actual.get())
-            : HOLDS)
-        .or(() ->
-            unless(
-                actual.get().contains(named.getContains()),
-                "Expected "
-                    + subject
-                    + " to contain \""
-                    + written.getContains()
-                    + "\", but it is \""
-                    + site.excerpt(actual.get())
-                    + "\"."));
-  }
-
-  private Optional<String> differs(String subject, String wanted, String written, String actual) {
-    return unless(
-        actual.equals(wanted),
-        "Expected "
-            + subject
-            + " to be \""
-            + written
-            + "\", but it is \""
-            + site.excerpt(actual)
-            + "\".");
-  }
-
-  private static Optional<String> unless(boolean holds, String complaint) {
-    return holds ? HOLDS : Optional.of(complaint);
-  }
-
-  private void await(Tab.Question<Optional<String>> complaint) throws StepFailure {
-    if (tab.holds(() -> complaint.ask().isEmpty())) {
+  private void confirmUnchanged(Tab tab) throws StepFailure {
+    List<Held> steady =
+        Stream.concat(with(Doubt.UNCHANGED).stream(), with(Doubt.GROWING).stream()).toList();
+    if (steady.isEmpty()) {
       return;
     }
-    site.cover().read(tab);
-    Optional<String> last = tab.ask(complaint);
-    if (last.isPresent()) {
-      throw StepFailure.unmet(last.get());
-    }
-  }
-
-  /** Says what stands in the element's place: others of its kind, or else the page's text. */
-  StepFailure absent(Element element, Element written) throws StepFailure {
-    Page page = tab.page();
-    String expected =
-        "Expected a visible element with "
-            + Elements.describe(written)
-            + ", but "
-            + (tab.ask(Elements.locate(page, element)::count) == 0
-                ? "there is none. "
-                : "every match is hidden. ");
-    Element kind = element.toBuilder().clearName().clearText().clearNth().build();
-    if (!kind.equals(element) && (kind.hasRole() || kind.hasSelector() || kind.hasTestId())) {
-      Locator others = Elements.visible(Elements.locate(page, kind));
-      List<String> texts = tab.ask(others::allInnerTexts);
-      site.cover().read(tab);
-      if (texts.stream().anyMatch(text -> !text.isBlank())) {
-        if (texts.size() == 1) {
-          visit.pointAt(others);
-        }
-        return StepFailure.unmet(
-            expected
-                + "There "
-                + (texts.size() == 1 ? "is one that reads " : "are " + texts.size() + " that read ")
-                + site.excerpt(
-                    texts.stream()
-                        .limit(MAX_OTHERS)
-                        .map(text -> "\"" + text.strip() + "\"")
-                        .collect(Collectors.joining(", ")))
-                + (texts.size() > MAX_OTHERS ? " and so on." : "."));
+    onStep.accept(steady.getFirst().step());
+    var _ = tab.await(Wait.STEADY, () -> false);
+    for (Held each : steady) {
+      // A toast that was counted may have gone by now.
+      if (each.doubt() == Doubt.UNCHANGED
+          || tab.askAcrossNavigation(
+              () -> each.expectation().matches().orElseThrow().count() > 0)) {
+        again(each);
       }
     }
-    return StepFailure.unmet(expected + pageText());
   }
 
-  String pageText() throws StepFailure {
-    String whole =
-        tab.ask(() ->
-            String.valueOf(tab.page().evaluate("document.body ? document.body.innerText : ''")));
-    site.cover().read(tab);
-    String text = site.excerpt(whole);
-    return "The page "
-        + site.show(tab.page().url())
-        + (text.isEmpty() ? " shows no text." : " shows: " + text);
+  private void confirmAbsences(Tab tab, boolean inputFollows) throws StepFailure {
+    List<Held> absences = with(Doubt.ABSENCE);
+    if (absences.isEmpty()) {
+      return;
+    }
+    for (Held each : absences) {
+      Optional<Matches> matches = each.expectation().matches();
+      for (int hidden = 0;
+          matches.isPresent()
+              && hidden < MAX_HIDDEN
+              && tab.askAcrossNavigation(matches.get()::scrollToHidden);
+          hidden++) {
+        tab.rest();
+      }
+    }
+    Wait wait = inputFollows ? Wait.ABSENCE_BEFORE_INPUT : Wait.ABSENCE;
+    onStep.accept(absences.getFirst().step());
+    for (int alerts = 0;
+        alerts < MAX_ALERTS && tab.await(wait, () -> alerted(absences).isPresent());
+        alerts++) {
+      Optional<Held> alerted = tab.ask(() -> alerted(absences));
+      if (alerted.isPresent()) {
+        onStep.accept(alerted.get().step());
+        requireSoon(alerted.get().expectation());
+      }
+    }
+    for (Held each : absences) {
+      again(each);
+    }
   }
 
-  /** Servers escape a cookie's value, and people write it as it reads. */
-  private static String decoded(String value, Named wanted) {
-    return value.contains(wanted.hasValue() ? wanted.getValue() : wanted.getContains())
-        ? value
-        : comparable(value);
+  private Optional<Held> alerted(List<Held> absences) throws StepFailure {
+    for (Held each : absences) {
+      if (each.wasTrueBefore() && showsAlert(each.expectation())) {
+        return Optional.of(each);
+      }
+    }
+    return Optional.empty();
   }
 
-  /** People write a space or an accent as it reads; the browser escapes it. */
-  private static String comparable(String url) {
-    String rooted = url.replaceFirst("^(\\w+://[^/?#]+)$", "$1/");
-    return URLDecoder.decode(rooted.replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
+  private void requireSoon(Expectation absence) throws StepFailure {
+    if (!visit.tab().await(Wait.STEADY, absence::isTrue)) {
+      absence.require();
+    }
+  }
+
+  private void again(Held each) throws StepFailure {
+    onStep.accept(each.step());
+    if (!visit.tab().askAcrossNavigation(each.expectation()::isTrue)) {
+      try {
+        each.expectation().await();
+      } catch (StepFailure e) {
+        throw e.within("", " It had held before the page settled.");
+      }
+    }
+  }
+
+  private List<Held> with(Doubt doubt) {
+    return held.stream().filter(each -> each.doubt() == doubt).toList();
   }
 }

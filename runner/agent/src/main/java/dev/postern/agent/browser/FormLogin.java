@@ -79,7 +79,7 @@ final class FormLogin {
               + (tab.status() >= 400
                   ? "The answer was " + tab.status() + ". "
                   : "It still asks for a password. ")
-              + new Expectations(visit, site).pageText());
+              + new Descriptions(visit, site).pageText());
     }
     // An identity provider sends the browser back when it has done.
     var _ = tab.holds(() -> Site.originOf(tab.page().url()).equals(site.origin()));
@@ -101,7 +101,7 @@ final class FormLogin {
     Locator visible = Elements.visible(Elements.locate(tab.page(), field));
     if (!tab.holds(() -> visible.count() > 0)) {
       throw StepFailure.unmet(
-          "There is no field for the " + what + ". " + new Expectations(visit, site).pageText());
+          "There is no field for the " + what + ". " + new Descriptions(visit, site).pageText());
     }
     String origin = tab.ask(() -> String.valueOf(visible.first().evaluate("() => self.origin")));
     if (!origins.contains(origin)) {

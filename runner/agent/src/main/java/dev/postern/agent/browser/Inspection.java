@@ -118,14 +118,11 @@ public final class Inspection {
               + shared.site().port()
               + ", where it was reviewed.");
     }
-    checks
-        .findings(
-            shared
-                .accessibility()
-                .gap(checks.sawBrokenPage())
-                .map(why -> Map.of(Builtin.ACCESSIBILITY, why))
-                .orElse(Map.of()))
-        .forEach(findings);
+    shared
+        .accessibility()
+        .gap(checks.sawBrokenPage())
+        .ifPresent(why -> checks.couldNotMake(Builtin.ACCESSIBILITY, why));
+    checks.findings().forEach(findings);
   }
 
   private void inspect(
@@ -153,7 +150,7 @@ public final class Inspection {
     for (Future<Browser> other : others) {
       Chromium.result(other);
     }
-    if (!shared.checks().sawHome()) {
+    if (!shared.checks().sawHome() || !inspector.hasRequirements()) {
       shared.log().note("Opening / for the built-in checks");
       shared.checks().addHome(inspector.visitHome());
     }

@@ -14,6 +14,7 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.ActResponse;
 import dev.postern.proto.agent.Desk;
 import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Findings;
@@ -115,6 +116,9 @@ final class Inspector {
         requirement.getSteps(0).hasUser() ? requirement.getSteps(0).getUser() : StepRules.FIRST,
         (visit, _, finding) -> {
           Steps steps = new Steps(visit, site, evidence);
+          if (requirement.hasTimeout()) {
+            steps.setTimeout(Times.toDuration(requirement.getTimeout()));
+          }
           try {
             steps.takeAll(requirement.getStepsList(), progress -> log.note(id + ", " + progress));
             Findings.unquoted(
@@ -130,7 +134,10 @@ final class Inspector {
                             + e.reason())
                         .strip())
                 .setDetail(e.detail());
-            lookAfterFailure(visit.visitor().lastSeen());
+            // One that ran out of time would only do so again.
+            if (e.verdict() == Verdict.VERDICT_UNMET) {
+              lookAfterFailure(visit.visitor().lastSeen());
+            }
           }
         });
   }
@@ -148,14 +155,45 @@ final class Inspector {
   private void openHome(Visit visit, Sightings sightings, Finding.Builder unused) {
     try {
       visit.visitor().goTo(site.absolute("/"));
+      if (visit.tab().status() >= 400 && visit.tab().status() < 500 && !hasRequirements()) {
+        requirePage(visit, sightings);
+      }
     } catch (StepFailure e) {
       log.note(e.detail());
+      if (e.verdict() == Verdict.VERDICT_UNVERIFIED) {
+        checks.couldNotMake(Builtin.BLANK_PAGE, "The page / could not be checked. " + e.detail());
+      }
     } catch (PlaywrightException e) {
       // An API may answer / with no content or with a file, which is no error.
       if (!PlaywrightErrors.summary(e).matches(".*(ERR_ABORTED|Download is starting).*")) {
         sightings.add(
             Builtin.SERVER_ERROR, "The page / did not load: " + PlaywrightErrors.summary(e));
       }
+    }
+  }
+
+  /** Advisory ones cannot fail a review, so they do not count. */
+  boolean hasRequirements() {
+    return settings.getRequirementsList().stream()
+        .anyMatch(each -> !each.hasBlocking() || each.getBlocking());
+  }
+
+  /**
+   * With no requirements and no home page, a pass would stand for nothing. An API has its health
+   * path.
+   */
+  private void requirePage(Visit visit, Sightings sightings) throws StepFailure {
+    int status = visit.tab().status();
+    String answered = "There are no requirements, and the page / answered " + status + ".";
+    if (settings.getHealth().hasPath()) {
+      log.note(answered);
+      visit.visitor().goTo(site.absolute(settings.getHealth().getPath()));
+    } else if (status == 401 || status == 403) {
+      checks.couldNotMake(Builtin.MISSING_PAGE, answered + " Say how to sign in, with auth.");
+    } else {
+      sightings.add(
+          Builtin.MISSING_PAGE,
+          answered + " Write a requirement that opens a page, or set health.path.");
     }
   }
 
@@ -193,6 +231,8 @@ final class Inspector {
     Tab tab = visit.visitor().lastSeen();
     try {
       if (tab.isReadable()) {
+        tab.awaitPictures();
+        sightings.late(tab.traffic().late());
         accessibility.check(tab, sightings);
         Optional<String> tree = recorder.tree(tab);
         if (tree.isPresent()) {

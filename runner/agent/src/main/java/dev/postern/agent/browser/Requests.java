@@ -22,10 +22,12 @@ final class Requests {
 
   private final Visit visit;
   private final Site site;
+  private final Texts texts;
 
-  Requests(Visit visit, Site site) {
+  Requests(Visit visit, Texts texts) {
     this.visit = visit;
-    this.site = site;
+    this.texts = texts;
+    site = texts.site();
   }
 
   void check(Request request, Request written) throws StepFailure {
@@ -52,7 +54,8 @@ final class Requests {
       }
       for (var header : request.getResponseHeadersMap().entrySet()) {
         String actual = response.headers().get(Ascii.toLowerCase(header.getKey()));
-        if (actual == null || !actual.contains(header.getValue())) {
+        if (actual == null
+            || !texts.contains(actual, header.getValue(), true, request.getPartial())) {
           throw StepFailure.unmet(
               "Expected the header "
                   + header.getKey()
@@ -61,7 +64,11 @@ final class Requests {
                   + " to contain \""
                   + written.getResponseHeadersOrDefault(header.getKey(), "")
                   + "\", but "
-                  + (actual == null ? "there is none." : "it is: " + site.excerpt(actual)));
+                  + (actual == null
+                      ? "there is none."
+                      : "it is: "
+                          + site.excerpt(actual)
+                          + texts.hint(actual, header.getValue(), true)));
         }
       }
       if (request.hasContains() || readsJson(request)) {
@@ -94,8 +101,8 @@ final class Requests {
       var options =
           RequestOptions.create()
               .setMethod(method)
-              .setTimeout((double) Tab.LONGEST_WAIT.toMillis())
               .setIgnoreHTTPSErrors(site.destinations().isExcusedFromVerification(url))
+              .setTimeout((double) visit.tab().timeout().toMillis())
               .setMaxRedirects(0);
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       if (method.equals(firstMethod)) {
@@ -158,14 +165,17 @@ final class Requests {
     String body = new String(bytes, UTF_8);
     Supplier<String> instead =
         () -> ", but it is" + (body.isBlank() ? " empty." : ": " + site.excerptOfBody(body));
-    if (!body.contains(request.getContains())) {
+    if (!texts.contains(body, request.getContains(), true, request.getPartial())) {
       throw StepFailure.unmet(
           "Expected the answer to "
               + call
               + " to contain \""
               + written.getContains()
               + "\""
-              + instead.get());
+              + instead.get()
+              + (site.cover().selectors().isEmpty()
+                  ? texts.hint(body, request.getContains(), true)
+                  : ""));
     }
     if (!readsJson(request)) {
       return;

@@ -12,9 +12,9 @@ import java.io.UncheckedIOException;
 final class Scripts {
   static final String WATCH = read("watch.js");
   static final String RESTED = "async () => (await self[Symbol.for('postern')]?.rested(), true)";
-  static final String IDLE =
-      "quiet => self[Symbol.for('postern')]?.quietFor() >= quiet && self[Symbol.for('postern')].rested()";
-  static final String LOOK = read("look.js");
+  static final String WORK = "() => self[Symbol.for('postern')]?.work()";
+  static final String OVERLAY = read("overlay.js");
+  static final String WORDS = read("words.js");
   static final String HYDRATED = read("hydrated.js");
   static final String SHOWN = read("shown.js");
 

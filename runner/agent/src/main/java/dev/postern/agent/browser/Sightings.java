@@ -27,6 +27,7 @@ final class Sightings {
   private final SetMultimap<Builtin, Problem> problems = LinkedHashMultimap.create();
   private boolean sawHome;
   private boolean disturbed;
+  private int expectedStatus;
 
   Sightings(Site site, Settings settings, PhaseLog log) {
     this.site = site;
@@ -60,6 +61,11 @@ final class Sightings {
     });
   }
 
+  /** Of the page that a step opens next, or 0. */
+  void expectStatus(int status) {
+    expectedStatus = status;
+  }
+
   void watch(Page page) {
     page.onWebSocket(socket ->
         socket.onFrameReceived(frame ->
@@ -76,7 +82,7 @@ final class Sightings {
   }
 
   private String where(@Nullable Page page) {
-    return page == null ? "a page" : site.excerpt(site.show(page.url()));
+    return page == null ? "a page" : address(page.url());
   }
 
   /** Playwright gives the message and then the stack, which repeats it. */
@@ -96,7 +102,7 @@ final class Sightings {
       if (response.status() >= 400) {
         log.note(response.request().method() + " " + path + " answered " + response.status());
       }
-      if (response.status() >= 500) {
+      if (response.status() >= 500 && response.status() != expectedStatus) {
         add(Builtin.SERVER_ERROR, "The page " + path + " answered " + response.status() + ".");
       }
     } else if (response.status() >= 400) {
@@ -105,12 +111,21 @@ final class Sightings {
   }
 
   private void failed(Request request, String how) {
-    String description =
-        request.method() + " " + site.excerpt(site.show(request.url())) + " " + how;
+    String description = request.method() + " " + address(request.url()) + " " + how;
     log.note(description);
     if (!request.url().endsWith("/favicon.ico")) {
       add(Builtin.FAILED_REQUESTS, description + ".");
     }
+  }
+
+  /** Notes the parts of a page that never came. */
+  void late(List<Request> requests) {
+    requests.forEach(request -> failed(request, "had not arrived"));
+  }
+
+  /** As a finding may quote it. */
+  String address(String url) {
+    return site.excerpt(site.show(url));
   }
 
   void note(String text) {

@@ -3,6 +3,7 @@ package dev.postern.agent.browser;
 import static java.util.Objects.requireNonNull;
 
 import dev.postern.proto.Verdict;
+import java.time.Duration;
 
 /** A step did not hold, or could not be tried. */
 final class StepFailure extends Exception {
@@ -33,12 +34,21 @@ final class StepFailure extends Exception {
     return new StepFailure(Verdict.VERDICT_UNVERIFIED, reason, reason);
   }
 
+  /** Says nothing about the application. {@code pending} may quote it. */
+  static StepFailure timedOut(Duration timeout, String pending) {
+    String reason =
+        "Time ran out after "
+            + PendingWork.seconds(timeout)
+            + "; a longer timeout can be set on the step or its requirement.";
+    return new StepFailure(Verdict.VERDICT_UNVERIFIED, pending + " " + reason, reason);
+  }
+
   /** With more in its detail, which may quote the application. */
   StepFailure within(String before, String after) {
     return new StepFailure(verdict, before + detail() + after, reason);
   }
 
-  /** What a summary may say of a refusal; empty for any other failure. */
+  /** What a summary may say of a refusal or a timeout; empty for any other failure. */
   String reason() {
     return reason;
   }

@@ -5,18 +5,24 @@ import com.google.protobuf.Message;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.ColorScheme;
 import dev.postern.proto.Element;
+import dev.postern.proto.Expect;
+import dev.postern.proto.Goto;
 import dev.postern.proto.Step;
 import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.StepRules;
 import dev.postern.support.job.StepValues;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -43,13 +49,29 @@ final class Steps {
           Step.ActionCase.TAB,
           Step.ActionCase.USER);
 
+  private static final Set<Step.ActionCase> INPUT =
+      EnumSet.of(
+          Step.ActionCase.CLICK,
+          Step.ActionCase.FILL,
+          Step.ActionCase.PRESS,
+          Step.ActionCase.SELECT,
+          Step.ActionCase.CHECK,
+          Step.ActionCase.UNCHECK,
+          Step.ActionCase.HOVER,
+          Step.ActionCase.UPLOAD,
+          Step.ActionCase.DRAG);
+  private static final Set<Integer> MISSING = Set.of(404, 410);
+
   private final Visit visit;
   private final Site site;
   private final Evidence evidence;
   private final Actions actions;
+  private final Expectations expectations;
+  private final Set<String> accepted = new HashSet<>();
   private final Set<String> arrived = new HashSet<>();
   private final List<Step> dialogs = new ArrayList<>();
   private final List<Integer> unopened = new ArrayList<>();
+  private Optional<Duration> timeout = Optional.empty();
   private int number;
 
   Steps(Visit visit, Site site, Evidence evidence) {
@@ -57,6 +79,12 @@ final class Steps {
     this.site = site;
     this.evidence = evidence;
     actions = new Actions(visit, site);
+    expectations = new Expectations(visit, evidence.texts(), step -> number = step);
+  }
+
+  /** For the steps that have none of their own. */
+  void setTimeout(Duration timeout) {
+    this.timeout = Optional.of(timeout);
   }
 
   /** Of the step that was taken last, from 1. */
@@ -72,6 +100,9 @@ final class Steps {
       if (OPEN_NO_DIALOG.contains(step.getActionCase())) {
         checkDialogs(steps, awaited);
       }
+      if (!step.hasExpect() && !step.hasDialog()) {
+        confirm(steps.subList(index, steps.size()));
+      }
       for (int next = step.hasDialog() ? index : index + 1;
           next < steps.size() && steps.get(next).hasDialog();
           next++) {
@@ -81,7 +112,7 @@ final class Steps {
       number = index + 1;
       // The kind alone: a value could be a password, for a field that is never found.
       progress.accept("step " + number + ": " + StepRules.kind(step));
-      take(step);
+      take(step, steps.subList(index + 1, steps.size()));
       if (step.hasDialog()) {
         awaited.add(index);
       }
@@ -91,6 +122,7 @@ final class Steps {
     }
     checkDialogs(steps, awaited);
     number = steps.size();
+    confirm(List.of());
     try {
       visit.visitor().lastSeen().requireSound();
       visit.visitor().refused().requireNone();
@@ -112,8 +144,13 @@ final class Steps {
       return;
     }
     try {
-      take(step);
+      take(step, List.of());
       checkDialogs(dialogs, unopened);
+      // The caller may want to look at a page that is missing.
+      guarded(step, () -> expectations.confirm(StepValues.timeouts(step).isEmpty()));
+      if (step.hasExpect() && StepValues.isOfAbsence(step.getExpect())) {
+        requireFound();
+      }
     } finally {
       unopened.clear();
       visit.dialogs().expectNone();
@@ -122,7 +159,7 @@ final class Steps {
 
   void openIfUnused() throws StepFailure, JobFailure {
     if (visit.tab().isUnused()) {
-      goTo("/");
+      goTo(Goto.newBuilder().setPath("/").build());
     }
   }
 
@@ -135,20 +172,96 @@ final class Steps {
               index,
               site.expand(steps.get(index), visit.saved()).getDialog(),
               steps.get(index).getDialog(),
-              visit.tab());
+              visit.tab(),
+              evidence.texts());
     }
     awaited.clear();
   }
 
-  private void take(Step written) throws StepFailure, JobFailure, IOException {
+  /** Ends the expectations since the last action. */
+  private void confirm(List<Step> following) throws StepFailure, JobFailure, IOException {
+    int last = number;
+    boolean judgesPage = following.isEmpty() || !expectations.isEmpty();
+    if (expectations.sawElement()) {
+      accepted.add(visit.tab().page().url());
+    }
+    boolean inputFollows =
+        following.stream()
+            .map(Step::getActionCase)
+            .takeWhile(action -> action != Step.ActionCase.GOTO && action != Step.ActionCase.RELOAD)
+            .anyMatch(INPUT::contains);
+    guarded(
+        Step.newBuilder().setExpect(Expect.getDefaultInstance()).build(),
+        () -> expectations.confirm(inputFollows));
+    number = last;
+    if (judgesPage) {
+      requireFound();
+    }
+  }
+
+  /**
+   * A link that leads nowhere changes the address, and nothing that a step fears is on that page.
+   */
+  private void requireFound() throws StepFailure {
+    Tab tab = visit.tab();
+    if (tab.isReadable()
+        && MISSING.contains(tab.status())
+        && !accepted.contains(tab.page().url())) {
+      throw StepFailure.unmet(
+          "The page "
+              + site.show(tab.page().url())
+              + " answered "
+              + tab.status()
+              + ". If it should, expect something that it shows.");
+    }
+  }
+
+  private void take(Step written, List<Step> following)
+      throws StepFailure, JobFailure, IOException {
     Step step = site.expand(written, visit.saved());
     // Before each step too, so that what this one quotes is masked before it is cut.
     visit.visitor().noteSecrets();
-    try {
-      if (!NEED_NO_PAGE.contains(step.getActionCase())) {
-        openIfUnused();
+    visit
+        .tab()
+        .setTimeout(
+            StepValues.timeouts(step).stream()
+                .findFirst()
+                .map(Times::toDuration)
+                .or(() -> timeout));
+    guarded(
+        written,
+        () -> {
+          if (!NEED_NO_PAGE.contains(step.getActionCase())) {
+            openIfUnused();
+          }
+          if (INPUT.contains(step.getActionCase())) {
+            expectations.inputBegins(expectationsAtStartOf(following));
+          }
+          dispatch(step, written);
+        });
+  }
+
+  private List<Expect> expectationsAtStartOf(List<Step> steps) {
+    List<Expect> found = new ArrayList<>();
+    for (Step step :
+        steps.stream().filter(each -> !each.hasDialog()).takeWhile(Step::hasExpect).toList()) {
+      try {
+        found.add(site.expand(step, visit.saved()).getExpect());
+      } catch (StepFailure _) {
+        // It fails in its own turn.
       }
-      dispatch(step, written);
+    }
+    return found;
+  }
+
+  private interface Work {
+    void run() throws StepFailure, JobFailure, IOException;
+  }
+
+  /** Gives each way in which a step can go wrong its verdict. */
+  private void guarded(Step written, Work work) throws StepFailure, JobFailure, IOException {
+    try {
+      work.run();
       visit.visitor().refused().requireNone();
     } catch (StepFailure e) {
       visit.visitor().refused().requireNone();
@@ -160,9 +273,15 @@ final class Steps {
       visit.visitor().refused().requireNone();
       String detail =
           "The " + StepRules.kind(written) + " step failed: " + PlaywrightErrors.summary(e);
-      throw PlaywrightErrors.isFaultOfStep(e)
-          ? StepFailure.unverified(detail)
-          : StepFailure.unmet(detail);
+      throw e instanceof TimeoutError
+          ? StepFailure.timedOut(
+              visit.tab().timeout(),
+              written.hasRequest()
+                  ? "There was no answer to " + written.getRequest().getPath() + "."
+                  : detail)
+          : PlaywrightErrors.isFaultOfStep(e)
+              ? StepFailure.unverified(detail)
+              : StepFailure.unmet(detail);
     }
   }
 
@@ -175,10 +294,11 @@ final class Steps {
 
   private void dispatch(Step step, Step written) throws StepFailure, JobFailure, IOException {
     switch (step.getActionCase()) {
-      case GOTO -> goTo(step.getGoto().getPath());
-      case RELOAD -> move(Page::reload);
-      case BACK -> move(Page::goBack);
-      case FORWARD -> move(Page::goForward);
+      case GOTO -> goTo(step.getGoto());
+      case RELOAD -> move(Tab.RELOAD);
+      case BACK -> move(page -> page.goBack(new Page.GoBackOptions().setWaitUntil(Tab.OPENED)));
+      case FORWARD ->
+          move(page -> page.goForward(new Page.GoForwardOptions().setWaitUntil(Tab.OPENED)));
       case CLICK -> actions.click(step.getClick(), written.getClick());
       case FILL ->
           actions.fill(
@@ -211,8 +331,9 @@ final class Steps {
               written.getUpload().getElement(),
               evidence.inputs().uploads(step));
       case DRAG -> actions.drag(step.getDrag(), written.getDrag());
-      case EXPECT -> new Expectations(visit, site).check(step.getExpect(), written.getExpect());
-      case REQUEST -> new Requests(visit, site).check(step.getRequest(), written.getRequest());
+      case EXPECT -> expectations.check(number, step.getExpect(), written.getExpect());
+      case REQUEST ->
+          new Requests(visit, evidence.texts()).check(step.getRequest(), written.getRequest());
       case SCREENSHOT ->
           evidence.screenshot(
               visit, step.getScreenshot().getName(), step.getScreenshot().getFullPage());
@@ -244,16 +365,34 @@ final class Steps {
     }
   }
 
-  private void goTo(String path) throws StepFailure, JobFailure {
+  private void goTo(Goto step) throws StepFailure, JobFailure {
+    Tab tab = visit.tab();
     visit.pointAtNothing();
-    visit.visitor().goTo(site.url(path));
+    tab.expectStatus(step.getStatus());
+    try {
+      visit.visitor().goTo(site.url(step.getPath()));
+    } finally {
+      tab.expectStatus(0);
+    }
     if (arrived.add(visit.user())
+        && step.getStatus() != 401
         && visit.tab().status() == 401
         && !visit.visitor().credentials().equals(Credentials.NONE)) {
       throw Logins.failure(
           visit.user(),
           "The first page, " + site.show(visit.tab().page().url()) + ", answered 401.");
     }
+    if (step.hasStatus() ? tab.status() != step.getStatus() : tab.status() >= 400) {
+      throw StepFailure.unmet(
+          "The page "
+              + site.show(tab.page().url())
+              + " answered "
+              + tab.status()
+              + (step.hasStatus()
+                  ? ", and not " + step.getStatus() + "."
+                  : ". If it should, give the goto step that status."));
+    }
+    accepted.add(tab.page().url());
   }
 
   private void move(Consumer<Page> move) throws StepFailure {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A page of Postern's own, opened when it is first needed, in which the browser does the work on
- * pictures.
+ * pictures and texts.
  */
 final class Studio {
   private final Supplier<Page> page;
@@ -32,7 +32,9 @@ final class Studio {
                       new Route.FulfillOptions()
                           .setContentType("text/html; charset=utf-8")
                           .setBody(
-                              "<script>"
+                              "<script>const words =\n"
+                                  + Scripts.WORDS
+                                  + ";"
                                   + Scripts.read("studio.js")
                                   + Scripts.read("webm.js")
                                   + "</script>")));

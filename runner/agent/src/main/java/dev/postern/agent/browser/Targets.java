@@ -1,10 +1,15 @@
 package dev.postern.agent.browser;
 
+import static java.util.Objects.requireNonNull;
+
 import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.options.BoundingBox;
 import dev.postern.proto.Element;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Finds the element that an input is meant for. */
 final class Targets {
@@ -16,25 +21,55 @@ final class Targets {
     this.site = site;
   }
 
-  /** The one visible match, once it listens. */
+  /** The one match that a person would use, once it listens. */
   Locator find(Element element, Element written, String verb) throws StepFailure {
-    Locator target = Elements.visible(Elements.locate(visit.tab().page(), element));
-    if (!visit.tab().holds(() -> target.count() == 1)) {
-      int matches = visit.tab().ask(target::count);
-      visit.pointAt(target);
-      throw matches > 1
-          ? StepFailure.unmet(
-              "Expected one element with "
+    Tab tab = visit.tab();
+    tab.awaitScripts();
+    Matches matches = new Matches(tab, element, false);
+    AtomicReference<Optional<Locator>> found = new AtomicReference<>(Optional.empty());
+    var _ =
+        matches.await(() -> {
+          Optional<Locator> seen = matches.one();
+          found.set(seen.isPresent() ? seen : underPointer(element));
+          return requireNonNull(found.get()).isPresent();
+        });
+    Optional<Locator> target = requireNonNull(found.get());
+    if (target.isEmpty()) {
+      int count = tab.ask(matches::count);
+      visit.pointAt(matches.locator());
+      throw StepFailure.unmet(
+          count > 1
+              ? "Expected one element with "
                   + Elements.describe(written)
                   + " to "
                   + verb
                   + ", but "
-                  + matches
-                  + " match. Name it more exactly.")
-          : new Expectations(visit, site).absent(element, written);
+                  + count
+                  + " match. Name it more exactly."
+              : new Descriptions(visit, site).absent(element, written));
     }
-    awaitHydration(visit.pointAt(target));
-    return target;
+    tab.awaitScripts();
+    awaitHydration(visit.pointAt(target.get()));
+    return target.get();
+  }
+
+  /** A row may show its buttons only while the pointer is on it. */
+  private Optional<Locator> underPointer(Element element) throws StepFailure {
+    Page page = visit.tab().page();
+    Locator laidOut =
+        Elements.inMarkup(page.mainFrame(), element.toBuilder().clearNth().build())
+            .filter(new Locator.FilterOptions().setVisible(true));
+    Locator one = element.hasNth() ? laidOut.nth(element.getNth() - 1) : laidOut;
+    if (one.count() != 1) {
+      return Optional.empty();
+    }
+    for (ElementHandle handle : one.elementHandles()) {
+      BoundingBox box = handle.boundingBox();
+      if (box != null) {
+        page.mouse().move(box.x + box.width / 2, box.y + box.height / 2);
+      }
+    }
+    return Optional.of(one).filter(it -> Elements.visible(it).count() == 1);
   }
 
   void awaitHydration(Optional<ElementHandle> element) throws StepFailure {
@@ -43,6 +78,6 @@ final class Targets {
         element.isEmpty()
             || visit
                 .tab()
-                .holds(() -> Objects.equals(element.get().evaluate(Scripts.HYDRATED), true));
+                .holdsSoon(() -> Objects.equals(element.get().evaluate(Scripts.HYDRATED), true));
   }
 }

@@ -3,6 +3,7 @@ package dev.postern.agent.browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.options.LoadState;
 import dev.postern.support.job.StepRules;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,7 +47,7 @@ final class Visitor {
     this.sightings = sightings;
     this.onAdoption = onAdoption;
     context.setDefaultTimeout((double) Tab.PATIENCE.toMillis());
-    context.setDefaultNavigationTimeout((double) Tab.NAVIGATION.toMillis());
+    context.setDefaultNavigationTimeout((double) Wait.DEFAULT_TIMEOUT.toMillis());
     context.addInitScript(Scripts.WATCH);
     site.cover().watch(context);
     context.onRequest(request -> request.headers().forEach(site.seen()::header));
@@ -147,8 +148,12 @@ final class Visitor {
     Tab tab = newest.get().orElseThrow();
     adopt(POPUP, tab);
     // Its first request left before it could be given the headers.
+    tab.setTimeout(
+        Optional.of(current.timeout()).filter(timeout -> !timeout.equals(Wait.DEFAULT_TIMEOUT)));
     tab.navigate(
-        credentials.headersFor(tab.page().url()).isEmpty() ? Page::waitForLoadState : Page::reload);
+        credentials.headersFor(tab.page().url()).isEmpty()
+            ? page -> page.waitForLoadState(LoadState.DOMCONTENTLOADED)
+            : Tab.RELOAD);
     return tab;
   }
 
@@ -172,7 +177,8 @@ final class Visitor {
   }
 
   void goTo(String url) throws StepFailure {
-    current.navigate(page -> page.navigate(url));
+    current.navigate(
+        page -> page.navigate(url, new Page.NavigateOptions().setWaitUntil(Tab.OPENED)));
     if (seeding.containsKey(current) && Site.originOf(url).equals(site.origin())) {
       try {
         // From here on the storage is the application's, and signing out may empty it.

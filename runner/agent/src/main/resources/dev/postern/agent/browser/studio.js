@@ -1,4 +1,4 @@
-// Work on pictures, in a page of Postern's own. Bytes come and go as base64.
+// Work on pictures and texts, in a page of Postern's own. Bytes come and go as base64.
 const decode = data => createImageBitmap(new Blob([Uint8Array.fromBase64(data)]));
 const encode = async canvas => (await (await canvas.convertToBlob()).bytes()).toBase64();
 
@@ -90,3 +90,9 @@ async function paint({ picture, boxes, colour, notice }) {
   pen.fillText(notice, 16, 32);
   return encode(pen.canvas);
 }
+
+// For texts that come from no page. The words are those of words.js.
+const matcher = words();
+const readsAs = ([text, wanted, options]) => matcher(wanted, options).equals(text);
+const holdsText = ([text, wanted, options]) => matcher(wanted, options).occurrences(text).some(({ begins, ends }) => begins && ends);
+const placeOf = ([text, wanted, options]) => matcher(wanted, options).occurrences(text).next().value;

@@ -3,28 +3,26 @@
   // A popup keeps its window for its second document.
   if (Symbol.for('postern') in self) return self[Symbol.for('postern')].observe(document);
 
-  const LONGEST_TIMER = 5000;
+  const [REPEATS_AFTER, LONGEST_INTERVAL, OF_INPUT, MOST] = [2000, 10000, 250, 20];
   const now = performance.now.bind(performance);
   const [later, nextFrame] = [setTimeout.bind(self), requestAnimationFrame.bind(self)];
   const whenFree = scheduler.postTask.bind(scheduler);
   // A sandboxed frame that may run no script calls nothing back, and logs an error each time that it would have.
   const inert = matchMedia('(scripting: none)').matches;
-  const timers = new Map();
-  const intervals = new Set();
-  const sockets = new Set();
-  const shadows = new WeakMap();
-  let changedAt = now();
+  const [timers, intervals, latest, sockets, asked] = [new Map(), new Map(), new Map(), new Set(), new Map()];
+  const [shadows, closed] = [new WeakMap(), new WeakSet()];
+  let [changedAt, inputAt, waitsForLoad] = [now(), -Infinity, false];
 
   const observer = new MutationObserver(() => (changedAt = now()));
   const observe = root => inert || observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   const after = (owner, name, note) => {
-    const noted = (result, given) => (note(result, given), result);
+    const noted = (result, given, self) => (note(result, given, self), result);
     owner[name] = new Proxy(owner[name], {
-      apply: (original, self, given) => noted(Reflect.apply(original, self, given), given),
+      apply: (original, self, given) => noted(Reflect.apply(original, self, given), given, self),
       construct: (original, given, type) => noted(Reflect.construct(original, given, type), given),
     });
   };
-  const forgetPastTimers = () => timers.forEach((due, id) => {
+  const forgetPastTimers = () => timers.forEach(({ due }, id) => {
     if (due <= now()) {
       changedAt = Math.max(changedAt, due);
       timers.delete(id);
@@ -32,6 +30,18 @@
   });
 
   observe(document);
+  if (!inert) for (const type of ['pointerdown', 'pointerover', 'keydown', 'input']) addEventListener(type, () => (inputAt = now()), { capture: true, passive: true });
+  // A person sees into a closed root, so it is closed only to the page's own scripts.
+  const { attachShadow } = Element.prototype;
+  const shadowRoot = Object.getOwnPropertyDescriptor(Element.prototype, 'shadowRoot');
+  Element.prototype.attachShadow = new Proxy(attachShadow, {
+    apply(_, host, [options]) {
+      const root = attachShadow.call(host, options?.mode === 'closed' ? { ...options, mode: 'open' } : options);
+      if (options.mode === 'closed') closed.add(host);
+      return root;
+    },
+  });
+  Object.defineProperty(Element.prototype, 'shadowRoot', { ...shadowRoot, get() { return closed.has(this) ? null : shadowRoot.get.call(this); } });
   after(Element.prototype, 'attachShadow', root => {
     observe(root);
     shadows.set(root.host, root);
@@ -44,36 +54,73 @@
       root.adoptedStyleSheets.push(sheet);
     }
   });
+  after(self, 'addEventListener', (_, [type], target) => (waitsForLoad ||= type === 'load' && (target ?? self) === self));
   after(self, 'requestAnimationFrame', () => (changedAt = now()));
-  after(self, 'setTimeout', (id, [, delay]) => {
-    if (id % 1000 === 0) forgetPastTimers();
-    if (!(delay > LONGEST_TIMER)) timers.set(id, now() + (Number(delay) || 0));
+  // A clock or a poll sets the same timer again and again, with no input in between.
+  after(self, 'setTimeout', (id, [callback, delay]) => {
+    if (id % 1000 === 0) {
+      forgetPastTimers();
+      latest.forEach(({ due }, kind) => due < now() - 60000 && latest.delete(kind));
+    }
+    const [setAt, length] = [now(), Math.max(0, delay | 0)];
+    const kind = `${length <= 1100 ? 0 : Math.round(length / 1000)} ${typeof callback === 'function' ? Function.prototype.toString.call(callback).slice(0, 200) : ''}`;
+    const last = latest.get(kind);
+    const repeats = last && inputAt < (last.due <= setAt && !last.cleared ? last.due : last.setAt);
+    const timer = { setAt, length, due: setAt + length, since: repeats ? last.since : setAt };
+    latest.set(kind, timer);
+    timers.set(id, timer);
   });
-  after(self, 'setInterval', (id, [, delay]) => delay > LONGEST_TIMER || intervals.add(id));
+  after(self, 'setInterval', (id, [, delay]) => intervals.set(id, { since: now(), length: Math.max(0, delay | 0) }));
   for (const name of ['clearTimeout', 'clearInterval']) {
-    after(self, name, (_, [id]) => timers.delete(id) || intervals.delete(id));
+    after(self, name, (_, [id]) => {
+      if (timers.has(id)) timers.get(id).cleared = timers.get(id).due > now();
+      return timers.delete(id) || intervals.delete(id);
+    });
   }
   after(self, 'WebSocket', (socket, [url, protocols]) =>
     /vite-hmr|vite-ping|\/_next\/|ng-cli-ws|sockjs-node|devtools/.test(`${url} ${protocols}`) || sockets.add(socket));
+  const awaitReply = peer => {
+    for (const type of ['message', 'error', 'close']) peer.addEventListener(type, heard);
+    asked.set(peer, now());
+  };
+  const heard = ({ target }) => asked.delete(target) && (changedAt = now());
+  after(WebSocket.prototype, 'send', (_, __, socket) => sockets.has(socket) && awaitReply(socket));
+  after(Worker.prototype, 'postMessage', (_, __, worker) => awaitReply(worker));
+  after(Worker.prototype, 'terminate', (_, __, worker) => asked.delete(worker));
+
+  // True once a frame is drawn and no work is queued, which a busy machine may take long over. An idle callback
+  // would not do: a headless browser that draws nothing seldom calls one.
+  const rested = () => inert || new Promise(done => {
+    later(done, 300, false);
+    nextFrame(() => whenFree(() => done(true), { priority: 'background' }));
+  });
+  const work = () => {
+    forgetPastTimers();
+    const all = [];
+    const add = (kind, what, since, length = 0) => all.push({ kind, what, length, age: now() - since, ofInput: inputAt > 0 && since >= inputAt - OF_INPUT });
+    timers.forEach(({ since, setAt, length }) => (setAt - since <= REPEATS_AFTER ? add('TIMER', 'timer', since, length)
+      : length < LONGEST_INTERVAL && add('BACKGROUND', 'repetition', since)));
+    // Some libraries make a delay of an interval's first turn.
+    intervals.forEach(({ since, length }) => length < LONGEST_INTERVAL && (now() - since < length ? add('TIMER', 'timer', since, length) : add('BACKGROUND', 'repetition', since)));
+    for (const { playState, effect, startTime } of document.getAnimations()) {
+      const { endTime } = effect.getComputedTiming();
+      if (playState === 'running' && endTime < Infinity) add('TIMER', 'animation', startTime ?? now(), endTime);
+    }
+    const refresh = document.querySelector('meta[http-equiv=refresh i]');
+    if (refresh) add('TIMER', 'timer', 0, (parseFloat(refresh.content) || 0) * 1000);
+    asked.forEach(since => add('REPLY', 'reply', since));
+    sockets.forEach(socket => (socket.readyState <= WebSocket.OPEN ? add('BACKGROUND', 'socket', 0) : sockets.delete(socket)));
+    if ([...document.querySelectorAll('video, audio')].some(media => !media.paused)) add('BACKGROUND', 'media', 0);
+    if (document.readyState !== 'complete' && (waitsForLoad || self.onload)) add('ANSWER', 'load', 0);
+    add('CHANGE', 'change', changedAt);
+    const counts = {};
+    return all.sort((one, other) => one.length - other.length || one.age - other.age).filter(({ kind }) => (counts[kind] = (counts[kind] ?? 0) + 1) <= MOST);
+  };
 
   Object.defineProperty(self, Symbol.for('postern'), { value: {
-    quietFor() {
-      forgetPastTimers();
-      const busy = timers.size || intervals.size || document.readyState !== 'complete'
-        || [...sockets].some(socket => socket.readyState <= WebSocket.OPEN)
-        || [...document.querySelectorAll('video, audio')].some(media => !media.paused)
-        || document.querySelector('meta[http-equiv=refresh i]')
-        || document.getAnimations().some(each => each.playState === 'running' && each.effect.getComputedTiming().endTime < Infinity);
-      return busy ? 0 : now() - changedAt;
-    },
-    // True once a frame is drawn and no work is queued, which a busy machine may take long over. An idle callback
-    // would not do: a headless browser that draws nothing seldom calls one.
-    rested: () => inert || new Promise(done => {
-      later(done, 300, false);
-      nextFrame(() => whenFree(() => done(true), { priority: 'background' }));
-    }),
+    rested,
+    work: async () => ((await rested()) ? work() : [{ kind: 'REPLY', what: 'script', length: 0, age: 0, ofInput: true }, ...work()]),
     observe,
-    // Closed ones too, whose text a picture shows like any other.
     shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),
   } });

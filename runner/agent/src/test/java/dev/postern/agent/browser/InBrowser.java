@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -122,6 +123,7 @@ abstract class InBrowser {
             out.write(filled(reply.body()).getBytes(UTF_8));
           }
         });
+    server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
     server.start();
     return server;
   }
@@ -138,7 +140,7 @@ abstract class InBrowser {
     other.stop(0);
   }
 
-  /** Each argument is one requirement's steps. */
+  /** Each argument is one requirement's steps, or a whole entry of the list. */
   @CanIgnoreReturnValue
   List<Finding> inspect(String... stepLists) throws Exception {
     return inspectWith("checks: {accessibility: off}", stepLists);
@@ -171,7 +173,7 @@ abstract class InBrowser {
     String yaml =
         filled(
             Stream.of(stepLists)
-                .map(steps -> "- steps: [" + steps + "]\n")
+                .map(steps -> steps.startsWith("- ") ? steps + "\n" : "- steps: [" + steps + "]\n")
                 .collect(Collectors.joining("", settings + "\nrequirements:\n", "")));
     Running fakeApplication =
         new Running() {

@@ -48,10 +48,12 @@ class InspectionTest extends InBrowser {
   }
 
   @Test
-  void errorPagesAndUncaughtExceptionsBlockEvenWhenEveryStepHolds() throws Exception {
+  void errorPagesAndUncaughtExceptionsBlock() throws Exception {
     assertThat(unmet(inspect("goto: /broken", "goto: /throws")))
         .isEqualTo(
             Map.of(
+                "requirement-1",
+                "The page /broken answered 500. If it should, give the goto step that status.",
                 "builtin.server-error",
                 "The page /broken answered 500.",
                 "builtin.uncaught-exception",
@@ -122,6 +124,7 @@ class InspectionTest extends InBrowser {
     List<Finding> findings =
         inspect("goto: /spins, click: {text: Spin}, expect: {text: Spun}", "expect: {text: Shop}");
     assertThat(findings.getFirst().getDetail()).contains("stopped responding");
+    assertThat(findings.getFirst().getVerdict()).isEqualTo(Verdict.VERDICT_UNVERIFIED);
     assertThat(findings.get(1).getVerdict()).isEqualTo(Verdict.VERDICT_MET);
   }
 }

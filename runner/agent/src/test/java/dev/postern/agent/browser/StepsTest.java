@@ -71,7 +71,7 @@ class StepsTest extends InBrowser {
                 + "expect: {url: '/found?q=green tea'}, back, expect: {title: Tea shop}, forward, expect: {urlContains: green tea}",
             "select: {label: Size, value: Large}, expect: {label: Size, value: l}, check: {label: Gift}, expect: {label: Gift, state: checked}, uncheck: {label: Gift},"
                 + "expect: {label: Gift, state: unchecked}, expect: {text: Stuck, state: disabled}, expect: {role: heading, attribute: {name: data-kind, value: top}, style: {color: '#f00', fontSize: 2rem}},"
-                + "expect: {cookie: {name: cart, value: 2 teas}, localStorage: seen, sessionStorage: {name: tab, contains: 'on'}}",
+                + "expect: {cookie: {name: cart, value: 2 teas}, localStorage: seen, sessionStorage: {name: tab, contains: 'on'}, partial: true}",
             "goto: /slow, click: {text: Buy}, expect: {text: Bought}"));
   }
 

@@ -1,0 +1,85 @@
+- id: debounced-error
+  page: <input aria-label=Email oninput="clearTimeout(this.t); this.t = setTimeout(() => error.hidden = this.value.includes('@'), 600)"><p id=error hidden>Invalid email</p>
+  right: [{ fill: { label: Email, value: a@b } }, { expect: { text: Invalid email, visible: false } }]
+  wrong: [{ fill: { label: Email, value: a } }, { expect: { text: Invalid email, visible: false } }]
+- id: error-on-a-timer
+  page: <h1>Shop</h1><script>setTimeout(() => document.body.append('Out of stock'), 1500)</script>
+  right: [{ expect: { text: Out of stock } }]
+  wrong: [{ expect: { text: Out of stock, count: 0 } }]
+- id: error-in-a-slow-answer
+  page: <button onclick="fetch('/answer?after=2500&status=500', { method:'POST' }).then(() => this.after(' Failed'))">Save</button>
+  right: [{ click: { text: Save } }, { expect: { text: Failed } }]
+  wrong: [{ click: { text: Save } }, { expect: { text: Failed, visible: false } }]
+- id: error-that-dismisses-itself
+  slow: true
+  page: <button onclick="toast.hidden = false; setTimeout(() => toast.hidden = true, 4500)">Save</button><p id=toast role=alert hidden>Could not save</p>
+  right: [{ click: { role: button } }, { expect: { text: Could not save } }, { expect: { text: Could not save, visible: false } }]
+  wrong: [{ click: { role: button } }, { expect: { text: Could not save, visible: false } }]
+- id: undo-in-a-toast
+  page: |
+    <p id=item>Tea</p><button onclick="item.hidden = true; undo.hidden = false; setTimeout(() => undo.hidden = true, 8000)">Remove</button>
+    <button id=undo hidden onclick="item.hidden = false">Undo</button>
+  right: [{ click: { text: Remove } }, { expect: { text: Tea, visible: false } }, { click: { text: Undo } }, { expect: { text: Tea } }]
+  wrong: [{ expect: { text: Undo } }]
+- id: stale-list
+  page: <input aria-label=Find oninput="setTimeout(() => coffee.remove(), 900)"><ul><li>Tea<li id=coffee>Coffee</ul>
+  right: [{ fill: { label: Find, value: t } }, { expect: { text: Tea } }, { expect: { selector: li, count: 1 } }]
+  wrong: [{ fill: { label: Find, value: t } }, { expect: { text: Coffee } }]
+- id: taken-back
+  page: <button onclick="this.textContent = 'Liked'; fetch('/answer?after=2500&status=500', { method:'POST' }).then(() => this.textContent = 'Like')">Like</button>
+  right: [{ click: { text: Like } }, { expect: { text: Liked } }, { expect: { text: Like } }]
+  wrong: [{ click: { text: Like } }, { expect: { text: Liked } }]
+- id: passing-state
+  page: <button onclick="this.textContent = 'Saving…'; fetch('/answer?after=1800').then(() => this.textContent = 'Saved')">Save</button>
+  right: [{ click: { text: Save } }, { expect: { text: Saving } }, { expect: { text: Saved } }]
+  wrong: [{ click: { text: Save } }, { expect: { text: Sent } }]
+- id: redirect-on-a-timer
+  page: <h1>Admin</h1><script>setTimeout(() => history.replaceState(null, '', '/login'), 1200)</script>
+  right: [{ expect: { url: /login } }]
+  wrong: [{ expect: { urlContains: redirect-on-a-timer } }]
+- id: late-script
+  page: <button>Buy</button><script>document.head.append(Object.assign(document.createElement('script'), { src:'/answer?after=2500&type=text/javascript&body=' + encodeURIComponent('document.querySelector("button").onclick = event => event.target.after(" Bought")') }))</script>
+  right: [{ click: { text: Buy } }, { expect: { text: Bought } }]
+  wrong: [{ click: { text: Buy } }, { expect: { text: Bought, visible: false } }]
+- id: unread-answer
+  page: <button onclick="fetch('/answer?body=ok', { cache:'no-store' }); new SharedWorker('/answer?type=text/javascript&body=1'); new Worker('/answer?type=text/javascript&body=2').terminate()">Send</button><button onclick="this.after(' Next')">On</button>
+  right: [{ click: { text: Send } }, { click: { text: "On" } }, { expect: { text: Failed, visible: false } }]
+  wrong: [{ click: { text: Send } }, { click: { text: "On" } }, { expect: { text: Next, visible: false } }]
+  slow: true
+- id: missing-page
+  page: <a href="/answer?status=404&type=text/html&body=Not%20found">Prices</a>
+  right: [{ click: { text: Prices } }, { expect: { text: Not found } }]
+  wrong: [{ click: { text: Prices } }, { expect: { text: Error, visible: false } }]
+- id: mistyped-path
+  page: <h1>Shop</h1>
+  right: [{ goto: "/answer?type=text/html&body=Cart" }, { expect: { text: Error, visible: false } }]
+  wrong: [{ goto: "/answer?status=404&type=text/html&body=Not%20found" }, { expect: { text: Error, visible: false } }]
+- id: long-timer
+  slow: true
+  page: <h1>Report</h1><script>setTimeout(() => document.body.append('Ready'), 6000)</script>
+  right: [{ expect: { text: Ready } }]
+  wrong: [{ expect: { text: Ready, visible: false } }]
+- id: slow-sign-up
+  slow: true
+  page: <button onclick="fetch('/answer?after=38000', { method:'POST' }).then(() => this.after(' Welcome'))">Sign up</button>
+  right: [{ click: { text: Sign up } }, { expect: { text: Welcome } }]
+  wrong: [{ click: { text: Sign up } }, { expect: { text: Welcome, visible: false } }]
+- id: picture-that-never-comes
+  slow: true
+  page: <h1>Shop</h1><img src=/never alt=""><button onclick="this.after(' Bought')">Buy</button>
+  right: [{ click: { text: Buy } }, { expect: { text: Bought } }, { expect: { text: Failed, visible: false } }]
+  wrong: [{ expect: { text: Bought } }]
+- id: clock-and-poll
+  slow: true
+  page: |
+    <h1>Shop</h1><time></time><script>
+    (function tick() { document.querySelector('time').textContent = Date.now(); setTimeout(tick, 1000 - Date.now() % 1000) })();
+    (async () => { for (let n = 0; ; n++) await fetch(`/answer?after=3000&body=${n}`).then(answer => answer.text()) })();
+    setTimeout(() => document.body.append('Signed out'), 900000)</script>
+  right: [{ expect: { text: Failed, visible: false } }]
+  wrong: [{ expect: { text: Signed out } }]
+- id: countdown
+  slow: true
+  page: <button onclick="let left = 12; const id = setInterval(() => this.textContent = --left || (clearInterval(id), 'Send again'), 1000)">Send code</button>
+  right: [{ click: { text: Send code } }, { expect: { text: Send again } }]
+  wrong: [{ click: { text: Send code } }, { expect: { text: Sent } }]

@@ -1,0 +1,77 @@
+package dev.postern.agent.browser;
+
+import com.google.gson.JsonObject;
+import com.microsoft.playwright.Frame;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import dev.postern.proto.Element;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Says what a page shows in place of what a step wanted. */
+record Descriptions(Visit visit, Site site) {
+  private static final int MAX_OTHERS = 5;
+
+  /**
+   * For an element with no match: the word that it is part of, others of its kind, or else the
+   * page's text.
+   */
+  String absent(Element element, Element written) throws StepFailure {
+    Tab tab = visit.tab();
+    Frame frame = tab.page().mainFrame();
+    String expected = "Expected a visible element with " + Elements.describe(written) + ", but ";
+    for (Locator words : Elements.insideWords(frame, element)) {
+      for (JsonObject found : tab.ask(() -> Engine.answers(words))) {
+        site.cover().read(tab);
+        return expected
+            + "it was "
+            + Texts.onlyInside(
+                site,
+                found.get("text").getAsString(),
+                found.get("start").getAsInt(),
+                found.get("end").getAsInt());
+      }
+    }
+    expected +=
+        tab.ask(Elements.inMarkup(frame, element)::count) == 0
+            ? "there is none. "
+            : "every match is hidden. ";
+    Element kind = element.toBuilder().clearName().clearText().clearNth().build();
+    if (!kind.equals(element) && (kind.hasRole() || kind.hasSelector() || kind.hasTestId())) {
+      Locator others = Elements.visible(Elements.locate(tab.page(), kind));
+      int count = tab.ask(others::count);
+      List<String> texts = new ArrayList<>();
+      for (int index = 0; index < Math.min(count, MAX_OTHERS); index++) {
+        texts.add(quote(others.nth(index).locator(Engine.QUOTE)));
+      }
+      if (texts.stream().anyMatch(text -> !text.isBlank())) {
+        if (count == 1) {
+          visit.pointAt(others);
+        }
+        return expected
+            + "There "
+            + (count == 1 ? "is one that reads " : "are " + count + " that read ")
+            + site.excerpt(
+                texts.stream().map(text -> "\"" + text + "\"").collect(Collectors.joining(", ")))
+            + (count > MAX_OTHERS ? " and so on." : ".");
+      }
+    }
+    return expected + pageText();
+  }
+
+  /** Its dialogs, alerts and main part come first, since a quotation is short. */
+  String pageText() throws StepFailure {
+    Page page = visit.tab().page();
+    String text = site.excerpt(quote(page.locator(Engine.QUOTE)));
+    return "The page "
+        + site.show(page.url())
+        + (text.isEmpty() ? " shows no text." : " shows: " + text);
+  }
+
+  private String quote(Locator operation) throws StepFailure {
+    List<JsonObject> answers = visit.tab().ask(() -> Engine.answers(operation));
+    site.cover().read(visit.tab());
+    return answers.isEmpty() ? "" : answers.getFirst().get("text").getAsString();
+  }
+}
