@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Outcome;
-import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.CancelJobRequest;
@@ -21,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.awaitility.Awaitility;
-import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.AfterEach;
@@ -199,16 +197,7 @@ class GitHubEventsTest {
             ? settings.replaceFirst(
                 "(?s).*?@([^\"]*).*", "jdbc:postgresql://$1?user=postern&password=p%40ss")
             : "jdbc:sqlite:" + directory.resolve("gateway.db");
-    Flyway.configure()
-        .dataSource(url, null, null)
-        .locations("classpath:dev/postern/gateway/migrations")
-        .target("5")
-        .placeholders(
-            shared
-                ? Map.of("bytes", "BYTEA", "serial", "BIGSERIAL PRIMARY KEY")
-                : Map.of("bytes", "BLOB", "serial", "INTEGER PRIMARY KEY AUTOINCREMENT"))
-        .load()
-        .migrate();
+    EarlierFormat.create(url, 5);
     Job.Builder old =
         Job.newBuilder().setId("old").setPool("default").setState(JobState.JOB_STATE_QUEUED);
     old.getSourceBuilder()
@@ -217,15 +206,6 @@ class GitHubEventsTest {
         .setCommit(FIRST)
         .setBase("refs/heads/weak");
     try (Handle handle = Jdbi.open(url)) {
-      handle.execute(
-          "INSERT INTO tenants (name, settings) VALUES ('acme', ?)",
-          (Object)
-              Tenant.newBuilder()
-                  .setName("acme")
-                  .setMaxQueued(10)
-                  .setRequestsPerSecond(100)
-                  .build()
-                  .toByteArray());
       handle.execute(
           "INSERT INTO jobs (id, tenant, pool, caller, repository, ref, needs, turn, state, deadline, snapshot) VALUES ('old', 'acme', 'default', '', '', '', '', 0, 'queued', ?, ?)",
           Long.MAX_VALUE,

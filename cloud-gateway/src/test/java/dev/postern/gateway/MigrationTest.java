@@ -2,15 +2,12 @@ package dev.postern.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.support.storage.KeyFiles;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.Optional;
-import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,13 +18,7 @@ class MigrationTest {
   void aDatabaseOfTheFirstFormatKeepsItsJobsAndTakesNewOnes(@TempDir Path directory)
       throws Exception {
     String url = "jdbc:sqlite:" + directory.resolve("gateway.db");
-    Flyway.configure()
-        .dataSource(url, "", "")
-        .locations("classpath:dev/postern/gateway/migrations")
-        .target("1")
-        .placeholders(Map.of("bytes", "BLOB", "serial", "INTEGER PRIMARY KEY AUTOINCREMENT"))
-        .load()
-        .migrate();
+    EarlierFormat.create(url, 1);
     Job queued =
         Job.newBuilder()
             .setId("old")
@@ -36,15 +27,6 @@ class MigrationTest {
             .build();
     Jdbi.create(url)
         .useHandle(handle -> {
-          handle.execute(
-              "INSERT INTO tenants (name, settings) VALUES ('acme', ?)",
-              (Object)
-                  Tenant.newBuilder()
-                      .setName("acme")
-                      .setMaxQueued(10)
-                      .setRequestsPerSecond(100)
-                      .build()
-                      .toByteArray());
           handle.execute(
               "INSERT INTO jobs (id, tenant, pool, caller, repository, ref, needs, turn, state, deadline, snapshot) VALUES ('old', 'acme', 'default', '', '', '', '', 0, 'queued', ?, ?)",
               Long.MAX_VALUE,

@@ -2,7 +2,6 @@ package dev.postern.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
@@ -14,7 +13,6 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.flywaydb.core.Flyway;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
 import org.junit.jupiter.api.Test;
@@ -42,13 +40,7 @@ class RepositoryNamesTest {
   @Test
   void everySpellingFindsWhatWasStoredUnderAnother(@TempDir Path directory) throws Exception {
     String url = "jdbc:sqlite:" + directory.resolve("gateway.db");
-    Flyway.configure()
-        .dataSource(url, "", "")
-        .locations("classpath:dev/postern/gateway/migrations")
-        .target("4")
-        .placeholders(Map.of("bytes", "BLOB", "serial", "INTEGER PRIMARY KEY AUTOINCREMENT"))
-        .load()
-        .migrate();
+    EarlierFormat.create(url, 4);
     String written = "https://git.example/HR/%50ayroll";
     var spec = request(written, "heads/main").getSpec();
     Job queued =
@@ -59,15 +51,6 @@ class RepositoryNamesTest {
             .setState(JobState.JOB_STATE_QUEUED)
             .build();
     try (Handle handle = Jdbi.open(url)) {
-      handle.execute(
-          "INSERT INTO tenants (name, settings) VALUES ('acme', ?)",
-          (Object)
-              Tenant.newBuilder()
-                  .setName("acme")
-                  .setMaxQueued(10)
-                  .setRequestsPerSecond(100)
-                  .build()
-                  .toByteArray());
       storeSettings(handle, "payroll", written);
       storeSettings(handle, "local", "file:///srv/App");
       storeSettings(handle, "copy", "https://git.example/%73hop");
