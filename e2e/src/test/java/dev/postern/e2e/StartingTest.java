@@ -37,8 +37,11 @@ class StartingTest {
         """
                 .formatted(service))
             .write(".npmrc", "omit=dev\n")
-            // The question takes its default, and the server that follows still has its input.
-            .write("ask.sh", "printf 'Share usage data? [y/N] '; read answer || :; sleep 2")
+            // The question takes its default, the debugger's port is passed over, and the server
+            // that follows still has its input.
+            .write(
+                "ask.sh",
+                "printf 'Share usage data? [y/N] '; read answer || :; node --inspect -e 'setTimeout(() => {}, 4000)'")
             .write(
                 "package.json",
                 """

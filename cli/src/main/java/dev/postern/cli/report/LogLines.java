@@ -18,7 +18,7 @@ final class LogLines {
   /** What a tool puts before each line of another that it runs. */
   private static final Pattern PREFIX =
       Pattern.compile(
-          "(npm (error|ERR!)|\\S+ (pre|post)?install:|[@\\w./-]+:(build|dev):|\\[\\d+])( |$)");
+          "((npm (error|ERR!) )?gyp ERR! stack|npm (error|ERR!)|\\S+ (pre|post)?install:|[@\\w./-]+:(build|dev):|\\[\\d+])( |$)");
 
   private static final Pattern COMMAND = Pattern.compile("\\[postern] [^$]*\\$ ");
 

@@ -32,6 +32,7 @@ class QuotationTest {
           """
           gcc         | a.c:6:23: error:                      | return missing;
           gyp         | a.c:6:23: error:                      | return missing;
+          gyp         | failed with exit code: 2              | make
           ld          | undefined reference to                | ld returned 1
           javac       | A.java:1: error: cannot find symbol   | variable missing
           go          | main.go:2:14                          | undefined: missing

@@ -39,6 +39,9 @@ final class Startup {
   private static final Set<Integer> USUAL_PORTS =
       Set.of(3000, 4173, 4200, 4321, 5000, 5173, 5174, 8000, 8080);
 
+  /** The ports of debuggers and reloaders, which open before the server does. */
+  private static final Set<Integer> TOOL_PORTS = Set.of(9229, 9230, 5678, 24678, 35729);
+
   /** Asks a port that has opened. */
   interface Probe {
     HealthProbe.Answer ask(int port, CompletableFuture<?> giveUp) throws InterruptedException;
@@ -93,6 +96,7 @@ final class Startup {
       while (!giveUp.isDone()) {
         List<String> counts = Ports.socketCounts();
         NavigableSet<Integer> opened = ports.openedSince(before);
+        opened.removeIf(port -> port != expected && TOOL_PORTS.contains(port));
         if (!opened.isEmpty()) {
           stalls.sawPort();
         }

@@ -1,5 +1,6 @@
 package dev.postern.agent.plan;
 
+import dev.postern.support.ShellWords;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,7 @@ final class PythonProjects {
   private static final String PYTHON = ".venv/bin/python";
   private static final Pattern REQUIRES =
       Pattern.compile("(?m)^requires-python *= *[\"']([^\"']*)");
+  private static final Pattern USES_STREAMLIT = Pattern.compile("(?m)^import streamlit\\b");
   private static final Pattern FACTORY = Pattern.compile("(?m)^def (create_app|make_app)\\(");
 
   /**
@@ -48,12 +50,17 @@ final class PythonProjects {
     Stack stack =
         Stream.of(Stack.values())
             .filter(row ->
-                row.part == Stack.Part.PYTHON_BACK
+                (row.part == Stack.Part.PYTHON_BACK || row == Stack.STREAMLIT)
                     && manage.isEmpty()
                     && mentions(declared, row.dependency))
             .findFirst()
             .orElse(Stack.DJANGO);
-    Optional<String> entry = stack == Stack.DJANGO ? manage : application(directory, stack, files);
+    Optional<String> entry =
+        stack == Stack.DJANGO
+            ? manage
+            : stack == Stack.STREAMLIT
+                ? script(directory, files)
+                : application(directory, stack, files);
     String missing =
         stack == Stack.FASTAPI && !mentions(declared, "uvicorn") && !declared.contains("fastapi[")
             ? " uvicorn"
@@ -130,6 +137,21 @@ final class PythonProjects {
       }
     }
     return byFactory;
+  }
+
+  /** Streamlit's main page. Its other pages import it too, but lie deeper. */
+  private static Optional<String> script(String directory, ProjectFiles files) throws IOException {
+    List<String> names =
+        new ArrayList<>(List.of("streamlit_app.py", "app.py", "main.py", "Home.py"));
+    files.find(directory, ".py", 2).stream()
+        .map(file -> file.substring(directory.isEmpty() ? 0 : directory.length() + 1))
+        .forEach(names::add);
+    for (String name : names) {
+      if (!name.startsWith("-") && USES_STREAMLIT.matcher(files.glance(directory, name)).find()) {
+        return Optional.of(ShellWords.quote(name));
+      }
+    }
+    return Optional.empty();
   }
 
   private static String target(Stack stack, String module, String name, boolean isFactory) {

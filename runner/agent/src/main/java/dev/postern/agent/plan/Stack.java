@@ -32,6 +32,14 @@ enum Stack {
       "-m flask --app %s run --no-reload",
       "--port \"$PORT\"",
       5000),
+  // With no address, it asks a public service for the machine's own.
+  STREAMLIT(
+      "Streamlit",
+      Part.OTHER,
+      "streamlit",
+      "-m streamlit run %s --server.headless true --server.address 127.0.0.1 --browser.gatherUsageStats false",
+      "--server.port \"$PORT\"",
+      8501),
   NODE("Node.js", Part.OTHER, "", "", "", 3000),
   STATIC("a static site", Part.OTHER, "", "postern-static %s", "", 8080);
 

@@ -67,6 +67,7 @@ class PlannerTest {
           """
           requirements.txt | Flask==3 | shop/__init__.py | def create_app(): | pip install -r requirements.txt | flask --app shop:create_app run
           requirements.txt | fastapi | src/api/main.py | api = FastAPI() | -r requirements.txt uvicorn | uvicorn api.main:api --app-dir src
+          requirements.txt | streamlit | Hello.py | import streamlit as st | -r requirements.txt | streamlit run Hello.py
           uv.lock | x | manage.py | x | uv sync --frozen | manage.py runserver --noreload
           """)
   void aPythonProjectsEntryPointIsFound(
