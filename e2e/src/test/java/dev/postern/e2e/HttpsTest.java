@@ -59,13 +59,13 @@ class HttpsTest {
     pki.authority("unknown");
     pki.leaf("self", "unknown", "DNS:another.example");
     Path program = Path.of(System.getProperty("postern", Shell.CHECKOUT + "/target/postern"));
+    Postern postern =
+        new Postern(program.resolve("bin/postern"), directory.resolve("home"), Map.of());
 
     try (Shell.Running other =
         Shell.start(app.path(), Map.of("PORT", "" + ports.get(3)), "node", "shop.cjs", "other")) {
       Shell.eventually().until(() -> other.err().contains("listening"));
-      Shell.Result review =
-          new Postern(program.resolve("bin/postern"), directory.resolve("home"), Map.of())
-              .run("review", app.path(), "--json");
+      Shell.Result review = postern.run("review", app.path(), "--json");
 
       JsonNode result = review.json();
       assertThat(Postern.verdicts(result))
@@ -82,6 +82,10 @@ class HttpsTest {
             assertThat(finding.get("detail").asString()).containsIgnoringCase("cert");
           });
       assertThat(other.err()).contains("connection").doesNotContain("request");
+    }
+    try (Shell.Running open = postern.start("open", app.path())) {
+      Shell.eventually().until(() -> open.err().contains("Ctrl-C"));
+      assertThat(open.outFile()).content().startsWith("https://localhost:");
     }
   }
 }

@@ -72,8 +72,8 @@ final class LocalVenue implements Venue {
     return started().client();
   }
 
-  Optional<Integer> portOf(Job job) throws IOException {
-    return started().runner().portOf(job.getId());
+  Optional<String> urlOf(Job job) throws IOException {
+    return started().runner().urlOf(job.getId());
   }
 
   private synchronized Started started() throws IOException {

@@ -53,19 +53,19 @@ public final class OpenCommand implements Callable<Integer> {
       Job submitted = venue.submit(request, parcels, interruption);
       System.err.println(
           Pages.plain("Starting " + Words.title(submitted) + " as job " + submitted.getId()));
-      Optional<Integer> port = Optional.empty();
+      Optional<String> url = Optional.empty();
       for (;
-          port.isEmpty()
+          url.isEmpty()
               && venue.client().get(submitted.getId()).getState() != JobState.JOB_STATE_FINISHED;
           Thread.sleep(POLL)) {
-        port = venue.portOf(submitted);
+        url = venue.urlOf(submitted);
       }
-      port.ifPresent(opened -> {
-        System.out.println("http://localhost:" + opened + "/");
+      url.ifPresent(opened -> {
+        System.out.println(opened);
         System.err.println("It runs until Ctrl-C, or for " + Times.format(lifetime) + ".");
       });
       Job finished = venue.client().watch(submitted.getId(), _ -> {}, _ -> {});
-      if (port.isPresent() && finished.getOutcome() != Outcome.OUTCOME_ERROR) {
+      if (url.isPresent() && finished.getOutcome() != Outcome.OUTCOME_ERROR) {
         return ExitCode.PASSED;
       }
       new Output().show(venue.client(), finished);

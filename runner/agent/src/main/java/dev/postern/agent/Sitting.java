@@ -76,7 +76,7 @@ final class Sitting {
   }
 
   void run(Desks desks) throws JobFailure, IOException, InterruptedException {
-    port.ifPresent(parts.journal()::serving);
+    port.ifPresent(open -> parts.journal().serving(open, parts.application().listeners().https()));
     try {
       var _ =
           desks.serve(

@@ -201,11 +201,11 @@ public final class Controller implements Closeable {
   }
 
   /**
-   * The port of a session's application once it is healthy. It is for this process, and never
+   * The address of a session's application once it is healthy. It is for this process, and never
    * crosses the tunnel.
    */
-  public Optional<Integer> portOf(String jobId) {
-    return attempts.portOf(jobId);
+  public Optional<String> urlOf(String jobId) {
+    return attempts.urlOf(jobId);
   }
 
   public Doctor doctor() {

@@ -102,8 +102,8 @@ public final class Journal {
     add(FollowResponse.newBuilder().setPushed(commit));
   }
 
-  public synchronized void serving(int port) {
-    add(FollowResponse.newBuilder().setServing(port));
+  public synchronized void serving(int port, boolean https) {
+    add(FollowResponse.newBuilder().setServing(port).setServingHttps(https));
   }
 
   public synchronized Phase phase() {

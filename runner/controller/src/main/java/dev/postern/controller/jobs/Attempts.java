@@ -66,10 +66,10 @@ public final class Attempts implements Closeable {
     return services.gateway();
   }
 
-  public Optional<Integer> portOf(String jobId) {
+  public Optional<String> urlOf(String jobId) {
     return running.entrySet().stream()
         .filter(each -> each.getKey().getJobId().equals(jobId))
-        .flatMap(each -> each.getValue().attempt().follower().port().stream())
+        .flatMap(each -> each.getValue().attempt().follower().url().stream())
         .findFirst();
   }
 

@@ -39,7 +39,7 @@ final class Follower {
           FollowResponse.EventCase.DESK);
 
   private final Orders orders = new Orders();
-  private volatile Optional<Integer> port = Optional.empty();
+  private volatile Optional<String> url = Optional.empty();
 
   /** What the sandbox stays for, once the result is out. */
   private Optional<BooleanSupplier> saving = Optional.empty();
@@ -65,8 +65,8 @@ final class Follower {
     return orders;
   }
 
-  Optional<Integer> port() {
-    return port;
+  Optional<String> url() {
+    return url;
   }
 
   void follow(Progress progress, AgentLink link, AgentLink.Events events, HostAndPort address)
@@ -135,7 +135,12 @@ final class Follower {
       } else if (event.hasPlanned()) {
         services.allowances().charge(progress.profile(), offer.getAttempt(), event.getPlanned());
       } else if (event.hasServing()) {
-        port = Optional.of(event.getServing());
+        url =
+            Optional.of(
+                (event.getServingHttps() ? "https" : "http")
+                    + "://localhost:"
+                    + event.getServing()
+                    + "/");
       } else if (event.hasDesk() && stop.isEmpty()) {
         sit(progress, link, event.getDesk());
       }
