@@ -9,7 +9,6 @@ import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -120,10 +119,12 @@ class ThroughGatewayTest {
   }
 
   @Test
-  void anotherProgramOnThePortIsNeverTakenForTheApp() throws Exception {
-    int taken = URI.create(git.url()).getPort();
-    failure("start port-in-use", "Port " + taken, app("port: " + taken));
-    failure("start port-in-use", "in use", app("start: PORT=" + taken + " node server.js"));
+  void aServiceOnThePortIsNeverTakenForTheApp() throws Exception {
+    int taken = Shell.freePort();
+    String service = "services: [{ start: node server.js, port: %d }]\\n".formatted(taken);
+    failure("start port-in-use", "Port " + taken, app(service + "port: " + taken));
+    failure(
+        "start port-in-use", "in use", app(service + "start: PORT=" + taken + " node server.js"));
   }
 
   @Test

@@ -90,7 +90,7 @@ class TrustTest {
             filled.apply(
                 """
                 policy = open
-                local.expose = ["CHECKOUT/target/postern", "CHECKOUT/e2e/target", "DIRECTORY/berry", /etc/maven]
+                local.expose = ["CHECKOUT/target/postern", "CHECKOUT/e2e/target", "DIRECTORY/berry"]
                 profiles.p {
                   repositories = ["PRIVATE/git/*"], git.token.env = TOKEN, allow.otherOrigins = true
                   certificates.authorities = [{ file = "DIRECTORY/pki/private.pem" }]

@@ -10,12 +10,19 @@ public final class IsolationOption {
       description = "On this machine, run the code without bubblewrap, with all your rights.")
   private boolean off;
 
+  private boolean publicPorts;
+
+  /** For an application that a person is to visit, from outside its sandbox. */
+  public void usePublicPorts() {
+    publicPorts = true;
+  }
+
   public boolean isOff() {
     return off;
   }
 
   LocalConfig driver() {
-    return LocalConfig.withIsolation(
-        off ? LocalConfig.Confinement.NONE : LocalConfig.Confinement.AUTO);
+    return LocalConfig.of(
+        off ? LocalConfig.Confinement.NONE : LocalConfig.Confinement.AUTO, publicPorts);
   }
 }

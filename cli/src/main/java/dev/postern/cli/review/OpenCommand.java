@@ -40,6 +40,7 @@ public final class OpenCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Duration lifetime = job.timeout().orElse(LIFETIME);
+    isolation.usePublicPorts();
     try (Interruption interruption = Venue.interruption();
         LocalVenue venue =
             new LocalVenue("open", Optional.empty(), 1, Optional.of(lifetime), isolation);

@@ -3,6 +3,7 @@ package dev.postern.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.agent.network.PrivatePorts;
 import dev.postern.agent.plan.Starter;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
@@ -22,6 +23,8 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Started by a driver, with "pod" or "process" as its argument, or by "postern init" with "detect".
@@ -36,15 +39,24 @@ public final class AgentMain {
     }
     Place place = Place.valueOf(arguments[0].toUpperCase(Locale.ROOT));
     var layout = new SandboxLayout(Path.of(variable(SandboxLayout.ROOT_VARIABLE)));
-    var surroundings =
-        new Surroundings(variable(SandboxLayout.NAME_VARIABLE), place, layout, System.getenv());
-    var endpoint = new AgentEndpoint(surroundings);
+    CompletableFuture<Optional<PrivatePorts>> ports =
+        Boolean.parseBoolean(System.getenv(SandboxLayout.PRIVATE_PORTS_VARIABLE))
+            ? CompletableFuture.supplyAsync(PrivatePorts::install)
+            : CompletableFuture.completedFuture(Optional.empty());
 
     var authority = CertificateAuthority.create("Postern agent", InstantSource.system());
     var controller =
         Pem.certificates(
                 "the controller's CA", variable(SandboxLayout.AUTHORITY_VARIABLE).getBytes(UTF_8))
             .getFirst();
+    var surroundings =
+        new Surroundings(
+            variable(SandboxLayout.NAME_VARIABLE), place, layout, System.getenv(), ports.join());
+    var endpoint = new AgentEndpoint(surroundings);
+    if (place == Place.PROCESS) {
+      startShim(layout);
+    }
+
     InetSocketAddress address =
         switch (place) {
           case POD -> new InetSocketAddress(SandboxLayout.POD_PORT);
@@ -74,6 +86,16 @@ public final class AgentMain {
     } finally {
       Runtime.getRuntime().halt(0);
     }
+  }
+
+  private static void startShim(SandboxLayout layout) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder("/bin/sh", layout.launcher().toString())
+            .directory(layout.workspace().toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD);
+    builder.environment().clear();
+    builder.start().getOutputStream().close();
   }
 
   private static void detect(Path directory) throws IOException {

@@ -172,6 +172,7 @@ final class Sitting {
       }
       answer.set(browsing.orElseThrow().take(action));
     });
+    parts.application().requireOwnPorts();
     return requireNonNull(answer.get());
   }
 

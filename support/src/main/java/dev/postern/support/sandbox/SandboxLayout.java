@@ -11,6 +11,10 @@ public record SandboxLayout(Path root) {
 
   public static final String ROOT_VARIABLE = "POSTERN_SANDBOX_ROOT";
   public static final String AUTHORITY_VARIABLE = "POSTERN_CONTROLLER_CA";
+
+  /** "true" asks an agent on a shared machine for ports that are its sandbox's alone. */
+  public static final String PRIVATE_PORTS_VARIABLE = "POSTERN_PRIVATE_PORTS";
+
   public static final int POD_PORT = 7447;
 
   /**
@@ -23,6 +27,11 @@ public record SandboxLayout(Path root) {
   /** The agent's alone: git metadata, logs and evidence. */
   public Path agent() {
     return root.resolve("agent");
+  }
+
+  /** On a shared machine, the sh script with which the agent starts the application's shim. */
+  public Path launcher() {
+    return agent().resolve("launcher.sh");
   }
 
   /** The application's, and hostile to the agent once a command has run. */

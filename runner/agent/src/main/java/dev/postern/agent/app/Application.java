@@ -38,6 +38,7 @@ public final class Application implements Running {
   private final Path source;
   private final Shim shim;
   private final Ports ports;
+  private final SharedPorts sharedPorts;
   private final Map<String, String> variables;
   private final List<CompletableFuture<Integer>> exits = new CopyOnWriteArrayList<>();
   private final List<Integer> servicePorts = new CopyOnWriteArrayList<>();
@@ -57,6 +58,7 @@ public final class Application implements Running {
     this.source = source;
     this.shim = shim;
     ports = new Ports(surroundings);
+    sharedPorts = new SharedPorts(surroundings);
     port = settings.hasPort() ? settings.getPort() : Ports.free();
     listeners = Listeners.plain(port);
     variables =
@@ -104,6 +106,11 @@ public final class Application implements Running {
         .map(exit -> exit.exceptionally(_ -> 137).getNow(0))
         .filter(code -> code != 0)
         .findFirst();
+  }
+
+  @Override
+  public void requireOwnPorts() throws JobFailure, IOException {
+    sharedPorts.requireOwn();
   }
 
   @Override
@@ -193,6 +200,7 @@ public final class Application implements Running {
             ? Times.toDuration(settings.getHealth().getTimeout())
             : DEFAULT_TIMEOUT;
     servicePorts.clear();
+    sharedPorts.beforeStart(log);
     for (Service service : settings.getServicesList()) {
       InputPipe input = shim.input(servicePorts.size() + 1);
       Startup startup = new Startup(name(service), ports, shim, log, input, service.getPort());
@@ -233,6 +241,7 @@ public final class Application implements Running {
                 + ". Its certificate is not verified.");
       }
       port = opened;
+      requireOwnPorts();
       return listeners.port();
     }
   }

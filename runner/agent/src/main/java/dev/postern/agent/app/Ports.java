@@ -1,6 +1,7 @@
 package dev.postern.agent.app;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Suppliers;
 import dev.postern.agent.Place;
 import dev.postern.agent.Surroundings;
 import dev.postern.support.sandbox.SandboxProcesses;
@@ -10,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,13 +20,23 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The TCP ports that are listening, read from /proc. */
 final class Ports {
   private static final String LISTENING = "0A";
   private static final Duration POLL = Duration.ofMillis(5);
+
+  /** Every address, 127.0.0.1 in either family, or ::1, as the tables write them. */
+  private static final Pattern LOCALHOST = Pattern.compile("0+|(0+FFFF0+)?0100007F|0{24}01000000");
+
+  /** {@code port} is the machine's. {@code onLocalhost} if a request for that name may reach it. */
+  record Listener(String socket, int port, boolean onLocalhost) {}
 
   private final Surroundings surroundings;
 
@@ -38,20 +50,48 @@ final class Ports {
     }
   }
 
-  /** Ports by the link that /proc/PID/fd shows for their socket. */
+  /** Ports, as the sandbox numbers them, by the link that /proc/PID/fd shows for their socket. */
   Map<String, Integer> listening() throws IOException {
     Map<String, Integer> ports = new HashMap<>();
+    listeners().forEach(each -> ports.put(each.socket(), numberOf(each)));
+    return ports;
+  }
+
+  /** Whether a server that the sandbox starts now would find the port in use. */
+  boolean isTaken(int port) throws IOException {
+    return listeners().stream()
+        .filter(each -> surroundings.privatePorts().isEmpty() || isPrivate(each))
+        .anyMatch(each -> numberOf(each) == port);
+  }
+
+  private int numberOf(Listener listener) {
+    return inSandbox(listener).orElse(listener.port());
+  }
+
+  private boolean isPrivate(Listener listener) {
+    return inSandbox(listener).isPresent();
+  }
+
+  private Optional<Integer> inSandbox(Listener listener) {
+    return surroundings.privatePorts().flatMap(ports -> ports.inSandbox(listener.port()));
+  }
+
+  static List<Listener> listeners() throws IOException {
+    List<Listener> listeners = new ArrayList<>();
     for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
       for (String row : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
         List<String> fields = Splitter.on(' ').omitEmptyStrings().splitToList(row);
         if (fields.get(3).equals(LISTENING)) {
-          ports.put(
-              "socket:[" + fields.get(9) + "]",
-              Integer.parseInt(fields.get(1).substring(fields.get(1).indexOf(':') + 1), 16));
+          List<String> local = Splitter.on(':').splitToList(fields.get(1));
+          listeners.add(
+              new Listener(
+                  "socket:[" + fields.get(9) + "]",
+                  Integer.parseInt(local.getLast(), 16),
+                  LOCALHOST.matcher(local.getFirst()).matches()));
         }
       }
     }
-    return ports;
+    return listeners;
   }
 
   /**
@@ -81,23 +121,31 @@ final class Ports {
 
   /** The ports that the sandbox has opened since {@code before}. Another program's never count. */
   NavigableSet<Integer> openedSince(Map<String, Integer> before) throws IOException {
-    Map<String, Integer> opened = listening();
-    opened.keySet().removeAll(before.keySet());
-    if (surroundings.place() == Place.PROCESS && !opened.isEmpty()) {
-      opened.keySet().retainAll(sandboxDescriptors());
-    }
-    return new TreeSet<>(opened.values());
+    List<Listener> opened =
+        listeners().stream().filter(each -> !before.containsKey(each.socket())).toList();
+    Supplier<Set<String>> own = Suppliers.memoize(this::sandboxDescriptors);
+    return opened.stream()
+        .filter(each ->
+            surroundings.place() == Place.POD
+                || isPrivate(each)
+                || own.get().contains(each.socket()))
+        .map(this::numberOf)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  private Set<String> sandboxDescriptors() {
+  Set<String> sandboxDescriptors() {
     Set<String> links = new HashSet<>();
     for (ProcessHandle process : SandboxProcesses.of(surroundings.name())) {
       try {
         for (Path descriptor : Directories.list(Path.of("/proc/" + process.pid() + "/fd"))) {
-          links.add(Files.readSymbolicLink(descriptor).toString());
+          try {
+            links.add(Files.readSymbolicLink(descriptor).toString());
+          } catch (NoSuchFileException _) {
+            // It was closed meanwhile.
+          }
         }
       } catch (IOException | UncheckedIOException _) {
-        // It ended or closed something meanwhile; the next look will see it.
+        // It ended meanwhile.
       }
     }
     return links;

@@ -25,6 +25,9 @@ public interface Running {
   /** Present once a start command has failed. */
   Optional<Integer> exitCode();
 
+  /** Throws if what has been seen of it may have been another program's. */
+  default void requireOwnPorts() throws JobFailure, IOException {}
+
   /** Runs a command beside it, with its variables and with its origin in POSTERN_ORIGIN. */
   Shim.Printed capture(String command, String origin, Duration limit, int maxBytes)
       throws JobFailure, IOException, InterruptedException;

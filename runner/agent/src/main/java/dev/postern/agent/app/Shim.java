@@ -45,6 +45,7 @@ public final class Shim {
   /** What a command printed. {@code code} is empty if it ran out of time or printed too much. */
   public record Printed(Optional<Integer> code, ByteString output) {}
 
+  private final SandboxLayout layout;
   private final Path directory;
   private final CompletableFuture<OutputStream> commands = new CompletableFuture<>();
   private final Path groups;
@@ -59,16 +60,17 @@ public final class Shim {
   @GuardedBy("this")
   private Optional<PhaseLog> log = Optional.empty();
 
-  private Shim(Path directory, Path groups) throws IOException {
-    this.groups = groups;
-    this.directory = directory;
+  private Shim(SandboxLayout layout) throws IOException {
+    this.layout = layout;
+    groups = layout.workspace().resolve("groups");
+    directory = layout.app();
     output = new OutputPipe(directory.resolve("output"));
   }
 
   public static Shim open(SandboxLayout layout) throws IOException, InterruptedException {
     Path directory = layout.app();
     Pipes.create(directory, "commands", "statuses", "output", "0.in");
-    Shim shim = new Shim(directory, layout.workspace().resolve("groups"));
+    Shim shim = new Shim(layout);
     Thread.ofPlatform().daemon().name("shim statuses").start(shim::readStatuses);
 
     for (String program : List.of("postern-static", "static.cjs", "pnpm", "yarn")) {
@@ -100,8 +102,9 @@ public final class Shim {
       Map<String, String> variables,
       Optional<InputPipe> input)
       throws JobFailure, IOException, InterruptedException {
-    // Not sooner, or every warm sandbox would poll for as long as it waits.
     if (!pumping.getAndSet(true)) {
+      Handover.run(layout);
+      // Not sooner, or every warm sandbox would poll for as long as it waits.
       Thread.ofPlatform().daemon().name("shim output").start(this::pump);
     }
     // Each command leads a process group, by which it can be stopped.

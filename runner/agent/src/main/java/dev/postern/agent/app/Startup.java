@@ -65,7 +65,7 @@ final class Startup {
     this.given = port;
     this.input = input;
     before = ports.listening();
-    if (before.containsValue(port)) {
+    if (before.containsValue(port) && ports.isTaken(port)) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_PORT_IN_USE,
           "Port "

@@ -102,6 +102,7 @@ public final class Inspection {
           FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
           "The browser failed: " + PlaywrightErrors.summary(e));
     }
+    shared.application().requireOwnPorts();
     shared
         .application()
         .exitCode()
@@ -177,6 +178,7 @@ public final class Inspection {
         Finding finding =
             inspector.check(
                 requirements.get(index), ProjectFile.idOf(requirements.get(index), index));
+        shared.application().requireOwnPorts();
         shared
             .log()
             .note(

@@ -8,138 +8,203 @@ import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Shows the application the system's programs and its own workspace, and nothing of the user's. */
 final class Bubblewrap {
-  private static final List<String> SYSTEM =
-      List.of("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store");
-
   /**
-   * By name, since /etc also holds keys and passwords that the runner's user may be able to read.
+   * Runs bubblewrap, which follows the pipe's path and the two maps. By itself it would map only
+   * root, and whoever root were called inside could still read root's files.
    */
-  private static final Pattern SETTINGS =
-      Pattern.compile(
-          "alternatives|ca-certificates|crypto-policies|debian_version|fonts|gai\\.conf|group|host\\.conf|hosts|java.*|ld\\.so\\..*|localtime"
-              + "|mime\\.types|nsswitch\\.conf|os-release|passwd|perl|protocols|python.*|resolv\\.conf|services|timezone");
+  private static final String WITH_MAPS =
+      """
+      pipe=$1 users=$2 groups=$3 bwrap=$4; shift 4
+      mkfifo "$pipe" || exit
+      while read -r key value; do
+        case $key in *child-pid*)
+          printf %s "$users" >"/proc/${value%,}/uid_map" && printf %s "$groups" >"/proc/${value%,}/gid_map"; echo
+        esac
+      done <"$pipe" | "$bwrap" --info-fd 3 --userns-block-fd 4 "$@" 3>"$pipe" 4<&0 </dev/null
+      """;
 
-  private static final List<String> TRUST =
-      List.of(
-          "/etc/ssl/certs",
-          "/etc/ssl/cert.pem",
-          "/etc/ssl/openssl.cnf",
-          "/etc/pki/ca-trust",
-          "/etc/pki/tls/certs");
-  private static final List<String> RUNTIMES =
-      List.of("node", "npm", "pnpm", "yarn", "python3", "uv", "java", "git");
+  private static final Path TIME_ZONE = Path.of("/etc/localtime");
 
-  private final List<String> arguments;
+  private final Path program;
+  private final SandboxUser user;
+  private final Tools tools;
+  private final List<String> mounts;
+  private final List<Path> credentials;
 
-  private Bubblewrap(List<String> arguments) {
-    this.arguments = List.copyOf(arguments);
+  private Bubblewrap(
+      Path program, SandboxUser user, Tools tools, List<String> mounts, List<Path> credentials) {
+    this.program = program;
+    this.user = user;
+    this.tools = tools;
+    this.mounts = List.copyOf(mounts);
+    this.credentials = List.copyOf(credentials);
   }
 
-  /** Throws, with the reason, where bubblewrap is missing or the kernel does not allow it. */
+  /**
+   * Throws, with the reason, where bubblewrap is missing or the kernel does not allow it. {@code
+   * environment} is the runner's, and {@code clean} the part that the application gets.
+   */
   static Bubblewrap prepare(
-      Map<String, String> environment, Path home, List<Path> expose, Path data) throws IOException {
+      Map<String, String> environment, Map<String, String> clean, List<Path> expose, Path data)
+      throws IOException {
     Path program =
         Programs.find("bwrap", environment)
             .orElseThrow(() -> new IOException("bwrap is not installed"));
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                program.toString(),
-                "--unshare-all",
-                "--share-net",
-                "--new-session",
-                "--cap-drop",
-                "ALL",
-                "--proc",
-                "/proc",
-                "--dev",
-                "/dev",
-                "--tmpfs",
-                "/tmp"));
-    List<Path> bound = new ArrayList<>();
-    for (Path path : readable(environment, home, expose)) {
-      if (Files.exists(path) && bound.stream().noneMatch(path::startsWith)) {
-        bound.add(path);
-        arguments.addAll(List.of("--ro-bind", path.toString(), path.toString()));
-      }
-    }
-    // The runner's keys and other sandboxes stay hidden even when they lie under one of those.
-    arguments.addAll(List.of("--tmpfs", data.toString()));
-
-    Process trial =
-        new ProcessBuilder(
-                Stream.concat(arguments.stream(), Stream.of("/bin/sh", "-c", ":")).toList())
-            .redirectErrorStream(true)
-            .start();
-    String said = new String(trial.getInputStream().readAllBytes(), UTF_8).strip();
-    if (trial.onExit().join().exitValue() != 0) {
-      throw new IOException(said.isEmpty() ? program + " failed" : said);
-    }
-    return new Bubblewrap(arguments);
-  }
-
-  /** Sorted, so that a directory comes before what is in it. */
-  private static NavigableSet<Path> readable(
-      Map<String, String> environment, Path home, List<Path> expose) throws IOException {
-    NavigableSet<Path> paths = new TreeSet<>(Programs.searchPath(environment));
-    Stream.concat(SYSTEM.stream(), TRUST.stream()).map(Path::of).forEach(paths::add);
-    Directories.list(Path.of("/etc")).stream()
-        .filter(path -> SETTINGS.matcher(String.valueOf(path.getFileName())).matches())
-        .forEach(paths::add);
-    environment.forEach((name, value) -> {
-      if (name.matches(".*(CERT|CA_BUNDLE|CAINFO).*") && value.startsWith("/")) {
-        paths.add(Path.of(value));
+    Tools tools = Tools.find(environment);
+    // Sorted, so that a directory comes before what is in it.
+    NavigableSet<Path> readable = new TreeSet<>(SystemFiles.readable());
+    readable.addAll(tools.paths());
+    readable.addAll(expose);
+    Path home = Path.of(environment.getOrDefault("HOME", "/"));
+    clean.forEach((name, value) -> {
+      if (name.matches(".*(CERT|CA_BUNDLE|CAINFO).*")
+          && value.startsWith("/")
+          && !Tools.holdsMore(Path.of(value), home)) {
+        readable.add(Path.of(value));
       }
     });
-    // A runtime from a version manager needs the rest of its installation, beside its bin.
-    for (Path runtime :
-        RUNTIMES.stream().flatMap(name -> Programs.find(name, environment).stream()).toList()) {
-      // By both names, since some managers put a link to the installation on PATH.
-      for (Path program :
-          List.of(
-              runtime.toRealPath(),
-              Files.isSymbolicLink(runtime) ? runtime.toRealPath() : runtime)) {
-        if (program.getNameCount() > 2
-            && Set.of("bin", "shims")
-                .contains(program.getName(program.getNameCount() - 2).toString())) {
-          paths.add(program.resolve("../..").normalize());
-        }
+
+    List<String> mounts = new ArrayList<>();
+    List<Path> bound = new ArrayList<>();
+    for (Path path : readable) {
+      if (Files.exists(path) && bound.stream().noneMatch(path::startsWith)) {
+        bound.add(path);
+        mounts.addAll(mount("--ro-bind", path, path));
       }
     }
-    paths.removeIf(path ->
-        home.startsWith(path)
-            || path.equals(home.resolve(".local"))
-            || path.equals(Path.of("/tmp")));
-    paths.addAll(expose);
-    return paths;
+    if (Files.exists(TIME_ZONE) && bound.stream().noneMatch(TIME_ZONE::startsWith)) {
+      // ICU and Java take the zone's name from the link.
+      Path zone = TIME_ZONE.toRealPath();
+      mounts.addAll(
+          List.of(
+              zone.startsWith("/usr") ? "--symlink" : "--ro-bind",
+              zone.toString(),
+              TIME_ZONE.toString()));
+    }
+    // The runner's keys and other sandboxes stay hidden even when they lie under one of those.
+    mounts.addAll(List.of("--tmpfs", data.toString()));
+
+    List<Path> credentials = new ArrayList<>(SystemFiles.credentialsIn(tools.paths()));
+    credentials.removeIf(file -> expose.stream().anyMatch(file::startsWith));
+    var bubblewrap =
+        new Bubblewrap(program, SandboxUser.ofThisProcess(), tools, mounts, credentials);
+    bubblewrap.tryOut(new SandboxLayout(data.resolve("trial")));
+    return bubblewrap;
   }
 
-  /** What to put before a command. Paths are the same inside as outside. */
-  List<String> around(SandboxLayout layout) {
-    String workspace = layout.workspace().toString();
-    String control = layout.app().toString();
-    return Stream.concat(
-            arguments.stream(),
-            Stream.of(
-                "--bind",
-                workspace,
-                workspace,
-                "--ro-bind",
-                control,
-                control,
-                "--chdir",
-                workspace))
-        .toList();
+  private void tryOut(SandboxLayout layout) throws IOException {
+    Directories.delete(layout.root());
+    try {
+      for (Path directory : List.of(layout.agent(), layout.app(), layout.workspace())) {
+        Files.createDirectories(directory);
+      }
+      List<String> command = new ArrayList<>(around(layout));
+      command.addAll(List.of("/bin/sh", "-c", "cd \"$1\"", "sh", layout.app().toString()));
+      Process trial = new ProcessBuilder(command).redirectErrorStream(true).start();
+      String said = new String(trial.getInputStream().readAllBytes(), UTF_8).strip();
+      if (trial.onExit().join().exitValue() != 0) {
+        throw new IOException(said.isEmpty() ? program + " failed" : said);
+      }
+    } finally {
+      Directories.delete(layout.root());
+    }
+  }
+
+  /** What programs need to be told, beside the clean environment. */
+  Map<String, String> variables(SandboxLayout layout) {
+    Map<String, String> variables = new HashMap<>(tools.variables());
+    variables.put("USER", user.name());
+    variables.put("LOGNAME", user.name());
+    // Ruby would install beside itself, which is read-only.
+    variables.put("GEM_HOME", home(layout).resolve(".gem").toString());
+    return variables;
+  }
+
+  private static Path home(SandboxLayout layout) {
+    return layout.workspace().resolve("home");
+  }
+
+  /**
+   * Readies the sandbox's directories for its user, and returns what to put before a command. Paths
+   * are the same inside as outside.
+   */
+  List<String> around(SandboxLayout layout) throws IOException {
+    List<String> command = new ArrayList<>();
+    user.maps()
+        .ifPresent(maps ->
+            command.addAll(
+                List.of(
+                    "/bin/sh",
+                    "-c",
+                    WITH_MAPS,
+                    "maps",
+                    layout.agent().resolve("bwrap-info").toString(),
+                    maps.users(),
+                    maps.groups())));
+    command.add(program.toString());
+    command.addAll(words("--unshare-all --share-net --new-session --cap-drop ALL"));
+    command.addAll(words("--proc /proc --dev /dev --tmpfs /tmp --tmpfs /var/tmp"));
+    command.addAll(mounts);
+    command.addAll(file(layout, Path.of("/etc/passwd"), user.passwd(home(layout))));
+    command.addAll(file(layout, Path.of("/etc/group"), user.group()));
+    for (Path credential : credentials) {
+      command.addAll(
+          file(layout, credential, credential.toString().endsWith(".xml") ? "<settings/>\n" : ""));
+    }
+    command.addAll(mount("--bind", layout.workspace(), layout.workspace()));
+    command.addAll(mount("--ro-bind", layout.app(), layout.app()));
+    command.addAll(List.of("--chdir", layout.workspace().toString()));
+    if (user.maps().isPresent()) {
+      // The agent takes the workspace's owner for the application's user, and hands over the rest.
+      Files.setAttribute(layout.workspace(), "unix:uid", user.uid());
+      Files.setAttribute(layout.workspace(), "unix:gid", user.gid());
+      Files.setAttribute(layout.workspace(), "unix:mode", 0755);
+      Files.setAttribute(layout.app(), "unix:gid", user.gid());
+      Files.setAttribute(layout.app(), "unix:mode", 02750);
+      command.addAll(
+          words("--unshare-user --cap-add CAP_SETUID --cap-add CAP_SETGID --cap-add CAP_SETPCAP"));
+      command.addAll(
+          List.of("/bin/sh", "-c", "chmod 1777 / /tmp /var/tmp /dev/shm && exec \"$@\"", "user"));
+      command.addAll(
+          words(
+              "setpriv --reuid=%d --regid=%d --clear-groups --inh-caps=-all --bounding-set=-all"
+                  .formatted(user.uid(), user.gid())));
+    } else if (user.replacesRoot()) {
+      command.addAll(words("--unshare-user --uid " + user.uid() + " --gid " + user.gid()));
+    }
+    return command;
+  }
+
+  /** The arguments that show this content in place of a file. */
+  private static List<String> file(SandboxLayout layout, Path inside, String content)
+      throws IOException {
+    Path own = Files.createTempFile(layout.agent(), "shown", "");
+    Files.writeString(own, content);
+    Files.setPosixFilePermissions(own, PosixFilePermissions.fromString("rw-r--r--"));
+    return mount("--ro-bind", own, inside);
+  }
+
+  /** The directories that bubblewrap makes by itself on the way would be closed to another user. */
+  private static List<String> mount(String how, Path outside, Path inside) {
+    return List.of(
+        "--dir",
+        inside.resolve("..").normalize().toString(),
+        how,
+        outside.toString(),
+        inside.toString());
+  }
+
+  private static List<String> words(String text) {
+    return List.of(text.split(" ", -1));
   }
 }

@@ -19,8 +19,10 @@ import java.util.Optional;
  *
  * @param inherit the controller's variables that the application gets too
  * @param expose more paths that the application may read
+ * @param publicPorts whether the application listens on the machine's ports, for a person to visit
  */
-public record LocalConfig(Confinement isolation, List<String> inherit, List<Path> expose)
+public record LocalConfig(
+    Confinement isolation, List<String> inherit, List<Path> expose, boolean publicPorts)
     implements DriverConfig {
   /** Auto is bubblewrap, unless the environment has POSTERN_NO_ISOLATION=1. */
   public enum Confinement {
@@ -34,6 +36,10 @@ public record LocalConfig(Confinement isolation, List<String> inherit, List<Path
           "PATH",
           "LANG",
           "TZ",
+          "PYENV_VERSION",
+          "RBENV_VERSION",
+          "NODENV_VERSION",
+          "RUSTUP_TOOLCHAIN",
           "HTTP_PROXY",
           "HTTPS_PROXY",
           "NO_PROXY",
@@ -53,11 +59,12 @@ public record LocalConfig(Confinement isolation, List<String> inherit, List<Path
     return new LocalConfig(
         section.choice("isolation", Confinement.class).orElse(Confinement.AUTO),
         section.texts("inherit"),
-        section.parsedList("expose", Path::of));
+        section.parsedList("expose", Path::of),
+        false);
   }
 
-  public static LocalConfig withIsolation(Confinement isolation) {
-    return new LocalConfig(isolation, List.of(), List.of());
+  public static LocalConfig of(Confinement isolation, boolean publicPorts) {
+    return new LocalConfig(isolation, List.of(), List.of(), publicPorts);
   }
 
   boolean isolates(Map<String, String> environment) {

@@ -15,6 +15,7 @@ import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
 import dev.postern.support.Causes;
+import dev.postern.support.ShellWords;
 import dev.postern.support.Signal;
 import dev.postern.support.job.Checks;
 import dev.postern.support.job.JobFailure;
@@ -37,11 +38,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts the agent, and beside it the application's shim. Both carry the sandbox's mark. */
+/** Starts the agent, which starts the application's shim. Both carry the sandbox's mark. */
 public final class LocalDriver implements SandboxDriver {
   private static final Logger LOG = LoggerFactory.getLogger(LocalDriver.class);
 
@@ -50,6 +50,7 @@ public final class LocalDriver implements SandboxDriver {
   private final Host host;
   private final Map<String, String> cleanEnvironment;
   private final Optional<Bubblewrap> bubblewrap;
+  private final boolean privatePorts;
   private final Map<String, State> states = new ConcurrentHashMap<>();
 
   /**
@@ -68,6 +69,8 @@ public final class LocalDriver implements SandboxDriver {
     this.host = host;
     cleanEnvironment = config.cleanEnvironment(host.environment());
     bubblewrap = confine(config, data);
+    // They need no_new_privs, under which code that is to have all the user's rights cannot sudo.
+    privatePorts = bubblewrap.isPresent() && !config.publicPorts();
   }
 
   /** Removes what a local runner with this data directory left when it was killed. */
@@ -87,9 +90,9 @@ public final class LocalDriver implements SandboxDriver {
           "There is no isolation, as was asked: the reviewed code runs with all the rights of this user.");
       return Optional.empty();
     }
-    Path home = Path.of(host.environment().getOrDefault("HOME", "/"));
     try {
-      return Optional.of(Bubblewrap.prepare(cleanEnvironment, home, config.expose(), data));
+      return Optional.of(
+          Bubblewrap.prepare(host.environment(), cleanEnvironment, config.expose(), data));
     } catch (IOException e) {
       throw new IsolationUnavailable(Causes.of(e));
     }
@@ -136,39 +139,22 @@ public final class LocalDriver implements SandboxDriver {
       destroy(layout.root());
       Files.createDirectories(layout.app());
       Files.createDirectories(layout.agent().resolve("tmp"));
-      Path appTemporary = Files.createDirectories(layout.workspace().resolve("tmp"));
+      Files.createDirectories(layout.workspace().resolve("tmp"));
 
-      Map<String, String> forAgent = new HashMap<>(host.environment());
-      forAgent
-          .keySet()
-          .removeAll(Set.of("POSTERN_TOKEN", "POSTERN_ENROL_TOKEN", RunnerFiles.DATA_KEY));
-      forAgent.put(SandboxLayout.ROOT_VARIABLE, layout.root().toString());
-      forAgent.put(SandboxLayout.AUTHORITY_VARIABLE, authority);
-      forAgent.put("TMPDIR", layout.agent().resolve("tmp").toString());
+      writeLauncher(name, layout);
+
       Path errors = layout.agent().resolve("errors");
-      Process agent =
-          process(
-                  name,
-                  List.of(host.agentProgram().toString(), "process"),
-                  forAgent,
-                  layout.agent())
-              .redirectError(errors.toFile())
-              .start();
+      // In a session of its own, so that Ctrl-C reaches only the controller, which ends it in
+      // order.
+      ProcessBuilder builder =
+          new ProcessBuilder("setsid", host.agentProgram().toString(), "process")
+              .directory(layout.agent().toFile())
+              .redirectError(errors.toFile());
+      builder.environment().clear();
+      builder.environment().putAll(agentEnvironment(name, layout));
+      Process agent = builder.start();
       agents.put(name, agent);
       Thread.ofPlatform().daemon().name(name).start(() -> follow(name, agent, errors));
-
-      List<String> shim =
-          new ArrayList<>(bubblewrap.map(wrapper -> wrapper.around(layout)).orElse(List.of()));
-      shim.addAll(
-          List.of("/bin/sh", "-c", SandboxLayout.BOOTSTRAP, "shim", layout.app().toString()));
-      Map<String, String> forApp = new HashMap<>(cleanEnvironment);
-      forApp.put("TMPDIR", bubblewrap.isPresent() ? "/tmp" : appTemporary.toString());
-      process(name, shim, forApp, layout.workspace())
-          .redirectErrorStream(true)
-          .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-          .start()
-          .getOutputStream()
-          .close();
     } catch (IOException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
@@ -176,19 +162,47 @@ public final class LocalDriver implements SandboxDriver {
     }
   }
 
-  /**
-   * In a session of its own, so that Ctrl-C reaches only the controller, which then ends it in
-   * order.
-   */
-  private static ProcessBuilder process(
-      String name, List<String> command, Map<String, String> environment, Path directory) {
-    ProcessBuilder builder =
-        new ProcessBuilder(Stream.concat(Stream.of("setsid"), command.stream()).toList())
-            .directory(directory.toFile());
-    builder.environment().clear();
-    builder.environment().putAll(environment);
-    builder.environment().put(SandboxLayout.NAME_VARIABLE, name);
-    return builder;
+  private Map<String, String> agentEnvironment(String name, SandboxLayout layout) {
+    Map<String, String> variables = new HashMap<>(host.environment());
+    variables
+        .keySet()
+        .removeAll(Set.of("POSTERN_TOKEN", "POSTERN_ENROL_TOKEN", RunnerFiles.DATA_KEY));
+    variables.put(SandboxLayout.NAME_VARIABLE, name);
+    variables.put(SandboxLayout.ROOT_VARIABLE, layout.root().toString());
+    variables.put(SandboxLayout.AUTHORITY_VARIABLE, authority);
+    variables.put(SandboxLayout.PRIVATE_PORTS_VARIABLE, Boolean.toString(privatePorts));
+    variables.put("TMPDIR", layout.agent().resolve("tmp").toString());
+    return variables;
+  }
+
+  /** The agent runs it, so that the application has the same ports as the browser. */
+  private void writeLauncher(String name, SandboxLayout layout) throws IOException {
+    Map<String, String> variables = new HashMap<>();
+    List<String> command = new ArrayList<>(List.of("setsid"));
+    if (bubblewrap.isPresent()) {
+      variables.putAll(bubblewrap.get().variables(layout));
+      command.addAll(bubblewrap.get().around(layout));
+    }
+    command.addAll(
+        List.of("/bin/sh", "-c", SandboxLayout.BOOTSTRAP, "shim", layout.app().toString()));
+    variables.putAll(cleanEnvironment);
+    variables.put(SandboxLayout.NAME_VARIABLE, name);
+    variables.put(
+        "TMPDIR", bubblewrap.isPresent() ? "/tmp" : layout.workspace().resolve("tmp").toString());
+    Files.writeString(
+        layout.launcher(),
+        variables.entrySet().stream()
+                .filter(variable -> variable.getKey().matches("[A-Za-z_]\\w*"))
+                .map(variable ->
+                    "export "
+                        + variable.getKey()
+                        + "="
+                        + ShellWords.quote(variable.getValue())
+                        + "\n")
+                .collect(Collectors.joining())
+            + command.stream()
+                .map(ShellWords::quote)
+                .collect(Collectors.joining(" ", "exec ", "\n")));
   }
 
   /** The agent prints its port and its key. The JVM may print lines of its own first. */

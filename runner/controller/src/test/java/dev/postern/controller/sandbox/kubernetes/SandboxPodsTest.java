@@ -60,6 +60,18 @@ class SandboxPodsTest {
   }
 
   @Test
+  void noContainerCanBeRoot() {
+    var pod = Fixtures.of("").pod().getSpec();
+
+    assertThat(pod.getSecurityContext().getRunAsNonRoot()).isTrue();
+    assertThat(pod.getContainers())
+        .allSatisfy(
+            container -> assertThat(container.getSecurityContext().getRunAsNonRoot()).isNull());
+    assertThatThrownBy(() -> Fixtures.of("profiles.p.sandbox.runAsUser = 0"))
+        .hasMessageContaining("runAsUser");
+  }
+
+  @Test
   void aMeshIsKeptOutUnlessTheProfileAsks() {
     assertThat(Fixtures.of("").pod().getMetadata().getLabels())
         .containsEntry("sidecar.istio.io/inject", "false");
