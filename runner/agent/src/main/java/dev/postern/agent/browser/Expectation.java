@@ -201,7 +201,11 @@ final class Expectation {
               written.getAttribute().toBuilder()
                   .setName(written.getAttribute().getName() + whose)
                   .build(),
-              Optional.ofNullable(one.getAttribute(expect.getAttribute().getName()))));
+              Optional.ofNullable(
+                  (String)
+                      one.evaluateAll(
+                          "([one], name) => one?.getAttribute(name)",
+                          expect.getAttribute().getName()))));
     }
     for (var style : expect.getStyleMap().entrySet()) {
       Map<?, ?> answer =

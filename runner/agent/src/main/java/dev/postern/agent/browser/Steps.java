@@ -273,15 +273,14 @@ final class Steps {
       visit.visitor().refused().requireNone();
       String detail =
           "The " + StepRules.kind(written) + " step failed: " + PlaywrightErrors.summary(e);
-      throw e instanceof TimeoutError
-          ? StepFailure.timedOut(
-              visit.tab().timeout(),
-              written.hasRequest()
-                  ? "There was no answer to " + written.getRequest().getPath() + "."
-                  : detail)
-          : PlaywrightErrors.isFaultOfStep(e)
-              ? StepFailure.unverified(detail)
-              : StepFailure.unmet(detail);
+      if (e instanceof TimeoutError && written.hasRequest()) {
+        throw StepFailure.timedOut(
+            visit.tab().timeout(),
+            "There was no answer to " + written.getRequest().getPath() + ".");
+      }
+      throw e instanceof TimeoutError || PlaywrightErrors.isFaultOfStep(e)
+          ? StepFailure.unverified(detail)
+          : StepFailure.unmet(detail);
     }
   }
 

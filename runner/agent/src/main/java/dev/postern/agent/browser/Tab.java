@@ -153,13 +153,8 @@ final class Tab {
     if (traffic.isSettled() && !traffic.awaitsCode()) {
       return;
     }
-    awaitEvents(() -> !traffic.awaitsCode(), timeout());
-    if (traffic.awaitsCode() && isReadable()) {
-      throw timedOut(
-          traffic.work(sightings::address).stream()
-              .filter(work -> work.kind() == Kind.CODE)
-              .toList());
-    }
+    awaitEvents(() -> !traffic.awaitsCode(), Wait.IDLE);
+    var _ = await(Wait.SCRIPTS, () -> !traffic.awaitsCode());
     settle();
   }
 
@@ -237,6 +232,7 @@ final class Tab {
   boolean await(Wait wait, Question<Boolean> condition) throws StepFailure {
     long start = System.nanoTime();
     long endingAt = start;
+    boolean hadWork = false;
     // What has only just been asked for is given time to begin.
     Duration least = wait == Wait.CHANGE || wait == Wait.BRIEF ? Wait.IDLE : Duration.ZERO;
     for (int pause = 10; !askAcrossNavigation(condition); pause = Math.min(100, pause * 2)) {
@@ -252,19 +248,19 @@ final class Tab {
         Duration waited = Duration.ofNanos(System.nanoTime() - start);
         List<PendingWork> awaited =
             awaited(wait, work, waited, Duration.ofNanos(System.nanoTime() - endingAt));
-        if (awaited.isEmpty()) {
+        // Twice, after work has been seen, since its end may be about to start more.
+        if (awaited.isEmpty() && !hadWork) {
           return askAcrossNavigation(condition);
         }
-        if (waited.compareTo(timeout()) >= 0) {
+        hadWork = !awaited.isEmpty();
+        if (hadWork && waited.compareTo(timeout()) >= 0) {
           boolean held = askAcrossNavigation(condition);
           if (held || wait == Wait.BRIEF) {
             return held;
           }
           throw timedOut(awaited);
         }
-        if (awaited.stream()
-            .anyMatch(each ->
-                each.kind() == Kind.CODE || (each.kind() == Kind.ANSWER && wait != Wait.BRIEF))) {
+        if (awaited.stream().anyMatch(wait::isRenewedBy)) {
           endingAt = System.nanoTime();
         }
       }
@@ -291,7 +287,12 @@ final class Tab {
         askAcrossNavigation(() -> {
           for (Frame frame : frames()) {
             if (frame.evaluate(Scripts.WORK) instanceof List<?> reported) {
-              reported.forEach(each -> PendingWork.parse(each).ifPresent(work::add));
+              for (Object each : reported) {
+                PendingWork.parse(each).ifPresent(work::add);
+                if (each instanceof String script) {
+                  traffic.forget(script);
+                }
+              }
             }
           }
           return true;

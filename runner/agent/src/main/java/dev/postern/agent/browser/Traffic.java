@@ -24,6 +24,7 @@ final class Traffic {
   private static final Set<String> DATA = Set.of("fetch", "xhr");
   private static final Set<String> SHOWN = Set.of("image", "font");
   private static final Pattern STREAM = Pattern.compile("event-stream|ndjson");
+  private static final Duration LONG_POLL = Duration.ofSeconds(10);
   private static final int MAX_KINDS = 1000;
 
   /** A request. {@code since} is when the page began to make this one again and again. */
@@ -33,6 +34,7 @@ final class Traffic {
     long answeredAt;
     long endedAt;
     boolean isStream;
+    boolean isOfLoading;
   }
 
   private final Page page;
@@ -63,6 +65,7 @@ final class Traffic {
       return;
     }
     Flight flight = new Flight();
+    flight.isOfLoading = inputAt.isEmpty() && request.method().equals("GET");
     inFlight.put(request, flight);
     if (DATA.contains(request.resourceType())) {
       if (latest.size() == MAX_KINDS) {
@@ -87,7 +90,15 @@ final class Traffic {
   private void answered(Response response) {
     Request request = response.request();
     inputWasRefused |= response.status() >= 400 && isChangeOfInput(request);
-    if (isOfDocument(request)) {
+    // With no content, or a file to save, the page stays.
+    if (isOfDocument(request)
+        && (status == 0
+            || !(response.status() == 204
+                || response.status() == 205
+                || response
+                    .headers()
+                    .getOrDefault("content-disposition", "")
+                    .startsWith("attachment")))) {
       status = response.status();
       brokenScript = false;
       inputAt = OptionalLong.empty();
@@ -109,6 +120,11 @@ final class Traffic {
     if (flight != null) {
       flight.endedAt = endedAt;
     }
+  }
+
+  /** For a request whose end the browser does not report. */
+  void forget(String url) {
+    inFlight.keySet().removeIf(request -> request.url().equals(url));
   }
 
   void inputBegins() {
@@ -187,8 +203,13 @@ final class Traffic {
           ? (isLeftOpen ? Kind.ANSWER : Kind.CODE)
           : !request.isNavigationRequest() && isOfOwnHost(request) ? Kind.CODE : Kind.ANSWER;
     }
+    // A page that takes input for long without an answer that it asked for by itself does not need
+    // it.
     boolean isPoll =
-        flight.startedAt - flight.since > Wait.MOMENT.toNanos()
+        (flight.isOfLoading
+                && inputAt.isPresent()
+                && since(flight.startedAt).compareTo(LONG_POLL) > 0)
+            || flight.startedAt - flight.since > Wait.MOMENT.toNanos()
             || (request.url().contains("transport=polling") && request.method().equals("GET"));
     return !DATA.contains(request.resourceType())
             || isPoll

@@ -14,6 +14,8 @@ enum Wait {
   CHANGE,
   /** For something that may well never come, and that the step can do without. */
   BRIEF,
+  /** Before an input, for the scripts that may listen to it. */
+  SCRIPTS,
   /** Before something that held all along is believed. */
   STEADY,
   /**
@@ -41,7 +43,7 @@ enum Wait {
    * How a wait stands.
    *
    * @param waited since it began
-   * @param sinceEnding since the page last had work that comes to an end
+   * @param sinceEnding since the page last had work that renews the wait
    * @param timeout the step's, if one is set
    * @param looksBusy whether the page shows a spinner or the like
    */
@@ -64,9 +66,21 @@ enum Wait {
                 case TIMER -> isUnder(work.length(), SHORT) && isUnder(now.waited(), PATIENCE);
                 case CHANGE -> isUnder(work.age(), IDLE) && isUnder(now.sinceEnding(), SHORT);
               };
+      case SCRIPTS -> work.kind() == Kind.CODE;
       case STEADY -> mayUndo(work, now, MOMENT, false);
       case ABSENCE_BEFORE_INPUT -> mayUndo(work, now, MOMENT, true);
       case ABSENCE -> mayUndo(work, now, now.atLeast(PATIENCE), true);
+    };
+  }
+
+  /** True if what follows this work is given the same patience as what was there at first. */
+  boolean isRenewedBy(PendingWork work) {
+    return switch (work.kind()) {
+      case CODE -> true;
+      case ANSWER -> this != BRIEF;
+      // A carousel animates for ever, and only the other waits have an end to their timers.
+      case TIMER -> this != BRIEF && this != CHANGE;
+      case REPLY, BACKGROUND, CHANGE -> false;
     };
   }
 

@@ -40,7 +40,7 @@ view => {
       const { labelledBy, labels } = reader(element, true);
       return {
         shown: [labelledBy.join(' '), element.ariaLabel ?? '', ...labels],
-        full: [...labelledBy, ...[...element.labels ?? [], ...element.ariaLabelledByElements ?? []].map(label => label.textContent)],
+        full: [...labelledBy, ...[...element.labels ?? [], ...element.ariaLabelledByElements ?? []].map(label => label.innerText ?? '')],
       };
     },
     placeholder: element => ({ shown: [element.getAttribute('placeholder') ?? element.ariaPlaceholder ?? ''], full: [] }),

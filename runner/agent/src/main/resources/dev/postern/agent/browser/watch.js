@@ -10,7 +10,7 @@
   // A sandboxed frame that may run no script calls nothing back, and logs an error each time that it would have.
   const inert = matchMedia('(scripting: none)').matches;
   const [timers, intervals, latest, sockets, asked] = [new Map(), new Map(), new Map(), new Set(), new Map()];
-  const [shadows, closed] = [new WeakMap(), new WeakSet()];
+  const [shadows, closed, unreported] = [new WeakMap(), new WeakSet(), new Set()];
   let [changedAt, inputAt, waitsForLoad] = [now(), -Infinity, false];
 
   const observer = new MutationObserver(() => (changedAt = now()));
@@ -22,15 +22,9 @@
       construct: (original, given, type) => noted(Reflect.construct(original, given, type), given),
     });
   };
-  const forgetPastTimers = () => timers.forEach(({ due }, id) => {
-    if (due <= now()) {
-      changedAt = Math.max(changedAt, due);
-      timers.delete(id);
-    }
-  });
 
   observe(document);
-  if (!inert) for (const type of ['pointerdown', 'pointerover', 'keydown', 'input']) addEventListener(type, () => (inputAt = now()), { capture: true, passive: true });
+  if (!inert) for (const type of ['pointerdown', 'pointermove', 'keydown', 'input']) addEventListener(type, () => (inputAt = now()), { capture: true, passive: true });
   // A person sees into a closed root, so it is closed only to the page's own scripts.
   const { attachShadow } = Element.prototype;
   const shadowRoot = Object.getOwnPropertyDescriptor(Element.prototype, 'shadowRoot');
@@ -56,29 +50,37 @@
   });
   after(self, 'addEventListener', (_, [type], target) => (waitsForLoad ||= type === 'load' && (target ?? self) === self));
   after(self, 'requestAnimationFrame', () => (changedAt = now()));
-  // A clock or a poll sets the same timer again and again, with no input in between.
-  after(self, 'setTimeout', (id, [callback, delay]) => {
-    if (id % 1000 === 0) {
-      forgetPastTimers();
-      latest.forEach(({ due }, kind) => due < now() - 60000 && latest.delete(kind));
-    }
-    const [setAt, length] = [now(), Math.max(0, delay | 0)];
-    const kind = `${length <= 1100 ? 0 : Math.round(length / 1000)} ${typeof callback === 'function' ? Function.prototype.toString.call(callback).slice(0, 200) : ''}`;
-    const last = latest.get(kind);
-    const repeats = last && inputAt < (last.due <= setAt && !last.cleared ? last.due : last.setAt);
-    const timer = { setAt, length, due: setAt + length, since: repeats ? last.since : setAt };
-    latest.set(kind, timer);
-    timers.set(id, timer);
+  // A busy machine runs a timer long after it is due, so only its call ends it.
+  self.setTimeout = new Proxy(setTimeout, {
+    apply(original, target, given) {
+      const [callback, delay, ...rest] = given;
+      if (inert || typeof callback !== 'function') return Reflect.apply(original, target, given);
+      const id = original.call(target, function (...values) {
+        timers.delete(id);
+        changedAt = timer.ranAt = now();
+        return callback.apply(this, values);
+      }, delay, ...rest);
+      const [setAt, length] = [now(), Math.max(0, delay | 0)];
+      // A clock or a poll sets the same timer again and again, with no input in between.
+      const kind = `${length <= 1100 ? 0 : Math.round(length / 1000)} ${Function.prototype.toString.call(callback).slice(0, 200)}`;
+      const last = latest.get(kind);
+      const repeats = last && inputAt < (last.ranAt ?? last.setAt);
+      const timer = { setAt, length, since: repeats ? last.since : setAt, turn: repeats ? last.turn + 1 : 1 };
+      latest.set(kind, timer);
+      timers.set(id, timer);
+      return id;
+    },
   });
   after(self, 'setInterval', (id, [, delay]) => intervals.set(id, { since: now(), length: Math.max(0, delay | 0) }));
   for (const name of ['clearTimeout', 'clearInterval']) {
-    after(self, name, (_, [id]) => {
-      if (timers.has(id)) timers.get(id).cleared = timers.get(id).due > now();
-      return timers.delete(id) || intervals.delete(id);
-    });
+    after(self, name, (_, [id]) => timers.delete(id) || intervals.delete(id));
   }
   after(self, 'WebSocket', (socket, [url, protocols]) =>
     /vite-hmr|vite-ping|\/_next\/|ng-cli-ws|sockjs-node|devtools/.test(`${url} ${protocols}`) || sockets.add(socket));
+  // The browser reports no end for the scripts of some of these.
+  for (const [owner, name] of [[self, 'Worker'], [self, 'SharedWorker'], [self.Worklet?.prototype, 'addModule']]) {
+    if (owner?.[name]) after(owner, name, (_, [url]) => unreported.add(URL.parse(url, document.baseURI)?.href));
+  }
   const awaitReply = peer => {
     for (const type of ['message', 'error', 'close']) peer.addEventListener(type, heard);
     asked.set(peer, now());
@@ -95,13 +97,12 @@
     nextFrame(() => whenFree(() => done(true), { priority: 'background' }));
   });
   const work = () => {
-    forgetPastTimers();
     const all = [];
     const add = (kind, what, since, length = 0) => all.push({ kind, what, length, age: now() - since, ofInput: inputAt > 0 && since >= inputAt - OF_INPUT });
-    timers.forEach(({ since, setAt, length }) => (setAt - since <= REPEATS_AFTER ? add('TIMER', 'timer', since, length)
+    timers.forEach(({ since, setAt, length, turn }) => (setAt - since <= REPEATS_AFTER || (turn < 3 && length < LONGEST_INTERVAL / 2) ? add('TIMER', 'timer', since, length)
       : length < LONGEST_INTERVAL && add('BACKGROUND', 'repetition', since)));
     // Some libraries make a delay of an interval's first turn.
-    intervals.forEach(({ since, length }) => length < LONGEST_INTERVAL && (now() - since < length ? add('TIMER', 'timer', since, length) : add('BACKGROUND', 'repetition', since)));
+    intervals.forEach(({ since, length }) => length < LONGEST_INTERVAL && (now() - since < length + OF_INPUT ? add('TIMER', 'timer', since, length) : add('BACKGROUND', 'repetition', since)));
     for (const { playState, effect, startTime } of document.getAnimations()) {
       const { endTime } = effect.getComputedTiming();
       if (playState === 'running' && endTime < Infinity) add('TIMER', 'animation', startTime ?? now(), endTime);
@@ -119,7 +120,7 @@
 
   Object.defineProperty(self, Symbol.for('postern'), { value: {
     rested,
-    work: async () => ((await rested()) ? work() : [{ kind: 'REPLY', what: 'script', length: 0, age: 0, ofInput: true }, ...work()]),
+    work: async () => [...(await rested()) ? [] : [{ kind: 'REPLY', what: 'script', length: 0, age: 0, ofInput: true }], ...work(), ...unreported],
     observe,
     shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),
