@@ -34,8 +34,8 @@
 
   const operations = {
     seen: element => only(element, view().isSeen(element)),
-    // Its role says nothing of what a person sees.
-    exposed: element => only(element, element.ariaHidden !== 'true'),
+    // An ornament, or the native twin of a control that the page draws.
+    exposed: element => only(element, !element.matches('[aria-hidden=true]:is(svg, img:not([alt]), select)')),
     reachable: element => only(element, !view().isBehindModal(element)),
     alerting: element => only(element, view().lineOf(element).some(each => each.matches(ALERT))),
     called: (element, query) => only(element, isCalled(element, query)),
