@@ -1,10 +1,9 @@
 package dev.postern.agent.browser;
 
-import static java.util.Objects.requireNonNull;
-
+import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Mouse;
 import com.microsoft.playwright.PlaywrightException;
-import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.FilePayload;
 import com.microsoft.playwright.options.MouseButton;
 import dev.postern.proto.Click;
@@ -13,16 +12,17 @@ import dev.postern.proto.Element;
 import dev.postern.proto.Press;
 import dev.postern.proto.Select;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Input to a page. Each {@code written} is the step before its variables were filled in, which is
- * how findings name it.
+ * Input to a page, as a person gives it. Each {@code written} is the step before its variables were
+ * filled in, which is how findings name it.
  */
 final class Actions {
-  private static final String OPTIONS =
-      "select => [...(select.control ?? select).options ?? []].map(option => [option.value, option.label])";
+  private interface Input {
+    void give(Target target) throws StepFailure;
+  }
 
   private final Visit visit;
   private final Site site;
@@ -35,137 +35,107 @@ final class Actions {
   }
 
   void click(Click click, Click written) throws StepFailure {
-    act(
-        click.getElement(),
-        written.getElement(),
-        "click",
-        element ->
-            element.click(
-                new Locator.ClickOptions()
-                    .setClickCount(Math.max(1, click.getTimes()))
-                    .setButton(click.getRight() ? MouseButton.RIGHT : MouseButton.LEFT)));
+    var options =
+        new Mouse.ClickOptions()
+            .setClickCount(Math.max(1, click.getTimes()))
+            .setButton(click.getRight() ? MouseButton.RIGHT : MouseButton.LEFT);
+    perform(
+        find(click.getElement(), written.getElement(), "click"),
+        target -> Pointer.click(target, Pointer.Purpose.CLICK, options));
+  }
+
+  void hover(Element element, Element written) throws StepFailure {
+    perform(find(element, written, "hover over"), Pointer::hover);
+  }
+
+  void drag(Drag drag, Drag written) throws StepFailure {
+    Target to = find(drag.getTo(), written.getTo(), "drop on");
+    perform(find(drag.getFrom(), written.getFrom(), "drag"), from -> Pointer.drag(from, to));
   }
 
   void fill(Element element, Element written, String value) throws StepFailure {
-    act(
-        element,
-        written,
-        "fill",
-        field -> {
-          if (Objects.equals(
-              field.evaluate("field => (field.control ?? field).type"), "password")) {
-            site.seen().password(value);
-          }
-          field.fill(value);
-        });
+    perform(find(element, written, "fill"), field -> new Filling(field, site).fill(value));
   }
 
-  void press(Press press, Press written) throws StepFailure {
-    if (press.hasElement()) {
-      act(
-          press.getElement(),
-          written.getElement(),
-          "press a key in",
-          element -> element.press(press.getKey()));
-    } else {
-      Tab tab = visit.tab();
-      targets.awaitHydration(
-          visit.tab().ask(() -> tab.page().locator("body").elementHandles().stream().findFirst()));
-      tab.ask(() -> {
-        tab.page().keyboard().press(press.getKey());
-        return true;
-      });
-      tab.rest();
-    }
+  void check(Element element, Element written, boolean checked) throws StepFailure {
+    perform(
+        find(element, written, checked ? "check" : "uncheck"),
+        toggle -> Toggles.set(toggle, checked));
   }
 
   void select(Select select, Select written) throws StepFailure {
-    List<String> wanted = select.hasValue() ? List.of(select.getValue()) : select.getValuesList();
-    Locator list = targets.find(select.getElement(), written.getElement(), "choose from");
-    Tab.Question<List<List<?>>> options =
-        () ->
-            ((List<?>) requireNonNull(list.evaluate(OPTIONS)))
-                .stream().<List<?>>map(pair -> (List<?>) pair).toList();
-    if (!visit
-        .tab()
-        .holds(() -> options.ask().stream().flatMap(List::stream).toList().containsAll(wanted))) {
-      List<String> labels =
-          visit.tab().ask(options).stream().map(pair -> "\"" + pair.getLast() + "\"").toList();
-      throw StepFailure.unmet(
-          "Expected to choose \""
-              + (written.getValue() + String.join("\", \"", written.getValuesList()))
-              + "\", but the element with "
-              + Elements.describe(written.getElement())
-              + (labels.isEmpty()
-                  ? " has no options. Click those of a list that is no select element."
-                  : " offers " + site.excerpt(String.join(", ", labels)) + "."));
-    }
+    String choice = written.getValue() + String.join("\", \"", written.getValuesList());
     perform(
-        list,
-        written.getElement(),
-        "choose from",
-        element -> element.selectOption(wanted.toArray(String[]::new)));
+        find(select.getElement(), written.getElement(), "choose \"" + choice + "\" from"),
+        list ->
+            new Choosing(list, site)
+                .choose(select.hasValue() ? List.of(select.getValue()) : select.getValuesList()));
+  }
+
+  void press(Press press, Press written) throws StepFailure {
+    Tab tab = visit.tab();
+    Target target;
+    if (press.hasElement()) {
+      target = find(press.getElement(), written.getElement(), "press a key in");
+      target.await(element -> ControlScript.FIELD.run(element, "focus"));
+    } else {
+      target = new Target(tab, site, "press a key", () -> first(tab.page().locator("body")));
+      targets.awaitHydration(tab.ask(target::lookUp));
+    }
+    perform(target, _ -> new Keys(tab).press(press.getKey()));
   }
 
   void upload(Element element, Element written, FilePayload[] files) throws StepFailure {
     Tab tab = visit.tab();
     Locator all = Elements.locate(tab.page(), element);
+    Target named = target(all, written, "give files to");
     // A file input is often hidden behind a button that looks better.
+    Target input = named.part(() -> named.lookUp().flatMap(Uploads::inputOf));
     if (tab.holds(() -> all.count() > 0)
-        && tab.ask(() ->
-            Objects.equals(
-                all.evaluateAll("all => all.length === 1 && (all[0].control ?? all[0]).type"),
-                "file"))) {
-      visit.pointAt(all);
-      targets.awaitHydration(tab.ask(() -> all.elementHandles().stream().findFirst()));
-      perform(all, written, "give files to", input -> input.setInputFiles(files));
+        && tab.ask(() -> all.count() == 1 && input.lookUp().isPresent())) {
+      if (visit.pointAt(all).isPresent()) {
+        named.await(Pointer.aim(Pointer.Purpose.FIELD));
+      }
+      targets.awaitHydration(tab.ask(input::lookUp));
+      perform(input, _ -> Uploads.give(input, files, site));
     } else {
-      act(
-          element,
-          written,
-          "open a file chooser with",
-          button -> tab.page().waitForFileChooser(button::click).setFiles(files));
+      perform(
+          find(element, written, "open a file chooser with"),
+          button -> Uploads.give(Uploads.openChooser(button), files, site));
     }
-  }
-
-  void drag(Drag drag, Drag written) throws StepFailure {
-    Locator to = targets.find(drag.getTo(), written.getTo(), "drop on");
-    // In steps, since many libraries begin a drag only once the pointer has moved a little.
-    act(
-        drag.getFrom(),
-        written.getFrom(),
-        "drag",
-        from -> from.dragTo(to, new Locator.DragToOptions().setSteps(10)));
   }
 
   void act(Element element, Element written, String verb, Consumer<Locator> action)
       throws StepFailure {
-    perform(targets.find(element, written, verb), written, verb, action);
+    Locator match = targets.find(element, written, verb);
+    perform(target(match, written, verb), _ -> action.accept(match));
   }
 
-  private void perform(Locator target, Element written, String verb, Consumer<Locator> action)
-      throws StepFailure {
+  private Target find(Element element, Element written, String verb) throws StepFailure {
+    return target(targets.find(element, written, verb), written, verb);
+  }
+
+  private Target target(Locator match, Element written, String verb) {
+    return new Target(
+        visit.tab(),
+        site,
+        verb + " the element with " + Elements.describe(written),
+        () -> first(match));
+  }
+
+  private static Optional<ElementHandle> first(Locator matches) {
+    return matches.elementHandles().stream().findFirst();
+  }
+
+  private static void perform(Target target, Input input) throws StepFailure {
     try {
-      action.accept(target);
-    } catch (TimeoutError e) {
-      // The click itself is over once Playwright only waits for the page that it led to.
-      if (!String.valueOf(e.getMessage()).contains("waiting for scheduled navigations")) {
-        visit.tab().requireSound();
-        throw StepFailure.unmet(
-            "Could not "
-                + verb
-                + " the element with "
-                + Elements.describe(written)
-                + (String.valueOf(e.getMessage()).contains("Call log")
-                    ? ": it stayed disabled, read-only, covered or moving."
-                    : ": nothing came of it."));
-      }
+      input.give(target);
     } catch (PlaywrightException e) {
       // A popup's button may close it.
-      if (!visit.tab().page().isClosed()) {
+      if (!target.tab().page().isClosed()) {
         throw e;
       }
     }
-    visit.tab().rest();
+    target.tab().rest();
   }
 }

@@ -1,44 +1,38 @@
 package dev.postern.agent.browser;
 
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.PlaywrightException;
 import dev.postern.proto.ElementState;
-import java.util.Objects;
-import java.util.function.Predicate;
+import dev.postern.support.document.Labels;
+import java.util.List;
 
-/** Reads a control's value and state. */
+/** Reads a control's value and state as a person does. */
 final class Controls {
   private Controls() {}
 
-  /** A password's value is learnt, so that whatever quotes it is masked. */
-  static String value(Locator one, SeenSecrets seen) {
-    String value = one.inputValue();
-    if (Objects.equals(one.evaluate("field => (field.control ?? field).type"), "password")) {
-      seen.password(value);
+  /**
+   * An option can be written as its value or its label, so this is the way that is {@code wanted}
+   * if there is one. A password is learnt, so that whatever quotes it is masked.
+   */
+  static String value(Locator one, String wanted, SeenSecrets seen) throws StepFailure {
+    ControlScript.Facts facts = ControlScript.STATE.run(one, "values", "");
+    List<String> values = facts.texts("values");
+    if (!facts.has("values")) {
+      throw new PlaywrightException("The element is not attached to the page.");
     }
-    return value;
+    if (values.isEmpty()) {
+      throw StepFailure.unmet("Expected a value, but the element is no control that has one.");
+    }
+    if (facts.is("password")) {
+      values.forEach(seen::password);
+    }
+    return values.contains(wanted) ? wanted : values.getFirst();
   }
 
   static boolean isIn(Locator one, ElementState state) throws StepFailure {
-    Predicate<String> is = test -> Objects.equals(one.evaluate("it => " + test), true);
-    return switch (state) {
-      case ELEMENT_STATE_ENABLED -> one.isEnabled();
-      case ELEMENT_STATE_DISABLED -> one.isDisabled();
-      case ELEMENT_STATE_CHECKED -> one.isChecked();
-      case ELEMENT_STATE_UNCHECKED -> !one.isChecked();
-      case ELEMENT_STATE_EDITABLE -> one.isEditable();
-      case ELEMENT_STATE_READONLY -> is.test("it.readOnly === true || it.ariaReadOnly === 'true'");
-      case ELEMENT_STATE_FOCUSED -> is.test("it.getRootNode().activeElement === it");
-      case ELEMENT_STATE_EMPTY ->
-          is.test("!(it.matches('input, textarea, select') ? it.value : it.textContent.trim())");
-      case ELEMENT_STATE_EXPANDED ->
-          is.test(
-              "it.ariaExpanded === 'true' || (it.localName === 'summary' ? it.parentNode : it).open === true");
-      case ELEMENT_STATE_COLLAPSED ->
-          is.test(
-              "it.ariaExpanded === 'false' || (it.localName === 'summary' ? it.parentNode : it).open === false");
-      case ELEMENT_STATE_INVALID -> is.test("it.ariaInvalid === 'true' || it.matches(':invalid')");
-      case ELEMENT_STATE_UNSPECIFIED, UNRECOGNIZED ->
-          throw StepFailure.unverified("This runner does not know the state.");
-    };
+    if (state == ElementState.ELEMENT_STATE_UNSPECIFIED || state == ElementState.UNRECOGNIZED) {
+      throw StepFailure.unverified("This runner does not know the state.");
+    }
+    return ControlScript.STATE.run(one, "isIn", Labels.of(state)).is("holds");
   }
 }

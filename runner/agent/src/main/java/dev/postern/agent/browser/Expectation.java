@@ -191,7 +191,7 @@ final class Expectation {
               "the value" + whose,
               expect.getValue(),
               written.getValue(),
-              Controls.value(one, site.seen())));
+              Controls.value(one, expect.getValue(), site.seen())));
     }
     if (expect.hasAttribute()) {
       complaints.add(

@@ -2,7 +2,6 @@ package dev.postern.agent.browser;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.Message;
-import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.TimeoutError;
@@ -307,23 +306,10 @@ final class Steps {
       case PRESS -> actions.press(step.getPress(), written.getPress());
       case SELECT -> actions.select(step.getSelect(), written.getSelect());
       case CHECK ->
-          actions.act(
-              step.getCheck().getElement(),
-              written.getCheck().getElement(),
-              "check",
-              Locator::check);
+          actions.check(step.getCheck().getElement(), written.getCheck().getElement(), true);
       case UNCHECK ->
-          actions.act(
-              step.getUncheck().getElement(),
-              written.getUncheck().getElement(),
-              "uncheck",
-              Locator::uncheck);
-      case HOVER ->
-          actions.act(
-              step.getHover().getElement(),
-              written.getHover().getElement(),
-              "hover over",
-              Locator::hover);
+          actions.check(step.getUncheck().getElement(), written.getUncheck().getElement(), false);
+      case HOVER -> actions.hover(step.getHover().getElement(), written.getHover().getElement());
       case UPLOAD ->
           actions.upload(
               step.getUpload().getElement(),

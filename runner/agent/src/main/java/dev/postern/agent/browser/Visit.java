@@ -24,6 +24,7 @@ final class Visit {
 
   private final Door door;
   private final Dialogs dialogs;
+  private final Clipboard clipboard = new Clipboard();
   private final Map<String, Visitor> visitors = new LinkedHashMap<>();
   private final Map<String, String> saved = new HashMap<>();
   private final List<String> evidence = new ArrayList<>();
@@ -42,6 +43,7 @@ final class Visit {
     if (!visitors.containsKey(name)) {
       Visitor visitor = door.admit(name);
       dialogs.watch(visitor.context());
+      clipboard.watch(visitor.context());
       visitors.put(name, visitor);
     }
     user = name;

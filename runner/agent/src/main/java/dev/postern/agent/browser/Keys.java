@@ -1,0 +1,64 @@
+package dev.postern.agent.browser;
+
+import com.microsoft.playwright.Page;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** The keyboard of a tab. Keys go to wherever the focus is. */
+final class Keys {
+  /** A run that Playwright's US keyboard has keys for, or one that it has none for. */
+  private static final Pattern RUN = Pattern.compile("([ -~]+)|[^ -~]+");
+
+  private final Tab tab;
+
+  Keys(Tab tab) {
+    this.tab = tab;
+  }
+
+  /** A key's name, a chord, or any one character. */
+  void press(String key) throws StepFailure {
+    if (key.matches("[^\\p{ASCII}]")) {
+      type(key);
+    } else {
+      use(page -> page.keyboard().press(key));
+    }
+  }
+
+  /** A key for each character, of which none may be a control character. */
+  void type(String text) throws StepFailure {
+    for (var run : RUN.matcher(text).results().toList()) {
+      use(page -> {
+        if (run.group(1) != null) {
+          page.keyboard().type(run.group());
+        } else {
+          typeOnOtherKeyboard(page, run.group());
+        }
+      });
+    }
+  }
+
+  /** All at once and with no keys, as pasted text arrives. */
+  void insert(String text) throws StepFailure {
+    use(page -> page.keyboard().insertText(text));
+  }
+
+  private static void typeOnOtherKeyboard(Page page, String text) {
+    DevTools tools = new DevTools(page);
+    try {
+      for (String key : text.codePoints().mapToObj(Character::toString).toList()) {
+        tools.send("Input.dispatchKeyEvent", Map.of("type", "keyDown", "key", key, "text", key));
+        tools.send("Input.dispatchKeyEvent", Map.of("type", "keyUp", "key", key));
+      }
+    } finally {
+      tools.detach();
+    }
+  }
+
+  private void use(Consumer<Page> action) throws StepFailure {
+    tab.ask(() -> {
+      action.accept(tab.page());
+      return true;
+    });
+  }
+}
