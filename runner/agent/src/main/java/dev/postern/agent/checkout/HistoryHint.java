@@ -5,9 +5,10 @@ import java.util.regex.Pattern;
 
 /** Recognises a command that failed for want of git history. */
 public final class HistoryHint {
+  /** With the versions that setuptools-scm and Versioneer make up when they find no tag. */
   private static final Pattern WANTS_TAGS =
       Pattern.compile(
-          "no names found|no (annotated )?tags can describe|no tag exactly matches|(command failed|returned non-zero).{0,80}git.{1,4}describe|git.{1,4}describe.{0,120}(failed|non-zero|exit (code|status))|unable to detect version|shallow (clone|repository|checkout)|is shallow|fetch-depth|--unshallow|no (git )?tags? (were |was )?found",
+          "no names found|no (annotated )?tags can describe|no tag exactly matches|(command failed|returned non-zero).{0,80}git.{1,4}describe|git.{1,4}describe.{0,120}(failed|non-zero|exit (code|status))|unable to detect version|shallow (clone|repository|checkout)|is shallow|\\bdev1\\+g\\p{XDigit}{7}|\\b0\\+untagged|fetch-depth|--unshallow|no (git )?tags? (were |was )?found",
           Pattern.CASE_INSENSITIVE);
 
   /** The words for a revision that the repository does not have. */

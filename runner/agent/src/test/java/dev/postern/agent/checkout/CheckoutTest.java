@@ -211,6 +211,19 @@ class CheckoutTest {
         .isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "LookupError: setuptools-scm was unable to detect version for /source.",
+        "UserWarning: \"/source\" is shallow and may cause errors",
+        "plugin 2.0 requires shop>=1.4, but you have shop 0.1.dev1+gedcff4f",
+        "Error: Command failed: git describe --tags"
+      })
+  void soDoThoseOfVersionTools(String output) {
+    assertThat(HistoryHint.after(output, GitHistory.GIT_HISTORY_NONE)).contains("history: tags");
+    assertThat(HistoryHint.after(output, GitHistory.GIT_HISTORY_TAGS)).isEmpty();
+  }
+
   private boolean isOwn(String ref) throws Exception {
     Checkout checkout = checkout(ref, "*");
     return checkout.isOwn(checkout.into(Files.createDirectory(target())));

@@ -82,6 +82,8 @@ public final class EgressGrants {
   /** An address that the operator wrote out needs no range beside it. */
   private static void list(HostRule rule, Grant.Builder grant) {
     grant.addHosts(rule.toString());
-    HostNames.address(rule.host()).ifPresent(_ -> grant.addPrivateRanges(rule.host()));
+    HostNames.address(rule.host())
+        .filter(_ -> !grant.getPrivateRangesList().contains(rule.host()))
+        .ifPresent(_ -> grant.addPrivateRanges(rule.host()));
   }
 }
