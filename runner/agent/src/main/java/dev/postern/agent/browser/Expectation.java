@@ -58,7 +58,7 @@ final class Expectation {
   /** Waits until it is true. */
   void await() throws StepFailure {
     boolean held =
-        matches.isPresent() && !StepValues.isOfAbsence(expect)
+        (matches.isPresent() && !StepValues.isOfAbsence(expect))
             ? matches.get().await(this::isTrue)
             : tab.holds(this::isTrue);
     if (!held) {
