@@ -200,7 +200,7 @@ public final class Checkout {
   public Optional<Repository> base() throws JobFailure, IOException, InterruptedException {
     return source.getBase().isEmpty()
         ? uploaded(assignment.getSnapshot().getBase())
-        : Optional.of(fetcher.fetch(source.getUrl(), source.getBase()));
+        : Optional.of(fetcher.fetchPreferringBranch(source.getUrl(), source.getBase()));
   }
 
   private void write(Repository repository, Path target, Path root, int depth)

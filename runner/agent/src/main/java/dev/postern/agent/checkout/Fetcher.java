@@ -44,6 +44,20 @@ final class Fetcher {
     return ref.isEmpty() || ref.equals("HEAD") ? defaultBranch(url) : named(url, ref);
   }
 
+  /** Git prefers a tag to a branch of the same name, and anyone who may push can make a tag. */
+  Repository fetchPreferringBranch(String url, String ref)
+      throws JobFailure, IOException, InterruptedException {
+    Repository found = fetch(url, ref);
+    String branch = "refs/heads/" + ref;
+    boolean hidesBranch =
+        found.wasTag()
+            && transfer(git.newMetadata(), url, "ls-remote", "--", url, branch)
+                .text()
+                .lines()
+                .anyMatch(line -> line.endsWith("\t" + branch));
+    return hidesBranch ? fetch(url, branch) : found;
+  }
+
   /** Unlike a fetch, a clone learns the branch's name. */
   private Repository defaultBranch(String url)
       throws JobFailure, IOException, InterruptedException {

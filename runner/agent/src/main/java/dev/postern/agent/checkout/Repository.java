@@ -67,6 +67,10 @@ public final class Repository {
     return !(ref instanceof Ref.Other);
   }
 
+  boolean wasTag() {
+    return ref instanceof Ref.Tag;
+  }
+
   /**
    * The branch that git fetched it as: HEAD for the default one, and empty for any other kind of
    * ref.

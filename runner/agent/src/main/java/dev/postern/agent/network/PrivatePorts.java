@@ -189,7 +189,8 @@ public final class PrivatePorts {
   }
 
   private static Optional<Sockaddr> addressIn(Seccomp.Call call) throws IOException {
-    return Sockaddr.parse(
-        call.read(call.argument(1), Math.clamp((int) call.argument(2), 0, Sockaddr.MAX_BYTES)));
+    // The kernel reads only the register's low half.
+    int length = (int) call.argument(2);
+    return Sockaddr.parse(call.read(call.argument(1), Math.clamp(length, 0, Sockaddr.MAX_BYTES)));
   }
 }

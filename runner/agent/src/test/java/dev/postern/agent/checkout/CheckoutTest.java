@@ -68,6 +68,10 @@ class CheckoutTest {
 
   /** {@code ref} may be REF=COMMIT. */
   private Checkout checkout(String ref, String admitted) throws Exception {
+    return checkout(ref, admitted, "");
+  }
+
+  private Checkout checkout(String ref, String admitted, String base) throws Exception {
     Directories.delete(target());
     var surroundings =
         new Surroundings(
@@ -81,6 +85,7 @@ class CheckoutTest {
                 GitSource.newBuilder()
                     .setUrl("file://" + directory + "/app")
                     .setRef(ref.replaceFirst("=.*", ""))
+                    .setBase(base)
                     .setCommit(ref.replaceFirst("[^=]*=?", "")))
             .addRepositories(admitted)
             .setGitCredentials(
@@ -255,5 +260,17 @@ class CheckoutTest {
         fork + " is not on main",
         "main=" + fork,
         "*");
+  }
+
+  @Test
+  void aTagDoesNotStandInForTheBaseOfItsName() throws Exception {
+    String main = sh("app", "echo 1 >f; commit; git tag v1; git rev-parse HEAD");
+    String tagged =
+        sh("app", "git checkout -qb topic; echo 2 >f; commit; git tag main; git rev-parse HEAD");
+
+    assertThat(checkout("topic", "*", "main").base().orElseThrow().commit()).isEqualTo(main);
+    assertThat(checkout("topic", "*", "v1").base().orElseThrow().commit()).isEqualTo(main);
+    assertThat(checkout("topic", "*", "refs/tags/main").base().orElseThrow().commit())
+        .isEqualTo(tagged);
   }
 }
