@@ -4,138 +4,378 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.Request;
+import com.microsoft.playwright.Response;
+import com.microsoft.playwright.options.HttpCredentials;
 import dev.postern.proto.Element;
 import dev.postern.proto.LoginForm;
 import java.net.URLDecoder;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Fills in a login page, as one form or as the user name first and the password after it. */
 final class FormLogin {
-  private static final Element USERNAME =
-      first(
-          "input:is([autocomplete~=username], [type=email], [type=text], [type=tel], :not([type])):not([name*=search i], [name=q], [readonly])");
-  private static final Element PASSWORD = first(Camera.PASSWORD_FIELDS);
+  private static final String FRAMES =
+      "frames => frames.flatMap((frame, index) => frame.contentDocument && frame.checkVisibility() ? [index + 1] : [])";
+  private static final String STORED =
+      """
+      () => Object.entries({ local: localStorage, session: sessionStorage })
+        .flatMap(([kind, items]) => Object.entries(items).map(([key, value]) => [`${kind} ${key}`, value]))
+      """;
+
+  /**
+   * How a login ended, with nothing that differs between two which went alike.
+   *
+   * @param changed the cookies and keys that it has set
+   */
+  record Ending(LoginSigns signs, Set<String> changed) {
+    boolean isPlainlySignedIn() {
+      return signs.showOnlyAWayOut() && !changed.isEmpty();
+    }
+  }
+
+  /** What a login has left. */
+  record Result(Credentials credentials, Ending ending) {}
 
   private final Visit visit;
+  private final Tab tab;
   private final Site site;
   private final List<String> origins;
+  private final LoginForm form;
+  private final LoginForm written;
   private final Actions actions;
   private final Set<String> blocked = new TreeSet<>();
+  private final Set<StorageState.Item> before = new HashSet<>();
+
+  /** The requests with the password that have had no answer. */
+  private final Set<Request> unanswered = new HashSet<>();
+
+  /** The status of the latest that has had one, or 0. */
+  private int answer;
+
+  /** The address that has asked for HTTP authentication. */
+  private Optional<String> challenger = Optional.empty();
+
+  /** The selector of the frame that has the form, or empty. */
+  private String frame = "";
+
   private boolean typed;
 
+  /** Until the password is accepted. A short one may turn up in later requests by chance. */
+  private boolean sending;
+
   /** {@code origins} are those that may be given the credentials. */
-  FormLogin(Visit visit, Site site, List<String> origins) {
+  FormLogin(Visit visit, Site site, List<String> origins, LoginForm form, LoginForm written) {
     this.visit = visit;
     this.site = site;
     this.origins = origins;
+    this.form = form;
+    this.written = written;
+    tab = visit.tab();
     actions = new Actions(visit, site);
   }
 
-  private static Element first(String selector) {
-    return Element.newBuilder().setSelector(selector + " >> visible=true").setNth(1).build();
-  }
-
-  /** Returns the session storage that the login left. */
-  Map<String, String> run(LoginForm form, LoginForm written) throws StepFailure {
-    Tab tab = visit.tab();
+  /** Throws if the page refuses plainly. Whether any other login has worked is still to be seen. */
+  Result run() throws StepFailure {
     site.seen().password(form.getPassword());
-    new DevTools(tab.page())
-        .intercept(
-            List.of("*"),
-            request ->
-                Optional.of(Map.<String, String>of())
-                    .filter(_ -> mayLeave(request, form.getPassword())));
-    visit.visitor().goTo(site.url(form.hasPath() ? form.getPath() : "/"));
-    Element password = form.hasPasswordField() ? form.getPasswordField() : PASSWORD;
-    Locator asked = Elements.visible(Elements.locate(tab.page(), password));
-    if (form.hasUsername()) {
-      Element username = form.hasUsernameField() ? form.getUsernameField() : USERNAME;
-      type(username, "user name", form.getUsername());
-      if (tab.ask(asked::count) == 0) {
-        submit(form, written, username);
+    watch(tab.page());
+    try {
+      visit.visitor().goTo(site.url(form.hasPath() ? form.getPath() : "/"));
+    } catch (PlaywrightException e) {
+      // A browser that cannot show its prompt may give the page up.
+      if (challenger.isEmpty()) {
+        throw e;
       }
     }
-    type(password, "password", form.getPassword());
-    submit(form, written, password);
-    boolean left = tab.holds(() -> !blocked.isEmpty() || asked.count() == 0);
+    if (challenger.isPresent()) {
+      return answerPrompt(challenger.get());
+    }
+    openForm();
+    if (form.hasUsername()) {
+      Element username = awaitField("user name", form.getUsernameField(), LoginPage::username);
+      actions.fill(username, username, form.getUsername());
+      if (tab.ask(() -> field(form.getPasswordField(), LoginPage::password)).isEmpty()) {
+        submit(username);
+      }
+    }
+    Element password = awaitField("password", form.getPasswordField(), LoginPage::password);
+    noteState();
+    actions.fill(password, password, form.getPassword());
+    sending = true;
+    submit(password);
+    boolean left = tab.holds(() -> !blocked.isEmpty() || (unanswered.isEmpty() && !asksAgain()));
     tab.settle();
     // Analytics are blocked too, which harms no login that has worked.
-    if (!left
-        || tab.status() >= 400
-        || tab.page().url().startsWith("chrome-error:")
-        || !tab.holds(() -> asked.count() == 0)) {
-      throw StepFailure.unmet(
-          (blocked.isEmpty()
-                  ? ""
-                  : "The page sends data to "
-                      + String.join(" and ", blocked)
-                      + ", which auth.origins does not list. ")
-              + (tab.status() >= 400
-                  ? "The answer was " + tab.status() + ". "
-                  : "It still asks for a password. ")
-              + new Descriptions(visit, site).pageText());
+    if (!left || tab.page().url().startsWith("chrome-error:") || !tab.holds(() -> !asksAgain())) {
+      throw failure(answer >= 400 ? "" : "It still asks for a password. ");
     }
     // An identity provider sends the browser back when it has done.
     var _ = tab.holds(() -> Site.originOf(tab.page().url()).equals(site.origin()));
     tab.settle();
-    Map<String, String> session = new HashMap<>();
-    ((Map<?, ?>)
-            tab.ask(() ->
-                requireNonNull(
-                    tab.page()
-                        .evaluate(
-                            "origin => location.origin === origin ? { ...sessionStorage } : {}",
-                            site.origin()))))
-        .forEach((key, value) -> session.put(String.valueOf(key), String.valueOf(value)));
-    return session;
+    return result();
   }
 
-  private void type(Element field, String what, String value) throws StepFailure {
-    Tab tab = visit.tab();
-    Locator visible = Elements.visible(Elements.locate(tab.page(), field));
-    if (!tab.holds(() -> visible.count() > 0)) {
-      throw StepFailure.unmet(
-          "There is no field for the " + what + ". " + new Descriptions(visit, site).pageText());
+  /** Once the page has done what it does by itself, such as going on after a timer. */
+  Result resultAtRest() throws StepFailure {
+    if (challenger.isPresent()) {
+      return answerPrompt(challenger.get());
     }
-    String origin = tab.ask(() -> String.valueOf(visible.first().evaluate("() => self.origin")));
+    tab.awaitIdle();
+    return result();
+  }
+
+  private Result result() throws StepFailure {
+    // A page may ask for a new CSRF token and send the password again.
+    if (answer >= 400 && !tab.holds(() -> answer < 400)) {
+      throw failure("");
+    }
+    LoginSigns signs = signs();
+    if (signs.asksForCode()) {
+      throw failure("It asks for a one-time code. Use an account with none, or a command. ");
+    }
+    StorageState state = StorageState.of(visit.visitor());
+    state.noteSecrets(site.seen());
+    return new Result(
+        Credentials.of(state, origins),
+        new Ending(
+            signs,
+            state.items().stream()
+                .filter(item -> !before.contains(item))
+                .map(StorageState.Item::place)
+                .collect(Collectors.toSet())));
+  }
+
+  LoginSigns signs() throws StepFailure {
+    return await(() -> Optional.of(LoginSigns.of(tab, form.getUsername())))
+        .orElseThrow(() -> StepFailure.unmet("The page keeps loading anew."));
+  }
+
+  /** With all that is known of why. */
+  StepFailure failure(String why) throws StepFailure {
+    int status = Math.max(answer, tab.status());
+    return StepFailure.unmet(
+        (blocked.isEmpty()
+                ? ""
+                : "The page sends data to "
+                    + String.join(" and ", blocked)
+                    + ", which auth.origins does not list. ")
+            + (status >= 400 ? "The answer was " + status + ". " : "")
+            + why
+            + new Descriptions(visit, site).pageText());
+  }
+
+  private Result answerPrompt(String url) throws StepFailure {
+    String origin = Site.originOf(url);
+    requireListed("prompt for the password", origin);
+    return new Result(
+        Credentials.of(new StorageState(new JsonObject(), Map.of()), origins)
+            .with(new HttpCredentials(form.getUsername(), form.getPassword()).setOrigin(origin)),
+        new Ending(LoginSigns.ofError(url), Set.of()));
+  }
+
+  /** Waits for the form. One in a dialog or behind a tab takes a click. */
+  private void openForm() throws StepFailure {
+    if (form.hasUsernameField() || form.hasPasswordField()) {
+      return;
+    }
+    var _ =
+        tab.holds(() -> {
+          LoginPage page = findForm();
+          return !(page.password() + page.username() + page.opener()).isEmpty();
+        });
+    String opener = tab.ask(this::read).opener();
+    if (!opener.isEmpty()) {
+      actions.act(element(opener), element(opener), "click", Locator::click);
+      var _ = tab.holds(() -> findForm().opener().isEmpty());
+    }
+  }
+
+  /** Looks in the frames of the page's own origin too. */
+  private LoginPage findForm() {
+    frame = "";
+    LoginPage page = read();
+    if (page.password().isEmpty() && tab.frames().size() > 1) {
+      for (Object number :
+          (List<?>) requireNonNull(tab.page().locator("iframe").evaluateAll(FRAMES))) {
+        String selector = ":nth-match(iframe, " + number + ")";
+        LoginPage inner = LoginPage.inFrame(tab.page(), selector);
+        if (!inner.password().isEmpty()) {
+          frame = selector;
+          return inner;
+        }
+      }
+    }
+    return page;
+  }
+
+  private LoginPage read() {
+    return frame.isEmpty() ? LoginPage.of(tab.page()) : LoginPage.inFrame(tab.page(), frame);
+  }
+
+  private Element element(String selector) {
+    Element.Builder element = Element.newBuilder().setSelector(selector);
+    return (frame.isEmpty() ? element : element.setFrame(frame)).build();
+  }
+
+  /** The one that is named, if one is, or else the one that is found. */
+  private Optional<Element> field(Element named, Function<LoginPage, String> found)
+      throws StepFailure {
+    return named.equals(Element.getDefaultInstance())
+        ? Optional.of(found.apply(findForm())).filter(text -> !text.isEmpty()).map(this::element)
+        : visible(named).count() > 0 ? Optional.of(named) : Optional.empty();
+  }
+
+  private Locator visible(Element element) throws StepFailure {
+    return Elements.visible(Elements.locate(tab.page(), element));
+  }
+
+  private boolean asksAgain() throws StepFailure {
+    return form.hasPasswordField()
+        ? visible(form.getPasswordField()).count() > 0
+        : findForm().asksForPassword();
+  }
+
+  /** The field, once it is there and may be typed into. */
+  private Element awaitField(String what, Element named, Function<LoginPage, String> found)
+      throws StepFailure {
+    Element field = await(() -> field(named, found)).orElse(null);
+    if (field == null) {
+      throw failure("There is no field for the " + what + ". ");
+    }
+    // Against autofill, some fields are read-only until they have the focus.
+    requireListed(
+        "field for the " + what,
+        tab.ask(() ->
+            String.valueOf(
+                visible(field)
+                    .first()
+                    .evaluate("field => (field.readOnly && field.focus(), self.origin)"))));
+    typed = true;
+    return field;
+  }
+
+  private <T> Optional<T> await(Tab.Question<Optional<T>> question) throws StepFailure {
+    AtomicReference<Optional<T>> found = new AtomicReference<>(Optional.empty());
+    var _ =
+        tab.holds(() -> {
+          found.set(question.ask());
+          return found.get().isPresent();
+        });
+    return found.get();
+  }
+
+  private void requireListed(String what, String origin) throws StepFailure {
     if (!origins.contains(origin)) {
       throw StepFailure.unmet(
-          "The field for the "
+          "The "
               + what
               + " is at "
               + origin
               + ", which auth.origins does not list. Nothing was typed there.");
     }
-    typed = true;
-    actions.fill(field, field, value);
   }
 
-  private void submit(LoginForm form, LoginForm written, Element field) throws StepFailure {
+  private void noteState() throws StepFailure {
+    visit
+        .visitor()
+        .context()
+        .cookies()
+        .forEach(each -> before.add(new StorageState.Item("cookie " + each.name, each.value)));
+    for (Object each : (List<?>) tab.ask(() -> requireNonNull(tab.page().evaluate(STORED)))) {
+      List<?> pair = (List<?>) each;
+      before.add(
+          new StorageState.Item(String.valueOf(pair.getFirst()), String.valueOf(pair.getLast())));
+    }
+  }
+
+  private void submit(Element field) throws StepFailure {
     if (form.hasSubmit()) {
       actions.act(form.getSubmit(), written.getSubmit(), "click", Locator::click);
+      return;
+    }
+    // The form that was found unaided may not be the one whose field is named.
+    Optional<Element> button =
+        form.hasUsernameField() || form.hasPasswordField()
+            ? Optional.empty()
+            : await(() -> Optional.of(read()).filter(page -> !page.disabled()))
+                .map(LoginPage::submit)
+                .filter(selector -> !selector.isEmpty())
+                .map(this::element);
+    if (button.isPresent()) {
+      actions.act(button.get(), button.get(), "click", Locator::click);
     } else {
       actions.act(field, field, "press Enter in", element -> element.press("Enter"));
     }
+  }
+
+  private void watch(Page page) {
+    Interception.start(
+        page,
+        List.of("*"),
+        request -> Optional.of(Map.<String, String>of()).filter(_ -> mayLeave(request)));
+    page.onRequest(request -> {
+      byte[] body = request.postDataBuffer();
+      if (sending
+          && body != null
+          && origins.contains(Site.originOf(request.url()))
+          && hasPassword(new String(body, UTF_8))) {
+        unanswered.add(request);
+      }
+    });
+    page.onRequestFailed(unanswered::remove);
+    page.onResponse(this::answered);
+  }
+
+  private void answered(Response response) {
+    if (unanswered.remove(response.request())) {
+      answer = response.status();
+      // These two send the password on.
+      sending = answer >= 400 || answer == 307 || answer == 308;
+      if (!sending) {
+        unanswered.clear();
+      }
+    }
+    if (!typed
+        && response.status() == 401
+        && response.request().isNavigationRequest()
+        && response.frame().parentFrame() == null
+        && response
+            .headers()
+            .getOrDefault("www-authenticate", "")
+            .matches("(?is)(.*[,\\n] *)?(basic|digest)\\b.*")) {
+      challenger = Optional.of(response.url());
+    }
+  }
+
+  private boolean hasPassword(String text) {
+    String password = form.getPassword();
+    String quoted = new JsonPrimitive(password).toString();
+    return text.contains(password)
+        || text.contains(quoted)
+        || URLDecoder.decode(text.replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8)
+            .contains(password);
   }
 
   /**
    * Once something is typed, another origin gets no request with a body, and no URL with the
    * password.
    */
-  private boolean mayLeave(JsonObject request, String password) {
+  private boolean mayLeave(JsonObject request) {
     String url = request.get("url").getAsString();
-    boolean carries =
-        request.has("hasPostData")
-            || URLDecoder.decode(url.replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8)
-                .contains(password)
-            || url.contains(password);
-    if (typed && carries && !origins.contains(Site.originOf(url))) {
+    if (typed
+        && (request.has("hasPostData") || hasPassword(url))
+        && !origins.contains(Site.originOf(url))) {
       blocked.add(Site.originOf(url));
       return false;
     }

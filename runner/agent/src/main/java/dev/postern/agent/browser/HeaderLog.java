@@ -41,6 +41,7 @@ final class HeaderLog {
             .setRecordHarPath(har)
             .setRecordHarContent(whole ? HarContentPolicy.EMBED : HarContentPolicy.OMIT);
     credentials.state().ifPresent(options::setStorageState);
+    credentials.prompt().ifPresent(options::setHttpCredentials);
     context = browser.newContext(whole ? options : options.setRecordHarUrlFilter(RECORDED));
     context.onResponse(response -> {
       if (queuesAll || isLeftOut(response)) {

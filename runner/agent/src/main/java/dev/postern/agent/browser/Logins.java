@@ -2,32 +2,29 @@ package dev.postern.agent.browser;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
-import com.google.gson.JsonArray;
+import com.google.gson.Gson;
 import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
 import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.app.Running;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.Auth;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.LoginForm;
 import dev.postern.proto.SessionToken;
 import dev.postern.proto.Settings;
-import dev.postern.proto.Verdict;
+import dev.postern.proto.WebStorage;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.StepRules;
 import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Files;
 import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -42,22 +39,27 @@ final class Logins {
   private final Site site;
   private final Settings settings;
   private final Running application;
-  private final Evidence evidence;
+  private final UnrecordedVisits visits;
   private final PhaseLog log;
-  private final Set<String> verified = new HashSet<>();
 
-  /** Something done as a user whose steps are no requirement's. */
-  private interface Errand<T> {
-    T run(Visit visit) throws StepFailure, JobFailure, IOException;
+  /** Cookies expire by the browser's clock, which is the system's. */
+  private final InstantSource clock = InstantSource.system();
+
+  private final Set<String> signedIn = new HashSet<>();
+  private final Map<String, FormProof> forms = new HashMap<>();
+
+  /** A part of a login. */
+  private interface Work<T> {
+    T run() throws StepFailure, JobFailure, IOException;
   }
 
   Logins(Browser browser, Settings settings, Running application, Evidence evidence, PhaseLog log) {
     this.browser = browser;
     this.settings = settings;
     this.application = application;
-    this.evidence = evidence;
     this.log = log;
     site = evidence.site();
+    visits = new UnrecordedVisits(browser, settings, evidence, log);
   }
 
   static JobFailure failure(String user, String why) {
@@ -72,140 +74,132 @@ final class Logins {
         reason);
   }
 
+  /** Whatever goes wrong in it, or runs out of time, is no requirement's verdict. */
+  private <T> T asLogin(String user, String before, Work<T> work) throws JobFailure, IOException {
+    try {
+      return work.run();
+    } catch (StepFailure e) {
+      throw failure(user, before + e.detail(), e.reason());
+    } catch (PlaywrightException e) {
+      if (!browser.isConnected()) {
+        throw e;
+      }
+      throw failure(user, before + PlaywrightErrors.summary(e));
+    }
+  }
+
   /** A user whom the settings do not describe is anonymous. */
   Credentials of(String user) throws JobFailure, IOException {
     Auth written =
         user.equals(StepRules.FIRST)
             ? settings.getAuth()
             : settings.getUsersOrDefault(user, Auth.getDefaultInstance());
-    try {
-      Site forLogin = site.forLoginOf(user);
-      Auth auth = forLogin.expand(written);
-      List<String> origins =
-          Stream.concat(
-                  Stream.of(site.origin()), auth.getOriginsList().stream().map(Site::originOf))
-              .distinct()
-              .toList();
-      Credentials credentials =
-          switch (auth.getWayCase()) {
-            case WAY_NOT_SET -> Credentials.NONE;
-            case TOKEN -> token(auth.getToken(), origins);
-            case STORAGE ->
-                stored(
-                    Map.of(
-                        "origins",
-                        List.of(
-                            Map.of(
-                                "origin",
-                                site.origin(),
-                                "localStorage",
-                                auth.getStorage().getLocalMap().entrySet().stream()
-                                    .map(item ->
-                                        Map.of("name", item.getKey(), "value", item.getValue()))
-                                    .toList()))),
-                    auth.getStorage().getSessionMap(),
-                    origins);
-            case COMMAND -> stored(printed(auth.getCommand()), Map.of(), origins);
-            case FORM ->
-                aside(
+    return asLogin(user, "", () -> signIn(user, written));
+  }
+
+  private Credentials signIn(String user, Auth written)
+      throws StepFailure, JobFailure, IOException {
+    Site forLogin = site.forLoginOf(user);
+    Auth auth = forLogin.expand(written);
+    List<String> origins =
+        Stream.concat(Stream.of(site.origin()), auth.getOriginsList().stream().map(Site::originOf))
+            .distinct()
+            .toList();
+    LoginProof proof = new LoginProof(visits, forLogin, user);
+    Credentials credentials =
+        switch (auth.getWayCase()) {
+          case WAY_NOT_SET -> Credentials.NONE;
+          case TOKEN -> given(token(auth.getToken(), origins), written, proof);
+          case STORAGE -> given(storage(auth.getStorage(), origins), written, proof);
+          case COMMAND -> given(stored(printed(auth.getCommand()), origins), written, proof);
+          case FORM -> form(auth.getForm(), written, origins, proof);
+        };
+    if (!credentials.equals(Credentials.NONE) && signedIn.add(user)) {
+      log.note(
+          "Signed in as " + user + ", by " + Ascii.toLowerCase(auth.getWayCase().name()) + ".");
+    }
+    return credentials;
+  }
+
+  /** Of credentials that came from outside the browser, only verify can show that they work. */
+  private Credentials given(Credentials credentials, Auth written, LoginProof proof)
+      throws StepFailure, JobFailure, IOException {
+    String user = proof.user();
+    if (written.getVerifyCount() == 0) {
+      return credentials.with(
+          new Credentials.Standing(
+              false,
+              sign -> {
+                throw failure(
                     user,
-                    Credentials.NONE,
-                    visit -> {
-                      Map<String, String> session =
-                          visit
-                              .visitor()
-                              .guarded(() ->
-                                  new FormLogin(visit, site, origins)
-                                      .run(auth.getForm(), written.getForm()));
-                      String state =
-                          visit
-                              .visitor()
-                              .context()
-                              .storageState(
-                                  new BrowserContext.StorageStateOptions().setIndexedDB(true));
-                      remember(JsonValues.parse(state).orElseThrow(), session);
-                      return new Credentials(Optional.of(state), session, Map.of(), origins);
-                    });
-          };
-      if (!credentials.equals(Credentials.NONE) && verified.add(user)) {
-        var _ = aside(user, credentials, visit -> verify(visit, forLogin, written));
-        log.note(
-            "Signed in as " + user + ", by " + Ascii.toLowerCase(auth.getWayCase().name()) + ".");
-      }
-      return credentials;
-    } catch (StepFailure e) {
-      throw failure(user, e.detail(), e.reason());
-    } catch (PlaywrightException e) {
-      if (!browser.isConnected()) {
-        throw e;
-      }
-      throw failure(user, PlaywrightErrors.summary(e));
+                    sign + " If that is right for this user, give verify steps to go by instead.");
+              }));
     }
+    Credentials left =
+        signedIn.contains(user)
+            ? credentials
+            : proof.verify(credentials, written.getVerifyList(), true);
+    // Values that are written down are the same for each requirement.
+    Credentials result = written.hasCommand() ? left : credentials;
+    return provenBy(result, user, () -> proof.verify(result, written.getVerifyList(), true));
   }
 
-  private boolean verify(Visit visit, Site forLogin, Auth auth)
-      throws StepFailure, JobFailure, IOException {
-    Steps steps = new Steps(visit, forLogin, evidence);
-    try {
-      steps.takeAll(auth.getVerifyList(), _ -> {});
-      return true;
-    } catch (StepFailure e) {
-      throw e.within("Step " + steps.number() + " of verify: ", "");
-    }
+  private Credentials provenBy(Credentials credentials, String user, Work<Credentials> proof) {
+    return credentials.with(
+        new Credentials.Standing(
+            true,
+            sign -> {
+              var _ = asLogin(user, sign + " ", proof);
+            }));
   }
 
-  private <T> T aside(String user, Credentials credentials, Errand<T> errand)
+  private Credentials form(LoginForm form, Auth written, List<String> origins, LoginProof proof)
       throws StepFailure, JobFailure, IOException {
-    HeaderLog headers =
-        new HeaderLog(browser, credentials, evidence.journal().draft(".har"), false);
-    try {
-      Visit visit =
-          new Visit(
-              site,
-              user,
-              _ ->
-                  new Visitor(
-                      headers, site, credentials, new Sightings(site, settings, log), _ -> {}));
-      try {
-        return errand.run(visit);
-      } catch (StepFailure e) {
-        if (visit.tab().isReadable()) {
-          evidence.close(visit, "login", Verdict.VERDICT_UNMET, "The login failed");
-        }
-        throw e;
-      }
-    } finally {
-      if (browser.isConnected()) {
-        headers.closeInto(site.seen());
-        Files.delete(headers.har());
-      }
-    }
+    FormProof ofUser =
+        forms.computeIfAbsent(
+            proof.user(), _ -> new FormProof(proof, written.getVerifyList(), form.getUsername()));
+    FormLogin.Result result =
+        visits.run(
+            proof.user(),
+            Credentials.NONE,
+            visit ->
+                ofUser.run(new FormLogin(visit, site, origins, form, written.getForm()), visit));
+    return provenBy(result.credentials(), proof.user(), () -> ofUser.again(result).credentials());
   }
 
   private Credentials token(SessionToken token, List<String> origins) throws StepFailure {
     String value = token.getValue().strip();
-    if (!CharMatcher.inRange(' ', '~').matchesAllOf(value)) {
-      throw StepFailure.unmet(
-          "The token holds a line break or another character that no header can.");
-    }
     site.seen().password(value.replaceFirst("^\\w+ +", ""));
     if (token.hasCookie()) {
       return stored(
           Map.of(
               "cookies",
               origins.stream()
-                  .map(origin ->
-                      Map.of("name", token.getCookie(), "value", value, "url", origin + "/"))
+                  .map(origin -> Map.of("name", token.getCookie(), "value", value, "url", origin))
                   .toList()),
-          Map.of(),
           origins);
     }
-    return new Credentials(
-        Optional.empty(),
-        Map.of(),
+    if (!CharMatcher.inRange(' ', '~').matchesAllOf(value)) {
+      throw StepFailure.unmet(
+          "The token holds a line break or another character that no header can.");
+    }
+    return Credentials.ofHeaders(
         token.hasHeader()
             ? Map.of(token.getHeader(), value)
             : Map.of("Authorization", value.contains(" ") ? value : "Bearer " + value),
+        origins);
+  }
+
+  private Credentials storage(WebStorage storage, List<String> origins) throws StepFailure {
+    return stored(
+        Map.of(
+            "origins",
+            List.of(
+                Map.of(
+                    "localStorage",
+                    StorageState.named(storage.getLocalMap()),
+                    "sessionStorage",
+                    StorageState.named(storage.getSessionMap())))),
         origins);
   }
 
@@ -228,77 +222,17 @@ final class Logins {
               + code
               + ". What it wrote to standard error is in start.log.");
     }
-    // A package manager prints its own lines first.
-    return JsonValues.parse(
-            printed
-                .output()
-                .toStringUtf8()
-                .lines()
-                .dropWhile(line -> !line.startsWith("{"))
-                .collect(Collectors.joining("\n")))
-        .filter(json -> !list(json, "cookies").isEmpty() || !list(json, "origins").isEmpty())
+    return StorageState.printedIn(printed.output().toStringUtf8())
         .orElseThrow(() ->
             StepFailure.unmet(
                 "Its command printed no browser state, such as {\"cookies\": [{\"name\": \"sid\", \"value\": \"…\"}]}."));
   }
 
-  /** Checks a storage state, and gives to the application what it does not place. */
-  private Credentials stored(Object given, Map<String, String> session, List<String> origins)
-      throws StepFailure {
-    JsonElement state = JsonValues.parse(Scripts.literal(given)).orElseThrow();
-    remember(state, session);
-    for (JsonObject cookie : list(state, "cookies")) {
-      if (cookie.has("domain")) {
-        cookie.addProperty("path", cookie.has("path") ? JsonValues.text(cookie.get("path")) : "/");
-        String domain = JsonValues.text(cookie.get("domain")).replaceFirst("^\\.?", ".");
-        require(
-            origins.stream()
-                .anyMatch(origin -> ("." + URI.create(origin).getHost()).endsWith(domain)),
-            "a cookie for " + domain.substring(1));
-      } else {
-        cookie.remove("path");
-        cookie.addProperty(
-            "url", cookie.has("url") ? JsonValues.text(cookie.get("url")) : site.origin() + "/");
-        String origin = Site.originOf(cookie.get("url").getAsString());
-        require(origins.contains(origin), "a cookie for " + origin);
-      }
-    }
-    for (JsonObject storage : list(state, "origins")) {
-      String origin =
-          storage.has("origin")
-              ? Site.originOf(JsonValues.text(storage.get("origin")))
-              : site.origin();
-      require(origins.contains(origin), "storage for " + origin);
-      storage.addProperty("origin", origin);
-    }
-    return new Credentials(Optional.of(state.toString()), session, Map.of(), origins);
-  }
-
-  private static void require(boolean allowed, String what) throws StepFailure {
-    if (!allowed) {
-      throw StepFailure.unmet(
-          "Its state has "
-              + what
-              + ", which is neither the application's origin (POSTERN_ORIGIN) nor one of auth.origins.");
-    }
-  }
-
-  private void remember(JsonElement state, Map<String, String> session) {
-    Stream.concat(
-            list(state, "cookies").stream(),
-            list(state, "origins").stream()
-                .flatMap(origin -> list(origin, "localStorage").stream()))
-        .filter(item -> item.has("value"))
-        .forEach(item -> site.seen().stored(JsonValues.text(item.get("value"))));
-    session.values().forEach(site.seen()::stored);
-  }
-
-  private static List<JsonObject> list(JsonElement parent, String key) {
-    return JsonValues.at(parent, key).orElse(null) instanceof JsonArray items
-        ? items.asList().stream()
-            .filter(JsonElement::isJsonObject)
-            .map(JsonElement::getAsJsonObject)
-            .toList()
-        : List.of();
+  private Credentials stored(Object given, List<String> origins) throws StepFailure {
+    // Before it is checked, so that what is refused is masked too.
+    new StorageState(new Gson().toJsonTree(given), Map.of()).noteSecrets(site.seen());
+    StorageState state = StorageState.checked(given, origins, clock.instant());
+    state.noteSecrets(site.seen());
+    return Credentials.of(state, origins);
   }
 }

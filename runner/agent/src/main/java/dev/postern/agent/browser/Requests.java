@@ -37,6 +37,7 @@ final class Requests {
     String call = method + " " + written.getPath();
     request.getHeadersMap().forEach(site.seen()::header);
     APIResponse response = send(request, method);
+    visit.visitor().login().requested(request, response.url(), response.status());
     try {
       site.seen().cookies(visit.visitor().context());
       visit.calls().add(call + " → " + response.status());
@@ -108,7 +109,7 @@ final class Requests {
       if (method.equals(firstMethod)) {
         addBody(request, options, headers);
       }
-      headers.putAll(visit.visitor().credentials().headersFor(url));
+      headers.putAll(visit.visitor().headersOfRequest(url));
       headers.putAll(Site.originOf(url).equals(origin) ? request.getHeadersMap() : Map.of());
       headers.forEach(options::setHeader);
       APIResponse response = visit.visitor().context().request().fetch(url, options);

@@ -253,12 +253,16 @@ final class Steps {
     return found;
   }
 
-  private interface Work {
+  interface Work {
     void run() throws StepFailure, JobFailure, IOException;
   }
 
-  /** Gives each way in which a step can go wrong its verdict. */
   private void guarded(Step written, Work work) throws StepFailure, JobFailure, IOException {
+    visit.visitor().login().around(written, visit.visitor(), () -> attempt(written, work));
+  }
+
+  /** Gives each way in which a step can go wrong its verdict. */
+  private void attempt(Step written, Work work) throws StepFailure, JobFailure, IOException {
     try {
       work.run();
       visit.visitor().refused().requireNone();

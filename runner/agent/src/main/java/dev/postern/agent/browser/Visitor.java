@@ -1,5 +1,10 @@
 package dev.postern.agent.browser;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Utf8;
+import com.google.common.collect.Maps;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
@@ -19,6 +24,12 @@ import java.util.function.Supplier;
 final class Visitor {
   static final String POPUP = "popup";
 
+  /**
+   * Only for the page that enters the origin: one that it leads to may find the storage emptied.
+   */
+  private static final String SEED =
+      "if (self === top && location.origin === %s && !navigation.activation?.from) for (const [key, value] of Object.entries(%s)) sessionStorage.setItem(key, value)";
+
   private final HeaderLog headers;
   private final BrowserContext context;
   private final Site site;
@@ -30,6 +41,11 @@ final class Visitor {
   private final Map<Tab, AutoCloseable> seeding = new HashMap<>();
   private final List<Consumer<Page>> preferences = new ArrayList<>();
   private final RefusedNavigations refused;
+  private final LoginWatch login;
+
+  /** What a new tab finds in its session storage. */
+  private Map<String, String> session;
+
   private Tab current;
 
   /** {@code onAdoption} hears of each page that steps are going to use. */
@@ -54,6 +70,8 @@ final class Visitor {
     context.onPage(page -> all.put(page, new Tab(page, sightings)));
     sightings.watch(context);
     refused = new RefusedNavigations(context, site.destinations(), sightings);
+    login = new LoginWatch(context, site, credentials);
+    session = credentials.session();
     current = open(StepRules.FIRST);
   }
 
@@ -88,8 +106,49 @@ final class Visitor {
     return refused;
   }
 
+  LoginWatch login() {
+    return login;
+  }
+
+  /** Of the current tab, if that shows the application. */
+  Optional<Map<String, String>> sessionStorage() throws StepFailure {
+    if (!current.isReadable() || !Site.originOf(current.page().url()).equals(site.origin())) {
+      return Optional.empty();
+    }
+    Map<String, String> items = new HashMap<>();
+    // Across a navigation, which a login's last page often makes.
+    return current.holds(() -> {
+      if (current.page().evaluate("({ ...sessionStorage })") instanceof Map<?, ?> found) {
+        found.forEach((key, value) -> items.put(String.valueOf(key), String.valueOf(value)));
+      }
+      return true;
+    })
+        ? Optional.of(items)
+        : Optional.empty();
+  }
+
   Credentials credentials() {
     return credentials;
+  }
+
+  /** What a request step must add itself. Playwright sends cookies, but not in UTF-8. */
+  Map<String, String> headersOfRequest(String url) {
+    List<String> cookies =
+        context.cookies(url).stream().map(cookie -> cookie.name + "=" + cookie.value).toList();
+    List<String> encoded = cookies.stream().map(Visitor::asBytes).toList();
+    Map<String, String> added = new HashMap<>(credentials.headersFor(url));
+    if (!encoded.equals(cookies)) {
+      added.putIfAbsent("Cookie", String.join("; ", encoded));
+    }
+    return added;
+  }
+
+  /** A character for each byte, as a cookie that was set by a request step has already. */
+  private static String asBytes(String cookie) {
+    return ISO_8859_1.newEncoder().canEncode(cookie)
+            && Utf8.isWellFormed(cookie.getBytes(ISO_8859_1))
+        ? cookie
+        : new String(cookie.getBytes(UTF_8), ISO_8859_1);
   }
 
   Tab tab() {
@@ -108,6 +167,13 @@ final class Visitor {
   }
 
   void switchTo(String name) throws StepFailure {
+    if (!credentials.session().isEmpty()) {
+      // A new tab must not bring back what signing out has removed.
+      session =
+          sessionStorage()
+              .map(items -> Maps.filterKeys(items, credentials.session()::containsKey))
+              .orElse(session);
+    }
     current = name.equals(POPUP) ? popup() : named.containsKey(name) ? named.get(name) : open(name);
     if (current.page().isClosed()) {
       throw StepFailure.unmet("The tab " + name + " has closed.");
@@ -122,13 +188,11 @@ final class Visitor {
             : context.newPage();
     Tab tab = all.computeIfAbsent(page, _ -> new Tab(page, sightings));
     adopt(name, tab);
-    if (!credentials.session().isEmpty()) {
+    if (!session.isEmpty()) {
       seeding.put(
           tab,
           page.addInitScript(
-              "if (location.origin === %s) for (const [key, value] of Object.entries(%s)) sessionStorage.setItem(key, value)"
-                  .formatted(
-                      Scripts.literal(site.origin()), Scripts.literal(credentials.session()))));
+              SEED.formatted(Scripts.literal(site.origin()), Scripts.literal(session))));
     }
     return tab;
   }
@@ -161,10 +225,11 @@ final class Visitor {
     named.put(name, tab);
     preferences.forEach(preference -> preference.accept(tab.page()));
     if (!credentials.headers().isEmpty()) {
-      new DevTools(tab.page())
-          .intercept(
-              credentials.origins().stream().map(origin -> origin + "/*").toList(),
-              request -> Optional.of(credentials.headersFor(request.get("url").getAsString())));
+      login.watchSockets(tab);
+      Interception.start(
+          tab.page(),
+          credentials.origins().stream().map(origin -> origin + "/*").toList(),
+          request -> Optional.of(credentials.headersFor(request.get("url").getAsString())));
     }
     onAdoption.accept(tab.page());
   }
@@ -177,6 +242,7 @@ final class Visitor {
   }
 
   void goTo(String url) throws StepFailure {
+    login.opening(url);
     current.navigate(
         page -> page.navigate(url, new Page.NavigateOptions().setWaitUntil(Tab.OPENED)));
     if (seeding.containsKey(current) && Site.originOf(url).equals(site.origin())) {

@@ -64,7 +64,7 @@ class LoginTest extends InBrowser {
         inspectWith(
             ADA.formatted("/login", "${KEY}", ", verify: [expect: {text: Hello}]")
                 + "\nusers: {bob: {form: {path: /steps, username: bob, password: '${KEY}'}}}\nrecord: [har]",
-            "expect: {text: Hello ada}, request: {path: /, contains: ada}, user: bob, expect: {text: Hello bob}, user: guest, expect: {text: 'Who?'}"));
+            "expect: {text: Hello ada}, request: {path: /, contains: ada}, user: bob, expect: {text: Hello bob}, user: guest, goto: {path: /, status: 401}, expect: {text: 'Who?'}"));
     assertThat(seen.all()).contains("session-of-ada", "session-of-bob");
     assertThat(files.resolve("requirement-1.har")).content().doesNotContain("s3cr3t");
   }
