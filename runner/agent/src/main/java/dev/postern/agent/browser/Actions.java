@@ -3,7 +3,9 @@ package dev.postern.agent.browser;
 import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Mouse;
+import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
+import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.FilePayload;
 import com.microsoft.playwright.options.MouseButton;
 import dev.postern.proto.Click;
@@ -11,6 +13,7 @@ import dev.postern.proto.Drag;
 import dev.postern.proto.Element;
 import dev.postern.proto.Press;
 import dev.postern.proto.Select;
+import dev.postern.proto.Verdict;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -108,11 +111,45 @@ final class Actions {
   void act(Element element, Element written, String verb, Consumer<Locator> action)
       throws StepFailure {
     Locator match = targets.find(element, written, verb);
-    perform(target(match, written, verb), _ -> action.accept(match));
+    perform(
+        target(match, written, verb),
+        target -> {
+          target.await(Pointer.aim(Pointer.Purpose.FIELD));
+          try {
+            action.accept(match);
+          } catch (TimeoutError e) {
+            // The input itself is over once Playwright only waits for the page that it led to.
+            if (!String.valueOf(e.getMessage()).contains("waiting for scheduled navigations")) {
+              throw StepFailure.unverified(target.explain("the page did not take it in time"));
+            }
+          }
+        });
   }
 
   private Target find(Element element, Element written, String verb) throws StepFailure {
-    return target(targets.find(element, written, verb), written, verb);
+    try {
+      return target(targets.find(element, written, verb), written, verb);
+    } catch (StepFailure e) {
+      if (e.verdict() != Verdict.VERDICT_UNMET || !mayBeUnderSuggestions(element)) {
+        throw e;
+      }
+      new Keys(visit.tab()).press("Tab");
+      return target(targets.find(element, written, verb), written, verb);
+    }
+  }
+
+  /** The last field's suggestions or calendar may hide the next, until a person leaves it. */
+  private boolean mayBeUnderSuggestions(Element element) throws StepFailure {
+    Page page = visit.tab().page();
+    Locator laidOut =
+        Elements.inMarkup(page.mainFrame(), element)
+            .filter(new Locator.FilterOptions().setVisible(true));
+    return visit
+        .tab()
+        .askAcrossNavigation(() ->
+            laidOut.count() > 0
+                && Elements.visible(laidOut).count() == 0
+                && ControlScript.FIELD.run(page.locator(":root"), "typing", "").is("typing"));
   }
 
   private Target target(Locator match, Element written, String verb) {

@@ -54,6 +54,8 @@
     return {};
   },
 
+  typing: () => ({ typing: Boolean(focused()) && isTyped(focused()) }),
+
   position: element => ({ at: Number(controlOf(element).ariaValueNow) }),
 
   // For a single key, which goes after whatever the field holds.

@@ -170,7 +170,7 @@
   const SHOWS_ITSELF = 'img, svg, svg :not(text, tspan), canvas, video, audio, iframe, frame, embed, object, input, select, textarea, button, progress, meter, hr';
   const paints = element => {
     const style = styleOf(element);
-    return element.matches(`${SHOWS_ITSELF}, a[href], [tabindex]`) || alphaOf(style.backgroundColor) > 0 || style.backgroundImage !== 'none'
+    return element.matches(`${SHOWS_ITSELF}, a[href], [tabindex], [contenteditable]`) || alphaOf(style.backgroundColor) > 0 || style.backgroundImage !== 'none'
       || style.boxShadow !== 'none' || /[1-9]/.test(style.borderWidth) || ['::before', '::after'].some(name => getComputedStyle(element, name).content !== 'none');
   };
   const isBoxSeen = element => isDrawn(element) && [...element.getClientRects()].map(box => reachable(box, framesAround(element)))

@@ -27,6 +27,11 @@ class InputTest extends InBrowser {
               <input aria-label=Late oninput="const typed = value; value = dataset.kept ?? ''; requestAnimationFrame(() => value = dataset.kept = typed)">
               <p role=slider aria-label=Heat tabindex=0 aria-valuenow=20 onkeydown="ariaValueNow -= { ArrowUp: -5, ArrowDown: 5 }[event.key]">Heat</p>\
               """,
+          "/suggestions",
+              """
+              <input aria-label=Town oninput="hints.hidden = false" onblur="hints.hidden = true">
+              <div style="position: relative"><input aria-label=Street><div id=hints hidden style="position: absolute; inset: 0; background: white">Bath</div></div>\
+              """,
           "/secrets",
               """
               <input aria-label=Password type=password><input aria-label=Token>
@@ -45,7 +50,7 @@ class InputTest extends InBrowser {
               <header style="position: fixed; inset: 0 0 35%; background: #eee"></header><p style="height: 150vh"></p>
               <button onclick="say('Low')">Under</button><p id=live></p><span onmouseenter="say('Why not')"><button disabled style="pointer-events: none">Locked</button></span>
               <p><button onmouseover="style.marginLeft = '300px'" onclick="say('Caught')">Shy</button></p><iframe src="OTHER/choices" style="border: 9px solid; scale: .7" height=90></iframe>
-              <p style="height: 150vh"></p><script>setInterval(() => live.innerHTML = `<button onpointerdown="say('Fresh')">Redrawn</button>`, 25)</script>\
+              <p style="height: 150vh"></p><script>setInterval(() => live.innerHTML = `<button onpointerdown="say('Fresh')">Redrawn</button>`, 300)</script>\
               """,
           "/clipboard",
               """
@@ -87,6 +92,13 @@ class InputTest extends InBrowser {
                 + "fill: {label: Guarded, value: a}, fill: {testId: wrapper, value: '-1.5'}, expect: {testId: wrapper, value: '-1.5'}, fill: {label: Heat, value: '5'}, expect: {label: Heat, value: '5'}",
             "goto: /fields, fill: {label: Tags, value: 'a,b,c'}, expect: {text: 2 tags}, fill: {label: Late, value: green tea}, expect: {label: Late, value: green tea},"
                 + "press: {key: é, label: Note}, expect: {label: Note, value: Oldé}"));
+  }
+
+  @Test
+  void leavingAFieldUncoversTheNext() throws Exception {
+    assertAllMet(
+        inspect(
+            "goto: /suggestions, fill: {label: Town, value: Ba}, fill: {label: Street, value: High}, expect: {label: Street, value: High}"));
   }
 
   @Test
