@@ -51,6 +51,11 @@ class SystemProgramsTest {
         opt.resolve("maven/conf/settings.xml"),
         "rw-r--r--",
         "<settings><servers><server><password>hidden-2</password></server></servers></settings>");
+    // As Debian's Maven has it, with its settings somewhere else.
+    write(
+        opt.resolve("gradle/bin/gradle"), "rwxr-xr-x", "cat " + opt.resolve("gradle/conf") + "/*");
+    write(directory.resolve("etc/settings.xml"), "rw-r--r--", "<server>hidden-3</server>");
+    Files.createSymbolicLink(opt.resolve("gradle/conf"), directory.resolve("etc"));
     List<String> commands =
         PROGRAMS.entrySet().stream()
             .filter(program -> Files.exists(Path.of(program.getKey())))
@@ -62,7 +67,7 @@ class SystemProgramsTest {
                 "setup.sh",
                 """
                 echo "user $(id -u) groups $(id -G)"
-                tool; linked; mvn; cat %1$s/tool/credentials %1$s/tool/lib/owners
+                tool; linked; mvn; gradle; cat %1$s/tool/credentials %1$s/tool/lib/owners
                 touch written server.js ~/written /tmp/written /dev/shm/written && echo 'it can write' >/dev/stdout
                 test "$(getent passwd "$(id -u)" | cut -d: -f6)" = "$HOME" && echo 'it has a home'
                 """
@@ -74,7 +79,10 @@ class SystemProgramsTest {
 
     Shell.Result review =
         Postern.in(directory.resolve("home"))
-            .with("PATH", opt + "/tool/bin:" + opt + "/maven/bin:" + System.getenv("PATH"))
+            .with(
+                "PATH",
+                "%1$s/tool/bin:%1$s/maven/bin:%1$s/gradle/bin:%2$s"
+                    .formatted(opt, System.getenv("PATH")))
             .run("review", app.path(), "--out", out);
 
     assertThat(review.exitCode()).as(review.toString()).isZero();

@@ -94,12 +94,28 @@ final class Bubblewrap {
     // The runner's keys and other sandboxes stay hidden even when they lie under one of those.
     mounts.addAll(List.of("--tmpfs", data.toString()));
 
-    List<Path> credentials = new ArrayList<>(SystemFiles.credentialsIn(tools.paths()));
+    List<Path> credentials = new ArrayList<>();
+    for (Path file : SystemFiles.credentialsIn(tools.paths())) {
+      credentials.addAll(placesOf(file, bound));
+    }
     credentials.removeIf(file -> expose.stream().anyMatch(file::startsWith));
     var bubblewrap =
         new Bubblewrap(program, SandboxUser.ofThisProcess(), tools, mounts, credentials);
     bubblewrap.tryOut(new SandboxLayout(data.resolve("trial")));
     return bubblewrap;
+  }
+
+  /** Where these mounts show a file. Bubblewrap cannot cover it by a path with a link in it. */
+  private static List<Path> placesOf(Path file, List<Path> bound) throws IOException {
+    Path real = file.toRealPath();
+    List<Path> places = new ArrayList<>();
+    for (Path mount : bound) {
+      Path source = mount.toRealPath();
+      if (real.startsWith(source)) {
+        places.add(mount.resolve(source.relativize(real)));
+      }
+    }
+    return places;
   }
 
   private void tryOut(SandboxLayout layout) throws IOException {

@@ -23,6 +23,8 @@ final class SystemFiles {
           "/lib32",
           "/lib64",
           "/nix/store",
+          "/home/linuxbrew/.linuxbrew/Cellar",
+          "/home/linuxbrew/.linuxbrew/opt",
           "/var/lib/gems",
           "/var/lib/texmf",
           "/var/lib/ghostscript",

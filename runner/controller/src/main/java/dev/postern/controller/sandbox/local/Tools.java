@@ -30,8 +30,7 @@ record Tools(Set<Path> paths, Map<String, String> variables) {
       List.of("bin", "include", "lib", "lib64", "libexec", "share", "pyvenv.cfg");
 
   private static final Set<String> PROGRAM_DIRECTORIES = Set.of("bin", "sbin", "shims");
-  private static final Set<Path> PACKAGED =
-      Set.of(Path.of("/usr/bin"), Path.of("/usr/sbin"), Path.of("/bin"), Path.of("/sbin"));
+  private static final Set<Path> PACKAGED = Set.of(Path.of("/usr/bin"), Path.of("/usr/sbin"));
 
   /** {@code programs} is in PATH if it is in use; it and {@code files} are under the home. */
   private record Manager(String variable, String files, String programs) {}
@@ -62,9 +61,13 @@ record Tools(Set<Path> paths, Map<String, String> variables) {
     }
     Set<Path> paths = new HashSet<>(searchPath);
     for (Path directory : Set.copyOf(searchPath)) {
-      installationOf(directory.resolve("any")).ifPresent(others::add);
+      Optional<Path> installation = installationOf(directory.resolve("any"));
+      installation.ifPresent(others::add);
+      // Not the system's own directories, nor Windows's under WSL, which take long to go through.
       for (Path program :
-          PACKAGED.contains(directory) ? List.<Path>of() : SystemFiles.within(directory)) {
+          installation.isEmpty() || PACKAGED.contains(directory)
+              ? List.<Path>of()
+              : SystemFiles.within(directory)) {
         if (Files.isSymbolicLink(program)
             && Files.isRegularFile(program)
             && Files.isExecutable(program)) {
