@@ -5,7 +5,6 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Mouse;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
-import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.FilePayload;
 import com.microsoft.playwright.options.MouseButton;
 import dev.postern.proto.Click;
@@ -16,7 +15,6 @@ import dev.postern.proto.Select;
 import dev.postern.proto.Verdict;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /**
  * Input to a page, as a person gives it. Each {@code written} is the step before its variables were
@@ -45,6 +43,10 @@ final class Actions {
     perform(
         find(click.getElement(), written.getElement(), "click"),
         target -> Pointer.click(target, Pointer.Purpose.CLICK, options));
+  }
+
+  void click(Element element, Element written) throws StepFailure {
+    perform(find(element, written, "click"), Pointer::click);
   }
 
   void hover(Element element, Element written) throws StepFailure {
@@ -76,16 +78,20 @@ final class Actions {
   }
 
   void press(Press press, Press written) throws StepFailure {
-    Tab tab = visit.tab();
-    Target target;
     if (press.hasElement()) {
-      target = find(press.getElement(), written.getElement(), "press a key in");
-      target.await(element -> ControlScript.FIELD.run(element, "focus"));
-    } else {
-      target = new Target(tab, site, "press a key", () -> first(tab.page().locator("body")));
-      targets.awaitHydration(tab.ask(target::lookUp));
+      press(press.getElement(), written.getElement(), press.getKey());
+      return;
     }
-    perform(target, _ -> new Keys(tab).press(press.getKey()));
+    Tab tab = visit.tab();
+    Target body = new Target(tab, site, "press a key", () -> first(tab.page().locator("body")));
+    targets.awaitHydration(tab.ask(body::lookUp));
+    perform(body, _ -> new Keys(tab).press(press.getKey()));
+  }
+
+  void press(Element element, Element written, String key) throws StepFailure {
+    Target target = find(element, written, "press a key in");
+    target.await(found -> ControlScript.FIELD.run(found, "focus"));
+    perform(target, _ -> new Keys(target.tab()).press(key));
   }
 
   void upload(Element element, Element written, FilePayload[] files) throws StepFailure {
@@ -106,24 +112,6 @@ final class Actions {
           find(element, written, "open a file chooser with"),
           button -> Uploads.give(Uploads.openChooser(button), files, site));
     }
-  }
-
-  void act(Element element, Element written, String verb, Consumer<Locator> action)
-      throws StepFailure {
-    Locator match = targets.find(element, written, verb);
-    perform(
-        target(match, written, verb),
-        target -> {
-          target.await(Pointer.aim(Pointer.Purpose.FIELD));
-          try {
-            action.accept(match);
-          } catch (TimeoutError e) {
-            // The input itself is over once Playwright only waits for the page that it led to.
-            if (!String.valueOf(e.getMessage()).contains("waiting for scheduled navigations")) {
-              throw StepFailure.unverified(target.explain("the page did not take it in time"));
-            }
-          }
-        });
   }
 
   private Target find(Element element, Element written, String verb) throws StepFailure {

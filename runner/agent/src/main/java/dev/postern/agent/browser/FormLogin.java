@@ -196,7 +196,7 @@ final class FormLogin {
         });
     String opener = tab.ask(this::read).opener();
     if (!opener.isEmpty()) {
-      actions.act(element(opener), element(opener), "click", Locator::click);
+      actions.click(element(opener), element(opener));
       var _ = tab.holds(() -> findForm().opener().isEmpty());
     }
   }
@@ -301,7 +301,7 @@ final class FormLogin {
 
   private void submit(Element field) throws StepFailure {
     if (form.hasSubmit()) {
-      actions.act(form.getSubmit(), written.getSubmit(), "click", Locator::click);
+      actions.click(form.getSubmit(), written.getSubmit());
       return;
     }
     // The form that was found unaided may not be the one whose field is named.
@@ -313,9 +313,9 @@ final class FormLogin {
                 .filter(selector -> !selector.isEmpty())
                 .map(this::element);
     if (button.isPresent()) {
-      actions.act(button.get(), button.get(), "click", Locator::click);
+      actions.click(button.get(), button.get());
     } else {
-      actions.act(field, field, "press Enter in", element -> element.press("Enter"));
+      actions.press(field, field, "Enter");
     }
   }
 
