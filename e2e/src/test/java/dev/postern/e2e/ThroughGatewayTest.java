@@ -124,7 +124,7 @@ class ThroughGatewayTest {
     String service = "services: [{ start: node server.js, port: %d }]\\n".formatted(taken);
     failure("start port-in-use", "Port " + taken, app(service + "port: " + taken));
     failure(
-        "start port-in-use", "in use", app(service + "start: PORT=" + taken + " node server.js"));
+        "start app-exited", "in use", app(service + "start: PORT=" + taken + " node server.js"));
   }
 
   @Test
