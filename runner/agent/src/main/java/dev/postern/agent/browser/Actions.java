@@ -96,7 +96,13 @@ final class Actions {
 
   void upload(Element element, Element written, FilePayload[] files) throws StepFailure {
     Tab tab = visit.tab();
-    Locator all = Elements.locate(tab.page(), element);
+    Locator seen = Elements.locate(tab.page(), element);
+    Locator all =
+        tab.ask(seen::count) > 0
+            ? seen
+            : seen.or(
+                Elements.inMarkup(tab.page().mainFrame(), element)
+                    .and(tab.page().locator("input[type=file]")));
     Target named = target(all, written, "give files to");
     // A file input is often hidden behind a button that looks better.
     Target input = named.part(() -> named.lookUp().flatMap(Uploads::inputOf));

@@ -24,12 +24,6 @@ import java.util.function.Supplier;
 final class Visitor {
   static final String POPUP = "popup";
 
-  /**
-   * Only for the page that enters the origin: one that it leads to may find the storage emptied.
-   */
-  private static final String SEED =
-      "if (self === top && location.origin === %s && !navigation.activation?.from) for (const [key, value] of Object.entries(%s)) sessionStorage.setItem(key, value)";
-
   private final HeaderLog headers;
   private final BrowserContext context;
   private final Site site;
@@ -189,10 +183,13 @@ final class Visitor {
     Tab tab = all.computeIfAbsent(page, _ -> new Tab(page, sightings));
     adopt(name, tab);
     if (!session.isEmpty()) {
+      // Only for the page that enters the origin: one that it leads to may find the storage
+      // emptied.
       seeding.put(
           tab,
           page.addInitScript(
-              SEED.formatted(Scripts.literal(site.origin()), Scripts.literal(session))));
+              "if (self === top && location.origin === %s && !navigation.activation?.from) for (const [key, value] of Object.entries(%s)) sessionStorage.setItem(key, value)"
+                  .formatted(Scripts.literal(site.origin()), Scripts.literal(session))));
     }
     return tab;
   }
