@@ -37,8 +37,6 @@ import java.util.stream.Stream;
  */
 public final class Chromium {
 
-  private static final String LOCALHOST = "localhost.cjs";
-
   private static final List<String> ARGUMENTS =
       List.of(
           "--disable-background-networking",
@@ -72,9 +70,8 @@ public final class Chromium {
             "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD",
             "1",
             "NODE_OPTIONS",
-            "--require \""
-                + own.resolve(LOCALHOST).toString().replaceAll("[\"\\\\]", "\\\\$0")
-                + "\"",
+            "--import=data:text/javascript;base64,"
+                + Studio.encode(Scripts.read("localhost.mjs").getBytes(UTF_8)),
             // Fonts count as not ready while any part of the page is still to come. A tab waits for
             // them itself.
             "PW_TEST_SCREENSHOT_NO_FONTS_READY",
@@ -104,7 +101,7 @@ public final class Chromium {
     Path trust = Pipes.install(Chromium.class, "trust.sh", control);
     ChromiumProgram program = ChromiumProgram.prepare(surroundings);
     Path home = Files.createDirectories(surroundings.layout().agent().resolve("browser-home"));
-    Pipes.install(Chromium.class, LOCALHOST, surroundings.layout().agent());
+
     Map<String, String> environment =
         new HashMap<>(
             Map.of("HOME", home.toString(), SandboxLayout.NAME_VARIABLE, surroundings.name()));
