@@ -67,3 +67,7 @@
   page: <button onclick="confirm('Delete 12 files?')">Delete</button>
   right: [{ click: { text: Delete } }, { dialog: { message: 12 files } }]
   wrong: [{ click: { text: Delete } }, { dialog: { message: 2 files } }]
+- id: rows
+  page: <table><tr><th>Open<th>Closed<tr><td>3<td>7</table><ul><li>Apples 5<li>Pears 2</ul><p>$19<sup>99</sup></p>
+  right: [{ expect: { role: list, text: Apples 5 Pears 2 } }, { expect: { text: 5 Pears, visible: false } }, { expect: { text: $1999, visible: false } }]
+  wrong: [{ expect: { text: Closed 3 } }]

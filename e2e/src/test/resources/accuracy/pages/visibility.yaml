@@ -79,3 +79,28 @@
     <p style="position:absolute;backface-visibility:hidden;transform:rotateY(180deg)">Answer</p></div>
   right: [{ expect: { text: Question } }]
   wrong: [{ expect: { text: Answer } }]
+- id: cut-short
+  page: |
+    <p style="width:64px;overflow:hidden;white-space:nowrap">Total: $1,250.00</p><p style="width:90px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis">A long name of a project</p>
+    <p style="filter:blur(8px)">Premium</p><img src=/answer?status=404 alt=Logo><div role=alert style="height:20px"></div>
+    <div style="position:relative">Balance<div style="position:absolute;inset:0;background:linear-gradient(90deg,#eee,#ddd) 0/200%"></div></div>
+  right:
+    - expect: { text: A long name of a project }
+    - expect: { text: Premium, visible: false }
+    - expect: { role: img, visible: false }
+    - expect: { role: alert, visible: false }
+    - expect: { text: Balance, visible: false }
+  wrong: [{ expect: { text: "Total: $1,250.00" } }]
+- id: chart
+  page: |
+    <svg width=300 height=150><text y=20><tspan x=0>Net</tspan><tspan x=0 dy=20>revenue</tspan></text><text x=400 y=20>Outside</text>
+    <text y=70 fill=#fff>White</text><text y=110>Under</text><rect y=90 width=100 height=30 fill=#36c /><text x=60 y=110 fill=#fff>Over</text></svg>
+  right: [{ expect: { text: Net revenue } }, { expect: { text: Over } }, { expect: { text: White, visible: false } }, { expect: { text: Under, visible: false } }]
+  wrong: [{ expect: { text: Outside } }]
+- id: sticky-column
+  page: |
+    <div style="width:600px;overflow:auto"><table style="white-space:nowrap"><tr id=row><td style="position:sticky;left:0;background:#eee;min-width:200px">Ada</table></div><p id=said></p>
+    <button style="pointer-events:none;opacity:.5">Pay</button>
+    <script>for (let day = 0; day < 30; day++) row.insertCell().innerHTML = `<button onclick="said.textContent = 'Chose ${day}'">Day ${day}</button>`</script>
+  right: [{ click: { text: Day 29 } }, { click: { text: Day 1 } }, { expect: { text: Chose 1 } }]
+  wrong: [{ expect: { text: Pay, state: enabled } }]

@@ -83,3 +83,20 @@
   page: <button onclick="let left = 12; const id = setInterval(() => this.textContent = --left || (clearInterval(id), 'Send again'), 1000)">Send code</button>
   right: [{ click: { text: Send code } }, { expect: { text: Send again } }]
   wrong: [{ click: { text: Send code } }, { expect: { text: Sent } }]
+- id: guarded-route
+  page: |
+    <button onclick="history.pushState(0, '', '/admin'); said.textContent = 'Admin panel'; fetch('/answer?after=1500&status=403')
+      .then(() => { history.replaceState(0, '', '/login'); said.textContent = 'Please sign in' })">Open</button><p id=said></p>
+  right: [{ click: { text: Open } }, { expect: { text: Please sign in, url: /login } }]
+  wrong: [[{ click: { text: Open } }, { expect: { text: Admin panel } }], [{ click: { text: Open } }, { expect: { url: /admin } }]]
+- id: autosave
+  page: |
+    <input aria-label=Note oninput="said.textContent = 'Saved'; clearTimeout(this.t); this.t = setTimeout(() => fetch('/answer?after=300&status=500', { method: 'PUT' })
+      .then(() => said.textContent = 'Could not save'), 900)"><p id=said></p>
+  right: [{ fill: { label: Note, value: a } }, { expect: { text: Could not save } }]
+  wrong: [{ fill: { label: Note, value: a } }, { expect: { text: Saved } }]
+- id: job-that-fails
+  slow: true
+  page: <button onclick="let turn = 0; const id = setInterval(() => ++turn === 4 && (clearInterval(id), this.after(' Failed')), 1000)">Run</button>
+  right: [{ click: { text: Run } }, { expect: { text: Failed } }]
+  wrong: [{ click: { text: Run } }, { expect: { text: Failed, visible: false } }]

@@ -200,7 +200,8 @@ class CanaryTest {
 
     assertThat(canariesIn(run.unapproved().text()))
         .as("the ids, texts and failing steps of postern.yaml")
-        .containsExactlyInAnyOrder("canaryid", "canarytext", "canaryselector", "canaryexpected");
+        .containsExactlyInAnyOrder(
+            "canaryid", "canarytext", "canaryselector", "canarypath", "canaryexpected");
     assertThat(run.unapproved().text()).doesNotContain(DISGUISED);
     Job before = run.unapproved().jobs().get("failed");
     assertThat(Words.detail(before, before.getFindings(2)))

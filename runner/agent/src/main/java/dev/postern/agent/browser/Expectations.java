@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntConsumer;
-import java.util.stream.Stream;
 
 /**
  * The expect steps that follow one action. Each is met as soon as it is true, so that it can catch
@@ -28,7 +27,11 @@ final class Expectations {
      * It came true while a request was under way, as when a page shows a change before it is saved.
      */
     UNANSWERED,
-    /** It was true before the action too, so the action may not have shown its effect yet. */
+    /** It came true just after typing, which a page may send or check a moment later. */
+    TYPED,
+    /**
+     * It was true before the action too, or is an address or a value, which a page may yet correct.
+     */
     UNCHANGED,
     /** A count, to which more may be added. */
     GROWING,
@@ -36,7 +39,10 @@ final class Expectations {
   }
 
   private record Held(
-      int step, Expectation expectation, Doubt doubt, boolean wasTrueBefore, String url) {}
+      int step, Expectation expectation, Doubt doubt, boolean wasTrueBefore, Moment moment) {}
+
+  /** How the page stood when an expectation held. */
+  private record Moment(String url, boolean awaitedAnswer, boolean wasRefused) {}
 
   private final Visit visit;
   private final Texts texts;
@@ -44,6 +50,7 @@ final class Expectations {
   private final Set<Expect> trueBefore = new HashSet<>();
   private final List<Held> held = new ArrayList<>();
   private boolean afterInput;
+  private boolean afterTyping;
   private boolean sawElement;
 
   /**
@@ -56,7 +63,7 @@ final class Expectations {
   }
 
   /** {@code following} are the expectations that come after it. */
-  void inputBegins(List<Expect> following) throws StepFailure {
+  void inputBegins(boolean typing, List<Expect> following) throws StepFailure {
     for (Expect expect : following) {
       try {
         if (visit
@@ -69,6 +76,7 @@ final class Expectations {
       }
     }
     afterInput = true;
+    afterTyping = typing;
     visit.tab().traffic().inputBegins();
   }
 
@@ -76,10 +84,7 @@ final class Expectations {
     Tab tab = visit.tab();
     Expectation expectation = new Expectation(visit, texts, expect, written);
     boolean absence = StepValues.isOfAbsence(expect);
-    boolean wasTrueBefore =
-        afterInput
-            ? trueBefore.contains(expect)
-            : absence || expect.hasUrl() || expect.hasUrlContains();
+    boolean wasTrueBefore = afterInput ? trueBefore.contains(expect) : absence;
     if (!tab.askAcrossNavigation(expectation::isTrue)) {
       if (absence && wasTrueBefore) {
         var _ = tab.holds(() -> expectation.isTrue() || showsAlert(expectation));
@@ -91,24 +96,37 @@ final class Expectations {
       held.replaceAll(each ->
           each.doubt() == Doubt.ABSENCE
               ? each
-              : new Held(each.step(), each.expectation(), Doubt.NONE, false, each.url()));
+              : new Held(each.step(), each.expectation(), Doubt.NONE, false, each.moment()));
     }
     expectation.point();
     sawElement |= !absence && (StepValues.namesElement(expect) || expect.hasTitle());
-    Doubt doubt =
-        absence
-            ? Doubt.ABSENCE
-            : wasTrueBefore
-                ? Doubt.UNCHANGED
-                : expect.hasCount()
-                    ? Doubt.GROWING
-                    : afterInput
-                            && tab.traffic().hasFollowedInput()
-                            && expect.getState() != ElementState.ELEMENT_STATE_DISABLED
-                            && !tab.looksBusy()
-                        ? Doubt.UNANSWERED
-                        : Doubt.NONE;
-    held.add(new Held(step, expectation, doubt, wasTrueBefore, tab.page().url()));
+    Traffic traffic = tab.traffic();
+    Moment moment = new Moment(tab.page().url(), traffic.awaitsAnswer(), traffic.inputWasRefused());
+    held.add(new Held(step, expectation, doubtOf(expect, wasTrueBefore), wasTrueBefore, moment));
+  }
+
+  private Doubt doubtOf(Expect expect, boolean wasTrueBefore) throws StepFailure {
+    if (StepValues.isOfAbsence(expect)) {
+      return Doubt.ABSENCE;
+    }
+    if (wasTrueBefore
+        || expect.hasUrl()
+        || expect.hasUrlContains()
+        || (afterInput && expect.hasValue())) {
+      return Doubt.UNCHANGED;
+    }
+    if (expect.hasCount()) {
+      return Doubt.GROWING;
+    }
+    boolean requested = visit.tab().traffic().hasFollowedInput();
+    // A spinner and a disabled button are meant to go when the answer comes.
+    if (!afterInput
+        || !(requested || afterTyping)
+        || expect.getState() == ElementState.ELEMENT_STATE_DISABLED
+        || visit.tab().looksBusy()) {
+      return Doubt.NONE;
+    }
+    return requested ? Doubt.UNANSWERED : Doubt.TYPED;
   }
 
   /**
@@ -165,23 +183,29 @@ final class Expectations {
   }
 
   private void confirmAnswered(Tab tab, boolean inputFollows) throws StepFailure {
-    if (!with(Doubt.UNANSWERED).isEmpty() && tab.traffic().isSaving() && !inputFollows) {
+    List<Held> shown = with(Doubt.UNANSWERED, Doubt.TYPED);
+    if (!with(Doubt.TYPED).isEmpty() && !inputFollows) {
+      var _ = tab.await(Wait.STEADY, () -> false);
+    }
+    boolean slow = !shown.isEmpty() && !inputFollows && tab.traffic().isSaving();
+    if (slow) {
       tab.awaitSaved();
       tab.settle();
-      if (!tab.traffic().inputWasRefused()) {
-        return;
-      }
     }
-    for (Held each : with(Doubt.UNANSWERED)) {
-      if (each.url().equals(tab.page().url())) {
+    for (Held each : shown) {
+      // A page that says "Saved" once it has its answer may then move on.
+      boolean mayBeUndone =
+          each.doubt() == Doubt.UNANSWERED
+              && !slow
+              && (each.moment().awaitedAnswer() || each.moment().url().equals(tab.page().url()));
+      if (mayBeUndone || (tab.traffic().inputWasRefused() && !each.moment().wasRefused())) {
         again(each);
       }
     }
   }
 
   private void confirmUnchanged(Tab tab) throws StepFailure {
-    List<Held> steady =
-        Stream.concat(with(Doubt.UNCHANGED).stream(), with(Doubt.GROWING).stream()).toList();
+    List<Held> steady = with(Doubt.UNCHANGED, Doubt.GROWING);
     if (steady.isEmpty()) {
       return;
     }
@@ -254,7 +278,7 @@ final class Expectations {
     }
   }
 
-  private List<Held> with(Doubt doubt) {
-    return held.stream().filter(each -> each.doubt() == doubt).toList();
+  private List<Held> with(Doubt... doubts) {
+    return held.stream().filter(each -> List.of(doubts).contains(each.doubt())).toList();
   }
 }

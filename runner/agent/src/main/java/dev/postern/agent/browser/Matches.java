@@ -1,18 +1,23 @@
 package dev.postern.agent.browser;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.gson.JsonObject;
 import com.microsoft.playwright.Frame;
 import com.microsoft.playwright.Locator;
 import dev.postern.proto.Element;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What an element of a step matches on a page, as the page is each time that it is asked. */
 final class Matches {
   private static final int MAX_FRAMES = 20;
   private static final int MAX_SCREENS = 50;
+  private static final Duration LONGEST_SCROLL = Duration.ofSeconds(15);
   private static final AtomicInteger ROUNDS = new AtomicInteger();
 
   private final Tab tab;
@@ -105,10 +110,19 @@ final class Matches {
 
   /** Scrolls down screen by screen until there is a match, and back if there is none. */
   boolean scrollThrough() throws StepFailure {
-    for (int screens = 0; screens < MAX_SCREENS && scrollOn(false); screens++) {
+    Set<List<JsonObject>> read = new HashSet<>();
+    // Reading a long page is slow, and most do not change as they scroll.
+    Tab.Question<Boolean> isNew =
+        () -> read.add(Engine.answers(tab.page().locator(Engine.selector("signature", Map.of()))));
+    long start = System.nanoTime();
+    for (int screens = 0;
+        screens < MAX_SCREENS
+            && System.nanoTime() - start < LONGEST_SCROLL.toNanos()
+            && scrollOn(false);
+        screens++) {
       tab.rest();
       tab.settle();
-      if (tab.askAcrossNavigation(() -> count() > 0)) {
+      if (tab.askAcrossNavigation(() -> isNew.ask() && count() > 0)) {
         return true;
       }
     }

@@ -234,7 +234,7 @@ final class Steps {
             openIfUnused();
           }
           if (INPUT.contains(step.getActionCase())) {
-            expectations.inputBegins(expectationsAtStartOf(following));
+            expectations.inputBegins(step.hasFill(), expectationsAtStartOf(following));
           }
           dispatch(step, written);
         });

@@ -34,6 +34,7 @@ final class Traffic {
     long answeredAt;
     long endedAt;
     boolean isStream;
+    boolean hasLength;
     boolean isOfLoading;
   }
 
@@ -110,6 +111,7 @@ final class Traffic {
     Flight flight = inFlight.get(request);
     if (flight != null) {
       flight.answeredAt = System.nanoTime();
+      flight.hasLength = response.headers().containsKey("content-length");
       flight.isStream = STREAM.matcher(response.headers().getOrDefault("content-type", "")).find();
     }
   }
@@ -186,7 +188,9 @@ final class Traffic {
                 kindOf(request, flight),
                 request.method() + " " + show.apply(request.url()),
                 since(flight.startedAt),
-                isOfInput(flight.since))));
+                // An answer of known length that stays open is one that the page does not read.
+                isOfInput(flight.since)
+                    && !(flight.hasLength && kindOf(request, flight) == Kind.BACKGROUND))));
     work.add(new PendingWork(Kind.CHANGE, "one request after another", since(endedAt), false));
     if (!page.workers().isEmpty()) {
       work.add(new PendingWork(Kind.BACKGROUND, "a worker", Duration.ZERO, false));
@@ -220,6 +224,15 @@ final class Traffic {
 
   private boolean isOfOwnHost(Request request) {
     return Site.originOf(request.url()).equals(Site.originOf(page.url()));
+  }
+
+  /** True while a request of the page's own scripts, since the latest input, has no answer. */
+  boolean awaitsAnswer() {
+    return inFlight.entrySet().stream()
+        .anyMatch(each ->
+            DATA.contains(each.getKey().resourceType())
+                && isOfInput(each.getValue().since)
+                && each.getValue().answeredAt == 0);
   }
 
   boolean awaitsCode() {

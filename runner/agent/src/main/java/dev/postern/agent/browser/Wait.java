@@ -118,7 +118,10 @@ enum Wait {
               && (isUnder(now.waited(), horizon) || isUnder(work.age(), horizon))
               && isUnder(now.waited(), now.atLeast(LONGEST_TIMER));
       case BACKGROUND ->
-          awaitsAnswers && work.ofInput() && (now.looksBusy() || isUnder(work.age(), MOMENT));
+          awaitsAnswers
+              && work.ofInput()
+              && (now.looksBusy()
+                  || (isUnder(work.age(), horizon) && isUnder(now.waited(), horizon)));
       case CHANGE -> isUnder(work.age(), BETWEEN_CHANGES) && isUnder(now.sinceEnding(), IDLE);
     };
   }

@@ -22,7 +22,9 @@
   const namesOf = (element, query) => once('names', () => names(view()))[query.by](element, query.role);
   const isCalled = (element, query) => {
     const [{ shown, full }, wanted] = [namesOf(element, query), wantedBy(query)];
-    return [...shown, ...full].some(name => name && wanted.equals(name))
+    // A name that is all transparent stands only for an icon.
+    const inFull = query.by !== 'name' || shown[0].trim() || element.querySelector('svg, img, i') ? full : [];
+    return [...shown, ...inFull].some(name => name && wanted.equals(name))
       || (!query.exact && !query.whole && shown.some(name => wanted.occurrences(name).some(({ begins, ends }) => begins && ends)));
   };
   const only = (element, holds) => (holds ? [element] : []);
@@ -70,6 +72,7 @@
       if (moves) known.set('moved', scrolledTo.set(element, round));
       return only(element, moves);
     },
+    signature: () => answer({ text: view().roots().reduce((sum, root) => [...(root.body ?? root).textContent].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) | 0, sum), 0) }),
     // A long list may make its rows only as they are needed.
     scrollOn: (_, { back }) => [...new Set(view().scrollers())].filter(scroller => {
       const before = scroller.scrollTop;

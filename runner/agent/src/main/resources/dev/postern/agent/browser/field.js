@@ -64,6 +64,9 @@
     if (control.matches(':disabled')) return { obstacle: 'it stayed disabled' };
     const receiver = element.matches('body, [tabindex]') ? element : control;
     if (lineOf(focused()).includes(receiver)) return {};
+    const centreOf = each => (({ left, top, width, height }) => [left + width / 2, top + height / 2])(each.getBoundingClientRect());
+    const modal = [...document.querySelectorAll('[aria-modal=true]')].findLast(each => each.contains(document.elementFromPoint(...centreOf(each))));
+    if (modal && isTyped(receiver) && !lineOf(receiver).includes(modal)) return { obstacle: 'it stayed behind a dialog' };
     receiver.focus();
     if (focused() !== receiver) return receiver.matches(`${FIELD}, button, a[href]`) && closest(receiver, '[inert]') ? { obstacle: 'it would not take the focus' } : {};
     if (isTyped(receiver)) getSelection().modify('move', 'forward', 'documentboundary');

@@ -4,7 +4,7 @@
   const SHARES = [0.5, 0.3, 0.7, 0.1, 0.9].flatMap((y, _, shares) => shares.map(x => [x, y]));
   const nextFrame = () => self[Symbol.for('postern')]?.rested();
   const boxOf = element => element.getBoundingClientRect();
-  const scroll = (element, block) => element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+  const scroll = (element, block) => element.scrollIntoView({ block, inline: { end: 'end', start: 'center' }[block] ?? 'nearest', behavior: 'instant' });
   const isInWindow = ({ left, top, right, bottom }) => left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
   const hitAt = ({ x, y }, hit = document.elementFromPoint(x, y)) => {
     const inner = hit?.shadowRoot?.elementsFromPoint(x, y).find(each => each !== hit && lineOf(each).includes(hit));
@@ -23,7 +23,7 @@
     ? { obstacle: `it stayed covered by <${cover.localName}>`, quoted: tidy(cover.innerText ?? ''), covered: true }
     : { obstacle: 'it stayed out of the pointer\'s reach' });
   const isBackdrop = element => Boolean(element) && getComputedStyle(element).position === 'fixed' && boxOf(element).height >= innerHeight && boxOf(element).width >= innerWidth - 20;
-  // Scrolls an element out from under a sticky header. Without patience, asking again moves nothing, so the page can come to rest.
+  // Scrolls an element out from under a sticky header or column. Without patience, asking again moves nothing, so the page can come to rest.
   const reach = (element, patient, find) => {
     const blocks = isBackdrop(hitAt(pointsOf(element)[0] ?? { x: 0, y: 0 })) ? [] : [...patient ? ['center', 'end', 'start'] : [], 'center'];
     for (const block of [null, ...blocks]) {

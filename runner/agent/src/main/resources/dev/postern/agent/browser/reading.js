@@ -9,8 +9,10 @@
     if (before.parent === piece.parent && inline) return '';
     const [one, other] = [before.lines.at(-1), piece.lines[0]];
     const onOneLine = one.top < other.bottom - other.height / 3 && other.top < one.bottom - one.height / 3;
-    const touch = onOneLine ? Math.max(other.left - one.right, one.left - other.right) < 0.15 * parseFloat(piece.parent.style.fontSize) : inline;
-    if (!touch) return WORD.test(last) && WORD.test(first) ? ' ' : '\x02';
+    const touch = onOneLine ? Math.max(other.left - one.right, one.left - other.right) < 0.15 * parseFloat(piece.parent.style.fontSize)
+      : inline && !(piece.parent.element instanceof SVGElement);
+    // Small raised digits are cents, or a footnote.
+    if (!touch || (/^\p{Nd}+$/u.test(last + first) && before.parent.style.fontSize !== piece.parent.style.fontSize)) return WORD.test(last) && WORD.test(first) ? ' ' : '\x02';
     const changes = kindOf(last) !== kindOf(first) && kindOf(last) >= 0 && kindOf(first) >= 0 && !(kindOf(last) === 2 && kindOf(first) === 1);
     return changes || controlOf(before) !== controlOf(piece) ? '\x02' : '';
   };
@@ -51,17 +53,23 @@
     while (high < pieces.length && pieces[high].from < end) high++;
     return pieces.slice(low, high);
   };
-  const isSeen = (piece, start = piece.from, end = piece.to) => {
+  const isSeen = (piece, start = piece.from, end = piece.to, entire = false) => {
     const [from, to] = [Math.max(0, start - piece.from), Math.min(end, piece.to) - piece.from];
     const isText = piece.node.nodeType === Node.TEXT_NODE;
-    return !piece.data.slice(from, to).trim()
-      || view.isTextSeen(piece.parent.element, piece.parent.style, isText ? view.linesOf(piece.node, from, to) : piece.lines, !isText);
+    const [{ element, style }, lines] = [piece.parent, isText ? view.linesOf(piece.node, from, to) : piece.lines];
+    return !piece.data.slice(from, to).trim() || (view.isTextSeen(element, style, lines, !isText) && !(entire && isText && view.isCutShort(element, style, lines)));
+  };
+  // The end of one row and the start of the next are not read together.
+  const rowOf = place => place && (place.element.matches('tr, li, [role=row], [role=listitem]') ? place : rowOf(place.parent));
+  const joinsRows = (parts, start) => {
+    const [first, last] = [rowOf(parts[0].parent), rowOf(parts.at(-1).parent)];
+    return first && last && extents.get(first).to < parts.at(-1).to && text.slice(extents.get(first).from, start).trim();
   };
   const seenOccurrences = function* (wanted) {
     for (const spelling of new Set([text, styled])) {
       for (const found of wanted.occurrences(spelling)) {
         const parts = piecesOf(found);
-        if (parts.length && parts.every(piece => isSeen(piece, found.start, found.end))) yield { ...found, spelling, parts };
+        if (parts.length && !joinsRows(parts, found.start) && parts.every(piece => isSeen(piece, found.start, found.end, true))) yield { ...found, spelling, parts };
       }
     }
   };

@@ -43,7 +43,8 @@
     const isInvalid = field => /^(true|grammar|spelling)$/.test(field.ariaInvalid) || field.matches('.is-invalid, :user-invalid, .was-validated :invalid')
       || (field.matches(':is(input, textarea, select):invalid') && !field.validity.valueMissing);
     const tests = {
-      enabled: () => !disabled,
+      enabled: () => !disabled && !closest(control, '[inert]') && !(control.matches(BUTTON) && !control.matches('input')
+        && getComputedStyle(control).pointerEvents === 'none' && getComputedStyle(document.body).pointerEvents !== 'none'),
       disabled: () => disabled,
       checked: () => checkOf(control) === 'checked',
       unchecked: () => checkOf(control) === 'unchecked',

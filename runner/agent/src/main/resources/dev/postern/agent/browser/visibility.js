@@ -30,7 +30,8 @@
   const framesOf = memo(element => {
     const style = styleOf(element);
     const paint = /paint|content|strict/.test(style.contain);
-    const clips = (paint || style.overflow !== 'visible') && element !== ofWindow && !/^(inline|contents|table-row.*)$/.test(style.display);
+    const clips = (paint || style.overflow !== 'visible') && element !== ofWindow
+      && (element.matches('svg') || !/^(inline|contents|table-row.*)$/.test(style.display));
     return [...clips ? [{ scroller: element, box: boxOf(element), style, paint }] : [], ...framesAround(element)];
   });
   const framesAround = element => {
@@ -44,7 +45,7 @@
     && (/auto|scroll/.test(style[overflow]) || (box === WINDOW && style[overflow] === 'visible'));
   // The part of a rectangle that scrolling can bring into the window, where that part is now.
   const reachable = (rectangle, frames) => {
-    const part = {};
+    const part = { cut: 0 };
     for (const axis of AXES) {
       const [low, high, overflow, offset, whole, shown] = axis;
       let [from, to, moved] = [rectangle[low], rectangle[high], 0];
@@ -60,6 +61,8 @@
           const shift = Math.min(least + room, Math.max(least, (from + to - box[low] - box[high]) / 2));
           [from, to, moved] = [from - shift, to - shift, moved + shift];
         }
+        // An ellipsis tells a person that there is more.
+        if (low === 'left' && !scrolls(frame, axis) && style.textOverflow === 'clip') part.cut += Math.max(0, box[low] - from) + Math.max(0, to - box[high]);
         [from, to] = [Math.max(from, box[low]), Math.min(to, box[high])];
       }
       [part[low], part[high]] = [from + moved, to + moved];
@@ -82,8 +85,9 @@
   const has = (box, [x, y]) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
   const boxesAt = point => (bands().get(Math.floor(point[1] / BAND)) ?? []).filter(element => has(boxOf(element), point));
   const isSolid = style => style.backgroundClip !== 'text' && (alphaOf(style.backgroundColor) >= OPAQUE
-    || (/gradient/.test(style.backgroundImage) && !/rgba|\/|url/.test(style.backgroundImage) && style.backgroundSize === 'auto'));
-  const isOpaque = memo(element => (isSolid(styleOf(element)) || (element.matches('iframe') && isSolidPage(element.contentDocument)))
+    || (/gradient/.test(style.backgroundImage) && !/rgba|\/|url/.test(style.backgroundImage) && style.backgroundRepeat === 'repeat'));
+  const isOpaque = memo(element => (isSolid(styleOf(element)) || (element.matches('rect') && /^rgb\(/.test(styleOf(element).fill) && styleOf(element).fillOpacity >= OPAQUE)
+    || (element.matches('iframe') && isSolidPage(element.contentDocument)))
     && isDrawn(element) && opacityOf(element) >= OPAQUE && styleOf(element).mixBlendMode === 'normal' && styleOf(element).maskImage === 'none');
   const isSolidPage = inner => [inner?.documentElement, inner?.body].some(each => each && isSolid(getComputedStyle(each)));
   const hasOpaqueLayer = memo(element => ['::before', '::after', ...element.matches(':modal') ? ['::backdrop'] : []].some(name => {
@@ -109,7 +113,7 @@
   const scrollTo = (point, frames, share) => frames.reduce((at, frame) => AXES.map((axis, index) => {
     const [low, high, , offset] = axis;
     const before = frame.scroller[offset];
-    const wanted = frame.box[low] + (frame.box[high] - frame.box[low]) * (index ? share : 0.5);
+    const wanted = frame.box[low] + (frame.box[high] - frame.box[low]) * (index ? share : 1 - share);
     if (scrolls(frame, axis)) frame.scroller.scrollBy({ [low]: at[index] - wanted, behavior: 'instant' });
     return at[index] - (frame.scroller[offset] - before);
   }), point);
@@ -141,18 +145,20 @@
   const pointsOf = (part, shares) => shares.map(([x, y]) => [part.left + part.width * x, part.top + part.height * y]);
 
   const fillsText = inherited(style => /text/.test(style.backgroundClip));
-  const isOutlined = style => style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0;
-  const isInked = (element, style) => element instanceof SVGElement || isOutlined(style) || fillsText(element)
-    || alphaOf(style.webkitTextFillColor) * opacityOf(element) > FAINT;
+  const isOutlined = style => style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0 || style.stroke !== 'none';
+  const isBlurred = inherited(style => parseFloat(style.filter.match(/blur\((.*?)\)/)?.[1]) >= 4);
+  const inkOf = (element, style) => (element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
+  const isInked = (element, style) => !isBlurred(element) && (isOutlined(style) || fillsText(element)
+    || (inkOf(element, style) !== 'none' && alphaOf(inkOf(element, style)) * opacityOf(element) > FAINT));
   // Only where nothing but a plain colour can lie behind the text.
   const blendsIn = (element, style, point) => {
     const line = lineOf(element);
     const behind = line.findIndex(each => alphaOf(styleOf(each).backgroundColor) > 0);
     const ground = behind < 0 ? !/dark/.test(styleOf(document.documentElement).colorScheme) && self === top && 'rgb(255, 255, 255)' : styleOf(line[behind]).backgroundColor;
-    const [ink, paper] = [style.webkitTextFillColor, ground].map(colour => /^rgb\(/.test(colour) && colour.match(/[\d.]+/g));
+    const [ink, paper] = [inkOf(element, style), ground].map(colour => /^rgb\(/.test(colour) && colour.match(/[\d.]+/g));
     const isPlain = each => ['backgroundImage', 'filter', 'backdropFilter', 'boxShadow'].every(name => styleOf(each)[name] === 'none')
       && styleOf(each).mixBlendMode === 'normal' && ['::before', '::after'].every(name => getComputedStyle(each, name).content === 'none');
-    return Boolean(ink && paper) && ink.every((channel, index) => Math.abs(channel - paper[index]) <= 6) && !isOutlined(style) && !(element instanceof SVGElement)
+    return Boolean(ink && paper) && ink.every((channel, index) => Math.abs(channel - paper[index]) <= 6) && !isOutlined(style)
       && line.slice(0, behind < 0 ? undefined : behind + 1).every(isPlain) && !framesOf(element).at(-1).fixed && boxesAt(point).every(other => line.includes(other));
   };
   const range = new Range();
@@ -166,6 +172,9 @@
     ? lines.map(line => reachable(line, framesOf(boxed(element)))).filter(part => part.width > 1 && part.height >= 4) : []);
   const isTextSeen = (element, style, lines, own) => legibleParts(element, style, lines).some(part => pointsOf(part, [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5]])
     .some(point => !blendsIn(element, style, point) && isUncovered(boxed(element), point, framesOf(boxed(element)), own)));
+
+  // A box may cut the end off a number, and leave another.
+  const isCutShort = (element, style, lines) => legibleParts(element, style, lines).some(part => part.cut > parseFloat(style.fontSize) / 2);
 
   const SHOWS_ITSELF = 'img, svg, svg :not(text, tspan), canvas, video, audio, iframe, frame, embed, object, input, select, textarea, button, progress, meter, hr';
   const paints = element => {
@@ -185,7 +194,8 @@
     return (counts(element, content) && isBoxSeen(element))
       || content.some(node => (node.nodeType === Node.TEXT_NODE ? isTextSeen(element, style, linesOf(node)) : shows(node, counts, leftOut)));
   };
-  const showsItself = memo(element => shows(element, (each, content) => paints(each) || (each === element && !content.length)));
+  const showsItself = memo(element => shows(element, (each, content) => paints(each)
+    || (each === element && !content.length && !each.matches('[role=alert], [role=status], [role=log], [aria-live], output'))));
   // Design systems hide the native control, and draw their own on its label or around it.
   const standsIn = control => {
     const around = parentOf(control);
@@ -195,11 +205,12 @@
   };
   const isSeen = element => {
     const list = element.matches('option, optgroup') && element.closest('select');
+    if (element.matches('img[src]') && element.complete && !element.naturalWidth) return false;
     return list ? styleOf(element).display !== 'none' && isSeen(list) : showsItself(element) || standsIn(element);
   };
 
   return {
-    styleOf, parentOf, childrenOf, lineOf, elements, linesOf, legibleParts, isTextSeen, isSeen, shows, SHOWS_ITSELF, alphaOf,
+    roots, styleOf, parentOf, childrenOf, lineOf, elements, linesOf, legibleParts, isTextSeen, isCutShort, isSeen, shows, SHOWS_ITSELF, alphaOf,
     isTransparent: element => opacityOf(element) <= FAINT,
     isBehindModal: element => lineOf(element).some(each => each.inert || each.ariaHidden === 'true')
       || (modals().length > 0 && !lineOf(element).includes(modals().at(-1))),
