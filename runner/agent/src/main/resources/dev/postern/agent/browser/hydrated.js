@@ -1,6 +1,7 @@
 // A page that a server rendered shows its buttons before it listens to them.
 element => {
   if (!element.isConnected) return true;
+  if (self[Symbol.for('postern')]?.isReacting()) return false;
   if (element.closest('astro-island[ssr]')) {
     element.scrollIntoViewIfNeeded();
     return false;

@@ -3,7 +3,7 @@
   // A popup keeps its window for its second document.
   if (Symbol.for('postern') in self) return self[Symbol.for('postern')].observe(document);
 
-  const [REPEATS_AFTER, LONGEST_INTERVAL, OF_INPUT, MOST] = [2000, 10000, 250, 20];
+  const [REPEATS_AFTER, LONGEST_INTERVAL, OF_INPUT, REACTION, MOST] = [2000, 10000, 250, 300, 20];
   const now = performance.now.bind(performance);
   const [later, nextFrame] = [setTimeout.bind(self), requestAnimationFrame.bind(self)];
   const whenFree = scheduler.postTask.bind(scheduler);
@@ -121,6 +121,8 @@
   Object.defineProperty(self, Symbol.for('postern'), { value: {
     rested,
     work: async () => [...(await rested()) ? [] : [{ kind: 'REPLY', what: 'script', length: 0, age: 0, ofInput: true }], ...work(), ...unreported],
+    // Nobody acts again this soon, so a page may use the time to wire up what it has just shown.
+    isReacting: () => [...timers.values()].some(({ length, turn }) => length <= REACTION && turn === 1),
     observe,
     shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),
