@@ -34,6 +34,7 @@ final class Traffic {
     long answeredAt;
     long endedAt;
     boolean isStream;
+    int turn = 1;
     boolean hasLength;
     boolean isOfLoading;
   }
@@ -76,6 +77,7 @@ final class Traffic {
       if (last != null
           && !isOfInput(flight.startedAt, last.endedAt == 0 ? last.startedAt : last.endedAt)) {
         flight.since = last.since;
+        flight.turn = last.turn + 1;
       }
     }
   }
@@ -213,7 +215,8 @@ final class Traffic {
         (flight.isOfLoading
                 && inputAt.isPresent()
                 && since(flight.startedAt).compareTo(LONG_POLL) > 0)
-            || flight.startedAt - flight.since > Wait.MOMENT.toNanos()
+            || flight.startedAt - flight.since
+                > (flight.turn > 2 ? Wait.MOMENT : LONG_POLL).toNanos()
             || (request.url().contains("transport=polling") && request.method().equals("GET"));
     return !DATA.contains(request.resourceType())
             || isPoll

@@ -49,6 +49,7 @@
     const accepts = (hit, { x, y }) => {
       const line = lineOf(hit);
       if (line.includes(subject) || line.includes(owner) || (!subject.isConnected && line.some(each => each.isEqualNode(subject)))) return true;
+      if (![undefined, null, subject].includes(closest(hit, 'label')?.control) && labels.length) return false;
       const other = closest(hit, `${FIELD}, ${BUTTON}`);
       // A link in a label leads away.
       if ([...labels, ...standIns].some(each => line.includes(each) && (purpose === 'field' || !other || !each.contains(other)))) return true;

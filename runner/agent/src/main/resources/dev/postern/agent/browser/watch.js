@@ -121,8 +121,10 @@
   Object.defineProperty(self, Symbol.for('postern'), { value: {
     rested,
     work: async () => [...(await rested()) ? [] : [{ kind: 'REPLY', what: 'script', length: 0, age: 0, ofInput: true }], ...work(), ...unreported],
-    // Nobody acts again this soon, so a page may use the time to wire up what it has just shown.
-    isReacting: () => [...timers.values()].some(({ length, turn }) => length <= REACTION && turn === 1),
+    // Nobody acts again this soon, so a page may use the time to wire up what it has just shown, or to slide a dialog in.
+    isReacting: () => [...timers.values()].some(({ length, turn }) => length <= REACTION && turn === 1)
+      || document.getAnimations().some(({ playState, effect }) => playState === 'running' && effect.getComputedTiming().endTime <= 1000
+        && effect.target?.closest('dialog, [role=dialog], [role=alertdialog]') && !effect.target.closest('a, button, input, label')),
     observe,
     shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),
