@@ -63,21 +63,21 @@ final class Expectations {
   }
 
   /** {@code following} are the expectations that come after it. */
-  void inputBegins(boolean typing, List<Expect> following) throws StepFailure {
-    for (Expect expect : following) {
-      try {
-        if (visit
-            .tab()
-            .askAcrossNavigation(new Expectation(visit, texts, expect, expect)::isTrue)) {
-          trueBefore.add(expect);
-        }
-      } catch (StepFailure | PlaywrightException _) {
-        // It fails in its own turn.
-      }
-    }
+  void inputBegins(boolean typing, List<Expect> following) {
     afterInput = true;
     afterTyping = typing;
     visit.tab().traffic().inputBegins();
+    // Not yet, since what the input is for may still be on its way.
+    visit.beforeInput(() -> following.stream().filter(this::isTrueNow).forEach(trueBefore::add));
+  }
+
+  private boolean isTrueNow(Expect expect) {
+    try {
+      return visit.tab().askAcrossNavigation(new Expectation(visit, texts, expect, expect)::isTrue);
+    } catch (StepFailure | PlaywrightException _) {
+      // It fails in its own turn.
+      return false;
+    }
   }
 
   void check(int step, Expect expect, Expect written) throws StepFailure {

@@ -79,5 +79,6 @@ final class Targets {
             || visit
                 .tab()
                 .holdsSoon(() -> Objects.equals(element.get().evaluate(Scripts.HYDRATED), true));
+    visit.inputIsNext();
   }
 }

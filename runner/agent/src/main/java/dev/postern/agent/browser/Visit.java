@@ -29,6 +29,7 @@ final class Visit {
   private final Map<String, String> saved = new HashMap<>();
   private final List<String> evidence = new ArrayList<>();
   private final List<String> calls = new ArrayList<>();
+  private Runnable beforeInput = () -> {};
   private String user;
   private Optional<ElementHandle> subject = Optional.empty();
 
@@ -96,6 +97,17 @@ final class Visit {
         tab().ask(() -> Elements.visible(matches).first().elementHandles().stream().findFirst());
     subject = first.or(() -> subject);
     return first;
+  }
+
+  /** It runs once, when the next input has found its element. */
+  void beforeInput(Runnable look) {
+    beforeInput = look;
+  }
+
+  void inputIsNext() {
+    Runnable look = beforeInput;
+    beforeInput = () -> {};
+    look.run();
   }
 
   void pointAtNothing() {
