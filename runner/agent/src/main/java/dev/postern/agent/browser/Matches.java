@@ -36,10 +36,6 @@ final class Matches {
     frame = tab.page().mainFrame();
   }
 
-  Frame frame() {
-    return frame;
-  }
-
   Locator locator() throws StepFailure {
     return in(frame, false);
   }

@@ -25,7 +25,7 @@ final class Traffic {
   private static final Set<String> SHOWN = Set.of("image", "font");
   private static final Pattern STREAM = Pattern.compile("event-stream|ndjson");
   private static final Duration LONG_POLL = Duration.ofSeconds(10);
-  private static final int MAX_KINDS = 1000;
+  private static final int MAX_POLL_KEYS = 1000;
 
   /** A request. {@code since} is when the page began to make this one again and again. */
   private static final class Flight {
@@ -70,10 +70,10 @@ final class Traffic {
     flight.isOfLoading = inputAt.isEmpty() && request.method().equals("GET");
     inFlight.put(request, flight);
     if (DATA.contains(request.resourceType())) {
-      if (latest.size() == MAX_KINDS) {
+      if (latest.size() == MAX_POLL_KEYS) {
         latest.clear();
       }
-      Flight last = latest.put(kindOf(request), flight);
+      Flight last = latest.put(pollKey(request), flight);
       if (last != null
           && !isOfInput(flight.startedAt, last.endedAt == 0 ? last.startedAt : last.endedAt)) {
         flight.since = last.since;
@@ -83,7 +83,7 @@ final class Traffic {
   }
 
   /** What one turn of a poll shares with the next, whatever its cursor. */
-  private static String kindOf(Request request) {
+  private static String pollKey(Request request) {
     return request.method()
         + request.url().replaceFirst("\\?.*", "")
         + Ascii.truncate(requireNonNullElse(request.postData(), ""), 200, "")
