@@ -71,3 +71,21 @@
   page: <table><tr><th>Open<th>Closed<tr><td>3<td>7</table><ul><li>Apples 5<li>Pears 2</ul><p>$19<sup>99</sup></p>
   right: [{ expect: { role: list, text: Apples 5 Pears 2 } }, { expect: { text: 5 Pears, visible: false } }, { expect: { text: $1999, visible: false } }]
   wrong: [{ expect: { text: Closed 3 } }]
+- id: spaced-numbers
+  page: |
+    <p>Stock 1 200 units</p><p>HTTP/1.1 404 Not Found</p><p>2026-01-31 350 visits</p><table><tr><td>7<td>500</table><p><b>3</b> <b>750</b></p>
+  right: [{ expect: { text: 1 200 units } }, { expect: { text: "404" } }, { expect: { text: 350 visits } }, { expect: { text: "500" } }, { expect: { text: "750" } }, { expect: { role: row, name: "500" } }]
+  wrong: [[{ expect: { text: 200 units } }], [{ expect: { text: Stock 1 } }]]
+- id: times-and-grades
+  page: |
+    <p>Starts 10:30:15</p><p>Grade A+</p><p>Rating B-</p><p>99+ messages</p><p>C# jobs</p><p>Ctrl+K</p><p>Score 2:1</p>
+  right:
+    - expect: { text: "Starts 10:30" }
+    - expect: { text: Grade A+ }
+    - expect: { text: Ctrl }
+    - expect: { text: Score 2 }
+    - expect: { text: "30", visible: false }
+    - expect: { text: Rating B, visible: false }
+    - expect: { text: "99", visible: false }
+    - expect: { text: C, visible: false }
+  wrong: [[{ expect: { text: Starts 10 } }], [{ expect: { text: Grade A } }]]

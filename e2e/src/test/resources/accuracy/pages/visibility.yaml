@@ -85,7 +85,7 @@
     <p style="filter:blur(8px)">Premium</p><img src=/answer?status=404 alt=Logo><div role=alert style="height:20px"></div>
     <div style="position:relative">Balance<div style="position:absolute;inset:0;background:linear-gradient(90deg,#eee,#ddd) 0/200%"></div></div>
   right:
-    - expect: { text: A long name of a project }
+    - expect: { text: A long }
     - expect: { text: Premium, visible: false }
     - expect: { role: img, visible: false }
     - expect: { role: alert, visible: false }
@@ -104,3 +104,69 @@
     <script>for (let day = 0; day < 30; day++) row.insertCell().innerHTML = `<button onclick="said.textContent = 'Chose ${day}'">Day ${day}</button>`</script>
   right: [{ click: { text: Day 29 } }, { click: { text: Day 1 } }, { expect: { text: Chose 1 } }]
   wrong: [{ expect: { text: Pay, state: enabled } }]
+- id: ellipsis
+  page: |
+    <style>p { width: 130px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }</style>
+    <p onclick="said.textContent = 'Opened'">Your order has been cancelled</p><p title="Report of the third quarter">Report of the third quarter</p><p>Paid in full</p>
+    <p style="white-space:normal;display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:1">Delivery takes two days and is not free</p><div id=said></div>
+  right:
+    - expect: { text: Your order }
+    - expect: { text: Report of the third quarter }
+    - expect: { text: Paid in full }
+    - click: { text: Your order has been cancelled }
+    - expect: { text: Opened }
+  wrong:
+    - [{ expect: { text: Your order has been cancelled } }]
+    - [{ expect: { text: Your order has been cancelled, visible: false } }]
+    - [{ expect: { text: Delivery takes two days and is not free } }]
+- id: light-on-light
+  page: |
+    <style>body { background: linear-gradient(#fff, #f8fafc); min-height: 100vh; color: rgba(255, 255, 255, .87) } div { padding: 12px }</style>
+    <button style="color:#fff;background:var(--brand);border:0">Checkout</button>
+    <div style="background:url(gone.jpg) center/cover">Summer sale</div><div style="background:url(dark.svg) center/cover">Winter sale</div>
+    <div style="background:linear-gradient(#246, #468)">Spring sale</div><div style="background:oklch(98.5% 0 0)">Autumn sale</div>
+    <div style="position:relative"><img src=gone.jpg alt="" style="position:absolute;inset:0;width:100%;height:100%"><span style="position:relative">Outlet</span></div>
+    <div style="background:linear-gradient(90deg, var(--from), var(--to));background-clip:text;color:transparent">Brands</div>
+    <div style="text-shadow:0 0 6px #000">Gifts</div>
+  files: { dark.svg: '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><rect width="9" height="9"/></svg>' }
+  right:
+    - expect: { text: Winter sale }
+    - expect: { text: Spring sale }
+    - expect: { text: Gifts }
+    - expect: { text: Summer sale, visible: false }
+    - expect: { text: Autumn sale, visible: false }
+    - expect: { text: Outlet, visible: false }
+    - expect: { text: Brands, visible: false }
+  wrong: [{ expect: { text: Checkout } }]
+- id: light-in-a-dialog
+  page: |
+    <body style="background:#111;color:#fff"><main style="height:90vh;background:#222">Orders</main>
+    <div role=dialog style="position:fixed;inset:30%;background:#fff;box-shadow:0 0 9px #000">Delete it?<p style="background:#c00">Yes</p></div>
+  right: [{ expect: { text: Orders } }, { expect: { text: "Yes" } }]
+  wrong: [{ expect: { text: Delete it? } }]
+- id: masks-and-shadows
+  page: |
+    <p style="mask-image:linear-gradient(transparent, transparent)">Masked</p><p style="mask-image:linear-gradient(90deg, #000 80%, transparent)">Faded</p>
+    <p style="color:transparent;text-shadow:0 0 12px #000">Spoiler</p><p style="color:transparent;text-shadow:0 0 0 #000">Stamped</p>
+  right: [{ expect: { text: Faded } }, { expect: { text: Stamped } }, { expect: { text: Masked, visible: false } }]
+  wrong: [{ expect: { text: Spoiler } }]
+- id: under-a-picture
+  page: |
+    <style>div { position: relative; width: 200px; height: 40px } img { position: absolute; inset: 0; width: 200px; height: 40px }</style>
+    <div>Invoice paid<img alt="" src=dark.svg></div><div>Draft<img alt="" src=ring.svg></div><div><img alt="" src=dark.svg><b style="position:relative;color:#fff">New</b></div>
+  files:
+    dark.svg: '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="40"><rect width="200" height="40"/></svg>'
+    ring.svg: '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="40"><rect width="200" height="40" fill="none" stroke="red"/></svg>'
+  right: [{ expect: { text: Draft } }, { expect: { text: New } }]
+  wrong: [{ expect: { text: Invoice paid } }]
+- id: under-the-header
+  page: |
+    <header style="position:fixed;inset:0 0 auto;height:100px;background:linear-gradient(#246, #468);color:#fff">Shop</header>
+    <p>Payment failed</p><p style="margin:1500px 0">Imprint</p>
+  right: [{ expect: { text: Imprint } }]
+  wrong: [{ expect: { text: Payment failed } }]
+- id: frame-that-cannot-scroll
+  page: |
+    <iframe height=40 scrolling=no srcdoc="<p style='height:200px'>Card</p>Pay now"></iframe><iframe height=40 srcdoc="<p style='height:200px'>Terms</p>Accept"></iframe>
+  right: [{ expect: { text: Card } }, { expect: { text: Accept } }]
+  wrong: [{ expect: { text: Pay now } }]

@@ -100,3 +100,34 @@
   page: <button onclick="let turn = 0; const id = setInterval(() => ++turn === 4 && (clearInterval(id), this.after(' Failed')), 1000)">Run</button>
   right: [{ click: { text: Run } }, { expect: { text: Failed } }]
   wrong: [{ click: { text: Run } }, { expect: { text: Failed, visible: false } }]
+- id: loads-on-scrolling
+  page: |
+    <h1 style="height:2000px">Tea</h1><div id=reviews style="height:50px"></div>
+    <script>new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && fetch('/answer?after=300').then(() => (reviews.textContent = 'Reviews failed to load'))).observe(reviews)</script>
+  right: [{ expect: { text: Sold out, visible: false } }]
+  wrong: [{ expect: { text: failed, visible: false } }]
+- id: row-far-down
+  page: |
+    <div id=box style="height:300px;overflow:auto"><div id=list style="height:1200px;position:relative"></div></div><p id=said></p>
+    <script>const draw = () => (list.innerHTML = Array.from({ length: 11 }, (_, index) => index + Math.floor(box.scrollTop / 30)).filter(row => row < 40)
+      .map(row => `<div style="position:absolute;top:${row * 30}px" onclick="said.textContent = 'Opened ${row}'">Order ${row}</div>`).join(''));
+    box.addEventListener('scroll', draw); draw()</script>
+  right: [{ expect: { text: Order 50, visible: false } }, { click: { text: Order 2 } }, { expect: { text: Opened 2 } }]
+  wrong: [{ expect: { text: Order 35, visible: false } }]
+- id: saved-a-moment-later
+  page: |
+    <button onclick="like(200)">Like</button><button onclick="like(409)">Follow</button><p id=said></p>
+    <script>function like(status) {
+      said.textContent = 'Done';
+      setTimeout(async () => (await fetch(`/answer?after=300&status=${status}`, { method: 'POST' })).ok || (said.textContent = 'Could not save'), 500);
+    }</script>
+  right: [{ click: { text: Like } }, { expect: { text: Done } }]
+  wrong: [{ click: { text: Follow } }, { expect: { text: Done } }]
+- id: link-to-nowhere
+  page: |
+    <nav><a href="/answer?status=404&type=text/html&body=<nav>Orders</nav><h1>Nothing here</h1>">Orders</a></nav>
+    <button onclick="history.pushState(0, '', 'basket'); this.textContent = 'Your basket'">Open</button>
+  right: [{ click: { text: Orders } }, { expect: { text: Nothing here } }]
+  wrong:
+    - [{ click: { text: Orders } }, { expect: { text: Orders } }]
+    - [{ click: { text: Open } }, { expect: { text: Your basket } }, { reload: {} }, { expect: { text: Error, visible: false } }]

@@ -21,6 +21,9 @@ record Descriptions(Visit visit, Site site) {
     Tab tab = visit.tab();
     Frame frame = tab.page().mainFrame();
     String expected = "Expected a visible element with " + Elements.describe(written) + ", but ";
+    if (element.hasText() && tab.ask(Elements.locate(tab.page(), element)::count) > 0) {
+      return expected + "part of the text is cut off. Expect the part that is shown.";
+    }
     for (Locator words : Elements.insideWords(frame, element)) {
       for (JsonObject found : tab.ask(() -> Engine.answers(words))) {
         site.cover().read(tab);

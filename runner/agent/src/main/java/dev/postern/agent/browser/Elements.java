@@ -21,6 +21,16 @@ final class Elements {
   private static final List<String> ROLES =
       Stream.of(AriaRole.values()).map(role -> role.name().toLowerCase(Locale.ROOT)).toList();
 
+  /** How an element must show a step's text. */
+  enum Fit {
+    /** Some of it, which is enough to point at it, and too much for it to be absent. */
+    SEEN,
+    /** All of it, with no part cut off. */
+    UNCUT,
+    /** As all that the element says. */
+    WHOLE
+  }
+
   private Elements() {}
 
   /**
@@ -28,14 +38,13 @@ final class Elements {
    * matches too.
    */
   static Locator locate(Page page, Element element) throws StepFailure {
-    return locate(page.mainFrame(), element, false);
+    return locate(page.mainFrame(), element, Fit.SEEN);
   }
 
-  /** With {@code whole}, its text must be all that the element says. */
-  static Locator locate(Frame frame, Element element, boolean whole) throws StepFailure {
-    Locator found = named(frame, element, whole);
+  static Locator locate(Frame frame, Element element, Fit fit) throws StepFailure {
+    Locator found = named(frame, element, fit);
     if (element.hasText() && !isByText(element)) {
-      found = found.locator(Engine.selector("shows", wanted(element, element.getText(), whole)));
+      found = found.locator(Engine.selector("shows", wanted(element, element.getText(), fit)));
     } else if (!namesMarkup(element) && !isByText(element)) {
       found = visible(found);
     }
@@ -47,11 +56,11 @@ final class Elements {
    * piece.
    */
   static Locator inMarkup(Frame frame, Element element) throws StepFailure {
-    Map<String, Object> text = wanted(element, element.getText(), false);
+    Map<String, Object> text = wanted(element, element.getText(), Fit.SEEN);
     Locator found =
         isByText(element)
             ? frame.locator(Engine.selector("findInMarkup", text))
-            : named(frame, element, false);
+            : named(frame, element, Fit.SEEN);
     return nth(
         inFrames(
             frame,
@@ -65,15 +74,17 @@ final class Elements {
   /** Where its name or its text is only part of a word. See {@link Engine#answers}. */
   static List<Locator> insideWords(Frame frame, Element element) throws StepFailure {
     List<Locator> found = new ArrayList<>();
-    Optional<Map<String, Object>> name = name(element, false);
+    Optional<Map<String, Object>> name = name(element, Fit.SEEN);
     if (name.isPresent()) {
       String inside = Engine.selector("inside", name.get());
       found.add(element.hasRole() ? byRole(frame, element).locator(inside) : frame.locator(inside));
     }
     if (element.hasText()) {
-      String inside = Engine.selector("inside", wanted(element, element.getText(), false));
+      String inside = Engine.selector("inside", wanted(element, element.getText(), Fit.SEEN));
       found.add(
-          isByText(element) ? frame.locator(inside) : named(frame, element, false).locator(inside));
+          isByText(element)
+              ? frame.locator(inside)
+              : named(frame, element, Fit.SEEN).locator(inside));
     }
     return found.stream().map(each -> inFrames(frame, element, each).first()).toList();
   }
@@ -90,8 +101,8 @@ final class Elements {
         || element.hasSelector());
   }
 
-  private static Locator named(Frame frame, Element element, boolean whole) throws StepFailure {
-    Optional<Map<String, Object>> name = name(element, whole);
+  private static Locator named(Frame frame, Element element, Fit fit) throws StepFailure {
+    Optional<Map<String, Object>> name = name(element, fit);
     if (element.hasRole()) {
       Locator all = byRole(frame, element);
       return name.map(it -> all.locator(Engine.selector("called", it))).orElse(all);
@@ -103,7 +114,7 @@ final class Elements {
                 : frame.locator(
                     element.hasSelector()
                         ? element.getSelector()
-                        : Engine.selector("findText", wanted(element, element.getText(), whole))));
+                        : Engine.selector("findText", wanted(element, element.getText(), fit))));
   }
 
   /** A dialog hides the page behind it from screen readers, and not from people. */
@@ -113,22 +124,31 @@ final class Elements {
         .locator(Engine.EXPOSED);
   }
 
-  private static Optional<Map<String, Object>> name(Element element, boolean whole) {
+  private static Optional<Map<String, Object>> name(Element element, Fit fit) {
     if (!element.hasName() && !element.hasLabel() && !element.hasPlaceholder()) {
       return Optional.empty();
     }
     Map<String, Object> name =
         new HashMap<>(
             wanted(
-                element, element.getName() + element.getLabel() + element.getPlaceholder(), whole));
+                element, element.getName() + element.getLabel() + element.getPlaceholder(), fit));
     name.put("by", element.hasName() ? "name" : element.hasLabel() ? "label" : "placeholder");
     name.put("role", element.getRole().toLowerCase(Locale.ROOT));
     return Optional.of(name);
   }
 
-  private static Map<String, Object> wanted(Element element, String text, boolean whole) {
+  private static Map<String, Object> wanted(Element element, String text, Fit fit) {
     return Map.of(
-        "text", text, "exact", element.getExact(), "partial", element.getPartial(), "whole", whole);
+        "text",
+        text,
+        "exact",
+        element.getExact(),
+        "partial",
+        element.getPartial(),
+        "whole",
+        fit == Fit.WHOLE,
+        "uncut",
+        fit == Fit.UNCUT);
   }
 
   private static Locator inFrames(Frame outermost, Element element, Locator inner) {

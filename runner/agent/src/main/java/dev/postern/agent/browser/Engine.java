@@ -27,6 +27,7 @@ final class Engine {
   static final String ALERTING = selector("alerting", Map.of());
   static final String NOT_BLANK = selector("notBlank", Map.of());
   static final String BUSY = selector("busy", Map.of());
+  static final String POPUPS = selector("popups", Map.of());
   static final String QUOTE = selector("quote", Map.of());
 
   private Engine() {}
@@ -37,10 +38,11 @@ final class Engine {
         .selectors()
         .register(
             NAME,
-            "(%s)({ words:\n%s, visibility:\n%s, names:\n%s, reading:\n%s, read:\n%s })"
+            "(%s)({ words:\n%s, colours:\n%s, visibility:\n%s, names:\n%s, reading:\n%s, read:\n%s })"
                 .formatted(
                     Scripts.read("engine.js"),
                     Scripts.WORDS,
+                    Scripts.read("colours.js"),
                     Scripts.read("visibility.js"),
                     Scripts.read("names.js"),
                     Scripts.read("reading.js"),

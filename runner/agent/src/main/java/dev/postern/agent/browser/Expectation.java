@@ -37,8 +37,15 @@ final class Expectation {
     site = texts.site();
     boolean hiddenToo =
         !expect.hasVisible() && (expect.hasCount() || StepValues.isOfOneElement(expect));
+    // Only then does the step say that the text can be read.
+    boolean uncut = !StepValues.isOfAbsence(expect) && !StepValues.isOfOneElement(expect);
     matches =
-        Optional.of(new Matches(tab, expect.getElement(), hiddenToo))
+        Optional.of(
+                new Matches(
+                    tab,
+                    expect.getElement(),
+                    hiddenToo,
+                    uncut ? Elements.Fit.UNCUT : Elements.Fit.SEEN))
             .filter(_ -> StepValues.namesElement(expect));
   }
 
@@ -166,7 +173,8 @@ final class Expectation {
     if (!StepValues.isOfOneElement(expect)) {
       return unless(expect.hasCount() || hidden || found.count() > 0, absent);
     }
-    Matches candidates = hidden ? new Matches(tab, expect.getElement(), true) : found;
+    Matches candidates =
+        hidden ? new Matches(tab, expect.getElement(), true, Elements.Fit.SEEN) : found;
     Optional<Locator> one = candidates.one();
     if (one.isPresent()) {
       return properties(one.get(), " of the element with " + described);

@@ -27,8 +27,8 @@ final class Expectations {
      * It came true while a request was under way, as when a page shows a change before it is saved.
      */
     UNANSWERED,
-    /** It came true just after typing, which a page may send or check a moment later. */
-    TYPED,
+    /** It came true with no request, which a page may make a moment later. */
+    UNSENT,
     /**
      * It was true before the action too, or is an address or a value, which a page may yet correct.
      */
@@ -50,7 +50,7 @@ final class Expectations {
   private final Set<Expect> trueBefore = new HashSet<>();
   private final List<Held> held = new ArrayList<>();
   private boolean afterInput;
-  private boolean afterTyping;
+
   private boolean sawElement;
 
   /**
@@ -63,9 +63,9 @@ final class Expectations {
   }
 
   /** {@code following} are the expectations that come after it. */
-  void inputBegins(boolean typing, List<Expect> following) {
+  void inputBegins(List<Expect> following) {
     afterInput = true;
-    afterTyping = typing;
+
     visit.tab().traffic().inputBegins();
     // Not yet, since what the input is for may still be on its way.
     visit.beforeInput(() -> following.stream().filter(this::isTrueNow).forEach(trueBefore::add));
@@ -99,7 +99,9 @@ final class Expectations {
               : new Held(each.step(), each.expectation(), Doubt.NONE, false, each.moment()));
     }
     expectation.point();
-    sawElement |= !absence && (StepValues.namesElement(expect) || expect.hasTitle());
+    // The site's own header and menu are on its page of a missing address too.
+    sawElement |=
+        !absence && !wasTrueBefore && (StepValues.namesElement(expect) || expect.hasTitle());
     Traffic traffic = tab.traffic();
     Moment moment = new Moment(tab.page().url(), traffic.awaitsAnswer(), traffic.inputWasRefused());
     held.add(new Held(step, expectation, doubtOf(expect, wasTrueBefore), wasTrueBefore, moment));
@@ -121,12 +123,11 @@ final class Expectations {
     boolean requested = visit.tab().traffic().hasFollowedInput();
     // A spinner and a disabled button are meant to go when the answer comes.
     if (!afterInput
-        || !(requested || afterTyping)
         || expect.getState() == ElementState.ELEMENT_STATE_DISABLED
         || visit.tab().looksBusy()) {
       return Doubt.NONE;
     }
-    return requested ? Doubt.UNANSWERED : Doubt.TYPED;
+    return requested ? Doubt.UNANSWERED : Doubt.UNSENT;
   }
 
   /**
@@ -154,7 +155,7 @@ final class Expectations {
     return held.isEmpty();
   }
 
-  /** True if one of them has found something on the page, as on a page that says "Not found". */
+  /** True if one of them has found something new, as on a page that says "Not found". */
   boolean sawElement() {
     return sawElement;
   }
@@ -183,9 +184,9 @@ final class Expectations {
   }
 
   private void confirmAnswered(Tab tab, boolean inputFollows) throws StepFailure {
-    List<Held> shown = with(Doubt.UNANSWERED, Doubt.TYPED);
-    if (!with(Doubt.TYPED).isEmpty() && !inputFollows) {
-      var _ = tab.await(Wait.STEADY, () -> false);
+    List<Held> shown = with(Doubt.UNANSWERED, Doubt.UNSENT);
+    if (!with(Doubt.UNSENT).isEmpty() && !inputFollows) {
+      var _ = tab.await(Wait.SAVE, () -> false);
     }
     boolean slow = !shown.isEmpty() && !inputFollows && tab.traffic().isSaving();
     if (slow) {
@@ -236,8 +237,23 @@ final class Expectations {
         tab.rest();
       }
     }
-    Wait wait = inputFollows ? Wait.ABSENCE_BEFORE_INPUT : Wait.ABSENCE;
     onStep.accept(absences.getFirst().step());
+    awaitAbsences(tab, absences, inputFollows);
+    Scrolling scrolling = new Scrolling(tab);
+    if (scrolling.mayShowMore()
+        && !scrolling.finds(
+            () -> isAnyPresent(absences), inputFollows ? Wait.MOMENT : Scrolling.LONGEST)) {
+      // What the scrolling has asked for may still be on its way.
+      var _ = tab.await(Wait.STEADY, () -> false);
+    }
+    for (Held each : absences) {
+      again(each);
+    }
+  }
+
+  private void awaitAbsences(Tab tab, List<Held> absences, boolean inputFollows)
+      throws StepFailure {
+    Wait wait = inputFollows ? Wait.ABSENCE_BEFORE_INPUT : Wait.ABSENCE;
     for (int alerts = 0;
         alerts < MAX_ALERTS && tab.await(wait, () -> alerted(absences).isPresent());
         alerts++) {
@@ -247,9 +263,15 @@ final class Expectations {
         requireSoon(alerted.get().expectation());
       }
     }
+  }
+
+  private static boolean isAnyPresent(List<Held> absences) throws StepFailure {
     for (Held each : absences) {
-      again(each);
+      if (!each.expectation().isTrue()) {
+        return true;
+      }
     }
+    return false;
   }
 
   private Optional<Held> alerted(List<Held> absences) throws StepFailure {

@@ -1,35 +1,31 @@
 package dev.postern.agent.browser;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.google.gson.JsonObject;
 import com.microsoft.playwright.Frame;
 import com.microsoft.playwright.Locator;
 import dev.postern.proto.Element;
-import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** What an element of a step matches on a page, as the page is each time that it is asked. */
 final class Matches {
   private static final int MAX_FRAMES = 20;
-  private static final int MAX_SCREENS = 50;
-  private static final Duration LONGEST_SCROLL = Duration.ofSeconds(15);
   private static final AtomicInteger ROUNDS = new AtomicInteger();
 
   private final Tab tab;
   private final Element element;
   private final boolean hiddenToo;
+  private final Elements.Fit fit;
   private final int round = ROUNDS.incrementAndGet();
 
   /** The frame that had matches when they were last counted. */
   private Frame frame;
 
   /** {@code hiddenToo} counts only for a selector or a test id. */
-  Matches(Tab tab, Element element, boolean hiddenToo) {
+  Matches(Tab tab, Element element, boolean hiddenToo, Elements.Fit fit) {
+    this.fit = fit;
     this.tab = tab;
     this.element = element;
     this.hiddenToo = hiddenToo;
@@ -37,11 +33,11 @@ final class Matches {
   }
 
   Locator locator() throws StepFailure {
-    return in(frame, false);
+    return in(frame, fit);
   }
 
-  private Locator in(Frame where, boolean whole) throws StepFailure {
-    Locator all = Elements.locate(where, element, whole);
+  private Locator in(Frame where, Elements.Fit fit) throws StepFailure {
+    Locator all = Elements.locate(where, element, fit);
     return Elements.namesMarkup(element) && !hiddenToo ? Elements.visible(all) : all;
   }
 
@@ -59,7 +55,7 @@ final class Matches {
             .filter(each -> each.parentFrame() != null)
             .limit(MAX_FRAMES)
             .toList()) {
-      count = in(inner, false).count();
+      count = in(inner, fit).count();
       if (count > 0 && isSeen(inner)) {
         frame = inner;
         return count;
@@ -84,7 +80,7 @@ final class Matches {
       return count == 0 ? Optional.empty() : Optional.of(locator());
     }
     Locator seen = Elements.visible(locator());
-    Locator exact = Elements.visible(in(frame, true));
+    Locator exact = Elements.visible(in(frame, Elements.Fit.WHOLE));
     List<Locator> choices =
         seen.locator(Engine.REACHABLE).count() > 0
             ? List.of(seen.locator(Engine.REACHABLE), exact.locator(Engine.REACHABLE))
@@ -104,38 +100,13 @@ final class Matches {
         > 0;
   }
 
-  /** Scrolls down screen by screen until there is a match, and back if there is none. */
-  boolean scrollThrough() throws StepFailure {
-    Set<List<JsonObject>> read = new HashSet<>();
-    // Reading a long page is slow, and most do not change as they scroll.
-    Tab.Question<Boolean> isNew =
-        () -> read.add(Engine.answers(tab.page().locator(Engine.selector("signature", Map.of()))));
-    long start = System.nanoTime();
-    for (int screens = 0;
-        screens < MAX_SCREENS
-            && System.nanoTime() - start < LONGEST_SCROLL.toNanos()
-            && scrollOn(false);
-        screens++) {
-      tab.rest();
-      tab.settle();
-      if (tab.askAcrossNavigation(() -> isNew.ask() && count() > 0)) {
-        return true;
-      }
-    }
-    var _ = scrollOn(true);
-    return false;
-  }
-
-  private boolean scrollOn(boolean back) throws StepFailure {
-    return tab.askAcrossNavigation(
-        () -> tab.page().locator(Engine.selector("scrollOn", Map.of("back", back))).count() > 0);
-  }
-
   /** Waits for a condition that needs matches, and scrolls to them as a person would. */
   boolean await(Tab.Question<Boolean> condition) throws StepFailure {
     Tab.Question<Boolean> scrolling =
         () -> condition.ask() || (scrollToHidden() && condition.ask());
     return tab.holds(scrolling)
-        || (tab.askAcrossNavigation(() -> count() == 0) && scrollThrough() && tab.holds(scrolling));
+        || (tab.askAcrossNavigation(() -> count() == 0)
+            && new Scrolling(tab).finds(() -> count() > 0, Scrolling.LONGEST)
+            && tab.holds(scrolling));
   }
 }

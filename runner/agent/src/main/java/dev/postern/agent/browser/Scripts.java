@@ -13,6 +13,7 @@ final class Scripts {
   static final String WATCH = read("watch.js");
   static final String RESTED = "async () => (await self[Symbol.for('postern')]?.rested(), true)";
   static final String WORK = "() => self[Symbol.for('postern')]?.work()";
+  static final String WATCHES_SCROLLING = "() => self[Symbol.for('postern')]?.watchesScrolling()";
   static final String OVERLAY = read("overlay.js");
   static final String WORDS = read("words.js");
   static final String HYDRATED = read("hydrated.js");

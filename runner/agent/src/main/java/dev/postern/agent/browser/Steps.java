@@ -182,7 +182,7 @@ final class Steps {
     int last = number;
     boolean judgesPage = following.isEmpty() || !expectations.isEmpty();
     if (expectations.sawElement()) {
-      accepted.add(visit.tab().page().url());
+      acceptIfMissing(visit.tab());
     }
     boolean inputFollows =
         following.stream()
@@ -211,7 +211,14 @@ final class Steps {
               + site.show(tab.page().url())
               + " answered "
               + tab.status()
-              + ". If it should, expect something that it shows.");
+              + ". If it should, expect something that only that page shows.");
+    }
+  }
+
+  /** An address that was there once may be missing after a reload. */
+  private void acceptIfMissing(Tab tab) {
+    if (MISSING.contains(tab.status())) {
+      accepted.add(tab.page().url());
     }
   }
 
@@ -234,7 +241,7 @@ final class Steps {
             openIfUnused();
           }
           if (INPUT.contains(step.getActionCase())) {
-            expectations.inputBegins(step.hasFill(), expectationsAtStartOf(following));
+            expectations.inputBegins(expectationsAtStartOf(following));
           }
           dispatch(step, written);
         });
@@ -381,7 +388,7 @@ final class Steps {
                   ? ", and not " + step.getStatus() + "."
                   : ". If it should, give the goto step that status."));
     }
-    accepted.add(tab.page().url());
+    acceptIfMissing(tab);
   }
 
   private void move(Consumer<Page> move) throws StepFailure {

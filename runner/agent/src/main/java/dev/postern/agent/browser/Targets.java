@@ -25,7 +25,7 @@ final class Targets {
   Locator find(Element element, Element written, String verb) throws StepFailure {
     Tab tab = visit.tab();
     tab.awaitScripts();
-    Matches matches = new Matches(tab, element, false);
+    Matches matches = new Matches(tab, element, false, Elements.Fit.SEEN);
     AtomicReference<Optional<Locator>> found = new AtomicReference<>(Optional.empty());
     var _ =
         matches.await(() -> {

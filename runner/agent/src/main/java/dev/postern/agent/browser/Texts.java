@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 
 /**
  * Compares texts that are no part of a page, such as a title or an answer's body, by the same rules
@@ -13,6 +14,7 @@ import java.util.Objects;
 record Texts(Site site, Studio studio) {
   private static final CharMatcher PLAIN = CharMatcher.inRange(' ', '~');
   private static final CharMatcher PARTS_WORDS = CharMatcher.anyOf(" \n\"<>=&;:/?{}[]()");
+  private static final Pattern IN_NUMBER = Pattern.compile("\\d[ :]\\d");
   private static final int LONGEST_WORD = 40;
 
   /** With its letter case and its spaces. */
@@ -28,17 +30,26 @@ record Texts(Site site, Studio studio) {
 
   boolean contains(String text, String wanted, boolean keepsCase, boolean partial) {
     int at = text.indexOf(wanted);
-    int end = at + wanted.length();
     return (at >= 0
             && (partial
                 || wanted.isBlank()
-                || ((at == 0 || PARTS_WORDS.matches(text.charAt(at - 1)))
-                    && (end == text.length() || PARTS_WORDS.matches(text.charAt(end))))))
+                || (partsWords(text, at - 1) && partsWords(text, at + wanted.length()))))
         || Objects.equals(
             studio.call(
                 "holdsText",
                 List.of(text, wanted, Map.of("keepsCase", keepsCase, "partial", partial))),
             true);
+  }
+
+  /** True outside the text, and for a mark by which no rule joins its neighbours. */
+  private static boolean partsWords(String text, int at) {
+    return at < 0
+        || at >= text.length()
+        || (PARTS_WORDS.matches(text.charAt(at))
+            && !IN_NUMBER
+                .matcher(text)
+                .region(Math.max(0, at - 1), Math.min(text.length(), at + 2))
+                .matches());
   }
 
   /** For a text that does not contain it: a sentence, if it has it as part of a word. */
@@ -57,11 +68,11 @@ record Texts(Site site, Studio studio) {
    */
   static String onlyInside(Site site, String text, int start, int end) {
     int from = start;
-    while (from > 0 && start - from < LONGEST_WORD && !PARTS_WORDS.matches(text.charAt(from - 1))) {
+    while (start - from < LONGEST_WORD && !partsWords(text, from - 1)) {
       from--;
     }
     int to = end;
-    while (to < text.length() && to - end < LONGEST_WORD && !PARTS_WORDS.matches(text.charAt(to))) {
+    while (to - end < LONGEST_WORD && !partsWords(text, to)) {
       to++;
     }
     return "found only inside '"

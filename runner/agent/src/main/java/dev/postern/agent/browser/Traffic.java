@@ -92,7 +92,10 @@ final class Traffic {
 
   private void answered(Response response) {
     Request request = response.request();
-    inputWasRefused |= response.status() >= 400 && isChangeOfInput(request);
+    inputWasRefused |=
+        response.status() >= 500
+            ? isDataOfInput(request)
+            : response.status() >= 400 && isChangeOfInput(request);
     // With no content, or a file to save, the page stays.
     if (isOfDocument(request)
         && (status == 0
@@ -149,12 +152,13 @@ final class Traffic {
     return request.isNavigationRequest() && page.mainFrame().equals(request.frame());
   }
 
-  private boolean isChangeOfInput(Request request) {
+  private boolean isDataOfInput(Request request) {
     Flight flight = inFlight.get(request);
-    return flight != null
-        && isOfInput(flight.since)
-        && DATA.contains(request.resourceType())
-        && !request.method().equals("GET");
+    return flight != null && isOfInput(flight.since) && DATA.contains(request.resourceType());
+  }
+
+  private boolean isChangeOfInput(Request request) {
+    return isDataOfInput(request) && !request.method().equals("GET");
   }
 
   /** True while the server has not answered a change that the latest input asked for. */
@@ -163,7 +167,7 @@ final class Traffic {
         .anyMatch(each -> each.getValue().answeredAt == 0 && isChangeOfInput(each.getKey()));
   }
 
-  /** True if such a change has failed. */
+  /** True if such a change has failed, or the server has failed at any request of that input. */
   boolean inputWasRefused() {
     return inputWasRefused;
   }

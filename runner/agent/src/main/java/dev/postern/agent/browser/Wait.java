@@ -16,6 +16,8 @@ enum Wait {
   BRIEF,
   /** Before an input, for the scripts that may listen to it. */
   SCRIPTS,
+  /** After the last input, for a request that a timer of its own may yet make. */
+  SAVE,
   /** Before something that held all along is believed. */
   STEADY,
   /**
@@ -67,6 +69,8 @@ enum Wait {
                 case CHANGE -> isUnder(work.age(), IDLE) && isUnder(now.sinceEnding(), SHORT);
               };
       case SCRIPTS -> work.kind() == Kind.CODE;
+      case SAVE ->
+          work.ofInput() && work.kind() != Kind.CHANGE && mayUndo(work, now, MOMENT, false);
       case STEADY -> mayUndo(work, now, MOMENT, false);
       case ABSENCE_BEFORE_INPUT -> mayUndo(work, now, MOMENT, true);
       case ABSENCE -> mayUndo(work, now, now.atLeast(PATIENCE), true);

@@ -1,8 +1,8 @@
 // The selector engine behind every step. It runs in Playwright's own world, where the page cannot get in its way.
 // A selector's body is JSON, whose key "do" names one of the operations below. Each is given the element so far.
-({ words, visibility, names, reading, read }) => {
+({ words, colours, visibility, names, reading, read }) => {
   const [scrolledTo, offsets] = [new WeakMap(), new WeakMap()];
-  let matcher;
+  let matcher, paint;
   // One selector calls this once for each element, with nothing of the page's in between.
   let known;
   const once = (key, compute) => {
@@ -15,10 +15,10 @@
     }
     return known.has(key) ? known.get(key) : known.set(key, compute()).get(key);
   };
-  const view = () => once('view', visibility);
+  const view = () => once('view', () => visibility(paint ??= colours()));
   const page = () => once('page', () => reading(read, view()));
   const wantedBy = ({ text, exact, partial }) => once(`wanted ${[exact, partial, text]}`, () => (matcher ??= words())(text, { keepsCase: exact, partial }));
-  const showing = query => once(query, () => page().find(wantedBy(query), query.exact || query.whole));
+  const showing = query => once(query, () => page().find(wantedBy(query), query.exact || query.whole, query.uncut));
   const namesOf = (element, query) => once('names', () => names(view()))[query.by](element, query.role);
   const isCalled = (element, query) => {
     const [{ shown, full }, wanted] = [namesOf(element, query), wantedBy(query)];
@@ -73,6 +73,8 @@
       return only(element, moves);
     },
     signature: () => answer({ text: view().roots().reduce((sum, root) => [...(root.body ?? root).textContent].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) | 0, sum), 0) }),
+    // What scrolling would close.
+    popups: () => seenOf('[role=menu], [role=tooltip], [aria-expanded=true]:is([aria-haspopup], [role=combobox]), :popover-open'),
     // A long list may make its rows only as they are needed.
     scrollOn: (_, { back }) => [...new Set(view().scrollers())].filter(scroller => {
       const before = scroller.scrollTop;

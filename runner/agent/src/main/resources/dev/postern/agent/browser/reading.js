@@ -12,7 +12,7 @@
     const touch = onOneLine ? Math.max(other.left - one.right, one.left - other.right) < 0.15 * parseFloat(piece.parent.style.fontSize)
       : inline && !(piece.parent.element instanceof SVGElement);
     // Small raised digits are cents, or a footnote.
-    if (!touch || (/^\p{Nd}+$/u.test(last + first) && before.parent.style.fontSize !== piece.parent.style.fontSize)) return WORD.test(last) && WORD.test(first) ? ' ' : '\x02';
+    if (!touch || (/^\p{Nd}+$/u.test(last + first) && before.parent.style.fontSize !== piece.parent.style.fontSize)) return WORD.test(last) && WORD.test(first) ? '\t' : '\x02';
     const changes = kindOf(last) !== kindOf(first) && kindOf(last) >= 0 && kindOf(first) >= 0 && !(kindOf(last) === 2 && kindOf(first) === 1);
     return changes || controlOf(before) !== controlOf(piece) ? '\x02' : '';
   };
@@ -32,7 +32,8 @@
     }
     piece.lines = view.linesOf(node);
     if (!view.legibleParts(element, style, piece.lines).length) continue;
-    const gap = !pieces.length ? '' : spaced ? ' ' : between(pieces.at(-1), piece, !parted);
+    // A tab, since a plain space may stand inside a number.
+    const gap = !pieces.length ? '' : spaced ? '\t' : between(pieces.at(-1), piece, !parted);
     // A quotation keeps together what the markup does, so that a secret in it is still found.
     quoted += spaced || (parted && gap) ? ' ' : '';
     Object.assign(piece, { from: text.length + gap.length, to: text.length + gap.length + data.length, inQuote: quoted.length });
@@ -53,11 +54,14 @@
     while (high < pieces.length && pieces[high].from < end) high++;
     return pieces.slice(low, high);
   };
-  const isSeen = (piece, start = piece.from, end = piece.to, entire = false) => {
+  const isSeen = (piece, start = piece.from, end = piece.to, uncut = false) => {
     const [from, to] = [Math.max(0, start - piece.from), Math.min(end, piece.to) - piece.from];
     const isText = piece.node.nodeType === Node.TEXT_NODE;
     const [{ element, style }, lines] = [piece.parent, isText ? view.linesOf(piece.node, from, to) : piece.lines];
-    return !piece.data.slice(from, to).trim() || (view.isTextSeen(element, style, lines, !isText) && !(entire && isText && view.isCutShort(element, style, lines)));
+    if (!piece.data.slice(from, to).trim()) return true;
+    // A person who sees the start of a text can point at it for the rest, if it has a tooltip.
+    const hasTooltip = () => view.lineOf(element).some(each => each.getAttribute('title')?.includes(piece.data.trim()));
+    return view.isTextSeen(element, style, lines, !isText) && (!uncut || !isText || view.isUncut(element, style, lines) || hasTooltip());
   };
   // The end of one row and the start of the next are not read together.
   const rowOf = place => place && (place.element.matches('tr, li, [role=row], [role=listitem]') ? place : rowOf(place.parent));
@@ -65,20 +69,20 @@
     const [first, last] = [rowOf(parts[0].parent), rowOf(parts.at(-1).parent)];
     return first && last && extents.get(first).to < parts.at(-1).to && text.slice(extents.get(first).from, start).trim();
   };
-  const seenOccurrences = function* (wanted) {
+  const seenOccurrences = function* (wanted, uncut) {
     for (const spelling of new Set([text, styled])) {
       for (const found of wanted.occurrences(spelling)) {
         const parts = piecesOf(found);
-        if (parts.length && !joinsRows(parts, found.start) && parts.every(piece => isSeen(piece, found.start, found.end, true))) yield { ...found, spelling, parts };
+        if (parts.length && !joinsRows(parts, found.start) && parts.every(piece => isSeen(piece, found.start, found.end, uncut))) yield { ...found, spelling, parts };
       }
     }
   };
 
   return {
     // The smallest elements that show it, and all that do. An element's own edges end a word.
-    find(wanted, exact) {
+    find(wanted, exact, uncut) {
       const [smallest, around] = [new Set(), new Set()];
-      for (const { start, end, begins, ends, spelling, parts } of seenOccurrences(wanted)) {
+      for (const { start, end, begins, ends, spelling, parts } of seenOccurrences(wanted, uncut)) {
         let place = parts[0].parent;
         while (extents.get(place).to < end) place = place.parent;
         const { from, to } = extents.get(place);

@@ -1,6 +1,6 @@
 // Says what a person can see, now or after scrolling. What it learns is kept, so it holds only until the page next runs.
-() => {
-  const [FAINT, OPAQUE, BAND] = [0.05, 0.95, 256];
+({ OPAQUE, alphaOf, coloursIn, contrast, showsPicture, isSolid, isFilledByPicture }) => {
+  const [FAINT, BAND] = [0.05, 256];
   const memo = (compute, known = new Map()) => key => (known.has(key) ? known.get(key) : known.set(key, compute(key)).get(key));
   const styleOf = memo(element => getComputedStyle(element));
   const boxOf = memo(element => element.getBoundingClientRect());
@@ -14,10 +14,10 @@
     return holds;
   };
   const boxed = element => (styleOf(element).display === 'contents' && parentOf(element) ? boxed(parentOf(element)) : element);
-  const alphaOf = colour => Number(colour.match(/(?:^rgba\(.*,|\/) *([\d.e-]+)\)$/)?.[1] ?? 1);
   const opacityOf = memo(element => (element
     ? styleOf(element).opacity * (styleOf(element).filter.match(/opacity\((.*?)\)/)?.[1] ?? 1) * opacityOf(drawnIn(element)) : 1));
-  const isDrawn = memo(element => styleOf(element).visibility === 'visible' && boxed(element).checkVisibility() && opacityOf(element) > FAINT);
+  const isMaskedOut = inherited(({ maskImage }) => /gradient/.test(maskImage) && !/url/.test(maskImage) && coloursIn(maskImage).every(({ alpha }) => alpha <= FAINT));
+  const isDrawn = memo(element => styleOf(element).visibility === 'visible' && boxed(element).checkVisibility() && opacityOf(element) > FAINT && !isMaskedOut(element));
 
   const holdsFixed = style => ['transform', 'translate', 'scale', 'rotate', 'perspective', 'filter', 'backdropFilter'].some(name => style[name] !== 'none')
     || /paint|layout|content|strict/.test(style.contain) || /transform/.test(style.willChange);
@@ -39,13 +39,13 @@
     const holds = style => (position === 'fixed' ? holdsFixed(style) : position !== 'absolute' || style.position !== 'static' || holdsFixed(style));
     let holder = drawnIn(element);
     while (holder && !holds(styleOf(holder))) holder = drawnIn(holder);
-    return holder ? framesOf(holder) : [{ scroller: page, box: WINDOW, style: styleOf(ofWindow), fixed: position === 'fixed' }];
+    return holder ? framesOf(holder) : [{ scroller: page, box: WINDOW, style: styleOf(ofWindow), fixed: position === 'fixed' || /^(no|off|noscroll)$/i.test(self.frameElement?.scrolling) }];
   };
   const scrolls = ({ scroller, box, style, fixed }, [, , overflow, , whole, shown]) => !fixed && scroller[whole] > scroller[shown]
     && (/auto|scroll/.test(style[overflow]) || (box === WINDOW && style[overflow] === 'visible'));
-  // The part of a rectangle that scrolling can bring into the window, where that part is now.
+  // The part of a rectangle that scrolling can bring into the window, where that part is now, and where its corner then is.
   const reachable = (rectangle, frames) => {
-    const part = { cut: 0 };
+    const part = { cut: 0, scrolled: [] };
     for (const axis of AXES) {
       const [low, high, overflow, offset, whole, shown] = axis;
       let [from, to, moved] = [rectangle[low], rectangle[high], 0];
@@ -61,11 +61,19 @@
           const shift = Math.min(least + room, Math.max(least, (from + to - box[low] - box[high]) / 2));
           [from, to, moved] = [from - shift, to - shift, moved + shift];
         }
-        // An ellipsis tells a person that there is more.
-        if (low === 'left' && !scrolls(frame, axis) && style.textOverflow === 'clip') part.cut += Math.max(0, box[low] - from) + Math.max(0, to - box[high]);
+        let [start, end] = [box[low], box[high]];
+        if (low === 'left' && !scrolls(frame, axis)) {
+          // An ellipsis takes the place of the last letters.
+          if (style.textOverflow === 'ellipsis' && scroller.scrollWidth > scroller.clientWidth) {
+            if (style.direction === 'rtl') start += parseFloat(style.paddingLeft) + parseFloat(style.fontSize);
+            else end -= parseFloat(style.paddingRight) + parseFloat(style.fontSize);
+          }
+          part.cut += Math.max(0, start - from) + Math.max(0, to - end);
+        }
         [from, to] = [Math.max(from, box[low]), Math.min(to, box[high])];
       }
       [part[low], part[high]] = [from + moved, to + moved];
+      part.scrolled.push(from);
     }
     return { ...part, width: part.right - part.left, height: part.bottom - part.top };
   };
@@ -84,10 +92,8 @@
   });
   const has = (box, [x, y]) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
   const boxesAt = point => (bands().get(Math.floor(point[1] / BAND)) ?? []).filter(element => has(boxOf(element), point));
-  const isSolid = style => style.backgroundClip !== 'text' && (alphaOf(style.backgroundColor) >= OPAQUE
-    || (/gradient/.test(style.backgroundImage) && !/rgba|\/|url/.test(style.backgroundImage) && style.backgroundRepeat === 'repeat'));
   const isOpaque = memo(element => (isSolid(styleOf(element)) || (element.matches('rect') && /^rgb\(/.test(styleOf(element).fill) && styleOf(element).fillOpacity >= OPAQUE)
-    || (element.matches('iframe') && isSolidPage(element.contentDocument)))
+    || (element.matches('iframe') && isSolidPage(element.contentDocument)) || isFilledByPicture(element, styleOf(element)))
     && isDrawn(element) && opacityOf(element) >= OPAQUE && styleOf(element).mixBlendMode === 'normal' && styleOf(element).maskImage === 'none');
   const isSolidPage = inner => [inner?.documentElement, inner?.body].some(each => each && isSolid(getComputedStyle(each)));
   const hasOpaqueLayer = memo(element => ['::before', '::after', ...element.matches(':modal') ? ['::backdrop'] : []].some(name => {
@@ -96,7 +102,6 @@
       && style.opacity >= OPAQUE && style.visibility === 'visible' && style.display !== 'none';
   }));
   const isCutOut = inherited(style => style.clipPath !== 'none' || style.clip !== 'auto' || style.backfaceVisibility === 'hidden');
-  const CENTRE = [innerWidth / 2, innerHeight / 2];
   const modals = memo(() => elements().filter(element => element.matches(':modal, [aria-modal=true]') && isSeen(element)));
   const backdrops = memo(() => elements().filter(element => element.matches(':modal') && hasOpaqueLayer(element)));
 
@@ -120,7 +125,9 @@
   const isUncovered = (element, point, frames, own) => {
     const line = lineOf(element);
     const isCover = other => !line.includes(other) && isOpaque(other) && !(own && lineOf(other).includes(element));
-    const covers = [...boxesAt(point), ...has(WINDOW, point) ? [] : boxesAt(CENTRE).filter(other => framesAround(other).at(-1).fixed)].filter(isCover);
+    const [left, top] = point;
+    const fixedOver = () => boxesAt(reachable({ left, top, right: left, bottom: top }, frames).scrolled).filter(other => framesAround(other).at(-1).fixed);
+    const covers = [...boxesAt(point), ...has(WINDOW, point) ? [] : fixedOver()].filter(isCover);
     const layers = [...line.slice(1).filter(hasOpaqueLayer), ...backdrops().filter(modal => !line.includes(modal))];
     if (!covers.length && !layers.length && !isCutOut(element)) return true;
     allowHits();
@@ -144,22 +151,38 @@
   };
   const pointsOf = (part, shares) => shares.map(([x, y]) => [part.left + part.width * x, part.top + part.height * y]);
 
-  const fillsText = inherited(style => /text/.test(style.backgroundClip));
-  const isOutlined = style => style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0 || style.stroke !== 'none';
-  const isBlurred = inherited(style => parseFloat(style.filter.match(/blur\((.*?)\)/)?.[1]) >= 4);
+  const fillsText = inherited(style => /text/.test(style.backgroundClip) && (style.backgroundImage !== 'none' || alphaOf(style.backgroundColor) > FAINT));
+  const isStroked = style => parseFloat(style.webkitTextStrokeWidth) > 0 || style.stroke !== 'none';
+  const BLURRED = 4;
+  const hasSharpShadow = style => [...style.textShadow.matchAll(/px ([\d.]+)px(?:,|$)/g)].some(([, blur]) => blur < BLURRED);
+  const isBlurred = inherited(style => parseFloat(style.filter.match(/blur\((.*?)\)/)?.[1]) >= BLURRED);
   const inkOf = (element, style) => (element instanceof SVGElement ? style.fill : style.webkitTextFillColor);
-  const isInked = (element, style) => !isBlurred(element) && (isOutlined(style) || fillsText(element)
+  const isInked = (element, style) => !isBlurred(element) && (isStroked(style) || hasSharpShadow(style) || fillsText(element)
     || (inkOf(element, style) !== 'none' && alphaOf(inkOf(element, style)) * opacityOf(element) > FAINT));
-  // Only where nothing but a plain colour can lie behind the text.
+  const isBroken = element => element.matches('img[src]') && element.complete && !element.naturalWidth;
+  const isPlain = element => ['filter', 'backdropFilter', 'borderImageSource'].every(name => styleOf(element)[name] === 'none')
+    && styleOf(element).mixBlendMode === 'normal' && !/inset/.test(styleOf(element).boxShadow) && !showsPicture(styleOf(element).backgroundImage)
+    && ['::before', '::after'].map(name => getComputedStyle(element, name)).every(style => style.content === 'none' || (style.position === 'static' && style.gridArea === 'auto'));
+  // Whether nothing else is painted between the text and the solid box that it stands on.
+  const isOnlyOn = (solid, line, point) => {
+    const others = boxesAt(point).filter(other => !line.includes(other) && isDrawn(other) && paints(other) && !isBroken(other));
+    if (!others.length || !solid) return !others.length;
+    allowHits();
+    const stack = solid.getRootNode().elementsFromPoint(...point);
+    return stack.includes(solid) && !stack.slice(0, stack.indexOf(solid)).some(hit => others.includes(hit) || (hit.shadowRoot && !line.includes(hit)));
+  };
+  // Only where all that lies behind the text is known, and has its colour. Large letters can be read with less contrast.
   const blendsIn = (element, style, point) => {
+    const [ink] = coloursIn(inkOf(element, style));
     const line = lineOf(element);
-    const behind = line.findIndex(each => alphaOf(styleOf(each).backgroundColor) > 0);
-    const ground = behind < 0 ? !/dark/.test(styleOf(document.documentElement).colorScheme) && self === top && 'rgb(255, 255, 255)' : styleOf(line[behind]).backgroundColor;
-    const [ink, paper] = [inkOf(element, style), ground].map(colour => /^rgb\(/.test(colour) && colour.match(/[\d.]+/g));
-    const isPlain = each => ['backgroundImage', 'filter', 'backdropFilter', 'boxShadow'].every(name => styleOf(each)[name] === 'none')
-      && styleOf(each).mixBlendMode === 'normal' && ['::before', '::after'].every(name => getComputedStyle(each, name).content === 'none');
-    return Boolean(ink && paper) && ink.every((channel, index) => Math.abs(channel - paper[index]) <= 6) && !isOutlined(style)
-      && line.slice(0, behind < 0 ? undefined : behind + 1).every(isPlain) && !framesOf(element).at(-1).fixed && boxesAt(point).every(other => line.includes(other));
+    const solid = line.find(each => isSolid(styleOf(each)) && (has(boxOf(each), point) || each.matches('html, body')));
+    const grounds = solid ? line.slice(0, line.indexOf(solid) + 1) : line;
+    const paper = solid ? [] : ['rgb(255, 255, 255)'];
+    return Boolean(ink) && [...grounds.map(styleOf).map(each => `${each.backgroundColor} ${each.backgroundImage}`), ...paper, style.textShadow]
+      .reduce((sum, css) => sum + contrast(ink, coloursIn(css)), 0) <= (parseFloat(style.fontSize) < 32 ? 12 : 6)
+      && (solid || (self === top && !/dark/.test(styleOf(document.documentElement).colorScheme)))
+      && !isStroked(style) && !fillsText(element) && grounds.every(each => each === solid || !/fixed|sticky/.test(styleOf(each).position))
+      && grounds.every(isPlain) && isOnlyOn(solid, line, point);
   };
   const range = new Range();
   const linesOf = (node, from, to) => {
@@ -174,7 +197,8 @@
     .some(point => !blendsIn(element, style, point) && isUncovered(boxed(element), point, framesOf(boxed(element)), own)));
 
   // A box may cut the end off a number, and leave another.
-  const isCutShort = (element, style, lines) => legibleParts(element, style, lines).some(part => part.cut > parseFloat(style.fontSize) / 2);
+  const isUncut = (element, style, lines) => lines.filter(line => line.width > 1).every(line => legibleParts(element, style, [line])
+    .some(part => part.cut <= parseFloat(style.fontSize) / 2 && part.height >= line.height / 2) && isTextSeen(element, style, [line]));
 
   const SHOWS_ITSELF = 'img, svg, svg :not(text, tspan), canvas, video, audio, iframe, frame, embed, object, input, select, textarea, button, progress, meter, hr';
   const paints = element => {
@@ -205,12 +229,12 @@
   };
   const isSeen = element => {
     const list = element.matches('option, optgroup') && element.closest('select');
-    if (element.matches('img[src]') && element.complete && !element.naturalWidth) return false;
+    if (isBroken(element)) return false;
     return list ? styleOf(element).display !== 'none' && isSeen(list) : showsItself(element) || standsIn(element);
   };
 
   return {
-    roots, styleOf, parentOf, childrenOf, lineOf, elements, linesOf, legibleParts, isTextSeen, isCutShort, isSeen, shows, SHOWS_ITSELF, alphaOf,
+    roots, styleOf, parentOf, childrenOf, lineOf, elements, linesOf, legibleParts, isTextSeen, isUncut, isSeen, shows, SHOWS_ITSELF, alphaOf,
     isTransparent: element => opacityOf(element) <= FAINT,
     isBehindModal: element => lineOf(element).some(each => each.inert || each.ariaHidden === 'true')
       || (modals().length > 0 && !lineOf(element).includes(modals().at(-1))),

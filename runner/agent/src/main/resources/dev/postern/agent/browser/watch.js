@@ -11,7 +11,7 @@
   const inert = matchMedia('(scripting: none)').matches;
   const [timers, intervals, latest, sockets, asked] = [new Map(), new Map(), new Map(), new Set(), new Map()];
   const [shadows, closed, unreported] = [new WeakMap(), new WeakSet(), new Set()];
-  let [changedAt, inputAt, waitsForLoad] = [now(), -Infinity, false];
+  let [changedAt, inputAt, waitsForLoad, watchesScrolling] = [now(), -Infinity, false, false];
 
   const observer = new MutationObserver(() => (changedAt = now()));
   const observe = root => inert || observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
@@ -48,7 +48,12 @@
       root.adoptedStyleSheets.push(sheet);
     }
   });
-  after(self, 'addEventListener', (_, [type], target) => (waitsForLoad ||= type === 'load' && (target ?? self) === self));
+  after(EventTarget.prototype, 'addEventListener', (_, [type, , options], target) => {
+    waitsForLoad ||= type === 'load' && (target ?? self) === self;
+    // React's root captures every kind of event, whether or not anything listens.
+    watchesScrolling ||= /^scroll(end)?$/.test(type) && !(options === true || options?.capture);
+  });
+  after(IntersectionObserver.prototype, 'observe', () => (watchesScrolling = true));
   after(self, 'requestAnimationFrame', () => (changedAt = now()));
   // A busy machine runs a timer long after it is due, so only its call ends it.
   self.setTimeout = new Proxy(setTimeout, {
@@ -125,6 +130,7 @@
     isReacting: () => [...timers.values()].some(({ length, turn }) => length <= REACTION && turn === 1)
       || document.getAnimations().some(({ playState, effect }) => playState === 'running' && effect.getComputedTiming().endTime <= 1000
         && effect.target?.closest('dialog, [role=dialog], [role=alertdialog]') && !effect.target.closest('a, button, input, label')),
+    watchesScrolling: () => watchesScrolling || [self, document, ...document.querySelectorAll('*')].some(each => each.onscroll || each.matches?.('iframe[loading=lazy]')),
     observe,
     shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),

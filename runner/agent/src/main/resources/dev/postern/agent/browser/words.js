@@ -10,19 +10,24 @@
   const IN_WORD = `[[${LETTER}\\p{Nd}_]--\\p{sc=Hangul}]`;
   const HYPHEN = '[\\-‐‑]';
   const [POINT, THIN] = ["[.,'’٫٬．]", '[\\u00a0\\u2009\\u202f]'];
+  // A plain space groups digits only after the first one to three of a number, and not after a date or a version.
+  const GROUPED = '(?<![\\p{L}\\p{Nd}.,:#\\/]|\\p{Nd}-)\\p{Nd}{1,3}';
+  const [GROUP, MINUTES] = ['\\p{Nd}{3}(?!\\p{Nd})', '[0-5][0-9](?![0-9])'];
   const sticky = (...sources) => new RegExp(sources.join('|'), 'vy');
   const INSIDE = sticky(
     '(?=\\p{M})',
     // Data writes a line break as \n and a space as %20.
     `(?<=${IN_WORD})(?<!\\\\[nrt]|%[0-9][0-9A-F])(?=${IN_WORD})`,
-    `(?<=\\p{Nd})(?=${POINT}\\p{Nd}|${THIN}\\p{Nd}{3}(?!\\p{Nd}))`);
+    `(?<=\\p{Nd})(?=${POINT}\\p{Nd}|${THIN}${GROUP})`, `(?<=${GROUPED})(?= ${GROUP})`);
   const CUTS_START = sticky(
-    `(?<=\\p{Nd}${POINT})(?=\\p{Nd})`, `(?<=\\p{Nd}${THIN})(?=\\p{Nd}{3}(?!\\p{Nd}))`,
+    `(?<=\\p{Nd}${POINT})(?=\\p{Nd})`, `(?<=\\p{Nd}${THIN}|${GROUPED} )(?=${GROUP})`, `(?<=(?<![0-9.])[0-9]{1,2}:)(?=${MINUTES})`,
     '(?<=(?<![\\p{L}\\p{N}])[\\-−]\\p{Sc}?)(?=\\p{Sc}?\\p{Nd})',
     `(?<=${LETTER}${HYPHEN})(?=${LETTER})`,
     // A dictionary takes "not" for a word of its own, and Korean joins only endings to a word.
     '(?<=[未不非無无没沒])(?=\\p{sc=Han})', '(?<=\\p{sc=Hangul})(?=\\p{sc=Hangul})');
-  const CUTS_END = sticky(`(?<=${LETTER})(?=${HYPHEN}${LETTER}|['’](?!s\\b)${LETTER})`);
+  const CUTS_END = sticky(`(?<=${LETTER})(?=${HYPHEN}${LETTER}|['’](?!s\\b)${LETTER})`,
+    // An hour without its minutes is another time, and "A+", "B-", "C#" and "99+" say more than their letters.
+    `(?<=(?<![0-9:.])[0-9]{1,2})(?=:${MINUTES})`, `(?<=${IN_WORD})(?=[+#]+(?![+#\\/]|${IN_WORD}))`, `(?<=(?<!${IN_WORD})\\p{Lu})(?=[\\-−](?!${IN_WORD}))`);
   const CUTS_ADDRESS = sticky(`(?<=${IN_WORD})(?=\\.${IN_WORD})`, `(?<=${IN_WORD}\\.)(?=${IN_WORD})`);
   const NO_SPACES = sticky(`(?<=${UNSPACED})(?=${UNSPACED})`);
   const unseen = new RegExp(UNSEEN, 'gu');
