@@ -10,10 +10,12 @@ import dev.postern.support.masking.Scrubber;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +38,7 @@ final class PageSurvey implements AutoCloseable {
   private final Tab tab;
   private final Redactor redactor;
   private final Map<Frame, JSHandle> frames = new LinkedHashMap<>();
+  private final Set<JSHandle> ended = new HashSet<>();
   private final List<Detection> labels = new ArrayList<>(List.of(Detection.getDefaultInstance()));
 
   PageSurvey(Tab tab, Redactor redactor) {
@@ -65,6 +68,7 @@ final class PageSurvey implements AutoCloseable {
     for (var frame : frames.entrySet()) {
       String json =
           tab.ask(() -> String.valueOf(frame.getValue().evaluate("survey => survey.end()")));
+      ended.add(frame.getValue());
       characters += json.length();
       if (json.equals("null") || characters > 2L * ShownText.MAX_CHARACTERS) {
         return Optional.empty();
@@ -148,7 +152,9 @@ final class PageSurvey implements AutoCloseable {
     for (JSHandle survey : frames.values()) {
       try {
         tab.ask(() -> {
-          survey.evaluate("survey => survey.stop()");
+          if (!ended.contains(survey)) {
+            survey.evaluate("survey => survey.stop()");
+          }
           survey.dispose();
           return true;
         });

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * pictures and texts.
  */
 final class Studio {
+  private static final String FUNCTIONS =
+      "const words =\n" + Scripts.WORDS + ";" + Scripts.read("studio.js");
+
   private final Supplier<Page> page;
 
   Studio(Browser browser) {
@@ -32,12 +35,7 @@ final class Studio {
                       new Route.FulfillOptions()
                           .setContentType("text/html; charset=utf-8")
                           .setBody(
-                              "<script>const words =\n"
-                                  + Scripts.WORDS
-                                  + ";"
-                                  + Scripts.read("studio.js")
-                                  + Scripts.read("webm.js")
-                                  + "</script>")));
+                              "<script>" + FUNCTIONS + Scripts.read("webm.js") + "</script>")));
           Page opened = context.newPage();
           opened.navigate("http://localhost/");
           return opened;
@@ -49,6 +47,18 @@ final class Studio {
   Object call(String function, Object argument) {
     return requireNonNullElse(
         page.get().evaluate("argument => " + function + "(argument)", argument), "");
+  }
+
+  /**
+   * Calls a function of studio.js in a tab that has opened nothing, which spares opening a page.
+   */
+  static Object callIn(Tab unused, String function, Object argument) {
+    return requireNonNullElse(
+        unused
+            .page()
+            .evaluate(
+                "argument => {%s\nreturn %s(argument) }".formatted(FUNCTIONS, function), argument),
+        "");
   }
 
   static String encode(byte[] bytes) {
