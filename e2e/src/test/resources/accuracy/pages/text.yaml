@@ -73,9 +73,23 @@
   wrong: [{ expect: { text: Closed 3 } }]
 - id: spaced-numbers
   page: |
-    <p>Stock 1 200 units</p><p>HTTP/1.1 404 Not Found</p><p>2026-01-31 350 visits</p><table><tr><td>7<td>500</table><p><b>3</b> <b>750</b></p>
-  right: [{ expect: { text: 1 200 units } }, { expect: { text: "404" } }, { expect: { text: 350 visits } }, { expect: { text: "500" } }, { expect: { text: "750" } }, { expect: { role: row, name: "500" } }]
-  wrong: [[{ expect: { text: 200 units } }], [{ expect: { text: Stock 1 } }]]
+    <p>Stock: 1 200 units</p><p>Fee 2 400 €</p><p>Phone 15 128 GB</p><p>+1 415 555 0132</p><p>HTTP/1.1 404 Not Found</p><p>2026-01-31 350 visits</p><table><tr><td>7<td>500</table><p><b>3</b> <b>750</b></p>
+  right:
+    - expect: { text: 1 200 units }
+    - expect: { text: 400 €, visible: false }
+    - expect: { text: Phone 15 }
+    - expect: { text: 128 GB }
+    - expect: { text: 415 555 0132 }
+    - expect: { text: "404" }
+    - expect: { text: 350 visits }
+    - expect: { text: "750" }
+    - expect: { role: row, name: "500" }
+    - expect: { text: "500" }
+  wrong: [[{ expect: { text: 200 units } }], [{ expect: { text: "Stock: 1" } }]]
+- id: spaced-numbers-in-french
+  page: <html lang=fr><p>Il reste 1 200 places</p>
+  right: [{ expect: { text: 1 200 places } }]
+  wrong: [{ expect: { text: 200 places } }]
 - id: times-and-grades
   page: |
     <p>Starts 10:30:15</p><p>Grade A+</p><p>Rating B-</p><p>99+ messages</p><p>C# jobs</p><p>Ctrl+K</p><p>Score 2:1</p>

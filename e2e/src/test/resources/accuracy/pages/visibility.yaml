@@ -170,3 +170,7 @@
     <iframe height=40 scrolling=no srcdoc="<p style='height:200px'>Card</p>Pay now"></iframe><iframe height=40 srcdoc="<p style='height:200px'>Terms</p>Accept"></iframe>
   right: [{ expect: { text: Card } }, { expect: { text: Accept } }]
   wrong: [{ expect: { text: Pay now } }]
+- id: dark-scheme
+  page: <meta name=color-scheme content="light dark"><h1>Welcome</h1><p style="color:#111827">Your plan</p>
+  right: [{ expect: { text: Your plan } }, { colorScheme: dark }, { expect: { role: heading, name: Welcome } }]
+  wrong: [{ colorScheme: dark }, { expect: { text: Your plan } }]

@@ -131,3 +131,40 @@
   wrong:
     - [{ click: { text: Orders } }, { expect: { text: Orders } }]
     - [{ click: { text: Open } }, { expect: { text: Your basket } }, { reload: {} }, { expect: { text: Error, visible: false } }]
+- id: endless-list
+  slow: true
+  page: |
+    <div id=list></div>
+    <script>let busy;
+    async function more() {
+      if (busy || list.children.length >= 100) return;
+      busy = true;
+      await (await fetch(`/answer?after=500&body=${list.children.length}`)).text();
+      for (let row = 0; row < 20; row++) list.insertAdjacentHTML('beforeend', `<p style="height:44px">Post ${list.children.length + 1}`);
+      busy = false;
+    }
+    onscroll = () => innerHeight + scrollY > document.body.offsetHeight - 200 && more(); more()</script>
+  right: [{ expect: { text: Post 90 } }]
+  wrong: [{ expect: { text: Post 90, visible: false } }]
+- id: earlier-messages
+  page: |
+    <div id=box style="height:300px;overflow:auto"></div>
+    <script>let first = 61;
+    const earlier = () => { for (let row = 0; row < 20 && first > 21; row++) box.insertAdjacentHTML('afterbegin', `<p>Message ${--first}`) };
+    earlier(); box.scrollTop = 9999; box.onscroll = () => box.scrollTop < 50 && earlier()</script>
+  right: [{ expect: { text: Message 30 } }]
+  wrong: [{ expect: { text: Message 30, visible: false } }]
+- id: answers-scrolling
+  page: |
+    <button onclick="this.textContent = 'Liked'">Like</button><article style="height:2000px">Tea</article>
+    <a id=up href=# hidden style="position:fixed;bottom:0">Back to top</a><dialog id=offer>Subscribe</dialog>
+    <script>onscroll = () => { up.hidden = scrollY < 300; if (scrollY > 800) offer.showModal() }</script>
+  right:
+    - [{ expect: { text: Back to top, visible: false } }, { expect: { text: Subscribe, visible: false } }]
+    - [{ expect: { text: Error, visible: false } }, { click: { text: Like } }, { expect: { text: Liked } }]
+  wrong: [{ expect: { text: Tea, visible: false } }]
+- id: toast-and-analytics
+  page: |
+    <button onclick="said.textContent = 'Link copied'; setTimeout(() => (said.textContent = ''), 1900); setTimeout(() => fetch('/answer?status=404', { method: 'POST' }), 200)">Copy</button><p id=said></p>
+  right: [{ click: { text: Copy } }, { expect: { text: Link copied } }]
+  wrong: [{ click: { text: Copy } }, { expect: { text: Link sent } }]

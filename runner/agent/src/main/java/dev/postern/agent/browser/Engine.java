@@ -27,6 +27,7 @@ final class Engine {
   static final String ALERTING = selector("alerting", Map.of());
   static final String NOT_BLANK = selector("notBlank", Map.of());
   static final String BUSY = selector("busy", Map.of());
+  static final String SCROLLED = selector("scrolled", Map.of());
   static final String POPUPS = selector("popups", Map.of());
   static final String QUOTE = selector("quote", Map.of());
 

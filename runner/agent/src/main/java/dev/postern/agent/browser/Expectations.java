@@ -20,6 +20,18 @@ final class Expectations {
   private static final int MAX_HIDDEN = 20;
   private static final int MAX_ALERTS = 5;
 
+  /** The input may be meant for a toast. */
+  private static final int SCREENS_BEFORE_INPUT = 10;
+
+  /** What the steps after the expectations do with the page. */
+  enum Next {
+    INPUT,
+    /** No input, but a picture for example. */
+    LOOK,
+    /** They leave it, or there are none. */
+    NOTHING
+  }
+
   /** What more an expectation needs before it is believed. */
   private enum Doubt {
     NONE,
@@ -164,16 +176,16 @@ final class Expectations {
    * Lets the page settle, and throws for one that it has taken back. Then it is ready for the next
    * action.
    */
-  void confirm(boolean inputFollows) throws StepFailure {
+  void confirm(Next next) throws StepFailure {
     Tab tab = visit.tab();
     try {
       if (afterInput && tab.traffic().hasFollowedInput()) {
         tab.settle();
       }
       if (tab.isReadable()) {
-        confirmAnswered(tab, inputFollows);
+        confirmAnswered(tab, next == Next.INPUT);
         confirmUnchanged(tab);
-        confirmAbsences(tab, inputFollows);
+        confirmAbsences(tab, next);
       }
     } finally {
       held.clear();
@@ -186,7 +198,10 @@ final class Expectations {
   private void confirmAnswered(Tab tab, boolean inputFollows) throws StepFailure {
     List<Held> shown = with(Doubt.UNANSWERED, Doubt.UNSENT);
     if (!with(Doubt.UNSENT).isEmpty() && !inputFollows) {
-      var _ = tab.await(Wait.SAVE, () -> false);
+      // No longer than that, since a toast goes by itself.
+      if (tab.await(Wait.SAVE, tab.traffic()::inputWasRefused)) {
+        tab.settle();
+      }
     }
     boolean slow = !shown.isEmpty() && !inputFollows && tab.traffic().isSaving();
     if (slow) {
@@ -222,7 +237,7 @@ final class Expectations {
     }
   }
 
-  private void confirmAbsences(Tab tab, boolean inputFollows) throws StepFailure {
+  private void confirmAbsences(Tab tab, Next next) throws StepFailure {
     List<Held> absences = with(Doubt.ABSENCE);
     if (absences.isEmpty()) {
       return;
@@ -238,16 +253,20 @@ final class Expectations {
       }
     }
     onStep.accept(absences.getFirst().step());
-    awaitAbsences(tab, absences, inputFollows);
-    Scrolling scrolling = new Scrolling(tab);
-    if (scrolling.mayShowMore()
-        && !scrolling.finds(
-            () -> isAnyPresent(absences), inputFollows ? Wait.MOMENT : Scrolling.LONGEST)) {
-      // What the scrolling has asked for may still be on its way.
-      var _ = tab.await(Wait.STEADY, () -> false);
-    }
+    awaitAbsences(tab, absences, next == Next.INPUT);
     for (Held each : absences) {
       again(each);
+    }
+    // A page may answer the window's scrolling with a dialog, which later steps would not expect.
+    Scrolling scrolling = new Scrolling(tab, next == Next.NOTHING);
+    if (scrolling.mayShowMore()
+        && scrolling.finds(
+            () -> !scrolledInto(absences).isEmpty(),
+            next == Next.INPUT ? SCREENS_BEFORE_INPUT : Scrolling.MAX_SCREENS)) {
+      for (Held each : tab.ask(() -> scrolledInto(absences))) {
+        onStep.accept(each.step());
+        each.expectation().await();
+      }
     }
   }
 
@@ -265,13 +284,15 @@ final class Expectations {
     }
   }
 
-  private static boolean isAnyPresent(List<Held> absences) throws StepFailure {
+  private static List<Held> scrolledInto(List<Held> absences) throws StepFailure {
+    List<Held> present = new ArrayList<>();
     for (Held each : absences) {
-      if (!each.expectation().isTrue()) {
-        return true;
+      Optional<Matches> matches = each.expectation().matches();
+      if (matches.isPresent() && matches.get().locator().locator(Engine.SCROLLED).count() > 0) {
+        present.add(each);
       }
     }
-    return false;
+    return present;
   }
 
   private Optional<Held> alerted(List<Held> absences) throws StepFailure {

@@ -106,7 +106,7 @@ final class Matches {
         () -> condition.ask() || (scrollToHidden() && condition.ask());
     return tab.holds(scrolling)
         || (tab.askAcrossNavigation(() -> count() == 0)
-            && new Scrolling(tab).finds(() -> count() > 0, Scrolling.LONGEST)
+            && new Scrolling(tab, true).finds(() -> count() > 0, Scrolling.MAX_SCREENS)
             && tab.holds(scrolling));
   }
 }

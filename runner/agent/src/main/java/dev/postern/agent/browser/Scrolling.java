@@ -1,35 +1,63 @@
 package dev.postern.agent.browser;
 
 import com.google.gson.JsonObject;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** Searches a page that makes its content only as it is scrolled. */
-record Scrolling(Tab tab) {
-  static final Duration LONGEST = Duration.ofSeconds(15);
-  private static final int MAX_SCREENS = 50;
+/**
+ * Searches a page that makes its content only as it is scrolled.
+ *
+ * @param windowToo is false to scroll only the boxes in the page
+ */
+record Scrolling(Tab tab, boolean windowToo) {
+  static final int MAX_SCREENS = 50;
+  private static final int DOWN = 1;
+  private static final int UP = -1;
+  private static final int BACK = 0;
 
-  /** Scrolls down screen by screen until the answer is yes, and back if it never is. */
-  boolean finds(Tab.Question<Boolean> found, Duration limit) throws StepFailure {
+  /**
+   * Scrolls screen by screen, down and then up, until the answer is yes, and back if it never is.
+   */
+  boolean finds(Tab.Question<Boolean> found, int maxScreens) throws StepFailure {
+    return finds(found, maxScreens, DOWN) || finds(found, maxScreens, UP);
+  }
+
+  private boolean finds(Tab.Question<Boolean> found, int maxScreens, int direction)
+      throws StepFailure {
+    long start = System.nanoTime();
+    if (!scroll(direction)) {
+      return false;
+    }
     Set<List<JsonObject>> read = new HashSet<>();
     // Reading a long page is slow, and most do not change as they scroll.
-    Tab.Question<Boolean> isNew =
-        () -> read.add(Engine.answers(tab.page().locator(Engine.selector("signature", Map.of()))));
-    long start = System.nanoTime();
-    for (int screens = 0;
-        screens < MAX_SCREENS && System.nanoTime() - start < limit.toNanos() && scrollOn(false);
-        screens++) {
+    Tab.Question<Boolean> foundInNew =
+        () ->
+            read.add(Engine.answers(tab.page().locator(Engine.selector("signature", Map.of()))))
+                && found.ask();
+
+    boolean moved = true;
+    for (int screens = 1; moved; screens++) {
       tab.rest();
       tab.settle();
-      if (tab.askAcrossNavigation(() -> isNew.ask() && found.ask())) {
+      if (tab.askAcrossNavigation(foundInNew)) {
         return true;
       }
+      if (System.nanoTime() - start > tab.timeout().toNanos()) {
+        throw StepFailure.timedOut(tab.timeout(), "The page had not been scrolled to its end.");
+      }
+      // At its end a list may load more, with requests that look like a poll's.
+      boolean grows = read.size() > 1 || tab.traffic().hasRequestSince(start);
+      moved =
+          screens < maxScreens
+              && tab.await(grows ? Wait.BRIEF : Wait.STEADY, () -> scroll(direction));
     }
-    var _ = scrollOn(true);
+    if (tab.askAcrossNavigation(foundInNew)) {
+      return true;
+    }
+    var _ = scroll(BACK);
     // A list makes its first rows again.
     tab.rest();
     return false;
@@ -45,8 +73,9 @@ record Scrolling(Tab tab) {
             && tab.page().locator(Engine.POPUPS).count() == 0);
   }
 
-  private boolean scrollOn(boolean back) throws StepFailure {
-    return tab.askAcrossNavigation(
-        () -> tab.page().locator(Engine.selector("scrollOn", Map.of("back", back))).count() > 0);
+  private boolean scroll(int screens) throws StepFailure {
+    String scrolling =
+        Engine.selector("scrollOn", Map.of("screens", screens, "windowToo", windowToo));
+    return tab.askAcrossNavigation(() -> tab.page().locator(scrolling).count() > 0);
   }
 }

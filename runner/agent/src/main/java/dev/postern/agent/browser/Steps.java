@@ -146,7 +146,13 @@ final class Steps {
       take(step, List.of());
       checkDialogs(dialogs, unopened);
       // The caller may want to look at a page that is missing.
-      guarded(step, () -> expectations.confirm(StepValues.timeouts(step).isEmpty()));
+      guarded(
+          step,
+          () ->
+              expectations.confirm(
+                  StepValues.timeouts(step).isEmpty()
+                      ? Expectations.Next.INPUT
+                      : Expectations.Next.LOOK));
       if (step.hasExpect() && StepValues.isOfAbsence(step.getExpect())) {
         requireFound();
       }
@@ -184,14 +190,20 @@ final class Steps {
     if (expectations.sawElement()) {
       acceptIfMissing(visit.tab());
     }
-    boolean inputFollows =
+    List<Step.ActionCase> onThisPage =
         following.stream()
             .map(Step::getActionCase)
             .takeWhile(action -> action != Step.ActionCase.GOTO && action != Step.ActionCase.RELOAD)
-            .anyMatch(INPUT::contains);
+            .toList();
+    Expectations.Next next =
+        onThisPage.isEmpty()
+            ? Expectations.Next.NOTHING
+            : onThisPage.stream().anyMatch(INPUT::contains)
+                ? Expectations.Next.INPUT
+                : Expectations.Next.LOOK;
     guarded(
         Step.newBuilder().setExpect(Expect.getDefaultInstance()).build(),
-        () -> expectations.confirm(inputFollows));
+        () -> expectations.confirm(next));
     number = last;
     if (judgesPage) {
       requireFound();

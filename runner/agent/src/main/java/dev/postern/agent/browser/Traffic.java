@@ -54,7 +54,11 @@ final class Traffic {
     page.onResponse(this::answered);
     page.onRequestFinished(this::ended);
     page.onRequestFailed(request -> {
-      inputWasRefused |= isChangeOfInput(request);
+      // A sandbox cannot reach the hosts of a page's analytics.
+      inputWasRefused |=
+          isChangeOfInput(request)
+              && (isOfOwnHost(request)
+                  || request.url().matches("https?://(localhost|127\\.0\\.0\\.1)[:/].*"));
       ended(request);
     });
     page.onFrameDetached(
@@ -240,6 +244,11 @@ final class Traffic {
             DATA.contains(each.getKey().resourceType())
                 && isOfInput(each.getValue().since)
                 && each.getValue().answeredAt == 0);
+  }
+
+  /** True while one that began after this time of {@link System#nanoTime} is under way. */
+  boolean hasRequestSince(long time) {
+    return inFlight.values().stream().anyMatch(flight -> flight.startedAt - time > 0);
   }
 
   boolean awaitsCode() {

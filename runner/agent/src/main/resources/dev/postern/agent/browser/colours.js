@@ -1,6 +1,8 @@
 // The colours that styles and pictures paint. A colour is { channels: [red, green, blue], alpha }.
 () => {
   const OPAQUE = 0.95;
+  // Of the eye, to red, green and blue.
+  const SENSITIVITY = [0.3, 0.59, 0.11];
   const memo = (compute, known = new Map()) => key => (known.has(key) ? known.get(key) : known.set(key, compute(key)).get(key));
   const pixelsOf = (size, draw) => {
     const pen = new OffscreenCanvas(size, size).getContext('2d', { willReadFrequently: true });
@@ -35,7 +37,8 @@
   return {
     OPAQUE, alphaOf, coloursIn,
     // By how much, out of 255, these colours change the given one at most, when they are painted over it.
-    contrast: (colour, others) => Math.max(0, ...others.map(({ channels, alpha }) => alpha * Math.max(...channels.map((value, index) => Math.abs(value - colour.channels[index]))))),
+    contrast: (colour, others) => Math.max(0, ...others.map(({ channels, alpha }) => alpha
+      * Math.sqrt(channels.reduce((sum, value, index) => sum + SENSITIVITY[index] * (value - colour.channels[index]) ** 2, 0)))),
     showsPicture: css => css.includes('paint(') || picturesIn(css).some(picture => picture.naturalWidth > 0),
     // Whether its colour or its gradient fills the box.
     isSolid: style => style.backgroundClip !== 'text' && (alphaOf(style.backgroundColor) >= OPAQUE

@@ -75,14 +75,17 @@
     signature: () => answer({ text: view().roots().reduce((sum, root) => [...(root.body ?? root).textContent].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) | 0, sum), 0) }),
     // What scrolling would close.
     popups: () => seenOf('[role=menu], [role=tooltip], [aria-expanded=true]:is([aria-haspopup], [role=combobox]), :popover-open'),
-    // A long list may make its rows only as they are needed.
-    scrollOn: (_, { back }) => [...new Set(view().scrollers())].filter(scroller => {
+    // A long list may make its rows only as they are needed. With no screens to go, each box goes back to where it was.
+    scrollOn: (_, { screens, windowToo }) => [...new Set(view().scrollers())].filter(scroller => windowToo || scroller !== document.scrollingElement).filter(scroller => {
       const before = scroller.scrollTop;
-      if (!offsets.has(scroller)) offsets.set(scroller, before);
-      scroller.scrollTo({ top: back ? offsets.get(scroller) : before + scroller.clientHeight * 0.9, behavior: 'instant' });
-      if (back) offsets.delete(scroller);
+      scroller.scrollTo({ top: screens ? before + screens * scroller.clientHeight * 0.9 : offsets.get(scroller) ?? before, behavior: 'instant' });
+      if (!screens) offsets.delete(scroller);
+      else if (scroller.scrollTop !== before && !offsets.has(scroller)) offsets.set(scroller, before);
       return scroller.scrollTop !== before;
     }),
+    // The content of a box that is being scrolled, and not what floats over it meanwhile, such as a link back to the top.
+    scrolled: element => only(element, offsets.has(view().lineOf(element)
+      .find(each => (each !== element && offsets.has(each)) || /fixed|sticky/.test(view().styleOf(each).position)))),
 
     inside(element, query) {
       const within = element.nodeType === Node.ELEMENT_NODE ? element : null;

@@ -171,17 +171,19 @@
     const stack = solid.getRootNode().elementsFromPoint(...point);
     return stack.includes(solid) && !stack.slice(0, stack.indexOf(solid)).some(hit => others.includes(hit) || (hit.shadowRoot && !line.includes(hit)));
   };
+  const canvas = memo(() => {
+    const schemes = styleOf(document.documentElement).colorScheme.replace('normal', () => document.querySelector('meta[name=color-scheme i]')?.content ?? '');
+    return /dark/.test(schemes) && (!/light/.test(schemes) || matchMedia('(prefers-color-scheme: dark)').matches) ? 'rgb(18, 18, 18)' : 'rgb(255, 255, 255)';
+  });
   // Only where all that lies behind the text is known, and has its colour. Large letters can be read with less contrast.
   const blendsIn = (element, style, point) => {
     const [ink] = coloursIn(inkOf(element, style));
     const line = lineOf(element);
     const solid = line.find(each => isSolid(styleOf(each)) && (has(boxOf(each), point) || each.matches('html, body')));
     const grounds = solid ? line.slice(0, line.indexOf(solid) + 1) : line;
-    const paper = solid ? [] : ['rgb(255, 255, 255)'];
-    return Boolean(ink) && [...grounds.map(styleOf).map(each => `${each.backgroundColor} ${each.backgroundImage}`), ...paper, style.textShadow]
+    return Boolean(ink) && [...grounds.map(styleOf).map(each => `${each.backgroundColor} ${each.backgroundImage}`), solid ? '' : canvas(), style.textShadow]
       .reduce((sum, css) => sum + contrast(ink, coloursIn(css)), 0) <= (parseFloat(style.fontSize) < 32 ? 12 : 6)
-      && (solid || (self === top && !/dark/.test(styleOf(document.documentElement).colorScheme)))
-      && !isStroked(style) && !fillsText(element) && grounds.every(each => each === solid || !/fixed|sticky/.test(styleOf(each).position))
+      && (solid || self === top) && !isStroked(style) && !fillsText(element) && grounds.every(each => each === solid || !/fixed|sticky/.test(styleOf(each).position))
       && grounds.every(isPlain) && isOnlyOn(solid, line, point);
   };
   const range = new Range();

@@ -10,17 +10,22 @@
   const IN_WORD = `[[${LETTER}\\p{Nd}_]--\\p{sc=Hangul}]`;
   const HYPHEN = '[\\-‐‑]';
   const [POINT, THIN] = ["[.,'’٫٬．]", '[\\u00a0\\u2009\\u202f]'];
-  // A plain space groups digits only after the first one to three of a number, and not after a date or a version.
-  const GROUPED = '(?<![\\p{L}\\p{Nd}.,:#\\/]|\\p{Nd}-)\\p{Nd}{1,3}';
   const [GROUP, MINUTES] = ['\\p{Nd}{3}(?!\\p{Nd})', '[0-5][0-9](?![0-9])'];
+  // What stands before and after a plain space that groups digits. "Phone 15 128 GB" has two numbers, unless the language groups so.
+  const groupsBySpace = /^(bg|cs|et|fi|fr|hu|lt|lv|nb|nn|no|pl|pt-PT|ru|sk|sv|uk)\b/i.test(document.documentElement?.lang);
+  const FIRST_GROUP = '(?<![\\p{L}\\p{Nd}.,:#\\/]|\\p{Nd}-)\\p{Nd}{1,3}';
+  const SPACED = [
+    [`(?<!\\+${groupsBySpace ? '' : '|\\p{L} '})${FIRST_GROUP}`, GROUP],
+    [FIRST_GROUP, `(?=0|...(?:,\\p{Nd}|\\s?\\p{Sc}(?!\\p{Nd})))${GROUP}`]];
   const sticky = (...sources) => new RegExp(sources.join('|'), 'vy');
   const INSIDE = sticky(
     '(?=\\p{M})',
     // Data writes a line break as \n and a space as %20.
     `(?<=${IN_WORD})(?<!\\\\[nrt]|%[0-9][0-9A-F])(?=${IN_WORD})`,
-    `(?<=\\p{Nd})(?=${POINT}\\p{Nd}|${THIN}${GROUP})`, `(?<=${GROUPED})(?= ${GROUP})`);
+    `(?<=\\p{Nd})(?=${POINT}\\p{Nd}|${THIN}${GROUP})`, ...SPACED.map(([before, after]) => `(?<=${before})(?= ${after})`));
   const CUTS_START = sticky(
-    `(?<=\\p{Nd}${POINT})(?=\\p{Nd})`, `(?<=\\p{Nd}${THIN}|${GROUPED} )(?=${GROUP})`, `(?<=(?<![0-9.])[0-9]{1,2}:)(?=${MINUTES})`,
+    `(?<=\\p{Nd}${POINT})(?=\\p{Nd})`, `(?<=\\p{Nd}${THIN})(?=${GROUP})`,
+    ...SPACED.map(([before, after]) => `(?<=${before} )(?=${after})`), `(?<=(?<![0-9.])[0-9]{1,2}:)(?=${MINUTES})`,
     '(?<=(?<![\\p{L}\\p{N}])[\\-−]\\p{Sc}?)(?=\\p{Sc}?\\p{Nd})',
     `(?<=${LETTER}${HYPHEN})(?=${LETTER})`,
     // A dictionary takes "not" for a word of its own, and Korean joins only endings to a word.
