@@ -23,8 +23,10 @@ record PendingWork(Kind kind, String description, Duration length, Duration age,
     ANSWER,
     /** A message to a worker or a socket. There may never be a reply. */
     REPLY,
-    /** A timer or an animation, which ends by itself. */
+    /** A script's timer, which ends by itself. */
     TIMER,
+    /** It ends by itself too, and asks nothing of a server. */
+    ANIMATION,
     /** What has no end: a clock, a poll, a stream, an open socket, a picture that is late. */
     BACKGROUND,
     /** The latest change of the page, or the latest end of a request. */

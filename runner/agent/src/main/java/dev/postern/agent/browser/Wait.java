@@ -65,12 +65,16 @@ enum Wait {
                 case CODE -> true;
                 case ANSWER, REPLY, BACKGROUND ->
                     isUnder(now.sinceEnding(), SHORT) && isUnder(work.age(), PATIENCE);
-                case TIMER -> isUnder(work.length(), SHORT) && isUnder(now.waited(), PATIENCE);
+                case TIMER, ANIMATION ->
+                    isUnder(work.length(), SHORT) && isUnder(now.waited(), PATIENCE);
                 case CHANGE -> isUnder(work.age(), IDLE) && isUnder(now.sinceEnding(), SHORT);
               };
       case SCRIPTS -> work.kind() == Kind.CODE;
       case SAVE ->
-          work.ofInput() && work.kind() != Kind.CHANGE && mayUndo(work, now, MOMENT, false);
+          work.ofInput()
+              && work.kind() != Kind.CHANGE
+              && work.kind() != Kind.ANIMATION
+              && mayUndo(work, now, MOMENT, false);
       case STEADY -> mayUndo(work, now, MOMENT, false);
       case ABSENCE_BEFORE_INPUT -> mayUndo(work, now, MOMENT, true);
       case ABSENCE -> mayUndo(work, now, now.atLeast(PATIENCE), true);
@@ -83,7 +87,7 @@ enum Wait {
       case CODE -> true;
       case ANSWER -> this != BRIEF;
       // A carousel animates for ever, and only the other waits have an end to their timers.
-      case TIMER -> this != BRIEF && this != CHANGE;
+      case TIMER, ANIMATION -> this != BRIEF && this != CHANGE;
       case REPLY, BACKGROUND, CHANGE -> false;
     };
   }
@@ -97,7 +101,7 @@ enum Wait {
                 work.ofInput() && work.kind() != Kind.CHANGE ? PATIENCE.multipliedBy(2) : PATIENCE);
     return switch (work.kind()) {
       case CODE, ANSWER -> true;
-      case TIMER -> isUnder(work.length(), now.atLeast(LONGEST_TIMER));
+      case TIMER, ANIMATION -> isUnder(work.length(), now.atLeast(LONGEST_TIMER));
       case REPLY, BACKGROUND -> patient;
       case CHANGE -> patient && isUnder(work.age(), IDLE);
     };
@@ -117,7 +121,7 @@ enum Wait {
               : isUnder(work.age(), MOMENT);
       case REPLY ->
           isUnder(now.waited(), horizon) && isUnder(work.age(), work.ofInput() ? SHORT : MOMENT);
-      case TIMER ->
+      case TIMER, ANIMATION ->
           isUnder(work.length(), horizon)
               && (isUnder(now.waited(), horizon) || isUnder(work.age(), horizon))
               && isUnder(now.waited(), now.atLeast(LONGEST_TIMER));

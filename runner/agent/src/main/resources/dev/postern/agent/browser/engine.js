@@ -52,7 +52,7 @@
     // A box that fills the window is only a backdrop, and one that a script made may have a root that cannot be looked into.
     notBlank: () => only(document.documentElement, document.contentType !== 'text/html' || (document.body && view().shows(document.body, (element, content) => {
       const [style, { height }] = [view().styleOf(element), element.getBoundingClientRect()];
-      return element.matches(view().SHOWS_ITSELF) || style.backgroundImage.includes('url(') || (!content.length && element.localName.includes('-') && element.matches(':defined'))
+      return element.matches(view().SHOWS_ITSELF) || style.backgroundImage.includes('url(') || (!content.length && !element.shadowRoot && element.localName.includes('-') && element.matches(':defined'))
         || ['::before', '::after'].some(part => /\w/.test(getComputedStyle(element, part).content.replace(/^(none|normal)$/, '')))
         || (height < innerHeight * 0.9 && element !== document.body && (view().alphaOf(style.backgroundColor) > 0 || style.backgroundImage !== 'none'));
     }, TOOLS))),

@@ -110,7 +110,7 @@
     intervals.forEach(({ since, length }) => length < LONGEST_INTERVAL && (now() - since < length + OF_INPUT ? add('TIMER', 'timer', since, length) : add('BACKGROUND', 'repetition', since)));
     for (const { playState, effect, startTime } of document.getAnimations()) {
       const { endTime } = effect.getComputedTiming();
-      if (playState === 'running' && endTime < Infinity) add('TIMER', 'animation', startTime ?? now(), endTime);
+      if (playState === 'running' && endTime < Infinity) add('ANIMATION', 'animation', startTime ?? now(), endTime);
     }
     const refresh = document.querySelector('meta[http-equiv=refresh i]');
     if (refresh) add('TIMER', 'timer', 0, (parseFloat(refresh.content) || 0) * 1000);

@@ -24,22 +24,29 @@ class VerdictsTest extends InBrowser {
   private static final Map<String, String> PAGES =
       Map.of(
           "/",
-              "<title>Shop</title><p>Unpaid</p><button>Count is 10</button><label>Username <input></label><p>Key:"
-                  + SECRET
-                  + "x</p>",
+          "<title>Shop</title><p>Unpaid</p><button>Count is 10</button><label>Username <input></label><p>Key:"
+              + SECRET
+              + "x</p>",
           "/shadow",
-              "<nav>"
-                  + "<a href=/>Link</a> ".repeat(100)
-                  + "</nav><div><template shadowrootmode=open><main>Your cart is empty</main></template></div><footer>About</footer>",
-          "/transparent", "<body style='opacity: 0'><h1>Shop</h1><img src=/ alt=Logo>",
-          "/veiled", "<h1>Shop</h1><div style='position: fixed; inset: 0; background: #fff'></div>",
+          "<nav>"
+              + "<a href=/>Link</a> ".repeat(100)
+              + "</nav><div><template shadowrootmode=open><main>Your cart is empty</main></template></div><footer>About</footer>",
+          "/transparent",
+          "<body style='opacity: 0'><h1>Shop</h1><img src=/ alt=Logo>",
+          "/veiled",
+          "<h1>Shop</h1><div style='position: fixed; inset: 0; background: #fff'></div>",
+          "/component",
+          "<my-app></my-app><script>customElements.define('my-app', class extends HTMLElement { root = this.attachShadow({ mode: 'open' }) })</script>",
+          "/cut",
+          "<p style='width: 90px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis'>Your order is cancelled</p><p>Stock: 1 200 units</p>",
           "/timer",
-              "<h1>Report</h1><script>setTimeout(() => document.body.append('Ready'), 25000)</script>",
+          "<h1>Report</h1><script>setTimeout(() => document.body.append('Ready'), 25000)</script>",
           "/saves",
-              "<button onclick=\"fetch('/never', { method: 'POST' })\">Save</button><a href=/never>Next</a>",
-          "/picture", "<h1>Shop</h1><img src=/never alt=''>",
+          "<button onclick=\"fetch('/never', { method: 'POST' })\">Save</button><a href=/never>Next</a>",
+          "/picture",
+          "<h1>Shop</h1><img src=/never alt=''>",
           "/globals",
-              "<h1>Shop</h1><script>var Text = 1, Range = 2; Array.from = JSON.stringify = null</script>");
+          "<h1>Shop</h1><script>var Text = 1, Range = 2; Array.from = JSON.stringify = null</script>");
 
   private final CountDownLatch ended = new CountDownLatch(1);
   private volatile int everyStatus;
@@ -85,6 +92,10 @@ class VerdictsTest extends InBrowser {
           goto: /globals, expect: {text: Shop} | met | held
           goto: /transparent | unmet | is blank
           goto: /veiled | unmet | is blank
+          goto: /component | unmet | is blank
+          goto: /cut, expect: {text: Your order is cancelled} | unmet | part of the text is cut off
+          goto: /cut, expect: {text: 200 units} | unmet | found only inside '1 200 units'
+          request: {path: /cut, contains: 200 units} | unmet | found only inside '1 200 units'
           goto: /absent, expect: {text: Error, visible: false} | unmet | /absent answered 404
           goto: {path: /, status: 404} | unmet | answered 200, and not 404
           goto: /timer, expect: {text: Ready, timeout: 1s} | unverified | waiting for a timer of 25 s. Time ran out after 1 s

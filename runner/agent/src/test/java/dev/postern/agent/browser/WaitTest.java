@@ -25,6 +25,10 @@ class WaitTest {
           CHANGE               | BACKGROUND | 0      | true     | 21     | false |         | false
           CHANGE               | BACKGROUND | 0      | false    | 50     | true  |         | true
           BRIEF                | ANSWER     | 0      | false    | 6      | true  |         | false
+          SAVE                 | TIMER      | 1      | true     | 0      | false |         | true
+          SAVE                 | TIMER      | 1      | false    | 0      | false |         | false
+          SAVE                 | ANIMATION  | 1      | true     | 0      | false |         | false
+          STEADY               | ANIMATION  | 1      | true     | 0      | false |         | true
           STEADY               | TIMER      | 1      | true     | 0      | false |         | true
           STEADY               | ANSWER     | 0      | true     | 3      | false |         | false
           ABSENCE_BEFORE_INPUT | TIMER      | 3      | true     | 0      | false |         | false
