@@ -52,7 +52,7 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
       keep(
           visit,
           name,
-          Studio.decode(Studio.callIn(tab, "card", List.of(title, colour, calls))),
+          Studio.decode(studio.callIn(tab, "card", List.of(title, colour, calls))),
           Optional.of(title + "\n" + String.join("\n", calls)),
           List.of());
       return;

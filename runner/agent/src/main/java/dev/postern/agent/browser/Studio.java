@@ -50,15 +50,14 @@ final class Studio {
   }
 
   /**
-   * Calls a function of studio.js in a tab that has opened nothing, which spares opening a page.
+   * Spares opening a page, by using a tab that is still blank. One that waits for its first page
+   * would not answer.
    */
-  static Object callIn(Tab unused, String function, Object argument) {
-    return requireNonNullElse(
-        unused
-            .page()
-            .evaluate(
-                "argument => {%s\nreturn %s(argument) }".formatted(FUNCTIONS, function), argument),
-        "");
+  Object callIn(Tab unused, String function, Object argument) throws StepFailure {
+    String script = "argument => {%s\nreturn %s(argument) }".formatted(FUNCTIONS, function);
+    return unused.traffic().isNavigating()
+        ? call(function, argument)
+        : unused.ask(() -> requireNonNullElse(unused.page().evaluate(script, argument), ""));
   }
 
   static String encode(byte[] bytes) {
