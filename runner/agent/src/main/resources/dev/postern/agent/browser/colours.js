@@ -16,7 +16,7 @@
     alpha: alphaOf(css),
     channels: (css.startsWith('rgb') ? css.match(/[\d.]+/g).map(Number) : pixelsOf(1, pen => Object.assign(pen, { fillStyle: css }).fillRect(0, 0, 1, 1))).slice(0, 3),
   }));
-  const coloursIn = css => (css.replace(ADDRESS, '').match(COLOUR) ?? []).map(colourOf);
+  const coloursIn = memo(css => (css.replace(ADDRESS, '').match(COLOUR) ?? []).map(colourOf));
 
   // One that the page has loaded is there at once.
   const pictureAt = memo(src => Object.assign(new Image(), { src }));

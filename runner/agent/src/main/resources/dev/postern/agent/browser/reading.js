@@ -61,7 +61,7 @@
     if (!piece.data.slice(from, to).trim()) return true;
     // A person who sees the start of a text can point at it for the rest, if it has a tooltip.
     const hasTooltip = () => view.lineOf(element).some(each => each.getAttribute('title')?.includes(piece.data.trim()));
-    return view.isTextSeen(element, style, lines, !isText) && (!uncut || !isText || view.isUncut(element, style, lines) || hasTooltip());
+    return uncut && isText ? view.isUncut(element, style, lines) || (hasTooltip() && view.isTextSeen(element, style, lines)) : view.isTextSeen(element, style, lines, !isText);
   };
   // The end of one row and the start of the next are not read together.
   const rowOf = place => place && (place.element.matches('tr, li, [role=row], [role=listitem]') ? place : rowOf(place.parent));

@@ -199,8 +199,8 @@
     .some(point => !blendsIn(element, style, point) && isUncovered(boxed(element), point, framesOf(boxed(element)), own)));
 
   // A box may cut the end off a number, and leave another.
-  const isUncut = (element, style, lines) => lines.filter(line => line.width > 1).every(line => legibleParts(element, style, [line])
-    .some(part => part.cut <= parseFloat(style.fontSize) / 2 && part.height >= line.height / 2) && isTextSeen(element, style, [line]));
+  const isUncut = (element, style, lines) => lines.some(line => line.width > 1) && lines.every(line => line.width <= 1 || (legibleParts(element, style, [line])
+    .some(part => part.cut <= parseFloat(style.fontSize) / 2 && part.height >= line.height / 2) && isTextSeen(element, style, [line])));
 
   const SHOWS_ITSELF = 'img, svg, svg :not(text, tspan), canvas, video, audio, iframe, frame, embed, object, input, select, textarea, button, progress, meter, hr';
   const paints = element => {
