@@ -1,5 +1,5 @@
 @import dev.postern.support.page.Report
-@import dev.postern.support.page.Words
+@import dev.postern.support.page.ReportText
 @import dev.postern.proto.api.Job
 @import dev.postern.support.page.Pages
 @param Report report
@@ -10,7 +10,7 @@
   <meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1">
   <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'">
-  <title>${Words.status(job)}: ${Words.title(job)}</title>
+  <title>${ReportText.status(job)}: ${ReportText.title(job)}</title>
   <style>$unsafe{Pages.stylesheet()}</style>
 </head>
 <body>
@@ -18,10 +18,10 @@
   @if(report.place() == Report.Place.CONSOLE)
     <p class="quiet"><a href="/jobs">All jobs</a> · The full report, which stays in the cluster. The gateway has only what the policy released.</p>
   @else
-    <p class="quiet">Postern ${Words.kind(job)}</p>
+    <p class="quiet">Postern ${ReportText.kind(job)}</p>
   @endif
-  <h1><span class="badge ${Words.status(job)}">${Words.status(job)}</span> ${Words.title(job)}</h1>
-  <p>${Words.tally(job)}</p>
+  <h1><span class="badge ${ReportText.status(job)}">${ReportText.status(job)}</span> ${ReportText.title(job)}</h1>
+  <p>${ReportText.tally(job)}</p>
   @template.sections(report = report)
 </main>
 </body>

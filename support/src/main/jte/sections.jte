@@ -1,5 +1,5 @@
 @import dev.postern.support.page.Report
-@import dev.postern.support.page.Words
+@import dev.postern.support.page.ReportText
 @import dev.postern.proto.Artifact
 @import dev.postern.proto.Finding
 @import dev.postern.proto.api.Job
@@ -22,7 +22,7 @@
   @endif
   <dt>Job</dt><dd><code>${job.getId()}</code>, submitted ${Pages.time(job.getCreatedAt())}</dd>
   @if(job.getIsolationValue() != 0)
-    <dt>Isolation</dt><dd>${Words.isolation(job.getIsolation())}</dd>
+    <dt>Isolation</dt><dd>${ReportText.isolation(job.getIsolation())}</dd>
   @endif
 </dl>
 
@@ -31,7 +31,7 @@
   <section class="card">
     <span class="badge error">${Labels.of(job.getFailure().getFailureClass())}</span>
     <h3>In the ${Labels.of(job.getFailure().getPhase())} phase</h3>
-    <p class="lines">${Words.message(job)}</p>
+    <p class="lines">${ReportText.message(job)}</p>
     <p><strong>What to do:</strong> ${job.getFailure().getRemedy()}</p>
     @template.pictures(pictures = report.otherPictures())
   </section>
@@ -40,12 +40,12 @@
 @if(job.getFindingsCount() > 0)
   <h2>Findings</h2>
 @endif
-@for(Finding finding : Words.inOrder(job))
+@for(Finding finding : ReportText.inOrder(job))
   <section class="card">
     <span class="badge ${Labels.of(finding.getVerdict())}${finding.getBlocking() ? "" : " advisory"}">${Labels.of(finding.getVerdict())}</span>
     <h3>${finding.getText().isEmpty() ? finding.getId() : finding.getText()}</h3>
     <span class="quiet"><code>${finding.getId()}</code>${finding.getBlocking() ? "" : ", not blocking"}</span>
-    <p class="lines">${Words.detail(job, finding)}</p>
+    <p class="lines">${ReportText.detail(job, finding)}</p>
     @template.pictures(pictures = report.pictures(finding))
     <p class="attachments">
       @for(Artifact artifact : report.attachments(finding))
@@ -73,7 +73,7 @@
       @for(Report.Bar bar : report.timeline())
         <tr>
           <th scope="row">${bar.phase()}</th>
-          <td>${Words.seconds(bar.millis())}</td>
+          <td>${ReportText.seconds(bar.millis())}</td>
           <td><svg viewBox="0 0 1000 10" preserveAspectRatio="none" aria-hidden="true"><rect x="${bar.start()}" width="${bar.width()}" height="10"/></svg></td>
         </tr>
       @endfor
@@ -114,7 +114,7 @@
               <span class="quiet">Has not left the runner, which knows it as <code>${artifact.getId()}</code></span>
             @endif
           </td>
-          <td>${artifact.hasSize() ? Words.size(artifact.getSize()) : ""}</td>
+          <td>${artifact.hasSize() ? ReportText.size(artifact.getSize()) : ""}</td>
         </tr>
       @endfor
     </table>

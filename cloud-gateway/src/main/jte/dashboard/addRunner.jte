@@ -1,5 +1,5 @@
-@import dev.postern.gateway.dashboard.Frame
-@param Frame frame
+@import dev.postern.gateway.dashboard.PageContext
+@param PageContext frame
 @param java.util.function.UnaryOperator<String> values
 @param String problem
 @param boolean hasGitHub

@@ -1,5 +1,5 @@
-@import dev.postern.gateway.dashboard.Frame
-@param Frame frame
+@import dev.postern.gateway.dashboard.PageContext
+@param PageContext frame
 @param String command
 @param String pool
 @template.dashboard.layout(frame = frame, title = "Install the runner", content = @`

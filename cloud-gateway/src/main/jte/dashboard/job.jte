@@ -1,26 +1,26 @@
-@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.Decision
 @import dev.postern.proto.admin.Scope
 @import dev.postern.proto.api.Job
 @import dev.postern.support.page.Report
-@import dev.postern.support.page.Words
-@param Frame frame
+@import dev.postern.support.page.ReportText
+@param PageContext frame
 @param Report report
 @param boolean canRerun
 @param String version
 !{Job job = report.job();}
 !{long held = job.getArtifactsList().stream().filter(each -> each.getDecision() == Decision.DECISION_HELD).count();}
-@template.dashboard.layout(frame = frame, title = Words.status(job) + ": " + Words.title(job), content = @`
+@template.dashboard.layout(frame = frame, title = ReportText.status(job) + ": " + ReportText.title(job), content = @`
   <div id="live" data-version="${job.hasFinishedAt() && held == 0 ? "" : version}">
     <div class="heading">
-      <h1><span class="badge ${Words.status(job)}">${Words.status(job)}</span> ${Words.title(job)}</h1>
+      <h1><span class="badge ${ReportText.status(job)}">${ReportText.status(job)}</span> ${ReportText.title(job)}</h1>
       @if(canRerun && frame.may(Scope.SCOPE_SUBMIT))
         <form method="post" action="/jobs/${job.getId()}/rerun">@template.dashboard.key(frame = frame)<input type="hidden" name="once" value="rerun-${dev.postern.support.Ids.next()}"><button>Run again</button></form>
       @elseif(!job.hasFinishedAt() && !job.getCancelRequested() && frame.may(Scope.SCOPE_CANCEL))
         <form method="post" action="/jobs/${job.getId()}/cancel">@template.dashboard.key(frame = frame)<button class="reject">Cancel</button></form>
       @endif
     </div>
-    <p>${Words.tally(job)}</p>
+    <p>${ReportText.tally(job)}</p>
     @if(!job.getSupersededBy().isEmpty())
       <p class="card notice"><a href="/jobs/${job.getSupersededBy()}">A newer job</a> took its place.</p>
     @endif
@@ -33,7 +33,7 @@
     $unsafe{report.sections()}
     @if(job.hasFinishedAt() && job.getSource().hasGit() && job.getKindValue() == 0)
       <h2>To reproduce</h2>
-      <div class="card">@template.dashboard.command(text = Words.command(job, frame.gateway()))</div>
+      <div class="card">@template.dashboard.command(text = ReportText.command(job, frame.gateway()))</div>
     @endif
   </div>
 `)

@@ -1,4 +1,4 @@
-@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.Outcome
 @import dev.postern.proto.admin.Pool
 @import dev.postern.proto.api.Job
@@ -7,9 +7,9 @@
 @import dev.postern.support.document.Labels
 @import dev.postern.support.job.Sources
 @import dev.postern.support.page.Pages
-@import dev.postern.support.page.Words
+@import dev.postern.support.page.ReportText
 @import java.util.List
-@param Frame frame
+@param PageContext frame
 @param ListJobsResponse page
 @param ListJobsRequest filter
 @param List<Pool> pools
@@ -22,7 +22,7 @@
     <input type="search" name="search" value="${filter.getSearch()}" aria-label="Search" placeholder="Title, repository, branch or commit">
     <select name="status" aria-label="Status">
       <option value="">Any status</option>
-      @for(String status : Words.STATUSES)
+      @for(String status : ReportText.STATUSES)
         <option selected="${status.equals(filter.getStatus())}">${status}</option>
       @endfor
     </select>
@@ -41,17 +41,17 @@
           <tr><th>Status</th><th>Job</th><th class="wide">Pool</th><th class="wide">Submitted</th><th class="number">Took</th></tr>
           @for(Job job : page.getJobsList())
             <tr>
-              <td class="tight"><span class="badge ${Words.status(job)}">${Words.status(job)}</span></td>
+              <td class="tight"><span class="badge ${ReportText.status(job)}">${ReportText.status(job)}</span></td>
               <td class="main">
-                <a href="/jobs/${job.getId()}">${Words.title(job)}</a>
+                <a href="/jobs/${job.getId()}">${ReportText.title(job)}</a>
                 <div class="quiet">
-                  ${Words.kind(job)} <code>${Sources.branch(job.getSource().getGit())} ${Words.shortCommit(job)}</code>
-                  ${!job.hasFinishedAt() ? Words.progress(job) : job.getOutcome() == Outcome.OUTCOME_ERROR && job.hasFailure() ? Labels.of(job.getFailure().getFailureClass()) : ""}
+                  ${ReportText.kind(job)} <code>${Sources.branch(job.getSource().getGit())} ${ReportText.shortCommit(job)}</code>
+                  ${!job.hasFinishedAt() ? ReportText.progress(job) : job.getOutcome() == Outcome.OUTCOME_ERROR && job.hasFailure() ? Labels.of(job.getFailure().getFailureClass()) : ""}
                 </div>
               </td>
               <td class="tight wide">${job.getPool()}</td>
               <td class="tight quiet wide">${Pages.time(job.getCreatedAt())}</td>
-              <td class="tight number">${job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : ""}</td>
+              <td class="tight number">${job.hasFinishedAt() ? ReportText.seconds(ReportText.millisTaken(job)) : ""}</td>
             </tr>
           @endfor
         </table>

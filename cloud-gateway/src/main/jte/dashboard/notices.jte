@@ -1,5 +1,5 @@
-@import dev.postern.gateway.dashboard.Frame
-@param Frame frame
+@import dev.postern.gateway.dashboard.PageContext
+@param PageContext frame
 @param String problem
 @if(!problem.isEmpty())
   <p class="card notice" role="alert">Nothing was changed: ${problem}.</p>

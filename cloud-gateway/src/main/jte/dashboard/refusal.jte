@@ -1,5 +1,5 @@
-@import dev.postern.gateway.dashboard.Frame
-@param Frame frame
+@import dev.postern.gateway.dashboard.PageContext
+@param PageContext frame
 @param boolean missing
 @param String message
 @template.dashboard.layout(frame = frame, title = missing ? "Not found" : "Refused", content = @`

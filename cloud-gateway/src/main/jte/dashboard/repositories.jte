@@ -1,7 +1,7 @@
-@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.api.Repository
 @import java.util.List
-@param Frame frame
+@param PageContext frame
 @param List<Repository> repositories
 @param List<String> accounts
 @template.dashboard.layout(frame = frame, title = "Repositories", content = @`

@@ -1,7 +1,7 @@
-@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.gateway.dashboard.SettingsForm
 @import dev.postern.proto.api.Repository
-@param Frame frame
+@param PageContext frame
 @param Repository stored
 @param SettingsForm form
 @param dev.postern.gateway.dashboard.SecretFields secrets

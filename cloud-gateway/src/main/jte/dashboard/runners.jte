@@ -1,10 +1,10 @@
-@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.admin.Pool
 @import dev.postern.proto.admin.RunnerRecord
 @import dev.postern.support.Version
 @import dev.postern.support.page.Pages
 @import java.util.List
-@param Frame frame
+@param PageContext frame
 @param List<Pool> pools
 @param List<RunnerRecord> runners
 @param String after

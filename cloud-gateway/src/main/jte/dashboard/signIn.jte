@@ -1,5 +1,5 @@
-@import dev.postern.gateway.dashboard.Frame
-@param Frame frame
+@import dev.postern.gateway.dashboard.PageContext
+@param PageContext frame
 @param String message
 @param String next
 @template.dashboard.layout(frame = frame, title = "Sign in", content = @`

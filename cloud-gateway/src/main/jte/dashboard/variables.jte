@@ -1,6 +1,6 @@
-@import dev.postern.gateway.dashboard.Frame
+@import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.api.Repository
-@param Frame frame
+@param PageContext frame
 @param Repository stored
 @param dev.postern.gateway.dashboard.SettingsForm form
 @param dev.postern.gateway.dashboard.SecretFields secrets

@@ -1,4 +1,4 @@
-@param dev.postern.controller.console.Frame frame
+@param dev.postern.controller.console.PageContext frame
 <div class="card decide">
   <input type="hidden" name="key" value="${frame.formKey()}">
   <%-- Enter presses a form's first button, and must not approve by accident. --%>

@@ -2,8 +2,8 @@
 @import dev.postern.proto.Decision
 @import dev.postern.support.document.Labels
 @import dev.postern.support.page.Pages
-@import dev.postern.support.page.Words
-@param dev.postern.controller.console.Frame frame
+@import dev.postern.support.page.ReportText
+@param dev.postern.controller.console.PageContext frame
 @param dev.postern.proto.console.Item item
 @param boolean kept
 @param java.util.Optional<Preview> preview
@@ -23,7 +23,7 @@
       <dt>Approvers</dt><dd>${String.join(", ", item.getApproversList())}</dd>
     @endif
     <dt>Job</dt><dd><a href="/jobs/${item.getOf().getJob()}">${item.getOf().getJob()}</a> of ${item.getOf().getRepository()}@if(!item.getOf().getRef().isEmpty()) <code>${item.getOf().getRef()}</code>@endif, for ${item.getOf().getCaller()}</dd>
-    <dt>Content</dt><dd>${Labels.of(item.getKind())}, ${Words.size(item.getSize())}@if(kept) · <a href="/items/${item.getId()}/content">Download</a>@endif</dd>
+    <dt>Content</dt><dd>${Labels.of(item.getKind())}, ${ReportText.size(item.getSize())}@if(kept) · <a href="/items/${item.getId()}/content">Download</a>@endif</dd>
     <dt>Goes to</dt><dd>${item.getDestination().isEmpty() ? "The gateway" : "The git server, as one new commit on the branch"}</dd>
     <dt>Detected</dt><dd>${item.getDetectedCount() == 0 ? "Nothing" : ""}@template.console.detected(item = item)</dd>
     <dt>SHA-256</dt><dd><code>${item.getSha256()}</code></dd>

@@ -1,8 +1,8 @@
 @import dev.postern.proto.api.Job
 @import dev.postern.support.document.Times
 @import dev.postern.support.page.Pages
-@import dev.postern.support.page.Words
-@param dev.postern.controller.console.Frame frame
+@import dev.postern.support.page.ReportText
+@param dev.postern.controller.console.PageContext frame
 @param java.util.List<Job> jobs
 @param boolean more
 @template.console.layout(frame = frame, title = "Jobs", content = @`
@@ -15,8 +15,8 @@
         @for(Job job : jobs)
           <tr>
             <td class="tight"><a href="/jobs/${job.getId()}"><code>${job.getId()}</code></a></td>
-            <td><span class="badge ${Words.status(job)}">${Words.status(job)}</span></td>
-            <td>${Words.title(job)} <code>${job.getSource().getGit().getRef()}</code></td>
+            <td><span class="badge ${ReportText.status(job)}">${ReportText.status(job)}</span></td>
+            <td>${ReportText.title(job)} <code>${job.getSource().getGit().getRef()}</code></td>
             <td class="tight quiet">${Pages.time(job.getFinishedAt())}</td>
           </tr>
         @endfor

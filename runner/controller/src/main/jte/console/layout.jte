@@ -1,5 +1,5 @@
-@import dev.postern.controller.console.Frame
-@param Frame frame
+@import dev.postern.controller.console.PageContext
+@param PageContext frame
 @param String title
 @param gg.jte.Content content
 <!doctype html>

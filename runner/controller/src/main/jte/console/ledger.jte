@@ -1,8 +1,8 @@
-@import dev.postern.controller.ledger.Entries
+@import dev.postern.controller.ledger.EntrySummary
 @import dev.postern.proto.console.LedgerEntry
 @import dev.postern.support.document.Labels
 @import dev.postern.support.page.Pages
-@param dev.postern.controller.console.Frame frame
+@param dev.postern.controller.console.PageContext frame
 @param java.util.List<LedgerEntry> entries
 @param String job
 @param boolean more
@@ -27,7 +27,7 @@
                 <a href="/ledger?job=${entry.getOf().getJob()}"><code>${entry.getOf().getJob()}</code></a>
               @endif
             </td>
-            <td>${Entries.describe(entry)}</td>
+            <td>${EntrySummary.describe(entry)}</td>
           </tr>
           @if(!entry.getRequest().isEmpty() || !entry.getText().isEmpty())
             <tr class="more">

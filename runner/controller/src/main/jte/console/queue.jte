@@ -3,9 +3,9 @@
 @import dev.postern.proto.console.JobFacts
 @import dev.postern.support.document.Labels
 @import dev.postern.support.page.Pages
-@import dev.postern.support.page.Words
+@import dev.postern.support.page.ReportText
 @import java.util.List
-@param dev.postern.controller.console.Frame frame
+@param dev.postern.controller.console.PageContext frame
 @param java.util.Map<JobFacts, List<Item>> byJob
 @param int total
 @param java.util.function.Predicate<Item> mayDecide
@@ -39,7 +39,7 @@
               <a href="/items/${item.getId()}">${item.getName()}</a>
               @if(!item.getDestination().isEmpty())<span class="badge held">to push to the branch</span>@endif
               @template.console.detected(item = item)
-              <span class="quiet">${Labels.of(item.getKind())}, ${Words.size(item.getSize())} · held by ${item.getRule()}@if(item.getApproversCount() > 0) for ${String.join(", ", item.getApproversList())}@endif until ${Pages.time(item.getExpiresAt())}</span>
+              <span class="quiet">${Labels.of(item.getKind())}, ${ReportText.size(item.getSize())} · held by ${item.getRule()}@if(item.getApproversCount() > 0) for ${String.join(", ", item.getApproversList())}@endif until ${Pages.time(item.getExpiresAt())}</span>
               @if(item.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT)
                 @template.console.picture(item = item)
               @elseif(texts.containsKey(item.getId()))

@@ -1,4 +1,4 @@
-@param dev.postern.controller.console.Frame frame
+@param dev.postern.controller.console.PageContext frame
 @param String message
 @template.console.layout(frame = frame, title = "Refused", content = @`
   <p class="card notice" role="alert">Nothing was changed: ${message}.</p>

@@ -1,4 +1,4 @@
-@param dev.postern.controller.console.Frame frame
+@param dev.postern.controller.console.PageContext frame
 @param String message
 @param boolean kubernetes
 @template.console.layout(frame = frame, title = "Sign in", content = @`

@@ -1,6 +1,6 @@
 package dev.postern.cli;
 
-import dev.postern.controller.Host;
+import dev.postern.controller.context.ProcessContext;
 import java.io.Console;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -28,8 +28,8 @@ public final class Installation {
     return state().resolve("runner");
   }
 
-  public static Host host(Consumer<String> ledgerLines) {
-    return new Host(System.getenv(), agent(), InstantSource.system(), ledgerLines);
+  public static ProcessContext host(Consumer<String> ledgerLines) {
+    return new ProcessContext(System.getenv(), agent(), InstantSource.system(), ledgerLines);
   }
 
   /** Empty when unset or blank. */

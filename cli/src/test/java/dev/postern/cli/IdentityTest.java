@@ -8,8 +8,8 @@ import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.RunnerOptions;
 import dev.postern.controller.Controller;
-import dev.postern.controller.Host;
 import dev.postern.controller.RunnerConfig;
+import dev.postern.controller.context.ProcessContext;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.proto.GitSource;
@@ -123,7 +123,7 @@ class IdentityTest {
             Optional.empty(),
             directory.resolve(data)),
         Optional.of(token),
-        new Host(System.getenv(), directory, InstantSource.system(), _ -> {}));
+        new ProcessContext(System.getenv(), directory, InstantSource.system(), _ -> {}));
   }
 
   @CanIgnoreReturnValue

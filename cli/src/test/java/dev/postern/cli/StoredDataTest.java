@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.controller.Host;
+import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.ledger.Verifier;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ class StoredDataTest {
       deployment.startRunner(
           "policy = policy.conf, profiles.all.repositories = [\"*\"]",
           Optional.empty(),
-          new Host(
+          new ProcessContext(
               System.getenv(),
               data.resolve("no agent"),
               InstantSource.offset(
@@ -64,10 +64,10 @@ class StoredDataTest {
       Job after = deployment.approveAll(client, List.of(before.getId())).getFirst();
 
       assertThat(after.getFindings(0).getDetail()).isEqualTo(before.getFindings(0).getDetail());
-      assertThat(Words.released(after))
+      assertThat(ReportText.released(after))
           .extracting(Artifact::getName)
           .containsExactlyInAnyOrder("start.log", "review.log", "total-unmet.png");
-      for (Artifact artifact : Words.released(after)) {
+      for (Artifact artifact : ReportText.released(after)) {
         assertThat(client.isIntact(after.getId(), artifact)).as(artifact.getName()).isTrue();
       }
       List<String> ledger = new ArrayList<>();

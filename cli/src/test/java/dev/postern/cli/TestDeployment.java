@@ -6,8 +6,8 @@ import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.RunnerOptions;
 import dev.postern.controller.Controller;
-import dev.postern.controller.Host;
 import dev.postern.controller.RunnerConfig;
+import dev.postern.controller.context.ProcessContext;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.proto.Decision;
@@ -51,7 +51,8 @@ public final class TestDeployment implements AutoCloseable {
   }
 
   /** {@code settings} is the rest of runner.conf. */
-  public void startRunner(String settings, Optional<String> token, Host host) throws IOException {
+  public void startRunner(String settings, Optional<String> token, ProcessContext host)
+      throws IOException {
     controller =
         Controller.start(
             RunnerConfig.from(

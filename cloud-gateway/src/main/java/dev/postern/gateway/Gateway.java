@@ -27,11 +27,11 @@ import dev.postern.gateway.dashboard.JobPages;
 import dev.postern.gateway.dashboard.RepositoryPages;
 import dev.postern.gateway.dashboard.RunnerPages;
 import dev.postern.gateway.github.GitHubApp;
-import dev.postern.gateway.jobs.Backlog;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.JobStore;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Leases;
+import dev.postern.gateway.jobs.QueueReasons;
 import dev.postern.gateway.jobs.Retention;
 import dev.postern.gateway.jobs.Sessions;
 import dev.postern.gateway.jobs.Submissions;
@@ -40,15 +40,15 @@ import dev.postern.gateway.tunnel.Connection;
 import dev.postern.gateway.tunnel.Connections;
 import dev.postern.gateway.tunnel.Dispatcher;
 import dev.postern.gateway.tunnel.TunnelEndpoint;
-import dev.postern.gateway.tunnel.WebSocketDoor;
-import dev.postern.gateway.webhooks.Deliveries;
+import dev.postern.gateway.tunnel.WebSocketTunnel;
+import dev.postern.gateway.webhooks.WebhookQueue;
 import dev.postern.gateway.webhooks.WebhookSender;
-import dev.postern.support.Causes;
-import dev.postern.support.Chores;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.PeriodicTasks;
 import dev.postern.support.Watchdog;
 import dev.postern.support.http.HttpListener;
-import dev.postern.support.http.Monitor;
+import dev.postern.support.http.MetricsServer;
 import dev.postern.support.http.Rest;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
@@ -87,7 +87,7 @@ public final class Gateway implements Closeable {
     data = GatewayData.open(config, clock);
     parts.register(data::close);
     Database database = data.database();
-    var meters = Monitor.newRegistry();
+    var meters = MetricsServer.newRegistry();
     BlobStore bytes =
         config.storage().bucket().isPresent()
             ? parts.register(S3Store.open(config.storage().bucket().get()))
@@ -95,7 +95,7 @@ public final class Gateway implements Closeable {
     Path spool = PrivateFiles.directory(config.data().resolve("uploads"));
     Blobs blobs = new Blobs(database, bytes, spool);
     Snapshots snapshots = new Snapshots(database, bytes, spool, clock);
-    Deliveries deliveries = new Deliveries(database, data.tenants(), data.changes(), clock);
+    WebhookQueue deliveries = new WebhookQueue(database, data.tenants(), data.changes(), clock);
     JobStore store = new JobStore(database, data.secrets(), data.changes(), deliveries, meters);
     Runners runners = new Runners(database, data.changes(), config.silence(), clock);
     Leases leases = new Leases(store, blobs, data.tenants(), runners, config.lease(), clock);
@@ -105,7 +105,7 @@ public final class Gateway implements Closeable {
             store,
             new Submissions(
                 store, snapshots, data.tenants(), repositories, config.queueTimeout(), clock),
-            new Backlog(store, runners, data.tenants()),
+            new QueueReasons(store, runners, data.tenants()),
             data.changes(),
             clock);
     Downloads downloads = new Downloads(jobs, blobs, data.secrets(), config.publicUrl(), clock);
@@ -167,7 +167,7 @@ public final class Gateway implements Closeable {
     try {
       grpc.start();
     } catch (IOException e) {
-      throw new IOException("cannot listen on " + config.tunnelListen() + ": " + Causes.of(e));
+      throw new IOException("cannot listen on " + config.tunnelListen() + ": " + ErrorText.of(e));
     }
     parts.register(() -> stop(connections));
 
@@ -216,20 +216,21 @@ public final class Gateway implements Closeable {
                   .addTo(routes);
               github.ifPresent(app -> app.webhooks().addTo(routes));
               Rest.onError(routes, dashboard::explain);
-              new WebSocketDoor((InetSocketAddress) grpc.getListenSockets().getFirst())
+              new WebSocketTunnel((InetSocketAddress) grpc.getListenSockets().getFirst())
                   .addTo(routes);
             });
     parts.register(http::close);
 
     meters.gauge("postern.gateway.runners", connections, Connections::count);
     meters.gauge("postern.gateway.checks.pending", store, all -> all.checks().behind());
-    meters.gauge("postern.gateway.webhooks.pending", deliveries, Deliveries::pending);
+    meters.gauge("postern.gateway.webhooks.pending", deliveries, WebhookQueue::pending);
     List.of("queued", "running")
         .forEach(state -> meters.gauge("postern.gateway." + state, store, all -> all.count(state)));
     Watchdog watchdog = parts.register(Watchdog.start(Ticker.systemTicker()));
-    parts.register(Monitor.start(config.metricsListen(), meters, () -> ready, watchdog::stalled));
+    parts.register(
+        MetricsServer.start(config.metricsListen(), meters, () -> ready, watchdog::stalled));
 
-    Chores chores = parts.register(new Chores(watchdog));
+    PeriodicTasks chores = parts.register(new PeriodicTasks(watchdog));
     // A restart would not mend an outage of PostgreSQL.
     if (!data.database().isShared()) {
       chores.require("use the database", data.database()::probe);

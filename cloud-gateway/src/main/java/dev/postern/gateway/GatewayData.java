@@ -4,7 +4,7 @@ import dev.postern.gateway.access.Authorities;
 import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.access.Tokens;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.KeyFiles;
@@ -24,7 +24,7 @@ import java.util.Optional;
 public record GatewayData(
     Database database,
     SecretBox secrets,
-    Changes changes,
+    ChangeNotifier changes,
     Authorities authorities,
     Tenants tenants,
     Tokens tokens)
@@ -49,7 +49,7 @@ public record GatewayData(
               : Database.open(directory.resolve("gateway.db"), MIGRATIONS);
       try {
         SecretBox secrets = secrets(database, directory, storage.secretKey());
-        Changes changes = new Changes(database);
+        ChangeNotifier changes = new ChangeNotifier(database);
         Authorities authorities =
             Authorities.open(database, secrets, directory.resolve("ca.pem"), clock);
         Tenants tenants = new Tenants(database, secrets, changes, clock);

@@ -22,13 +22,13 @@ public final class Statuses {
     if (error instanceof InvalidInputException) {
       return Status.INVALID_ARGUMENT.withDescription(error.getMessage());
     }
-    if (Causes.of(error).matches("(?s).*(SQLITE_FULL|No space left).*")) {
+    if (ErrorText.of(error).matches("(?s).*(SQLITE_FULL|No space left).*")) {
       LOG.warn("The disk is full");
       return Status.INTERNAL.withDescription("its disk is full, so nothing was changed");
     }
     if (error instanceof IOException
         || Throwables.getCausalChain(error).stream().anyMatch(SQLException.class::isInstance)) {
-      LOG.warn("Storage failed: {}", Causes.of(error));
+      LOG.warn("Storage failed: {}", ErrorText.of(error));
       return Status.UNAVAILABLE.withDescription("its storage failed; try again");
     }
     LOG.warn("A call failed", error);

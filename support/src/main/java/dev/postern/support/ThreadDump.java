@@ -26,7 +26,7 @@ final class ThreadDump {
     try {
       text.append("All threads:\n").append(all());
     } catch (IOException | RuntimeException e) {
-      text.append("Other threads cannot be listed: ").append(Causes.of(e));
+      text.append("Other threads cannot be listed: ").append(ErrorText.of(e));
     }
     return Ascii.truncate(text, MAX_CHARACTERS, "…");
   }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
 import com.google.common.net.HostAndPort;
-import dev.postern.support.http.Monitor;
+import dev.postern.support.http.MetricsServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -55,11 +55,11 @@ class WatchdogTest {
     }
     Semaphore entered = new Semaphore(0);
     Semaphore proceed = new Semaphore(0);
-    try (Chores chores = new Chores(watchdog);
+    try (PeriodicTasks chores = new PeriodicTasks(watchdog);
         var _ =
-            Monitor.start(
+            MetricsServer.start(
                 Optional.of(HostAndPort.fromParts("127.0.0.1", port)),
-                Monitor.newRegistry(),
+                MetricsServer.newRegistry(),
                 () -> true,
                 watchdog::stalled)) {
       chores.every(
@@ -95,7 +95,7 @@ class WatchdogTest {
   @Test
   void aCheckThatKeepsFailingHasStalled() throws Exception {
     Semaphore tried = new Semaphore(0);
-    try (Chores chores = new Chores(watchdog)) {
+    try (PeriodicTasks chores = new PeriodicTasks(watchdog)) {
       chores.require(
           "use the database",
           () -> {

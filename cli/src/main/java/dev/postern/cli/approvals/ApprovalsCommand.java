@@ -18,8 +18,8 @@ import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Detections;
 import dev.postern.support.page.Pages;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.page.Visible;
-import dev.postern.support.page.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -98,7 +98,7 @@ public final class ApprovalsCommand {
               item.getId(),
               item.getOf().getJob(),
               item.getName(),
-              Words.size(item.getSize()),
+              ReportText.size(item.getSize()),
               Detections.describeAll(item),
               item.getRule(),
               Pages.time(item.getExpiresAt())));
@@ -160,7 +160,7 @@ public final class ApprovalsCommand {
             item.getId(),
             item.getName(),
             Labels.of(item.getKind()),
-            Words.size(item.getSize()),
+            ReportText.size(item.getSize()),
             Labels.of(item.getDecision())
                 + (held ? " until " + Pages.time(item.getExpiresAt()) : "")
                 + (item.getApprover().isEmpty() ? "" : " by " + item.getApprover())

@@ -1,7 +1,7 @@
 package dev.postern.cli.approvals;
 
 import dev.postern.proto.console.Item;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.PrivateFiles;
 import java.io.IOException;
@@ -39,7 +39,7 @@ record Listings(Path directory, InstantSource clock) {
     } catch (IOException e) {
       System.err.println(
           "This list could not be remembered, so decide by items' ids and not by --job: "
-              + Causes.of(e));
+              + ErrorText.of(e));
     }
   }
 

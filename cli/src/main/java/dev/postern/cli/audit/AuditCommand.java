@@ -7,7 +7,7 @@ import dev.postern.cli.ExitCode;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.GatewayOptions;
 import dev.postern.cli.report.Table;
-import dev.postern.controller.ledger.Entries;
+import dev.postern.controller.ledger.EntrySummary;
 import dev.postern.controller.ledger.Receipts;
 import dev.postern.controller.ledger.SignedLine;
 import dev.postern.controller.ledger.Verifier;
@@ -18,7 +18,7 @@ import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
@@ -91,7 +91,7 @@ public final class AuditCommand {
                   Pages.time(entry.getTime()),
                   Labels.of(entry.getEvent()),
                   entry.getOf().getJob(),
-                  Entries.describe(entry)));
+                  EntrySummary.describe(entry)));
       table.print();
     }
     return 0;
@@ -222,7 +222,8 @@ public final class AuditCommand {
                   job.filter(found -> found.getKind() == JobKind.JOB_KIND_SESSION).isPresent()
                       ? gateway.steps(each.getKey())
                       : List.of()));
-      for (Artifact artifact : job.filter(_ -> download).map(Words::released).orElse(List.of())) {
+      for (Artifact artifact :
+          job.filter(_ -> download).map(ReportText::released).orElse(List.of())) {
         if (!gateway.isIntact(each.getKey(), artifact)) {
           differences.add("the gateway's " + artifact.getName() + " does not have its digest");
         }

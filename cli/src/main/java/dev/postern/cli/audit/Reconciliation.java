@@ -7,7 +7,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.document.Labels;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +45,7 @@ final class Reconciliation {
             .toList();
     List<String> differences =
         new ArrayList<>(ResultComparison.differences(released, receipts, job));
-    for (Artifact artifact : Words.released(job)) {
+    for (Artifact artifact : ReportText.released(job)) {
       if (released.stream().noneMatch(entry -> isOf(entry, artifact))) {
         differences.add(
             "the gateway has "
@@ -84,7 +84,7 @@ final class Reconciliation {
                     entry.getName().equals("abandoned")
                         || Labels.of(job.getOutcome()).equals(entry.getName());
                 default ->
-                    Words.released(job).stream()
+                    ReportText.released(job).stream()
                         .anyMatch(artifact -> artifact.getId().equals(entry.getArtifact()));
               };
       if (!agrees

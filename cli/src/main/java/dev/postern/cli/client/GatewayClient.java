@@ -16,7 +16,7 @@ import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
@@ -165,10 +165,10 @@ public final class GatewayClient {
       } catch (IOException e) {
         if (outageSince.isEmpty()) {
           outageSince = Optional.of(System.nanoTime());
-          onOutage.accept(Causes.of(e));
+          onOutage.accept(ErrorText.of(e));
         } else if (System.nanoTime() - outageSince.get() > OUTAGE.toNanos()) {
           throw new IOException(
-              "lost the gateway while job " + id + " was running: " + Causes.of(e));
+              "lost the gateway while job " + id + " was running: " + ErrorText.of(e));
         }
         Thread.sleep(Duration.ofSeconds(1));
       }

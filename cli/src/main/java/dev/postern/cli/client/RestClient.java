@@ -10,7 +10,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Message;
 import dev.postern.cli.Installation;
 import dev.postern.proto.api.Problem;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Times;
@@ -201,11 +201,11 @@ public final class RestClient {
                   + " at "
                   + url
                   + ": "
-                  + Causes.of(e)
+                  + ErrorText.of(e)
                   + "; give its CA with --gateway-ca")
           : e;
     } catch (IOException e) {
-      throw new IOException("cannot reach " + server + " at " + url + ": " + Causes.of(e));
+      throw new IOException("cannot reach " + server + " at " + url + ": " + ErrorText.of(e));
     }
     if (status / 100 == 2) {
       return connection.getInputStream();

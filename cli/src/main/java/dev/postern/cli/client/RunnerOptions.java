@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.cli.Installation;
-import dev.postern.controller.RunnerFiles;
+import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
 import dev.postern.support.InvalidInputException;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import dev.postern.cli.client.RunnerOptions;
 import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
-import dev.postern.cli.local.Scratch;
+import dev.postern.cli.local.WorkDirectory;
 import dev.postern.controller.Controller;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
@@ -15,7 +15,7 @@ import dev.postern.controller.sandbox.local.IsolationUnavailable;
 import dev.postern.proto.Check;
 import dev.postern.proto.CheckResult;
 import dev.postern.proto.console.DoctorRequest;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
 import dev.postern.support.Programs;
 import dev.postern.support.document.Json;
@@ -82,7 +82,7 @@ public final class DoctorCommand implements Callable<Integer> {
         show(
             Checks.failed(
                 "controller",
-                Causes.of(e),
+                ErrorText.of(e),
                 "Correct what it says, in the Helm values or the cluster. The controller then starts again by itself."));
       }
     } else {
@@ -99,7 +99,7 @@ public final class DoctorCommand implements Callable<Integer> {
                             "Install Node.js to review Node.js projects.")));
       }
       try (Interruption _ = new Interruption();
-          Scratch scratch = Scratch.create();
+          WorkDirectory scratch = WorkDirectory.create();
           LocalGateway gateway = LocalGateway.start();
           Controller controller =
               LocalRunner.start(

@@ -20,7 +20,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -104,10 +104,10 @@ public final class JobsCommand {
             .forEach(job ->
                 table.add(
                     job.getId(),
-                    Words.status(job),
+                    ReportText.status(job),
                     Pages.time(job.getCreatedAt()),
-                    job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : "",
-                    Words.title(job),
+                    job.hasFinishedAt() ? ReportText.seconds(ReportText.millisTaken(job)) : "",
+                    ReportText.title(job),
                     job.getSource().getGit().getRef()));
         table.print();
       }
@@ -147,7 +147,7 @@ public final class JobsCommand {
     return gateway.using(client -> {
       Job job = client.get(id);
       List<Artifact> logs =
-          Words.released(job).stream()
+          ReportText.released(job).stream()
               .filter(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
               .filter(log ->
                   phase == null
@@ -185,7 +185,7 @@ public final class JobsCommand {
                       ? " is cancelled."
                       : job.getOutcome() == Outcome.OUTCOME_UNSPECIFIED
                           ? " has ended."
-                          : " had already finished: " + Words.status(job) + "."));
+                          : " had already finished: " + ReportText.status(job) + "."));
       return 0;
     });
   }

@@ -32,7 +32,7 @@ public final class LocalRunner {
   public static Controller start(
       LocalGateway gateway,
       String pool,
-      Scratch scratch,
+      WorkDirectory scratch,
       PolicyOrigin policy,
       Optional<ModelConfig> model,
       int capacity,

@@ -3,9 +3,9 @@ package dev.postern.cli.mcp;
 import com.google.protobuf.Message;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.Tail;
-import dev.postern.cli.review.Origin;
-import dev.postern.cli.review.Parcels;
-import dev.postern.cli.review.Venue;
+import dev.postern.cli.review.JobBackend;
+import dev.postern.cli.review.PendingUploads;
+import dev.postern.cli.review.SourceArgument;
 import dev.postern.gateway.jobs.Submissions;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
@@ -21,7 +21,7 @@ import dev.postern.support.document.Document;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Schemas;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import io.modelcontextprotocol.spec.McpSchema;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -44,11 +44,11 @@ final class JobTools implements Closeable {
   private static final String SOURCE =
       " source is a git URL, a directory, a .zip or snapshot:ID, and ref a branch, tag or commit. What settings leaves out comes from the project's postern.yaml, or is detected.";
 
-  private final Venue venue;
+  private final JobBackend venue;
   private final Map<String, String> secrets;
   private final Set<String> started = ConcurrentHashMap.newKeySet();
 
-  JobTools(Venue venue, Map<String, String> secrets) {
+  JobTools(JobBackend venue, Map<String, String> secrets) {
     this.venue = venue;
     this.secrets = secrets;
   }
@@ -148,12 +148,12 @@ final class JobTools implements Closeable {
 
   private McpSchema.CallToolResult start(JobInput input, JobSpec.Builder spec)
       throws IOException, InterruptedException {
-    try (Parcels parcels = new Parcels()) {
+    try (PendingUploads parcels = new PendingUploads()) {
       SubmitJobRequest request =
           venue.request(
               spec.setSettings(input.getSettings()).putAllSecrets(secrets),
-              Origin.of(input.getSource()),
-              new Origin.Revision(
+              SourceArgument.of(input.getSource()),
+              new SourceArgument.Revision(
                   input.getRef(), input.getCommit(), input.getBase(), input.getRepository()),
               parcels);
       Submissions.check(request)
@@ -183,7 +183,7 @@ final class JobTools implements Closeable {
     String text =
         job.hasFinishedAt()
             ? Output.summary(venue.client(), job)
-                + Words.released(job).stream()
+                + ReportText.released(job).stream()
                     .map(Artifact::getName)
                     .collect(Collectors.joining(", ", "Artifacts to ask for: ", "\n"))
                     .replace("Artifacts to ask for: \n", "")
@@ -192,7 +192,7 @@ final class JobTools implements Closeable {
                 : job.getOpened() == Opening.OPENING_BROKEN
                     ? "The session is open, but the application did not start. See log, then edit and restart."
                     : "It is "
-                        + Words.status(job)
+                        + ReportText.status(job)
                         + (job.getWaitingValue() != 0
                             ? ", waiting: " + Labels.of(job.getWaiting())
                             : job.getPhaseValue() != 0
@@ -211,7 +211,7 @@ final class JobTools implements Closeable {
   private McpSchema.CallToolResult artifact(String id, String name)
       throws IOException, InterruptedException {
     Artifact artifact =
-        Words.released(venue.client().get(id)).stream()
+        ReportText.released(venue.client().get(id)).stream()
             .filter(each -> each.getName().equals(name))
             .findFirst()
             .orElseThrow(

@@ -2,8 +2,8 @@ package dev.postern.cli.mcp;
 
 import dev.postern.cli.ExitCode;
 import dev.postern.cli.Interruption;
-import dev.postern.cli.review.Venue;
-import dev.postern.cli.review.VenueOptions;
+import dev.postern.cli.review.JobBackend;
+import dev.postern.cli.review.JobBackendOptions;
 import dev.postern.support.Version;
 import dev.postern.support.job.EnvFile;
 import io.modelcontextprotocol.json.McpJsonDefaults;
@@ -49,14 +49,14 @@ public final class McpCommand implements Callable<Integer> {
       description = "Variables for every application. Their values are secrets, and are masked.")
   private @Nullable Path envFile;
 
-  @Mixin private final VenueOptions where = new VenueOptions();
+  @Mixin private final JobBackendOptions where = new JobBackendOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Map<String, String> secrets = envFile == null ? Map.of() : EnvFile.read(envFile);
     CountDownLatch ended = new CountDownLatch(1);
     try (Interruption interruption = new Interruption();
-        Venue venue = where.venue(LOCAL_CAPACITY, Optional.empty());
+        JobBackend venue = where.venue(LOCAL_CAPACITY, Optional.empty());
         JobTools jobs = new JobTools(venue, secrets)) {
       interruption.then(ended::countDown);
       McpSyncServer server =

@@ -1,12 +1,12 @@
 package dev.postern.cli.mcp;
 
-import dev.postern.cli.review.Venue;
+import dev.postern.cli.review.JobBackend;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Reply;
 import dev.postern.proto.Verdict;
 import dev.postern.support.Ids;
 import dev.postern.support.job.Tool;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import io.modelcontextprotocol.spec.McpSchema;
 import java.io.IOException;
 import java.util.EnumSet;
@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A tool for each of a session's actions. */
-record StepTools(Venue venue) {
+record StepTools(JobBackend venue) {
   private static final Set<Tool> LOOKING =
       EnumSet.of(
           Tool.SNAPSHOT,
@@ -52,7 +52,7 @@ record StepTools(Venue venue) {
         ? McpTool.image(reply.getImage().toByteArray())
         : McpTool.text(
             reply.getDecision() != Decision.DECISION_RELEASED
-                ? Words.withheld(reply)
+                ? ReportText.withheld(reply)
                 : reply.getText().isEmpty() ? "(empty)" : reply.getText(),
             reply.getVerdict() != Verdict.VERDICT_MET);
   }

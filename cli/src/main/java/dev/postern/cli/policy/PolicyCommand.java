@@ -63,13 +63,13 @@ public final class PolicyCommand {
       @Parameters(index = "0", paramLabel = "FILE") String file,
       @Parameters(index = "1", paramLabel = "CASES") Path casesFile) {
     Policy policy = read(file);
-    List<Cases.Case> cases = Cases.read(casesFile);
+    List<PolicyTestCases.Case> cases = PolicyTestCases.read(casesFile);
     Set<String> idle =
         policy.rules().stream()
             .map(Rule::name)
             .collect(Collectors.toCollection(LinkedHashSet::new));
     int failed = 0;
-    for (Cases.Case each : cases) {
+    for (PolicyTestCases.Case each : cases) {
       Ruling ruling = policy.decide(each.subject());
       idle.remove(ruling.ruleName());
       Optional<String> failure = each.failure(ruling);

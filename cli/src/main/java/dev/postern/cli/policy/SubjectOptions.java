@@ -1,6 +1,6 @@
 package dev.postern.cli.policy;
 
-import dev.postern.controller.policy.Subject;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.proto.console.JobFacts;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,28 +41,28 @@ final class SubjectOptions {
       names = "--destination",
       paramLabel = "NAME",
       description = "gateway (the default), model or git.")
-  private String destination = Subject.GATEWAY;
+  private String destination = PolicyInput.GATEWAY;
 
   @Option(
       names = "--job-kind",
       paramLabel = "KIND",
       description = "review (the default), session or fix.")
-  private String jobKind = Subject.REVIEW;
+  private String jobKind = PolicyInput.REVIEW;
 
-  Subject subject() {
-    String known = Cases.oneOf("kind", kind, Subject.KINDS);
-    return new Subject(
+  PolicyInput subject() {
+    String known = PolicyTestCases.oneOf("kind", kind, PolicyInput.KINDS);
+    return new PolicyInput(
         known,
         name,
         size,
-        Subject.mediaTypeOf(known),
+        PolicyInput.mediaTypeOf(known),
         detected,
         JobFacts.newBuilder()
-            .setRepository(Cases.repository(repository))
+            .setRepository(PolicyTestCases.repository(repository))
             .setRef(ref)
             .setProfile(profile)
             .build(),
-        Cases.oneOf("job kind", jobKind, Subject.JOB_KINDS),
-        Cases.oneOf("destination", destination, Subject.DESTINATIONS));
+        PolicyTestCases.oneOf("job kind", jobKind, PolicyInput.JOB_KINDS),
+        PolicyTestCases.oneOf("destination", destination, PolicyInput.DESTINATIONS));
   }
 }

@@ -4,7 +4,7 @@ import dev.postern.cli.client.GatewayClient;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -16,7 +16,7 @@ public final class Downloads {
 
   public static void save(GatewayClient client, Job job, Path directory) throws IOException {
     Files.createDirectories(directory);
-    for (Artifact artifact : Words.released(job)) {
+    for (Artifact artifact : ReportText.released(job)) {
       if (!Artifacts.isPlainName(artifact.getName())) {
         throw new IOException(
             "the gateway named an artifact in a way that is not a plain file name");

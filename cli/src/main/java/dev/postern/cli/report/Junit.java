@@ -5,7 +5,7 @@ import dev.postern.proto.Outcome;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -75,7 +75,7 @@ final class Junit {
             "skipped",
             count.apply("skipped"),
             "time",
-            Double.toString(job.hasFinishedAt() ? Words.millisTaken(job) / 1000.0 : 0)));
+            Double.toString(job.hasFinishedAt() ? ReportText.millisTaken(job) / 1000.0 : 0)));
     for (Case each : cases) {
       start(xml, "testcase", Map.of("classname", name, "name", each.name()));
       if (!each.result().isEmpty()) {
@@ -98,7 +98,7 @@ final class Junit {
     return new Case(
         finding.getId() + (finding.getText().isEmpty() ? "" : ": " + finding.getText().strip()),
         result,
-        Words.detail(job, finding));
+        ReportText.detail(job, finding));
   }
 
   private static void start(XMLStreamWriter xml, String element, Map<String, String> attributes)

@@ -8,13 +8,13 @@ import dev.postern.cli.client.GatewayClient;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.api.Job;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Report;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.io.Writer;
@@ -56,7 +56,7 @@ public final class Output {
         Files.write(junit, new byte[0]);
       }
     } catch (IOException e) {
-      throw new InvalidInputException("--junit cannot be written: " + Causes.of(e));
+      throw new InvalidInputException("--junit cannot be written: " + ErrorText.of(e));
     }
     try {
       if (directory != null && !Files.isWritable(Files.createDirectories(directory))) {
@@ -65,14 +65,14 @@ public final class Output {
     } catch (FileAlreadyExistsException _) {
       throw new InvalidInputException("--out " + directory + " is a file, not a directory");
     } catch (IOException e) {
-      throw new InvalidInputException("--out cannot be written: " + Causes.of(e));
+      throw new InvalidInputException("--out cannot be written: " + ErrorText.of(e));
     }
   }
 
   public void show(GatewayClient client, Job job) throws IOException {
     // The files come first, so that a script that reads the verdict finds them there.
     try {
-      writeJunit(Map.of(Words.title(job), job));
+      writeJunit(Map.of(ReportText.title(job), job));
       if (directory != null) {
         write(client, job, directory);
       }
@@ -114,8 +114,8 @@ public final class Output {
     jobs.forEach((name, job) ->
         table.add(
             name,
-            Words.status(job),
-            job.hasFinishedAt() ? Words.seconds(Words.millisTaken(job)) : "",
+            ReportText.status(job),
+            job.hasFinishedAt() ? ReportText.seconds(ReportText.millisTaken(job)) : "",
             job.getOutcome() == Outcome.OUTCOME_PASSED
                 ? ""
                 : Ascii.truncate(Summary.reason(job), LONGEST_REASON, "…")));
@@ -123,7 +123,7 @@ public final class Output {
     table.print();
     System.out.println(
         jobs.values().stream()
-            .collect(Collectors.groupingBy(Words::status, TreeMap::new, Collectors.counting()))
+            .collect(Collectors.groupingBy(ReportText::status, TreeMap::new, Collectors.counting()))
             .reversed()
             .entrySet()
             .stream()
@@ -135,7 +135,7 @@ public final class Output {
                     "." + (directory == null ? "" : " The reports are in " + directory + "."))));
   }
 
-  public void showAgreement(Agreement agreement) throws IOException {
+  public void showAgreement(ReviewComparison agreement) throws IOException {
     writeJunit(ImmutableMap.of("local", agreement.local(), "gateway", agreement.remote()));
     if (json) {
       System.out.print(
@@ -169,7 +169,7 @@ public final class Output {
     try (Writer page = Files.newBufferedWriter(directory.resolve("report.html"))) {
       new Report(
               job,
-              Words.released(job),
+              ReportText.released(job),
               Report.Contents.skipping(
                   artifact -> Files.newInputStream(artifacts.resolve(artifact.getName()))),
               Report.Place.FILE)
@@ -197,8 +197,8 @@ public final class Output {
 
   private static List<String> failedLog(GatewayClient client, Job job) throws IOException {
     Quotation quotation = new Quotation();
-    for (Artifact artifact : Words.released(job)) {
-      if (artifact.getName().equals(Words.failedLog(job))) {
+    for (Artifact artifact : ReportText.released(job)) {
+      if (artifact.getName().equals(ReportText.failedLog(job))) {
         client.download(job.getId(), artifact, quotation);
       }
     }

@@ -7,7 +7,7 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public final class ProgressLines {
           case JOB_KIND_FIX -> "Fixing ";
           case JOB_KIND_UNSPECIFIED, UNRECOGNIZED -> "Reviewing ";
         };
-    System.err.println(Pages.plain(doing + Words.title(job) + " as job " + job.getId()));
+    System.err.println(Pages.plain(doing + ReportText.title(job) + " as job " + job.getId()));
     ProgressLines lines = new ProgressLines(System.err);
     Job last =
         client.watchUntil(
@@ -55,7 +55,7 @@ public final class ProgressLines {
     if (job.getWaiting() != waiting
         && job.getWaiting() != Waiting.WAITING_UNSPECIFIED
         && !job.getPool().startsWith("local-")) {
-      say(Words.waiting(job));
+      say(ReportText.waiting(job));
     }
     waiting = job.getWaiting();
     if (job.getAttempt() > attempt) {
@@ -65,7 +65,7 @@ public final class ProgressLines {
     }
     for (; ended < job.getPhasesCount(); ended++) {
       begin(job.getPhases(ended).getName());
-      out.printf("%8s%n", Words.seconds(job.getPhases(ended).getMillis()));
+      out.printf("%8s%n", ReportText.seconds(job.getPhases(ended).getMillis()));
       open = Optional.empty();
     }
     if (job.getPhase() != Phase.PHASE_UNSPECIFIED

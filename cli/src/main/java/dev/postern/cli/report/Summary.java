@@ -8,7 +8,7 @@ import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.SettingsRules;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Help.Ansi;
@@ -25,9 +25,9 @@ final class Summary {
   /** {@code failedLog} is quoted from the log of the phase that failed, if that was released. */
   static String of(Job job, List<String> failedLog, boolean colour) {
     Summary summary = new Summary(colour);
-    List<Finding> quiet = job.getFindingsList().stream().filter(Words::isQuiet).toList();
+    List<Finding> quiet = job.getFindingsList().stream().filter(ReportText::isQuiet).toList();
     job.getFindingsList().stream()
-        .filter(finding -> !Words.isQuiet(finding))
+        .filter(finding -> !ReportText.isQuiet(finding))
         .forEach(finding -> summary.finding(job, finding));
     if (!quiet.isEmpty()) {
       summary.text.append(summary.paint("met")).append(" ".repeat(9));
@@ -51,12 +51,12 @@ final class Summary {
     Failure failure = job.getFailure();
     return job.hasFailure()
         ? (failure.getFailureClassValue() == 0 ? "" : Labels.of(failure.getFailureClass()) + ": ")
-            + Words.message(job)
+            + ReportText.message(job)
         : job.getFindingsList().stream()
             .filter(finding -> finding.getBlocking() && finding.getVerdict() != Verdict.VERDICT_MET)
-            .map(finding -> finding.getId() + ": " + Words.detail(job, finding))
+            .map(finding -> finding.getId() + ": " + ReportText.detail(job, finding))
             .findFirst()
-            .orElse(Words.status(job) + ".");
+            .orElse(ReportText.status(job) + ".");
   }
 
   private void finding(Job job, Finding finding) {
@@ -67,7 +67,7 @@ final class Summary {
             + (finding.getText().isEmpty() ? "" : ": " + finding.getText().strip())
             + (finding.getBlocking() ? "" : " (not blocking)"));
     if (finding.getVerdict() != Verdict.VERDICT_MET) {
-      Words.detail(job, finding).lines().forEach(part -> line(" ".repeat(12) + part));
+      ReportText.detail(job, finding).lines().forEach(part -> line(" ".repeat(12) + part));
     }
   }
 
@@ -78,29 +78,29 @@ final class Summary {
             + " in the "
             + Labels.of(failure.getPhase())
             + " phase: "
-            + Words.message(job));
+            + ReportText.message(job));
     log(job, log);
     line("What to do: " + failure.getRemedy());
   }
 
   private void log(Job job, List<String> lines) {
     if (!lines.isEmpty()) {
-      line("From " + Words.failedLog(job) + ":");
+      line("From " + ReportText.failedLog(job) + ":");
       lines.forEach(part -> line("  | " + part));
     }
   }
 
   private void closing(Job job) {
-    text.append('\n').append(paint(Words.status(job))).append(": ");
+    text.append('\n').append(paint(ReportText.status(job))).append(": ");
     line(
-        Words.tally(job)
-            + (job.getCommit().isEmpty() ? "" : " Commit " + Words.shortCommit(job) + "."));
+        ReportText.tally(job)
+            + (job.getCommit().isEmpty() ? "" : " Commit " + ReportText.shortCommit(job) + "."));
     if (!job.getPushed().isEmpty()) {
       line("Pushed " + job.getPushed() + " to " + job.getSource().getGit().getRef() + ".");
     }
-    Words.withheldCounts(job).forEach(this::line);
+    ReportText.withheldCounts(job).forEach(this::line);
     if (job.getIsolation() == Isolation.ISOLATION_NONE) {
-      line("Isolation: " + Words.isolation(job.getIsolation()) + ".");
+      line("Isolation: " + ReportText.isolation(job.getIsolation()) + ".");
     }
   }
 

@@ -12,7 +12,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ public final class BatchCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final VenueOptions where = new VenueOptions();
+  @Mixin private final JobBackendOptions where = new JobBackendOptions();
 
   private final AtomicInteger done = new AtomicInteger();
 
@@ -68,8 +68,8 @@ public final class BatchCommand implements Callable<Integer> {
     JobSpec spec = job.spec();
     output.prepare();
     SequencedMap<String, Future<Job>> running = new LinkedHashMap<>();
-    try (Interruption interruption = Venue.interruption();
-        Venue venue = where.venue(parallel, job.timeout());
+    try (Interruption interruption = JobBackend.interruption();
+        JobBackend venue = where.venue(parallel, job.timeout());
         ExecutorService workers =
             Executors.newFixedThreadPool(parallel, Thread.ofVirtual().factory())) {
       System.err.println(
@@ -110,7 +110,7 @@ public final class BatchCommand implements Callable<Integer> {
             .filter(path ->
                 !String.valueOf(path.getFileName()).matches("(?s)\\..*|node_modules")
                     && !output.isItsDirectory(path))
-            .filter(path -> Files.isDirectory(path) || Origin.isPacked(path))
+            .filter(path -> Files.isDirectory(path) || SourceArgument.isPacked(path))
             .sorted()
             .toList();
     if (sources.isEmpty()) {
@@ -121,10 +121,11 @@ public final class BatchCommand implements Callable<Integer> {
   }
 
   /** One that cannot be sent does not stop the others. */
-  private Job review(Path source, JobSpec spec, Venue venue, Interruption interruption)
+  private Job review(Path source, JobSpec spec, JobBackend venue, Interruption interruption)
       throws InterruptedException {
-    try (Parcels parcels = new Parcels()) {
-      SubmitJobRequest request = job.request(spec, Origin.of(source.toString()), venue, parcels);
+    try (PendingUploads parcels = new PendingUploads()) {
+      SubmitJobRequest request =
+          job.request(spec, SourceArgument.of(source.toString()), venue, parcels);
       Job finished =
           venue
               .client()
@@ -155,7 +156,7 @@ public final class BatchCommand implements Callable<Integer> {
                 + "] "
                 + source.getFileName()
                 + ": "
-                + Words.status(finished)));
+                + ReportText.status(finished)));
     return finished;
   }
 }

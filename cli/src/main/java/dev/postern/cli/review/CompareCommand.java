@@ -2,9 +2,9 @@ package dev.postern.cli.review;
 
 import dev.postern.cli.ExitCode;
 import dev.postern.cli.Interruption;
-import dev.postern.cli.report.Agreement;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
+import dev.postern.cli.report.ReviewComparison;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
@@ -34,28 +34,28 @@ public final class CompareCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final VenueOptions where = new VenueOptions();
+  @Mixin private final JobBackendOptions where = new JobBackendOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    try (Interruption interruption = Venue.interruption();
-        Venue there = where.chosen(1, job.timeout());
-        Venue here = where.here(job.timeout());
-        Parcels sent = new Parcels();
-        Parcels kept = new Parcels()) {
+    try (Interruption interruption = JobBackend.interruption();
+        JobBackend there = where.chosen(1, job.timeout());
+        JobBackend here = where.here(job.timeout());
+        PendingUploads sent = new PendingUploads();
+        PendingUploads kept = new PendingUploads()) {
       if (there.isThisMachine()) {
         throw new InvalidInputException("compare needs --gateway URL");
       }
       JobSpec spec = job.spec();
-      SubmitJobRequest forThere = job.request(spec, Origin.of(source), there, sent);
-      SubmitJobRequest forHere = job.request(spec, Origin.of(source), here, kept);
+      SubmitJobRequest forThere = job.request(spec, SourceArgument.of(source), there, sent);
+      SubmitJobRequest forHere = job.request(spec, SourceArgument.of(source), here, kept);
       output.prepare();
       Job submitted = there.submit(forThere, sent, interruption);
       Job local = ProgressLines.follow(here.client(), here.submit(forHere, kept, interruption));
       Job remote = ProgressLines.follow(there.client(), submitted);
       output.writeOne(here.client(), local, "local");
       output.writeOne(there.client(), remote, "gateway");
-      Agreement agreement = new Agreement(local, remote);
+      ReviewComparison agreement = new ReviewComparison(local, remote);
       output.showAgreement(agreement);
       return !agreement.isTelling()
           ? ExitCode.NO_VERDICT

@@ -62,7 +62,7 @@ public final class FixCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final VenueOptions where = new VenueOptions();
+  @Mixin private final JobBackendOptions where = new JobBackendOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -78,13 +78,16 @@ public final class FixCommand implements Callable<Integer> {
     } else {
       fix.setInstruction(change.instruction);
     }
-    try (Interruption interruption = Venue.interruption();
-        Venue venue =
+    try (Interruption interruption = JobBackend.interruption();
+        JobBackend venue =
             fix.hasSession() ? where.venueOf(fix.getSession()) : where.venue(1, job.timeout());
-        Parcels parcels = new Parcels()) {
+        PendingUploads parcels = new PendingUploads()) {
       SubmitJobRequest request =
           job.request(
-              job.spec().toBuilder().setFix(fix).build(), Origin.of(source), venue, parcels);
+              job.spec().toBuilder().setFix(fix).build(),
+              SourceArgument.of(source),
+              venue,
+              parcels);
       output.prepare();
       Job finished =
           ProgressLines.follow(venue.client(), venue.submit(request, parcels, interruption));

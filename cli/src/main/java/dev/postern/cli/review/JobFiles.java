@@ -69,7 +69,7 @@ final class JobFiles {
    * Packs the designs and uploads that lie beside the settings' file. Any other is looked for in
    * the source.
    */
-  static Optional<String> packNamed(Settings settings, Path file, Parcels parcels)
+  static Optional<String> packNamed(Settings settings, Path file, PendingUploads parcels)
       throws IOException, InterruptedException {
     List<String> beside =
         ProjectFile.filesOf(settings).stream()

@@ -82,7 +82,8 @@ final class JobOptions {
   }
 
   /** A checked request, whose snapshots are in {@code parcels}. */
-  SubmitJobRequest request(JobSpec spec, Origin origin, Venue venue, Parcels parcels)
+  SubmitJobRequest request(
+      JobSpec spec, SourceArgument origin, JobBackend venue, PendingUploads parcels)
       throws IOException, InterruptedException {
     JobSpec.Builder whole = spec.toBuilder();
     Path file = requirements == null ? config : requirements;
@@ -90,7 +91,8 @@ final class JobOptions {
       JobFiles.packNamed(spec.getSettings(), file, parcels).ifPresent(whole::setFiles);
     }
     SubmitJobRequest request =
-        venue.request(whole, origin, new Origin.Revision(ref, commit, base, repository), parcels);
+        venue.request(
+            whole, origin, new SourceArgument.Revision(ref, commit, base, repository), parcels);
     Submissions.check(request)
         .ifPresent(violation -> {
           String path = violation.path().replaceFirst("^source\\.(git|snapshot)\\.", "");

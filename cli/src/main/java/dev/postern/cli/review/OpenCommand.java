@@ -11,7 +11,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.document.Times;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,19 +41,19 @@ public final class OpenCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Duration lifetime = job.timeout().orElse(LIFETIME);
     isolation.usePublicPorts();
-    try (Interruption interruption = Venue.interruption();
-        LocalVenue venue =
-            new LocalVenue("open", Optional.empty(), 1, Optional.of(lifetime), isolation);
-        Parcels parcels = new Parcels()) {
+    try (Interruption interruption = JobBackend.interruption();
+        LocalJobBackend venue =
+            new LocalJobBackend("open", Optional.empty(), 1, Optional.of(lifetime), isolation);
+        PendingUploads parcels = new PendingUploads()) {
       SubmitJobRequest request =
           job.request(
               job.spec().toBuilder().setSession(Session.getDefaultInstance()).build(),
-              Origin.of(source),
+              SourceArgument.of(source),
               venue,
               parcels);
       Job submitted = venue.submit(request, parcels, interruption);
       System.err.println(
-          Pages.plain("Starting " + Words.title(submitted) + " as job " + submitted.getId()));
+          Pages.plain("Starting " + ReportText.title(submitted) + " as job " + submitted.getId()));
       Optional<String> url = Optional.empty();
       for (;
           url.isEmpty()

@@ -35,7 +35,7 @@ public final class ReviewCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final VenueOptions where = new VenueOptions();
+  @Mixin private final JobBackendOptions where = new JobBackendOptions();
 
   @Option(
       names = "--supersede",
@@ -44,11 +44,11 @@ public final class ReviewCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    try (Interruption interruption = Venue.interruption();
-        Venue venue = where.venue(1, job.timeout());
-        Parcels parcels = new Parcels()) {
+    try (Interruption interruption = JobBackend.interruption();
+        JobBackend venue = where.venue(1, job.timeout());
+        PendingUploads parcels = new PendingUploads()) {
       SubmitJobRequest request =
-          job.request(job.spec(), Origin.of(source), venue, parcels).toBuilder()
+          job.request(job.spec(), SourceArgument.of(source), venue, parcels).toBuilder()
               .setSupersede(supersede)
               .build();
       output.prepare();

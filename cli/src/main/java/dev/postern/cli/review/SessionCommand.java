@@ -21,7 +21,7 @@ import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,22 +63,22 @@ public final class SessionCommand {
               description = "Open it even if the application does not start.")
           boolean evenIfBroken,
       @Mixin JobOptions job,
-      @Mixin VenueOptions where)
+      @Mixin JobBackendOptions where)
       throws IOException, InterruptedException {
     Session.Builder session = Session.newBuilder().setEvenIfBroken(evenIfBroken);
     idle.or(() -> Optional.of(LOCAL_IDLE).filter(_ -> !where.isRemote()))
         .map(Times::toProto)
         .ifPresent(session::setIdle);
-    try (Interruption interruption = Venue.interruption();
-        Venue venue = where.venue(2, job.timeout());
-        Parcels parcels = new Parcels()) {
+    try (Interruption interruption = JobBackend.interruption();
+        JobBackend venue = where.venue(2, job.timeout());
+        PendingUploads parcels = new PendingUploads()) {
       Job opened =
           ProgressLines.followUntil(
               venue.client(),
               venue.submit(
                   job.request(
                       job.spec().toBuilder().setSession(session).build(),
-                      Origin.of(source),
+                      SourceArgument.of(source),
                       venue,
                       parcels),
                   parcels,
@@ -150,7 +150,7 @@ public final class SessionCommand {
       if (json) {
         System.out.print(Json.pretty(reply));
       } else if (!released) {
-        System.err.println(Words.withheld(reply));
+        System.err.println(ReportText.withheld(reply));
       } else if (file.isEmpty() && !reply.getText().isEmpty()) {
         // A file or a diff must get through a pipe unchanged, and a terminal must be sent no
         // escapes.

@@ -7,7 +7,7 @@ import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.Sources;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -43,17 +43,18 @@ public final class SnapshotCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Origin origin = Origin.of(source);
-    if (origin instanceof Origin.Stored) {
+    SourceArgument origin = SourceArgument.of(source);
+    if (origin instanceof SourceArgument.Stored) {
       throw new InvalidInputException(source + " is a snapshot already");
     }
-    try (Parcels parcels = new Parcels()) {
+    try (PendingUploads parcels = new PendingUploads()) {
       String id =
-          origin.pack(new Origin.Revision(ref, "", "", ""), JobSpec.getDefaultInstance(), parcels);
+          origin.pack(
+              new SourceArgument.Revision(ref, "", "", ""), JobSpec.getDefaultInstance(), parcels);
       return gateway.using(client -> {
         UploadSnapshotResponse stored = parcels.send(client, keep).getFirst();
         System.err.println(
-            Words.size(stored.getSize())
+            ReportText.size(stored.getSize())
                 + ", kept until "
                 + Pages.time(stored.getExpiresAt())
                 + ".");

@@ -5,10 +5,10 @@ import dev.postern.cli.Interruption;
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.RunnerOptions;
 import dev.postern.controller.Controller;
-import dev.postern.controller.Host;
 import dev.postern.controller.RunnerConfig;
-import dev.postern.controller.RunnerFiles;
-import dev.postern.controller.freeze.Freeze;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.context.RunnerFiles;
+import dev.postern.controller.operations.Freeze;
 import dev.postern.proto.console.RunnerStatus;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Json;
@@ -69,7 +69,7 @@ public final class RunnerCommand {
     RunnerConfig config = RunnerConfig.from(Section.read(file), data, Installation.runnerData());
     Optional<EnrolmentToken> token =
         Installation.variable("POSTERN_ENROL_TOKEN").map(EnrolmentToken::parse);
-    Host host = Installation.host(System.out::println);
+    ProcessContext host = Installation.host(System.out::println);
     try (Interruption interruption = new Interruption();
         Controller controller = Controller.start(config, token, host)) {
       interruption.then(Thread.currentThread()::interrupt);

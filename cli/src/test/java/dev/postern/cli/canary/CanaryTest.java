@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Maps;
 import dev.postern.cli.TestDeployment;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.controller.Host;
+import dev.postern.controller.context.ProcessContext;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.admin.TokenKind;
@@ -14,7 +14,7 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Labels;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -128,7 +128,7 @@ class CanaryTest {
           """
               .formatted(preset, directory),
           Optional.of(deployment.token(TokenKind.TOKEN_KIND_ENROL)),
-          new Host(environment, agent, InstantSource.system(), _ -> {}));
+          new ProcessContext(environment, agent, InstantSource.system(), _ -> {}));
       GatewayClient client = deployment.client(deployment.token(TokenKind.TOKEN_KIND_API));
 
       Map<String, String> ids = new TreeMap<>();
@@ -204,7 +204,7 @@ class CanaryTest {
             "canaryid", "canarytext", "canaryselector", "canarypath", "canaryexpected");
     assertThat(run.unapproved().text()).doesNotContain(DISGUISED);
     Job before = run.unapproved().jobs().get("failed");
-    assertThat(Words.detail(before, before.getFindings(2)))
+    assertThat(ReportText.detail(before, before.getFindings(2)))
         .startsWith(
             "Step 1: This did not hold: request: { path: \"/api\", contains: \"canaryexpected\" }")
         .contains("wait for approval");
@@ -214,7 +214,7 @@ class CanaryTest {
         .contains("allow.commands");
 
     Job after = run.approved().jobs().get("failed");
-    assertThat(Words.detail(after, after.getFindings(2)))
+    assertThat(ReportText.detail(after, after.getFindings(2)))
         .contains("canarybody ***")
         .doesNotContain("approval");
     assertThat(run.approved().jobs().get("invalid-config").getFailure().getMessage())

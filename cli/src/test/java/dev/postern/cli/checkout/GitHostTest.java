@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Sleeper;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.controller.admission.Assignments;
@@ -126,9 +126,9 @@ class GitHostTest {
     Path sandbox = directory.resolve("sandbox");
     Directories.delete(sandbox);
     var surroundings =
-        new Surroundings(
+        new SandboxContext(
             "test",
-            Place.PROCESS,
+            SandboxKind.PROCESS,
             new SandboxLayout(sandbox),
             Map.of("PATH", System.getenv("PATH"), "HOME", directory.toString()));
     Network network = Network.open(surroundings, assignment, _ -> {});

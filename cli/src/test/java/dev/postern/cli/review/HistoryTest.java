@@ -3,10 +3,10 @@ package dev.postern.cli.review;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Snapshots;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.cli.checkout.Shell;
@@ -58,13 +58,15 @@ class HistoryTest {
     Path sandbox = directory.resolve("sandbox");
     Directories.delete(sandbox);
     var surroundings =
-        new Surroundings("test", Place.PROCESS, new SandboxLayout(sandbox), System.getenv());
+        new SandboxContext(
+            "test", SandboxKind.PROCESS, new SandboxLayout(sandbox), System.getenv());
     JobSpec job = JobSpec.newBuilder().setSettings(ProjectFile.parse("job", settings)).build();
     var builder = Assignment.newBuilder().addRepositories("*").setSettings(job.getSettings());
-    try (Parcels parcels = new Parcels()) {
+    try (PendingUploads parcels = new PendingUploads()) {
       Source named =
-          new Origin.Directory(directory.resolve(source))
-              .source(job, new Origin.Revision(ref, commit, "", ""), onThisMachine, parcels);
+          new SourceArgument.Directory(directory.resolve(source))
+              .source(
+                  job, new SourceArgument.Revision(ref, commit, "", ""), onThisMachine, parcels);
       for (var zip : parcels.byId().entrySet()) {
         Files.copy(
             zip.getValue(), Snapshots.directory(surroundings.layout()).resolve(zip.getKey()));

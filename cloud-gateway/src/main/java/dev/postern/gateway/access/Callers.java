@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Callers {
   private final Tokens tokens;
   private final Tenants tenants;
-  private final Rates rates;
+  private final RateLimiter rates;
 
   public Callers(Tokens tokens, Tenants tenants, InstantSource clock) {
     this.tokens = tokens;
     this.tenants = tenants;
-    rates = new Rates(clock);
+    rates = new RateLimiter(clock);
   }
 
   /** A step both acts and returns content. */

@@ -39,7 +39,7 @@ public final class EnrolmentEndpoint extends EnrolmentServiceGrpc.EnrolmentServi
 
   /** Anyone may call it, so each address has a limit. */
   public static ServerServiceDefinition limited(EnrolmentEndpoint endpoint, InstantSource clock) {
-    Rates rates = new Rates(clock);
+    RateLimiter rates = new RateLimiter(clock);
     return ServerInterceptors.intercept(
         endpoint,
         new Authentication<String>(Context.key("address")) {

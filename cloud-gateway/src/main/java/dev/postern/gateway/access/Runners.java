@@ -1,7 +1,7 @@
 package dev.postern.gateway.access;
 
 import com.google.common.base.Ascii;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.RunnerRecord;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.tunnel.Hello;
@@ -42,12 +42,12 @@ public final class Runners {
       Set<String> capabilities) {}
 
   private final Database database;
-  private final Changes changes;
+  private final ChangeNotifier changes;
   private final Duration silence;
   private final InstantSource clock;
 
   /** A stream that has been quiet for {@code silence} counts as gone, since its replica may be. */
-  public Runners(Database database, Changes changes, Duration silence, InstantSource clock) {
+  public Runners(Database database, ChangeNotifier changes, Duration silence, InstantSource clock) {
     this.database = database;
     this.changes = changes;
     this.silence = silence;

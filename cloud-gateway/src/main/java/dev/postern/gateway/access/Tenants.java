@@ -1,7 +1,7 @@
 package dev.postern.gateway.access;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.Pool;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.support.Ids;
@@ -24,10 +24,11 @@ public final class Tenants {
 
   private final Database database;
   private final SecretBox secrets;
-  private final Changes changes;
+  private final ChangeNotifier changes;
   private final InstantSource clock;
 
-  public Tenants(Database database, SecretBox secrets, Changes changes, InstantSource clock) {
+  public Tenants(
+      Database database, SecretBox secrets, ChangeNotifier changes, InstantSource clock) {
     this.database = database;
     this.secrets = secrets;
     this.changes = changes;

@@ -1,7 +1,7 @@
 package dev.postern.gateway.api;
 
 import com.google.common.base.Suppliers;
-import dev.postern.support.http.Browsers;
+import dev.postern.support.http.WebPages;
 import io.javalin.config.RoutesConfig;
 import java.util.List;
 import java.util.function.Supplier;
@@ -12,7 +12,7 @@ public record RestApi(List<Route> all) {
     routes.before(context ->
         context
             .header("X-Content-Type-Options", "nosniff")
-            .header("Content-Security-Policy", Browsers.INERT)
+            .header("Content-Security-Policy", WebPages.INERT)
             .header("Cache-Control", "no-store"));
     routes.get("/healthz", context -> context.result("ok\n"));
     Supplier<String> description = Suppliers.memoize(() -> OpenApi.describe(all));

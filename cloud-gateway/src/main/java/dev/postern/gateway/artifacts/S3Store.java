@@ -1,7 +1,7 @@
 package dev.postern.gateway.artifacts;
 
 import dev.postern.proto.Artifact;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.http.Rest;
@@ -165,7 +165,8 @@ public final class S3Store implements BlobStore, Closeable {
   }
 
   private IOException failure(SdkException cause) {
-    return new IOException("cannot use the bucket " + settings.bucket() + ": " + Causes.of(cause));
+    return new IOException(
+        "cannot use the bucket " + settings.bucket() + ": " + ErrorText.of(cause));
   }
 
   @Override

@@ -12,8 +12,8 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
-import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
+import dev.postern.support.http.WebPages;
 import dev.postern.support.page.Pages;
 import dev.postern.support.storage.Digests;
 import io.grpc.Status;
@@ -70,10 +70,10 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
   }
 
   private void signIn(Context context) {
-    Browsers.requireOwnOrigin(context);
-    String next = Browsers.field(context, "next");
+    WebPages.requireOwnOrigin(context);
+    String next = WebPages.field(context, "next");
     try {
-      setCookie(context, signIns.begin(Browsers.field(context, "token").strip()));
+      setCookie(context, signIns.begin(WebPages.field(context, "token").strip()));
       context.redirect(OWN_PAGE.matcher(next).matches() ? next : "/", HttpStatus.SEE_OTHER);
     } catch (StatusRuntimeException e) {
       signInPage(
@@ -118,12 +118,12 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
   Caller require(Context context, Scope... scopes) {
     Token token =
         signIns.find(cookie(context)).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
-    Browsers.requireFormKey(context, formKey(context));
+    WebPages.requireFormKey(context, formKey(context));
     return callers.require(token, scopes);
   }
 
-  Frame frame(Context context) {
-    return new Frame(
+  PageContext frame(Context context) {
+    return new PageContext(
         context.path(), signIns.find(cookie(context)), formKey(context), address(context));
   }
 
@@ -134,7 +134,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
   void render(Context context, String template, Map<String, Object> content) {
     Map<String, Object> parameters = new HashMap<>(content);
     parameters.put("frame", frame(context));
-    Browsers.page(
+    WebPages.page(
         context.header("Content-Security-Policy", POLICY).header("Referrer-Policy", "same-origin"),
         "dashboard/" + template + ".jte",
         parameters);

@@ -12,10 +12,10 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
-import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
+import dev.postern.support.http.WebPages;
 import dev.postern.support.page.Report;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -48,7 +48,7 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
                 jobs.rerun(
                     dashboard.require(context, Scope.SCOPE_SUBMIT),
                     context.pathParam("id"),
-                    Browsers.field(context, "once"))));
+                    WebPages.field(context, "once"))));
   }
 
   private static void open(Context context, Job job) {
@@ -88,7 +88,7 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
     Caller caller = dashboard.require(context);
     Job job = jobs.get(caller, context.pathParam("id"));
     List<Artifact> readable =
-        dashboard.frame(context).may(Scope.SCOPE_ARTIFACTS) ? Words.released(job) : List.of();
+        dashboard.frame(context).may(Scope.SCOPE_ARTIFACTS) ? ReportText.released(job) : List.of();
     var report =
         new Report(
             job,

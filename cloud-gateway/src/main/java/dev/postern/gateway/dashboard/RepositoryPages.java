@@ -6,8 +6,8 @@ import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Repository;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
+import dev.postern.support.http.WebPages;
 import dev.postern.support.storage.Digests;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -42,7 +42,7 @@ public record RepositoryPages(
         });
     routes.post(
         "/repositories/new",
-        context -> save(context, Browsers.field(context, "name").strip(), true));
+        context -> save(context, WebPages.field(context, "name").strip(), true));
     routes.get(
         ONE,
         context -> {
@@ -84,7 +84,7 @@ public record RepositoryPages(
   /** The page is one form, so whichever button is pressed, all that was typed is saved or kept. */
   private void save(Context context, String name, boolean adding) {
     String tenant = manager(context);
-    SettingsForm typed = secretFields(context).opened(field -> Browsers.field(context, field));
+    SettingsForm typed = secretFields(context).opened(field -> WebPages.field(context, field));
     // By this a double click's second request is known. The form's key makes it unguessable.
     String etag = Digests.of(context.formParamMap().toString()).substring(0, 16);
     Dashboard.refusalOf(

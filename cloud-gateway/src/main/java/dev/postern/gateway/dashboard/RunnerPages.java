@@ -13,8 +13,8 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
-import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
+import dev.postern.support.http.WebPages;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;
@@ -87,7 +87,7 @@ public record RunnerPages(
 
   private void add(Context context) {
     Caller caller = dashboard.require(context, Scope.SCOPE_MANAGE);
-    UnaryOperator<String> field = name -> Browsers.field(context, name).strip();
+    UnaryOperator<String> field = name -> WebPages.field(context, name).strip();
     Dashboard.refusalOf(
             context,
             () -> {

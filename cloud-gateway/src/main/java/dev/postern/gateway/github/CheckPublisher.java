@@ -6,7 +6,7 @@ import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.api.Job;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.document.Json;
 import dev.postern.support.storage.Digests;
 import java.net.URI;
@@ -50,7 +50,7 @@ record CheckPublisher(
         try {
           checks.nextCallAt(due.installation(), publishOrPostpone(due));
         } catch (InterruptedException | RuntimeException e) {
-          LOG.warn("The check run of job {} will be tried again: {}", due.jobId(), Causes.of(e));
+          LOG.warn("The check run of job {} will be tried again: {}", due.jobId(), ErrorText.of(e));
         }
       });
     }

@@ -16,7 +16,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.page.Pages;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.Digests;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -116,10 +116,11 @@ final class CheckRun {
 
   private String title() {
     return !job.hasFinishedAt()
-        ? Words.progress(job)
+        ? ReportText.progress(job)
         : job.hasFailure()
             ? "No verdict: " + Labels.of(job.getFailure().getFailureClass())
-            : (job.getOutcome() == Outcome.OUTCOME_ERROR ? "No verdict: " : "") + Words.tally(job);
+            : (job.getOutcome() == Outcome.OUTCOME_ERROR ? "No verdict: " : "")
+                + ReportText.tally(job);
   }
 
   private String summary(URI gateway) {
@@ -135,28 +136,30 @@ final class CheckRun {
                       && failure.getFailureClass() != FailureClass.FAILURE_CLASS_BROWSER_CRASHED
                   ? ", through no fault of this change."
                   : "."));
-      parts.add(block(Words.message(job), LONGEST_TEXT));
+      parts.add(block(ReportText.message(job), LONGEST_TEXT));
       parts.add("**What to do:** " + failure.getRemedy());
     }
     if (job.getPhasesCount() > 0) {
       parts.add(
           job.getPhasesList().stream()
-              .map(phase -> Labels.of(phase.getName()) + " " + Words.seconds(phase.getMillis()))
+              .map(
+                  phase -> Labels.of(phase.getName()) + " " + ReportText.seconds(phase.getMillis()))
               .collect(Collectors.joining(" · ")));
     }
     if (job.hasFinishedAt()) {
-      parts.addAll(Words.withheldCounts(job));
+      parts.addAll(ReportText.withheldCounts(job));
       links(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
           .ifPresent(links -> parts.add("Logs: " + links));
       parts.add(
-          "To reproduce:\n\n" + block(Words.command(job, gateway.toString()), 2 * LONGEST_TEXT));
+          "To reproduce:\n\n"
+              + block(ReportText.command(job, gateway.toString()), 2 * LONGEST_TEXT));
     }
     parts.add("[Open the job](" + page + ")");
     return String.join("\n\n", parts);
   }
 
   private String findings() {
-    List<Finding> findings = Words.inOrder(job);
+    List<Finding> findings = ReportText.inOrder(job);
     StringBuilder text = new StringBuilder();
     int bytes = 0;
     for (int index = 0; index < findings.size(); index++) {
@@ -188,16 +191,16 @@ final class CheckRun {
         + span(finding.getId() + (finding.getText().isEmpty() ? "" : ": " + finding.getText()))
         + (finding.getBlocking() ? "" : " (not blocking)")
         + "\n\n"
-        + (finding.getVerdict() == Verdict.VERDICT_MET || Words.detail(job, finding).isEmpty()
+        + (finding.getVerdict() == Verdict.VERDICT_MET || ReportText.detail(job, finding).isEmpty()
             ? ""
-            : block(Words.detail(job, finding), LONGEST_TEXT) + "\n\n")
+            : block(ReportText.detail(job, finding), LONGEST_TEXT) + "\n\n")
         + links(artifact -> finding.getEvidenceList().contains(artifact.getName()))
             .map(links -> "Evidence: " + links + "\n\n")
             .orElse("");
   }
 
   private Optional<String> links(Predicate<Artifact> wanted) {
-    return Words.released(job).stream()
+    return ReportText.released(job).stream()
         .filter(wanted)
         .limit(20)
         .map(artifact ->

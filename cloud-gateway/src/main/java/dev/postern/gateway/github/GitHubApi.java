@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Version;
 import dev.postern.support.document.Json;
 import dev.postern.support.network.CorporateProxy;
@@ -233,7 +233,7 @@ public final class GitHubApi implements Closeable {
           GitHubFailure.pause(answer.statusCode(), answer.headers(), message, clock.instant()));
     } catch (ExecutionException | TimeoutException e) {
       throw new GitHubFailure(
-          "GitHub could not be reached (" + Causes.of(e) + ")", 0, Duration.ZERO);
+          "GitHub could not be reached (" + ErrorText.of(e) + ")", 0, Duration.ZERO);
     } finally {
       call.cancel(true);
     }

@@ -4,7 +4,7 @@ import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.gateway.jobs.Jobs;
-import dev.postern.support.Chores;
+import dev.postern.support.PeriodicTasks;
 import java.io.Closeable;
 import java.net.URI;
 import java.time.Duration;
@@ -41,7 +41,7 @@ public final class GitHubApp implements Closeable {
   }
 
   /** For once the webhook is served. */
-  public void start(Chores chores) {
+  public void start(PeriodicTasks chores) {
     chores.everySlow(Duration.ofMillis(250), "update check runs", publisher::publishDue);
     chores.everySlow(
         Duration.ofSeconds(1), "ask GitHub for missed events", redeliveries::askForDue);

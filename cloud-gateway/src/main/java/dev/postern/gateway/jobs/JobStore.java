@@ -4,8 +4,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Runner;
-import dev.postern.gateway.changes.Changes;
-import dev.postern.gateway.webhooks.Deliveries;
+import dev.postern.gateway.changes.ChangeNotifier;
+import dev.postern.gateway.webhooks.WebhookQueue;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
@@ -39,15 +39,15 @@ public final class JobStore {
 
   private final Database database;
   private final SecretBox secrets;
-  private final Changes changes;
-  private final Deliveries deliveries;
+  private final ChangeNotifier changes;
+  private final WebhookQueue deliveries;
   private final MeterRegistry meters;
 
   public JobStore(
       Database database,
       SecretBox secrets,
-      Changes changes,
-      Deliveries deliveries,
+      ChangeNotifier changes,
+      WebhookQueue deliveries,
       MeterRegistry meters) {
     this.database = database;
     this.secrets = secrets;

@@ -3,7 +3,7 @@ package dev.postern.gateway.jobs;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.postern.gateway.access.Caller;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Finding;
 import dev.postern.proto.admin.Scope;
@@ -40,16 +40,16 @@ public final class Jobs {
 
   private final JobStore store;
   private final Submissions submissions;
-  private final Backlog backlog;
-  private final Changes changes;
+  private final QueueReasons backlog;
+  private final ChangeNotifier changes;
   private final InstantSource clock;
   private final Multiset<String> watching = ConcurrentHashMultiset.create();
 
   public Jobs(
       JobStore store,
       Submissions submissions,
-      Backlog backlog,
-      Changes changes,
+      QueueReasons backlog,
+      ChangeNotifier changes,
       InstantSource clock) {
     this.store = store;
     this.submissions = submissions;
@@ -92,7 +92,7 @@ public final class Jobs {
                 .position();
     JobFilter filter = new JobFilter(request);
     ListJobsResponse.Builder page = ListJobsResponse.newBuilder();
-    Map<String, Backlog.View> pools = new HashMap<>();
+    Map<String, QueueReasons.View> pools = new HashMap<>();
     String last = "";
     for (int looked = 0; ; ) {
       List<StoredJob> found =
@@ -175,7 +175,7 @@ public final class Jobs {
    * Every answer's job comes from here. It adds what is true only at the time of reading, and
    * {@code pools} saves looking at one twice.
    */
-  private Job show(Caller caller, StoredJob stored, Map<String, Backlog.View> pools) {
+  private Job show(Caller caller, StoredJob stored, Map<String, QueueReasons.View> pools) {
     Job job = stored.job();
     if (!caller.may(Scope.SCOPE_READ)) {
       return receipt(job);

@@ -1,7 +1,7 @@
 package dev.postern.gateway.jobs;
 
 import dev.postern.gateway.access.Caller;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.Action;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Reply;
@@ -16,7 +16,7 @@ import dev.postern.support.Signal;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.Failures;
-import dev.postern.support.page.Words;
+import dev.postern.support.page.ReportText;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** What callers may do in a session. */
-public record Sessions(JobStore store, Changes changes) {
+public record Sessions(JobStore store, ChangeNotifier changes) {
   private static final int MAX_STEPS = 10_000;
   private static final int MAX_PENDING = 20;
 
@@ -78,7 +78,7 @@ public record Sessions(JobStore store, Changes changes) {
     }
     if (job.getKind() != JobKind.JOB_KIND_SESSION) {
       throw Status.FAILED_PRECONDITION
-          .withDescription("the job is a " + Words.kind(job) + ", not a session")
+          .withDescription("the job is a " + ReportText.kind(job) + ", not a session")
           .asRuntimeException();
     }
     if (job.hasFinishedAt()) {

@@ -5,7 +5,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.gateway.access.ReceiptSigner;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.Runners;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.StepStore;
 import dev.postern.proto.tunnel.AttemptId;
@@ -44,7 +44,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
       Connections connections,
       Leases leases,
       Runners runners,
-      Changes changes,
+      ChangeNotifier changes,
       ReceiptSigner receipts,
       Duration heartbeat) {}
 

@@ -3,7 +3,7 @@ package dev.postern.gateway.tunnel;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.postern.gateway.access.Runners;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.StepStore;
 import dev.postern.proto.tunnel.AttemptId;
@@ -20,7 +20,8 @@ import java.util.function.Predicate;
  * Pushes work, steps, cancellations and revocations to this replica's runners when there is word of
  * a change.
  */
-public record Dispatcher(Connections connections, Runners runners, Leases leases, Changes changes) {
+public record Dispatcher(
+    Connections connections, Runners runners, Leases leases, ChangeNotifier changes) {
   /** Returns only by throwing. */
   public void run() throws InterruptedException {
     for (Predicate<String> changed = _ -> true; ; changed = changes.awaitTenants()) {

@@ -7,9 +7,9 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
 import dev.postern.gateway.access.Tenants;
-import dev.postern.gateway.changes.Changes;
+import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.Tenant;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -29,9 +29,9 @@ public final class WebhookSender {
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final int AT_ONCE_PER_TENANT = 8;
 
-  private final Deliveries deliveries;
+  private final WebhookQueue deliveries;
   private final Tenants tenants;
-  private final Changes changes;
+  private final ChangeNotifier changes;
   private final InstantSource clock;
   private final Multiset<String> calling = ConcurrentHashMultiset.create();
 
@@ -44,7 +44,7 @@ public final class WebhookSender {
               .build());
 
   public WebhookSender(
-      Deliveries deliveries, Tenants tenants, Changes changes, InstantSource clock) {
+      WebhookQueue deliveries, Tenants tenants, ChangeNotifier changes, InstantSource clock) {
     this.deliveries = deliveries;
     this.tenants = tenants;
     this.changes = changes;
@@ -55,7 +55,7 @@ public final class WebhookSender {
   public void run() throws InterruptedException {
     while (true) {
       long seen = changes.deliverable().count();
-      Optional<Deliveries.Delivery> next =
+      Optional<WebhookQueue.Delivery> next =
           deliveries.claim(
               calling.elementSet().stream()
                   .filter(tenant -> calling.count(tenant) >= AT_ONCE_PER_TENANT)
@@ -69,7 +69,7 @@ public final class WebhookSender {
     }
   }
 
-  private void deliver(Deliveries.Delivery delivery) {
+  private void deliver(WebhookQueue.Delivery delivery) {
     try {
       Optional<String> problem = call(delivery);
       if (problem.isPresent()) {
@@ -78,14 +78,14 @@ public final class WebhookSender {
             delivery.tenant(),
             problem.get(),
             delivery.tries(),
-            Deliveries.MAX_TRIES,
+            WebhookQueue.MAX_TRIES,
             delivery.id());
         deliveries.failed(delivery);
       } else {
         deliveries.remove(delivery);
       }
     } catch (InterruptedException | RuntimeException e) {
-      LOG.warn("The webhook call {} will be made again: {}", delivery.id(), Causes.of(e));
+      LOG.warn("The webhook call {} will be made again: {}", delivery.id(), ErrorText.of(e));
     } finally {
       calling.remove(delivery.tenant());
       changes.deliverable().raise();
@@ -93,7 +93,7 @@ public final class WebhookSender {
   }
 
   /** A problem never names the URL, which may hold a secret. */
-  private Optional<String> call(Deliveries.Delivery delivery) throws InterruptedException {
+  private Optional<String> call(WebhookQueue.Delivery delivery) throws InterruptedException {
     String url = tenants.find(delivery.tenant()).map(Tenant::getWebhookUrl).orElse("");
     if (url.isEmpty()) {
       return Optional.empty();

@@ -1,9 +1,10 @@
 package dev.postern.agent;
 
 import dev.postern.agent.app.Shim;
-import dev.postern.agent.cache.Delivery;
+import dev.postern.agent.cache.CacheReceiver;
 import dev.postern.agent.cache.Staging;
 import dev.postern.agent.checkout.Snapshots;
+import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.doctor.Diagnosis;
 import dev.postern.agent.journal.Journal;
 import dev.postern.proto.Check;
@@ -48,21 +49,21 @@ import java.util.function.Consumer;
 
 /** The agent's end of the link. */
 final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
-  private final Surroundings surroundings;
+  private final SandboxContext surroundings;
   private final Journal journal;
   private final Shim shim;
-  private final Review review;
-  private final Equipment equipment;
+  private final JobRunner review;
+  private final BrowserAndNetwork equipment;
   private final Staging staging;
 
   /** Gets the application's shim going, which does not need the job. */
-  AgentEndpoint(Surroundings surroundings) throws IOException, InterruptedException {
+  AgentEndpoint(SandboxContext surroundings) throws IOException, InterruptedException {
     this.surroundings = surroundings;
     journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
     shim = Shim.open(surroundings.layout());
-    equipment = new Equipment(surroundings, journal);
+    equipment = new BrowserAndNetwork(surroundings, journal);
     staging = new Staging(surroundings.layout().workspace().resolve("staged"));
-    review = new Review(surroundings, journal, shim, equipment, staging);
+    review = new JobRunner(surroundings, journal, shim, equipment, staging);
   }
 
   @Override
@@ -114,7 +115,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
 
   @Override
   public StreamObserver<PutCacheRequest> putCache(StreamObserver<PutCacheResponse> answer) {
-    return new Delivery(staging, answer);
+    return new CacheReceiver(staging, answer);
   }
 
   @Override

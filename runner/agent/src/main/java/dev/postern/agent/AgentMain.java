@@ -3,8 +3,10 @@ package dev.postern.agent;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.network.PrivatePorts;
-import dev.postern.agent.plan.Starter;
+import dev.postern.agent.plan.InitTemplate;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
@@ -37,7 +39,7 @@ public final class AgentMain {
       detect(Path.of(arguments[1]));
       return;
     }
-    Place place = Place.valueOf(arguments[0].toUpperCase(Locale.ROOT));
+    SandboxKind place = SandboxKind.valueOf(arguments[0].toUpperCase(Locale.ROOT));
     var layout = new SandboxLayout(Path.of(variable(SandboxLayout.ROOT_VARIABLE)));
     CompletableFuture<Optional<PrivatePorts>> ports =
         Boolean.parseBoolean(System.getenv(SandboxLayout.PRIVATE_PORTS_VARIABLE))
@@ -50,10 +52,10 @@ public final class AgentMain {
                 "the controller's CA", variable(SandboxLayout.AUTHORITY_VARIABLE).getBytes(UTF_8))
             .getFirst();
     var surroundings =
-        new Surroundings(
+        new SandboxContext(
             variable(SandboxLayout.NAME_VARIABLE), place, layout, System.getenv(), ports.join());
     var endpoint = new AgentEndpoint(surroundings);
-    if (place == Place.PROCESS) {
+    if (place == SandboxKind.PROCESS) {
       startShim(layout);
     }
 
@@ -73,7 +75,7 @@ public final class AgentMain {
             .build()
             .start();
 
-    if (place == Place.POD) {
+    if (place == SandboxKind.POD) {
       server.awaitTermination();
       return;
     }
@@ -100,7 +102,7 @@ public final class AgentMain {
 
   private static void detect(Path directory) throws IOException {
     try {
-      System.out.write(Starter.of(directory).getBytes(UTF_8));
+      System.out.write(InitTemplate.of(directory).getBytes(UTF_8));
     } catch (JobFailure e) {
       System.out.write(e.getMessage().getBytes(UTF_8));
       System.exit(1);

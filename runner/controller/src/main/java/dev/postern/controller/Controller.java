@@ -4,35 +4,37 @@ import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Admission;
-import dev.postern.controller.admission.Allowances;
 import dev.postern.controller.admission.Assignments;
+import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.console.Console;
-import dev.postern.controller.console.Desk;
-import dev.postern.controller.doctor.Doctor;
-import dev.postern.controller.drain.Drain;
-import dev.postern.controller.drain.Gauges;
-import dev.postern.controller.freeze.Freeze;
+import dev.postern.controller.console.ConsoleBackend;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.context.RunnerFiles;
+import dev.postern.controller.jobs.AttemptDependencies;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.jobs.GatewayLink;
 import dev.postern.controller.jobs.OpenSessions;
-import dev.postern.controller.jobs.Services;
-import dev.postern.controller.jobs.WarmPool;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.ledger.LedgerPrinter;
+import dev.postern.controller.operations.Doctor;
+import dev.postern.controller.operations.Drain;
+import dev.postern.controller.operations.Freeze;
+import dev.postern.controller.operations.Gauges;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.release.Webhook;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.tunnel.Enrolment;
 import dev.postern.controller.tunnel.Tunnel;
+import dev.postern.controller.warm.WarmPool;
 import dev.postern.proto.JobSpec;
-import dev.postern.support.Chores;
+import dev.postern.support.PeriodicTasks;
 import dev.postern.support.Signal;
 import dev.postern.support.Watchdog;
-import dev.postern.support.http.Monitor;
+import dev.postern.support.http.MetricsServer;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.pki.Identity;
@@ -58,7 +60,8 @@ public final class Controller implements Closeable {
   private final Doctor doctor;
   private final Attempts attempts;
 
-  private Controller(Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, Host host)
+  private Controller(
+      Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, ProcessContext host)
       throws IOException {
     this.parts = parts;
     Path data = PrivateFiles.directory(config.data()).toRealPath();
@@ -90,7 +93,7 @@ public final class Controller implements Closeable {
             config.approvals(),
             host.clock());
     SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
-    var meters = Monitor.newRegistry();
+    var meters = MetricsServer.newRegistry();
     Identity identity = authority.client("controller");
     Caches caches =
         parts.register(
@@ -98,10 +101,10 @@ public final class Controller implements Closeable {
     WarmPool pool =
         parts.register(new WarmPool(config.profiles(), driver, caches, identity, meters, host));
     var services =
-        new Services(
+        new AttemptDependencies(
             new AttemptStore(database, secrets),
             new Admission(config.profiles()),
-            new Allowances(database, host.clock()),
+            new HourlyQuotas(database, host.clock()),
             gate,
             new GatewayLink(),
             driver,
@@ -136,19 +139,19 @@ public final class Controller implements Closeable {
               config.approvals().consolePort().get(),
               files,
               config.driver().identities(),
-              new Desk(gate, ledger, policy, freeze, drain, doctor),
+              new ConsoleBackend(gate, ledger, policy, freeze, drain, doctor),
               host.clock()));
     }
     Gauges.register(meters, drain::status, policy, data);
     // A frozen runner is ready too, or no upgrade of it could finish.
     parts.register(
-        Monitor.start(
+        MetricsServer.start(
             config.metricsListen(),
             meters,
             () -> tunnel.isConnected() || freeze.isFrozen() || tunnel.isRetired(),
             watchdog::stalled));
 
-    Chores chores = parts.register(new Chores(watchdog));
+    PeriodicTasks chores = parts.register(new PeriodicTasks(watchdog));
     chores.require("use the database", database::probe);
     chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
@@ -181,7 +184,7 @@ public final class Controller implements Closeable {
   }
 
   /** Only a warning, since one profile's missing Secret must not stop the others' jobs. */
-  private static void warnIfUnusable(Profile profile, Host host) {
+  private static void warnIfUnusable(Profile profile, ProcessContext host) {
     try {
       var _ = Assignments.of(JobSpec.getDefaultInstance(), profile, host.environment());
     } catch (JobFailure e) {
@@ -189,8 +192,8 @@ public final class Controller implements Closeable {
     }
   }
 
-  public static Controller start(RunnerConfig config, Optional<EnrolmentToken> token, Host host)
-      throws IOException {
+  public static Controller start(
+      RunnerConfig config, Optional<EnrolmentToken> token, ProcessContext host) throws IOException {
     Closer parts = Closer.create();
     try {
       return new Controller(parts, config, token, host);

@@ -1,7 +1,7 @@
 package dev.postern.egress;
 
 import com.google.common.net.InetAddresses;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.network.CorporateProxy;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
@@ -77,7 +77,7 @@ final class Dialler {
     }
     if (target.path().isEmpty() && !tunnel.connectFuture().await().isSuccess()) {
       Matcher status =
-          Pattern.compile("status: (\\d+)").matcher(Causes.of(tunnel.connectFuture().cause()));
+          Pattern.compile("status: (\\d+)").matcher(ErrorText.of(tunnel.connectFuture().cause()));
       throw new Refusal(
           Refusal.Kind.UNREACHABLE,
           "is behind the corporate proxy, which "

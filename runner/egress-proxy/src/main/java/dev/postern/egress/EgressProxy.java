@@ -7,8 +7,8 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.postern.support.Causes;
-import dev.postern.support.http.Monitor;
+import dev.postern.support.ErrorText;
+import dev.postern.support.http.MetricsServer;
 import dev.postern.support.network.Grants;
 import dev.postern.support.network.ResolvConf;
 import dev.postern.support.pki.Pem;
@@ -58,10 +58,10 @@ public final class EgressProxy implements Closeable {
     Supplier<PublicKey> key =
         Suppliers.memoizeWithExpiration(() -> readKey(config.authority()), Duration.ofSeconds(5));
     var _ = key.get();
-    PrometheusMeterRegistry meters = Monitor.newRegistry();
+    PrometheusMeterRegistry meters = MetricsServer.newRegistry();
     meters.gauge("postern.proxy.connections", clients, Multiset::size);
     var services =
-        new Exchange.Services(
+        new ProxyConnection.Services(
             token -> Grants.verify(token, key.get(), clock.instant()),
             router,
             lookups,
@@ -77,7 +77,7 @@ public final class EgressProxy implements Closeable {
               });
     }
     listener = listen(config.listen(), client -> admit(client, services));
-    monitor = Monitor.start(config.metricsListen(), meters, listener::isActive);
+    monitor = MetricsServer.start(config.metricsListen(), meters, listener::isActive);
   }
 
   private Channel listen(HostAndPort address, Consumer<SocketChannel> serve) throws IOException {
@@ -96,17 +96,17 @@ public final class EgressProxy implements Closeable {
             .bind(address.getHost(), address.getPort())
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
-      throw new IOException("cannot listen on " + address + ": " + Causes.of(bound.cause()));
+      throw new IOException("cannot listen on " + address + ": " + ErrorText.of(bound.cause()));
     }
     return bound.channel();
   }
 
-  private void admit(SocketChannel client, Exchange.Services services) {
+  private void admit(SocketChannel client, ProxyConnection.Services services) {
     InetAddress from = client.remoteAddress().getAddress();
     int others = clients.add(from, 1);
     client.closeFuture().addListener(_ -> clients.remove(from));
     if (others < 2 * MAX_CONNECTIONS) {
-      Exchange.begin(services, client, others < MAX_CONNECTIONS);
+      ProxyConnection.begin(services, client, others < MAX_CONNECTIONS);
     } else {
       var _ = client.close();
     }

@@ -13,7 +13,7 @@ import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import dev.postern.support.document.Times;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,7 +77,7 @@ public final class Section {
   public Section only(String... known) {
     for (String key : keys()) {
       if (!List.of(known).contains(key)) {
-        throw at(origin(key), Nearest.unknown("key", key, List.of(known)));
+        throw at(origin(key), SpellingHints.unknown("key", key, List.of(known)));
       }
     }
     return this;

@@ -83,7 +83,8 @@ final class MessageReader {
       return;
     }
     if (strict) {
-      throw Document.problem(name, entry.line(), Nearest.unknown("key", entry.key(), keys(type)));
+      throw Document.problem(
+          name, entry.line(), SpellingHints.unknown("key", entry.key(), keys(type)));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.postern.support.http;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Tls;
 import io.javalin.Javalin;
@@ -63,7 +63,7 @@ public final class HttpListener implements AutoCloseable {
     try {
       server.start();
     } catch (RuntimeException e) {
-      throw new IOException("cannot listen on " + address + ": " + Causes.of(e));
+      throw new IOException("cannot listen on " + address + ": " + ErrorText.of(e));
     }
     return new HttpListener(
         server,

@@ -8,7 +8,7 @@ import dev.postern.proto.Service;
 import dev.postern.proto.SessionToken;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Weight;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import dev.postern.support.document.Violation;
 import java.time.Duration;
 import java.util.HashSet;
@@ -92,7 +92,7 @@ public final class SettingsRules {
           rules.require(
               known.contains(name),
               "checks." + name,
-              "is an " + Nearest.unknown("check", name, known));
+              "is an " + SpellingHints.unknown("check", name, known));
           rules.require(
               weight != Weight.WEIGHT_UNSPECIFIED && weight != Weight.UNRECOGNIZED,
               "checks." + name,

@@ -84,7 +84,7 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
   }
 
   public List<Finding> quietChecks() {
-    return job.getFindingsList().stream().filter(Words::isQuiet).toList();
+    return job.getFindingsList().stream().filter(ReportText::isQuiet).toList();
   }
 
   /**
@@ -148,7 +148,7 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
                 log.getName(),
                 Pages.plain(new String(end(log, LOG_BYTES), UTF_8)),
                 log.getSize() > LOG_BYTES,
-                log.getName().equals(Words.failedLog(job))))
+                log.getName().equals(ReportText.failedLog(job))))
         .toList();
   }
 

@@ -5,7 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Parser;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Addresses;
 import java.io.IOException;
@@ -101,7 +101,7 @@ public final class Database implements AutoCloseable {
       return new Database(
           Postgres.source(URL.matcher(url).results().findFirst().orElseThrow()), true, migrations);
     } catch (FlywayException e) {
-      throw new IOException("cannot use the database: " + Causes.of(e));
+      throw new IOException("cannot use the database: " + ErrorText.of(e));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.postern.support.stream;
 
 import com.google.protobuf.ByteString;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.job.Artifacts;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
@@ -35,7 +35,7 @@ public final class Calls {
           return Optional.ofNullable(call.read(STALL.toSeconds(), TimeUnit.SECONDS))
               .map(answer -> data.apply(answer).asReadOnlyByteBuffer());
         } catch (StatusException e) {
-          throw failure.apply(Causes.of(e));
+          throw failure.apply(ErrorText.of(e));
         } catch (TimeoutException _) {
           throw failure.apply("the other side stopped sending");
         } catch (InterruptedException _) {

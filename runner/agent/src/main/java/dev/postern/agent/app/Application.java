@@ -1,6 +1,6 @@
 package dev.postern.agent.app;
 
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
@@ -8,7 +8,7 @@ import dev.postern.proto.Health;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
@@ -27,7 +27,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 
 /** The setup and start phases, of the application and of the services beside it. */
-public final class Application implements Running {
+public final class Application implements RunningApp {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
 
   /** It quotes nothing, since the policy may withhold the log. */
@@ -47,7 +47,7 @@ public final class Application implements Running {
 
   /** The settings are a plan's, with nothing left to detect. */
   public Application(
-      Surroundings surroundings,
+      SandboxContext surroundings,
       Assignment assignment,
       Network network,
       Settings settings,
@@ -66,7 +66,7 @@ public final class Application implements Running {
   }
 
   /** Goes through the wait for a server that is up already. */
-  public static void rehearse(Surroundings surroundings, int port)
+  public static void rehearse(SandboxContext surroundings, int port)
       throws IOException, InterruptedException {
     var _ = new Ports(surroundings).openedSince(Map.of());
     try (HealthProbe probe = new HealthProbe(Health.getDefaultInstance())) {
@@ -270,7 +270,8 @@ public final class Application implements Running {
       return command.get();
     } catch (ExecutionException e) {
       throw new JobFailure(
-          ifKilled, "The command was killed with all that ran beside it (" + Causes.of(e) + ").");
+          ifKilled,
+          "The command was killed with all that ran beside it (" + ErrorText.of(e) + ").");
     }
   }
 

@@ -54,7 +54,7 @@ final class PackageManagers {
             ? ""
             : scope
                 + (registry.getUsername().isEmpty() ? "_authToken=" : "_auth=")
-                + Logins.credential(registry)
+                + RegistryAuth.credential(registry)
                 + "\n"
                 + (usesYarn ? "always-auth=true\n" : "");
     Files.writeString(home.resolve(".npmrc"), "registry=" + registry.getUrl() + "\n" + login);
@@ -96,7 +96,7 @@ final class PackageManagers {
       settings.addProperty("npmAlwaysAuth", true);
       settings.addProperty(
           registry.getUsername().isEmpty() ? "npmAuthToken" : "npmAuthIdent",
-          Logins.credential(registry));
+          RegistryAuth.credential(registry));
     }
     if (!settings.isEmpty()) {
       Files.writeString(home.resolve(".yarnrc.yml"), settings + "\n");

@@ -2,8 +2,8 @@ package dev.postern.agent.app;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.support.sandbox.SandboxProcesses;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
@@ -38,9 +38,9 @@ final class Ports {
   /** {@code port} is the machine's. {@code onLocalhost} if a request for that name may reach it. */
   record Listener(String socket, int port, boolean onLocalhost) {}
 
-  private final Surroundings surroundings;
+  private final SandboxContext surroundings;
 
-  Ports(Surroundings surroundings) {
+  Ports(SandboxContext surroundings) {
     this.surroundings = surroundings;
   }
 
@@ -126,7 +126,7 @@ final class Ports {
     Supplier<Set<String>> own = Suppliers.memoize(this::sandboxDescriptors);
     return opened.stream()
         .filter(each ->
-            surroundings.place() == Place.POD
+            surroundings.place() == SandboxKind.POD
                 || isPrivate(each)
                 || own.get().contains(each.socket()))
         .map(this::numberOf)

@@ -1,9 +1,9 @@
 package dev.postern.agent.app;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Ports.Listener;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
@@ -45,9 +45,9 @@ final class SharedPorts {
   @GuardedBy("this")
   private Optional<PhaseLog> log = Optional.empty();
 
-  SharedPorts(Surroundings surroundings) {
+  SharedPorts(SandboxContext surroundings) {
     ports = new Ports(surroundings);
-    shared = surroundings.place() == Place.PROCESS && surroundings.privatePorts().isEmpty();
+    shared = surroundings.place() == SandboxKind.PROCESS && surroundings.privatePorts().isEmpty();
   }
 
   synchronized void beforeStart(PhaseLog startLog) throws IOException {

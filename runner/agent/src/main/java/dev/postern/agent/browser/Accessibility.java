@@ -14,15 +14,15 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Accessibility {
   private static final int MAX_PAGES = 20;
 
-  private final Site site;
+  private final AppUnderTest site;
   private final Map<String, List<String>> faults = new ConcurrentHashMap<>();
   private volatile Optional<String> failure = Optional.empty();
 
-  Accessibility(Site site) {
+  Accessibility(AppUnderTest site) {
     this.site = site;
   }
 
-  void check(Tab tab, Sightings sightings) {
+  void check(Tab tab, PageProblems sightings) {
     String path = site.show(tab.page().url()).replaceFirst("[?#].*", "");
     if (!sightings.wants(Builtin.ACCESSIBILITY)
         || !path.startsWith("/")

@@ -25,11 +25,11 @@ final class Actions {
     void give(Target target) throws StepFailure;
   }
 
-  private final Visit visit;
-  private final Site site;
+  private final RequirementRun visit;
+  private final AppUnderTest site;
   private final Targets targets;
 
-  Actions(Visit visit, Site site) {
+  Actions(RequirementRun visit, AppUnderTest site) {
     this.visit = visit;
     this.site = site;
     targets = new Targets(visit, site);

@@ -30,7 +30,7 @@ final class BuiltinChecks {
     this.settings = settings;
   }
 
-  synchronized void add(Sightings sightings, List<String> pictures) {
+  synchronized void add(PageProblems sightings, List<String> pictures) {
     sawHome |= sightings.sawHome();
     for (Builtin check : Builtin.values()) {
       for (String description : sightings.of(check)) {
@@ -43,7 +43,7 @@ final class BuiltinChecks {
 
   @CanIgnoreReturnValue
   synchronized boolean add(Builtin check, String description) {
-    return problems.get(check).size() < Sightings.MAX_SHOWN && problems.put(check, description);
+    return problems.get(check).size() < PageProblems.MAX_SHOWN && problems.put(check, description);
   }
 
   /** Evidence of the visit to the home page, which belongs to no requirement. */

@@ -11,10 +11,10 @@ final class Choosing {
   private static final String CALL = "(list, [operation, argument]) => list[operation](argument)";
 
   private final Target target;
-  private final Site site;
+  private final AppUnderTest site;
   private final Tab tab;
 
-  Choosing(Target target, Site site) {
+  Choosing(Target target, AppUnderTest site) {
     this.target = target;
     this.site = site;
     tab = target.tab();

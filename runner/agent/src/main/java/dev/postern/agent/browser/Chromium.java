@@ -10,9 +10,9 @@ import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.TimeoutError;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Pipes;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
@@ -60,7 +60,7 @@ public final class Chromium {
   /** A context with one page, opened ahead of its need. Only the browser's thread uses it. */
   private Optional<HeaderLog> spare = Optional.empty();
 
-  private Chromium(Surroundings surroundings, Network network, boolean sandboxRequired) {
+  private Chromium(SandboxContext surroundings, Network network, boolean sandboxRequired) {
     Path own = surroundings.layout().agent();
     spareHar = own.resolve("spare.har");
     // A request step runs in Playwright's own Node.js.
@@ -71,7 +71,7 @@ public final class Chromium {
             "1",
             "NODE_OPTIONS",
             "--import=data:text/javascript;base64,"
-                + Studio.encode(Scripts.read("localhost.mjs").getBytes(UTF_8)),
+                + ImageProcessor.encode(Scripts.read("localhost.mjs").getBytes(UTF_8)),
             // Fonts count as not ready while any part of the page is still to come. A tab waits for
             // them itself.
             "PW_TEST_SCREENSHOT_NO_FONTS_READY",
@@ -87,11 +87,11 @@ public final class Chromium {
 
   /** Chromium's own sandbox is on if it can start. Otherwise {@code sandboxRequired} decides. */
   public static Chromium launch(
-      Surroundings surroundings, Network network, boolean sandboxRequired) {
+      SandboxContext surroundings, Network network, boolean sandboxRequired) {
     return new Chromium(surroundings, network, sandboxRequired);
   }
 
-  private Browser start(Surroundings surroundings, Network network, boolean sandboxRequired)
+  private Browser start(SandboxContext surroundings, Network network, boolean sandboxRequired)
       throws JobFailure, IOException, InterruptedException {
     Path control = Files.createDirectories(surroundings.layout().browser());
     List<String> authorities = network.trust().added();
@@ -109,7 +109,7 @@ public final class Chromium {
       environment.put(name, surroundings.environment().getOrDefault(name, ""));
     }
     environment.put(ChromiumProgram.VARIABLE, program.unsandboxed().toString());
-    if (surroundings.place() == Place.PROCESS && !authorities.isEmpty()) {
+    if (surroundings.place() == SandboxKind.PROCESS && !authorities.isEmpty()) {
       run(trust, environment);
     }
     var options =
@@ -187,7 +187,7 @@ public final class Chromium {
   /** For a sandbox that has time to spare. */
   public void warmSpare() throws JobFailure, IOException, InterruptedException {
     openSpare();
-    use(_ -> spare.ifPresent(open -> FirstUse.of(open.context().pages().getFirst())));
+    use(_ -> spare.ifPresent(open -> PageWarmUp.of(open.context().pages().getFirst())));
   }
 
   Optional<HeaderLog> takeSpare() {

@@ -1,8 +1,8 @@
 package dev.postern.agent.browser;
 
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Pipes;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.Programs;
 import dev.postern.support.job.JobFailure;
@@ -24,10 +24,10 @@ record ChromiumProgram(Path sandboxed, Path unsandboxed) {
           "chromium-browser",
           "google-chrome");
 
-  static ChromiumProgram prepare(Surroundings surroundings)
+  static ChromiumProgram prepare(SandboxContext surroundings)
       throws JobFailure, IOException, InterruptedException {
     Path control = surroundings.layout().browser();
-    if (surroundings.place() == Place.POD) {
+    if (surroundings.place() == SandboxKind.POD) {
       // Each has pipes of its own, so that nothing of a failed start reaches the next.
       var relays =
           new ChromiumProgram(

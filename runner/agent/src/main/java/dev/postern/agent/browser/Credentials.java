@@ -61,7 +61,7 @@ record Credentials(
   }
 
   Map<String, String> headersFor(String url) {
-    return origins.contains(Site.originOf(url)) ? headers : Map.of();
+    return origins.contains(AppUnderTest.originOf(url)) ? headers : Map.of();
   }
 
   @Override

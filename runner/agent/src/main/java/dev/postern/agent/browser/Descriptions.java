@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** Says what a page shows in place of what a step wanted. */
-record Descriptions(Visit visit, Site site) {
+record Descriptions(RequirementRun visit, AppUnderTest site) {
   private static final int MAX_OTHERS = 5;
 
   /**

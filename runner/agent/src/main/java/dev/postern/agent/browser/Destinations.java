@@ -40,7 +40,7 @@ final class Destinations {
     this.listeners = listeners;
     this.access = access;
     hosts = List.of(Ascii.toLowerCase(host), "localhost", "127.0.0.1", "[::1]");
-    listed = access.otherOrigins().stream().map(Site::originOf).collect(Collectors.toSet());
+    listed = access.otherOrigins().stream().map(AppUnderTest::originOf).collect(Collectors.toSet());
     project =
         Stream.of(
                 Stream.of(listeners.port()),
@@ -49,7 +49,7 @@ final class Destinations {
             .flatMap(ports -> ports)
             .flatMap(port -> hosts.stream().map(name -> name + ":" + port))
             .flatMap(server -> Stream.of("http://" + server, "https://" + server))
-            .map(Site::originOf)
+            .map(AppUnderTest::originOf)
             .collect(Collectors.toSet());
   }
 
@@ -63,7 +63,7 @@ final class Destinations {
    * certificate is the branch's code, so verifying it would prove nothing.
    */
   boolean isExcusedFromVerification(String url) {
-    Matcher server = SECURE.matcher(Site.originOf(url));
+    Matcher server = SECURE.matcher(AppUnderTest.originOf(url));
     if (!server.matches() || !hosts.contains(server.group(1))) {
       return false;
     }
@@ -76,14 +76,14 @@ final class Destinations {
   boolean acceptsBadCertificate(String url, String error) {
     boolean excused = isExcusedFromVerification(url);
     if (!excused) {
-      badCertificates.put(Site.originOf(url), error);
+      badCertificates.put(AppUnderTest.originOf(url), error);
     }
     return excused;
   }
 
   /** Why the browser gave up a request, if that was for its server's certificate. */
   Optional<String> refusalOfCertificate(String url) {
-    String origin = Site.originOf(url);
+    String origin = AppUnderTest.originOf(url);
     return Optional.ofNullable(badCertificates.getIfPresent(origin))
         .map(error -> "The certificate of " + origin + " was refused: " + error + ".");
   }
@@ -97,12 +97,12 @@ final class Destinations {
   }
 
   boolean isOpenedByProfile(String url) {
-    return access.anyOrigin() || listed.contains(Site.originOf(url));
+    return access.anyOrigin() || listed.contains(AppUnderTest.originOf(url));
   }
 
   /** Why nothing may be sent there; empty if it may. */
   Optional<StepFailure> refusalOf(String url) {
-    if (project.contains(Site.originOf(url))) {
+    if (project.contains(AppUnderTest.originOf(url))) {
       return access
           .closedFiles()
           .filter(files -> files.areBehind(url))
@@ -113,7 +113,7 @@ final class Destinations {
         : Optional.of(
             StepFailure.refused(
                     "The application led to another origin, which the runner's profile does not list in allow.otherOrigins.")
-                .within("", " Nothing was sent to " + Site.originOf(url) + "."));
+                .within("", " Nothing was sent to " + AppUnderTest.originOf(url) + "."));
   }
 
   /** Why an answer's body may not be read; empty if it may. */
@@ -121,7 +121,7 @@ final class Destinations {
     return access
         .closedFiles()
         .filter(files ->
-            project.contains(Site.originOf(url)) && files.mayBeIn(url, status, contentType))
+            project.contains(AppUnderTest.originOf(url)) && files.mayBeIn(url, status, contentType))
         .map(_ -> StepFailure.refused(FILES));
   }
 }

@@ -11,11 +11,11 @@ import java.util.Map;
 
 /** Answers the dialogs that steps expect, in order. Any other is dismissed. */
 final class Dialogs {
-  private final Site site;
+  private final AppUnderTest site;
   private final Deque<Map.Entry<Integer, Dialog>> expected = new ArrayDeque<>();
   private final Map<Integer, String> messages = new HashMap<>();
 
-  Dialogs(Site site) {
+  Dialogs(AppUnderTest site) {
     this.site = site;
   }
 

@@ -6,7 +6,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import dev.postern.proto.Element;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -184,7 +184,7 @@ final class Elements {
 
   private static AriaRole role(String name) throws StepFailure {
     if (!ROLES.contains(name.toLowerCase(Locale.ROOT))) {
-      throw StepFailure.unverified("The step has an " + Nearest.unknown("role", name, ROLES));
+      throw StepFailure.unverified("The step has an " + SpellingHints.unknown("role", name, ROLES));
     }
     return AriaRole.valueOf(name.toUpperCase(Locale.ROOT));
   }

@@ -12,19 +12,21 @@ import java.util.List;
 import java.util.Optional;
 
 /** Keeps a visit's pictures. */
-record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
+record Evidence(AppUnderTest site, Journal journal, ImageProcessor studio, Inputs inputs) {
   private static final int MAX_CALLS = 30;
 
   Texts texts() {
     return new Texts(site, studio);
   }
 
-  Camera camera() {
-    return new Camera(site, studio);
+  Screenshots camera() {
+    return new Screenshots(site, studio);
   }
 
-  void screenshot(Visit visit, String name, boolean fullPage) throws StepFailure, IOException {
-    Camera.Picture picture = camera().take(visit.visitor().lastSeen(), fullPage, Optional.empty());
+  void screenshot(RequirementRun visit, String name, boolean fullPage)
+      throws StepFailure, IOException {
+    Screenshots.Picture picture =
+        camera().take(visit.visitor().lastSeen(), fullPage, Optional.empty());
     keep(visit, name, picture.png().toByteArray(), picture.shownText(), picture.detections());
   }
 
@@ -32,7 +34,7 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
    * The closing picture: the page with the element in question outlined, or the requests if there
    * was no page.
    */
-  void close(Visit visit, String id, Verdict verdict, String label)
+  void close(RequirementRun visit, String id, Verdict verdict, String label)
       throws StepFailure, IOException {
     String name = id + "-" + Labels.of(verdict);
     String colour =
@@ -52,7 +54,7 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
       keep(
           visit,
           name,
-          Studio.decode(studio.callIn(tab, "card", List.of(title, colour, calls))),
+          ImageProcessor.decode(studio.callIn(tab, "card", List.of(title, colour, calls))),
           Optional.of(title + "\n" + String.join("\n", calls)),
           List.of());
       return;
@@ -82,7 +84,11 @@ record Evidence(Site site, Journal journal, Studio studio, Inputs inputs) {
   }
 
   void keep(
-      Visit visit, String name, byte[] png, Optional<String> shownText, List<Detection> detections)
+      RequirementRun visit,
+      String name,
+      byte[] png,
+      Optional<String> shownText,
+      List<Detection> detections)
       throws IOException {
     // The journal reshapes a name, after which masking would not know what is in it.
     visit

@@ -17,9 +17,9 @@ import java.util.Optional;
 final class Expectation {
   private static final Optional<Tab.Question<String>> HOLDS = Optional.empty();
 
-  private final Visit visit;
+  private final RequirementRun visit;
   private final Tab tab;
-  private final Site site;
+  private final AppUnderTest site;
   private final Texts texts;
   private final Expect expect;
   private final Expect written;
@@ -28,7 +28,7 @@ final class Expectation {
   /**
    * {@code written} is the step before its variables were filled in, which is how findings name it.
    */
-  Expectation(Visit visit, Texts texts, Expect expect, Expect written) {
+  Expectation(RequirementRun visit, Texts texts, Expect expect, Expect written) {
     this.visit = visit;
     this.texts = texts;
     this.expect = expect;

@@ -56,7 +56,7 @@ final class Expectations {
   /** How the page stood when an expectation held. */
   private record Moment(String url, boolean awaitedAnswer, boolean wasRefused) {}
 
-  private final Visit visit;
+  private final RequirementRun visit;
   private final Texts texts;
   private final IntConsumer onStep;
   private final Set<Expect> trueBefore = new HashSet<>();
@@ -68,7 +68,7 @@ final class Expectations {
   /**
    * {@code onStep} hears the number of each step that is confirmed, which a failure is then about.
    */
-  Expectations(Visit visit, Texts texts, IntConsumer onStep) {
+  Expectations(RequirementRun visit, Texts texts, IntConsumer onStep) {
     this.visit = visit;
     this.texts = texts;
     this.onStep = onStep;
@@ -114,7 +114,7 @@ final class Expectations {
     // The site's own header and menu are on its page of a missing address too.
     sawElement |=
         !absence && !wasTrueBefore && (StepValues.namesElement(expect) || expect.hasTitle());
-    Traffic traffic = tab.traffic();
+    PendingRequests traffic = tab.traffic();
     Moment moment = new Moment(tab.page().url(), traffic.awaitsAnswer(), traffic.inputWasRefused());
     held.add(new Held(step, expectation, doubtOf(expect, wasTrueBefore), wasTrueBefore, moment));
   }

@@ -18,11 +18,11 @@ final class Filling {
   private static final String SELECT_ALL = "ControlOrMeta+a";
 
   private final Target target;
-  private final Site site;
+  private final AppUnderTest site;
   private final Tab tab;
   private final Keys keys;
 
-  Filling(Target target, Site site) {
+  Filling(Target target, AppUnderTest site) {
     this.target = target;
     this.site = site;
     tab = target.tab();

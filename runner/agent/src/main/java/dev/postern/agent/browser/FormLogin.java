@@ -48,9 +48,9 @@ final class FormLogin {
   /** What a login has left. */
   record Result(Credentials credentials, Ending ending) {}
 
-  private final Visit visit;
+  private final RequirementRun visit;
   private final Tab tab;
-  private final Site site;
+  private final AppUnderTest site;
   private final List<String> origins;
   private final LoginForm form;
   private final LoginForm written;
@@ -76,7 +76,12 @@ final class FormLogin {
   private boolean sending;
 
   /** {@code origins} are those that may be given the credentials. */
-  FormLogin(Visit visit, Site site, List<String> origins, LoginForm form, LoginForm written) {
+  FormLogin(
+      RequirementRun visit,
+      AppUnderTest site,
+      List<String> origins,
+      LoginForm form,
+      LoginForm written) {
     this.visit = visit;
     this.site = site;
     this.origins = origins;
@@ -121,7 +126,7 @@ final class FormLogin {
       throw failure(answer >= 400 ? "" : "It still asks for a password. ");
     }
     // An identity provider sends the browser back when it has done.
-    var _ = tab.holds(() -> Site.originOf(tab.page().url()).equals(site.origin()));
+    var _ = tab.holds(() -> AppUnderTest.originOf(tab.page().url()).equals(site.origin()));
     tab.settle();
     return result();
   }
@@ -176,7 +181,7 @@ final class FormLogin {
   }
 
   private Result answerPrompt(String url) throws StepFailure {
-    String origin = Site.originOf(url);
+    String origin = AppUnderTest.originOf(url);
     requireListed("prompt for the password", origin);
     return new Result(
         Credentials.of(new StorageState(new JsonObject(), Map.of()), origins)
@@ -328,7 +333,7 @@ final class FormLogin {
       byte[] body = request.postDataBuffer();
       if (sending
           && body != null
-          && origins.contains(Site.originOf(request.url()))
+          && origins.contains(AppUnderTest.originOf(request.url()))
           && hasPassword(new String(body, UTF_8))) {
         unanswered.add(request);
       }
@@ -375,8 +380,8 @@ final class FormLogin {
     String url = request.get("url").getAsString();
     if (typed
         && (request.has("hasPostData") || hasPassword(url))
-        && !origins.contains(Site.originOf(url))) {
-      blocked.add(Site.originOf(url));
+        && !origins.contains(AppUnderTest.originOf(url))) {
+      blocked.add(AppUnderTest.originOf(url));
       return false;
     }
     return true;

@@ -28,7 +28,8 @@ final class FormProof {
   }
 
   /** Runs the login in its visit, and throws unless it has worked. */
-  FormLogin.Result run(FormLogin login, Visit visit) throws StepFailure, JobFailure, IOException {
+  FormLogin.Result run(FormLogin login, RequirementRun visit)
+      throws StepFailure, JobFailure, IOException {
     UnrecordedVisits visits = proof.visits();
     FormLogin.Result early = visits.pictured(_ -> visit.visitor().guarded(login::run)).run(visit);
     boolean mustVerify = first && !verify.isEmpty();
@@ -80,13 +81,13 @@ final class FormProof {
 
   private Optional<FormLogin.Result> prove(FormLogin.Result result, boolean pictured)
       throws StepFailure, JobFailure, IOException {
-    Site site = proof.site();
+    AppUnderTest site = proof.site();
     Optional<Credentials> left =
         verify.isEmpty()
             ? proof.compare(
                 result.credentials(),
                 Stream.of(result.ending().signs().url(), site.absolute("/"))
-                    .filter(url -> Site.originOf(url).equals(site.origin()))
+                    .filter(url -> AppUnderTest.originOf(url).equals(site.origin()))
                     .distinct()
                     .toList(),
                 username)

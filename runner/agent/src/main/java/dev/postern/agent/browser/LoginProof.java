@@ -14,7 +14,7 @@ import java.util.Optional;
  *
  * @param site with the variables of this user's login
  */
-record LoginProof(UnrecordedVisits visits, Site site, String user) {
+record LoginProof(UnrecordedVisits visits, AppUnderTest site, String user) {
 
   /** By the steps of verify. */
   Credentials verify(Credentials credentials, List<Step> verify, boolean pictured)
@@ -66,7 +66,7 @@ record LoginProof(UnrecordedVisits visits, Site site, String user) {
     return own.holds(differ);
   }
 
-  private static boolean opens(Visit visit, String url) {
+  private static boolean opens(RequirementRun visit, String url) {
     try {
       visit.visitor().goTo(url);
       return true;
@@ -78,7 +78,7 @@ record LoginProof(UnrecordedVisits visits, Site site, String user) {
     }
   }
 
-  private Credentials left(Visit visit) throws StepFailure {
+  private Credentials left(RequirementRun visit) throws StepFailure {
     StorageState state = StorageState.of(visit.visitor());
     state.noteSecrets(site.seen());
     return visit.visitor().credentials().with(state);

@@ -21,7 +21,7 @@ import java.util.Set;
  * blamed for the rest.
  */
 final class LoginWatch {
-  private final Site site;
+  private final AppUnderTest site;
   private final Credentials credentials;
   private final Set<String> unauthorized = new LinkedHashSet<>();
   private Optional<Credentials.Standing> watched;
@@ -34,7 +34,7 @@ final class LoginWatch {
   private boolean socketRefused;
   private boolean asksForLogin;
 
-  LoginWatch(BrowserContext context, Site site, Credentials credentials) {
+  LoginWatch(BrowserContext context, AppUnderTest site, Credentials credentials) {
     this.site = site;
     this.credentials = credentials;
     watched = credentials.standing();
@@ -87,7 +87,7 @@ final class LoginWatch {
     }
   }
 
-  void around(Step step, Visitor visitor, Steps.Work work)
+  void around(Step step, BrowserUser visitor, Steps.Work work)
       throws StepFailure, JobFailure, IOException {
     try {
       work.run();

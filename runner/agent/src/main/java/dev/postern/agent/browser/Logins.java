@@ -6,7 +6,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.PlaywrightException;
-import dev.postern.agent.app.Running;
+import dev.postern.agent.app.RunningApp;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.Auth;
@@ -36,9 +36,9 @@ final class Logins {
   private static final int MAX_STATE_BYTES = 1 << 20;
 
   private final Browser browser;
-  private final Site site;
+  private final AppUnderTest site;
   private final Settings settings;
-  private final Running application;
+  private final RunningApp application;
   private final UnrecordedVisits visits;
   private final PhaseLog log;
 
@@ -53,7 +53,8 @@ final class Logins {
     T run() throws StepFailure, JobFailure, IOException;
   }
 
-  Logins(Browser browser, Settings settings, Running application, Evidence evidence, PhaseLog log) {
+  Logins(
+      Browser browser, Settings settings, RunningApp application, Evidence evidence, PhaseLog log) {
     this.browser = browser;
     this.settings = settings;
     this.application = application;
@@ -99,10 +100,12 @@ final class Logins {
 
   private Credentials signIn(String user, Auth written)
       throws StepFailure, JobFailure, IOException {
-    Site forLogin = site.forLoginOf(user);
+    AppUnderTest forLogin = site.forLoginOf(user);
     Auth auth = forLogin.expand(written);
     List<String> origins =
-        Stream.concat(Stream.of(site.origin()), auth.getOriginsList().stream().map(Site::originOf))
+        Stream.concat(
+                Stream.of(site.origin()),
+                auth.getOriginsList().stream().map(AppUnderTest::originOf))
             .distinct()
             .toList();
     LoginProof proof = new LoginProof(visits, forLogin, user);

@@ -23,7 +23,7 @@ record Painting(ByteString png, List<Detection> places) {
   private static final int HEIGHT_AT = 20;
 
   /** The image's corner is at {@code left} and {@code top}, in the terms of the places. */
-  static Painting of(byte[] png, List<Detection> places, int left, int top, Studio studio) {
+  static Painting of(byte[] png, List<Detection> places, int left, int top, ImageProcessor studio) {
     ByteBuffer header = ByteBuffer.wrap(png);
     List<Detection> inside =
         places.stream()
@@ -41,7 +41,7 @@ record Painting(ByteString png, List<Detection> places) {
     return new Painting(ByteString.copyFrom(png), inside).painted("", studio);
   }
 
-  static Painting whole(byte[] png, Studio studio) {
+  static Painting whole(byte[] png, ImageProcessor studio) {
     ByteBuffer header = ByteBuffer.wrap(png);
     Detection all =
         Detection.newBuilder()
@@ -56,21 +56,22 @@ record Painting(ByteString png, List<Detection> places) {
             studio);
   }
 
-  private Painting painted(String notice, Studio studio) {
+  private Painting painted(String notice, ImageProcessor studio) {
     if (boxes().isEmpty()) {
       return this;
     }
     Map<String, Object> order =
         Map.of(
             "picture",
-            Studio.encode(png.toByteArray()),
+            ImageProcessor.encode(png.toByteArray()),
             "boxes",
             boxes(),
             "colour",
             COLOUR,
             "notice",
             notice);
-    return new Painting(ByteString.copyFrom(Studio.decode(studio.call("paint", order))), places);
+    return new Painting(
+        ByteString.copyFrom(ImageProcessor.decode(studio.call("paint", order))), places);
   }
 
   /** What is painted over: each box's corner, width and height. */

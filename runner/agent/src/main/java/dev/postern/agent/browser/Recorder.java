@@ -23,9 +23,9 @@ import java.util.Set;
 /** Opens and closes fresh browser contexts, with the recordings that the settings ask for. */
 final class Recorder {
   private final Browser browser;
-  private final Site site;
+  private final AppUnderTest site;
   private final Journal journal;
-  private final Studio studio;
+  private final ImageProcessor studio;
   private final Set<Recording> wanted;
   private final Optional<PhaseLog> console;
   private Optional<HeaderLog> spare;
@@ -34,7 +34,7 @@ final class Recorder {
   /** What is being recorded of one user. */
   private static final class Take {
     final HeaderLog headers;
-    final List<Film> films = new ArrayList<>();
+    final List<VideoFrames> films = new ArrayList<>();
     final StringBuilder shown = new StringBuilder();
     boolean covered = true;
 
@@ -58,7 +58,7 @@ final class Recorder {
     studio = evidence.studio();
   }
 
-  Visitor open(Credentials credentials, Sightings sightings) {
+  BrowserUser open(Credentials credentials, PageProblems sightings) {
     boolean withBodies = wanted.contains(Recording.RECORDING_HAR);
     Optional<HeaderLog> ready = spare.filter(_ -> credentials.state().isEmpty() && !withBodies);
     spare = spare.filter(_ -> ready.isEmpty());
@@ -94,14 +94,14 @@ final class Recorder {
                   Scripts.literal(site.cover().selectors()),
                   Scripts.SHOWN));
     }
-    return new Visitor(
+    return new BrowserUser(
         take.headers,
         site,
         credentials,
         sightings,
         page -> {
           if (filmed) {
-            take.films.add(new Film(page, journal));
+            take.films.add(new VideoFrames(page, journal));
           }
         });
   }
@@ -119,7 +119,7 @@ final class Recorder {
   }
 
   /** Returns the names of the recordings that it kept. */
-  List<String> close(Visitor visitor, String name) throws IOException {
+  List<String> close(BrowserUser visitor, String name) throws IOException {
     BrowserContext context = visitor.context();
     Take take = requireNonNull(takes.remove(context));
     Path trace = journal.draft(".zip");
@@ -148,7 +148,7 @@ final class Recorder {
               + " is not kept, because the page had an element that the runner's policy covers, or its selector does not work.");
       return kept;
     }
-    for (Film film : take.films) {
+    for (VideoFrames film : take.films) {
       Optional<byte[]> video = film.develop(studio);
       if (video.isPresent()) {
         kept.add(

@@ -10,11 +10,11 @@ import java.util.Optional;
  * Tells one user's steps what the {@link NavigationGuard} stopped, by asking the same questions.
  */
 final class RefusedNavigations {
-  private final Sightings sightings;
+  private final PageProblems sightings;
   private Optional<StepFailure> ofTab = Optional.empty();
   private boolean ofFrame;
 
-  RefusedNavigations(BrowserContext context, Destinations destinations, Sightings sightings) {
+  RefusedNavigations(BrowserContext context, Destinations destinations, PageProblems sightings) {
     this.sightings = sightings;
     context.onRequest(request -> {
       if (request.isNavigationRequest()) {

@@ -20,11 +20,11 @@ final class Requests {
   private static final int MAX_REDIRECTS = 10;
   private static final int MAX_BODY_BYTES = 16 << 20;
 
-  private final Visit visit;
-  private final Site site;
+  private final RequirementRun visit;
+  private final AppUnderTest site;
   private final Texts texts;
 
-  Requests(Visit visit, Texts texts) {
+  Requests(RequirementRun visit, Texts texts) {
     this.visit = visit;
     this.texts = texts;
     site = texts.site();
@@ -96,7 +96,7 @@ final class Requests {
   /** Follows redirects itself, so that headers go to no origin that they were not meant for. */
   private APIResponse send(Request request, String firstMethod) throws StepFailure {
     String url = site.url(request.getPath());
-    String origin = Site.originOf(url);
+    String origin = AppUnderTest.originOf(url);
     String method = firstMethod;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       var options =
@@ -110,7 +110,8 @@ final class Requests {
         addBody(request, options, headers);
       }
       headers.putAll(visit.visitor().headersOfRequest(url));
-      headers.putAll(Site.originOf(url).equals(origin) ? request.getHeadersMap() : Map.of());
+      headers.putAll(
+          AppUnderTest.originOf(url).equals(origin) ? request.getHeadersMap() : Map.of());
       headers.forEach(options::setHeader);
       APIResponse response = visit.visitor().context().request().fetch(url, options);
       String location = response.headers().get("location");

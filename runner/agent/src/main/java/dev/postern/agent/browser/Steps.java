@@ -61,8 +61,8 @@ final class Steps {
           Step.ActionCase.DRAG);
   private static final Set<Integer> MISSING = Set.of(404, 410);
 
-  private final Visit visit;
-  private final Site site;
+  private final RequirementRun visit;
+  private final AppUnderTest site;
   private final Evidence evidence;
   private final Actions actions;
   private final Expectations expectations;
@@ -73,7 +73,7 @@ final class Steps {
   private Optional<Duration> timeout = Optional.empty();
   private int number;
 
-  Steps(Visit visit, Site site, Evidence evidence) {
+  Steps(RequirementRun visit, AppUnderTest site, Evidence evidence) {
     this.visit = visit;
     this.site = site;
     this.evidence = evidence;
@@ -346,7 +346,8 @@ final class Steps {
           evidence.screenshot(
               visit, step.getScreenshot().getName(), step.getScreenshot().getFullPage());
       case COMPARE ->
-          new Designs(visit, site, evidence).check(step.getCompare(), written.getCompare());
+          new DesignComparison(visit, site, evidence)
+              .check(step.getCompare(), written.getCompare());
       case TAB -> {
         visit.pointAtNothing();
         visit.visitor().switchTo(step.getTab());

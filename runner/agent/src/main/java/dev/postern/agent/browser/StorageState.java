@@ -47,7 +47,7 @@ record StorageState(JsonElement json, Map<String, String> session) {
     }
   }
 
-  static StorageState of(Visitor visitor) throws StepFailure {
+  static StorageState of(BrowserUser visitor) throws StepFailure {
     return new StorageState(
         JsonValues.parse(
                 visitor
@@ -199,7 +199,7 @@ record StorageState(JsonElement json, Map<String, String> session) {
 
   /** A tool may know the application by another of the machine's names for itself. */
   private static String placed(String url, List<String> origins) {
-    String origin = Site.originOf(url);
+    String origin = AppUnderTest.originOf(url);
     String own = origins.getFirst();
     return !origins.contains(origin)
             && LOOPBACK.stream().anyMatch(host -> own.replace(hostOf(own), host).equals(origin))
@@ -208,7 +208,7 @@ record StorageState(JsonElement json, Map<String, String> session) {
   }
 
   static String hostOf(String url) {
-    return Site.originOf(url).replaceAll("^\\w+://|:\\d+$", "");
+    return AppUnderTest.originOf(url).replaceAll("^\\w+://|:\\d+$", "");
   }
 
   private static void require(boolean allowed, String what) throws StepFailure {

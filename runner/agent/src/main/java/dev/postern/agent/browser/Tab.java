@@ -37,16 +37,16 @@ final class Tab {
   }
 
   private final Page page;
-  private final Traffic traffic;
-  private final Sightings sightings;
+  private final PendingRequests traffic;
+  private final PageProblems sightings;
   private volatile Optional<Duration> timeout = Optional.empty();
   private boolean crashed;
   private boolean hung;
 
-  Tab(Page page, Sightings sightings) {
+  Tab(Page page, PageProblems sightings) {
     this.page = page;
     this.sightings = sightings;
-    traffic = new Traffic(page);
+    traffic = new PendingRequests(page);
     sightings.watch(page);
     page.onCrash(_ -> crashed = true);
   }
@@ -55,7 +55,7 @@ final class Tab {
     return page;
   }
 
-  Traffic traffic() {
+  PendingRequests traffic() {
     return traffic;
   }
 

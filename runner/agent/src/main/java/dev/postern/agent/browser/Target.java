@@ -21,12 +21,12 @@ final class Target {
   }
 
   private final Tab tab;
-  private final Site site;
+  private final AppUnderTest site;
   private final String attempt;
   private final Tab.Question<Optional<ElementHandle>> lookup;
 
   /** {@code attempt} follows "Could not", as in: click the element with text "Save". */
-  Target(Tab tab, Site site, String attempt, Tab.Question<Optional<ElementHandle>> lookup) {
+  Target(Tab tab, AppUnderTest site, String attempt, Tab.Question<Optional<ElementHandle>> lookup) {
     this.tab = tab;
     this.site = site;
     this.attempt = attempt;

@@ -13,10 +13,10 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Finds the element that an input is meant for. */
 final class Targets {
-  private final Visit visit;
-  private final Site site;
+  private final RequirementRun visit;
+  private final AppUnderTest site;
 
-  Targets(Visit visit, Site site) {
+  Targets(RequirementRun visit, AppUnderTest site) {
     this.visit = visit;
     this.site = site;
   }

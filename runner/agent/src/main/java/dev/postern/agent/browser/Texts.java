@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * as those that are. The rules are in words.js, and the plain cases are decided without opening a
  * page for them.
  */
-record Texts(Site site, Studio studio) {
+record Texts(AppUnderTest site, ImageProcessor studio) {
   private static final CharMatcher PLAIN = CharMatcher.inRange(' ', '~');
   private static final CharMatcher PARTS_WORDS = CharMatcher.anyOf(" \n\"<>=&;:/?{}[]()");
   private static final Pattern IN_NUMBER = Pattern.compile("\\d[ :]\\d");
@@ -66,7 +66,7 @@ record Texts(Site site, Studio studio) {
    * Quotes the words around a place. The whole text is given, so that a secret is masked where it
    * is cut.
    */
-  static String onlyInside(Site site, String text, int start, int end) {
+  static String onlyInside(AppUnderTest site, String text, int start, int end) {
     int from = start;
     while (start - from < LONGEST_WORD && !partsWords(text, from - 1)) {
       from--;

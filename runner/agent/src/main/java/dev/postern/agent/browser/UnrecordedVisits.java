@@ -12,22 +12,22 @@ import java.nio.file.Files;
 record UnrecordedVisits(Browser browser, Settings settings, Evidence evidence, PhaseLog log) {
   /** Something to do in one. */
   interface Task<T> {
-    T run(Visit visit) throws StepFailure, JobFailure, IOException;
+    T run(RequirementRun visit) throws StepFailure, JobFailure, IOException;
   }
 
   <T> T run(String user, Credentials credentials, Task<T> task)
       throws StepFailure, JobFailure, IOException {
-    Site site = evidence.site();
+    AppUnderTest site = evidence.site();
     HeaderLog headers =
         new HeaderLog(browser, credentials, evidence.journal().draft(".har"), false);
     try {
       return task.run(
-          new Visit(
+          new RequirementRun(
               site,
               user,
               _ ->
-                  new Visitor(
-                      headers, site, credentials, new Sightings(site, settings, log), _ -> {})));
+                  new BrowserUser(
+                      headers, site, credentials, new PageProblems(site, settings, log), _ -> {})));
     } finally {
       if (browser.isConnected()) {
         headers.closeInto(site.seen());

@@ -38,7 +38,7 @@ final class Uploads {
     return target.part(() -> Optional.of(opened.getFirst().element()));
   }
 
-  static void give(Target input, FilePayload[] files, Site site) throws StepFailure {
+  static void give(Target input, FilePayload[] files, AppUnderTest site) throws StepFailure {
     Target.Ready ready = input.await(element -> ControlScript.FIELD.run(element, "files"));
     String accept = ready.facts().text("accept");
     if (files.length > 1 && !ready.facts().is("multiple")) {

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.FailureClass;
@@ -57,12 +57,12 @@ public final class Dependencies {
   private static final Pattern SELECTS_PACKAGES =
       Pattern.compile("(?i)NODE_ENV|YARN_PRODUCTION|p?npm_config_(omit|include|only|production)");
 
-  private final Surroundings surroundings;
+  private final SandboxContext surroundings;
   private final Assignment assignment;
   private final Settings settings;
   private final Staging staging;
   private final Saver saver;
-  private final Places places;
+  private final CachePaths places;
   private final String setup;
   private final CacheQuery.Builder query = CacheQuery.newBuilder();
   private final List<Path> restored = new ArrayList<>();
@@ -70,7 +70,7 @@ public final class Dependencies {
   private boolean upToDate;
 
   public Dependencies(
-      Surroundings surroundings,
+      SandboxContext surroundings,
       Assignment assignment,
       Settings settings,
       Repository repository,
@@ -83,7 +83,7 @@ public final class Dependencies {
     this.staging = staging;
     this.saver = saver;
     SortedMap<String, String> deciding = decidingFiles(repository);
-    places = Places.of(surroundings.layout().workspace(), deciding.keySet());
+    places = CachePaths.of(surroundings.layout().workspace(), deciding.keySet());
     setup =
         settings.getSetup()
             + settings.getServicesList().stream()
@@ -95,7 +95,7 @@ public final class Dependencies {
   /** Their git ids, by path. */
   public static SortedMap<String, String> decidingFiles(Repository repository)
       throws JobFailure, IOException, InterruptedException {
-    return repository.files(Places.DECIDING);
+    return repository.files(CachePaths.DECIDING);
   }
 
   public static String keyOf(
@@ -265,7 +265,7 @@ public final class Dependencies {
     return switch (part) {
       // A virtual environment knows its own path, which only a pod keeps from job to job.
       case CACHE_PART_INSTALLED ->
-          surroundings.place() == Place.POD
+          surroundings.place() == SandboxKind.POD
               || places.existing(part).stream().noneMatch(place -> place.endsWith(".venv"));
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->

@@ -1,9 +1,9 @@
 package dev.postern.agent.cache;
 
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.SeenSecrets;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.SaveCacheRequest;
 import dev.postern.proto.agent.SaveCacheResponse;
@@ -28,14 +28,14 @@ public final class Saver {
   /** A dev server writes its cache as it stops. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
-  private final Surroundings surroundings;
+  private final SandboxContext surroundings;
   private final Assignment assignment;
 
   private final Shim shim;
   private final SeenSecrets seen;
   private boolean stopped;
 
-  public Saver(Surroundings surroundings, Assignment assignment, Shim shim, SeenSecrets seen) {
+  public Saver(SandboxContext surroundings, Assignment assignment, Shim shim, SeenSecrets seen) {
     this.surroundings = surroundings;
     this.assignment = assignment;
 
@@ -44,7 +44,7 @@ public final class Saver {
   }
 
   synchronized void save(
-      Places places, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
+      CachePaths places, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
       throws IOException, InterruptedException {
     stopApplication();
     Path file = surroundings.layout().agent().resolve("cache.tar.zst");
@@ -85,12 +85,12 @@ public final class Saver {
         // In a pod, that is every process of the app container.
         shim.stopAllThen(
             GRACE,
-            surroundings.place() == Place.POD ? "kill -s KILL -- -1" : ":",
+            surroundings.place() == SandboxKind.POD ? "kill -s KILL -- -1" : ":",
             surroundings.layout().workspace());
       } catch (JobFailure _) {
         // It has gone already.
       }
-      if (surroundings.place() == Place.PROCESS) {
+      if (surroundings.place() == SandboxKind.PROCESS) {
         SandboxProcesses.kill(surroundings.name());
       }
     }

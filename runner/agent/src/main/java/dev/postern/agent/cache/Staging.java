@@ -7,7 +7,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.OfferCacheRequest;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.storage.Directories;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -150,7 +150,7 @@ public final class Staging {
       try {
         return result.get(100, TimeUnit.MILLISECONDS);
       } catch (ExecutionException e) {
-        throw new IOException(Causes.of(requireNonNull(e.getCause())));
+        throw new IOException(ErrorText.of(requireNonNull(e.getCause())));
       } catch (TimeoutException _) {
         if (System.nanoTime() - progressAt > STALL.toNanos()
             || System.nanoTime() - since > LONGEST.toNanos()) {

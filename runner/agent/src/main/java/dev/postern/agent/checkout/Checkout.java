@@ -2,7 +2,7 @@ package dev.postern.agent.checkout;
 
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
@@ -49,13 +49,13 @@ public final class Checkout {
   private String branch = "";
   private GitHistory history = GitHistory.GIT_HISTORY_NONE;
 
-  public Checkout(Surroundings surroundings, Assignment assignment, Network network, PhaseLog log)
+  public Checkout(SandboxContext surroundings, Assignment assignment, Network network, PhaseLog log)
       throws IOException {
     this(surroundings, assignment, network, log, Thread::sleep);
   }
 
   public Checkout(
-      Surroundings surroundings,
+      SandboxContext surroundings,
       Assignment assignment,
       Network network,
       PhaseLog log,

@@ -1,6 +1,6 @@
 package dev.postern.agent.checkout;
 
-import dev.postern.agent.Place;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Refusals;
 import dev.postern.proto.FailureClass;
@@ -30,12 +30,12 @@ final class Retries {
   private final Iterator<Integer> forLateRef = List.of(1, 2, 3, 4).iterator();
 
   private final Git git;
-  private final Place place;
+  private final SandboxKind place;
   private final Refusals refusals;
   private final PhaseLog log;
   private final Sleeper sleeper;
 
-  Retries(Git git, Place place, Refusals refusals, PhaseLog log, Sleeper sleeper) {
+  Retries(Git git, SandboxKind place, Refusals refusals, PhaseLog log, Sleeper sleeper) {
     this.git = git;
     this.place = place;
     this.refusals = refusals;
@@ -46,7 +46,7 @@ final class Retries {
   /** Returns the last answer, which may be a failure. */
   Git.Answer run(String url, Transfer transfer)
       throws JobFailure, IOException, InterruptedException {
-    Iterator<Integer> forOutage = (place == Place.POD ? IN_A_POD : ON_A_MACHINE).iterator();
+    Iterator<Integer> forOutage = (place == SandboxKind.POD ? IN_A_POD : ON_A_MACHINE).iterator();
     while (true) {
       Git.Answer answer = transfer.run();
       if (answer.succeeded() || refusals.anyBlocked()) {
@@ -56,7 +56,7 @@ final class Retries {
           switch (FetchErrors.diagnose(answer.errors()).cause()) {
             case LASTING -> false;
             case REFUSAL -> git.hasTokenFor(url) && pause(forNewToken);
-            case NO_CONNECTION -> place == Place.POD && pause(forOutage);
+            case NO_CONNECTION -> place == SandboxKind.POD && pause(forOutage);
             case OUTAGE -> pause(forOutage);
           };
       if (!again) {

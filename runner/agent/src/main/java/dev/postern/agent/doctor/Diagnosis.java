@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.options.WaitUntilState;
-import dev.postern.agent.Surroundings;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.PlaywrightErrors;
 import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 
 /** The checks of one sandbox. They take the same ways as a job does. */
 public final class Diagnosis {
-  private final Surroundings surroundings;
+  private final SandboxContext surroundings;
   private final DiagnoseRequest request;
   private final Assignment assignment;
   private final Shim shim;
@@ -40,7 +40,7 @@ public final class Diagnosis {
   private final Consumer<Check> report;
 
   public Diagnosis(
-      Surroundings surroundings,
+      SandboxContext surroundings,
       DiagnoseRequest request,
       Shim shim,
       Journal journal,

@@ -2,13 +2,13 @@ package dev.postern.agent.doctor;
 
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.app.Logins;
+import dev.postern.agent.app.RegistryAuth;
 import dev.postern.agent.network.Network;
-import dev.postern.agent.network.Uplink;
+import dev.postern.agent.network.ProxyClient;
 import dev.postern.proto.Check;
 import dev.postern.proto.CheckResult;
 import dev.postern.proto.agent.Registry;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.job.Checks;
 import dev.postern.support.network.HostNames;
 import java.io.IOException;
@@ -76,7 +76,7 @@ final class HostChecks implements AutoCloseable {
     String url = registry.getUrl();
     Optional<Check> failed = connect(name, url);
     var request = HttpRequest.newBuilder(URI.create(url + path));
-    Logins.authorization(registry).ifPresent(value -> request.header("Authorization", value));
+    RegistryAuth.authorization(registry).ifPresent(value -> request.header("Authorization", value));
     Check check =
         failed.isPresent()
             ? failed.get()
@@ -132,7 +132,7 @@ final class HostChecks implements AutoCloseable {
         HostAndPort.fromString(URI.create(url).getAuthority())
             .withDefaultPort(url.startsWith("https:") ? 443 : 80);
     try {
-      Uplink.Tunnel tunnel = network.uplink().get().connect(server);
+      ProxyClient.Tunnel tunnel = network.uplink().get().connect(server);
       tunnel.socket().close();
       // A git server's name is closed again by the time that the pod's DNS is tried.
       if (!name.equals("git server")
@@ -142,7 +142,7 @@ final class HostChecks implements AutoCloseable {
       }
       return Optional.empty();
     } catch (IOException e) {
-      String reason = Causes.of(e);
+      String reason = ErrorText.of(e);
       // Corporate proxies refuse CONNECT to a plain port, and still serve its requests.
       return url.startsWith("http:") && reason.endsWith("refused (403)")
           ? Optional.empty()
@@ -176,9 +176,9 @@ final class HostChecks implements AutoCloseable {
     } catch (IOException e) {
       // With a client certificate the handshake is the forwarder's, and so is the reason.
       String reason =
-          Causes.of(e).startsWith("Tunnel failed")
+          ErrorText.of(e).startsWith("Tunnel failed")
               ? network.refusals().diagnosis().strip()
-              : host + ": " + Causes.of(e);
+              : host + ": " + ErrorText.of(e);
       return Checks.failed(
           name,
           reason,

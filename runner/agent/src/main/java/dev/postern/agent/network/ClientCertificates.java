@@ -26,12 +26,12 @@ final class ClientCertificates {
   private record Entry(List<HostRule> hosts, SSLContext context) {}
 
   private final CertificateAuthority authority;
-  private final Uplink uplink;
+  private final ProxyClient uplink;
   private final Cache<String, SSLContext> servers =
       CacheBuilder.newBuilder().maximumSize(100).build();
   private volatile List<Entry> entries = List.of();
 
-  ClientCertificates(CertificateAuthority authority, Uplink uplink) {
+  ClientCertificates(CertificateAuthority authority, ProxyClient uplink) {
     this.authority = authority;
     this.uplink = uplink;
   }

@@ -21,16 +21,18 @@ import javax.net.ssl.SSLContext;
  */
 final class Forwarder {
   private static final int MAX_CONNECTIONS = 1024;
-  private static final Head ESTABLISHED = new Head(List.of("HTTP/1.1 200 Connection established"));
+  private static final HttpHead ESTABLISHED =
+      new HttpHead(List.of("HTTP/1.1 200 Connection established"));
 
   private final ServerSocket listener =
       new ServerSocket(0, MAX_CONNECTIONS, InetAddress.ofLiteral("127.0.0.1"));
   private final Semaphore room = new Semaphore(MAX_CONNECTIONS);
-  private final Uplink uplink;
+  private final ProxyClient uplink;
   private final ClientCertificates certificates;
   private final Refusals refusals;
 
-  Forwarder(Uplink uplink, ClientCertificates certificates, Refusals refusals) throws IOException {
+  Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals refusals)
+      throws IOException {
     this.uplink = uplink;
     this.certificates = certificates;
     this.refusals = refusals;
@@ -60,7 +62,7 @@ final class Forwarder {
   private void serve(Socket tool) {
     try (tool) {
       tool.setTcpNoDelay(true);
-      Head request = Head.read(tool.getInputStream());
+      HttpHead request = HttpHead.read(tool.getInputStream());
       boolean tunnel = request.word(0).equals("CONNECT");
       HostAndPort server =
           HostAndPort.fromString(
@@ -72,10 +74,10 @@ final class Forwarder {
         } else {
           plain(tool, request, server);
         }
-      } catch (Uplink.Refused e) {
+      } catch (ProxyClient.Refused e) {
         refusals.add(server, e);
         byte[] body = ("Postern: " + server + " " + e.getMessage() + "\n").getBytes(UTF_8);
-        new Head(
+        new HttpHead(
                 List.of(
                     e.isBlocked() ? "HTTP/1.1 403 Blocked by Postern" : "HTTP/1.1 502 Bad Gateway",
                     "Connection: close",
@@ -107,10 +109,10 @@ final class Forwarder {
     }
   }
 
-  private void plain(Socket tool, Head request, HostAndPort server) throws IOException {
+  private void plain(Socket tool, HttpHead request, HostAndPort server) throws IOException {
     try (Socket outside = uplink.send(request)) {
       sendOn(tool, outside);
-      Head answer = Uplink.answer(outside);
+      HttpHead answer = ProxyClient.answer(outside);
       refusals.remove(server);
       // The proxy serves one request on a connection, whatever the server says.
       (answer.word(1).startsWith("1") ? answer : answer.with("Connection", "close"))

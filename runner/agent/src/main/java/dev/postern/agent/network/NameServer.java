@@ -41,10 +41,10 @@ final class NameServer implements Closeable {
 
   private final ServerSocket streams;
   private final DatagramSocket datagrams;
-  private final Uplink uplink;
+  private final ProxyClient uplink;
   private final Refusals refusals;
 
-  NameServer(int port, Uplink uplink, Refusals refusals) throws IOException {
+  NameServer(int port, ProxyClient uplink, Refusals refusals) throws IOException {
     this.uplink = uplink;
     this.refusals = refusals;
     try {
@@ -132,14 +132,14 @@ final class NameServer implements Closeable {
     Optional<String> name = HostNames.canonical(query.name());
     try {
       if (name.isEmpty()) {
-        throw new Uplink.Refused(Uplink.Refused.BLOCKED, "is not a host name");
+        throw new ProxyClient.Refused(ProxyClient.Refused.BLOCKED, "is not a host name");
       }
       List<byte[]> records = uplink.lookUp(name.get(), query.type());
       if (!records.isEmpty()) {
         refusals.removeName(query.name());
       }
       return query.reply(DnsQuery.NO_ERROR, records, limit);
-    } catch (Uplink.Refused e) {
+    } catch (ProxyClient.Refused e) {
       refusals.addName(query.name(), e);
       return query.reply(
           e.isBlocked() || e.isUnresolved() ? DnsQuery.NO_SUCH_NAME : DnsQuery.SERVER_FAILURE,

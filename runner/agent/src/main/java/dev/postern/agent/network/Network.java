@@ -2,8 +2,8 @@ package dev.postern.agent.network;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
@@ -29,7 +29,7 @@ public final class Network {
 
   private record Way(
       CertificateAuthority authority,
-      Uplink uplink,
+      ProxyClient uplink,
       ClientCertificates certificates,
       HostAndPort forwarder) {}
 
@@ -47,8 +47,8 @@ public final class Network {
   }
 
   /** {@code log} is told of each host that is not reached. */
-  public static Network open(Surroundings surroundings, Assignment assignment, Consumer<String> log)
-      throws IOException {
+  public static Network open(
+      SandboxContext surroundings, Assignment assignment, Consumer<String> log) throws IOException {
     Network network = prepare(surroundings, assignment, log);
     network.admit(assignment);
     return network;
@@ -69,7 +69,7 @@ public final class Network {
 
   /** All that needs no secret. Nothing can be reached until a job is admitted. */
   public static Network prepare(
-      Surroundings surroundings, Assignment assignment, Consumer<String> log) throws IOException {
+      SandboxContext surroundings, Assignment assignment, Consumer<String> log) throws IOException {
     CertificateAuthority own =
         CertificateAuthority.create("Postern sandbox", InstantSource.system());
     List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
@@ -83,9 +83,9 @@ public final class Network {
     if (!assignment.hasEgress()) {
       return new Network(assignment, trust, refusals, Optional.empty());
     }
-    Uplink uplink =
-        new Uplink(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
-    if (surroundings.place() == Place.POD) {
+    ProxyClient uplink =
+        new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
+    if (surroundings.place() == SandboxKind.POD) {
       new NameServer(NameServer.PORT, uplink, refusals).start();
     }
     var certificates = new ClientCertificates(own, uplink);
@@ -136,7 +136,7 @@ public final class Network {
     return way.map(Way::forwarder);
   }
 
-  public Optional<Uplink> uplink() {
+  public Optional<ProxyClient> uplink() {
     return way.map(Way::uplink);
   }
 

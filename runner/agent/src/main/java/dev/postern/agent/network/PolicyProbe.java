@@ -6,7 +6,7 @@ import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Egress;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
@@ -102,7 +102,7 @@ final class PolicyProbe {
           ? Optional.empty()
           : Optional.of("The sandbox can reach " + String.join(" and ", reached) + ".");
     } catch (IOException e) {
-      return Optional.of("The egress proxy does not answer (" + Causes.of(e) + ").");
+      return Optional.of("The egress proxy does not answer (" + ErrorText.of(e) + ").");
     }
   }
 

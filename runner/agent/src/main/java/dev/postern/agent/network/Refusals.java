@@ -18,11 +18,11 @@ public final class Refusals {
   private final Consumer<String> log;
 
   @GuardedBy("this")
-  private final Map<HostAndPort, Uplink.Refused> byServer = new LinkedHashMap<>();
+  private final Map<HostAndPort, ProxyClient.Refused> byServer = new LinkedHashMap<>();
 
   /** Apart from the hosts, so that a flood of lookups hides no refused connection. */
   @GuardedBy("this")
-  private final Map<String, Uplink.Refused> byName = new LinkedHashMap<>();
+  private final Map<String, ProxyClient.Refused> byName = new LinkedHashMap<>();
 
   @GuardedBy("this")
   private int namesLogged;
@@ -31,7 +31,7 @@ public final class Refusals {
     this.log = log;
   }
 
-  synchronized void add(HostAndPort server, Uplink.Refused refusal) {
+  synchronized void add(HostAndPort server, ProxyClient.Refused refusal) {
     if (byServer.size() < MAX_KEPT
         && HostNames.canonical(server.getHost()).isPresent()
         && byServer.put(server, refusal) == null) {
@@ -44,7 +44,7 @@ public final class Refusals {
     byServer.remove(server);
   }
 
-  synchronized void addName(String name, Uplink.Refused refusal) {
+  synchronized void addName(String name, ProxyClient.Refused refusal) {
     if (namesLogged > MAX_KEPT || byName.containsKey(name)) {
       return;
     }
@@ -62,7 +62,7 @@ public final class Refusals {
   }
 
   public synchronized boolean anyBlocked() {
-    return byServer.values().stream().anyMatch(Uplink.Refused::isBlocked);
+    return byServer.values().stream().anyMatch(ProxyClient.Refused::isBlocked);
   }
 
   /** Sentences to put after a message, each with a space before it. */
@@ -80,7 +80,7 @@ public final class Refusals {
         + (sentences.size() > MAX_NAMED ? " The logs name more such hosts." : "");
   }
 
-  private static String sentence(String subject, Uplink.Refused refusal) {
+  private static String sentence(String subject, ProxyClient.Refused refusal) {
     return (refusal.isBlocked() ? "Blocked: " : "Not reached: ")
         + subject
         + " "

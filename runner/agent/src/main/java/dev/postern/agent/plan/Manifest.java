@@ -6,7 +6,7 @@ import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.Optional;
@@ -30,7 +30,7 @@ record Manifest(String directory, JsonObject json) {
     } catch (JsonParseException e) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_START_UNKNOWN,
-          name + " cannot be read: " + Causes.of(e).lines().findFirst().orElse(""));
+          name + " cannot be read: " + ErrorText.of(e).lines().findFirst().orElse(""));
     }
   }
 

@@ -81,7 +81,7 @@ final class NodeProjects {
         workspace.setup(manifest, files),
         start,
         ownPort,
-        RuntimeWish.of(
+        RuntimeRequirement.of(
             "node",
             directory,
             files,

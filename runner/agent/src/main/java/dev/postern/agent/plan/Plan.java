@@ -9,7 +9,8 @@ import dev.postern.proto.Settings;
  * @param directory the application's own, which its start command may change into
  * @param detected a sentence on what was detected; empty if nothing was
  */
-public record Plan(Settings settings, String directory, RuntimeWish runtime, String detected) {
+public record Plan(
+    Settings settings, String directory, RuntimeRequirement runtime, String detected) {
   /** True if Postern's own file server is the application. */
   public boolean isStaticSite() {
     return settings.getStart().startsWith(Stack.STATIC.program.formatted(""));

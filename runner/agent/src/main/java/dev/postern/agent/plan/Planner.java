@@ -41,7 +41,7 @@ public final class Planner {
       var _ = files.directory(service.getDirectory());
     }
     Settings.Builder settings = given.toBuilder().setDirectory(top);
-    Survey survey = new Survey(files);
+    AppFinder survey = new AppFinder(files);
     if (given.hasStart()) {
       List<Project> here =
           given.hasSetup() && given.hasRuntime()
@@ -55,9 +55,12 @@ public final class Planner {
                 .collect(Collectors.joining(" && ")));
       }
       return new Plan(
-          settings.build(), top, here.isEmpty() ? RuntimeWish.ANY : here.getLast().runtime(), "");
+          settings.build(),
+          top,
+          here.isEmpty() ? RuntimeRequirement.ANY : here.getLast().runtime(),
+          "");
     }
-    Survey.Choice choice = survey.choose(top);
+    AppFinder.Choice choice = survey.choose(top);
     Project application = choice.application();
     Optional<Project> back = choice.back().filter(_ -> given.getServicesCount() == 0);
     if (given.hasSetup()) {
@@ -101,7 +104,7 @@ public final class Planner {
   }
 
   /** With both commands given, a manifest that cannot be read is for them to complain of. */
-  private static List<Project> quietly(Survey survey, String directory, boolean hasSetup)
+  private static List<Project> quietly(AppFinder survey, String directory, boolean hasSetup)
       throws JobFailure, IOException {
     try {
       return survey.at(directory);

@@ -16,7 +16,7 @@ record Project(
     String setup,
     String start,
     Optional<Integer> ownPort,
-    RuntimeWish runtime) {
+    RuntimeRequirement runtime) {
   boolean canStart() {
     return !start.isEmpty();
   }

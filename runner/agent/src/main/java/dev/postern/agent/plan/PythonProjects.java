@@ -45,8 +45,8 @@ final class PythonProjects {
         (files.glance(directory, list.orElse("requirements.txt")) + "\n" + project)
             .replace("\0", "");
     Matcher requires = REQUIRES.matcher(project);
-    RuntimeWish runtime =
-        RuntimeWish.of("python", directory, files, requires.find() ? requires.group(1) : "");
+    RuntimeRequirement runtime =
+        RuntimeRequirement.of("python", directory, files, requires.find() ? requires.group(1) : "");
     Stack stack =
         Stream.of(Stack.values())
             .filter(row ->

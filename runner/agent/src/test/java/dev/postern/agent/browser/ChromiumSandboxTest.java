@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.ArtifactKind;
@@ -55,10 +55,10 @@ class ChromiumSandboxTest {
   }
 
   /** Returns browser.log, once a page has rendered. */
-  private String start(Place place, boolean required) throws Exception {
+  private String start(SandboxKind place, boolean required) throws Exception {
     environment.put("TMPDIR", root.toString());
     SandboxLayout layout = new SandboxLayout(root);
-    if (place == Place.POD) {
+    if (place == SandboxKind.POD) {
       var shim =
           new ProcessBuilder(
               "sh", "-c", SandboxLayout.BOOTSTRAP, "shim", layout.browser().toString());
@@ -66,7 +66,7 @@ class ChromiumSandboxTest {
       shim.environment().put(SandboxLayout.NAME_VARIABLE, name());
       shim.start();
     }
-    var surroundings = new Surroundings(name(), place, layout, environment);
+    var surroundings = new SandboxContext(name(), place, layout, environment);
     Chromium chromium =
         Chromium.launch(
             surroundings,
@@ -85,7 +85,7 @@ class ChromiumSandboxTest {
             == 0,
         "this machine has no user namespaces");
 
-    String log = start(Place.PROCESS, false);
+    String log = start(SandboxKind.PROCESS, false);
 
     assertThat(SandboxProcesses.of(name()))
         .map(process -> Files.readString(Path.of("/proc/" + process.pid() + "/cmdline")))
@@ -95,8 +95,8 @@ class ChromiumSandboxTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Place.class)
-  void whereItCannotStartTheLogSaysSo(Place place) throws Exception {
+  @EnumSource(SandboxKind.class)
+  void whereItCannotStartTheLogSaysSo(SandboxKind place) throws Exception {
     denySandbox();
 
     assertThat(start(place, false)).contains("sandbox is off", "user namespaces");
@@ -106,6 +106,7 @@ class ChromiumSandboxTest {
   void aSeccompProfileMakesItRequired() throws Exception {
     denySandbox();
 
-    assertThatThrownBy(() -> start(Place.POD, true)).hasMessageContaining("sandbox.seccompProfile");
+    assertThatThrownBy(() -> start(SandboxKind.POD, true))
+        .hasMessageContaining("sandbox.seccompProfile");
   }
 }

@@ -164,7 +164,7 @@ class EvidenceTest extends InBrowser {
             "requirement-1.webm");
     assertThat(files.resolve("requirement-1-accessibility.txt")).content().contains("button \"2\"");
     assertThat(files.resolve(".requirement-1.webm.shown")).content().contains(SECRET, "One");
-    String video = Studio.encode(Files.readAllBytes(files.resolve("requirement-1.webm")));
+    String video = ImageProcessor.encode(Files.readAllBytes(files.resolve("requirement-1.webm")));
     chromium.use(browser ->
         assertThat(
                 browser

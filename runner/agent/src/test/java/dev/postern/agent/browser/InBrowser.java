@@ -8,10 +8,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
-import dev.postern.agent.app.Running;
+import dev.postern.agent.app.RunningApp;
 import dev.postern.agent.app.Shim;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
@@ -86,9 +86,9 @@ abstract class InBrowser {
     Map<String, String> environment = new HashMap<>(System.getenv());
     environment.put("TMPDIR", root.toString());
     var surroundings =
-        new Surroundings(
+        new SandboxContext(
             String.valueOf(root.getFileName()),
-            Place.PROCESS,
+            SandboxKind.PROCESS,
             new SandboxLayout(root),
             environment);
     chromium =
@@ -158,7 +158,7 @@ abstract class InBrowser {
             Assignment.newBuilder().putSecrets("KEY", SECRET).addUnmasked("card-number").build(),
             seen::all);
     var site =
-        new Site(
+        new AppUnderTest(
             HostAndPort.fromParts("localhost", application.getAddress().getPort()),
             new Access(
                 new Variables(Map.of("WORD", "green tea", "KEY", SECRET, "QUOTED", "a \"b\""), ""),
@@ -175,8 +175,8 @@ abstract class InBrowser {
             Stream.of(stepLists)
                 .map(steps -> steps.startsWith("- ") ? steps + "\n" : "- steps: [" + steps + "]\n")
                 .collect(Collectors.joining("", settings + "\nrequirements:\n", "")));
-    Running fakeApplication =
-        new Running() {
+    RunningApp fakeApplication =
+        new RunningApp() {
           @Override
           public Optional<Integer> exitCode() {
             return Optional.empty();
@@ -188,7 +188,7 @@ abstract class InBrowser {
           }
         };
     chromium.warmSpare();
-    new Inspection(
+    new BrowserReview(
             site,
             ProjectFile.parse("test", yaml),
             inputs,

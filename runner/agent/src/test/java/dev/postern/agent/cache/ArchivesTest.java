@@ -128,7 +128,7 @@ class ArchivesTest {
         Files.createDirectories(directory.resolve("workspace/source")).resolve("web"),
         Files.createDirectory(directory.resolve("outside")));
     assertThat(
-            Places.of(directory.resolve("workspace"), Set.of("web/package.json"))
+            CachePaths.of(directory.resolve("workspace"), Set.of("web/package.json"))
                 .moveIn(directory.resolve("unpacked"), "source/web/node_modules"))
         .isFalse();
     assertThat(directory.resolve("outside")).isEmptyDirectory();

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.ArtifactKind;
@@ -57,9 +57,9 @@ class BranchTest {
 
   private void push(String branch, String change, Repair.Builder repair) throws Exception {
     var surroundings =
-        new Surroundings(
+        new SandboxContext(
             "test",
-            Place.PROCESS,
+            SandboxKind.PROCESS,
             new SandboxLayout(directory.resolve("sandbox")),
             System.getenv());
     String patch =

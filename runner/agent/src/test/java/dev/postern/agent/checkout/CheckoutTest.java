@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.Place;
-import dev.postern.agent.Surroundings;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.ArtifactKind;
@@ -74,9 +74,9 @@ class CheckoutTest {
   private Checkout checkout(String ref, String admitted, String base) throws Exception {
     Directories.delete(target());
     var surroundings =
-        new Surroundings(
+        new SandboxContext(
             "test",
-            Place.PROCESS,
+            SandboxKind.PROCESS,
             new SandboxLayout(directory.resolve("sandbox")),
             System.getenv());
     var assignment =

@@ -47,7 +47,8 @@ class DnsQueryTest {
     List<String> log = new ArrayList<>();
     Refusals refusals = new Refusals(log::add);
     for (int count = 0; count < 1000; count++) {
-      refusals.addName("n" + count / 2, new Uplink.Refused(Uplink.Refused.BLOCKED, "is closed"));
+      refusals.addName(
+          "n" + count / 2, new ProxyClient.Refused(ProxyClient.Refused.BLOCKED, "is closed"));
     }
 
     assertThat(log)

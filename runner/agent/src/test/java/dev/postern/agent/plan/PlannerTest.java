@@ -113,7 +113,7 @@ class PlannerTest {
         .extracting(Service::getDirectory, Service::getPort)
         .containsExactly("backend", 8123);
     assertThat(
-            ProjectFile.parse("init", Starter.of(root)).toBuilder()
+            ProjectFile.parse("init", InitTemplate.of(root)).toBuilder()
                 .clearRequirements()
                 .clearRuntime()
                 .build())
@@ -144,7 +144,7 @@ class PlannerTest {
   void theRuntimeIsOneThatTheProjectAccepts(String family, String range, String expected)
       throws Exception {
     assertThat(
-            new RuntimeWish(family, range)
+            new RuntimeRequirement(family, range)
                 .choose("node-22", List.of("node-22", "node-24", "python-3.13", "python-3.14")))
         .isEqualTo(expected);
   }

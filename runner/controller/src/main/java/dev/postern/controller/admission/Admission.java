@@ -7,7 +7,7 @@ import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.support.Version;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import dev.postern.support.document.Violation;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
@@ -137,7 +137,7 @@ public final class Admission {
         .orElseThrow(() ->
             refusal(
                 "The runner has an "
-                    + Nearest.unknown(
+                    + SpellingHints.unknown(
                         "profile", name, profiles.stream().map(Profile::name).toList())
                     + "."));
   }

@@ -5,7 +5,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
@@ -44,7 +44,7 @@ public record Profile(
     Map<String, SecretSource> secretFiles,
     List<String> forCallers,
     Optional<String> checkRepository,
-    Speed speed,
+    CacheAndWarmConfig speed,
     SessionLimits sessions,
     Fixes fixes) {
 
@@ -153,7 +153,7 @@ public record Profile(
                         !section.section("git").flag("fromGateway", false)
                             || section.section("git").has("token"))
                     .findFirst()),
-        Speed.from(section, repositories),
+        CacheAndWarmConfig.from(section, repositories),
         SessionLimits.from(section),
         Fixes.from(section.section("fixes")));
   }
@@ -190,7 +190,7 @@ public record Profile(
     for (String runtime : listed) {
       if (!available.isEmpty() && !available.contains(runtime)) {
         throw section.problem(
-            "runtimes", "has an " + Nearest.unknown("runtime", runtime, available));
+            "runtimes", "has an " + SpellingHints.unknown("runtime", runtime, available));
       }
     }
     return listed.isEmpty() || available.isEmpty() ? available : listed;

@@ -1,7 +1,7 @@
 package dev.postern.controller.cache;
 
 import dev.postern.controller.admission.SecretSource;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
@@ -163,7 +163,7 @@ public final class Bucket implements Closeable {
       answer = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
     } catch (IOException e) {
       throw new IOException(
-          "the bucket " + settings.name() + " cannot be reached: " + Causes.of(e));
+          "the bucket " + settings.name() + " cannot be reached: " + ErrorText.of(e));
     } finally {
       client.shutdown();
     }
@@ -182,7 +182,8 @@ public final class Bucket implements Closeable {
     try {
       return URI.create(signing.get().toString());
     } catch (SdkException | InvalidInputException e) {
-      throw new IOException("cannot sign for the bucket " + settings.name() + ": " + Causes.of(e));
+      throw new IOException(
+          "cannot sign for the bucket " + settings.name() + ": " + ErrorText.of(e));
     }
   }
 

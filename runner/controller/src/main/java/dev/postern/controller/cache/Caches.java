@@ -1,10 +1,10 @@
 package dev.postern.controller.cache;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.postern.controller.Host;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.admission.ProfileAuthorities;
-import dev.postern.controller.jobs.AgentLink;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.sandbox.AgentLink;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.CacheClaim;
@@ -14,9 +14,9 @@ import dev.postern.proto.agent.CacheQuery;
 import dev.postern.proto.agent.PutCacheRequest;
 import dev.postern.proto.agent.SaveCacheRequest;
 import dev.postern.proto.agent.StoredPart;
-import dev.postern.support.Causes;
-import dev.postern.support.Chores;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
+import dev.postern.support.PeriodicTasks;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.storage.PrivateFiles;
@@ -56,7 +56,7 @@ public final class Caches implements Closeable {
   /** One to talk to. */
   public record Sandbox(String name, Profile profile, String runtime, AgentLink link) {}
 
-  private final Shelf shelf;
+  private final CacheIndex shelf;
   private final SandboxDriver driver;
   private final MeterRegistry meters;
   private final Map<String, Thread> saving = new ConcurrentHashMap<>();
@@ -68,11 +68,11 @@ public final class Caches implements Closeable {
       SecretBox secrets,
       SandboxDriver driver,
       MeterRegistry meters,
-      Host host) {
+      ProcessContext host) {
     this.driver = driver;
     this.meters = meters;
     shelf =
-        new Shelf(
+        new CacheIndex(
             new ArchiveStore(
                 config.directory().orElse(data.resolve("cache")),
                 config
@@ -90,7 +90,7 @@ public final class Caches implements Closeable {
   public boolean serves(Profile profile, JobSpec spec) {
     return shelf.size() > 0
         && profile.speed().cache()
-        && !Rights.of(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
+        && !CacheAccess.of(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
   }
 
   /**
@@ -100,8 +100,8 @@ public final class Caches implements Closeable {
   public Optional<CacheEntry> likely(Profile profile, String runtime, JobSpec spec)
       throws IOException {
     String ref = spec.getSource().getGit().getRef();
-    Rights rights =
-        Rights.of(
+    CacheAccess rights =
+        CacheAccess.of(
             profile,
             spec,
             CacheQuery.newBuilder()
@@ -131,7 +131,7 @@ public final class Caches implements Closeable {
     beside(
         sandbox,
         () -> {
-          Rights rights = Rights.of(sandbox.profile(), spec, query);
+          CacheAccess rights = CacheAccess.of(sandbox.profile(), spec, query);
           Optional<CacheEntry> entry =
               rights.best(
                   shelf.in(rights.scope()).stream()
@@ -169,7 +169,7 @@ public final class Caches implements Closeable {
       throws IOException, InterruptedException {
     PutCacheRequest heading =
         PutCacheRequest.newBuilder().setEntry(entry.getId()).setPart(part).build();
-    try (InputStream archive = shelf.archives().open(Shelf.name(entry, part.getPart()))) {
+    try (InputStream archive = shelf.archives().open(CacheIndex.name(entry, part.getPart()))) {
       return sandbox.link().putCache(heading, archive);
     } catch (NoSuchFileException _) {
       withdraw(sandbox, heading);
@@ -192,7 +192,7 @@ public final class Caches implements Closeable {
 
   /** Takes over the sandbox, unless it returns false. It closes the link either way. */
   public synchronized boolean saveAndRemove(Sandbox sandbox, JobSpec spec, CacheClaim claim) {
-    Rights rights = Rights.of(sandbox.profile(), spec, claim.getQuery());
+    CacheAccess rights = CacheAccess.of(sandbox.profile(), spec, claim.getQuery());
     if (rights.writes().isEmpty() || saving.size() >= MAX_SAVES) {
       sandbox.link().close();
       return false;
@@ -216,7 +216,7 @@ public final class Caches implements Closeable {
                 save(sandbox, entry, claim.getPartsList());
               } catch (IOException | InterruptedException | RuntimeException e) {
                 LOG.warn(
-                    "The dependency cache of {} is not saved: {}", sandbox.name(), Causes.of(e));
+                    "The dependency cache of {} is not saved: {}", sandbox.name(), ErrorText.of(e));
               } finally {
                 driver.removeOrLeave(sandbox.name());
                 saving.remove(sandbox.name());
@@ -244,7 +244,7 @@ public final class Caches implements Closeable {
             shelf
                 .archives()
                 .<StoredPart>put(
-                    Shelf.name(empty, part), out -> sandbox.link().saveCache(request, out)));
+                    CacheIndex.name(empty, part), out -> sandbox.link().saveCache(request, out)));
       } catch (IOException e) {
         LOG.warn(
             "The dependency cache of {} is saved without its part \"{}\": {}",
@@ -264,12 +264,12 @@ public final class Caches implements Closeable {
     meters.counter("postern.cache", "result", result).increment();
   }
 
-  private static void beside(Sandbox sandbox, Chores.Chore work) {
+  private static void beside(Sandbox sandbox, PeriodicTasks.Chore work) {
     Thread.startVirtualThread(() -> {
       try {
         work.run();
       } catch (IOException | InterruptedException | RuntimeException e) {
-        LOG.info("A dependency cache did not reach {}: {}", sandbox.name(), Causes.of(e));
+        LOG.info("A dependency cache did not reach {}: {}", sandbox.name(), ErrorText.of(e));
       }
     });
   }

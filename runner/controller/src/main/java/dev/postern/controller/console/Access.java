@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.controller.release.Person;
+import dev.postern.controller.identity.Identities;
+import dev.postern.controller.identity.Person;
+import dev.postern.controller.identity.Right;
 import io.grpc.Status;
 import io.javalin.http.Context;
 import java.security.MessageDigest;

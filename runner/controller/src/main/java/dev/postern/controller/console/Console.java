@@ -3,7 +3,8 @@ package dev.postern.controller.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.controller.RunnerFiles;
+import dev.postern.controller.context.RunnerFiles;
+import dev.postern.controller.identity.Identities;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.Rest;
 import dev.postern.support.storage.PrivateFiles;
@@ -23,7 +24,11 @@ public final class Console {
   private Console() {}
 
   public static Closeable start(
-      int port, RunnerFiles files, Optional<Identities> identities, Desk desk, InstantSource clock)
+      int port,
+      RunnerFiles files,
+      Optional<Identities> identities,
+      ConsoleBackend desk,
+      InstantSource clock)
       throws IOException {
     Access access = new Access(files.issueOwnerToken(), identities);
     ConsolePages pages = new ConsolePages(desk, access, new Sessions(clock));

@@ -2,7 +2,8 @@ package dev.postern.controller.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.controller.release.Person;
+import dev.postern.controller.identity.Person;
+import dev.postern.controller.identity.Right;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
@@ -17,10 +18,10 @@ import java.io.PrintWriter;
  * call.
  */
 final class ConsoleApi {
-  private final Desk desk;
+  private final ConsoleBackend desk;
   private final Access access;
 
-  ConsoleApi(Desk desk, Access access) {
+  ConsoleApi(ConsoleBackend desk, Access access) {
     this.desk = desk;
     this.access = access;
   }

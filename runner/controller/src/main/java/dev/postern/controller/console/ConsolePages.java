@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.controller.release.Items;
-import dev.postern.controller.release.Person;
+import dev.postern.controller.identity.Person;
+import dev.postern.controller.identity.Right;
+import dev.postern.controller.release.ArtifactStore;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
 import dev.postern.proto.api.Job;
@@ -14,10 +15,10 @@ import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.http.Browsers;
 import dev.postern.support.http.Rest;
+import dev.postern.support.http.WebPages;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.Report;
@@ -48,12 +49,12 @@ final class ConsolePages {
   /** With an item's id, the name of the field that chooses it. */
   private static final String CHOICE = "item.";
 
-  private final Desk desk;
+  private final ConsoleBackend desk;
   private final Access access;
   private final Sessions sessions;
   private final Confirmations confirmations;
 
-  ConsolePages(Desk desk, Access access, Sessions sessions) {
+  ConsolePages(ConsoleBackend desk, Access access, Sessions sessions) {
     this.desk = desk;
     this.access = access;
     this.sessions = sessions;
@@ -81,7 +82,7 @@ final class ConsolePages {
           require(context, Right.READ);
           Item item = desk.item(context.pathParam("id"));
           Rest.attachment(
-              context.header("Content-Security-Policy", Browsers.INERT),
+              context.header("Content-Security-Policy", WebPages.INERT),
               item.getName(),
               item.getKind(),
               item.getSize(),
@@ -123,7 +124,7 @@ final class ConsolePages {
   }
 
   private void signIn(Context context) {
-    Browsers.requireOwnOrigin(context);
+    WebPages.requireOwnOrigin(context);
     String token = requireNonNullElse(context.formParam("token"), "").strip();
     boolean onlyAudits = !access.allows(token, Right.READ) && access.allows(token, Right.AUDIT);
     sessions.begin(context, token, access.require(token, onlyAudits ? Right.AUDIT : Right.READ));
@@ -166,7 +167,7 @@ final class ConsolePages {
       return Optional.of(Preview.of(item, content));
     } catch (IOException | IllegalStateException e) {
       // One damaged item must not hide the queue, where it can be rejected.
-      LOG.warn("The item {} cannot be read: {}", item.getId(), Causes.of(e));
+      LOG.warn("The item {} cannot be read: {}", item.getId(), ErrorText.of(e));
       return Optional.empty();
     }
   }
@@ -197,7 +198,7 @@ final class ConsolePages {
         .filter(name -> name.startsWith(CHOICE))
         .sorted()
         .forEach(name ->
-            request.putDigests(name.substring(CHOICE.length()), Browsers.field(context, name)));
+            request.putDigests(name.substring(CHOICE.length()), WebPages.field(context, name)));
     context.redirect(
         "/?decided=" + confirmations.decide(sessions.require(context), person, request.build()),
         HttpStatus.SEE_OTHER);
@@ -229,7 +230,7 @@ final class ConsolePages {
 
   private void report(Context context) {
     require(context, Right.READ);
-    Items items = desk.gate().items();
+    ArtifactStore items = desk.gate().items();
     Job job =
         desk.gate()
             .reports()
@@ -260,7 +261,7 @@ final class ConsolePages {
     context.header(
         "Content-Security-Policy",
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:; frame-ancestors 'none'");
-    Browsers.html(context, page.toString());
+    WebPages.html(context, page.toString());
   }
 
   @CanIgnoreReturnValue
@@ -279,9 +280,10 @@ final class ConsolePages {
     parameters.put(
         "frame",
         session
-            .map(known -> new Frame(context.path(), known.person(), known.formKey(), notices()))
-            .orElse(new Frame("", "", "", List.of())));
-    Browsers.page(context, "console/" + template + ".jte", parameters);
+            .map(known ->
+                new PageContext(context.path(), known.person(), known.formKey(), notices()))
+            .orElse(new PageContext("", "", "", List.of())));
+    WebPages.page(context, "console/" + template + ".jte", parameters);
   }
 
   private List<String> notices() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
+import dev.postern.controller.identity.Right;
 import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.support.document.Json;
@@ -23,10 +24,10 @@ final class RunnerApi {
   /** The command gives up on a minute of silence, and a pod may take longer to start. */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
 
-  private final Desk desk;
+  private final ConsoleBackend desk;
   private final Access access;
 
-  RunnerApi(Desk desk, Access access) {
+  RunnerApi(ConsoleBackend desk, Access access) {
     this.desk = desk;
     this.access = access;
   }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.postern.controller.release.Person;
+import dev.postern.controller.identity.Person;
 import dev.postern.support.Ids;
-import dev.postern.support.http.Browsers;
+import dev.postern.support.http.WebPages;
 import io.grpc.Status;
 import io.javalin.http.Context;
 import java.time.Duration;
@@ -55,7 +55,7 @@ final class Sessions {
   /** Throws when nobody is signed in, and for a form that another site made. */
   Session require(Context context) {
     Session session = find(context).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
-    Browsers.requireFormKey(context, session.formKey());
+    WebPages.requireFormKey(context, session.formKey());
     return session;
   }
 

@@ -5,6 +5,7 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.release.Cleared;
 import dev.postern.controller.release.Outbound;
+import dev.postern.controller.sandbox.AgentLink;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.FailureClass;
@@ -14,7 +15,7 @@ import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.AttemptId;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
@@ -43,31 +44,31 @@ final class Attempt {
   private static final Duration CREATE_AGAIN = Duration.ofSeconds(1);
   static final String SECOND_SANDBOX = "-b";
 
-  private final Services services;
+  private final AttemptDependencies services;
   private final SandboxDriver driver;
   private final AttemptState initial;
   private final AttemptId id;
-  private final Stops stops;
-  private final Follower follower;
+  private final StopRequests stops;
+  private final AgentEventHandler follower;
   private volatile boolean reporting;
   private volatile String sandbox;
 
   /** The open link to a warm sandbox, until it is first used. */
   private Optional<AgentLink> warm = Optional.empty();
 
-  Attempt(Services services, AttemptState initial) {
+  Attempt(AttemptDependencies services, AttemptState initial) {
     this.services = services;
     this.driver = services.driver();
     this.initial = initial;
-    stops = new Stops(services.host().clock());
-    follower = new Follower(services, initial.getOffer(), stops);
+    stops = new StopRequests(services.host().clock());
+    follower = new AgentEventHandler(services, initial.getOffer(), stops);
     this.id = initial.getOffer().getAttempt();
     this.sandbox =
         initial.getSandbox().isEmpty()
             ? sandboxOf(id)
             : initial
                 .getSandbox()
-                .replaceFirst("(" + SECOND_SANDBOX + "|" + Pushes.SANDBOX + ")$", "");
+                .replaceFirst("(" + SECOND_SANDBOX + "|" + FixPush.SANDBOX + ")$", "");
   }
 
   /** The name depends only on the attempt, so a repeated create cannot start a second sandbox. */
@@ -78,14 +79,14 @@ final class Attempt {
   boolean owns(String name) {
     return name.equals(sandbox)
         || name.equals(sandbox + SECOND_SANDBOX)
-        || name.equals(sandbox + Pushes.SANDBOX);
+        || name.equals(sandbox + FixPush.SANDBOX);
   }
 
-  Stops stops() {
+  StopRequests stops() {
     return stops;
   }
 
-  Follower follower() {
+  AgentEventHandler follower() {
     return follower;
   }
 
@@ -96,13 +97,13 @@ final class Attempt {
 
   /** An interrupt means that the controller is stopping: all is left as it is, for the next one. */
   void run() throws InterruptedException {
-    Progress progress = new Progress(services, initial);
+    AttemptRecorder progress = new AttemptRecorder(services, initial);
     try {
       if (!progress.state().hasAssignment() && !progress.state().hasConclusion()) {
         admit(progress);
       }
       while (!progress.state().hasConclusion()) {
-        if (Pushes.isDue(progress.state())) {
+        if (FixPush.isDue(progress.state())) {
           prepareToPush(progress);
         }
         attend(progress);
@@ -112,7 +113,7 @@ final class Attempt {
       // loss.
       JobFailure cause =
           stops.isFrozen()
-              ? Stops.frozenFailure()
+              ? StopRequests.frozenFailure()
               : e.failureClass() == FailureClass.FAILURE_CLASS_SANDBOX_LOST
                   ? stops.reasonToStop(progress).orElse(e)
                   : e;
@@ -128,7 +129,7 @@ final class Attempt {
               Failures.of(
                   progress.state().getPhase(),
                   FailureClass.FAILURE_CLASS_INTERNAL_ERROR,
-                  "The controller failed: " + Causes.of(e))));
+                  "The controller failed: " + ErrorText.of(e))));
     }
     reporting = true;
     Conclusion conclusion = progress.state().getConclusion();
@@ -164,7 +165,7 @@ final class Attempt {
   void abort() {
     remove(sandbox);
     remove(sandbox + SECOND_SANDBOX);
-    remove(sandbox + Pushes.SANDBOX);
+    remove(sandbox + FixPush.SANDBOX);
   }
 
   void end() {
@@ -172,7 +173,7 @@ final class Attempt {
     services.pool().release(sandbox);
   }
 
-  private void admit(Progress progress) throws JobFailure, InterruptedException {
+  private void admit(AttemptRecorder progress) throws JobFailure, InterruptedException {
     JobSpec spec = initial.getOffer().getSpec();
     Policy policy = services.gate().requirePolicy();
     Profile profile = services.admission().admit(spec);
@@ -191,7 +192,7 @@ final class Attempt {
             .setModel(services.model().isPresent())
             .build();
     if (spec.hasFix()) {
-      assignment = new Pushes(services).first(assignment, spec.getFix(), profile, id.getJobId());
+      assignment = new FixPush(services).first(assignment, spec.getFix(), profile, id.getJobId());
     }
     assignment = withGitToken(assignment, profile);
     Instant received = Times.toInstant(initial.getReceivedAt());
@@ -220,9 +221,9 @@ final class Attempt {
   }
 
   /** The first sandbox is gone before anyone is asked, and before the right to write is read. */
-  private void prepareToPush(Progress progress)
+  private void prepareToPush(AttemptRecorder progress)
       throws JobFailure, IOException, InterruptedException {
-    Pushes pushes = new Pushes(services);
+    FixPush pushes = new FixPush(services);
     remove(progress.state().getSandbox());
     Optional<Cleared<Outbound.ToGit>> patch = pushes.patch(progress.state());
     while (patch.isEmpty()) {
@@ -234,7 +235,7 @@ final class Attempt {
     AttemptState state = progress.state();
     var request =
         new SandboxDriver.Request(
-            sandbox + Pushes.SANDBOX,
+            sandbox + FixPush.SANDBOX,
             progress.profile(),
             state.getAssignment().getRuntime(),
             services.host().clock().instant(),
@@ -248,7 +249,8 @@ final class Attempt {
   }
 
   /** Sees one sandbox through to its last event, dialling again whenever the link breaks. */
-  private void attend(Progress progress) throws JobFailure, IOException, InterruptedException {
+  private void attend(AttemptRecorder progress)
+      throws JobFailure, IOException, InterruptedException {
     String current = progress.state().getSandbox();
     if (progress.state().getAgentPin().isEmpty() && warm.isEmpty()) {
       create(progress);
@@ -305,7 +307,7 @@ final class Attempt {
   }
 
   /** Waits out a broken tunnel, for as long as the job may run. */
-  private void handOverSnapshots(Progress progress, AgentLink link)
+  private void handOverSnapshots(AttemptRecorder progress, AgentLink link)
       throws JobFailure, IOException, InterruptedException {
     Deque<String> left = new ArrayDeque<>(Sources.snapshots(initial.getOffer().getSpec()));
     while (!left.isEmpty()) {
@@ -320,7 +322,7 @@ final class Attempt {
     }
   }
 
-  private void create(Progress progress) throws JobFailure, InterruptedException {
+  private void create(AttemptRecorder progress) throws JobFailure, InterruptedException {
     AttemptState state = progress.state();
     var request =
         new SandboxDriver.Request(

@@ -6,7 +6,7 @@ import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Order;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Times;
 import java.io.Closeable;
@@ -32,18 +32,18 @@ public final class Attempts implements Closeable {
 
   private record Running(Attempt attempt, Thread thread) {}
 
-  private final Services services;
+  private final AttemptDependencies services;
   private final Signal capacityChanges = new Signal();
   private volatile int capacity;
   private final Map<AttemptId, Running> running = new ConcurrentHashMap<>();
 
-  private Attempts(Services services, int capacity) {
+  private Attempts(AttemptDependencies services, int capacity) {
     this.services = services;
     this.capacity = capacity;
   }
 
   /** Carries on with what the last controller left, or ends it. This must come before any sweep. */
-  public static Attempts resume(Services services, int capacity, boolean frozen) {
+  public static Attempts resume(AttemptDependencies services, int capacity, boolean frozen) {
     Attempts attempts = new Attempts(services, capacity);
     services.store().all().forEach(state -> attempts.start(state, frozen));
     return attempts;
@@ -141,7 +141,7 @@ public final class Attempts implements Closeable {
                 LOG.error(
                     "Job {} could not be recorded, so nothing more of it is sent: {}",
                     id.getJobId(),
-                    Causes.of(e));
+                    ErrorText.of(e));
                 attempt.abort();
               } finally {
                 running.remove(id);

@@ -14,9 +14,9 @@ public final class OpenSessions {
   /** After a restart, a session takes a moment to be dialled again. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private final Map<String, SessionDesk> open = new ConcurrentHashMap<>();
+  private final Map<String, SessionStepRelay> open = new ConcurrentHashMap<>();
 
-  void add(String job, SessionDesk desk) {
+  void add(String job, SessionStepRelay desk) {
     open.put(job, desk);
   }
 
@@ -29,7 +29,7 @@ public final class OpenSessions {
     for (long start = System.nanoTime();
         System.nanoTime() - start < PATIENCE.toNanos();
         Thread.sleep(PATIENCE.dividedBy(50))) {
-      SessionDesk desk = open.get(session);
+      SessionStepRelay desk = open.get(session);
       try {
         if (desk != null) {
           return desk.withEdits(fix, profile);

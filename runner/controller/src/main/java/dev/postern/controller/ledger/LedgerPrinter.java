@@ -1,7 +1,7 @@
 package dev.postern.controller.ledger;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import java.io.Closeable;
 import java.io.IOException;
@@ -81,7 +81,7 @@ public final class LedgerPrinter implements Closeable {
         try {
           print(checkpointDue.getAndSet(false) || last);
         } catch (RuntimeException e) {
-          LOG.warn("Could not print the ledger: {}", Causes.of(e));
+          LOG.warn("Could not print the ledger: {}", ErrorText.of(e));
         }
         wake.await(seen, last ? Duration.ZERO : RETRY);
       }

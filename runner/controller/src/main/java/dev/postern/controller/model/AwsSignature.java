@@ -1,7 +1,7 @@
 package dev.postern.controller.model;
 
 import com.google.common.base.Suppliers;
-import dev.postern.controller.Host;
+import dev.postern.controller.context.ProcessContext;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -26,7 +26,7 @@ final class AwsSignature {
 
   private AwsSignature() {}
 
-  static Map<String, String> headers(ModelConfig config, byte[] body, Host host)
+  static Map<String, String> headers(ModelConfig config, byte[] body, ProcessContext host)
       throws ModelFailure {
     try {
       AwsCredentials keys = keys(host.environment());

@@ -1,7 +1,7 @@
 package dev.postern.controller.model;
 
-import dev.postern.controller.Host;
-import dev.postern.support.Causes;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.support.ErrorText;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.pki.Pem;
@@ -33,11 +33,11 @@ final class ModelClient implements AutoCloseable {
   private static final int MAX_ANSWER_BYTES = 8 << 20;
 
   private final ModelConfig config;
-  private final Host host;
+  private final ProcessContext host;
   private final HttpClient client;
   private final Optional<CorporateProxy> proxy;
 
-  ModelClient(ModelConfig config, Host host) {
+  ModelClient(ModelConfig config, ProcessContext host) {
     this.config = config;
     this.host = host;
     proxy = ProxyChooser.from(host.environment()).forUrl(config.url());
@@ -80,7 +80,7 @@ final class ModelClient implements AutoCloseable {
         code = codeOf(answer);
         problem = "The model's API answered " + status + (code.isEmpty() ? "" : " (" + code + ")");
       } catch (ExecutionException e) {
-        problem = "The model's API could not be reached (" + Causes.of(e) + ")";
+        problem = "The model's API could not be reached (" + ErrorText.of(e) + ")";
       } catch (TimeoutException _) {
         throw new ModelFailure("The model's budget.time ran out while it was answering.");
       } finally {

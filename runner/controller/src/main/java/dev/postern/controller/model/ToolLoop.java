@@ -1,6 +1,6 @@
 package dev.postern.controller.model;
 
-import dev.postern.controller.Host;
+import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.release.Cleared;
 import dev.postern.controller.release.Outbound.ToModel;
 import dev.postern.proto.Action;
@@ -49,12 +49,12 @@ public final class ToolLoop {
                   Schemas.TEXT)));
 
   private final ModelConfig config;
-  private final Role role;
+  private final ModelRole role;
   private final Hands hands;
   private final Conversation conversation;
   private int steps;
 
-  private ToolLoop(ModelConfig config, Role role, Hands hands) {
+  private ToolLoop(ModelConfig config, ModelRole role, Hands hands) {
     this.config = config;
     this.role = role;
     this.hands = hands;
@@ -73,7 +73,7 @@ public final class ToolLoop {
 
   /** Whatever goes wrong with the model is a claim of unverified, with the reason. */
   public static Claim run(
-      ModelConfig config, Host host, Role role, Cleared<ToModel> prompt, Hands hands)
+      ModelConfig config, ProcessContext host, ModelRole role, Cleared<ToModel> prompt, Hands hands)
       throws JobFailure, IOException, InterruptedException {
     if (prompt.content().isWithheld()) {
       return unverified("The runner's policy does not release a prompt to the destination model.");
@@ -95,7 +95,7 @@ public final class ToolLoop {
       throws ModelFailure, JobFailure, IOException, InterruptedException {
     long deadline = System.nanoTime() + config.budget().time().toNanos();
     conversation.say(
-        (role == Role.REVIEWER ? "The requirement:\n" : "The instruction:\n")
+        (role == ModelRole.REVIEWER ? "The requirement:\n" : "The instruction:\n")
             + prompt.content().reply().getText());
     long spent = hands.spend(0);
     for (int reminders = 0; ; ) {

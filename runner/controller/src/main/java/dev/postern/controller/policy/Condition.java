@@ -39,20 +39,20 @@ public final class Condition {
   private static final Map<String, Set<String>> ALWAYS_TRUE =
       Map.of("true", Set.of(), "destination in ['gateway', 'model', 'git']", Set.of(DESTINATION));
 
-  private record Variable(String name, CelType type, Function<Subject, Object> value) {}
+  private record Variable(String name, CelType type, Function<PolicyInput, Object> value) {}
 
   private static final List<Variable> VARIABLES =
       List.of(
-          new Variable(KIND, SimpleType.STRING, Subject::kind),
-          new Variable("artifact.name", SimpleType.STRING, Subject::name),
-          new Variable("artifact.size", SimpleType.INT, Subject::size),
-          new Variable(MEDIA_TYPE, SimpleType.STRING, Subject::mediaType),
-          new Variable(DETECTED, ListType.create(SimpleType.STRING), Subject::detected),
+          new Variable(KIND, SimpleType.STRING, PolicyInput::kind),
+          new Variable("artifact.name", SimpleType.STRING, PolicyInput::name),
+          new Variable("artifact.size", SimpleType.INT, PolicyInput::size),
+          new Variable(MEDIA_TYPE, SimpleType.STRING, PolicyInput::mediaType),
+          new Variable(DETECTED, ListType.create(SimpleType.STRING), PolicyInput::detected),
           new Variable(REPOSITORY, SimpleType.STRING, subject -> subject.job().getRepository()),
           new Variable(REF, SimpleType.STRING, subject -> Sources.refName(subject.job().getRef())),
-          new Variable(JOB_KIND, SimpleType.STRING, Subject::jobKind),
+          new Variable(JOB_KIND, SimpleType.STRING, PolicyInput::jobKind),
           new Variable("job.profile", SimpleType.STRING, subject -> subject.job().getProfile()),
-          new Variable(DESTINATION, SimpleType.STRING, Subject::destination));
+          new Variable(DESTINATION, SimpleType.STRING, PolicyInput::destination));
 
   private static final Supplier<Cel> CEL =
       Suppliers.memoize(() -> {
@@ -129,14 +129,14 @@ public final class Condition {
         && !comparisons.stream()
             .filter(each -> each.variable().equals(DESTINATION))
             .toList()
-            .equals(List.of(new Comparison(DESTINATION, Operator.EQUALS, Subject.GATEWAY)));
+            .equals(List.of(new Comparison(DESTINATION, Operator.EQUALS, PolicyInput.GATEWAY)));
   }
 
   boolean namesExcerpt() {
-    return comparisons.contains(new Comparison(KIND, Operator.EQUALS, Subject.EXCERPT));
+    return comparisons.contains(new Comparison(KIND, Operator.EQUALS, PolicyInput.EXCERPT));
   }
 
-  boolean test(Subject subject) throws CelEvaluationException {
+  boolean test(PolicyInput subject) throws CelEvaluationException {
     if (program.isEmpty()) {
       return true;
     }

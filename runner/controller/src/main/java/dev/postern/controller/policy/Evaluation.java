@@ -3,7 +3,7 @@ package dev.postern.controller.policy;
 import dev.cel.runtime.CelEvaluationException;
 import dev.postern.controller.policy.Policy.Findings;
 import dev.postern.controller.policy.Rule.Action;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +34,12 @@ public final class Evaluation {
     }
   }
 
-  private final Subject subject;
+  private final PolicyInput subject;
   private final Findings findings;
   private final Map<String, Result> results = new HashMap<>();
   private final Ruling ruling;
 
-  public Evaluation(Policy policy, Subject subject) {
+  public Evaluation(Policy policy, PolicyInput subject) {
     this.subject = subject;
     findings = policy.findings();
     ruling = decide(policy);
@@ -98,7 +98,7 @@ public final class Evaluation {
     if (rule.action() == Action.DENY) {
       return Optional.empty();
     }
-    if (!subject.destination().equals(Subject.GATEWAY) && !rule.when().asksDestination()) {
+    if (!subject.destination().equals(PolicyInput.GATEWAY) && !rule.when().asksDestination()) {
       return Optional.of(Result.GATEWAY_ONLY);
     }
     return subject.isExcerpt() && findings == Findings.VERDICTS && !rule.when().namesExcerpt()
@@ -115,7 +115,7 @@ public final class Evaluation {
           : Optional.empty();
     } catch (CelEvaluationException e) {
       results.put(rule.name(), Result.FAILED);
-      return Optional.of(new Ruling(Action.DENY, Optional.of(rule), Optional.of(Causes.of(e))));
+      return Optional.of(new Ruling(Action.DENY, Optional.of(rule), Optional.of(ErrorText.of(e))));
     }
   }
 }

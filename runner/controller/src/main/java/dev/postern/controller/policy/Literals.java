@@ -7,7 +7,7 @@ import com.google.re2j.PatternSyntaxException;
 import dev.postern.controller.policy.Comparisons.Comparison;
 import dev.postern.controller.policy.Comparisons.Operator;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
 import java.util.List;
@@ -30,10 +30,10 @@ final class Literals {
       var _ = pattern(comparison.literal());
     }
     switch (comparison.variable()) {
-      case Condition.KIND -> oneOf(comparison, "kind", Subject.KINDS);
-      case Condition.MEDIA_TYPE -> oneOf(comparison, "media type", Subject.MEDIA_TYPES);
-      case Condition.DESTINATION -> oneOf(comparison, "destination", Subject.DESTINATIONS);
-      case Condition.JOB_KIND -> oneOf(comparison, "job kind", Subject.JOB_KINDS);
+      case Condition.KIND -> oneOf(comparison, "kind", PolicyInput.KINDS);
+      case Condition.MEDIA_TYPE -> oneOf(comparison, "media type", PolicyInput.MEDIA_TYPES);
+      case Condition.DESTINATION -> oneOf(comparison, "destination", PolicyInput.DESTINATIONS);
+      case Condition.JOB_KIND -> oneOf(comparison, "job kind", PolicyInput.JOB_KINDS);
       case Condition.DETECTED -> oneOf(comparison, "detector", detectors);
       case Condition.REPOSITORY -> repository(comparison.operator(), comparison.literal());
       case Condition.REF -> ref(comparison.operator(), comparison.literal());
@@ -50,7 +50,7 @@ final class Literals {
     }
     if (known.stream().noneMatch(test(comparison))) {
       throw new InvalidInputException(
-          "has an " + Nearest.unknown(what, comparison.literal(), known));
+          "has an " + SpellingHints.unknown(what, comparison.literal(), known));
     }
   }
 

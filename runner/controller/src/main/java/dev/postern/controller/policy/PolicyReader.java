@@ -2,7 +2,7 @@ package dev.postern.controller.policy;
 
 import dev.postern.controller.policy.Policy.Findings;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Nearest;
+import dev.postern.support.document.SpellingHints;
 import dev.postern.support.masking.Detector;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -77,7 +77,7 @@ final class PolicyReader {
   private Set<String> unmasked(List<String> known) {
     for (String name : file.texts("unmasked")) {
       if (!known.contains(name)) {
-        throw file.problem("unmasked", "has an " + Nearest.unknown("detector", name, known));
+        throw file.problem("unmasked", "has an " + SpellingHints.unknown("detector", name, known));
       }
       if (baseline.isPresent()
           && names(inherited.detectors()).contains(name)

@@ -3,11 +3,12 @@ package dev.postern.controller.release;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.controller.identity.Person;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
 import dev.postern.controller.policy.Ruling;
-import dev.postern.controller.policy.Subject;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
@@ -31,7 +32,7 @@ public final class Approvals {
   private static final int MAX_BATCH = 2000;
 
   private final Decisions decisions;
-  private final Items items;
+  private final ArtifactStore items;
   private final LivePolicy policy;
   private final InstantSource clock;
 
@@ -107,7 +108,7 @@ public final class Approvals {
           requireAmong(person, item.getApproversList(), item);
           if (request.getApprove()) {
             // A policy that was tightened meanwhile binds what it finds waiting.
-            Ruling now = current().decide(Subject.of(item));
+            Ruling now = current().decide(PolicyInput.of(item));
             if (now.action() == Rule.Action.DENY) {
               throw refusal(
                   Status.FAILED_PRECONDITION,

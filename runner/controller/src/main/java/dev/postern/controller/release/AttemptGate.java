@@ -3,7 +3,7 @@ package dev.postern.controller.release;
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import dev.postern.controller.policy.Policy;
-import dev.postern.controller.policy.Subject;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Isolation;
 import dev.postern.proto.JobSpec;
@@ -25,7 +25,7 @@ import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Result;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
@@ -188,7 +188,7 @@ public final class AttemptGate {
         policy,
         gate.clock.instant(),
         () ->
-            gate.items().bytes(Items.Standing.HELD) + item.getSize() > gate.config.quota()
+            gate.items().bytes(ArtifactStore.Standing.HELD) + item.getSize() > gate.config.quota()
                 ? Optional.of("It would be held, but the quota for held items is full.")
                 : Optional.empty());
   }
@@ -237,7 +237,7 @@ public final class AttemptGate {
           ruled(
               quotation.item().toBuilder()
                   .clearSha256()
-                  .setReason("It cannot be stored: " + Causes.of(e))
+                  .setReason("It cannot be stored: " + ErrorText.of(e))
                   .build(),
               ending.policy);
     }
@@ -292,7 +292,7 @@ public final class AttemptGate {
         event,
         entry
             .setEvent(Happening.HAPPENING_RELEASED)
-            .setDestination(Subject.GATEWAY)
+            .setDestination(PolicyInput.GATEWAY)
             .setSha256(Digests.of(content.toByteArray()))
             .setSize(content.size()));
   }

@@ -4,7 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.protobuf.ByteString;
 import dev.postern.controller.ledger.Ledger;
-import dev.postern.controller.policy.Subject;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.LedgerEntry;
@@ -40,7 +40,7 @@ public final class Cleared<D extends Outbound> {
     return ledger.before(Long.MAX_VALUE, item.getOf().getJob(), Integer.MAX_VALUE).stream()
         .filter(entry ->
             entry.getEvent() == Happening.HAPPENING_RELEASED
-                && entry.getDestination().equals(Subject.GIT)
+                && entry.getDestination().equals(PolicyInput.GIT)
                 && entry.getArtifact().equals(item.getId())
                 && entry.getSha256().equals(digest))
         .findFirst()

@@ -1,7 +1,7 @@
 package dev.postern.controller.release;
 
 import dev.postern.controller.ledger.Ledger;
-import dev.postern.controller.policy.Subject;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
@@ -20,7 +20,7 @@ import java.io.UncheckedIOException;
  * The one place where a decision on an item is stored, entered in the ledger and told to the
  * gateway.
  */
-record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
+record Decisions(Database database, Ledger ledger, ArtifactStore items, Outbox outbox) {
   /** {@code policy} is the hash of the policy in force now. */
   void take(Item item, String policy) {
     AttemptId attempt =
@@ -34,11 +34,11 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
             .setKindValue(item.getKindValue())
             .setDecision(item.getDecision());
     database.write(_ -> {
-      if (item.getDestination().equals(Subject.GIT)) {
+      if (item.getDestination().equals(PolicyInput.GIT)) {
         // The attempt waits for this decision itself, and the gateway has no part in it.
         record(item, policy);
       } else if (item.getDecision() == Decision.DECISION_RELEASED) {
-        items.save(item, Items.Standing.UNSENT);
+        items.save(item, ArtifactStore.Standing.UNSENT);
         release(
             attempt,
             Event.newBuilder()
@@ -67,8 +67,10 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
     items.save(
         item,
         item.getDecision() == Decision.DECISION_HELD
-            ? Items.Standing.HELD
-            : item.getSha256().isEmpty() ? Items.Standing.GONE : Items.Standing.KEPT);
+            ? ArtifactStore.Standing.HELD
+            : item.getSha256().isEmpty()
+                ? ArtifactStore.Standing.GONE
+                : ArtifactStore.Standing.KEPT);
     ledger.append(entry(item, policy));
   }
 
@@ -95,7 +97,7 @@ record Decisions(Database database, Ledger ledger, Items items, Outbox outbox) {
         .setOf(item.getOf())
         .setPolicy(policy)
         .setRule(item.getRule())
-        .setDestination(Subject.destinationOf(item))
+        .setDestination(PolicyInput.destinationOf(item))
         .setArtifact(item.getId())
         .setKind(Labels.of(item.getKind()))
         .setName(item.getName())

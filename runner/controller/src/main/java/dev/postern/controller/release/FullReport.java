@@ -25,7 +25,8 @@ import java.util.function.BinaryOperator;
 final class FullReport {
   private FullReport() {}
 
-  static Job of(AttemptState state, JobFacts facts, Scrubber scrubber, Items items, Instant now) {
+  static Job of(
+      AttemptState state, JobFacts facts, Scrubber scrubber, ArtifactStore items, Instant now) {
     Conclusion conclusion = state.getConclusion();
     // With secrets that are not known, what the application said cannot be masked.
     BinaryOperator<String> account =

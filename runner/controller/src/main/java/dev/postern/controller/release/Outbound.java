@@ -1,7 +1,7 @@
 package dev.postern.controller.release;
 
 import com.google.protobuf.ByteString;
-import dev.postern.controller.policy.Subject;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Reply;
 import dev.postern.proto.tunnel.Event;
@@ -16,7 +16,7 @@ public sealed interface Outbound {
   record ToGateway(Event event) implements Outbound {
     @Override
     public String destination() {
-      return Subject.GATEWAY;
+      return PolicyInput.GATEWAY;
     }
   }
 
@@ -24,7 +24,7 @@ public sealed interface Outbound {
   record ToModel(Reply reply) implements Outbound {
     @Override
     public String destination() {
-      return Subject.MODEL;
+      return PolicyInput.MODEL;
     }
 
     public boolean isWithheld() {
@@ -42,7 +42,7 @@ public sealed interface Outbound {
   record ToGit(ByteString patch) implements Outbound {
     @Override
     public String destination() {
-      return Subject.GIT;
+      return PolicyInput.GIT;
     }
   }
 }

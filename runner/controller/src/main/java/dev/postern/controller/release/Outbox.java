@@ -34,11 +34,11 @@ public final class Outbox {
 
   private final Database database;
   private final Ledger ledger;
-  private final Items items;
+  private final ArtifactStore items;
   private final InstantSource clock;
   private volatile Consumer<AttemptId> listener = _ -> {};
 
-  Outbox(Database database, Ledger ledger, Items items, InstantSource clock) {
+  Outbox(Database database, Ledger ledger, ArtifactStore items, InstantSource clock) {
     this.database = database;
     this.ledger = ledger;
     this.items = items;

@@ -54,7 +54,7 @@ public final class ReleaseGate {
       InstantSource clock)
       throws IOException {
     Vault vault = new Vault(PrivateFiles.directory(directory), secrets);
-    Items items = new Items(database, vault);
+    ArtifactStore items = new ArtifactStore(database, vault);
     items.deleteOrphans();
     Outbox outbox = new Outbox(database, ledger, items, clock);
     outbox.forgetOldAttempts();
@@ -71,7 +71,7 @@ public final class ReleaseGate {
     return decisions.outbox();
   }
 
-  public Items items() {
+  public ArtifactStore items() {
     return decisions.items();
   }
 
@@ -111,8 +111,8 @@ public final class ReleaseGate {
     return new AttemptGate(this, state);
   }
 
-  public LiveGate live(AttemptState state) {
-    return new LiveGate(this, state);
+  public ReplyGate live(AttemptState state) {
+    return new ReplyGate(this, state);
   }
 
   /** The gateway has fenced the attempt, so nothing of it can ever be delivered. */

@@ -2,9 +2,9 @@ package dev.postern.controller.release;
 
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
 import dev.postern.controller.policy.Ruling;
-import dev.postern.controller.policy.Subject;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.Item;
 import dev.postern.support.document.Times;
@@ -32,7 +32,7 @@ final class Rulings {
     if (candidate.getSha256().isEmpty()) {
       return item.build();
     }
-    Ruling ruling = policy.decide(Subject.of(candidate));
+    Ruling ruling = policy.decide(PolicyInput.of(candidate));
     ruling.rule().ifPresent(rule -> item.setRule(rule.name()).setCondition(rule.when().toString()));
     ruling.failure().ifPresent(failure -> item.setReason("The rule failed: " + failure));
     switch (ruling.action()) {

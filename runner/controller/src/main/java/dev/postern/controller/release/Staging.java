@@ -6,7 +6,7 @@ import com.google.common.io.CountingOutputStream;
 import com.google.protobuf.ByteString;
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
-import dev.postern.controller.policy.Subject;
+import dev.postern.controller.policy.PolicyInput;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.console.Item;
@@ -71,7 +71,7 @@ final class Staging {
     var _ = scrubber.text(patch.toStringUtf8());
     Item.Builder item =
         named("to-push", ArtifactKind.ARTIFACT_KIND_PATCH)
-            .setDestination(Subject.GIT)
+            .setDestination(PolicyInput.GIT)
             .addAllDetected(scrubber.detected());
     if (cleaner.addsASecret(patch)) {
       return item.setReason("It adds a known secret.").build();

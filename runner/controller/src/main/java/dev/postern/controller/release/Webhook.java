@@ -1,6 +1,6 @@
 package dev.postern.controller.release;
 
-import dev.postern.controller.Host;
+import dev.postern.controller.context.ProcessContext;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.Notice;
 import dev.postern.support.document.Json;
@@ -25,11 +25,12 @@ public final class Webhook {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private final ApprovalsConfig config;
-  private final Items items;
+  private final ArtifactStore items;
   private final BooleanSupplier frozen;
-  private final Host host;
+  private final ProcessContext host;
 
-  public Webhook(ApprovalsConfig config, Items items, BooleanSupplier frozen, Host host) {
+  public Webhook(
+      ApprovalsConfig config, ArtifactStore items, BooleanSupplier frozen, ProcessContext host) {
     this.config = config;
     this.items = items;
     this.frozen = frozen;

@@ -1,7 +1,7 @@
 package dev.postern.controller.sandbox;
 
-import dev.postern.controller.Host;
-import dev.postern.controller.console.Identities;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.identity.Identities;
 import dev.postern.support.pki.CertificateAuthority;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,5 +17,6 @@ public interface DriverConfig {
   Optional<Identities> identities();
 
   /** {@code authority} is the controller's CA, which agents are told to trust. */
-  SandboxDriver open(Path data, CertificateAuthority authority, Host host) throws IOException;
+  SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
+      throws IOException;
 }

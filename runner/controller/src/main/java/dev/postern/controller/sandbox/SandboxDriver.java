@@ -9,7 +9,7 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
 import java.io.Closeable;
@@ -83,7 +83,7 @@ public interface SandboxDriver extends Closeable {
       remove(name);
     } catch (IOException e) {
       LoggerFactory.getLogger(SandboxDriver.class)
-          .warn("The sandbox {} is left for the sweep: {}", name, Causes.of(e));
+          .warn("The sandbox {} is left for the sweep: {}", name, ErrorText.of(e));
     }
   }
 

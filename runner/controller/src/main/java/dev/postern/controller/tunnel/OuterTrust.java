@@ -1,6 +1,6 @@
 package dev.postern.controller.tunnel;
 
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.pki.PinnedTrust;
 import dev.postern.support.pki.Tls;
 import java.net.Socket;
@@ -47,7 +47,7 @@ final class OuterTrust extends X509ExtendedTrustManager {
             "its certificate, issued by "
                 + chain[chain.length - 1].getIssuerX500Principal()
                 + ", is not trusted ("
-                + Causes.of(e)
+                + ErrorText.of(e)
                 + "); if a proxy ends TLS, add its CA to tunnel.authorities");
       }
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.net.HostAndPort;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.PinnedTrust;
@@ -56,7 +56,7 @@ interface Route extends Closeable {
       String reason =
           failure.getCause() == null
               ? requireNonNullElse(failure.getDescription(), failure.getCode().name())
-              : Causes.of(failure.getCause());
+              : ErrorText.of(failure.getCause());
       return reason
           .replaceFirst("(?s).*status: (\\d{3}).*", "the proxy refused ($1)")
           .replaceFirst(".*ClosedChannelException", "the connection was closed")

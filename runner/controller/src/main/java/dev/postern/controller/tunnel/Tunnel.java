@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.Watchdog;
@@ -46,7 +46,7 @@ public final class Tunnel implements Closeable {
   /** The one that worked last comes first. */
   private final List<Route> routes;
 
-  private volatile Optional<Session> session = Optional.empty();
+  private volatile Optional<ControlStream> session = Optional.empty();
   private volatile String lastProblem = "It has not answered yet.";
 
   @GuardedBy("this")
@@ -97,7 +97,7 @@ public final class Tunnel implements Closeable {
       enrolment.retire(route);
     } catch (StatusException e) {
       throw Status.UNAVAILABLE
-          .withDescription("the gateway could not be told: " + Causes.of(e))
+          .withDescription("the gateway could not be told: " + ErrorText.of(e))
           .asRuntimeException();
     } finally {
       start();
@@ -173,8 +173,8 @@ public final class Tunnel implements Closeable {
   private Status hold(Route route, Optional<Identity> identity, Watchdog.Watch watch)
       throws IOException, StatusException, InterruptedException {
 
-    try (Session opened =
-        new Session(
+    try (ControlStream opened =
+        new ControlStream(
             enrolment.channel(route, identity).build(),
             new BulkChannel(enrolment.channel(route, identity)),
             outbox,

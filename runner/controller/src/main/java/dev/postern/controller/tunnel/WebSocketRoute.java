@@ -3,7 +3,7 @@ package dev.postern.controller.tunnel;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.pki.Identity;
@@ -110,7 +110,7 @@ final class WebSocketRoute implements Route {
                     "it answered " + refused.getResponse().statusCode() + ", not with a WebSocket";
                 case ConnectException _ -> "no connection";
                 case null, default ->
-                    Causes.of(e)
+                    ErrorText.of(e)
                         .replaceFirst("Tunnel failed, got: (\\d+)", "the proxy refused ($1)");
               });
       end(inside);

@@ -36,8 +36,8 @@ class CachesTest {
 
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
 
-  private Rights rights(JobSpec.Builder spec, CacheQuery.Builder query) {
-    return Rights.of(
+  private CacheAccess rights(JobSpec.Builder spec, CacheQuery.Builder query) {
+    return CacheAccess.of(
         Profile.from(
             "shop",
             Section.parse("test", "repositories = [\"*\"]", directory),
@@ -47,8 +47,8 @@ class CachesTest {
         query.build());
   }
 
-  private Shelf shelf(Optional<String> key, long size) {
-    return new Shelf(
+  private CacheIndex shelf(Optional<String> key, long size) {
+    return new CacheIndex(
         new ArchiveStore(
             directory, Optional.empty(), key.map(SecretBox::withKeyText).map(SealedStreams::new)),
         size,
@@ -77,7 +77,7 @@ class CachesTest {
           """)
   void onlyAVerifiedBranchThatBringsNothingWrites(
       String settings, String branch, boolean isDefault, String owner) {
-    Rights rights =
+    CacheAccess rights =
         rights(
             job(settings), CacheQuery.newBuilder().setBranch(branch).setDefaultBranch(isDefault));
     assertThat(rights.writes().orElse("")).isEqualTo(owner);
@@ -89,7 +89,7 @@ class CachesTest {
     String own = rights(job(""), CacheQuery.newBuilder()).scope();
     assertThat(rights(job(""), CacheQuery.newBuilder().setWithheld(true)).scope())
         .isNotEqualTo(own);
-    Rights upload =
+    CacheAccess upload =
         rights(
             job("")
                 .setSource(
@@ -112,11 +112,11 @@ class CachesTest {
             .addParts(StoredPart.newBuilder().setPart(CachePart.CACHE_PART_INSTALLED))
             .build();
     Path scope = Files.createDirectory(directory.resolve(entry.getScope()));
-    Files.createFile(directory.resolve(Shelf.name(entry, CachePart.CACHE_PART_INSTALLED)));
+    Files.createFile(directory.resolve(CacheIndex.name(entry, CachePart.CACHE_PART_INSTALLED)));
     shelf(Optional.empty(), 100).add(entry);
     assertThat(scope).isNotEmptyDirectory();
 
-    Shelf encrypted = shelf(Optional.of("key"), size);
+    CacheIndex encrypted = shelf(Optional.of("key"), size);
     assertThat(encrypted.in(entry.getScope())).isEmpty();
     encrypted.trim();
     assertThat(scope).isEmptyDirectory();
@@ -125,7 +125,7 @@ class CachesTest {
   @Test
   void theLeastLatelyUsedGoFirstAndNoneOutlastsAWeek() throws Exception {
     String scope = "a".repeat(32);
-    Shelf shelf = shelf(Optional.empty(), 25);
+    CacheIndex shelf = shelf(Optional.empty(), 25);
     Files.createDirectory(directory.resolve(scope));
     for (String id : List.of("first", "second", "third")) {
       now = now.plusSeconds(60);
@@ -137,7 +137,7 @@ class CachesTest {
               .setSavedAt(Times.toProto(now))
               .addParts(StoredPart.newBuilder().setPart(CachePart.CACHE_PART_INSTALLED).setSize(10))
               .build();
-      Files.createFile(directory.resolve(Shelf.name(entry, CachePart.CACHE_PART_INSTALLED)));
+      Files.createFile(directory.resolve(CacheIndex.name(entry, CachePart.CACHE_PART_INSTALLED)));
       shelf.add(entry);
       now = now.plusSeconds(60);
       shelf.in(scope).stream().filter(each -> each.getId().equals("first")).forEach(shelf::touch);

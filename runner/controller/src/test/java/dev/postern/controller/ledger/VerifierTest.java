@@ -2,7 +2,7 @@ package dev.postern.controller.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.controller.RunnerFiles;
+import dev.postern.controller.context.RunnerFiles;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;

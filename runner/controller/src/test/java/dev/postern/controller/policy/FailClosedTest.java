@@ -42,19 +42,19 @@ class FailClosedTest {
     return "{ name = " + action + ", when = \"" + when + "\", action = " + action + " }";
   }
 
-  private static Subject subject(String kind, String destination) {
+  private static PolicyInput subject(String kind, String destination) {
     return subject(kind, destination, JobFacts.getDefaultInstance());
   }
 
-  private static Subject subject(String kind, String destination, JobFacts job) {
-    return new Subject(
+  private static PolicyInput subject(String kind, String destination, JobFacts job) {
+    return new PolicyInput(
         kind,
         "destination",
         1,
-        Subject.mediaTypeOf(kind),
+        PolicyInput.mediaTypeOf(kind),
         List.of(),
         job,
-        Subject.REVIEW,
+        PolicyInput.REVIEW,
         destination);
   }
 
@@ -99,7 +99,7 @@ class FailClosedTest {
                 + "]");
     assertThat(denying.decide(subject("log", "model")).describe())
         .isEqualTo("deny, by the rule deny");
-    for (String destination : Subject.DESTINATIONS) {
+    for (String destination : PolicyInput.DESTINATIONS) {
       for (String kind : List.of("patch", "excerpt")) {
         assertThat(
                 Policy.from(new PolicyOrigin.Preset("open").read())

@@ -16,16 +16,16 @@ class PolicyTest {
     return Policy.from(Section.parse("policy.conf", text, Path.of("")));
   }
 
-  private static Subject subject(String kind, String... detected) {
-    return new Subject(
+  private static PolicyInput subject(String kind, String... detected) {
+    return new PolicyInput(
         kind,
         "a.log",
         10,
-        Subject.mediaTypeOf(kind),
+        PolicyInput.mediaTypeOf(kind),
         List.of(detected),
         JobFacts.newBuilder().setRef("main").build(),
-        Subject.REVIEW,
-        Subject.GATEWAY);
+        PolicyInput.REVIEW,
+        PolicyInput.GATEWAY);
   }
 
   @ParameterizedTest

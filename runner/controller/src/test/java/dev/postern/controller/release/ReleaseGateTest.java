@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
-import dev.postern.controller.RunnerFiles;
+import dev.postern.controller.context.RunnerFiles;
+import dev.postern.controller.identity.Person;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.PolicyOrigin;

@@ -1,9 +1,9 @@
 package dev.postern.controller.scripted;
 
 import dev.postern.controller.Controller;
-import dev.postern.controller.Host;
 import dev.postern.controller.RunnerConfig;
-import dev.postern.controller.console.Identities;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.identity.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.config.Section;
@@ -41,7 +41,7 @@ public final class ScriptedRunner {
           }
 
           @Override
-          public SandboxDriver open(Path data, CertificateAuthority authority, Host host)
+          public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
               throws IOException {
             return new ScriptedDriver(data, authority);
           }
@@ -60,7 +60,7 @@ public final class ScriptedRunner {
                 real.cache(),
                 real.model()),
             Optional.of(EnrolmentToken.parse(System.getenv("POSTERN_ENROL_TOKEN"))),
-            new Host(System.getenv(), Path.of(""), InstantSource.system(), _ -> {}))) {
+            new ProcessContext(System.getenv(), Path.of(""), InstantSource.system(), _ -> {}))) {
       System.err.println(controller.awaitRefusal());
     }
   }

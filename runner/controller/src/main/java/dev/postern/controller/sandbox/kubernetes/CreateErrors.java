@@ -19,7 +19,7 @@ final class CreateErrors {
    * Returns what to wait for, or nothing if the pod exists. {@code code} is not positive when there
    * was no answer.
    */
-  static Optional<Waiting> judge(int code, String message, Duration waited, Compute compute)
+  static Optional<Waiting> judge(int code, String message, Duration waited, PodSettings compute)
       throws JobFailure {
     if (code == CONFLICT && message.contains("already exists")) {
       return Optional.empty();

@@ -2,8 +2,8 @@ package dev.postern.controller.sandbox.kubernetes;
 
 import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
-import dev.postern.controller.Host;
-import dev.postern.controller.console.Identities;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.identity.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.config.Addresses;
@@ -41,8 +41,8 @@ public record KubernetesConfig(
     HostAndPort proxy,
     Optional<String> proxyConfigMap,
     boolean networkPolicy,
-    Compute defaults,
-    Map<String, Compute> computes)
+    PodSettings defaults,
+    Map<String, PodSettings> computes)
     implements DriverConfig {
 
   public static KubernetesConfig from(Section section, Section profiles) {
@@ -90,12 +90,12 @@ public record KubernetesConfig(
         Maps.toMap(profiles.keys(), profile -> compute(profiles.section(profile).over(section))));
   }
 
-  private static Compute compute(Section section) {
-    return Compute.from(section.section("sandbox"), section.section("resources"));
+  private static PodSettings compute(Section section) {
+    return PodSettings.from(section.section("sandbox"), section.section("resources"));
   }
 
   /** A pod that was adopted may be of a profile that has since been removed. */
-  Compute computeOf(String profile) {
+  PodSettings computeOf(String profile) {
     return computes.getOrDefault(profile, defaults);
   }
 
@@ -113,7 +113,7 @@ public record KubernetesConfig(
   }
 
   @Override
-  public SandboxDriver open(Path data, CertificateAuthority authority, Host host)
+  public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
       throws IOException {
     // The cluster's own API is never behind the corporate proxy, whatever NO_PROXY says.
     Config direct = Config.autoConfigure(null);

@@ -11,7 +11,7 @@ import dev.postern.proto.Request;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import dev.postern.support.job.Checks;
 import dev.postern.support.job.JobFailure;
@@ -271,7 +271,7 @@ final class KubernetesDriver implements SandboxDriver {
   static String describe(KubernetesClientException error) {
     return error.getStatus() != null && error.getStatus().getMessage() != null
         ? error.getStatus().getMessage()
-        : Causes.of(error);
+        : ErrorText.of(error);
   }
 
   private record AnyChange(Signal changes) implements ResourceEventHandler<Pod> {

@@ -2,9 +2,9 @@ package dev.postern.controller.sandbox.kubernetes;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.controller.console.Identities;
-import dev.postern.controller.console.Right;
-import dev.postern.controller.release.Person;
+import dev.postern.controller.identity.Identities;
+import dev.postern.controller.identity.Person;
+import dev.postern.controller.identity.Right;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReviewBuilder;

@@ -43,7 +43,7 @@ final class PodStates {
 
   private PodStates() {}
 
-  static State of(Pod pod, Instant now, Compute compute) {
+  static State of(Pod pod, Instant now, PodSettings compute) {
     PodStatus status = statusOf(pod);
     if (pod.isMarkedForDeletion()) {
       return new State.Lost("The sandbox's pod was deleted.");

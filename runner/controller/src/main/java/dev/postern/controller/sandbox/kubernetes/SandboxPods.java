@@ -67,7 +67,7 @@ record SandboxPods(
           PROBED_PORTS);
 
   Pod podFor(SandboxDriver.Request request, Instant now) {
-    Compute compute = config.computeOf(request.profile().name());
+    PodSettings compute = config.computeOf(request.profile().name());
     Dns dns = request.profile().dns();
     Quantity small = new Quantity("16Mi");
     return new PodBuilder()
@@ -146,7 +146,7 @@ record SandboxPods(
   }
 
   /** A claim of this kind is made with the pod and deleted with it. */
-  private static Volume workspace(Compute compute) {
+  private static Volume workspace(PodSettings compute) {
     return compute
         .storageClass()
         .map(storageClass ->
@@ -167,7 +167,7 @@ record SandboxPods(
         .orElse(onDisk("workspace", compute.workspaceSize()));
   }
 
-  private Container agent(SandboxDriver.Request request, Compute compute) {
+  private Container agent(SandboxDriver.Request request, PodSettings compute) {
     return container(AGENT, config.agentImage(), compute)
         .withArgs("pod")
         .withEnv(
@@ -188,7 +188,7 @@ record SandboxPods(
         .build();
   }
 
-  private Container app(SandboxDriver.Request request, Compute compute) {
+  private Container app(SandboxDriver.Request request, PodSettings compute) {
     return container(APP, requireNonNull(config.runtimeImages().get(request.runtime())), compute)
         .withCommand(shim(LAYOUT.app()))
         .withVolumeMounts(
@@ -199,7 +199,7 @@ record SandboxPods(
         .build();
   }
 
-  private Container browser(Compute compute) {
+  private Container browser(PodSettings compute) {
     return container(BROWSER, config.browserImage(), compute)
         .editSecurityContext()
         .withSeccompProfile(
@@ -217,7 +217,7 @@ record SandboxPods(
         .build();
   }
 
-  private ContainerBuilder container(String name, String image, Compute compute) {
+  private ContainerBuilder container(String name, String image, PodSettings compute) {
     return new ContainerBuilder()
         .withName(name)
         .withImage(image)

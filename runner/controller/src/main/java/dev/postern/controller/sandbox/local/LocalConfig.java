@@ -1,7 +1,7 @@
 package dev.postern.controller.sandbox.local;
 
-import dev.postern.controller.Host;
-import dev.postern.controller.console.Identities;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.identity.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.config.Section;
@@ -117,7 +117,7 @@ public record LocalConfig(
   }
 
   @Override
-  public SandboxDriver open(Path data, CertificateAuthority authority, Host host)
+  public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
       throws IOException {
     return new LocalDriver(this, data, Pem.of(authority.certificate()), host);
   }

@@ -3,8 +3,8 @@ package dev.postern.controller.sandbox.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.controller.Host;
-import dev.postern.controller.RunnerFiles;
+import dev.postern.controller.context.ProcessContext;
+import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.Check;
@@ -14,7 +14,7 @@ import dev.postern.proto.Request;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
-import dev.postern.support.Causes;
+import dev.postern.support.ErrorText;
 import dev.postern.support.ShellWords;
 import dev.postern.support.Signal;
 import dev.postern.support.job.Checks;
@@ -47,7 +47,7 @@ public final class LocalDriver implements SandboxDriver {
 
   private final Path root;
   private final String authority;
-  private final Host host;
+  private final ProcessContext host;
   private final Map<String, String> cleanEnvironment;
   private final Optional<Bubblewrap> bubblewrap;
   private final boolean privatePorts;
@@ -60,7 +60,8 @@ public final class LocalDriver implements SandboxDriver {
 
   private final Signal changes = new Signal();
 
-  LocalDriver(LocalConfig config, Path data, String authority, Host host) throws IOException {
+  LocalDriver(LocalConfig config, Path data, String authority, ProcessContext host)
+      throws IOException {
     if (!Files.exists(Path.of("/proc/self/environ"))) {
       throw new IOException("the local driver needs Linux; use --gateway with a runner elsewhere");
     }
@@ -94,7 +95,7 @@ public final class LocalDriver implements SandboxDriver {
       return Optional.of(
           Bubblewrap.prepare(host.environment(), cleanEnvironment, config.expose(), data));
     } catch (IOException e) {
-      throw new IsolationUnavailable(Causes.of(e));
+      throw new IsolationUnavailable(ErrorText.of(e));
     }
   }
 
@@ -227,7 +228,7 @@ public final class LocalDriver implements SandboxDriver {
       said =
           started ? "" : Files.readString(errors).lines().limit(3).collect(Collectors.joining(" "));
     } catch (IOException e) {
-      said = Causes.of(e);
+      said = ErrorText.of(e);
     }
     change(
         name,

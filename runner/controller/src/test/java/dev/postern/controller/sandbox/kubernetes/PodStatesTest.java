@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PodStatesTest {
   private static final String RUNNING =
       "{name: app, state: {running: {}}}, {name: browser, state: {running: {}}}";
-  private static final Compute COMPUTE = Fixtures.of("").config().defaults();
+  private static final PodSettings COMPUTE = Fixtures.of("").config().defaults();
 
   private static State of(String status, int seconds) {
     Pod pod =

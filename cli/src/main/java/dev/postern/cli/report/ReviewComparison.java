@@ -1,0 +1,105 @@
+package dev.postern.cli.report;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import dev.postern.proto.Fault;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.api.Job;
+import dev.postern.support.document.Labels;
+import dev.postern.support.job.Builtin;
+import dev.postern.support.page.Pages;
+import dev.postern.support.page.ReportText;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Two reviews of one source, side by side. */
+public record ReviewComparison(Job local, Job remote) {
+  /** One thing that both were asked. */
+  record Row(String what, String local, String remote, boolean counts) {
+    boolean differs() {
+      return !local.equals(remote);
+    }
+  }
+
+  List<Row> rows() {
+    List<Row> rows =
+        new ArrayList<>(List.of(new Row("outcome", outcome(local), outcome(remote), true)));
+    Map<String, Finding> here = byPlace(local);
+    Map<String, Finding> there = byPlace(remote);
+    for (String place : Sets.union(here.keySet(), there.keySet())) {
+      Finding either = requireNonNull(here.getOrDefault(place, there.get(place)));
+      rows.add(
+          new Row(
+              either.getId(),
+              verdict(here.get(place)),
+              verdict(there.get(place)),
+              either.getBlocking()));
+    }
+    return rows;
+  }
+
+  public boolean holds() {
+    return rows().stream().noneMatch(row -> row.counts() && row.differs());
+  }
+
+  /** False if a side says nothing about the application, or both only lack a verdict alike. */
+  public boolean isTelling() {
+    boolean judged =
+        local.getOutcome() == Outcome.OUTCOME_PASSED
+            || local.getOutcome() == Outcome.OUTCOME_FAILED
+            || local.getFailure().getFault() == Fault.FAULT_APPLICATION;
+    return (judged || !holds())
+        && Stream.of(local, remote)
+            .noneMatch(job ->
+                job.getOutcome() == Outcome.OUTCOME_CANCELLED
+                    || job.getFailure().getFault() == Fault.FAULT_PLATFORM);
+  }
+
+  /** A strict policy replaces a requirement's id, and keeps its place. */
+  private static Map<String, Finding> byPlace(Job job) {
+    Map<String, Finding> places = new LinkedHashMap<>();
+    job.getFindingsList()
+        .forEach(finding ->
+            places.put(
+                Builtin.withId(finding.getId()).isPresent() ? finding.getId() : "#" + places.size(),
+                finding));
+    return places;
+  }
+
+  private static String outcome(Job job) {
+    return ReportText.status(job)
+        + (job.hasFailure() ? " (" + Labels.of(job.getFailure().getFailureClass()) + ")" : "");
+  }
+
+  private static String verdict(@Nullable Finding finding) {
+    return finding == null ? "not checked" : Labels.of(finding.getVerdict());
+  }
+
+  void print() {
+    Table table = new Table("CHECK", "THIS MACHINE", "GATEWAY", "");
+    rows()
+        .forEach(row ->
+            table.add(
+                row.what(),
+                row.local(),
+                row.remote(),
+                !row.differs() ? "" : row.counts() ? "differs" : "differs (not blocking)"));
+    System.out.println();
+    table.print();
+    if (!holds()) {
+      System.out.println(
+          Pages.plain(
+              "\nThis machine: " + Summary.reason(local) + "\nGateway: " + Summary.reason(remote)));
+    }
+    System.out.println(
+        !isTelling()
+            ? "\nThere is nothing to compare: one side or both did not get to a verdict."
+            : holds() ? "\nThe verdicts agree." : "\nThe verdicts do not agree.");
+  }
+}

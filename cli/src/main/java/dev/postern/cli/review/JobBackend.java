@@ -1,0 +1,88 @@
+package dev.postern.cli.review;
+
+import dev.postern.cli.Interruption;
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.local.LocalGateway;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.SubmitJobRequest;
+import dev.postern.support.Ids;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** Where jobs run. */
+public interface JobBackend extends Closeable {
+  boolean isThisMachine();
+
+  String pool();
+
+  GatewayClient client() throws IOException, InterruptedException;
+
+  /** Not yet checked. Its snapshots are in {@code parcels}. */
+  default SubmitJobRequest request(
+      JobSpec.Builder spec,
+      SourceArgument origin,
+      SourceArgument.Revision revision,
+      PendingUploads parcels)
+      throws IOException, InterruptedException {
+    return SubmitJobRequest.newBuilder()
+        .setSpec(spec.setSource(origin.source(spec, revision, isThisMachine(), parcels)))
+        .setPool(pool())
+        .setTitle(origin.title())
+        .setIdempotencyKey(Ids.secret())
+        .build();
+  }
+
+  default Job submit(SubmitJobRequest request, PendingUploads parcels)
+      throws IOException, InterruptedException {
+    parcels.send(client(), PendingUploads.FOR_ONE_JOB);
+    return client().submit(request);
+  }
+
+  /** Sends the job with its snapshots, and cancels it if the command is interrupted. */
+  default Job submit(SubmitJobRequest request, PendingUploads parcels, Interruption interruption)
+      throws IOException, InterruptedException {
+    GatewayClient client = client();
+    Job job = submit(request, parcels);
+    interruption.then(() -> {
+      try {
+        client.cancel(job.getId());
+      } catch (IOException e) {
+        System.err.println(
+            "postern: job " + job.getId() + " could not be cancelled: " + e.getMessage());
+      }
+    });
+    return job;
+  }
+
+  /** To be opened before any venue, so that each is closed in order. */
+  static Interruption interruption() {
+    Interruption interruption = new Interruption();
+    interruption.then(() -> System.err.println("Cancelling the job and cleaning up."));
+    return interruption;
+  }
+
+  /** The runner of another command on this machine. */
+  record Neighbour(LocalGateway gateway, GatewayClient client, String pool) implements JobBackend {
+    @Override
+    public boolean isThisMachine() {
+      return true;
+    }
+
+    @Override
+    public void close() throws IOException {
+      gateway.close();
+    }
+  }
+
+  /** A pool of a gateway's runners. */
+  record Remote(GatewayClient client, String pool) implements JobBackend {
+    @Override
+    public boolean isThisMachine() {
+      return false;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,109 @@
+package dev.postern.cli.review;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.local.IsolationOption;
+import dev.postern.cli.local.LocalGateway;
+import dev.postern.controller.model.ModelConfig;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.config.Section;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that say where jobs run. */
+public final class JobBackendOptions {
+  @Option(
+      names = "--policy",
+      paramLabel = "FILE",
+      description = "A release policy, or a preset: open (the default), standard or strict.")
+  private @Nullable String policy;
+
+  @Option(
+      names = "--model",
+      paramLabel = "FILE",
+      description =
+          "A HOCON file with the model for requirements that have no steps, and for instructions.")
+  private @Nullable Path model;
+
+  @Mixin private final IsolationOption isolation = new IsolationOption();
+  @Mixin private final GatewayOptions gateway = new GatewayOptions();
+
+  @Option(
+      names = "--pool",
+      paramLabel = "NAME",
+      description = "The gateway's pool of runners; \"default\" if not given.")
+  private String pool = "";
+
+  /** {@code capacity} and {@code timeout} are for a runner on this machine. */
+  public JobBackend venue(int capacity, Optional<Duration> timeout) {
+    if (isRemote() && isolation.isOff()) {
+      throw new InvalidInputException(
+          "--no-isolation is for a job on this machine; through a gateway, the runner's own settings decide");
+    }
+    return chosen(capacity, timeout);
+  }
+
+  /** For a command that runs its job here as well. */
+  JobBackend here(Optional<Duration> timeout) {
+    return new LocalJobBackend("open", Optional.empty(), 1, timeout, isolation);
+  }
+
+  JobBackend chosen(int capacity, Optional<Duration> timeout) {
+    Optional<GatewayClient> remote = gateway.remote();
+    if (remote.isPresent() && policy != null) {
+      throw new InvalidInputException(
+          "--policy is for a review on this machine; through a gateway, the runner's own policy decides");
+    }
+    if (remote.isPresent() && model != null) {
+      throw new InvalidInputException(
+          "--model is for a job on this machine; through a gateway, the runner's own model is used");
+    }
+    if (remote.isEmpty() && !pool.isEmpty()) {
+      throw new InvalidInputException("--pool needs --gateway");
+    }
+    return remote.isPresent()
+        ? new JobBackend.Remote(remote.get(), pool)
+        : new LocalJobBackend(
+            requireNonNullElse(policy, "open"),
+            Optional.ofNullable(model).map(JobBackendOptions::readModel),
+            capacity,
+            timeout,
+            isolation);
+  }
+
+  boolean isRemote() {
+    return gateway.remote().isPresent();
+  }
+
+  /** The file holds the section "model" of runner.conf, or only what is inside it. */
+  private static ModelConfig readModel(Path file) {
+    Section whole = Section.read(file);
+    return ModelConfig.from(
+            whole.has("model") ? whole.section("model") : whole,
+            file.toAbsolutePath().resolveSibling(""))
+        .orElseThrow(() -> new InvalidInputException(file + ": it names no model"));
+  }
+
+  /** Where a session is, since only its runner has its edits. */
+  JobBackend venueOf(String session) throws IOException {
+    Optional<GatewayClient> remote = gateway.remote();
+    if (remote.isPresent()) {
+      return new JobBackend.Remote(remote.get(), remote.get().get(session).getPool());
+    }
+    LocalGateway local = LocalGateway.start();
+    try {
+      GatewayClient client = local.client();
+      return new JobBackend.Neighbour(local, client, client.get(session).getPool());
+    } catch (IOException | RuntimeException e) {
+      local.close();
+      throw e;
+    }
+  }
+}

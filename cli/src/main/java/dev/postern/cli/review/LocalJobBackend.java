@@ -1,0 +1,104 @@
+package dev.postern.cli.review;
+
+import com.google.common.io.Closer;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.cli.Installation;
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.local.IsolationOption;
+import dev.postern.cli.local.LocalGateway;
+import dev.postern.cli.local.LocalRunner;
+import dev.postern.cli.local.WorkDirectory;
+import dev.postern.controller.Controller;
+import dev.postern.controller.model.ModelConfig;
+import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyOrigin;
+import dev.postern.controller.policy.Rule;
+import dev.postern.proto.api.Job;
+import dev.postern.support.Ids;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A gateway and a runner in this process. They start when first needed, so that a mistake is told
+ * at once.
+ */
+final class LocalJobBackend implements JobBackend {
+  private final String pool = "local-" + Ids.next();
+  private final Closer closer = Closer.create();
+  private final PolicyOrigin policy;
+  private final int capacity;
+  private final Optional<ModelConfig> model;
+  private final Optional<Duration> timeout;
+  private final IsolationOption isolation;
+
+  private record Started(GatewayClient client, Controller runner) {}
+
+  @GuardedBy("this")
+  private @Nullable Started started;
+
+  LocalJobBackend(
+      String policyName,
+      Optional<ModelConfig> model,
+      int capacity,
+      Optional<Duration> timeout,
+      IsolationOption isolation) {
+    this.isolation = isolation;
+    this.capacity = capacity;
+    this.model = model;
+    this.timeout = timeout;
+    policy = PolicyOrigin.of(policyName, Path.of(policyName));
+    if (Policy.from(policy.read()).rules().stream()
+        .anyMatch(rule -> rule.action() == Rule.Action.HOLD)) {
+      System.err.println(
+          "This review's runner ends with it, so what the policy holds can never be approved.");
+    }
+  }
+
+  @Override
+  public boolean isThisMachine() {
+    return true;
+  }
+
+  @Override
+  public String pool() {
+    return pool;
+  }
+
+  @Override
+  public GatewayClient client() throws IOException {
+    return started().client();
+  }
+
+  Optional<String> urlOf(Job job) throws IOException {
+    return started().runner().urlOf(job.getId());
+  }
+
+  private synchronized Started started() throws IOException {
+    if (started == null) {
+      WorkDirectory scratch = closer.register(WorkDirectory.create());
+      LocalGateway gateway = closer.register(LocalGateway.start());
+      Controller runner =
+          LocalRunner.start(
+              gateway,
+              pool,
+              scratch,
+              policy,
+              model,
+              capacity,
+              Installation.variable("POSTERN_NO_CACHE").isEmpty(),
+              timeout,
+              isolation);
+      closer.register(runner);
+      started = new Started(gateway.client(), runner);
+    }
+    return started;
+  }
+
+  @Override
+  public void close() throws IOException {
+    closer.close();
+  }
+}

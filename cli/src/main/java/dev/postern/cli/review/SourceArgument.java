@@ -1,0 +1,160 @@
+package dev.postern.cli.review;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.JobSpecOrBuilder;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.proto.Source;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.Sources;
+import dev.postern.support.snapshot.Snapshot;
+import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.TextFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What SOURCE named. */
+public sealed interface SourceArgument {
+  /** Which revision of it to review, and against what. Each is empty when not given. */
+  record Revision(String ref, String commit, String base, String repository) {
+    boolean isAsItStands() {
+      return ref.isEmpty() && commit.isEmpty();
+    }
+  }
+
+  /** As a job that asks for no history, which a base never needs. */
+  JobSpec FILES_ALONE = JobSpec.newBuilder().setIgnoreProjectFile(true).build();
+
+  record Remote(String url) implements SourceArgument {}
+
+  record Directory(Path path) implements SourceArgument {}
+
+  /** A zip, or a JSON object of paths and contents. */
+  record Packed(Path path) implements SourceArgument {}
+
+  record Stored(String id) implements SourceArgument {}
+
+  static SourceArgument of(String source) {
+    Path path = Path.of(source).toAbsolutePath().normalize();
+    if (!source.isEmpty() && Files.isDirectory(path)) {
+      return new Directory(path);
+    }
+    if (isPacked(path)) {
+      return new Packed(path);
+    }
+    if (source.startsWith(Sources.SNAPSHOT_PREFIX)) {
+      return new Stored(Ascii.toLowerCase(source.substring(Sources.SNAPSHOT_PREFIX.length())));
+    }
+    if (source.startsWith("file:///")) {
+      return new Remote("file://" + Path.of(source.substring("file://".length())).normalize());
+    }
+    if (source.contains("://") || source.matches("[\\w.-]+@[\\w.-]+:.+")) {
+      return new Remote(source);
+    }
+    throw new InvalidInputException(
+        source
+            + (Files.isRegularFile(path)
+                ? " is another kind of file"
+                : ": no such directory or file")
+            + "; SOURCE is a git URL, a directory, a .zip, a .json file tree or snapshot:ID");
+  }
+
+  static boolean isPacked(Path path) {
+    return Files.isRegularFile(path) && path.toString().matches("(?is).*\\.(zip|json)");
+  }
+
+  /** Empty where the source itself says enough. */
+  default String title() {
+    String title =
+        switch (this) {
+          case Directory(Path path) -> path.toString();
+          case Packed(Path path) -> path.toString();
+          case Remote _, Stored _ -> "";
+        };
+    return title.length() <= 200 ? title : "…" + title.substring(title.length() - 199);
+  }
+
+  /** Packs what a runner could not fetch. One on this machine can read a repository here. */
+  default Source source(
+      JobSpecOrBuilder job, Revision revision, boolean onThisMachine, PendingUploads parcels)
+      throws IOException, InterruptedException {
+    if (this instanceof Remote(String url)) {
+      return git(url, revision);
+    }
+    if (this instanceof Directory(Path path)
+        && onThisMachine
+        && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
+        && (!revision.isAsItStands() || new WorkingTree(path).isExactlyItsCommit())) {
+      return git("file://" + path, revision);
+    }
+    SnapshotSource.Builder snapshot =
+        SnapshotSource.newBuilder()
+            .setId(pack(revision, job, parcels))
+            .setRepository(
+                // On this machine it only keeps one project's dependency cache from another's.
+                revision.repository().isEmpty() && onThisMachine && !title().isEmpty()
+                    ? "file:///" + Hashing.sha256().hashString(title(), UTF_8)
+                    : revision.repository());
+    if (!revision.base().isEmpty()) {
+      snapshot.setBase(
+          this instanceof Directory && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
+              ? pack(new Revision(revision.base(), "", "", ""), FILES_ALONE, parcels)
+              : of(revision.base()).pack(new Revision("", "", "", ""), FILES_ALONE, parcels));
+    }
+    return Source.newBuilder().setSnapshot(snapshot).build();
+  }
+
+  /** Returns the snapshot's id. {@code job} has a say in how much history goes with it. */
+  default String pack(Revision revision, JobSpecOrBuilder job, PendingUploads parcels)
+      throws IOException, InterruptedException {
+    if (!revision.isAsItStands() && !(this instanceof Directory)) {
+      throw new InvalidInputException("--ref and --commit need a git repository as SOURCE");
+    }
+    return switch (this) {
+      case Remote _ ->
+          throw new InvalidInputException(
+              "a git URL cannot be made a snapshot; clone it, and give the directory");
+      case Stored(String id) -> id;
+      case Packed(Path path) when Ascii.toLowerCase(path.toString()).endsWith(".zip") ->
+          parcels.add(path.toString(), path);
+      case Packed(Path path) ->
+          parcels.make(
+              path.toString(),
+              file ->
+                  SnapshotWriter.fromTree(
+                      path.toString(), TextFiles.read(path, Snapshot.MAX_TREE_BYTES), file));
+      case Directory(Path path) ->
+          parcels.make(
+              path.toString(),
+              file -> {
+                try (SnapshotWriter writer = new SnapshotWriter(file)) {
+                  String named = revision.commit().isEmpty() ? revision.ref() : revision.commit();
+                  if (revision.isAsItStands()) {
+                    new WorkingTree(path).writeTo(writer);
+                  } else {
+                    new WorkingTree(path).writeCommitTo(named, writer);
+                  }
+                  LocalHistory history = new LocalHistory(path, named);
+                  history.writeRefTo(revision.ref(), writer);
+                  history.writeTo(writer, job);
+                }
+              });
+    };
+  }
+
+  private static Source git(String url, Revision revision) {
+    return Source.newBuilder()
+        .setGit(
+            GitSource.newBuilder()
+                .setUrl(url)
+                .setRef(revision.ref())
+                .setCommit(revision.commit())
+                .setBase(revision.base()))
+        .build();
+  }
+}

@@ -1,0 +1,137 @@
+package dev.postern.gateway.changes;
+
+import dev.postern.support.Signal;
+import dev.postern.support.storage.Database;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+
+/**
+ * Word of commits. On PostgreSQL it is pushed to every replica. It is only ever a hint to look at
+ * the database.
+ */
+public final class ChangeNotifier {
+  private static final int SIGNALS = 256;
+  private static final String EVERY_TENANT = "";
+  private static final int QUIET_ROUNDS = 20;
+
+  private final Database database;
+  private final Signal dispatchable = new Signal();
+  private final Signal deliverable = new Signal();
+  private final List<Signal> jobs = Stream.generate(Signal::new).limit(SIGNALS).toList();
+  private final Set<String> tenants = ConcurrentHashMap.newKeySet();
+
+  private long lookedAtAll = System.nanoTime();
+
+  public ChangeNotifier(Database database) {
+    this.database = database;
+  }
+
+  /**
+   * How long to wait for word before looking anyway. Other processes on a SQLite file can send
+   * none.
+   */
+  public Duration patience() {
+    return Duration.ofSeconds(database.isShared() ? 30 : 1);
+  }
+
+  public void jobChanged(String jobId) {
+    announce("j" + jobId);
+  }
+
+  /** There may be something to tell the tenant's runners. */
+  public void tenantChanged(String tenant) {
+    announce("t" + tenant);
+  }
+
+  public void deliveryAdded() {
+    announce("d");
+  }
+
+  /** For what concerns only this replica. */
+  public void lookAt(String tenant) {
+    hear("t" + tenant);
+  }
+
+  /** Raised when this job changes, and now and then when another does. */
+  public Signal ofJob(String jobId) {
+    return jobs.get(Math.floorMod(jobId.hashCode(), SIGNALS));
+  }
+
+  public Signal deliverable() {
+    return deliverable;
+  }
+
+  /** Waits for word, and returns which tenants it may concern. Only one thread may call it. */
+  public Predicate<String> awaitTenants() throws InterruptedException {
+    long seen = dispatchable.count();
+    if (tenants.isEmpty()) {
+      dispatchable.await(seen, patience());
+    }
+    Set<String> changed = Set.copyOf(tenants);
+    tenants.removeAll(changed);
+    if (changed.contains(EVERY_TENANT) || System.nanoTime() - lookedAtAll >= patience().toNanos()) {
+      lookedAtAll = System.nanoTime();
+      return _ -> true;
+    }
+    return changed::contains;
+  }
+
+  /** Joins the caller's transaction, so that nothing is heard before it is true. */
+  private void announce(String topic) {
+    database.write(handle -> {
+      if (database.isShared()) {
+        handle.execute("SELECT pg_notify('postern', ?)", topic);
+      } else {
+        handle.afterCommit(() -> hear(topic));
+      }
+    });
+  }
+
+  private void hear(String topic) {
+    if (topic.startsWith("j")) {
+      ofJob(topic.substring(1)).raise();
+    } else if (topic.startsWith("t")) {
+      tenants.add(topic.substring(1));
+      dispatchable.raise();
+    } else {
+      deliverable.raise();
+    }
+  }
+
+  /** Returns at once on SQLite, and otherwise only when the connection is lost. */
+  public void listen() throws IOException, InterruptedException {
+    if (!database.isShared()) {
+      return;
+    }
+    try (Connection connection = database.connectionOfItsOwn();
+        Statement statement = connection.createStatement()) {
+      statement.execute("LISTEN postern");
+      // Anything may have been said while nobody listened.
+      jobs.forEach(Signal::raise);
+      List.of("t" + EVERY_TENANT, "d").forEach(this::hear);
+      for (int round = 1; !Thread.interrupted(); round++) {
+        for (PGNotification notification :
+            connection.unwrap(PGConnection.class).getNotifications(500)) {
+          hear(notification.getParameter());
+        }
+        if (round % QUIET_ROUNDS == 0) {
+          // A connection that has vanished is as quiet as one with no news.
+          statement.execute("SELECT 1");
+        }
+      }
+      throw new InterruptedException();
+    } catch (SQLException e) {
+      throw new IOException(e);
+    }
+  }
+}

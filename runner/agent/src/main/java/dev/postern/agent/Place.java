@@ -1,9 +1,0 @@
-package dev.postern.agent;
-
-/** Where the agent runs. */
-public enum Place {
-  /** With a network of its own, and the application and the browser in other containers. */
-  POD,
-  /** On a machine that it shares with other programs. */
-  PROCESS
-}

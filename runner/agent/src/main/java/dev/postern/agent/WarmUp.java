@@ -1,0 +1,142 @@
+package dev.postern.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.HostAndPort;
+import com.sun.net.httpserver.HttpServer;
+import dev.postern.agent.app.Application;
+import dev.postern.agent.app.RunningApp;
+import dev.postern.agent.browser.Access;
+import dev.postern.agent.browser.AppUnderTest;
+import dev.postern.agent.browser.BrowserReview;
+import dev.postern.agent.browser.Chromium;
+import dev.postern.agent.browser.Cover;
+import dev.postern.agent.browser.SeenSecrets;
+import dev.postern.agent.cache.Archives;
+import dev.postern.agent.cache.Dependencies;
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.Repository;
+import dev.postern.agent.checkout.Snapshots;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.journal.Journal;
+import dev.postern.agent.masking.Redactor;
+import dev.postern.agent.network.Network;
+import dev.postern.agent.plan.Planner;
+import dev.postern.agent.plan.ProjectFiles;
+import dev.postern.proto.Phase;
+import dev.postern.proto.Settings;
+import dev.postern.proto.SnapshotSource;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Finished;
+import dev.postern.support.document.Json;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.ProjectFile;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.Directories;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Reviews a page of the agent's own, so that the job finds the JVM, Playwright and Chromium past
+ * their slow first time.
+ */
+final class WarmUp {
+  private static final String PAGE =
+      "<html lang=en><title>Rehearsal</title><button onclick=\"this.textContent = 'Done'\">Go</button><script type=module src=/a.js></script>";
+  private static final String SETTINGS =
+      """
+      cache: { skipSetup: true }
+      requirements:
+        - steps: [goto: /, click: { role: button, name: Go }, expect: { text: Done }, screenshot: done]
+      """;
+  private static final String MANIFEST =
+      "{\"scripts\": {\"dev\": \"vite\"}, \"dependencies\": {\"vite\": \"*\"}}";
+  private static final int ROUNDS = 2;
+
+  private WarmUp() {}
+
+  static void run(SandboxContext surroundings, Network network, Chromium chromium)
+      throws JobFailure, IOException, InterruptedException {
+    Path stage = Files.createTempDirectory(surroundings.layout().agent(), "rehearsal");
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          boolean script = exchange.getRequestURI().getPath().endsWith(".js");
+          exchange
+              .getResponseHeaders()
+              .add("Content-Type", script ? "text/javascript" : "text/html");
+          exchange.sendResponseHeaders(200, 0);
+          try (OutputStream out = exchange.getResponseBody()) {
+            out.write((script ? "" : PAGE).getBytes(UTF_8));
+          }
+        });
+    server.start();
+    try {
+      Settings settings =
+          checkOut(
+              new SandboxContext(
+                  surroundings.name(),
+                  surroundings.place(),
+                  new SandboxLayout(stage),
+                  surroundings.environment()),
+              network);
+      Archives.rehearse(stage);
+      Application.rehearse(surroundings, server.getAddress().getPort());
+      for (int round = 0; round < ROUNDS; round++) {
+        Journal journal = new Journal(Files.createTempDirectory(stage, "files"));
+        var seen = new SeenSecrets(journal::markLogs);
+        var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
+        var site =
+            new AppUnderTest(
+                HostAndPort.fromParts(network.appHost(), server.getAddress().getPort()),
+                Access.NONE,
+                redactor,
+                seen,
+                new Cover(List.of(), seen, redactor));
+        new BrowserReview(
+                site,
+                settings,
+                Map.of(),
+                journal,
+                journal.begin(Phase.PHASE_REVIEW),
+                RunningApp.NOTHING,
+                Optional.empty())
+            .run(chromium, _ -> {});
+        journal.finish(Finished.newBuilder());
+      }
+    } finally {
+      server.stop(0);
+      Directories.delete(stage);
+    }
+  }
+
+  private static Settings checkOut(SandboxContext stage, Network network)
+      throws JobFailure, IOException, InterruptedException {
+    SnapshotWriter.fromTree(
+        "the rehearsal",
+        Json.compact(Map.of(ProjectFile.NAME, SETTINGS, "package.json", MANIFEST)),
+        Snapshots.directory(stage.layout()).resolve("app"));
+    Assignment assignment =
+        Assignment.newBuilder().setSnapshot(SnapshotSource.newBuilder().setId("app")).build();
+    Path source = Files.createDirectories(stage.layout().workspace().resolve("source"));
+    Journal journal = new Journal(stage.layout().agent());
+    Checkout checkout =
+        new Checkout(stage, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
+    Repository repository = checkout.into(source);
+    Settings settings =
+        Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();
+    var _ = Dependencies.keyOf(assignment, settings, Dependencies.decidingFiles(repository));
+    journal.finish(Finished.newBuilder());
+    return settings;
+  }
+}

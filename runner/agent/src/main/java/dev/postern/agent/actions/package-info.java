@@ -1,0 +1,4 @@
+@NullMarked
+package dev.postern.agent.actions;
+
+import org.jspecify.annotations.NullMarked;

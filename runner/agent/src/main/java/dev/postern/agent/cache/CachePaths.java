@@ -1,0 +1,114 @@
+package dev.postern.agent.cache;
+
+import dev.postern.proto.agent.CachePart;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Where in the workspace each part of a cache lives. Nothing else is ever saved or restored. */
+record CachePaths(Path workspace, Set<String> projects) {
+  /** The files that decide what setup installs. */
+  static final Pattern DECIDING =
+      Pattern.compile(
+          "(?!(.*/)?node_modules/)(.*/)?(package(-lock)?\\.json|npm-shrinkwrap\\.json|pnpm-(lock|workspace)\\.yaml|yarn\\.lock"
+              + "|\\.npmrc|\\.yarnrc(\\.yml)?|\\.pnpmfile\\.cjs|patches/.*|requirements[^/]*\\.(txt|in)|requirements/.*|constraints\\.txt|pyproject\\.toml|setup\\.(py|cfg)"
+              + "|(uv|poetry|Pipfile)\\.lock|manage\\.py|pom\\.xml|\\.gitmodules)");
+
+  private static final int MAX_PROJECTS = 1000;
+  private static final String TURBOPACK = ".next/dev/cache/turbopack";
+
+  /** The directories of Turbopack from Next.js 16.2 on. */
+  private static final Pattern KEEPS_NO_VARIABLES =
+      Pattern.compile("v(16\\.([2-9]|\\d\\d)|1[7-9]|[2-9]\\d)\\..*");
+
+  static CachePaths of(Path workspace, Set<String> decidingFiles) {
+    return new CachePaths(
+        workspace,
+        decidingFiles.stream()
+            .map(file -> "source/" + file.replaceFirst("(requirements/|patches/)?[^/]*$", ""))
+            .distinct()
+            .limit(MAX_PROJECTS)
+            .collect(Collectors.toCollection(TreeSet::new)));
+  }
+
+  /**
+   * Relative to the workspace. Of Next.js, only what it compiled: the rest of its cache holds
+   * answers that it fetched.
+   */
+  List<String> of(CachePart part) {
+    return switch (part) {
+      case CACHE_PART_INSTALLED -> inProjects("node_modules", ".venv");
+      case CACHE_PART_BUILDS ->
+          inProjects(".next/cache/webpack", ".next/dev/cache/webpack", TURBOPACK, ".angular/cache");
+      case CACHE_PART_DOWNLOADS ->
+          Stream.of(
+                  ".npm/_cacache",
+                  ".local/share/pnpm/store",
+                  ".cache/pnpm",
+                  ".cache/yarn",
+                  ".yarn/berry/cache",
+                  ".cache/pip",
+                  ".cache/uv",
+                  ".m2/repository")
+              .map(path -> "home/" + path)
+              .toList();
+      case CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> List.of();
+    };
+  }
+
+  private List<String> inProjects(String... names) {
+    return projects.stream()
+        .flatMap(project -> Stream.of(names).map(name -> project + name))
+        .toList();
+  }
+
+  List<String> existing(CachePart part) {
+    return of(part).stream().filter(place -> isPlainDirectory(workspace, place)).toList();
+  }
+
+  /** Earlier versions of Turbopack store the whole environment, compressed. */
+  boolean buildsHoldVariables() {
+    return inProjects(TURBOPACK).stream()
+        .filter(place -> isPlainDirectory(workspace, place))
+        .flatMap(place ->
+            Stream.ofNullable(workspace.resolve(place).toFile().list()).flatMap(Stream::of))
+        .anyMatch(name -> !KEEPS_NO_VARIABLES.matcher(name).matches());
+  }
+
+  /** True if it is one, and no link leads to it. */
+  static boolean isPlainDirectory(Path base, String place) {
+    Path path = Path.of(place);
+    return IntStream.rangeClosed(1, path.getNameCount())
+        .allMatch(parts ->
+            Files.isDirectory(base.resolve(path.subpath(0, parts)), LinkOption.NOFOLLOW_LINKS));
+  }
+
+  /**
+   * Moves a directory to its place, unless the commit has something there, or a link on the way.
+   */
+  boolean moveIn(Path unpacked, String place) throws IOException {
+    Path path = Path.of(place);
+    if (!isPlainDirectory(unpacked, place)
+        || Files.exists(workspace.resolve(place), LinkOption.NOFOLLOW_LINKS)) {
+      return false;
+    }
+    for (int parts = 1; parts < path.getNameCount(); parts++) {
+      Path parent = workspace.resolve(path.subpath(0, parts));
+      if (!Files.exists(parent, LinkOption.NOFOLLOW_LINKS)) {
+        Files.createDirectory(parent);
+      } else if (!Files.isDirectory(parent, LinkOption.NOFOLLOW_LINKS)) {
+        return false;
+      }
+    }
+    Files.move(unpacked.resolve(place), workspace.resolve(place));
+    return true;
+  }
+}

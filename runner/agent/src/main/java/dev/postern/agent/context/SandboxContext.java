@@ -1,0 +1,25 @@
+package dev.postern.agent.context;
+
+import dev.postern.agent.network.PrivatePorts;
+import dev.postern.support.sandbox.SandboxLayout;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the driver told the agent about its sandbox. */
+public record SandboxContext(
+    String name,
+    SandboxKind place,
+    SandboxLayout layout,
+    Map<String, String> environment,
+    Optional<PrivatePorts> privatePorts) {
+  public SandboxContext(
+      String name, SandboxKind place, SandboxLayout layout, Map<String, String> environment) {
+    this(name, place, layout, environment, Optional.empty());
+  }
+
+  /** The environment may hold the user's own credentials. */
+  @Override
+  public String toString() {
+    return "Surroundings[" + name + "]";
+  }
+}

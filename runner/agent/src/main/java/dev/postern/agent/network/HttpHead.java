@@ -1,0 +1,65 @@
+package dev.postern.agent.network;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The first line and the headers of an HTTP message. */
+record HttpHead(List<String> lines) {
+  private static final int MAX_BYTES = 64 * 1024;
+
+  /** Reads no further than the blank line, since what follows may be TLS. */
+  static HttpHead read(InputStream in) throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (int lineEnds = 0; lineEnds < 2; ) {
+      int next = in.read();
+      if (next < 0 || text.length() == MAX_BYTES) {
+        throw new EOFException("the connection ended before a whole HTTP head");
+      }
+      text.append((char) next);
+      lineEnds = next == '\n' ? lineEnds + 1 : next == '\r' ? lineEnds : 0;
+    }
+    return new HttpHead(Splitter.onPattern("\r?\n").splitToList(text.toString().strip()));
+  }
+
+  /** A word of the first line, or nothing. */
+  String word(int index) {
+    return Iterables.get(Splitter.on(' ').split(lines.getFirst()), index, "");
+  }
+
+  Optional<String> header(String name) {
+    return lines.stream()
+        .filter(line -> names(line, name))
+        .map(line -> line.substring(name.length() + 1).strip())
+        .findFirst();
+  }
+
+  HttpHead with(String name, String value) {
+    return new HttpHead(
+        Stream.concat(
+                lines.stream().filter(line -> !names(line, name)), Stream.of(name + ": " + value))
+            .toList());
+  }
+
+  void writeTo(OutputStream out) throws IOException {
+    out.write((String.join("\r\n", lines) + "\r\n\r\n").getBytes(ISO_8859_1));
+  }
+
+  private static boolean names(String line, String name) {
+    return line.regionMatches(true, 0, name + ":", 0, name.length() + 1);
+  }
+
+  /** A request's headers may hold credentials. */
+  @Override
+  public String toString() {
+    return "Head[" + word(0) + "]";
+  }
+}

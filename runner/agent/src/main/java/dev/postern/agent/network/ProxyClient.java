@@ -1,0 +1,156 @@
+package dev.postern.agent.network;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import com.google.common.net.HostAndPort;
+import dev.postern.support.ErrorText;
+import dev.postern.support.network.Grants;
+import dev.postern.support.pki.Identity;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+
+/** The agent's connections to the egress proxy. Only the agent holds the grant. */
+public final class ProxyClient {
+  private static final Duration CONNECT = Duration.ofSeconds(4);
+  private static final Duration ANSWER = Duration.ofSeconds(60);
+
+  /** No connection was made. The message follows the host's name. */
+  public static final class Refused extends IOException {
+    private static final long serialVersionUID = 1;
+    static final String BLOCKED = "403";
+    static final String UNRESOLVED = "404";
+    static final String UNREACHABLE = "502";
+
+    private final String status;
+
+    /** {@code status} is the proxy's, or the one that it would give. */
+    Refused(String status, String reason) {
+      super(reason);
+      this.status = status;
+    }
+
+    /** True when the profile forbids it, so that trying again is of no use. */
+    public boolean isBlocked() {
+      return status.equals(BLOCKED);
+    }
+
+    boolean isUnresolved() {
+      return status.equals(UNRESOLVED);
+    }
+
+    @Override
+    public String getMessage() {
+      return requireNonNull(super.getMessage());
+    }
+  }
+
+  /** {@code chained} is true when it leads through the corporate proxy. */
+  public record Tunnel(Socket socket, boolean chained) {}
+
+  private final HostAndPort proxy;
+  private final Trust trust;
+  private volatile String grant;
+
+  ProxyClient(HostAndPort proxy, String grant, Trust trust) {
+    this.proxy = proxy;
+    this.grant = grant;
+    this.trust = trust;
+  }
+
+  void use(String otherGrant) {
+    grant = otherGrant;
+  }
+
+  /** Sends a request's head, and leaves its body and the answer to the caller. */
+  Socket send(HttpHead request) throws IOException {
+    Socket socket = new Socket(Proxy.NO_PROXY);
+    try {
+      socket.setTcpNoDelay(true);
+      socket.connect(
+          new InetSocketAddress(proxy.getHost(), proxy.getPort()), (int) CONNECT.toMillis());
+      request.with("Proxy-Authorization", "Bearer " + grant).writeTo(socket.getOutputStream());
+      return socket;
+    } catch (IOException _) {
+      socket.close();
+      throw new Refused(
+          Refused.UNREACHABLE, "cannot be reached, because the egress proxy does not answer");
+    }
+  }
+
+  /** Throws if the answer is the proxy's own refusal. */
+  static HttpHead answer(Socket socket) throws IOException {
+    HttpHead answer = HttpHead.read(socket.getInputStream());
+    Optional<String> refusal = answer.header(Grants.REFUSAL_HEADER);
+    if (refusal.isPresent()) {
+      throw new Refused(answer.word(1), Ascii.truncate(refusal.get(), 200, "…"));
+    }
+    return answer;
+  }
+
+  public Tunnel connect(HostAndPort server) throws IOException {
+    Socket socket =
+        send(new HttpHead(List.of("CONNECT " + server + " HTTP/1.1", "Host: " + server)));
+    try {
+      socket.setSoTimeout((int) ANSWER.toMillis());
+      boolean chained = answer(socket).header(Grants.CHAINED_HEADER).isPresent();
+      socket.setSoTimeout(0);
+      return new Tunnel(socket, chained);
+    } catch (IOException e) {
+      socket.close();
+      throw e;
+    }
+  }
+
+  /** The data of each DNS record of a numbered type. The name must be canonical. */
+  List<byte[]> lookUp(String name, int type) throws IOException {
+    if (grant.isEmpty()) {
+      throw new Refused(Refused.UNREACHABLE, "was asked for before the sandbox had a job");
+    }
+    try (Socket socket =
+        send(
+            new HttpHead(List.of("GET " + Grants.LOOKUP_PATH + type + "/" + name + " HTTP/1.1")))) {
+      socket.setSoTimeout((int) ANSWER.toMillis());
+      var _ = answer(socket);
+      return new String(socket.getInputStream().readAllBytes(), US_ASCII)
+          .lines()
+          .map(HexFormat.of()::parseHex)
+          .toList();
+    }
+  }
+
+  /** Speaks TLS over a tunnel, and checks the server's certificate and name. */
+  SSLSocket secure(Socket tunnel, HostAndPort server, SSLContext context) throws IOException {
+    SSLSocket socket =
+        (SSLSocket)
+            context
+                .getSocketFactory()
+                .createSocket(tunnel, server.getHost(), server.getPort(), true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    socket.setSSLParameters(parameters);
+    socket.setSoTimeout((int) ANSWER.toMillis());
+    try {
+      socket.startHandshake();
+    } catch (IOException e) {
+      socket.close();
+      throw new Refused(Refused.UNREACHABLE, "failed the TLS handshake (" + ErrorText.of(e) + ")");
+    }
+    socket.setSoTimeout(0);
+    return socket;
+  }
+
+  SSLContext context(Identity identity) {
+    return trust.client(Optional.of(identity));
+  }
+}

@@ -1,0 +1,98 @@
+package dev.postern.agent.plan;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import dev.postern.proto.FailureClass;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The runtime that a project asks for.
+ *
+ * @param family node or python; empty if any will do
+ * @param range as the project wrote it, in npm's or Python's notation
+ */
+public record RuntimeRequirement(String family, String range) {
+  static final RuntimeRequirement ANY = new RuntimeRequirement("", "");
+
+  private static final Pattern NAME = Pattern.compile("(node|python)-(?:3\\.)?(\\d{1,3})");
+
+  /** The one of the runtimes to use. An image of the customer's own is never moved away from. */
+  public String choose(String current, List<String> available) throws JobFailure {
+    if (family.isEmpty() || !NAME.matcher(current).matches()) {
+      return current;
+    }
+    List<String> ofFamily =
+        Stream.concat(Stream.of(current), available.stream())
+            .filter(name -> name.startsWith(family + "-") && NAME.matcher(name).matches())
+            .toList();
+    if (ofFamily.isEmpty()) {
+      throw JobFailure.unquoted(
+          FailureClass.FAILURE_CLASS_RUNTIME_UNAVAILABLE,
+          "The project needs "
+              + family
+              + ", and the profile has only: "
+              + String.join(", ", available)
+              + ".");
+    }
+    return ofFamily.stream().filter(this::accepts).findFirst().orElse(ofFamily.getFirst());
+  }
+
+  /** Only the number that names a runtime counts: Node's major, and Python's minor. */
+  boolean accepts(String runtime) {
+    int version = Integer.parseInt(NAME.matcher(runtime).replaceFirst("$2"));
+    Pattern comparison =
+        Pattern.compile(
+            "([<>=!~^]*) *v?" + (family.equals("python") ? "3\\." : "") + "(\\d{1,3})([.\\dx*]*)");
+    return Splitter.on("||")
+        .splitToStream(range.replaceAll("([\\d.]+) +- +", ">=$1 <="))
+        .anyMatch(choice ->
+            comparison
+                .matcher(choice)
+                .results()
+                .allMatch(found -> {
+                  int bound = Integer.parseInt(found.group(2));
+                  boolean within = found.group(3).matches(".*[1-9].*");
+                  return switch (found.group(1)) {
+                    case ">=", "~=" -> version >= bound;
+                    case ">" -> version > bound || (version == bound && !found.group(3).isEmpty());
+                    case "<=" -> version <= bound;
+                    case "<" -> version < bound || (version == bound && within);
+                    case "!=" -> version != bound || within;
+                    default -> version == bound;
+                  };
+                }));
+  }
+
+  /** From the first version manager's file that the directory, or one above it, has. */
+  static RuntimeRequirement of(String family, String directory, ProjectFiles files, String declared)
+      throws IOException {
+    for (String each : ProjectFiles.upFrom(directory)) {
+      for (String name :
+          family.equals("node") ? List.of(".nvmrc", ".node-version") : List.of(".python-version")) {
+        Optional<String> pinned =
+            files
+                .glance(each, name)
+                .lines()
+                .map(String::strip)
+                .filter(line -> line.matches("v?\\d[\\d.]*"))
+                .findFirst();
+        if (pinned.isPresent()) {
+          return new RuntimeRequirement(family, pinned.get());
+        }
+      }
+      Matcher tool =
+          Pattern.compile("(?m)^" + family + "(?:js)? +([\\d.]+)")
+              .matcher(files.glance(each, ".tool-versions"));
+      if (tool.find()) {
+        return new RuntimeRequirement(family, tool.group(1));
+      }
+    }
+    return new RuntimeRequirement(family, Ascii.truncate(declared, 200, ""));
+  }
+}

@@ -1,0 +1,31 @@
+package dev.postern.agent.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CachePathsTest {
+  @TempDir Path workspace;
+
+  @ParameterizedTest
+  @CsvSource({
+    "v16.4.3-29bbeab0, false",
+    "v16.10.0, false",
+    "v17.0.1, false",
+    "v16.1.6, true",
+    "f6eb9e15, true"
+  })
+  void onlyALaterTurbopackIsKnownToStoreNoVariables(String directory, boolean holds)
+      throws IOException {
+    Files.createDirectories(
+        workspace.resolve("source/web/.next/dev/cache/turbopack").resolve(directory));
+    assertThat(CachePaths.of(workspace, Set.of("web/package.json")).buildsHoldVariables())
+        .isEqualTo(holds);
+  }
+}

@@ -1,0 +1,68 @@
+package dev.postern.controller.admission;
+
+import dev.postern.proto.agent.Workload;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.storage.Database;
+import java.time.Duration;
+import java.time.InstantSource;
+
+/**
+ * What each profile's jobs have used in the last hour. It is on disk, so a restart gives nothing
+ * back.
+ */
+public final class HourlyQuotas {
+  private static final Duration WINDOW = Duration.ofHours(1);
+
+  private final Database database;
+  private final InstantSource clock;
+
+  public HourlyQuotas(Database database, InstantSource clock) {
+    this.database = database;
+    this.clock = clock;
+  }
+
+  /** Throws if the work does not fit beside the other attempts'. */
+  public void check(Profile profile, AttemptId attempt, Workload work) throws JobFailure {
+    profile
+        .limits()
+        .check(
+            work,
+            database.read(handle ->
+                handle
+                    .select(
+                        "SELECT total(steps), total(verdicts) FROM usage WHERE profile = ? AND charged_at > ? AND NOT (job_id = ? AND number = ?)",
+                        profile.name(),
+                        clock.millis() - WINDOW.toMillis(),
+                        attempt.getJobId(),
+                        attempt.getNumber())
+                    .map((row, _) ->
+                        Workload.newBuilder()
+                            .setSteps(row.getInt(1))
+                            .setVerdicts(row.getInt(2))
+                            .build())
+                    .one()));
+  }
+
+  /** Safe to repeat for an attempt. */
+  public synchronized void charge(Profile profile, AttemptId attempt, Workload work)
+      throws JobFailure {
+    check(profile, attempt, work);
+    record(profile, attempt, work);
+  }
+
+  /** The whole of the attempt's work so far. */
+  public void record(Profile profile, AttemptId attempt, Workload work) {
+    database.write(handle -> {
+      handle.execute("DELETE FROM usage WHERE charged_at <= ?", clock.millis() - WINDOW.toMillis());
+      handle.execute(
+          "INSERT OR REPLACE INTO usage (job_id, number, profile, charged_at, steps, verdicts) VALUES (?, ?, ?, ?, ?, ?)",
+          attempt.getJobId(),
+          attempt.getNumber(),
+          profile.name(),
+          clock.millis(),
+          work.getSteps(),
+          work.getVerdicts());
+    });
+  }
+}

@@ -1,0 +1,140 @@
+package dev.postern.controller.cache;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.postern.proto.agent.CacheEntry;
+import dev.postern.proto.agent.CachePart;
+import dev.postern.proto.agent.StoredPart;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.storage.Directories;
+import dev.postern.support.storage.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The entries, as SCOPE/ID.entry, with their archives beside them or in the bucket. It keeps
+ * nothing in memory, so several processes can share it, and any of it may be deleted at any time.
+ */
+record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
+  /**
+   * Then an install that has no lock file, or a runtime image that has been replaced, gets a fresh
+   * start.
+   */
+  private static final Duration LIFETIME = Duration.ofDays(7);
+
+  private static final String ENTRY = ".entry";
+
+  Path directory() {
+    return archives.directory();
+  }
+
+  static String name(CacheEntry entry, CachePart part) {
+    return entry.getScope() + "/" + entry.getId() + "-" + Labels.of(part) + ".tar.zst";
+  }
+
+  private Path record(CacheEntry entry) {
+    return directory().resolve(entry.getScope()).resolve(entry.getId() + ENTRY);
+  }
+
+  List<CacheEntry> in(String scope) throws IOException {
+    return read(directory().resolve(scope)).stream().filter(entry -> !hasExpired(entry)).toList();
+  }
+
+  /** One in clear has too, where caches are to be encrypted. */
+  private boolean hasExpired(CacheEntry entry) {
+    return entry.getEncrypted() != archives.encryption().isPresent()
+        || Times.toInstant(entry.getSavedAt()).plus(LIFETIME).isBefore(clock.instant());
+  }
+
+  private List<CacheEntry> read(Path scope) throws IOException {
+    List<CacheEntry> entries = new ArrayList<>();
+    for (Path file :
+        Directories.list(scope).stream().filter(path -> path.toString().endsWith(ENTRY)).toList()) {
+      try {
+        Optional.of(CacheEntry.parseFrom(Files.readAllBytes(file)))
+            .filter(entry -> record(entry).equals(file))
+            .ifPresent(entries::add);
+      } catch (NoSuchFileException | InvalidProtocolBufferException | InvalidPathException _) {
+        // Evicted meanwhile, or damaged, in which case trimming removes it.
+      }
+    }
+    return entries;
+  }
+
+  /** The time of an entry's file is that of its last use. */
+  void touch(CacheEntry entry) {
+    var _ = record(entry).toFile().setLastModified(clock.millis());
+  }
+
+  void add(CacheEntry entry) throws IOException, InterruptedException {
+    PrivateFiles.write(
+        record(entry),
+        entry.toBuilder().setEncrypted(archives.encryption().isPresent()).build().toByteArray());
+    touch(entry);
+    for (CacheEntry other : in(entry.getScope())) {
+      if (!other.getId().equals(entry.getId())
+          && other.getOwner().equals(entry.getOwner())
+          && other.getKey().equals(entry.getKey())
+          && other.getPlatform().equals(entry.getPlatform())) {
+        delete(other);
+      }
+    }
+    trim();
+  }
+
+  void delete(CacheEntry entry) throws IOException, InterruptedException {
+    for (StoredPart part : entry.getPartsList()) {
+      archives.delete(name(entry, part.getPart()));
+    }
+    Files.deleteIfExists(record(entry));
+  }
+
+  /**
+   * Evicts what was used least lately, and removes what a save that broke off left behind. With
+   * caching off, entries only expire, since other processes may use them.
+   */
+  void trim() throws IOException, InterruptedException {
+    Map<CacheEntry, Long> usedAt = new HashMap<>();
+    for (Path scope :
+        Directories.list(directory()).stream()
+            .filter(path -> String.valueOf(path.getFileName()).matches("\\p{XDigit}{32}"))
+            .toList()) {
+      Set<String> ids = new HashSet<>();
+      for (CacheEntry entry : read(scope)) {
+        usedAt.put(entry, record(entry).toFile().lastModified());
+        ids.add(entry.getId());
+      }
+      for (Path file : Directories.list(scope)) {
+        if (!ids.contains(String.valueOf(file.getFileName()).replaceFirst("[-.].*", ""))
+            && clock.millis() - file.toFile().lastModified() > Duration.ofHours(1).toMillis()) {
+          Files.deleteIfExists(file);
+        }
+      }
+    }
+    long kept = 0;
+    for (var each :
+        usedAt.entrySet().stream()
+            .sorted(Map.Entry.<CacheEntry, Long>comparingByValue().reversed())
+            .toList()) {
+      kept +=
+          hasExpired(each.getKey())
+              ? 0
+              : each.getKey().getPartsList().stream().mapToLong(StoredPart::getSize).sum();
+      if ((size > 0 && kept > size) || hasExpired(each.getKey())) {
+        delete(each.getKey());
+      }
+    }
+  }
+}

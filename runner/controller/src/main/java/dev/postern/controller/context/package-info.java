@@ -1,0 +1,4 @@
+@NullMarked
+package dev.postern.controller.context;
+
+import org.jspecify.annotations.NullMarked;

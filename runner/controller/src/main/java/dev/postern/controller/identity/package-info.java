@@ -1,0 +1,4 @@
+@NullMarked
+package dev.postern.controller.identity;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.postern.controller.operations;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,150 @@
+package dev.postern.controller.release;
+
+import com.google.errorprone.annotations.CompileTimeConstant;
+import com.google.protobuf.ByteString;
+import dev.postern.proto.console.Item;
+import dev.postern.support.document.Times;
+import dev.postern.support.storage.Database;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Every artifact that the gate has seen, for as long as it is held, unsent or part of a report. */
+public final class ArtifactStore {
+  private static final int BATCH = 500;
+
+  /** Why an item's bytes are here, if they are. */
+  enum Standing {
+    HELD,
+    UNSENT,
+    KEPT,
+    GONE
+  }
+
+  private final Database database;
+  private final Vault vault;
+
+  ArtifactStore(Database database, Vault vault) {
+    this.database = database;
+    this.vault = vault;
+  }
+
+  public Optional<Item> find(String id) {
+    return select("id = ?", id).stream().findFirst();
+  }
+
+  /** Oldest first. */
+  public List<Item> held() {
+    return select("standing = 'HELD' ORDER BY created_at, rowid");
+  }
+
+  public int heldCount() {
+    return database.read(handle ->
+        handle
+            .select("SELECT count(*) FROM items WHERE standing = 'HELD'")
+            .mapTo(Integer.class)
+            .one());
+  }
+
+  public List<Item> of(String job, int attempt) {
+    return select("job_id = ? AND number = ? ORDER BY rowid", job, attempt);
+  }
+
+  public boolean hasBytes(String id) {
+    return !select("id = ? AND standing != 'GONE'", id).isEmpty();
+  }
+
+  InputStream open(String id) throws IOException {
+    return vault.open(id);
+  }
+
+  ByteString read(String id) throws IOException {
+    try (InputStream bytes = open(id)) {
+      return ByteString.readFrom(bytes);
+    }
+  }
+
+  void save(Item item, Standing standing) {
+    database.write(handle ->
+        handle.execute(
+            """
+            INSERT INTO items (id, job_id, number, standing, size, created_at, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT DO UPDATE SET standing = excluded.standing, record = excluded.record\
+            """,
+            item.getId(),
+            item.getOf().getJob(),
+            item.getOf().getAttempt(),
+            standing.name(),
+            item.getSize(),
+            Times.toInstant(item.getCreatedAt()).toEpochMilli(),
+            Times.toInstant(item.getExpiresAt()).toEpochMilli(),
+            item.toByteArray()));
+  }
+
+  void sent(String id) {
+    database.write(handle ->
+        handle.execute(
+            "UPDATE items SET standing = 'KEPT' WHERE id = ? AND standing = 'UNSENT'", id));
+  }
+
+  List<Item> expiredBy(Instant now) {
+    return select("standing = 'HELD' AND expires_at <= ? LIMIT ?", now.toEpochMilli(), BATCH);
+  }
+
+  List<Item> unannounced() {
+    return select("standing = 'HELD' AND announced = 0 ORDER BY created_at LIMIT ?", BATCH);
+  }
+
+  void announced(List<Item> items) {
+    database.write(handle ->
+        items.forEach(
+            item -> handle.execute("UPDATE items SET announced = 1 WHERE id = ?", item.getId())));
+  }
+
+  long bytes(Standing standing) {
+    return database.read(handle ->
+        handle
+            .select("SELECT coalesce(sum(size), 0) FROM items WHERE standing = ?", standing.name())
+            .mapTo(Long.class)
+            .one());
+  }
+
+  /**
+   * Deletes what is only kept for reports, oldest first, while it is too old or the quota is
+   * exceeded.
+   */
+  void tidy(long quota, Instant oldest) throws IOException {
+    long excess = bytes(Standing.HELD) + bytes(Standing.UNSENT) + bytes(Standing.KEPT) - quota;
+    for (Item item : select("standing = 'KEPT' ORDER BY created_at LIMIT ?", BATCH)) {
+      if (excess <= 0 && !Times.toInstant(item.getCreatedAt()).isBefore(oldest)) {
+        break;
+      }
+      // The file first, which is what lets a full disk recover.
+      vault.delete(item.getId());
+      save(item, Standing.GONE);
+      excess -= item.getSize();
+    }
+    database.write(handle ->
+        handle.execute(
+            "DELETE FROM items WHERE standing = 'GONE' AND created_at < ?", oldest.toEpochMilli()));
+  }
+
+  /** Only for use at start, when no artifact is on its way in. */
+  void deleteOrphans() throws IOException {
+    for (String id : vault.ids()) {
+      if (!hasBytes(id)) {
+        vault.delete(id);
+      }
+    }
+  }
+
+  private List<Item> select(@CompileTimeConstant String condition, Object... values) {
+    return database.read(handle ->
+        handle
+            .select("SELECT record FROM items WHERE " + condition, values)
+            .map((row, _) -> Database.decode(Item.parser(), row.getBytes("record")))
+            .list());
+  }
+}

@@ -1,0 +1,304 @@
+package dev.postern.controller.tunnel;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.release.Outbox;
+import dev.postern.controller.release.Released;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.ConnectRequest;
+import dev.postern.proto.tunnel.ConnectResponse;
+import dev.postern.proto.tunnel.Farewell;
+import dev.postern.proto.tunnel.Heartbeat;
+import dev.postern.proto.tunnel.Hello;
+import dev.postern.proto.tunnel.TunnelServiceGrpc;
+import dev.postern.proto.tunnel.Welcome;
+import dev.postern.support.Signal;
+import dev.postern.support.Version;
+import dev.postern.support.Watchdog;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Capabilities;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.stub.BlockingClientCall;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One control stream. Each attempt has its own sender, so one that is uploading holds up only its
+ * own later events. Nothing here is remembered: the next session starts from the outbox.
+ */
+final class ControlStream implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ControlStream.class);
+  private static final Duration CLOSING = Duration.ofSeconds(10);
+  private static final Duration PULSE = Duration.ofSeconds(10);
+  private static final Duration FAREWELL = Duration.ofMillis(500);
+  private static final Duration GREETING = Duration.ofSeconds(20);
+
+  /** Half the life of a certificate. The next session brings a new one. */
+  private static final Duration LONGEST = Duration.ofHours(12);
+
+  /** How many of an attempt's events may have their bytes on the way at once. */
+  private static final int AHEAD = 6;
+
+  private interface Work {
+    void run() throws ExecutionException, StatusException, InterruptedException;
+  }
+
+  private final ManagedChannel control;
+  private final BulkChannel bulk;
+  private final Outbox outbox;
+  private final Attempts attempts;
+  private final Watchdog watchdog;
+  private final BlockingClientCall<ConnectRequest, ConnectResponse> stream;
+  private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+  private final BlockingQueue<Status> ends = new LinkedBlockingQueue<>();
+  private final Map<AttemptId, Signal> senders = new ConcurrentHashMap<>();
+  private final ReentrantLock writing = new ReentrantLock(true);
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private volatile boolean parting;
+  private Duration heartbeat = GREETING;
+
+  ControlStream(
+      ManagedChannel control,
+      BulkChannel bulk,
+      Outbox outbox,
+      Attempts attempts,
+      Watchdog watchdog) {
+    this.watchdog = watchdog;
+    this.control = control;
+    this.bulk = bulk;
+    this.outbox = outbox;
+    this.attempts = attempts;
+    stream = TunnelServiceGrpc.newBlockingV2Stub(control).connect();
+  }
+
+  void open(String instance) throws StatusException, InterruptedException {
+    write(
+        ConnectRequest.newBuilder()
+            .setHello(
+                Hello.newBuilder()
+                    .setProtocol(Version.PROTOCOL)
+                    .setVersion(Version.RELEASE)
+                    .setInstance(instance)
+                    .addAllCapabilities(Capabilities.ALL)
+                    .setCapacity(attempts.capacity())
+                    .addAllHeld(attempts.held())));
+    Welcome welcome = read(GREETING).getWelcome();
+    if (welcome.getProtocol() != Version.PROTOCOL) {
+      throw Status.FAILED_PRECONDITION
+          .withDescription("the gateway speaks another protocol; upgrade the older of the two")
+          .asException();
+    }
+    heartbeat = Duration.ofSeconds(Math.clamp(welcome.getHeartbeatInterval().getSeconds(), 1, 300));
+    bulk.lingerFor(heartbeat);
+  }
+
+  /** Returns why the session ended. {@code pulse} is called now and then while it lasts. */
+  Status run(Runnable pulse) throws InterruptedException {
+    attempts.gateway().callThrough(new GatewayCalls(bulk));
+    spawn(() -> {
+      try (Watchdog.Watch watch = watchdog.watch("handle the gateway's messages", Watchdog.LIMIT)) {
+        receive(watch);
+      } finally {
+        ended.countDown();
+      }
+    });
+    spawn(this::beat);
+    outbox.onAdded(this::wakeSender);
+    outbox.waiting().forEach(this::wakeSender);
+    for (long round = 0; round < LONGEST.dividedBy(PULSE); round++) {
+      pulse.run();
+      Status end = ends.poll(PULSE.toSeconds(), TimeUnit.SECONDS);
+      if (end != null) {
+        return end;
+      }
+    }
+    return Status.OK;
+  }
+
+  /** Stops all else first, and waits only briefly, since the gateway may not be reading. */
+  void sayFarewell(boolean frozen) {
+    parting = true;
+    bulk.close();
+    Thread saying =
+        Thread.startVirtualThread(() -> {
+          try {
+            write(ConnectRequest.newBuilder().setFarewell(Farewell.newBuilder().setFrozen(frozen)));
+          } catch (StatusException | InterruptedException _) {
+            ended.countDown();
+          }
+        });
+    var _ = Uninterruptibles.awaitUninterruptibly(ended, FAREWELL);
+    saying.interrupt();
+  }
+
+  private void spawn(Work work) {
+    threads.execute(() -> {
+      try {
+        work.run();
+      } catch (ExecutionException
+          | StatusException
+          | InterruptedException
+          | RuntimeException
+          | Error e) {
+        if (!parting) {
+          ends.add(Status.fromThrowable(e));
+        }
+      }
+    });
+  }
+
+  private void receive(Watchdog.Watch watch) throws StatusException, InterruptedException {
+    while (true) {
+      watch.expectWithin(heartbeat.multipliedBy(3).plus(Watchdog.LIMIT));
+      ConnectResponse message = read(heartbeat.multipliedBy(3));
+      switch (message.getMessageCase()) {
+        case OFFER -> attempts.offer(message.getOffer());
+        case STORED -> outbox.stored(message.getStored());
+        case CANCEL -> attempts.cancel(message.getCancel().getAttempt());
+        case ORDER -> attempts.order(message.getOrder());
+        case FENCE -> attempts.fence(message.getFence().getAttempt());
+        case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}
+      }
+    }
+  }
+
+  private void beat() throws StatusException, InterruptedException {
+    while (true) {
+      long seen = attempts.capacityChanges().count();
+      write(
+          ConnectRequest.newBuilder()
+              .setHeartbeat(
+                  Heartbeat.newBuilder()
+                      .addAllHeld(attempts.held())
+                      .setCapacity(attempts.capacity())));
+      attempts.capacityChanges().await(seen, heartbeat);
+    }
+  }
+
+  /** It never blocks, since it runs at the end of the transaction that added the event. */
+  private void wakeSender(AttemptId attempt) {
+    try {
+      senders.compute(
+          attempt,
+          (_, running) -> {
+            if (running != null) {
+              running.raise();
+              return running;
+            }
+            Signal added = new Signal();
+            spawn(() -> send(attempt, added));
+            return added;
+          });
+    } catch (RejectedExecutionException _) {
+      // This session has closed, and the next one starts from the outbox.
+    }
+  }
+
+  /** Lasts until all that the attempt has in the outbox is stored, so nothing is sent twice. */
+  private void send(AttemptId attempt, Signal added)
+      throws ExecutionException, StatusException, InterruptedException {
+    long sent = 0;
+    while (true) {
+      long seen = added.count();
+      if (outbox.has(attempt)) {
+        for (List<Released> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
+          sendInOrder(some);
+          sent = some.getLast().event().getSequence();
+        }
+        added.await(seen, heartbeat);
+      } else if (senders.compute(attempt, (_, own) -> added.count() == seen ? null : own) == null) {
+        // In one step with the look at the signal, so that no event is left without a sender.
+        return;
+      }
+    }
+  }
+
+  /**
+   * Their bytes go side by side, so that a job's last files cost one round trip and not one each.
+   */
+  private void sendInOrder(List<Released> events)
+      throws ExecutionException, StatusException, InterruptedException {
+    // By digest, since the gateway takes one upload of the same bytes at a time.
+    Map<String, Future<?>> uploads = new HashMap<>();
+    for (Released released : events) {
+      if (released.blob().isPresent()) {
+        uploads.computeIfAbsent(released.event().getArtifact().getSha256(), _ -> upload(released));
+      }
+    }
+    for (Released released : events) {
+      if (released.blob().isPresent()) {
+        requireNonNull(uploads.get(released.event().getArtifact().getSha256())).get();
+      }
+      write(ConnectRequest.newBuilder().setEvent(released.event()));
+    }
+  }
+
+  private Future<?> upload(Released released) {
+    return threads.submit(() -> {
+      try {
+        BlobUpload.ensure(bulk.borrow(), released);
+        return released;
+      } finally {
+        bulk.giveBack();
+      }
+    });
+  }
+
+  private ConnectResponse read(Duration limit) throws StatusException, InterruptedException {
+    try {
+      return Optional.ofNullable(stream.read(limit.toMillis(), TimeUnit.MILLISECONDS))
+          .orElseThrow(() ->
+              Status.UNAVAILABLE.withDescription("the gateway ended the stream").asException());
+    } catch (TimeoutException _) {
+      throw Status.DEADLINE_EXCEEDED
+          .withDescription("the gateway was silent for " + Times.format(limit))
+          .asException();
+    }
+  }
+
+  /** Blocks while the gateway is not reading. */
+  private void write(ConnectRequest.Builder message) throws StatusException, InterruptedException {
+    writing.lockInterruptibly();
+    try {
+      if (!parting || message.hasFarewell()) {
+        stream.write(message.build());
+      }
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    control.shutdownNow();
+    bulk.close();
+    if (!Uninterruptibles.awaitTerminationUninterruptibly(threads, CLOSING)) {
+      LOG.warn(
+          "A thread of the closed connection has not ended after {}, and is left behind",
+          Times.format(CLOSING));
+    }
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.postern.controller.warm;
+
+import org.jspecify.annotations.NullMarked;

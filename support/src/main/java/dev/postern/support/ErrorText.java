@@ -1,0 +1,19 @@
+package dev.postern.support;
+
+import com.google.common.base.Throwables;
+
+/** Turns a chain of exceptions into words for people. */
+public final class ErrorText {
+  private ErrorText() {}
+
+  /** The innermost message, which is the one that names what really went wrong. */
+  public static String of(Throwable thrown) {
+    for (Throwable cause : Throwables.getCausalChain(thrown).reversed()) {
+      String message = cause.getMessage();
+      if (message != null && !message.isBlank()) {
+        return message;
+      }
+    }
+    return thrown.getClass().getSimpleName();
+  }
+}

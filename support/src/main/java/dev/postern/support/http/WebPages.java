@@ -1,0 +1,55 @@
+package dev.postern.support.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.postern.support.page.Pages;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.javalin.http.Context;
+import java.security.MessageDigest;
+import java.util.Map;
+import java.util.Set;
+
+/** What the console and the dashboard both do for a browser. */
+public final class WebPages {
+  /** For bytes that a branch made, so that they can never run as the server's origin. */
+  public static final String INERT = "sandbox; default-src 'none'";
+
+  private WebPages() {}
+
+  public static void page(Context context, String template, Map<String, Object> parameters) {
+    html(context, Pages.render(template, parameters));
+  }
+
+  public static void html(Context context, String page) {
+    context.contentType("text/html; charset=utf-8").result(page.getBytes(UTF_8));
+  }
+
+  /** Before a sign-in there is no form key, so the browser's own word on the origin is used. */
+  public static void requireOwnOrigin(Context context) {
+    if (!Set.of("same-origin", "none")
+        .contains(requireNonNullElse(context.header("Sec-Fetch-Site"), "none"))) {
+      throw forged();
+    }
+  }
+
+  /** Throws for a POST without the key that each of the server's own forms carries. */
+  public static void requireFormKey(Context context, String key) {
+    if (context.req().getMethod().equals("POST")
+        && !MessageDigest.isEqual(key.getBytes(UTF_8), field(context, "key").getBytes(UTF_8))) {
+      throw forged();
+    }
+  }
+
+  /** With the line ends that were typed, which a browser sends as CRLF. */
+  public static String field(Context context, String name) {
+    return requireNonNullElse(context.formParam(name), "").replace("\r\n", "\n");
+  }
+
+  private static StatusRuntimeException forged() {
+    return Status.PERMISSION_DENIED
+        .withDescription("the form did not come from this site; load the page again")
+        .asRuntimeException();
+  }
+}

@@ -1,0 +1,280 @@
+package dev.postern.support.page;
+
+import com.google.common.base.Ascii;
+import dev.postern.proto.Artifact;
+import dev.postern.proto.Decision;
+import dev.postern.proto.Failure;
+import dev.postern.proto.Finding;
+import dev.postern.proto.GitSource;
+import dev.postern.proto.Isolation;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Reply;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.api.Job;
+import dev.postern.proto.api.JobKind;
+import dev.postern.proto.api.JobState;
+import dev.postern.support.ShellWords;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Builtin;
+import dev.postern.support.job.Sources;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The sentences that the terminal and the report share. */
+public final class ReportText {
+  /** All that {@link #status} can say. */
+  public static final List<String> STATUSES =
+      List.of("queued", "running", "passed", "failed", "error", "cancelled", "expired", "closed");
+
+  private ReportText() {}
+
+  public static String title(Job job) {
+    return job.getTitle().isEmpty()
+        ? (job.getSource().hasSnapshot()
+            ? Sources.name(job.getSource())
+            : job.getSource().getGit().getUrl())
+        : job.getTitle();
+  }
+
+  /** The outcome, or until there is one, the state. */
+  public static String status(Job job) {
+    return job.getState() == JobState.JOB_STATE_FINISHED
+        ? Labels.of(job.getOutcome())
+        : Labels.of(job.getState());
+  }
+
+  /** What blocks comes first, then advice, then what is met. The quiet ones are left out. */
+  public static List<Finding> inOrder(Job job) {
+    return job.getFindingsList().stream()
+        .filter(finding -> !isQuiet(finding))
+        .sorted(
+            Comparator.comparingInt(finding ->
+                finding.getVerdict() == Verdict.VERDICT_MET ? 2 : finding.getBlocking() ? 0 : 1))
+        .toList();
+  }
+
+  /** What a job that has not finished is doing. */
+  public static String progress(Job job) {
+    return job.getCancelRequested()
+        ? "It is being cancelled."
+        : job.getWaitingValue() != 0
+            ? waiting(job)
+            : job.getOpenedValue() != 0
+                ? "The session is open."
+                : job.getPhaseValue() != 0
+                    ? "In the " + Labels.of(job.getPhase()) + " phase."
+                    : "Starting.";
+  }
+
+  public static String waiting(Job job) {
+    return switch (job.getWaiting()) {
+      case WAITING_OFFLINE ->
+          "Queued: no runner of the pool \"" + job.getPool() + "\" is connected.";
+      case WAITING_FULL -> "Queued for a free runner.";
+      case WAITING_FROZEN -> "Queued: the runner of the pool \"" + job.getPool() + "\" is frozen.";
+      case WAITING_OUTDATED ->
+          "Queued: the job uses a feature that the pool's runners are too old for.";
+      case WAITING_TENANT_LIMIT -> "Queued: the tenant has as many jobs running as it may.";
+      case WAITING_QUOTA -> "Waiting for room in the namespace's quota.";
+      case WAITING_SCHEDULING -> "Waiting for a node or a volume.";
+      case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";
+      case WAITING_CLUSTER -> "Waiting for the Kubernetes API.";
+      case WAITING_APPROVAL -> "Waiting for someone at the runner to approve the patch.";
+      case WAITING_UNSPECIFIED, UNRECOGNIZED -> "Waiting.";
+    };
+  }
+
+  /** The command that reviews a git source's commit again. */
+  public static String command(Job job, String gateway) {
+    GitSource git = job.getSource().getGit();
+    return "postern review "
+        + ShellWords.quote(git.getUrl())
+        + option("ref", git.getRef())
+        + option("base", git.getBase())
+        + " \\\n "
+        + option("commit", job.getCommit().isEmpty() ? git.getCommit() : job.getCommit())
+        + " \\\n "
+        + option("gateway", gateway)
+        + option("pool", job.getPool());
+  }
+
+  private static String option(String name, String value) {
+    return value.isEmpty() ? "" : " --" + name + " " + ShellWords.quote(value);
+  }
+
+  /** Such as: 3 met, 1 unmet, in 8.2 s. */
+  public static String tally(Job job) {
+    Stream<String> counts =
+        Stream.of(Verdict.VERDICT_MET, Verdict.VERDICT_UNMET, Verdict.VERDICT_UNVERIFIED)
+            .map(verdict ->
+                job.getFindingsList().stream()
+                        .filter(finding -> finding.getVerdict() == verdict)
+                        .count()
+                    + " "
+                    + Labels.of(verdict))
+            .filter(count -> !count.startsWith("0 "));
+    String checks =
+        job.getOpenedValue() != 0
+            ? "The session has ended"
+            : job.getFindingsCount() == 0
+                ? "No checks were made"
+                : counts.collect(Collectors.joining(", "));
+    boolean onlyBuiltIn =
+        job.getOpenedValue() == 0
+            && job.getFindingsCount() > 0
+            && !job.hasFailure()
+            && job.getFindingsList().stream()
+                .allMatch(finding -> Builtin.withId(finding.getId()).isPresent());
+    return job.hasFinishedAt()
+        ? checks
+            + ", in "
+            + seconds(millisTaken(job))
+            + "."
+            + (onlyBuiltIn ? " There were no requirements, so only the built-in checks ran." : "")
+        : progress(job);
+  }
+
+  public static String shortCommit(Job job) {
+    return Ascii.truncate(job.getCommit(), 12, "");
+  }
+
+  public static long millisTaken(Job job) {
+    return Duration.between(
+            Times.toInstant(job.getCreatedAt()), Times.toInstant(job.getFinishedAt()))
+        .toMillis();
+  }
+
+  public static String seconds(long millis) {
+    return String.format(Locale.ROOT, "%.1f s", millis / 1000.0);
+  }
+
+  public static String detail(Job job, Finding finding) {
+    String step =
+        finding.getDetail().isEmpty()
+            ? "At step " + finding.getStep() + "."
+            : "Step " + finding.getStep() + ": ";
+    return withFate(
+        job, (finding.hasStep() ? step : "") + finding.getDetail(), finding.getExcerpt());
+  }
+
+  /** Of the job's failure. */
+  public static String message(Job job) {
+    Failure failure = job.getFailure();
+    return failure.getExcerpt().isEmpty()
+        ? message(failure)
+        : withFate(job, failure.getMessage(), failure.getExcerpt());
+  }
+
+  private static String message(Failure failure) {
+    return failure.getMessage().isEmpty()
+        ? "The runner's policy releases no details."
+        : Pages.plain(failure.getMessage());
+  }
+
+  /** Adds a line on where the excerpt is, unless the text has it. */
+  private static String withFate(Job job, String text, String excerpt) {
+    String fate =
+        job.getArtifactsList().stream()
+            .filter(artifact -> artifact.getId().equals(excerpt))
+            .map(artifact ->
+                switch (artifact.getDecision()) {
+                  case DECISION_RELEASED -> "";
+                  case DECISION_HELD ->
+                      "The details wait for approval at the runner, as " + excerpt + ".";
+                  case DECISION_REJECTED -> "An approver kept the details at the runner.";
+                  case DECISION_EXPIRED ->
+                      "Nobody approved the details in time, so they stay at the runner.";
+                  case DECISION_DENIED, DECISION_UNSPECIFIED, UNRECOGNIZED ->
+                      "The runner's policy releases no details.";
+                })
+            .findFirst()
+            .orElse("");
+    return Pages.plain(text.isEmpty() || fate.isEmpty() ? text + fate : text + "\n" + fate);
+  }
+
+  public static String isolation(Isolation isolation) {
+    return switch (isolation) {
+      case ISOLATION_POD -> "a pod of its own";
+      case ISOLATION_BUBBLEWRAP -> "bubblewrap, on the runner's machine and its network";
+      case ISOLATION_NONE -> "none: the code ran with all the rights of the runner's user";
+      case ISOLATION_UNSPECIFIED, UNRECOGNIZED -> "unknown";
+    };
+  }
+
+  /** Such as: 20.3 KiB. */
+  public static String size(long bytes) {
+    return bytes < 1024
+        ? bytes + " B"
+        : bytes < 1 << 20
+            ? String.format(Locale.ROOT, "%.1f KiB", bytes / 1024.0)
+            : String.format(Locale.ROOT, "%.1f MiB", bytes / (double) (1 << 20));
+  }
+
+  public static List<Artifact> released(Job job) {
+    return job.getArtifactsList().stream()
+        .filter(artifact -> artifact.getDecision() == Decision.DECISION_RELEASED)
+        .toList();
+  }
+
+  public static List<Artifact> withheld(Job job) {
+    return job.getArtifactsList().stream()
+        .filter(artifact -> artifact.getDecision() != Decision.DECISION_RELEASED)
+        .toList();
+  }
+
+  /** A sentence for each decision that has kept artifacts at the runner. */
+  public static List<String> withheldCounts(Job job) {
+    return withheld(job).stream()
+        .collect(
+            Collectors.groupingBy(
+                artifact -> Labels.of(artifact.getDecision()), TreeMap::new, Collectors.counting()))
+        .entrySet()
+        .stream()
+        .map(count -> "Artifacts " + count.getKey() + " at the runner: " + count.getValue() + ".")
+        .toList();
+  }
+
+  /** The name of the log that explains the job's failure. */
+  public static String failedLog(Job job) {
+    return job.hasFailure()
+        ? Labels.of(job.getFailure().getPhase()) + ".log"
+        : job.getKind() == JobKind.JOB_KIND_FIX && job.getOutcome() == Outcome.OUTCOME_FAILED
+            ? "validate.log"
+            : "";
+  }
+
+  /** True of a built-in check that found nothing, which needs only a mention. */
+  public static boolean isQuiet(Finding finding) {
+    return finding.getVerdict() == Verdict.VERDICT_MET
+        && finding.getEvidenceCount() == 0
+        && Builtin.withId(finding.getId()).isPresent();
+  }
+
+  /** review, session or fix. */
+  public static String kind(Job job) {
+    return job.getKindValue() == 0 ? "review" : Labels.of(job.getKind());
+  }
+
+  /** Of a reply that has no content to show. */
+  public static String withheld(Reply reply) {
+    return reply.hasFailure()
+        ? "Refused ("
+            + Labels.of(reply.getFailure().getFailureClass())
+            + "): "
+            + message(reply.getFailure())
+        : "The step's verdict is "
+            + Labels.of(reply.getVerdict())
+            + "."
+            + (reply.getKindValue() == 0
+                ? ""
+                : " The runner withholds its answer, of the kind "
+                    + Labels.of(reply.getKind())
+                    + ".");
+  }
+}
