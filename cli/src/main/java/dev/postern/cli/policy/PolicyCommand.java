@@ -6,10 +6,10 @@ import dev.postern.cli.audit.Period;
 import dev.postern.cli.report.Table;
 import dev.postern.controller.policy.Evaluation;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.policy.PolicyWarnings;
 import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Ruling;
 import dev.postern.support.document.Times;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,7 +70,7 @@ public final class PolicyCommand {
             .collect(Collectors.toCollection(LinkedHashSet::new));
     int failed = 0;
     for (PolicyTestCases.Case each : cases) {
-      Ruling ruling = policy.decide(each.subject());
+      PolicyDecision ruling = policy.decide(each.subject());
       idle.remove(ruling.ruleName());
       Optional<String> failure = each.failure(ruling);
       System.out.println(
@@ -90,7 +90,7 @@ public final class PolicyCommand {
   int explain(@Parameters(paramLabel = "FILE") String file, @Mixin SubjectOptions options) {
     Policy policy = read(file);
     Evaluation evaluation = new Evaluation(policy, options.subject());
-    Ruling ruling = evaluation.ruling();
+    PolicyDecision ruling = evaluation.decision();
     Table table = new Table("RULE", "RESULT", "ACTION", "WHEN");
     for (Rule rule : policy.rules()) {
       table.add(

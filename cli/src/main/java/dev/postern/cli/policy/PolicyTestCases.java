@@ -1,8 +1,8 @@
 package dev.postern.cli.policy;
 
+import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Ruling;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 final class PolicyTestCases {
   /** {@code rule} is the rule that must be the one to decide. */
   record Case(String name, PolicyInput subject, Rule.Action expected, Optional<String> rule) {
-    Optional<String> failure(Ruling ruling) {
+    Optional<String> failure(PolicyDecision ruling) {
       return ruling.action() == expected && rule.map(ruling.ruleName()::equals).orElse(true)
           ? Optional.empty()
           : Optional.of(

@@ -1,9 +1,9 @@
 package dev.postern.cli.policy;
 
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Ruling;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import java.util.Locale;
@@ -35,7 +35,7 @@ record Replay(String was, String wouldBe, boolean changed) {
     return action
         .filter(_ -> byRule)
         .map(was -> {
-          Ruling ruling = policy.decide(PolicyInput.of(entry));
+          PolicyDecision ruling = policy.decide(PolicyInput.of(entry));
           return new Replay(
               was.name().toLowerCase(Locale.ROOT)
                   + (entry.getRule().isEmpty()

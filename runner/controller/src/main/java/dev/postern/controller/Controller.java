@@ -155,7 +155,7 @@ public final class Controller implements Closeable {
     chores.require("use the database", database::probe);
     chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
-    chores.everySlow(Duration.ofSeconds(10), "delete old reports", gate::tidy);
+    chores.everySlow(Duration.ofSeconds(10), "delete old reports", gate::prune);
     // Only once the gateway has accepted this process: to a copy of the runner, the original's
     // sandboxes look like strays.
     chores.everySlow(
@@ -179,7 +179,7 @@ public final class Controller implements Closeable {
         });
     chores.everySlow(Duration.ofHours(1), "trim the dependency cache", caches::trim);
     chores.every(Duration.ofMinutes(1), "print a checkpoint", printer::checkpoint);
-    Webhook webhook = new Webhook(config.approvals(), gate.items(), freeze::isFrozen, host);
+    Webhook webhook = new Webhook(config.approvals(), gate.artifacts(), freeze::isFrozen, host);
     chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);
   }
 

@@ -44,7 +44,7 @@ public record Profile(
     Map<String, SecretSource> secretFiles,
     List<String> forCallers,
     Optional<String> checkRepository,
-    CacheAndWarmConfig speed,
+    CacheAndWarmConfig cacheAndWarm,
     SessionLimits sessions,
     Fixes fixes) {
 

@@ -89,7 +89,7 @@ public final class Caches implements Closeable {
 
   public boolean serves(Profile profile, JobSpec spec) {
     return shelf.size() > 0
-        && profile.speed().cache()
+        && profile.cacheAndWarm().cache()
         && !CacheAccess.of(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
   }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.identity.Identities;
+import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
-import dev.postern.controller.identity.Right;
 import io.grpc.Status;
 import io.javalin.http.Context;
 import java.security.MessageDigest;
@@ -45,14 +45,14 @@ final class Access {
   }
 
   /** In a cluster an approval needs a name, so the owner's token is good for all but that. */
-  boolean allows(String token, Right right) {
+  boolean allows(String token, Permission right) {
     return isOwner(token)
-        ? identities.isEmpty() || right != Right.DECIDE
+        ? identities.isEmpty() || right != Permission.DECIDE
         : identities.isPresent() && identities.get().allows(token, right);
   }
 
   @CanIgnoreReturnValue
-  Person require(String token, Right right) {
+  Person require(String token, Permission right) {
     Person person = identify(token);
     if (!allows(token, right)) {
       LOG.warn("{} was refused the right to {} {}", person.name(), right.verb(), right.resource());
@@ -66,7 +66,7 @@ final class Access {
                       + " "
                       + right.resource()
                       + "."
-                      + Right.GROUP
+                      + Permission.GROUP
                       + " in the runner's namespace")
           .asRuntimeException();
     }
@@ -75,7 +75,7 @@ final class Access {
 
   /** For a call with a bearer token. */
   @CanIgnoreReturnValue
-  Person require(Context context, Right right) {
+  Person require(Context context, Permission right) {
     return require(
         requireNonNullElse(context.header("Authorization"), "").replaceFirst("(?i)^Bearer ", ""),
         right);

@@ -2,8 +2,8 @@ package dev.postern.controller.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
-import dev.postern.controller.identity.Right;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
@@ -30,26 +30,27 @@ final class ConsoleApi {
     routes.get(
         "/v1/approvals",
         context -> {
-          access.require(context, Right.READ);
-          Rest.json(context, ItemList.newBuilder().addAllItems(desk.gate().items().held()).build());
+          access.require(context, Permission.READ);
+          Rest.json(
+              context, ItemList.newBuilder().addAllItems(desk.gate().artifacts().held()).build());
         });
     routes.get(
         "/v1/approvals/{id}",
         context -> {
-          access.require(context, Right.READ);
+          access.require(context, Permission.READ);
           Rest.json(context, desk.item(context.pathParam("id")));
         });
     routes.get(
         "/v1/approvals/{id}/content",
         context -> {
-          access.require(context, Right.READ);
+          access.require(context, Permission.READ);
           Item item = desk.item(context.pathParam("id"));
           Rest.attachment(context, item.getName(), item.getKind(), item.getSize(), desk.open(item));
         });
     routes.post(
         "/v1/decisions",
         context -> {
-          Person person = access.require(context, Right.DECIDE);
+          Person person = access.require(context, Permission.DECIDE);
           Rest.json(
               context,
               ItemList.newBuilder()
@@ -63,13 +64,13 @@ final class ConsoleApi {
     routes.get(
         "/v1/checkpoint",
         context -> {
-          access.require(context, Right.AUDIT);
+          access.require(context, Permission.AUDIT);
           context.contentType("application/json").result(desk.ledger().checkpoint());
         });
   }
 
   private void ledger(Context context) throws IOException {
-    access.require(context, Right.AUDIT);
+    access.require(context, Permission.AUDIT);
     PrintWriter out =
         new PrintWriter(context.contentType("application/jsonl").outputStream(), false, UTF_8);
     desk.ledger().forEachLine(out::println);

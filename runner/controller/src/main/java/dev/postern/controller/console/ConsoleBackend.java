@@ -15,14 +15,14 @@ import java.io.InputStream;
 public record ConsoleBackend(
     ReleaseGate gate, Ledger ledger, LivePolicy policy, Freeze freeze, Drain drain, Doctor doctor) {
   Item item(String id) {
-    return gate.items()
+    return gate.artifacts()
         .find(id)
         .orElseThrow(
             () -> Status.NOT_FOUND.withDescription("there is no such item").asRuntimeException());
   }
 
   InputStream open(Item item) throws IOException {
-    if (!gate.items().hasBytes(item.getId())) {
+    if (!gate.artifacts().hasBytes(item.getId())) {
       throw Status.NOT_FOUND
           .withDescription("the item's bytes are no longer kept")
           .asRuntimeException();

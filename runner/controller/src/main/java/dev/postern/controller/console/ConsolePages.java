@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
-import dev.postern.controller.identity.Right;
 import dev.postern.controller.release.ArtifactStore;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
@@ -79,7 +79,7 @@ final class ConsolePages {
     routes.get(
         "/items/{id}/content",
         context -> {
-          require(context, Right.READ);
+          require(context, Permission.READ);
           Item item = desk.item(context.pathParam("id"));
           Rest.attachment(
               context.header("Content-Security-Policy", WebPages.INERT),
@@ -91,7 +91,7 @@ final class ConsolePages {
     routes.get(
         "/jobs",
         context -> {
-          require(context, Right.READ);
+          require(context, Permission.READ);
           List<Job> jobs = desk.gate().reports().before(before(context), PAGE);
           render(context, "jobs", Map.of("jobs", jobs, "more", jobs.size() == PAGE));
         });
@@ -99,7 +99,7 @@ final class ConsolePages {
     routes.get(
         "/ledger",
         context -> {
-          require(context, Right.AUDIT);
+          require(context, Permission.AUDIT);
           String job = requireNonNullElse(context.queryParam("job"), "").strip();
           List<LedgerEntry> entries = desk.ledger().before(before(context), job, PAGE);
           render(
@@ -126,14 +126,16 @@ final class ConsolePages {
   private void signIn(Context context) {
     WebPages.requireOwnOrigin(context);
     String token = requireNonNullElse(context.formParam("token"), "").strip();
-    boolean onlyAudits = !access.allows(token, Right.READ) && access.allows(token, Right.AUDIT);
-    sessions.begin(context, token, access.require(token, onlyAudits ? Right.AUDIT : Right.READ));
+    boolean onlyAudits =
+        !access.allows(token, Permission.READ) && access.allows(token, Permission.AUDIT);
+    sessions.begin(
+        context, token, access.require(token, onlyAudits ? Permission.AUDIT : Permission.READ));
     context.redirect(onlyAudits ? "/ledger" : "/", HttpStatus.SEE_OTHER);
   }
 
   private void queue(Context context) throws IOException {
-    Person person = require(context, Right.READ);
-    List<Item> held = desk.gate().items().held();
+    Person person = require(context, Permission.READ);
+    List<Item> held = desk.gate().artifacts().held();
     Map<JobFacts, List<Item>> byJob =
         held.stream()
             .limit(QUEUE_SHOWN)
@@ -173,7 +175,7 @@ final class ConsolePages {
   }
 
   private Predicate<Item> mayDecide(Context context, Person person) {
-    boolean hasRight = access.allows(sessions.require(context).token(), Right.DECIDE);
+    boolean hasRight = access.allows(sessions.require(context).token(), Permission.DECIDE);
     return item ->
         hasRight
             && item.getDecision() == Decision.DECISION_HELD
@@ -185,7 +187,7 @@ final class ConsolePages {
    * since after Back a browser gives ticks to fields of one name by their position.
    */
   private void decide(Context context) throws IOException {
-    Person person = require(context, Right.DECIDE);
+    Person person = require(context, Permission.DECIDE);
     boolean approve = "approve".equals(context.formParam("action"));
     if (!approve && !"reject".equals(context.formParam("action"))) {
       throw new InvalidInputException("choose Approve or Reject");
@@ -205,9 +207,9 @@ final class ConsolePages {
   }
 
   private void item(Context context) throws IOException {
-    Person person = require(context, Right.READ);
+    Person person = require(context, Permission.READ);
     Item item = desk.item(context.pathParam("id"));
-    boolean kept = desk.gate().items().hasBytes(item.getId());
+    boolean kept = desk.gate().artifacts().hasBytes(item.getId());
     Optional<Preview> preview = Optional.empty();
     if (kept && !Artifacts.isPixels(item.getKind())) {
       try (InputStream content = desk.open(item)) {
@@ -229,8 +231,8 @@ final class ConsolePages {
   }
 
   private void report(Context context) {
-    require(context, Right.READ);
-    ArtifactStore items = desk.gate().items();
+    require(context, Permission.READ);
+    ArtifactStore items = desk.gate().artifacts();
     Job job =
         desk.gate()
             .reports()
@@ -265,7 +267,7 @@ final class ConsolePages {
   }
 
   @CanIgnoreReturnValue
-  private Person require(Context context, Right right) {
+  private Person require(Context context, Permission right) {
     return access.require(sessions.require(context).token(), right);
   }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
-import dev.postern.controller.identity.Right;
+import dev.postern.controller.identity.Permission;
 import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.support.document.Json;
@@ -36,33 +36,36 @@ final class RunnerApi {
     routes.get(
         "/v1/status",
         context -> {
-          access.require(context, Right.STATUS);
+          access.require(context, Permission.STATUS);
           Rest.json(context, desk.drain().status());
         });
     routes.post(
         "/v1/freeze",
         context ->
-            desk.freeze().freeze(access.require(context, Right.FREEZE).name(), reason(context)));
+            desk.freeze()
+                .freeze(access.require(context, Permission.FREEZE).name(), reason(context)));
     routes.post(
         "/v1/thaw",
-        context -> desk.freeze().thaw(access.require(context, Right.THAW).name(), reason(context)));
+        context ->
+            desk.freeze().thaw(access.require(context, Permission.THAW).name(), reason(context)));
     routes.post(
         "/v1/drain",
         context -> {
-          access.require(context, Right.DRAIN);
+          access.require(context, Permission.DRAIN);
           desk.drain().drain();
         });
     routes.post(
         "/v1/resume",
         context -> {
-          access.require(context, Right.DRAIN);
+          access.require(context, Permission.DRAIN);
           desk.drain().resume();
         });
     routes.post(
         "/v1/decommission",
         context ->
             desk.drain()
-                .decommission(access.require(context, Right.DECOMMISSION).name(), reason(context)));
+                .decommission(
+                    access.require(context, Permission.DECOMMISSION).name(), reason(context)));
     routes.post("/v1/doctor", this::doctor);
   }
 
@@ -71,7 +74,7 @@ final class RunnerApi {
    * missing.
    */
   private void doctor(Context context) throws IOException, InterruptedException {
-    access.require(context, Right.DIAGNOSE);
+    access.require(context, Permission.DIAGNOSE);
     DoctorRequest request = Rest.body(context, DoctorRequest.newBuilder()).build();
     Supplier<PrintWriter> out =
         Suppliers.memoize(() -> {

@@ -5,5 +5,5 @@ public interface Identities {
   /** Throws UNAUTHENTICATED for a token that is nobody's. */
   Person identify(String token);
 
-  boolean allows(String token, Right right);
+  boolean allows(String token, Permission right);
 }

@@ -45,7 +45,7 @@ record FixPush(AttemptDependencies services) {
 
   /** Empty while a person has still to decide. */
   Optional<Cleared<Outbound.ToGit>> patch(AttemptState state) throws JobFailure, IOException {
-    Item item = services.gate().items().find(state.getPatchItem()).orElseThrow();
+    Item item = services.gate().artifacts().find(state.getPatchItem()).orElseThrow();
     return switch (item.getDecision()) {
       case DECISION_RELEASED ->
           Optional.of(

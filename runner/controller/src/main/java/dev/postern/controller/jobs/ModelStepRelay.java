@@ -21,7 +21,7 @@ import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 
 /** Seats the model at an agent's desk. All that goes to it passes the gate. */
-final class ModelStepRelay implements ToolLoop.Hands {
+final class ModelStepRelay implements ToolLoop.ToolExecutor {
   private final AttemptDependencies services;
   private final AttemptRecorder progress;
   private final Profile profile;
@@ -40,7 +40,7 @@ final class ModelStepRelay implements ToolLoop.Hands {
     this.profile = profile;
     this.link = link;
     this.desk = desk;
-    gate = services.gate().live(progress.state());
+    gate = services.gate().replies(progress.state());
   }
 
   void serve() throws JobFailure, IOException, InterruptedException {
@@ -81,7 +81,8 @@ final class ModelStepRelay implements ToolLoop.Hands {
   }
 
   @Override
-  public Cleared<ToModel> take(Action action) throws JobFailure, IOException, InterruptedException {
+  public Cleared<ToModel> execute(Action action)
+      throws JobFailure, IOException, InterruptedException {
     progress.requireRoom(profile, 1, 0);
     progress.charge(profile, 1, 0, _ -> {});
     ActResponse answer = link.act(request().setAction(action));

@@ -48,7 +48,7 @@ final class SessionStepRelay {
     this.profile = profile;
     this.link = link;
     this.desk = desk;
-    gate = services.gate().live(progress.state());
+    gate = services.gate().replies(progress.state());
   }
 
   /** Returns when the session is closed. */

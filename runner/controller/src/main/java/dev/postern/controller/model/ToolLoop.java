@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 /** Lets the model use tools until it finishes or a budget runs out. */
 public final class ToolLoop {
   /** The sandbox, behind the gate. */
-  public interface Hands {
-    Cleared<ToModel> take(Action action) throws JobFailure, IOException, InterruptedException;
+  public interface ToolExecutor {
+    Cleared<ToModel> execute(Action action) throws JobFailure, IOException, InterruptedException;
 
     /** Adds to the job's tokens, and returns their sum. */
     long spend(long tokens);
@@ -50,14 +50,14 @@ public final class ToolLoop {
 
   private final ModelConfig config;
   private final ModelRole role;
-  private final Hands hands;
+  private final ToolExecutor executor;
   private final Conversation conversation;
   private int steps;
 
-  private ToolLoop(ModelConfig config, ModelRole role, Hands hands) {
+  private ToolLoop(ModelConfig config, ModelRole role, ToolExecutor executor) {
     this.config = config;
     this.role = role;
-    this.hands = hands;
+    this.executor = executor;
     conversation =
         Conversation.with(
             config,
@@ -73,13 +73,17 @@ public final class ToolLoop {
 
   /** Whatever goes wrong with the model is a claim of unverified, with the reason. */
   public static Claim run(
-      ModelConfig config, ProcessContext host, ModelRole role, Cleared<ToModel> prompt, Hands hands)
+      ModelConfig config,
+      ProcessContext host,
+      ModelRole role,
+      Cleared<ToModel> prompt,
+      ToolExecutor executor)
       throws JobFailure, IOException, InterruptedException {
     if (prompt.content().isWithheld()) {
       return unverified("The runner's policy does not release a prompt to the destination model.");
     }
     try (ModelClient client = new ModelClient(config, host)) {
-      return new ToolLoop(config, role, hands).converse(client, prompt);
+      return new ToolLoop(config, role, executor).converse(client, prompt);
     } catch (ModelFailure e) {
       return unverified(e.reason());
     } catch (InvalidInputException e) {
@@ -97,14 +101,14 @@ public final class ToolLoop {
     conversation.say(
         (role == ModelRole.REVIEWER ? "The requirement:\n" : "The instruction:\n")
             + prompt.content().reply().getText());
-    long spent = hands.spend(0);
+    long spent = executor.spend(0);
     for (int reminders = 0; ; ) {
       require(spent < config.budget().tokens(), "tokens");
       require(deadline - System.nanoTime() > 0, "time");
       byte[] body = ModelClient.JSON.writeValueAsBytes(conversation.request());
       Conversation.Turn turn = conversation.hear(client.post(body, deadline));
       // Four bytes to a token, where the server does not count.
-      spent = hands.spend(turn.tokens() > 0 ? turn.tokens() : body.length / 4);
+      spent = executor.spend(turn.tokens() > 0 ? turn.tokens() : body.length / 4);
       if (turn.refused() || (turn.calls().isEmpty() && ++reminders > MAX_REMINDERS)) {
         throw new ModelFailure(
             turn.refused()
@@ -160,7 +164,7 @@ public final class ToolLoop {
     if (action.getStep().hasScreenshot() && !config.images()) {
       throw new InvalidInputException("you cannot be shown images; take a snapshot");
     }
-    ToModel cleared = hands.take(action).content();
+    ToModel cleared = executor.execute(action).content();
     Reply reply = cleared.reply();
     String outcome = reply.getVerdict() == Verdict.VERDICT_MET ? "ok" : "failed";
     return new Conversation.Result(

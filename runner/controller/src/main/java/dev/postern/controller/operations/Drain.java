@@ -50,7 +50,7 @@ public final class Drain {
         .setCapacity(capacity)
         .setRunning(attempts.running())
         .setUnsent(gate.outbox().waiting().size())
-        .setHeld(gate.items().heldCount())
+        .setHeld(gate.artifacts().heldCount())
         .build();
   }
 

@@ -94,7 +94,7 @@ public final class Condition {
     try {
       CelAbstractSyntaxTree tree = CEL.get().compile(text).getAst();
       Comparisons found = new Comparisons(tree);
-      found.all().forEach(comparison -> Literals.check(comparison, detectors));
+      found.all().forEach(comparison -> LiteralChecks.check(comparison, detectors));
       return new Condition(
           text, Optional.of(CEL.get().createProgram(tree)), found.variables(), found.all());
     } catch (CelValidationException e) {

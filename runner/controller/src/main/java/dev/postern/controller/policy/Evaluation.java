@@ -11,8 +11,8 @@ import java.util.Optional;
 
 /** One policy's ruling on one subject, and what became of each rule on the way. */
 public final class Evaluation {
-  private static final Ruling NO_MATCH =
-      new Ruling(Action.DENY, Optional.empty(), Optional.empty());
+  private static final PolicyDecision NO_MATCH =
+      new PolicyDecision(Action.DENY, Optional.empty(), Optional.empty());
 
   public enum Result {
     MATCHES("matches"),
@@ -37,7 +37,7 @@ public final class Evaluation {
   private final PolicyInput subject;
   private final Findings findings;
   private final Map<String, Result> results = new HashMap<>();
-  private final Ruling ruling;
+  private final PolicyDecision ruling;
 
   public Evaluation(Policy policy, PolicyInput subject) {
     this.subject = subject;
@@ -45,7 +45,7 @@ public final class Evaluation {
     ruling = decide(policy);
   }
 
-  public Ruling ruling() {
+  public PolicyDecision decision() {
     return ruling;
   }
 
@@ -54,13 +54,13 @@ public final class Evaluation {
   }
 
   /** Where a baseline and what extends it both have a match, the stricter one decides. */
-  private Ruling decide(Policy policy) {
+  private PolicyDecision decide(Policy policy) {
     if (policy.baseline().isEmpty()) {
       return firstMatch(policy.rules());
     }
     Policy baseline = policy.baseline().get();
-    Ruling inherited = decide(baseline);
-    Ruling own = firstMatch(policy.ownRules());
+    PolicyDecision inherited = decide(baseline);
+    PolicyDecision own = firstMatch(policy.ownRules());
     if (inherited.rule().isPresent()) {
       return own.rule().isPresent() && own.action().isStricterThan(inherited.action())
           ? own
@@ -81,11 +81,11 @@ public final class Evaluation {
         .orElse(own);
   }
 
-  private Ruling firstMatch(List<Rule> rules) {
+  private PolicyDecision firstMatch(List<Rule> rules) {
     for (Rule rule : rules) {
       Optional<Result> reason = passedOver(rule);
       reason.ifPresent(result -> results.put(rule.name(), result));
-      Optional<Ruling> match = reason.isPresent() ? Optional.empty() : test(rule);
+      Optional<PolicyDecision> match = reason.isPresent() ? Optional.empty() : test(rule);
       if (match.isPresent()) {
         return match.get();
       }
@@ -106,16 +106,17 @@ public final class Evaluation {
         : Optional.empty();
   }
 
-  private Optional<Ruling> test(Rule rule) {
+  private Optional<PolicyDecision> test(Rule rule) {
     try {
       boolean matches = rule.when().test(subject);
       results.put(rule.name(), matches ? Result.MATCHES : Result.NO_MATCH);
       return matches
-          ? Optional.of(new Ruling(rule.action(), Optional.of(rule), Optional.empty()))
+          ? Optional.of(new PolicyDecision(rule.action(), Optional.of(rule), Optional.empty()))
           : Optional.empty();
     } catch (CelEvaluationException e) {
       results.put(rule.name(), Result.FAILED);
-      return Optional.of(new Ruling(Action.DENY, Optional.of(rule), Optional.of(ErrorText.of(e))));
+      return Optional.of(
+          new PolicyDecision(Action.DENY, Optional.of(rule), Optional.of(ErrorText.of(e))));
     }
   }
 }

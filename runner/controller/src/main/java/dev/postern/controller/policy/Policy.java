@@ -72,7 +72,7 @@ public record Policy(
     return new Scrubber(masker, detectors, unmasked);
   }
 
-  public Ruling decide(PolicyInput subject) {
-    return new Evaluation(this, subject).ruling();
+  public PolicyDecision decide(PolicyInput subject) {
+    return new Evaluation(this, subject).decision();
   }
 }

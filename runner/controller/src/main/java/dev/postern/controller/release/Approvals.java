@@ -6,9 +6,9 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.identity.Person;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Ruling;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
@@ -38,7 +38,7 @@ public final class Approvals {
 
   Approvals(Decisions decisions, LivePolicy policy, InstantSource clock) {
     this.decisions = decisions;
-    this.items = decisions.items();
+    this.items = decisions.artifacts();
     this.policy = policy;
     this.clock = clock;
   }
@@ -108,7 +108,7 @@ public final class Approvals {
           requireAmong(person, item.getApproversList(), item);
           if (request.getApprove()) {
             // A policy that was tightened meanwhile binds what it finds waiting.
-            Ruling now = current().decide(PolicyInput.of(item));
+            PolicyDecision now = current().decide(PolicyInput.of(item));
             if (now.action() == Rule.Action.DENY) {
               throw refusal(
                   Status.FAILED_PRECONDITION,

@@ -115,7 +115,7 @@ public final class ArtifactStore {
    * Deletes what is only kept for reports, oldest first, while it is too old or the quota is
    * exceeded.
    */
-  void tidy(long quota, Instant oldest) throws IOException {
+  void prune(long quota, Instant oldest) throws IOException {
     long excess = bytes(Standing.HELD) + bytes(Standing.UNSENT) + bytes(Standing.KEPT) - quota;
     for (Item item : select("standing = 'KEPT' ORDER BY created_at LIMIT ?", BATCH)) {
       if (excess <= 0 && !Times.toInstant(item.getCreatedAt()).isBefore(oldest)) {

@@ -75,7 +75,7 @@ public final class AttemptGate {
   private final JobSpec spec;
   private final AttemptId attempt;
   private final JobFacts facts;
-  private final Cleaner cleaner;
+  private final ContentCleaner cleaner;
   private final Staging staging;
 
   AttemptGate(ReleaseGate gate, AttemptState state) {
@@ -83,10 +83,13 @@ public final class AttemptGate {
     spec = state.getOffer().getSpec();
     attempt = state.getOffer().getAttempt();
     facts = factsOf(state);
-    cleaner = new Cleaner(state);
+    cleaner = new ContentCleaner(state);
     staging =
         new Staging(
-            gate.vault, cleaner, facts, gate.items().of(attempt.getJobId(), attempt.getNumber()));
+            gate.vault,
+            cleaner,
+            facts,
+            gate.artifacts().of(attempt.getJobId(), attempt.getNumber()));
   }
 
   static JobFacts factsOf(AttemptState state) {
@@ -165,7 +168,7 @@ public final class AttemptGate {
   }
 
   /** The slow half of deciding on an artifact, to be done outside any transaction. */
-  public Staged stage(File file, Function<String, Content> agentFiles) throws IOException {
+  public Staged stage(File file, Function<String, ContentSource> agentFiles) throws IOException {
     Policy policy = gate.currentPolicy();
     return new Staged(staging.file(file, agentFiles, policy), policy);
   }
@@ -183,12 +186,13 @@ public final class AttemptGate {
   }
 
   private Item ruled(Item item, Policy policy) {
-    return Rulings.decide(
+    return PolicyEnforcement.decide(
         item,
         policy,
         gate.clock.instant(),
         () ->
-            gate.items().bytes(ArtifactStore.Standing.HELD) + item.getSize() > gate.config.quota()
+            gate.artifacts().bytes(ArtifactStore.Standing.HELD) + item.getSize()
+                    > gate.config.quota()
                 ? Optional.of("It would be held, but the quota for held items is full.")
                 : Optional.empty());
   }
@@ -221,21 +225,21 @@ public final class AttemptGate {
     return ending;
   }
 
-  private ResultFilter.Excerpt decideOnExcerpt(Staging.Quotation quotation, Ending ending) {
-    Item item = ruled(quotation.item(), ending.policy);
+  private ResultFilter.Excerpt decideOnExcerpt(Staging.Excerpt excerpt, Ending ending) {
+    Item item = ruled(excerpt.item(), ending.policy);
     if (item.getDecision() == Decision.DECISION_RELEASED) {
       ending.excerpts.add(item);
-      return new ResultFilter.Excerpt.InPlace(quotation.text());
+      return new ResultFilter.Excerpt.InPlace(excerpt.text());
     }
     try {
       if (!item.getSha256().isEmpty()) {
-        staging.store(item.getId(), ByteString.copyFromUtf8(quotation.text()));
+        staging.store(item.getId(), ByteString.copyFromUtf8(excerpt.text()));
       }
     } catch (IOException e) {
       // The verdict must go out all the same.
       item =
           ruled(
-              quotation.item().toBuilder()
+              excerpt.item().toBuilder()
                   .clearSha256()
                   .setReason("It cannot be stored: " + ErrorText.of(e))
                   .build(),
@@ -283,7 +287,7 @@ public final class AttemptGate {
     gate.reports()
         .save(
             FullReport.of(
-                last, facts, cleaner.scrubber(policy), gate.items(), gate.clock.instant()));
+                last, facts, cleaner.scrubber(policy), gate.artifacts(), gate.clock.instant()));
   }
 
   private void release(Event.Builder event, ByteString content, LedgerEntry.Builder entry) {

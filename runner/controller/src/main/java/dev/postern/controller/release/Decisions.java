@@ -20,7 +20,7 @@ import java.io.UncheckedIOException;
  * The one place where a decision on an item is stored, entered in the ledger and told to the
  * gateway.
  */
-record Decisions(Database database, Ledger ledger, ArtifactStore items, Outbox outbox) {
+record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outbox outbox) {
   /** {@code policy} is the hash of the policy in force now. */
   void take(Item item, String policy) {
     AttemptId attempt =
@@ -38,7 +38,7 @@ record Decisions(Database database, Ledger ledger, ArtifactStore items, Outbox o
         // The attempt waits for this decision itself, and the gateway has no part in it.
         record(item, policy);
       } else if (item.getDecision() == Decision.DECISION_RELEASED) {
-        items.save(item, ArtifactStore.Standing.UNSENT);
+        artifacts.save(item, ArtifactStore.Standing.UNSENT);
         release(
             attempt,
             Event.newBuilder()
@@ -64,7 +64,7 @@ record Decisions(Database database, Ledger ledger, ArtifactStore items, Outbox o
 
   /** Records it and tells the gateway nothing. */
   void record(Item item, String policy) {
-    items.save(
+    artifacts.save(
         item,
         item.getDecision() == Decision.DECISION_HELD
             ? ArtifactStore.Standing.HELD
@@ -76,7 +76,7 @@ record Decisions(Database database, Ledger ledger, ArtifactStore items, Outbox o
 
   private String textOf(Item item) {
     try {
-      return items.read(item.getId()).toStringUtf8();
+      return artifacts.read(item.getId()).toStringUtf8();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

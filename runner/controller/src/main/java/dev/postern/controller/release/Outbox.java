@@ -133,12 +133,12 @@ public final class Outbox {
             .isPresent());
   }
 
-  public List<Released> after(AttemptId attempt, long sequence) {
+  public List<ReleasedEvent> after(AttemptId attempt, long sequence) {
     return between(attempt, sequence, Long.MAX_VALUE).stream()
         .map(Row::event)
         .map(event -> {
           Artifact artifact = event.getArtifact();
-          return new Released(
+          return new ReleasedEvent(
               event,
               artifact.getDecision() == Decision.DECISION_RELEASED
                   ? Optional.of(() -> items.open(artifact.getId()))

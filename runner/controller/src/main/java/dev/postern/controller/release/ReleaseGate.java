@@ -71,8 +71,8 @@ public final class ReleaseGate {
     return decisions.outbox();
   }
 
-  public ArtifactStore items() {
-    return decisions.items();
+  public ArtifactStore artifacts() {
+    return decisions.artifacts();
   }
 
   public Reports reports() {
@@ -85,12 +85,12 @@ public final class ReleaseGate {
 
   /** Any item's bytes, released or not. Only the console may call this. */
   public InputStream preview(String id) throws IOException {
-    return items().open(id);
+    return artifacts().open(id);
   }
 
   /** Empty unless the policy or an approver has released the item to git. */
   public Optional<Cleared<Outbound.ToGit>> forGit(Item item) throws IOException {
-    return Cleared.forGit(item, items().read(item.getId()), decisions.ledger());
+    return Cleared.forGit(item, artifacts().read(item.getId()), decisions.ledger());
   }
 
   Policy currentPolicy() {
@@ -111,7 +111,7 @@ public final class ReleaseGate {
     return new AttemptGate(this, state);
   }
 
-  public ReplyGate live(AttemptState state) {
+  public ReplyGate replies(AttemptState state) {
     return new ReplyGate(this, state);
   }
 
@@ -125,9 +125,9 @@ public final class ReleaseGate {
         });
   }
 
-  public void tidy() throws IOException {
+  public void prune() throws IOException {
     Instant oldest = clock.instant().minus(config.retention());
-    items().tidy(config.quota(), oldest);
+    artifacts().prune(config.quota(), oldest);
     reports.deleteBefore(oldest);
   }
 }

@@ -65,7 +65,7 @@ public final class ReplyGate {
   private final AttemptState state;
   private final AttemptId attempt;
   private final JobFacts facts;
-  private volatile Cleaner cleaner;
+  private volatile ContentCleaner cleaner;
   private Conclusion seen = Conclusion.getDefaultInstance();
 
   ReplyGate(ReleaseGate gate, AttemptState state) {
@@ -73,11 +73,11 @@ public final class ReplyGate {
     this.state = state;
     attempt = state.getOffer().getAttempt();
     facts = AttemptGate.factsOf(state);
-    cleaner = new Cleaner(state);
+    cleaner = new ContentCleaner(state);
   }
 
   /** With the secrets that the browser had seen by this answer. */
-  private synchronized Cleaner cleanerFor(ActResponse answer) {
+  private synchronized ContentCleaner cleanerFor(ActResponse answer) {
     Conclusion now =
         Conclusion.newBuilder()
             .addAllSeenSecrets(answer.getSeenSecretsList())
@@ -85,7 +85,7 @@ public final class ReplyGate {
             .build();
     if (!now.equals(seen)) {
       seen = now;
-      cleaner = new Cleaner(state.toBuilder().setConclusion(now).build());
+      cleaner = new ContentCleaner(state.toBuilder().setConclusion(now).build());
     }
     return cleaner;
   }
@@ -101,7 +101,7 @@ public final class ReplyGate {
 
   private Decided decide(String name, ActResponse answer, String destination) throws IOException {
     Policy policy = gate.currentPolicy();
-    Cleaner cleaning = cleanerFor(answer);
+    ContentCleaner cleaning = cleanerFor(answer);
     Scrubber scrubber = cleaning.scrubber(policy);
     ArtifactKind kind = answer.getKind();
     Item.Builder candidate =
@@ -112,10 +112,10 @@ public final class ReplyGate {
       clean = destination.equals(PolicyInput.MODEL) ? shortened(kind, clean) : clean;
       candidate = Staging.measured(candidate, clean).addAllDetected(scrubber.detected());
     } catch (Uncleanable e) {
-      candidate.setReason(Rulings.reasonOf(e));
+      candidate.setReason(PolicyEnforcement.reasonOf(e));
     }
     Item item =
-        Rulings.decide(
+        PolicyEnforcement.decide(
             candidate.build(),
             policy,
             gate.clock.instant(),
@@ -144,7 +144,7 @@ public final class ReplyGate {
   }
 
   private static ByteString clean(
-      ActResponse answer, Cleaner cleaning, Policy policy, Scrubber scrubber)
+      ActResponse answer, ContentCleaner cleaning, Policy policy, Scrubber scrubber)
       throws IOException, Uncleanable {
     ByteString.Output out = ByteString.newOutput();
     cleaning.clean(

@@ -29,18 +29,19 @@ import java.util.function.Function;
  */
 final class Staging {
   private final Vault vault;
-  private final Cleaner cleaner;
+  private final ContentCleaner cleaner;
   private final JobFacts facts;
   private final Set<String> names = new HashSet<>();
 
-  Staging(Vault vault, Cleaner cleaner, JobFacts facts, List<Item> earlier) {
+  Staging(Vault vault, ContentCleaner cleaner, JobFacts facts, List<Item> earlier) {
     this.vault = vault;
     this.cleaner = cleaner;
     this.facts = facts;
     earlier.forEach(item -> names.add(item.getName()));
   }
 
-  Item file(File file, Function<String, Content> agentFiles, Policy policy) throws IOException {
+  Item file(File file, Function<String, ContentSource> agentFiles, Policy policy)
+      throws IOException {
     Scrubber scrubber = cleaner.scrubber(policy);
     Item.Builder item =
         named(scrubber.text(file.getName()), file.getKind()).setKindValue(file.getKindValue());
@@ -53,7 +54,7 @@ final class Staging {
           .addAllDetections(file.getDetectionsList())
           .addAllMasked(masked(scrubber, file.getDetectionsCount() > 0));
     } catch (Uncleanable e) {
-      item.setReason(Rulings.reasonOf(e));
+      item.setReason(PolicyEnforcement.reasonOf(e));
     } finally {
       if (item.getSha256().isEmpty()) {
         vault.delete(item.getId());
@@ -81,18 +82,18 @@ final class Staging {
   }
 
   /** An excerpt, which needs the vault only if it is not released at once. */
-  record Quotation(Item item, String text) {}
+  record Excerpt(Item item, String text) {}
 
-  Quotation excerpt(String of, String raw, Policy policy) {
+  Excerpt excerpt(String of, String raw, Policy policy) {
     Item.Builder item = named(of + "-excerpt", ArtifactKind.ARTIFACT_KIND_EXCERPT);
     try {
       cleaner.requireCleanable(policy);
     } catch (Uncleanable e) {
-      return new Quotation(item.setReason(Rulings.reasonOf(e)).build(), "");
+      return new Excerpt(item.setReason(PolicyEnforcement.reasonOf(e)).build(), "");
     }
     Scrubber scrubber = cleaner.scrubber(policy);
     String text = ResultFilter.masked(raw, scrubber);
-    return new Quotation(
+    return new Excerpt(
         measured(item, ByteString.copyFromUtf8(text))
             .addAllDetected(scrubber.detected())
             .addAllMasked(masked(scrubber, false))

@@ -1,7 +1,7 @@
 package dev.postern.controller.tunnel;
 
-import dev.postern.controller.release.Content;
-import dev.postern.controller.release.Released;
+import dev.postern.controller.release.ContentSource;
+import dev.postern.controller.release.ReleasedEvent;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.tunnel.Blob;
 import dev.postern.proto.tunnel.GetBlobStatusRequest;
@@ -33,7 +33,7 @@ final class BlobUpload {
    * Throws only when a new session could help. Otherwise the event is sent anyway, and the gateway
    * answers it by fencing the attempt or failing the job.
    */
-  static void ensure(ManagedChannel channel, Released released)
+  static void ensure(ManagedChannel channel, ReleasedEvent released)
       throws IOException, StatusException, InterruptedException {
 
     Artifact artifact = released.event().getArtifact();
@@ -73,7 +73,10 @@ final class BlobUpload {
   }
 
   private static void upload(
-      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub, Blob blob, Content content, long offset)
+      TunnelServiceGrpc.TunnelServiceBlockingV2Stub stub,
+      Blob blob,
+      ContentSource content,
+      long offset)
       throws IOException, StatusException, InterruptedException, TimeoutException {
 
     try (InputStream bytes = content.open()) {

@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
-import dev.postern.controller.release.Released;
+import dev.postern.controller.release.ReleasedEvent;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
@@ -223,7 +223,7 @@ final class ControlStream implements AutoCloseable {
     while (true) {
       long seen = added.count();
       if (outbox.has(attempt)) {
-        for (List<Released> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
+        for (List<ReleasedEvent> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
           sendInOrder(some);
           sent = some.getLast().event().getSequence();
         }
@@ -238,16 +238,16 @@ final class ControlStream implements AutoCloseable {
   /**
    * Their bytes go side by side, so that a job's last files cost one round trip and not one each.
    */
-  private void sendInOrder(List<Released> events)
+  private void sendInOrder(List<ReleasedEvent> events)
       throws ExecutionException, StatusException, InterruptedException {
     // By digest, since the gateway takes one upload of the same bytes at a time.
     Map<String, Future<?>> uploads = new HashMap<>();
-    for (Released released : events) {
+    for (ReleasedEvent released : events) {
       if (released.blob().isPresent()) {
         uploads.computeIfAbsent(released.event().getArtifact().getSha256(), _ -> upload(released));
       }
     }
-    for (Released released : events) {
+    for (ReleasedEvent released : events) {
       if (released.blob().isPresent()) {
         requireNonNull(uploads.get(released.event().getArtifact().getSha256())).get();
       }
@@ -255,7 +255,7 @@ final class ControlStream implements AutoCloseable {
     }
   }
 
-  private Future<?> upload(Released released) {
+  private Future<?> upload(ReleasedEvent released) {
     return threads.submit(() -> {
       try {
         BlobUpload.ensure(bulk.borrow(), released);

@@ -90,7 +90,7 @@ public final class WarmPool implements Closeable {
       Identity identity,
       MeterRegistry meters,
       ProcessContext host) {
-    this.profiles = profiles.stream().filter(profile -> profile.speed().warm() > 0).toList();
+    this.profiles = profiles.stream().filter(profile -> profile.cacheAndWarm().warm() > 0).toList();
     this.driver = driver;
     this.caches = caches;
     this.identity = identity;
@@ -178,7 +178,7 @@ public final class WarmPool implements Closeable {
         profiles.stream()
             .filter(profile ->
                 isOlder(failedAt.getOrDefault(profile.name(), Instant.EPOCH), PAUSE)
-                    && idleFor(profile) < profile.speed().warm())
+                    && idleFor(profile) < profile.cacheAndWarm().warm())
             .findFirst();
     if (wanting.isEmpty()) {
       contentAt = host.clock().instant();
@@ -209,7 +209,7 @@ public final class WarmPool implements Closeable {
   }
 
   private Optional<CacheEntry> priming(Profile profile, Assignment launch) throws IOException {
-    Optional<RepositoryUrl> repository = profile.speed().prime();
+    Optional<RepositoryUrl> repository = profile.cacheAndWarm().prime();
     return repository.isEmpty()
         ? Optional.empty()
         : caches.likely(

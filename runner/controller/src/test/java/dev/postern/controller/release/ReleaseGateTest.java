@@ -113,7 +113,7 @@ class ReleaseGateTest {
         attempt.stage(
             File.newBuilder().setName("private-name").setKind(kind).build(),
             _ -> () -> new ByteArrayInputStream(content.getBytes(UTF_8)));
-    return gate.items().find(attempt.decide(staged)).orElseThrow();
+    return gate.artifacts().find(attempt.decide(staged)).orElseThrow();
   }
 
   @CanIgnoreReturnValue
@@ -140,7 +140,7 @@ class ReleaseGateTest {
     String text = "plain words\n".repeat(50_000);
     Item item = log(text + "known-value");
 
-    Released held = gate.outbox().after(ATTEMPT, 0).getFirst();
+    ReleasedEvent held = gate.outbox().after(ATTEMPT, 0).getFirst();
     assertThat(held.blob()).isEmpty();
     assertThat(held.event().getArtifact().getAllFields().keySet())
         .extracting(field -> field.getName())
@@ -153,7 +153,7 @@ class ReleaseGateTest {
     open(HOLD);
     approve(ADA, item);
 
-    Released released = gate.outbox().after(ATTEMPT, 1).getFirst();
+    ReleasedEvent released = gate.outbox().after(ATTEMPT, 1).getFirst();
     try (InputStream bytes = released.blob().orElseThrow().open()) {
       assertThat(bytes).hasContent(text + "***");
     }
@@ -211,7 +211,7 @@ class ReleaseGateTest {
     assertThat(decisionsSent()).containsExactly("held", "expired");
 
     now = now.plus(Duration.ofDays(5));
-    gate.tidy();
+    gate.prune();
     assertThat(directory.resolve("vault")).isEmptyDirectory();
   }
 
@@ -220,7 +220,7 @@ class ReleaseGateTest {
     open(HOLD);
     Item first = log("x ".repeat(300_000));
     assertThat(log("x ".repeat(300_000)).getReason()).contains("quota");
-    gate.tidy();
+    gate.prune();
 
     assertThat(decisionsSent()).containsExactly("held", "denied");
     assertThat(directory.resolve("vault").toFile().list()).containsExactly(first.getId());
@@ -301,7 +301,7 @@ class ReleaseGateTest {
     assertThat(published)
         .anyMatch(line ->
             line.contains("\"kind\":\"excerpt\"") && line.contains("\"event\":\"" + decision));
-    assertThat(gate.items().find(finding.getExcerpt()).isPresent())
+    assertThat(gate.artifacts().find(finding.getExcerpt()).isPresent())
         .isEqualTo(!decision.equals("released"));
     assertThat(String.join("\n", published).contains("It said ***"))
         .as("the ledger has the text that left, and no other")
@@ -312,7 +312,7 @@ class ReleaseGateTest {
   void anApprovedExcerptLeavesWithItsTextInTheLedger() throws IOException {
     open("findings = redacted, " + HOLD);
 
-    approve(ADA, gate.items().find(unmet("It said 3").getExcerpt()).orElseThrow());
+    approve(ADA, gate.artifacts().find(unmet("It said 3").getExcerpt()).orElseThrow());
 
     try (InputStream bytes =
         gate.outbox().after(ATTEMPT, 0).getLast().blob().orElseThrow().open()) {
@@ -369,7 +369,7 @@ class ReleaseGateTest {
     AttemptGate attempt =
         gate.of(AttemptState.newBuilder().setOffer(Offer.newBuilder().setAttempt(ATTEMPT)).build());
     Item patch =
-        gate.items()
+        gate.artifacts()
             .find(attempt.decide(attempt.stageForGit(ByteString.copyFromUtf8("+a\n"))))
             .orElseThrow();
 
@@ -399,7 +399,7 @@ class ReleaseGateTest {
 
     assertThatThrownBy(() -> approve(ADA, item)).hasMessageContaining("no room");
     assertThat(decisionsSent()).containsExactly("held");
-    assertThat(gate.items().held()).containsExactly(item);
+    assertThat(gate.artifacts().held()).containsExactly(item);
     assertThat(published).hasSize(entries);
   }
 }

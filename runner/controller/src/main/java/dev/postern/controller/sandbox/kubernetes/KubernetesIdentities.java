@@ -3,8 +3,8 @@ package dev.postern.controller.sandbox.kubernetes;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.controller.identity.Identities;
+import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
-import dev.postern.controller.identity.Right;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReview;
 import io.fabric8.kubernetes.api.model.authentication.SelfSubjectReviewBuilder;
@@ -47,13 +47,13 @@ final class KubernetesIdentities implements Identities {
   }
 
   @Override
-  public boolean allows(String token, Right right) {
+  public boolean allows(String token, Permission right) {
     var question =
         new SelfSubjectAccessReviewBuilder()
             .withNewSpec()
             .withNewResourceAttributes()
             .withNamespace(requireNonNullElse(own.getNamespace(), "default"))
-            .withGroup(Right.GROUP)
+            .withGroup(Permission.GROUP)
             .withResource(right.resource())
             .withVerb(right.verb())
             .withName(runner.orElse(null))

@@ -37,12 +37,16 @@ final class Bubblewrap {
 
   private final Path program;
   private final SandboxUser user;
-  private final Tools tools;
+  private final Toolchains tools;
   private final List<String> mounts;
   private final List<Path> credentials;
 
   private Bubblewrap(
-      Path program, SandboxUser user, Tools tools, List<String> mounts, List<Path> credentials) {
+      Path program,
+      SandboxUser user,
+      Toolchains tools,
+      List<String> mounts,
+      List<Path> credentials) {
     this.program = program;
     this.user = user;
     this.tools = tools;
@@ -60,7 +64,7 @@ final class Bubblewrap {
     Path program =
         Programs.find("bwrap", environment)
             .orElseThrow(() -> new IOException("bwrap is not installed"));
-    Tools tools = Tools.find(environment);
+    Toolchains tools = Toolchains.find(environment);
     // Sorted, so that a directory comes before what is in it.
     NavigableSet<Path> readable = new TreeSet<>(SystemFiles.readable());
     readable.addAll(tools.paths());
@@ -69,7 +73,7 @@ final class Bubblewrap {
     clean.forEach((name, value) -> {
       if (name.matches(".*(CERT|CA_BUNDLE|CAINFO).*")
           && value.startsWith("/")
-          && !Tools.holdsMore(Path.of(value), home)) {
+          && !Toolchains.holdsMore(Path.of(value), home)) {
         readable.add(Path.of(value));
       }
     });

@@ -4,6 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Bytes that can be read from the start. */
-public interface Content {
+public interface ContentSource {
   InputStream open() throws IOException;
 }

@@ -16,14 +16,14 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Refuses a comparison that no artifact can satisfy, since a rule that denies would be lost. */
-final class Literals {
+final class LiteralChecks {
   /** A regular expression that only lists words, each of which must then be right. */
   private static final Pattern WORDS = Pattern.compile("\\^?(?:\\((?:\\?:)?)?([\\w/|-]+)\\)?\\$?");
 
   private static final String REPOSITORY_FORM =
       "a repository's name is a URL in lower case, with no user, default port, escape, trailing slash or .git";
 
-  private Literals() {}
+  private LiteralChecks() {}
 
   static void check(Comparison comparison, List<String> detectors) {
     if (comparison.operator() == Operator.MATCHES) {

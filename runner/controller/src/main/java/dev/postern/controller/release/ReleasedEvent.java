@@ -6,11 +6,11 @@ import java.util.Optional;
 /**
  * An event that has passed the gate. The tunnel sends no other, and only this package can make one.
  */
-public final class Released {
+public final class ReleasedEvent {
   private final Event event;
-  private final Optional<Content> blob;
+  private final Optional<ContentSource> blob;
 
-  Released(Event event, Optional<Content> blob) {
+  ReleasedEvent(Event event, Optional<ContentSource> blob) {
     this.event = event;
     this.blob = blob;
   }
@@ -20,7 +20,7 @@ public final class Released {
   }
 
   /** The bytes of the event's artifact, if it was released. */
-  public Optional<Content> blob() {
+  public Optional<ContentSource> blob() {
     return blob;
   }
 }

@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param rule the rule that matched or failed; empty when none did
  * @param failure why that rule could not be evaluated
  */
-public record Ruling(Rule.Action action, Optional<Rule> rule, Optional<String> failure) {
+public record PolicyDecision(Rule.Action action, Optional<Rule> rule, Optional<String> failure) {
   public String ruleName() {
     return rule.map(Rule::name).orElse("");
   }

@@ -2,9 +2,9 @@ package dev.postern.controller.release;
 
 import dev.postern.controller.masking.Uncleanable;
 import dev.postern.controller.policy.Policy;
+import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
-import dev.postern.controller.policy.Ruling;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.Item;
 import dev.postern.support.document.Times;
@@ -14,8 +14,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The one place where the policy is asked about content. It does no I/O. */
-final class Rulings {
-  private Rulings() {}
+final class PolicyEnforcement {
+  private PolicyEnforcement() {}
 
   /**
    * An item with no digest could not be cleaned, and is denied unasked. {@code cannotWait} gives
@@ -32,7 +32,7 @@ final class Rulings {
     if (candidate.getSha256().isEmpty()) {
       return item.build();
     }
-    Ruling ruling = policy.decide(PolicyInput.of(candidate));
+    PolicyDecision ruling = policy.decide(PolicyInput.of(candidate));
     ruling.rule().ifPresent(rule -> item.setRule(rule.name()).setCondition(rule.when().toString()));
     ruling.failure().ifPresent(failure -> item.setReason("The rule failed: " + failure));
     switch (ruling.action()) {

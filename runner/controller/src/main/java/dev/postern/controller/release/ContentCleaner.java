@@ -22,11 +22,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Masks what one attempt produced, with the secrets that are known at one point of it. */
-final class Cleaner {
+final class ContentCleaner {
   private final AttemptState state;
   private final Masker masker;
 
-  Cleaner(AttemptState state) {
+  ContentCleaner(AttemptState state) {
     this.state = state;
     masker =
         new Masker(
@@ -49,7 +49,7 @@ final class Cleaner {
 
   void clean(
       File file,
-      Function<String, Content> agentFiles,
+      Function<String, ContentSource> agentFiles,
       Policy policy,
       Scrubber scrubber,
       OutputStream out)
@@ -79,7 +79,7 @@ final class Cleaner {
    * video's, and in a screenshot what was not yet known to be sensitive.
    */
   private void readShownText(
-      File file, Function<String, Content> agentFiles, Policy policy, Scrubber scrubber)
+      File file, Function<String, ContentSource> agentFiles, Policy policy, Scrubber scrubber)
       throws IOException, Uncleanable {
     file.getDetectionsList().forEach(found -> scrubber.note(found.getName()));
     if (file.getShownText().isEmpty()) {

@@ -3,7 +3,7 @@ package dev.postern.controller.identity;
 /**
  * What a person may do, as a verb on a resource of the API group postern.dev in Kubernetes RBAC.
  */
-public enum Right {
+public enum Permission {
   READ("get", "approvals"),
   DECIDE("decide", "approvals"),
   AUDIT("get", "ledger"),
@@ -19,7 +19,7 @@ public enum Right {
   private final String verb;
   private final String resource;
 
-  Right(String verb, String resource) {
+  Permission(String verb, String resource) {
     this.verb = verb;
     this.resource = resource;
   }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param paths to be readable; some may not exist
  * @param variables by which a manager finds its files, now that HOME is another directory
  */
-record Tools(Set<Path> paths, Map<String, String> variables) {
+record Toolchains(Set<Path> paths, Map<String, String> variables) {
   /** Their whole installation is shown. */
   private static final List<String> RUNTIMES =
       List.of(
@@ -43,7 +43,7 @@ record Tools(Set<Path> paths, Map<String, String> variables) {
           new Manager("MISE_DATA_DIR", ".local/share/mise", ".local/share/mise/shims"));
 
   /** {@code environment} is the runner's own. */
-  static Tools find(Map<String, String> environment) throws IOException {
+  static Toolchains find(Map<String, String> environment) throws IOException {
     Path home = Path.of(environment.getOrDefault("HOME", "/"));
     List<Path> searchPath = Programs.searchPath(environment);
     Set<Path> installations = new HashSet<>();
@@ -98,7 +98,7 @@ record Tools(Set<Path> paths, Map<String, String> variables) {
         .flatMap(path -> LIBRARIES.stream().map(path::resolve))
         .forEach(paths::add);
     paths.removeIf(path -> holdsMore(path, home));
-    return new Tools(Set.copyOf(paths), Map.copyOf(variables));
+    return new Toolchains(Set.copyOf(paths), Map.copyOf(variables));
   }
 
   private static Optional<Path> installationOf(Path program) {

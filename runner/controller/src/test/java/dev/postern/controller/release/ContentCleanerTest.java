@@ -19,12 +19,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CleanerTest {
+class ContentCleanerTest {
   /** Returns what was detected in a picture that has one address painted over. */
   private static List<String> clean(String stillReadable) throws Exception {
     AttemptState.Builder state = AttemptState.newBuilder();
     state.getConclusionBuilder().addSeenSecrets("cookie-seen-later");
-    Cleaner cleaner = new Cleaner(state.build());
+    ContentCleaner cleaner = new ContentCleaner(state.build());
     Scrubber scrubber = cleaner.scrubber(Policy.NONE);
     cleaner.clean(
         File.newBuilder()
