@@ -1,6 +1,7 @@
 package dev.postern.cli;
 
 import com.google.common.base.Throwables;
+import dev.postern.cli.context.Installation;
 import dev.postern.support.document.Json;
 import java.io.PrintStream;
 import java.time.temporal.ChronoUnit;

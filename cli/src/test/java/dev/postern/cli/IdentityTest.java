@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.options.RunnerOptions;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.context.ProcessContext;

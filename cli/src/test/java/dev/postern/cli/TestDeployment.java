@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.options.RunnerOptions;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.context.ProcessContext;

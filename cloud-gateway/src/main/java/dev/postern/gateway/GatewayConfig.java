@@ -3,7 +3,7 @@ package dev.postern.gateway;
 import com.google.common.net.HostAndPort;
 import dev.postern.gateway.dashboard.RunnerInstall;
 import dev.postern.gateway.github.GitHubConfig;
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Times;
 import dev.postern.support.pki.Identity;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
-import dev.postern.cli.Installation;
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.context.Installation;
+import dev.postern.cli.options.RunnerOptions;
 import dev.postern.cli.report.Table;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.DecideRequest;

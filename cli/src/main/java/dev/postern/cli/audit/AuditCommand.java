@@ -3,9 +3,11 @@ package dev.postern.cli.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.EvictingQueue;
-import dev.postern.cli.ExitCode;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.options.GatewayOptions;
+import dev.postern.cli.options.LedgerOptions;
+import dev.postern.cli.options.Period;
 import dev.postern.cli.report.Table;
 import dev.postern.controller.ledger.EntrySummary;
 import dev.postern.controller.ledger.Receipts;

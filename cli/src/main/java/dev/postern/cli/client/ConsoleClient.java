@@ -26,7 +26,7 @@ public final class ConsoleClient implements Closeable {
   private final Closeable route;
 
   /** {@code route} is what carries the calls, such as a port-forward. */
-  ConsoleClient(String url, String token, Closeable route) {
+  public ConsoleClient(String url, String token, Closeable route) {
     rest = new RestClient("the runner's console", url, token, Optional.empty());
     this.route = route;
   }

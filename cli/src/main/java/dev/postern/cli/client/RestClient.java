@@ -8,7 +8,7 @@ import com.google.common.io.CountingOutputStream;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Message;
-import dev.postern.cli.Installation;
+import dev.postern.cli.context.Installation;
 import dev.postern.proto.api.Problem;
 import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
@@ -69,14 +69,14 @@ public final class RestClient {
     this.trust = trust;
   }
 
-  static void requireUrl(String option, String url, String example) {
+  public static void requireUrl(String option, String url, String example) {
     if (!url.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
       throw new InvalidInputException(option + " must be a URL such as " + example);
     }
   }
 
   /** Empty unless the variable holds what can go in a header. */
-  static Optional<String> tokenIn(String variable) {
+  public static Optional<String> tokenIn(String variable) {
     return Installation.variable(variable)
         .map(String::strip)
         .filter(text -> text.matches("\\p{Graph}+"));

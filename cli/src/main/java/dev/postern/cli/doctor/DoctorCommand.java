@@ -1,13 +1,13 @@
 package dev.postern.cli.doctor;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Interruption;
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Interruption;
 import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
 import dev.postern.cli.local.WorkDirectory;
+import dev.postern.cli.options.RunnerOptions;
 import dev.postern.controller.Controller;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;

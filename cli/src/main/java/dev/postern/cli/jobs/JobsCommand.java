@@ -2,9 +2,9 @@ package dev.postern.cli.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.cli.ExitCode;
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.report.Downloads;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;

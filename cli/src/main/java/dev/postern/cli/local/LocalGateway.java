@@ -1,8 +1,8 @@
 package dev.postern.cli.local;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.context.Installation;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.proto.admin.Token;

@@ -1,6 +1,6 @@
 package dev.postern.cli.local;
 
-import dev.postern.cli.Installation;
+import dev.postern.cli.context.Installation;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.admission.Mirrors;

@@ -1,6 +1,6 @@
 package dev.postern.cli.local;
 
-import dev.postern.cli.Installation;
+import dev.postern.cli.context.Installation;
 import dev.postern.controller.sandbox.local.LocalDriver;
 import dev.postern.support.Ids;
 import dev.postern.support.storage.Directories;

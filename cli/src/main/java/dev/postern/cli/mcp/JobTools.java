@@ -1,11 +1,11 @@
 package dev.postern.cli.mcp;
 
 import com.google.protobuf.Message;
+import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.Tail;
-import dev.postern.cli.review.JobBackend;
-import dev.postern.cli.review.PendingUploads;
-import dev.postern.cli.review.SourceArgument;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.gateway.jobs.Submissions;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;

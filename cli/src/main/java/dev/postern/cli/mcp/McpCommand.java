@@ -1,9 +1,9 @@
 package dev.postern.cli.mcp;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Interruption;
-import dev.postern.cli.review.JobBackend;
-import dev.postern.cli.review.JobBackendOptions;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Interruption;
+import dev.postern.cli.options.JobBackend;
+import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.support.Version;
 import dev.postern.support.job.EnvFile;
 import io.modelcontextprotocol.json.McpJsonDefaults;

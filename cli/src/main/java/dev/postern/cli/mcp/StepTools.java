@@ -1,6 +1,6 @@
 package dev.postern.cli.mcp;
 
-import dev.postern.cli.review.JobBackend;
+import dev.postern.cli.options.JobBackend;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Reply;
 import dev.postern.proto.Verdict;

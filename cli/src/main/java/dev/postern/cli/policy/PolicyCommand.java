@@ -1,8 +1,8 @@
 package dev.postern.cli.policy;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.audit.LedgerOptions;
-import dev.postern.cli.audit.Period;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.options.LedgerOptions;
+import dev.postern.cli.options.Period;
 import dev.postern.cli.report.Table;
 import dev.postern.controller.policy.Evaluation;
 import dev.postern.controller.policy.Policy;

@@ -3,9 +3,9 @@ package dev.postern.cli.repositories;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.cli.Installation;
-import dev.postern.cli.client.GatewayOptions;
 import dev.postern.cli.client.RepositoryClient;
+import dev.postern.cli.context.Installation;
+import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.report.Table;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.repositories.Repositories;

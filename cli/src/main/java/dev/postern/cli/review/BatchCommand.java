@@ -1,9 +1,13 @@
 package dev.postern.cli.review;
 
 import com.google.common.util.concurrent.Futures;
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Interruption;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Interruption;
+import dev.postern.cli.options.JobBackend;
+import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Failure;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Outcome;

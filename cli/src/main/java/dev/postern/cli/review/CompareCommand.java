@@ -1,10 +1,14 @@
 package dev.postern.cli.review;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Interruption;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Interruption;
+import dev.postern.cli.options.JobBackend;
+import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
 import dev.postern.cli.report.ReviewComparison;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;

@@ -2,8 +2,8 @@ package dev.postern.cli.review;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Installation;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Installation;
 import dev.postern.proto.Settings;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Schemas;

@@ -3,6 +3,7 @@ package dev.postern.cli.review;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
+import dev.postern.cli.source.PendingUploads;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.support.InvalidInputException;

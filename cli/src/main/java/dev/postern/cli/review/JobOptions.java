@@ -1,5 +1,8 @@
 package dev.postern.cli.review;
 
+import dev.postern.cli.options.JobBackend;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.gateway.jobs.Submissions;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.SubmitJobRequest;

@@ -1,9 +1,13 @@
 package dev.postern.cli.review;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Interruption;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Interruption;
 import dev.postern.cli.local.IsolationOption;
+import dev.postern.cli.options.JobBackend;
+import dev.postern.cli.options.LocalJobBackend;
 import dev.postern.cli.report.Output;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Session;
 import dev.postern.proto.api.Job;

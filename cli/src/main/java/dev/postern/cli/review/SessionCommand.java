@@ -1,11 +1,15 @@
 package dev.postern.cli.review;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.Installation;
-import dev.postern.cli.Interruption;
-import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.context.Installation;
+import dev.postern.cli.context.Interruption;
+import dev.postern.cli.options.GatewayOptions;
+import dev.postern.cli.options.JobBackend;
+import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Action;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Opening;

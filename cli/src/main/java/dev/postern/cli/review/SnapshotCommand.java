@@ -1,7 +1,9 @@
 package dev.postern.cli.review;
 
-import dev.postern.cli.ExitCode;
-import dev.postern.cli.client.GatewayOptions;
+import dev.postern.cli.context.ExitCode;
+import dev.postern.cli.options.GatewayOptions;
+import dev.postern.cli.source.PendingUploads;
+import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.InvalidInputException;

@@ -1,8 +1,8 @@
 package dev.postern.cli.serve;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.cli.Installation;
-import dev.postern.cli.Interruption;
+import dev.postern.cli.context.Installation;
+import dev.postern.cli.context.Interruption;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.support.config.Section;

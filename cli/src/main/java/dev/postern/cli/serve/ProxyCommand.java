@@ -1,6 +1,6 @@
 package dev.postern.cli.serve;
 
-import dev.postern.cli.Interruption;
+import dev.postern.cli.context.Interruption;
 import dev.postern.egress.EgressProxy;
 import dev.postern.egress.ProxyConfig;
 import dev.postern.support.config.Section;

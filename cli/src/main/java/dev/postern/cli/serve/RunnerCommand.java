@@ -1,9 +1,9 @@
 package dev.postern.cli.serve;
 
-import dev.postern.cli.Installation;
-import dev.postern.cli.Interruption;
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.RunnerOptions;
+import dev.postern.cli.context.Installation;
+import dev.postern.cli.context.Interruption;
+import dev.postern.cli.options.RunnerOptions;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.context.ProcessContext;

@@ -2,6 +2,7 @@ package dev.postern.cli.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.cli.options.Period;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Finding;

@@ -2,7 +2,7 @@ package dev.postern.cli.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.cli.ExitCode;
+import dev.postern.cli.context.ExitCode;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Outcome;

@@ -1,8 +1,8 @@
 package dev.postern.gateway.artifacts;
 
 import dev.postern.proto.Artifact;
+import dev.postern.support.Addresses;
 import dev.postern.support.ErrorText;
-import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.http.Rest;
 import dev.postern.support.job.Artifacts;

@@ -3,9 +3,9 @@ package dev.postern.gateway.dashboard;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.support.Addresses;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.ShellWords;
-import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Json;
 import dev.postern.support.job.RepositoryPattern;

@@ -2,7 +2,7 @@ package dev.postern.gateway.github;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.pki.Pem;

@@ -10,7 +10,7 @@ import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.kubernetes.KubernetesConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
 import dev.postern.controller.tunnel.TunnelConfig;
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.postern.egress;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.network.ProxyChooser;
 import java.nio.file.Path;

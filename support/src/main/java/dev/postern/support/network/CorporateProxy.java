@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.postern.support.Addresses;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.config.Addresses;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.http.HttpClient;

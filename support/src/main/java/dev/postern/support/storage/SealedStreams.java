@@ -1,6 +1,5 @@
 package dev.postern.support.storage;
 
-import dev.postern.support.stream.ChunkStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;

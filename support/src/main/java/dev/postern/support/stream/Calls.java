@@ -3,6 +3,7 @@ package dev.postern.support.stream;
 import com.google.protobuf.ByteString;
 import dev.postern.support.ErrorText;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.storage.ChunkStream;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.postern.agent.cache;
 
 import dev.postern.proto.agent.PutCacheRequest;
 import dev.postern.proto.agent.PutCacheResponse;
-import dev.postern.support.stream.ChunkStream;
+import dev.postern.support.storage.ChunkStream;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.postern.controller.cache;
 
 import dev.postern.controller.admission.SecretSource;
+import dev.postern.support.Addresses;
 import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.config.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;

@@ -3,7 +3,7 @@ package dev.postern.controller.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.controller.admission.SecretSource;
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.SettingsRules;
 import java.net.URI;

@@ -2,7 +2,7 @@ package dev.postern.controller.tunnel;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.SecretSource;
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import java.net.URI;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.identity.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
-import dev.postern.support.config.Addresses;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.pki.CertificateAuthority;
 import io.fabric8.kubernetes.client.Config;

@@ -1,9 +1,11 @@
-package dev.postern.cli.client;
+package dev.postern.cli.options;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.cli.Installation;
+import dev.postern.cli.client.ConsoleClient;
+import dev.postern.cli.client.RestClient;
+import dev.postern.cli.context.Installation;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
 import dev.postern.support.InvalidInputException;

@@ -1,9 +1,8 @@
-package dev.postern.support.config;
+package dev.postern.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.support.InvalidInputException;
 import java.net.URI;
 import java.net.URLDecoder;
 

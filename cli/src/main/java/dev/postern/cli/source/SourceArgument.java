@@ -1,4 +1,4 @@
-package dev.postern.cli.review;
+package dev.postern.cli.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

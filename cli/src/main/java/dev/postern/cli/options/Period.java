@@ -1,4 +1,4 @@
-package dev.postern.cli.audit;
+package dev.postern.cli.options;
 
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Times;
@@ -38,7 +38,7 @@ public final class Period {
     return !time.isBefore(since) && time.isBefore(until);
   }
 
-  static Instant parse(String option, String text, Duration intoDay, Instant now) {
+  public static Instant parse(String option, String text, Duration intoDay, Instant now) {
     try {
       if (text.matches("\\d{4}-\\d\\d-\\d\\d")) {
         return LocalDate.parse(text).atStartOfDay(ZoneOffset.UTC).toInstant().plus(intoDay);

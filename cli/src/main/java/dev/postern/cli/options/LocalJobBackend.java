@@ -1,9 +1,9 @@
-package dev.postern.cli.review;
+package dev.postern.cli.options;
 
 import com.google.common.io.Closer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.postern.cli.Installation;
 import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.context.Installation;
 import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A gateway and a runner in this process. They start when first needed, so that a mistake is told
  * at once.
  */
-final class LocalJobBackend implements JobBackend {
+public final class LocalJobBackend implements JobBackend {
   private final String pool = "local-" + Ids.next();
   private final Closer closer = Closer.create();
   private final PolicyOrigin policy;
@@ -39,7 +39,7 @@ final class LocalJobBackend implements JobBackend {
   @GuardedBy("this")
   private @Nullable Started started;
 
-  LocalJobBackend(
+  public LocalJobBackend(
       String policyName,
       Optional<ModelConfig> model,
       int capacity,
@@ -72,7 +72,7 @@ final class LocalJobBackend implements JobBackend {
     return started().client();
   }
 
-  Optional<String> urlOf(Job job) throws IOException {
+  public Optional<String> urlOf(Job job) throws IOException {
     return started().runner().urlOf(job.getId());
   }
 

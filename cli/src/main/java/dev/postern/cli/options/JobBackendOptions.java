@@ -1,9 +1,8 @@
-package dev.postern.cli.review;
+package dev.postern.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.GatewayOptions;
 import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.controller.model.ModelConfig;
@@ -51,11 +50,11 @@ public final class JobBackendOptions {
   }
 
   /** For a command that runs its job here as well. */
-  JobBackend here(Optional<Duration> timeout) {
+  public JobBackend here(Optional<Duration> timeout) {
     return new LocalJobBackend("open", Optional.empty(), 1, timeout, isolation);
   }
 
-  JobBackend chosen(int capacity, Optional<Duration> timeout) {
+  public JobBackend chosen(int capacity, Optional<Duration> timeout) {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent() && policy != null) {
       throw new InvalidInputException(
@@ -78,7 +77,7 @@ public final class JobBackendOptions {
             isolation);
   }
 
-  boolean isRemote() {
+  public boolean isRemote() {
     return gateway.remote().isPresent();
   }
 
@@ -92,7 +91,7 @@ public final class JobBackendOptions {
   }
 
   /** Where a session is, since only its runner has its edits. */
-  JobBackend venueOf(String session) throws IOException {
+  public JobBackend venueOf(String session) throws IOException {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent()) {
       return new JobBackend.Remote(remote.get(), remote.get().get(session).getPool());

@@ -1,7 +1,9 @@
-package dev.postern.cli.client;
+package dev.postern.cli.options;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.client.RestClient;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Pem;

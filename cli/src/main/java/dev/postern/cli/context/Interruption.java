@@ -1,4 +1,4 @@
-package dev.postern.cli;
+package dev.postern.cli.context;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;

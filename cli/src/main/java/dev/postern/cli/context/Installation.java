@@ -1,4 +1,4 @@
-package dev.postern.cli;
+package dev.postern.cli.context;
 
 import dev.postern.controller.context.ProcessContext;
 import java.io.Console;

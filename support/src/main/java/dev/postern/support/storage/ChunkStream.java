@@ -1,4 +1,4 @@
-package dev.postern.support.stream;
+package dev.postern.support.storage;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,4 +1,4 @@
-package dev.postern.cli.review;
+package dev.postern.cli.source;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.cli.client.GatewayClient;
@@ -18,10 +18,10 @@ import java.util.Map;
 /** The snapshots that a job names, until they have been sent. */
 public final class PendingUploads implements Closeable {
   /** Long enough to submit the job, which then keeps them until it ends. */
-  static final Duration FOR_ONE_JOB = Duration.ofMinutes(10);
+  public static final Duration FOR_ONE_JOB = Duration.ofMinutes(10);
 
   /** Writes a zip. */
-  interface Packer {
+  public interface Packer {
     void write(Path file) throws IOException, InterruptedException;
   }
 
@@ -29,7 +29,7 @@ public final class PendingUploads implements Closeable {
   private final List<Path> made = new ArrayList<>();
 
   /** Returns its id. {@code name} stands for it in errors. */
-  String make(String name, Packer packer) throws IOException, InterruptedException {
+  public String make(String name, Packer packer) throws IOException, InterruptedException {
     made.add(Files.createTempFile("postern-", ".zip"));
     packer.write(made.getLast());
     return add(name, made.getLast());
@@ -47,7 +47,7 @@ public final class PendingUploads implements Closeable {
   }
 
   @CanIgnoreReturnValue
-  List<UploadSnapshotResponse> send(GatewayClient client, Duration keep) throws IOException {
+  public List<UploadSnapshotResponse> send(GatewayClient client, Duration keep) throws IOException {
     List<UploadSnapshotResponse> stored = new ArrayList<>();
     for (Path zip : zips.values()) {
       stored.add(client.upload(zip, keep));

@@ -1,7 +1,6 @@
-package dev.postern.cli.audit;
+package dev.postern.cli.options;
 
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.RunnerOptions;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.ledger.SignedLine;
 import dev.postern.proto.console.Happening;
@@ -35,7 +34,7 @@ public final class LedgerOptions {
   @Mixin private final RunnerOptions runner = new RunnerOptions();
 
   /** Oldest first, exactly as stored. */
-  void forEachLine(Consumer<String> reader) throws IOException {
+  public void forEachLine(Consumer<String> reader) throws IOException {
     if (file != null) {
       try (BufferedReader lines = Files.newBufferedReader(file)) {
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -78,7 +77,7 @@ public final class LedgerOptions {
     });
   }
 
-  String checkpoint() throws IOException {
+  public String checkpoint() throws IOException {
     if (file != null) {
       throw new InvalidInputException(
           "an export cannot vouch for itself: give verify a --checkpoint that its runner made");
