@@ -2,11 +2,13 @@ package dev.postern.agent;
 
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.cache.CacheReceiver;
-import dev.postern.agent.cache.Staging;
+import dev.postern.agent.cache.CacheStaging;
 import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.context.SandboxContext;
-import dev.postern.agent.doctor.Diagnosis;
+import dev.postern.agent.doctor.SandboxChecks;
 import dev.postern.agent.journal.Journal;
+import dev.postern.agent.tasks.BrowserAndNetwork;
+import dev.postern.agent.tasks.JobRunner;
 import dev.postern.proto.Check;
 import dev.postern.proto.agent.ActRequest;
 import dev.postern.proto.agent.ActResponse;
@@ -54,7 +56,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
   private final Shim shim;
   private final JobRunner review;
   private final BrowserAndNetwork equipment;
-  private final Staging staging;
+  private final CacheStaging staging;
 
   /** Gets the application's shim going, which does not need the job. */
   AgentEndpoint(SandboxContext surroundings) throws IOException, InterruptedException {
@@ -62,7 +64,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
     journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
     shim = Shim.open(surroundings.layout());
     equipment = new BrowserAndNetwork(surroundings, journal);
-    staging = new Staging(surroundings.layout().workspace().resolve("staged"));
+    staging = new CacheStaging(surroundings.layout().workspace().resolve("staged"));
     review = new JobRunner(surroundings, journal, shim, equipment, staging);
   }
 
@@ -189,7 +191,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
           // A few dozen small messages, which need no flow control.
           Consumer<Check> report =
               check -> answer.onNext(DiagnoseResponse.newBuilder().setCheck(check).build());
-          Diagnosis diagnosis = new Diagnosis(surroundings, request, shim, journal, report);
+          SandboxChecks diagnosis = new SandboxChecks(surroundings, request, shim, journal, report);
           report.accept(diagnosis.runtime());
           if (!request.getRuntimeOnly()) {
             diagnosis.run();

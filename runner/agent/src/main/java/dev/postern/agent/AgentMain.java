@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
-import dev.postern.agent.network.PrivatePorts;
 import dev.postern.agent.plan.InitTemplate;
+import dev.postern.agent.ports.PrivatePorts;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;

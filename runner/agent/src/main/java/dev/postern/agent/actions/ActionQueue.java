@@ -78,7 +78,8 @@ public final class ActionQueue {
         }
         call.answer()
             .complete(
-                Answers.limited(clerk.take(call.request().getAction()), requireNonNull(redactor))
+                ActResponses.limited(
+                        clerk.take(call.request().getAction()), requireNonNull(redactor))
                     .toBuilder()
                     .mergeFrom(seenSecrets.get())
                     .build());

@@ -53,7 +53,7 @@ public final class WorkspaceActions {
   private final Application application;
   private final Path source;
   private final Redactor redactor;
-  private final Commands commands;
+  private final CommandRunner commands;
   private final Path control;
   private final Path index;
   private final Set<String> edited = new TreeSet<>();
@@ -70,7 +70,7 @@ public final class WorkspaceActions {
     this.source = source;
     this.redactor = redactor;
     control = layout.app();
-    commands = new Commands(shim, layout.workspace(), redactor);
+    commands = new CommandRunner(shim, layout.workspace(), redactor);
     index = layout.workspace().resolve("edits.index");
     Files.writeString(control.resolve("not-edits"), NOT_EDITS);
   }
@@ -100,7 +100,7 @@ public final class WorkspaceActions {
           case RUN -> run(action.getRun());
           case VALIDATE ->
               validate.isBlank()
-                  ? Answers.of(
+                  ? ActResponses.of(
                       Verdict.VERDICT_UNVERIFIED,
                       ArtifactKind.ARTIFACT_KIND_COMMAND,
                       "The project has no validate command.")
@@ -119,7 +119,7 @@ public final class WorkspaceActions {
             Math.max(1, read.getFrom()) + "," + (read.hasTo() ? read.getTo() : "$"));
     String text = lines.getContent().toStringUtf8();
     if (text.contains("\0")) {
-      return Answers.unmet(
+      return ActResponses.unmet(
           ArtifactKind.ARTIFACT_KIND_FILE, read.getPath() + " is not a text file.");
     }
     if (lines.getVerdict() != Verdict.VERDICT_MET) {
@@ -128,7 +128,7 @@ public final class WorkspaceActions {
     // The lines may start or end inside something that is known only whole, such as a private key.
     String before = read.getFrom() > 1 ? beside(read, "1," + (read.getFrom() - 1), "tail") : "";
     String after = read.hasTo() ? beside(read, (read.getTo() + 1L) + ",$", "head") : "";
-    return Answers.met(
+    return ActResponses.met(
         ArtifactKind.ARTIFACT_KIND_FILE,
         redactor.cut(before + text + after, before.length(), before.length() + text.length()));
   }
@@ -161,7 +161,7 @@ public final class WorkspaceActions {
               .map(ByteString::toStringUtf8)
               .orElse(null);
       if (text == null) {
-        return Answers.unmet(
+        return ActResponses.unmet(
             ArtifactKind.ARTIFACT_KIND_EDIT,
             "The repository has no text file " + edit.getPath() + " of at most 4 MiB.");
       }
@@ -174,7 +174,7 @@ public final class WorkspaceActions {
                   : given;
       String old = inItsLineEndings.apply(edit.getOld());
       if (!text.contains(old) || text.indexOf(old) != text.lastIndexOf(old)) {
-        return Answers.unmet(
+        return ActResponses.unmet(
             ArtifactKind.ARTIFACT_KIND_EDIT,
             "The old text "
                 + (text.contains(old) ? "occurs more than once" : "does not occur")
@@ -213,7 +213,7 @@ public final class WorkspaceActions {
     if (before.isEmpty()) {
       before =
           sh(
-                  Answers.MAX_BYTES,
+                  ActResponses.MAX_BYTES,
                   "export GIT_INDEX_FILE=$1; git read-tree HEAD; git add --all 2>/dev/null; git write-tree",
                   index.toString())
               .output()
@@ -228,10 +228,10 @@ public final class WorkspaceActions {
    */
   public ActResponse diff() throws JobFailure, IOException, InterruptedException {
     if (before.isEmpty()) {
-      return Answers.met(ArtifactKind.ARTIFACT_KIND_PATCH, "");
+      return ActResponses.met(ArtifactKind.ARTIFACT_KIND_PATCH, "");
     }
     if (!before.matches("\\p{XDigit}{40}")) {
-      return Answers.unmet(
+      return ActResponses.unmet(
           ArtifactKind.ARTIFACT_KIND_PATCH, "A diff needs git in the runtime's image: " + before);
     }
     Shim.Printed patch =
@@ -243,10 +243,10 @@ public final class WorkspaceActions {
                     ranCommands ? Stream.of() : edited.stream())
                 .toArray(String[]::new));
     return worked(patch)
-        ? Answers.met(ArtifactKind.ARTIFACT_KIND_PATCH, "").toBuilder()
+        ? ActResponses.met(ArtifactKind.ARTIFACT_KIND_PATCH, "").toBuilder()
             .setContent(patch.output())
             .build()
-        : Answers.unmet(
+        : ActResponses.unmet(
             ArtifactKind.ARTIFACT_KIND_PATCH,
             patch.code().isEmpty()
                 ? "The diff is larger than the limit of 4 MiB."
@@ -255,11 +255,11 @@ public final class WorkspaceActions {
 
   private ActResponse answer(ArtifactKind kind, String ifSilent, String script, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    Shim.Printed printed = sh(Answers.MAX_BYTES + Scrubber.REACH, script, arguments);
-    if (printed.code().isEmpty() && printed.output().size() <= Answers.MAX_BYTES) {
-      return Answers.unmet(kind, "It did not end within " + Times.format(LIMIT) + ".");
+    Shim.Printed printed = sh(ActResponses.MAX_BYTES + Scrubber.REACH, script, arguments);
+    if (printed.code().isEmpty() && printed.output().size() <= ActResponses.MAX_BYTES) {
+      return ActResponses.unmet(kind, "It did not end within " + Times.format(LIMIT) + ".");
     }
-    return Answers.of(
+    return ActResponses.of(
         printed.code().orElse(0) == 0 ? Verdict.VERDICT_MET : Verdict.VERDICT_UNMET,
         kind,
         printed.output().isEmpty() ? ifSilent : printed.output().toStringUtf8());

@@ -167,8 +167,8 @@ public final class Application implements RunningApp {
       return;
     }
     CompletableFuture<Integer> exit = run(command, directory, variables(), Optional.empty(), log);
-    while (!endsWithin(exit, Stalls.POLL)) {
-      if (Output.repeatsQuestion(log)) {
+    while (!endsWithin(exit, StallDetector.POLL)) {
+      if (OutputTail.repeatsQuestion(log)) {
         reset(List.of());
         throw new JobFailure(
             FailureClass.FAILURE_CLASS_SETUP_FAILED, subject + " was stopped." + ASKED);
@@ -179,7 +179,7 @@ public final class Application implements RunningApp {
       shim.drain();
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_SETUP_FAILED,
-          subject + " " + exited(code) + "." + (Output.of(log).endsInPrompt() ? ASKED : ""));
+          subject + " " + exited(code) + "." + (OutputTail.of(log).endsInPrompt() ? ASKED : ""));
     }
   }
 

@@ -126,7 +126,7 @@ final class Ports {
     Supplier<Set<String>> own = Suppliers.memoize(this::sandboxDescriptors);
     return opened.stream()
         .filter(each ->
-            surroundings.place() == SandboxKind.POD
+            surroundings.kind() == SandboxKind.POD
                 || isPrivate(each)
                 || own.get().contains(each.socket()))
         .map(this::numberOf)

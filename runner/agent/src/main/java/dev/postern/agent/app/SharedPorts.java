@@ -47,7 +47,7 @@ final class SharedPorts {
 
   SharedPorts(SandboxContext surroundings) {
     ports = new Ports(surroundings);
-    shared = surroundings.place() == SandboxKind.PROCESS && surroundings.privatePorts().isEmpty();
+    shared = surroundings.kind() == SandboxKind.PROCESS && surroundings.privatePorts().isEmpty();
   }
 
   synchronized void beforeStart(PhaseLog startLog) throws IOException {

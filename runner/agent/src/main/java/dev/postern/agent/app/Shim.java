@@ -103,7 +103,7 @@ public final class Shim {
       Optional<InputPipe> input)
       throws JobFailure, IOException, InterruptedException {
     if (!pumping.getAndSet(true)) {
-      Handover.run(layout);
+      FileOwnership.run(layout);
       // Not sooner, or every warm sandbox would poll for as long as it waits.
       Thread.ofPlatform().daemon().name("shim output").start(this::pump);
     }

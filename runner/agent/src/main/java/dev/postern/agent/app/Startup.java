@@ -81,7 +81,7 @@ final class Startup {
   Listeners await(
       CompletableFuture<Integer> exit, int expected, boolean fixed, Duration timeout, Probe probe)
       throws JobFailure, IOException, InterruptedException {
-    Stalls stalls = new Stalls(subject, log, input);
+    StallDetector stalls = new StallDetector(subject, log, input);
     CompletableFuture<Object> giveUp =
         CompletableFuture.anyOf(
             after(timeout),
@@ -163,7 +163,7 @@ final class Startup {
             + "'s start command "
             + Application.exited(Application.codeOf(exit, FailureClass.FAILURE_CLASS_APP_EXITED));
     shim.drain();
-    Output output = Output.of(log);
+    OutputTail output = OutputTail.of(log);
     if (!output.saysPortIsTaken()) {
       return new JobFailure(
           FailureClass.FAILURE_CLASS_APP_EXITED, ended + " before it was healthy." + diagnosis);

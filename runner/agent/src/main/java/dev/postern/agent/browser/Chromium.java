@@ -109,7 +109,7 @@ public final class Chromium {
       environment.put(name, surroundings.environment().getOrDefault(name, ""));
     }
     environment.put(ChromiumProgram.VARIABLE, program.unsandboxed().toString());
-    if (surroundings.place() == SandboxKind.PROCESS && !authorities.isEmpty()) {
+    if (surroundings.kind() == SandboxKind.PROCESS && !authorities.isEmpty()) {
       run(trust, environment);
     }
     var options =

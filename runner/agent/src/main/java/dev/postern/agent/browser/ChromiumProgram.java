@@ -27,7 +27,7 @@ record ChromiumProgram(Path sandboxed, Path unsandboxed) {
   static ChromiumProgram prepare(SandboxContext surroundings)
       throws JobFailure, IOException, InterruptedException {
     Path control = surroundings.layout().browser();
-    if (surroundings.place() == SandboxKind.POD) {
+    if (surroundings.kind() == SandboxKind.POD) {
       // Each has pipes of its own, so that nothing of a failed start reaches the next.
       var relays =
           new ChromiumProgram(

@@ -6,7 +6,7 @@ import com.google.common.collect.EvictingQueue;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.PlaywrightException;
-import dev.postern.agent.actions.Answers;
+import dev.postern.agent.actions.ActResponses;
 import dev.postern.proto.Action;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Finding;
@@ -121,15 +121,15 @@ public final class InteractiveRun {
   public ActResponse take(Action action) throws JobFailure, IOException {
     if (action.hasReset()) {
       evidence.journal().discard(close("session"));
-      return Answers.met(ArtifactKind.ARTIFACT_KIND_STEP, "The browser context is fresh.");
+      return ActResponses.met(ArtifactKind.ARTIFACT_KIND_STEP, "The browser context is fresh.");
     }
     Current now = current();
     try {
       return attempt(action, now);
     } catch (StepFailure e) {
-      return Answers.of(e.verdict(), ArtifactKind.ARTIFACT_KIND_STEP, e.detail());
+      return ActResponses.of(e.verdict(), ArtifactKind.ARTIFACT_KIND_STEP, e.detail());
     } catch (PlaywrightException e) {
-      return Answers.of(
+      return ActResponses.of(
           Verdict.VERDICT_UNVERIFIED,
           ArtifactKind.ARTIFACT_KIND_STEP,
           "The page could not be read; reset starts afresh. " + PlaywrightErrors.summary(e));
@@ -154,7 +154,7 @@ public final class InteractiveRun {
                   action.getStep().getScreenshot().getFullPage(),
                   Optional.empty());
       ActResponse.Builder answer =
-          Answers.met(ArtifactKind.ARTIFACT_KIND_SCREENSHOT, "").toBuilder()
+          ActResponses.met(ArtifactKind.ARTIFACT_KIND_SCREENSHOT, "").toBuilder()
               .setContent(picture.png())
               .addAllDetections(picture.detections());
       picture.shownText().ifPresent(answer::setShownText);
@@ -179,12 +179,13 @@ public final class InteractiveRun {
     tab.page().context().cookies();
     tab.awaitNavigation();
     return action.hasSnapshot()
-        ? Answers.met(
+        ? ActResponses.met(
             ArtifactKind.ARTIFACT_KIND_ACCESSIBILITY,
             "# " + site.show(tab.page().url()) + "\n" + snapshot(now, tab))
         : action.hasConsole()
-            ? Answers.met(ArtifactKind.ARTIFACT_KIND_CONSOLE, site.cover().hide(console.take()))
-            : Answers.met(ArtifactKind.ARTIFACT_KIND_NETWORK, network.take());
+            ? ActResponses.met(
+                ArtifactKind.ARTIFACT_KIND_CONSOLE, site.cover().hide(console.take()))
+            : ActResponses.met(ArtifactKind.ARTIFACT_KIND_NETWORK, network.take());
   }
 
   private String snapshot(Current now, Tab tab) throws StepFailure {
@@ -202,7 +203,7 @@ public final class InteractiveRun {
     }
     now.trail().held(step);
     Tab tab = now.visit().visitor().lastSeen();
-    return Answers.met(
+    return ActResponses.met(
         ArtifactKind.ARTIFACT_KIND_STEP,
         "Done: "
             + Yaml.line(step)

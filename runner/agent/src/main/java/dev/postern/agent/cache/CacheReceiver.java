@@ -33,14 +33,14 @@ public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
     }
   }
 
-  private final Staging staging;
+  private final CacheStaging staging;
 
   private final StreamObserver<PutCacheResponse> answer;
   private final BlockingQueue<Optional<ByteBuffer>> chunks = new ArrayBlockingQueue<>(16);
   private Optional<CompletableFuture<Path>> unpacked = Optional.empty();
   private volatile boolean broken;
 
-  public CacheReceiver(Staging staging, StreamObserver<PutCacheResponse> answer) {
+  public CacheReceiver(CacheStaging staging, StreamObserver<PutCacheResponse> answer) {
     this.staging = staging;
 
     this.answer = answer;

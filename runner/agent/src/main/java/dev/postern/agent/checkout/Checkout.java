@@ -38,11 +38,11 @@ public final class Checkout {
   private final GitSource source;
   private final Git git;
   private final Path uploads;
-  private final Admitted admitted;
+  private final AdmittedRepositories admitted;
   private final Retries retries;
   private final LargeFiles largeFiles;
   private final Fetcher fetcher;
-  private final Branch toFix;
+  private final FixBranch toFix;
   private final PhaseLog log;
   private int submodules;
   private boolean namedOwnRef;
@@ -63,7 +63,7 @@ public final class Checkout {
       throws IOException {
     this.source = assignment.getGit();
     this.admitted =
-        new Admitted(
+        new AdmittedRepositories(
             assignment.getRepositoriesList().stream().map(RepositoryPattern::parse).toList());
     this.log = log;
     Path scratch = Files.createDirectories(surroundings.layout().agent().resolve("git"));
@@ -72,13 +72,13 @@ public final class Checkout {
     this.assignment = assignment;
     uploads = Snapshots.directory(surroundings.layout());
     git = new Git(environment, source.getUrl(), assignment.getGitCredentials(), scratch, log);
-    retries = new Retries(git, surroundings.place(), network.refusals(), log, sleeper);
+    retries = new Retries(git, surroundings.kind(), network.refusals(), log, sleeper);
     largeFiles = new LargeFiles(git, retries, admitted, source.getUrl(), scratch);
     fetcher = new Fetcher(git, scratch, log, retries, largeFiles);
-    toFix = new Branch(git, fetcher, retries, scratch, source, assignment.getRepair());
+    toFix = new FixBranch(git, fetcher, retries, scratch, source, assignment.getRepair());
   }
 
-  public Branch toFix() {
+  public FixBranch toFix() {
     return toFix;
   }
 

@@ -21,11 +21,11 @@ final class LargeFiles {
 
   private final Git git;
   private final Retries retries;
-  private final Admitted admitted;
+  private final AdmittedRepositories admitted;
   private final String jobUrl;
   private final Path scratch;
 
-  LargeFiles(Git git, Retries retries, Admitted admitted, String jobUrl, Path scratch) {
+  LargeFiles(Git git, Retries retries, AdmittedRepositories admitted, String jobUrl, Path scratch) {
     this.git = git;
     this.retries = retries;
     this.admitted = admitted;

@@ -1,6 +1,6 @@
 package dev.postern.agent.context;
 
-import dev.postern.agent.network.PrivatePorts;
+import dev.postern.agent.ports.PrivatePorts;
 import dev.postern.support.sandbox.SandboxLayout;
 import java.util.Map;
 import java.util.Optional;
@@ -8,13 +8,13 @@ import java.util.Optional;
 /** What the driver told the agent about its sandbox. */
 public record SandboxContext(
     String name,
-    SandboxKind place,
+    SandboxKind kind,
     SandboxLayout layout,
     Map<String, String> environment,
     Optional<PrivatePorts> privatePorts) {
   public SandboxContext(
-      String name, SandboxKind place, SandboxLayout layout, Map<String, String> environment) {
-    this(name, place, layout, environment, Optional.empty());
+      String name, SandboxKind kind, SandboxLayout layout, Map<String, String> environment) {
+    this(name, kind, layout, environment, Optional.empty());
   }
 
   /** The environment may hold the user's own credentials. */

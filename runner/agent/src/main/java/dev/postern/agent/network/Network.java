@@ -85,7 +85,7 @@ public final class Network {
     }
     ProxyClient uplink =
         new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
-    if (surroundings.place() == SandboxKind.POD) {
+    if (surroundings.kind() == SandboxKind.POD) {
       new NameServer(NameServer.PORT, uplink, refusals).start();
     }
     var certificates = new ClientCertificates(own, uplink);

@@ -22,7 +22,7 @@ import java.util.Optional;
  * @param serverChosenByJob the job's keys may have put another server in the application's place
  */
 public record ProjectSettings(
-    Settings settings, Map<String, Path> files, Authorship authorship, boolean serverChosenByJob) {
+    Settings settings, Map<String, Path> files, StepAuthor authorship, boolean serverChosenByJob) {
   private static final long MAX_FILE_BYTES = 32 << 20;
 
   /**
@@ -68,23 +68,23 @@ public record ProjectSettings(
         && (assignment.getIgnoreProjectFile() || job.hasDirectory())) {
       StartRules.requireNoFileServer(settings, own(repository), new ProjectFiles(source));
     }
-    Authorship authorship =
+    StepAuthor authorship =
         job.getRequirementsCount() > 0 || assignment.hasSession()
-            ? Authorship.CALLER
+            ? StepAuthor.CALLER
             : base.isEmpty()
                     || settings.getRequirementsCount() == 0
                     || assignment.hasSnapshot()
                     || assignment.getAllowForkSecrets()
                     || checkout.isOwnBase(base.get())
-                ? Authorship.REPOSITORY
-                : Authorship.FORK;
+                ? StepAuthor.REPOSITORY
+                : StepAuthor.FORK;
     Map<String, Path> files = new HashMap<>();
     if (!ProjectFile.filesOf(settings).isEmpty()) {
       Optional<Repository> brought = checkout.filesOfTheJob();
       if (brought.isPresent()) {
         keep(settings, brought.get().writeInto(scratch.resolve("job"), log), scratch, files);
       }
-      if (authorship == Authorship.REPOSITORY || mayReadFiles(assignment)) {
+      if (authorship == StepAuthor.REPOSITORY || mayReadFiles(assignment)) {
         keep(
             settings,
             base.isPresent() ? base.get().writeInto(scratch.resolve("base"), log) : source,

@@ -136,7 +136,7 @@ class ArchivesTest {
 
   @Test
   void anArchiveThatStallsIsGivenUpAndLeavesNothing() throws Exception {
-    Staging staging = new Staging(directory.resolve("staged"));
+    CacheStaging staging = new CacheStaging(directory.resolve("staged"));
     CachePart part = CachePart.CACHE_PART_INSTALLED;
     CacheEntry entry =
         CacheEntry.newBuilder()

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class KeyTest {
   private static String withSecret(String name, String value) {
-    return Dependencies.keyOf(
+    return DependencyCache.keyOf(
         Assignment.newBuilder().putSecrets(name, value).build(),
         Settings.getDefaultInstance(),
         new TreeMap<>());

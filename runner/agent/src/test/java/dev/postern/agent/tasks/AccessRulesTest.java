@@ -1,12 +1,12 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.agent.browser.Access;
-import dev.postern.agent.plan.Authorship;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
 import dev.postern.agent.plan.ProjectSettings;
+import dev.postern.agent.plan.StepAuthor;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.ProjectFile;
@@ -34,7 +34,7 @@ class AccessRulesTest {
   private final Assignment.Builder assignment =
       Assignment.newBuilder().putSecrets("KEY", "kept").putCallerSecrets("DEMO", "offered");
 
-  private Access access(String job, Authorship authorship, boolean serverChosenByJob)
+  private Access access(String job, StepAuthor authorship, boolean serverChosenByJob)
       throws Exception {
     assignment.setSettings(ProjectFile.parse("job", job));
     Settings settings =
@@ -57,7 +57,7 @@ class AccessRulesTest {
 
   @Test
   void aCallersStepsSeeWhatItBroughtAndWhatIsOffered() throws Exception {
-    Access access = access("env: {KEY: mine}", Authorship.CALLER, false);
+    Access access = access("env: {KEY: mine}", StepAuthor.CALLER, false);
 
     assertThat(access.steps().values())
         .isEqualTo(Map.of("KEY", "mine", "DEMO", "offered", "PORT", "3000"));
@@ -69,7 +69,7 @@ class AccessRulesTest {
   void whoeverMayReadTheFilesHasTheirVariablesAndNoMoreSecrets() throws Exception {
     assignment.setAllowFiles(true);
 
-    Access access = access("", Authorship.CALLER, false);
+    Access access = access("", StepAuthor.CALLER, false);
 
     assertThat(access.steps().values()).containsOnlyKeys("WORD", "DEMO", "PORT");
     assertThat(access.closedFiles()).isEmpty();
@@ -78,7 +78,7 @@ class AccessRulesTest {
   @Test
   void aJobsLoginsAreTheCallersBesideTheRepositorysSteps() throws Exception {
     Access access =
-        access("auth: {token: a}\nusers: {header: {token: b}}", Authorship.REPOSITORY, false);
+        access("auth: {token: a}\nusers: {header: {token: b}}", StepAuthor.REPOSITORY, false);
 
     assertThat(access.steps().values()).isEqualTo(ENVIRONMENT);
     assertThat(usersWithTheKey(access)).containsExactlyInAnyOrder("cookie", "stored");
@@ -86,7 +86,7 @@ class AccessRulesTest {
 
   @Test
   void aServerThatTheJobChoseGetsNoSecretOfTheProfile() throws Exception {
-    Access access = access("port: 9229", Authorship.REPOSITORY, true);
+    Access access = access("port: 9229", StepAuthor.REPOSITORY, true);
 
     assertThat(access.steps().values()).containsOnlyKeys("WORD", "DEMO", "PORT");
     assertThat(usersWithTheKey(access)).isEmpty();

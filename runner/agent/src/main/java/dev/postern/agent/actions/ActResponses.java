@@ -9,10 +9,10 @@ import dev.postern.support.job.Artifacts;
 import dev.postern.support.masking.Scrubber;
 
 /** Makes answers. Text is cut between lines, and masked first. */
-public final class Answers {
+public final class ActResponses {
   public static final int MAX_BYTES = 256 * 1024;
 
-  private Answers() {}
+  private ActResponses() {}
 
   public static ActResponse met(ArtifactKind kind, String text) {
     return of(Verdict.VERDICT_MET, kind, text);

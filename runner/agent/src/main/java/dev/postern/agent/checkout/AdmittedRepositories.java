@@ -8,7 +8,7 @@ import java.util.List;
  * The repositories that a branch's files may point to. Without this limit, a branch could read any
  * that the token, or this machine's user, can.
  */
-record Admitted(List<RepositoryPattern> patterns) {
+record AdmittedRepositories(List<RepositoryPattern> patterns) {
   boolean includes(RepositoryUrl url, RepositoryUrl namedBy) {
     return patterns.stream().anyMatch(pattern -> pattern.matches(url))
         && (!url.isLocal() || namedBy.isLocal());

@@ -1,4 +1,4 @@
-package dev.postern.agent.network;
+package dev.postern.agent.ports;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 

@@ -1,6 +1,6 @@
-package dev.postern.agent.network;
+package dev.postern.agent.ports;
 
-import static dev.postern.agent.network.NativeMemory.address;
+import static dev.postern.agent.ports.NativeMemory.address;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;

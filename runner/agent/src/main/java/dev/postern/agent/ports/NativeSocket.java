@@ -1,6 +1,6 @@
-package dev.postern.agent.network;
+package dev.postern.agent.ports;
 
-import static dev.postern.agent.network.NativeMemory.address;
+import static dev.postern.agent.ports.NativeMemory.address;
 
 import java.io.Closeable;
 import java.io.IOException;

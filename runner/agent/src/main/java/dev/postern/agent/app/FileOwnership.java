@@ -9,8 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Gives what an agent that is root has written to the application's user, who is not. */
-final class Handover {
-  private Handover() {}
+final class FileOwnership {
+  private FileOwnership() {}
 
   /** Only before the first command, after which a link could be swapped in for a directory. */
   static void run(SandboxLayout layout) throws IOException {

@@ -1,4 +1,4 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
@@ -13,11 +13,11 @@ import dev.postern.agent.browser.BrowserReview;
 import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.Cover;
 import dev.postern.agent.browser.SeenSecrets;
-import dev.postern.agent.cache.Dependencies;
-import dev.postern.agent.cache.Saver;
-import dev.postern.agent.cache.Staging;
-import dev.postern.agent.checkout.Branch;
+import dev.postern.agent.cache.CacheSaver;
+import dev.postern.agent.cache.CacheStaging;
+import dev.postern.agent.cache.DependencyCache;
 import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.FixBranch;
 import dev.postern.agent.checkout.HistoryHint;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.context.SandboxContext;
@@ -56,7 +56,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The sandbox's one job, phase by phase. */
-final class JobRunner {
+public final class JobRunner {
   /** A volume with less room than this is full, for any build's purposes. */
   private static final long FULL_BYTES = 1 << 20;
 
@@ -68,19 +68,19 @@ final class JobRunner {
   private String withheld = "";
   private GitHistory history = GitHistory.GIT_HISTORY_NONE;
   private final BrowserAndNetwork equipment;
-  private final Staging staging;
+  private final CacheStaging staging;
   private final ActionQueue desks;
-  private volatile Optional<Dependencies> dependencies = Optional.empty();
+  private volatile Optional<DependencyCache> dependencies = Optional.empty();
 
   @GuardedBy("this")
   private @Nullable Thread thread;
 
-  JobRunner(
+  public JobRunner(
       SandboxContext surroundings,
       Journal journal,
       Shim shim,
       BrowserAndNetwork equipment,
-      Staging staging) {
+      CacheStaging staging) {
     this.equipment = equipment;
     this.staging = staging;
     this.surroundings = surroundings;
@@ -97,21 +97,21 @@ final class JobRunner {
                     .build());
   }
 
-  ActionQueue desks() {
+  public ActionQueue desks() {
     return desks;
   }
 
-  synchronized void start(Assignment assignment) {
+  public synchronized void start(Assignment assignment) {
     if (thread == null) {
       thread = Thread.ofPlatform().name("review").daemon().start(() -> run(assignment));
     }
   }
 
-  Optional<Dependencies> dependencies() {
+  public Optional<DependencyCache> dependencies() {
     return dependencies;
   }
 
-  synchronized void stop() {
+  public synchronized void stop() {
     if (thread == null) {
       journal.finish(Finished.newBuilder());
     } else {
@@ -165,7 +165,7 @@ final class JobRunner {
     failure.ifPresent(finished::setFailure);
     // After a session or a fix, the workspace is no longer the commit's own.
     if (failure.isEmpty() && !assignment.hasSession() && !assignment.hasRepair()) {
-      dependencies.flatMap(Dependencies::claim).ifPresent(finished::setCacheClaim);
+      dependencies.flatMap(DependencyCache::claim).ifPresent(finished::setCacheClaim);
     }
     journal.finish(finished);
   }
@@ -197,7 +197,7 @@ final class JobRunner {
 
   /** On a shared machine the count of kills is not the sandbox's own. */
   private boolean ranOutOfMemory() {
-    return surroundings.place() == SandboxKind.POD && shim.ranOutOfMemory();
+    return surroundings.kind() == SandboxKind.POD && shim.ranOutOfMemory();
   }
 
   private static JobFailure outOfMemory() {
@@ -235,7 +235,7 @@ final class JobRunner {
     ProjectFiles checkedOut = new ProjectFiles(source);
     Plan plan =
         offered.hasRepair()
-            ? FixTask.plan(project.settings(), checkedOut)
+            ? ValidateFixTask.plan(project.settings(), checkedOut)
             : Planner.plan(project.settings(), checkedOut);
     Settings settings = plan.settings();
     if (!plan.detected().isEmpty()) {
@@ -259,13 +259,13 @@ final class JobRunner {
             : Workloads.of(settings));
     Assignment assignment = forCommit(offered, checkout, repository);
     var cache =
-        new Dependencies(
+        new DependencyCache(
             surroundings,
             assignment,
             settings,
             repository,
             staging,
-            new Saver(surroundings, assignment, shim, seen));
+            new CacheSaver(surroundings, assignment, shim, seen));
     dependencies = Optional.of(cache);
     cache.ask(journal, checkout, !withheld.isEmpty());
 
@@ -301,7 +301,7 @@ final class JobRunner {
         new WorkspaceActions(surroundings.layout(), shim, application, source, redactor);
     if (assignment.hasRepair()) {
       findings.add(
-          new FixTask(repair, settings.getValidate(), journal, application, workshop)
+          new ValidateFixTask(repair, settings.getValidate(), journal, application, workshop)
               .run(patch, desks));
       return;
     }
@@ -316,7 +316,7 @@ final class JobRunner {
     chromium.awaitReady(browserLog);
     PhaseLog reviewLog = journal.begin(Phase.PHASE_REVIEW);
     journal.announce(browserLog);
-    SessionTask.Visits visits =
+    SessionActions.Visits visits =
         (opened, files) ->
             new BrowserReview(
                 new AppUnderTest(
@@ -334,8 +334,8 @@ final class JobRunner {
                 application,
                 Optional.of(desks).filter(_ -> assignment.getModel()));
     if (assignment.hasSession()) {
-      new SessionTask(
-              new SessionTask.Parts(
+      new SessionActions(
+              new SessionActions.Parts(
                   assignment,
                   settings,
                   journal,
@@ -361,7 +361,7 @@ final class JobRunner {
   }
 
   /** Pushes if this is the sandbox for it, and says whether the branch now has the fix. */
-  private boolean isPushed(Branch branch, Repair repair)
+  private boolean isPushed(FixBranch branch, Repair repair)
       throws JobFailure, IOException, InterruptedException {
     Optional<String> earlier;
     try {
@@ -378,7 +378,7 @@ final class JobRunner {
       journal.note((earlier.isPresent() ? "An earlier attempt pushed " : "Pushed ") + commit);
       journal.pushed(commit);
       if (!repair.getPush()) {
-        findings.add(FixTask.finding(0).build());
+        findings.add(ValidateFixTask.finding(0).build());
       }
     });
     return pushed.isPresent();
@@ -386,7 +386,7 @@ final class JobRunner {
 
   /** Returns its port, which only a session can do without. */
   private Optional<Integer> start(
-      Assignment assignment, Application application, Dependencies cache, PhaseLog log)
+      Assignment assignment, Application application, DependencyCache cache, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
     try {
       return Optional.of(cache.orAfresh(application, log, true, () -> application.start(log)));

@@ -1,7 +1,7 @@
 package dev.postern.agent.plan;
 
 /** Who wrote the steps that a job takes. */
-public enum Authorship {
+public enum StepAuthor {
   /** The repository's own branches and tags. */
   REPOSITORY,
   /** The job brought the steps, or is a session. */

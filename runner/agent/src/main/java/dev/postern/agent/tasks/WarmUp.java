@@ -1,4 +1,4 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,7 @@ import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.Cover;
 import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.cache.Archives;
-import dev.postern.agent.cache.Dependencies;
+import dev.postern.agent.cache.DependencyCache;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.checkout.Snapshots;
@@ -86,7 +86,7 @@ final class WarmUp {
           checkOut(
               new SandboxContext(
                   surroundings.name(),
-                  surroundings.place(),
+                  surroundings.kind(),
                   new SandboxLayout(stage),
                   surroundings.environment()),
               network);
@@ -135,7 +135,7 @@ final class WarmUp {
     Repository repository = checkout.into(source);
     Settings settings =
         Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();
-    var _ = Dependencies.keyOf(assignment, settings, Dependencies.decidingFiles(repository));
+    var _ = DependencyCache.keyOf(assignment, settings, DependencyCache.decidingFiles(repository));
     journal.finish(Finished.newBuilder());
     return settings;
   }

@@ -32,7 +32,7 @@ import java.util.function.Function;
  * Where archives are unpacked while the checkout runs, or before there is a job. Nothing arrives
  * here once it is closed, and it is emptied before any of the branch's code runs.
  */
-public final class Staging {
+public final class CacheStaging {
   private static final Duration ANSWER = Duration.ofSeconds(5);
   private static final Duration STALL = Duration.ofSeconds(10);
   private static final Duration LONGEST = Duration.ofSeconds(90);
@@ -60,7 +60,7 @@ public final class Staging {
   @GuardedBy("this")
   private boolean closed;
 
-  public Staging(Path directory) {
+  public CacheStaging(Path directory) {
     this.directory = directory;
   }
 

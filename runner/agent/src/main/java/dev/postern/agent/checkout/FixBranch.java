@@ -18,7 +18,7 @@ import java.util.Optional;
 /**
  * The branch of a fix. All of this is the agent's own git, where none of the branch's code has run.
  */
-public final class Branch {
+public final class FixBranch {
   private static final String TRAILER = "Postern-Job: ";
 
   /** How far back an earlier attempt's commit is looked for. */
@@ -32,7 +32,8 @@ public final class Branch {
   private final Repair repair;
   private final String name;
 
-  Branch(Git git, Fetcher fetcher, Retries retries, Path scratch, GitSource source, Repair repair) {
+  FixBranch(
+      Git git, Fetcher fetcher, Retries retries, Path scratch, GitSource source, Repair repair) {
     this.git = git;
     this.fetcher = fetcher;
     this.retries = retries;

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The end of what a command has printed, and what that says about the command. */
-record Output(String text) {
+record OutputTail(String text) {
   private static final Pattern ESCAPES = Pattern.compile("\\x1b(\\[[0-9;?]*[A-Za-z]|[78])|\\r");
   private static final Pattern UP_TO_COMMAND = Pattern.compile("(?s)\\A.*\\[postern] [^\\n]*\\n");
   private static final Pattern PORT_TAKEN =
@@ -47,12 +47,12 @@ record Output(String text) {
 
   private static final int REPEATS_BYTES = 256 << 10;
 
-  static Output of(PhaseLog log) throws IOException {
+  static OutputTail of(PhaseLog log) throws IOException {
     return of(log.tail());
   }
 
-  static Output of(String tail) {
-    return new Output(ESCAPES.matcher(tail).replaceAll(""));
+  static OutputTail of(String tail) {
+    return new OutputTail(ESCAPES.matcher(tail).replaceAll(""));
   }
 
   /** True of a loop that takes the end of its input for a wrong answer. */

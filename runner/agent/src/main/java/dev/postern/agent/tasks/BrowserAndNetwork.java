@@ -1,4 +1,4 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.context.SandboxContext;
@@ -14,14 +14,14 @@ import java.util.concurrent.CompletableFuture;
  * The network and the browser, launched once: ahead of the job in a warm sandbox, and otherwise
  * with it.
  */
-final class BrowserAndNetwork {
+public final class BrowserAndNetwork {
   record Kit(Network network, Chromium chromium) {}
 
   private final SandboxContext surroundings;
   private final Journal journal;
   private final CompletableFuture<Kit> kit = new CompletableFuture<>();
 
-  BrowserAndNetwork(SandboxContext surroundings, Journal journal) {
+  public BrowserAndNetwork(SandboxContext surroundings, Journal journal) {
     this.surroundings = surroundings;
     this.journal = journal;
   }
@@ -35,7 +35,7 @@ final class BrowserAndNetwork {
     return kit.join();
   }
 
-  void warm(Assignment assignment) throws IOException, InterruptedException {
+  public void warm(Assignment assignment) throws IOException, InterruptedException {
     Kit launched = launch(assignment);
     Chromium chromium = launched.chromium();
     try {

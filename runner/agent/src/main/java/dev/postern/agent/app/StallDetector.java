@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Watches a starting server's output for signs that it waits for a person. */
-final class Stalls implements AutoCloseable {
+final class StallDetector implements AutoCloseable {
   static final Duration POLL = Duration.ofMillis(300);
 
   /** How long a log must end on a fatal error or a question before it is believed. */
@@ -32,7 +32,7 @@ final class Stalls implements AutoCloseable {
   /** When the input was last ended, and a sentence on why. */
   private record End(long nanos, String why) {}
 
-  Stalls(String subject, PhaseLog log, InputPipe input) {
+  StallDetector(String subject, PhaseLog log, InputPipe input) {
     this.subject = subject;
     this.log = log;
     this.input = input;
@@ -60,9 +60,9 @@ final class Stalls implements AutoCloseable {
 
   private void watch() {
     try {
-      Output last = new Output("");
+      OutputTail last = new OutputTail("");
       for (long since = System.nanoTime(); !stuck.isDone(); Thread.sleep(POLL)) {
-        Output output = Output.of(log);
+        OutputTail output = OutputTail.of(log);
         since = output.equals(last) ? since : System.nanoTime();
         last = output;
         Duration quiet = Duration.ofNanos(System.nanoTime() - since);
@@ -83,7 +83,7 @@ final class Stalls implements AutoCloseable {
     }
   }
 
-  private boolean isStuck(Output output) throws IOException {
+  private boolean isStuck(OutputTail output) throws IOException {
     if (output.saysNotCompiled()) {
       fail(
           FailureClass.FAILURE_CLASS_BUILD_FAILED,
@@ -92,7 +92,7 @@ final class Stalls implements AutoCloseable {
       fail(
           FailureClass.FAILURE_CLASS_APP_EXITED,
           " crashed before it was healthy, and its watcher only waits for a change.");
-    } else if (Output.repeatsQuestion(log)) {
+    } else if (OutputTail.repeatsQuestion(log)) {
       fail(FailureClass.FAILURE_CLASS_APP_UNHEALTHY, " did not start." + Application.ASKED);
     }
     return stuck.isDone();

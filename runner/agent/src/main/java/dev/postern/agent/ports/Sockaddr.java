@@ -1,4 +1,4 @@
-package dev.postern.agent.network;
+package dev.postern.agent.ports;
 
 import java.io.IOException;
 import java.net.InetAddress;

@@ -23,7 +23,7 @@ import java.time.Duration;
 import java.util.stream.Stream;
 
 /** Packs a part once the verdict is out, and sends it to the controller. */
-public final class Saver {
+public final class CacheSaver {
 
   /** A dev server writes its cache as it stops. */
   private static final Duration GRACE = Duration.ofSeconds(10);
@@ -35,7 +35,8 @@ public final class Saver {
   private final SeenSecrets seen;
   private boolean stopped;
 
-  public Saver(SandboxContext surroundings, Assignment assignment, Shim shim, SeenSecrets seen) {
+  public CacheSaver(
+      SandboxContext surroundings, Assignment assignment, Shim shim, SeenSecrets seen) {
     this.surroundings = surroundings;
     this.assignment = assignment;
 
@@ -85,12 +86,12 @@ public final class Saver {
         // In a pod, that is every process of the app container.
         shim.stopAllThen(
             GRACE,
-            surroundings.place() == SandboxKind.POD ? "kill -s KILL -- -1" : ":",
+            surroundings.kind() == SandboxKind.POD ? "kill -s KILL -- -1" : ":",
             surroundings.layout().workspace());
       } catch (JobFailure _) {
         // It has gone already.
       }
-      if (surroundings.place() == SandboxKind.PROCESS) {
+      if (surroundings.kind() == SandboxKind.PROCESS) {
         SandboxProcesses.kill(surroundings.name());
       }
     }

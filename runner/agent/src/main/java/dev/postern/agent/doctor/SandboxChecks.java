@@ -31,7 +31,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** The checks of one sandbox. They take the same ways as a job does. */
-public final class Diagnosis {
+public final class SandboxChecks {
   private final SandboxContext surroundings;
   private final DiagnoseRequest request;
   private final Assignment assignment;
@@ -39,7 +39,7 @@ public final class Diagnosis {
   private final Journal journal;
   private final Consumer<Check> report;
 
-  public Diagnosis(
+  public SandboxChecks(
       SandboxContext surroundings,
       DiagnoseRequest request,
       Shim shim,

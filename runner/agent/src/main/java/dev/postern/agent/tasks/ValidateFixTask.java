@@ -1,4 +1,4 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import com.google.protobuf.ByteString;
 import dev.postern.agent.actions.ActionQueue;
@@ -31,7 +31,7 @@ import java.util.Optional;
  * The first half of a fix, after setup: the model's edits if there are to be any, and then
  * validation.
  */
-record FixTask(
+record ValidateFixTask(
     Repair repair,
     String validate,
     Journal journal,

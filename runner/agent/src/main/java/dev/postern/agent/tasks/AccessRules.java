@@ -1,12 +1,12 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import dev.postern.agent.browser.Access;
 import dev.postern.agent.browser.CheckoutFiles;
 import dev.postern.agent.browser.Variables;
-import dev.postern.agent.plan.Authorship;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectFiles;
 import dev.postern.agent.plan.ProjectSettings;
+import dev.postern.agent.plan.StepAuthor;
 import dev.postern.proto.Auth;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
@@ -46,7 +46,7 @@ record AccessRules(
         assignment.getAllowOtherOrigins(),
         assignment.getOtherOriginsList(),
         servicePorts,
-        project.authorship() == Authorship.REPOSITORY || ProjectSettings.mayReadFiles(assignment)
+        project.authorship() == StepAuthor.REPOSITORY || ProjectSettings.mayReadFiles(assignment)
             ? Optional.empty()
             : Optional.of(new CheckoutFiles(files, roots(), plan.isStaticSite())));
   }
@@ -71,7 +71,7 @@ record AccessRules(
     }
     // A form's password and a header are in no page that the steps have.
     boolean readable = auth.hasStorage() || auth.getToken().hasCookie();
-    return readable && project.authorship() != Authorship.REPOSITORY
+    return readable && project.authorship() != StepAuthor.REPOSITORY
         ? withoutSecrets(
             "This login puts its values where steps that are not the repository's can read them, so of the profile's secrets it sees only")
         : ofRepository();

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Runs a command to its end or its time limit, and keeps the end of its output. */
-record Commands(Shim shim, Path scratch, Redactor redactor) {
+record CommandRunner(Shim shim, Path scratch, Redactor redactor) {
   private static final int TAIL_BYTES = 64 * 1024;
 
   ActResponse run(String command, Application application, Duration limit)
@@ -51,8 +51,8 @@ record Commands(Shim shim, Path scratch, Redactor redactor) {
                 Duration.ofMinutes(1),
                 TAIL_BYTES + Scrubber.REACH)
             .output();
-    String text = Answers.end(tail, TAIL_BYTES, redactor);
-    return Answers.of(
+    String text = ActResponses.end(tail, TAIL_BYTES, redactor);
+    return ActResponses.of(
         code.orElse(1) == 0 ? Verdict.VERDICT_MET : Verdict.VERDICT_UNMET,
         ArtifactKind.ARTIFACT_KIND_COMMAND,
         text

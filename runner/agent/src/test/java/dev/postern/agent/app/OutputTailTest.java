@@ -9,7 +9,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OutputTest {
+class OutputTailTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -27,7 +27,7 @@ class OutputTest {
           'Continue? [y/N]⏎[postern] $ make⏎'                       | false | false
           """)
   void aPromptIsToldFromOtherOutput(String printed, boolean prompt, boolean question) {
-    Output output = Output.of("[postern] $ run\n" + printed.replace('⏎', '\n'));
+    OutputTail output = OutputTail.of("[postern] $ run\n" + printed.replace('⏎', '\n'));
     assertThat(output.endsInPrompt()).isEqualTo(prompt);
     assertThat(output.endsInQuestion()).isEqualTo(question);
   }
@@ -46,6 +46,6 @@ class OutputTest {
       throws Exception {
     PhaseLog log = new PhaseLog(folder.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20);
     log.line(printed.replace('⏎', '\n').repeat(times));
-    assertThat(Output.repeatsQuestion(log)).isEqualTo(loop);
+    assertThat(OutputTail.repeatsQuestion(log)).isEqualTo(loop);
   }
 }

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a fix may push, against real git. */
-class BranchTest {
+class FixBranchTest {
   @TempDir Path directory;
 
   @CanIgnoreReturnValue

@@ -1,10 +1,10 @@
-package dev.postern.agent;
+package dev.postern.agent.tasks;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.postern.agent.actions.ActResponses;
 import dev.postern.agent.actions.ActionQueue;
-import dev.postern.agent.actions.Answers;
 import dev.postern.agent.actions.WorkspaceActions;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.Shim;
@@ -38,7 +38,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** A session, from the start of its application until it is closed. */
-final class SessionTask {
+final class SessionActions {
   /** Makes a browser visit for the application on a port. */
   interface Visits {
     BrowserReview on(int port, Map<String, Path> files) throws IOException;
@@ -68,7 +68,7 @@ final class SessionTask {
   private boolean busy;
 
   /** {@code port} is empty if the application did not start. */
-  SessionTask(Parts parts, Optional<Integer> port, Map<String, Path> files, Visits visits) {
+  SessionActions(Parts parts, Optional<Integer> port, Map<String, Path> files, Visits visits) {
     this.parts = parts;
     this.port = port;
     this.files = new ConcurrentHashMap<>(files);
@@ -114,10 +114,10 @@ final class SessionTask {
 
   private ActResponse log(Verdict verdict, String last) throws IOException {
     parts.shim().drain();
-    return Answers.of(
+    return ActResponses.of(
         verdict,
         ArtifactKind.ARTIFACT_KIND_LOG,
-        Answers.end(
+        ActResponses.end(
                 parts.startLog().tail(PhaseLog.TAIL_BYTES + Scrubber.REACH),
                 PhaseLog.TAIL_BYTES,
                 parts.redactor())
@@ -139,12 +139,12 @@ final class SessionTask {
     if (!port.equals(before)) {
       leaveBrowser();
     }
-    return Answers.met(ArtifactKind.ARTIFACT_KIND_LOG, "The application has started again.");
+    return ActResponses.met(ArtifactKind.ARTIFACT_KIND_LOG, "The application has started again.");
   }
 
   private ActResponse browse(Action action) throws JobFailure, IOException, InterruptedException {
     if (port.isEmpty()) {
-      return Answers.of(
+      return ActResponses.of(
           Verdict.VERDICT_UNVERIFIED,
           ArtifactKind.ARTIFACT_KIND_STEP,
           "The application is not running. See log for why, mend it, and restart.");

@@ -43,7 +43,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One job's use of the cache. Whatever goes wrong with it, the job installs afresh. */
-public final class Dependencies {
+public final class DependencyCache {
   /** Setup or start. */
   public interface Work<T> {
     T run() throws JobFailure, IOException, InterruptedException;
@@ -60,8 +60,8 @@ public final class Dependencies {
   private final SandboxContext surroundings;
   private final Assignment assignment;
   private final Settings settings;
-  private final Staging staging;
-  private final Saver saver;
+  private final CacheStaging staging;
+  private final CacheSaver saver;
   private final CachePaths places;
   private final String setup;
   private final CacheQuery.Builder query = CacheQuery.newBuilder();
@@ -69,13 +69,13 @@ public final class Dependencies {
   private Optional<CacheEntry> entry = Optional.empty();
   private boolean upToDate;
 
-  public Dependencies(
+  public DependencyCache(
       SandboxContext surroundings,
       Assignment assignment,
       Settings settings,
       Repository repository,
-      Staging staging,
-      Saver saver)
+      CacheStaging staging,
+      CacheSaver saver)
       throws JobFailure, IOException, InterruptedException {
     this.surroundings = surroundings;
     this.assignment = assignment;
@@ -142,7 +142,8 @@ public final class Dependencies {
           staging.ask(
               offered ->
                   wanted(
-                      offered.getKey().equals(question.getKey()), Staging.has(offered, INSTALLED)),
+                      offered.getKey().equals(question.getKey()),
+                      CacheStaging.has(offered, INSTALLED)),
               () -> journal.ask(question));
       upToDate = entry.filter(found -> found.getKey().equals(question.getKey())).isPresent();
     }
@@ -180,8 +181,8 @@ public final class Dependencies {
         return false;
       }
       Map<CachePart, Path> unpacked = new EnumMap<>(CachePart.class);
-      for (CachePart part : wanted(upToDate, Staging.has(entry.get(), INSTALLED))) {
-        if (Staging.has(entry.get(), part)) {
+      for (CachePart part : wanted(upToDate, CacheStaging.has(entry.get(), INSTALLED))) {
+        if (CacheStaging.has(entry.get(), part)) {
           unpacked.put(part, staging.await(entry.get(), part, start));
         }
       }
@@ -265,7 +266,7 @@ public final class Dependencies {
     return switch (part) {
       // A virtual environment knows its own path, which only a pod keeps from job to job.
       case CACHE_PART_INSTALLED ->
-          surroundings.place() == SandboxKind.POD
+          surroundings.kind() == SandboxKind.POD
               || places.existing(part).stream().noneMatch(place -> place.endsWith(".venv"));
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->
