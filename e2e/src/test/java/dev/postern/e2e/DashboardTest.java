@@ -8,10 +8,10 @@ import com.microsoft.playwright.options.FormData;
 import com.microsoft.playwright.options.LoadState;
 import com.microsoft.playwright.options.RequestOptions;
 import dev.postern.e2e.support.Browser;
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.Deployment;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,7 @@ class DashboardTest {
     press("Jobs");
     inspect("jobs-empty", "No jobs yet");
     addARunner();
-    Repo app = Till.at(directory.resolve("app"), "");
+    Repo app = BuggyShop.at(directory.resolve("app"), "");
     addARepository(app);
     followAJob(app);
 

@@ -3,12 +3,12 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.Deployment;
 import dev.postern.e2e.support.FakeGitHub;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -92,9 +92,9 @@ class GitHubTest {
 
   @Test
   void aPullRequestIsReviewedByItsBaseFixedAndReviewedAgain() throws Exception {
-    Repo app = Till.at(github.repository("acme/till"), Till.SETTINGS + SUM);
+    Repo app = BuggyShop.at(github.repository("acme/till"), BuggyShop.SETTINGS + SUM);
     app.git("checkout", "--quiet", "cart");
-    String head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    String head = app.write("postern.yaml", BuggyShop.SETTINGS).commit().git("rev-parse", "HEAD");
     app.git("checkout", "--quiet", "main");
     ObjectNode opened = FakeGitHub.pull("opened", "acme/till", 1, "cart", head, false);
     assertThat(github.deliver(deployment.url(), "pull_request", opened, "another secret"))
@@ -148,7 +148,7 @@ class GitHubTest {
             "--ref",
             "cart",
             "--patch",
-            Files.writeString(directory.resolve("fix.patch"), Till.PATCH));
+            Files.writeString(directory.resolve("fix.patch"), BuggyShop.PATCH));
     assertThat(fix.exitCode()).as(fix.toString()).isZero();
     assertThat(github.tokens)
         .filteredOn(token -> token.permission().equals("contents:write"))
@@ -159,16 +159,16 @@ class GitHubTest {
     assertThat(github.completed(mended, 1).get("conclusion").asString()).isEqualTo("success");
     assertThat(send("pull_request", opened.put("late", true))).contains("A later event");
 
-    var _ = Till.at(github.repository("stranger/till"), "");
+    var _ = BuggyShop.at(github.repository("stranger/till"), "");
     assertThat(deployment.call("review", github.url() + "/stranger/till").out())
         .contains("stranger is not linked to this tenant");
   }
 
   @Test
   void aPassAgainstAWeakBaseDoesNotStandForMain() throws Exception {
-    Repo app = Till.at(github.repository("acme/bases"), SUM);
+    Repo app = BuggyShop.at(github.repository("acme/bases"), SUM);
     app.git("checkout", "--quiet", "cart");
-    String head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    String head = app.write("postern.yaml", BuggyShop.SETTINGS).commit().git("rev-parse", "HEAD");
     app.git("branch", "weak&#1");
     ObjectNode toWeak = FakeGitHub.pull("opened", "acme/bases", 2, "cart", head, false);
     toWeak.withObject("/pull_request/base").put("ref", "weak&#1");
@@ -192,10 +192,10 @@ class GitHubTest {
 
   @Test
   void aMergeGroupIsReviewedByItsBase() throws Exception {
-    Repo app = Till.at(github.repository("acme/queue"), "# queue\n" + SUM);
+    Repo app = BuggyShop.at(github.repository("acme/queue"), "# queue\n" + SUM);
     String branch = "gh-readonly-queue/main/pr-1-" + app.git("rev-parse", "main");
     app.git("checkout", "--quiet", "-b", branch);
-    String head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    String head = app.write("postern.yaml", BuggyShop.SETTINGS).commit().git("rev-parse", "HEAD");
     var group =
         Map.of("head_sha", head, "head_ref", "refs/heads/" + branch, "base_ref", "refs/heads/main");
     assertThat(

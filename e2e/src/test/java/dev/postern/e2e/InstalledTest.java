@@ -3,7 +3,7 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.postern.e2e.support.Generated;
+import dev.postern.e2e.support.GeneratedApps;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
@@ -78,20 +78,21 @@ class InstalledTest {
 
   @Test
   void vite(@TempDir Path project) throws Exception {
-    meetsTheTrueAndNotTheFalse(fromTarball, Generated.vite(project), Generated.VITE_REQUIREMENT);
+    meetsTheTrueAndNotTheFalse(
+        fromTarball, GeneratedApps.vite(project), GeneratedApps.VITE_REQUIREMENT);
   }
 
   @Test
   @Tag("long")
   void next(@TempDir Path project) throws Exception {
     Repo app =
-        Generated.next(project)
+        GeneratedApps.next(project)
             // The template asks Google for its fonts. A proxy that is not there keeps that on
             // loopback.
             .write(
                 "postern.yaml",
                 "env: { https_proxy: 'http://127.0.0.1:9', no_proxy: '%s' }"
-                    .formatted(URI.create(Generated.npmRegistry()).getHost()))
+                    .formatted(URI.create(GeneratedApps.npmRegistry()).getHost()))
             .write(
                 "app/counter/page.tsx",
                 """
@@ -105,7 +106,7 @@ class InstalledTest {
             .commit();
 
     meetsTheTrueAndNotTheFalse(
-        fromTarball, app, Generated.VITE_REQUIREMENT.replace("goto: /", "goto: /counter"));
+        fromTarball, app, GeneratedApps.VITE_REQUIREMENT.replace("goto: /", "goto: /counter"));
   }
 
   @Test
@@ -126,7 +127,7 @@ class InstalledTest {
 
     meetsTheTrueAndNotTheFalse(
         new Postern(project.resolve("prefix/bin/postern"), project.resolve("home"), Map.of()),
-        Generated.express(project),
+        GeneratedApps.express(project),
         """
         requirements:
           - id: welcome

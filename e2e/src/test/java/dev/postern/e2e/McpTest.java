@@ -2,22 +2,22 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.McpClient;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** "postern mcp" on this machine. The cluster's AgentsTest has it through a gateway. */
+/** "postern mcp" on this machine. The cluster's McpInPodTest has it through a gateway. */
 class McpTest {
   @Test
   void aClientReviewsMendsABrokenStartAndLeavesNothingBehind(@TempDir Path directory)
       throws Exception {
-    Repo app = Till.at(directory.resolve("app"), Till.SETTINGS);
+    Repo app = BuggyShop.at(directory.resolve("app"), BuggyShop.SETTINGS);
     try (McpClient client = new McpClient(Postern.in(directory))) {
       assertThat(client.tools())
           .contains(

@@ -3,6 +3,7 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.FakeModel;
 import dev.postern.e2e.support.FakeModel.Fault;
 import dev.postern.e2e.support.FakeModel.Use;
@@ -10,7 +11,6 @@ import dev.postern.e2e.support.FakeModel.Words;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +35,7 @@ class ModelTest {
 
   private Shell.Result review(List<String> requirements, Object... options) throws Exception {
     Repo app =
-        Till.at(
+        BuggyShop.at(
             directory.resolve("app"),
             requirements.stream()
                 .map(id -> "- { id: " + id + ", text: The till is " + id + " }\n")
@@ -53,7 +53,7 @@ class ModelTest {
             options);
   }
 
-  private static Map<String, String> told(JsonNode result) {
+  private static Map<String, String> verdictsWithDetail(JsonNode result) {
     return result
         .get("findings")
         .valueStream()
@@ -101,15 +101,15 @@ class ModelTest {
               model.settings(directory, "budget.steps = 8"));
 
       assertThat(model.violations).isEmpty();
-      Map<String, String> told = told(result.json());
-      assertThat(told.get("adding")).startsWith("met: The model took 2 steps");
-      assertThat(told.get("right")).startsWith("unmet: Expected");
-      assertThat(told.get("boasting")).startsWith("unverified: The model called it met, but");
-      assertThat(told.get("endless"))
+      Map<String, String> verdicts = verdictsWithDetail(result.json());
+      assertThat(verdicts.get("adding")).startsWith("met: The model took 2 steps");
+      assertThat(verdicts.get("right")).startsWith("unmet: Expected");
+      assertThat(verdicts.get("boasting")).startsWith("unverified: The model called it met, but");
+      assertThat(verdicts.get("endless"))
           .isEqualTo("unverified: The model's budget.steps ran out before it finished.");
-      assertThat(told.get("locked"))
+      assertThat(verdicts.get("locked"))
           .isEqualTo("unverified: The model's API answered 401 (authentication_error).");
-      assertThat(told.get("broke"))
+      assertThat(verdicts.get("broke"))
           .isEqualTo("unverified: The model's API answered 429 (insufficient_quota).");
       assertThat(String.join("", model.requests))
           .contains("Oolong", "there is no such tool", "added visit=***", "iVBOR")
@@ -141,13 +141,14 @@ class ModelTest {
     try (FakeModel model = new FakeModel("anthropic")) {
       model.script("till", new Use("snapshot", "{}"));
       assertThat(
-              told(review(
-                          List.of("first", "second"),
-                          "--policy",
-                          "policy.conf",
-                          "--model",
-                          model.settings(directory, "budget.tokens = 2000"))
-                      .json())
+              verdictsWithDetail(
+                      review(
+                              List.of("first", "second"),
+                              "--policy",
+                              "policy.conf",
+                              "--model",
+                              model.settings(directory, "budget.tokens = 2000"))
+                          .json())
                   .get("second"))
           .contains("budget.tokens ran out");
       assertThat(model.requests)
@@ -169,7 +170,7 @@ class ModelTest {
 
   @Test
   void anInstructedFixIsPushedOnceItValidates() throws Exception {
-    Repo app = Till.at(directory.resolve("app"), "validate: date >by-product; node test.js");
+    Repo app = BuggyShop.at(directory.resolve("app"), "validate: date >by-product; node test.js");
     try (FakeModel model = new FakeModel("openai")) {
       Use validate = new Use("validate", "{}");
       model.script(
@@ -205,7 +206,7 @@ class ModelTest {
   void aRealModelTellsARequirementThatIsMetFromOneThatIsNot() throws Exception {
     assumeTrue(System.getProperty("model") != null, "no real model is given; add -Dmodel=FILE");
     Repo app =
-        Till.at(
+        BuggyShop.at(
             directory.resolve("app"),
             "requirements:\n- { id: shown, text: Adding two teas shows a total }\n- { id: right, text: Adding two teas shows a total of 12 }");
     assertThat(

@@ -2,11 +2,11 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.Deployment;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,13 +44,13 @@ class PipelinesTest {
   void start(@TempDir Path temporary) throws Exception {
     directory = temporary;
     app =
-        Till.at(
+        BuggyShop.at(
             directory.resolve("acme/app"),
             "requirements: [{id: sum, steps: [click: {text: Add two}, expect: {text: 'Total: 12'}]}]");
     app.git("checkout", "--quiet", "-b", "prose");
     app.write("postern.yaml", "requirements: [{id: nice, text: It needs a model}]").commit();
     app.git("checkout", "--quiet", "-b", BRANCH);
-    head = app.write("postern.yaml", Till.SETTINGS).commit().git("rev-parse", "HEAD");
+    head = app.write("postern.yaml", BuggyShop.SETTINGS).commit().git("rev-parse", "HEAD");
     app.git("update-ref", "refs/pull/7/head", head);
     app.git("update-ref", "refs/merge-requests/7/head", head);
     // Git takes a tag before a branch of the same name.
@@ -97,7 +97,7 @@ class PipelinesTest {
   @Test
   void aForksGitLabPipelineFetchesFromTheParent() throws Exception {
     assertUnmet(
-        gitLab(Map.of("CI_PROJECT_URL", Till.at(directory.resolve("acme/fork"), "").url())));
+        gitLab(Map.of("CI_PROJECT_URL", BuggyShop.at(directory.resolve("acme/fork"), "").url())));
     assertThat(directory.resolve("postern-report/junit.xml")).content().contains("<failure", "sum");
   }
 

@@ -3,12 +3,12 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.Deployment;
 import dev.postern.e2e.support.GitServer;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -95,9 +95,9 @@ class SessionTest {
   @Test
   void aSessionLooksEditsAndOutlivesItsGateway() throws Exception {
     Repo app =
-        Till.at(
+        BuggyShop.at(
             directory.resolve("git/till"),
-            Till.SETTINGS + "setup: date >made-by-setup; ln -s /etc/passwd away");
+            BuggyShop.SETTINGS + "setup: date >made-by-setup; ln -s /etc/passwd away");
     String id = open("till");
     String snapshot = step(id, "'snapshot': {}");
     assertThat(snapshot).contains("Oolong", "***").doesNotContain(SECRET);
@@ -188,7 +188,7 @@ class SessionTest {
 
   @Test
   void aNarrowProfileRefusesWithholdsCapsAndTimesOut() throws Exception {
-    var _ = Till.at(directory.resolve("git/narrow"), Till.SETTINGS);
+    var _ = BuggyShop.at(directory.resolve("git/narrow"), BuggyShop.SETTINGS);
     String id = open("narrow");
     assertThat(step(id, "'read': 'total.js'")).endsWith("does not set allow.files.");
     assertThat(step(id, "'restart': {}")).endsWith("does not set allow.edits.");
@@ -197,7 +197,7 @@ class SessionTest {
     assertThat(List.of(step(id, "'snapshot': {}"), step(id, "'log': {}")))
         .containsOnly("met: denied");
     assertThat(step(id, "'snapshot': {}")).contains("limits.verdictsPerJob is 3");
-    assertThat(fix("narrow", "cart", Till.PATCH))
+    assertThat(fix("narrow", "cart", BuggyShop.PATCH))
         .as("with no token to write")
         .startsWith("2 push push-rejected");
     Shell.eventually()
@@ -230,25 +230,29 @@ class SessionTest {
 
   @Test
   void aFixIsPushedOnlyIfItValidatesAndMayBe() throws Exception {
-    Repo app = Till.at(directory.resolve("git/fixed"), Till.SETTINGS);
-    assertThat(fix("fixed", "refs/heads/main", Till.PATCH)).isEqualTo("2 provision fix-refused");
-    assertThat(fix("fixed", "cart", Till.PATCH.replace("* price", "- price"))).isEqualTo("1");
-    assertThat(fix("fixed", "cart", Till.PATCH.replace("count + price", "other")))
+    Repo app = BuggyShop.at(directory.resolve("git/fixed"), BuggyShop.SETTINGS);
+    assertThat(fix("fixed", "refs/heads/main", BuggyShop.PATCH))
+        .isEqualTo("2 provision fix-refused");
+    assertThat(fix("fixed", "cart", BuggyShop.PATCH.replace("* price", "- price"))).isEqualTo("1");
+    assertThat(fix("fixed", "cart", BuggyShop.PATCH.replace("count + price", "other")))
         .isEqualTo("2 checkout invalid-patch");
     assertThat(
             fix(
                 "fixed",
                 "cart",
-                Till.PATCH
+                BuggyShop.PATCH
                     + "diff --git a/test.js b/moved.js\nrename from test.js\nrename to moved.js\n"))
         .isEqualTo("2 checkout fix-refused");
     assertThat(
-            fix("fixed", "cart", Till.PATCH.replace("* price;", "* price; /* " + SECRET + " */")))
+            fix(
+                "fixed",
+                "cart",
+                BuggyShop.PATCH.replace("* price;", "* price; /* " + SECRET + " */")))
         .isEqualTo("2 push fix-refused");
     assertThat(app.git("rev-list", "--count", "cart")).isEqualTo("1");
 
     Shell.Result saved =
-        beginFix("fixed", "cart", "\uFEFF" + Till.PATCH.strip().replace("\n", "\r\n")).await();
+        beginFix("fixed", "cart", "\uFEFF" + BuggyShop.PATCH.strip().replace("\n", "\r\n")).await();
     assertThat(saved.json().path("pushed").asString(""))
         .as(saved.toString())
         .isEqualTo(app.git("rev-parse", "cart"));
@@ -257,9 +261,9 @@ class SessionTest {
 
   @Test
   void aHeldPatchWaitsWithNoSandboxAndIsNotPushedOverAnotherCommit() throws Exception {
-    Repo app = Till.at(directory.resolve("git/held"), Till.SETTINGS);
+    Repo app = BuggyShop.at(directory.resolve("git/held"), BuggyShop.SETTINGS);
     app.git("branch", "held");
-    Shell.Running fix = beginFix("held", "held", Till.PATCH);
+    Shell.Running fix = beginFix("held", "held", BuggyShop.PATCH);
     Shell.eventually().until(() -> fix.err().contains("approve the patch"));
     assertThat(deployment.runnerData().resolve("sandboxes")).isEmptyDirectory();
     String theirs = app.write("theirs", "").commit().git("rev-parse", "HEAD");
@@ -287,14 +291,14 @@ class SessionTest {
   @Test
   @Tag("long")
   void aRunnerThatDiesAsItPushesMakesNoSecondCommit() throws Exception {
-    Repo app = Till.at(directory.resolve("git/retried"), Till.SETTINGS);
+    Repo app = BuggyShop.at(directory.resolve("git/retried"), BuggyShop.SETTINGS);
     Path pushed = directory.resolve("pushed");
     app.write(".git/hooks/post-receive", "#!/bin/sh\ntouch " + pushed + "; sleep 3")
         .path()
         .resolve(".git/hooks/post-receive")
         .toFile()
         .setExecutable(true);
-    Shell.Running fix = beginFix("retried", "cart", Till.PATCH);
+    Shell.Running fix = beginFix("retried", "cart", BuggyShop.PATCH);
     Shell.eventually().until(() -> Files.exists(pushed));
     deployment.runner().kill();
     deployment.startRunner("");

@@ -28,7 +28,7 @@ import tools.jackson.databind.JsonNode;
 @Tag("bench")
 @Timeout(value = 3, unit = TimeUnit.HOURS)
 class AccuracyTest {
-  private static final Path REQUIREMENTS = Study.RESOURCES.resolve("requirements.yaml");
+  private static final Path REQUIREMENTS = Benchmarks.RESOURCES.resolve("requirements.yaml");
   private static final int REPEATS = 50;
 
   @TempDir Path directory;
@@ -49,22 +49,22 @@ class AccuracyTest {
         Stack.ALL.stream()
             .filter(stack -> stack.name().matches(System.getProperty("stacks", ".*")))
             .toList();
-    Path apps = Study.fresh("apps");
+    Path apps = Benchmarks.fresh("apps");
     for (Stack stack : stacks) {
       Path clean = stack.generate(directory.resolve(stack.name()));
-      for (Seed seed : Seed.values()) {
-        Shell.run(apps, "cp", "-r", clean, name(stack, seed));
-        seed.plant(stack, apps.resolve(name(stack, seed)));
+      for (SeededFault fault : SeededFault.values()) {
+        Shell.run(apps, "cp", "-r", clean, name(stack, fault));
+        fault.inject(stack, apps.resolve(name(stack, fault)));
       }
     }
-    Shell.run(directory, "python3", Study.RESOURCES.resolve("wheels.py"), "index");
+    Shell.run(directory, "python3", Benchmarks.RESOURCES.resolve("wheels.py"), "index");
     HttpServer index =
         SimpleFileServer.createFileServer(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             directory.resolve("index"),
             SimpleFileServer.OutputLevel.NONE);
     index.start();
-    Path reports = Study.fresh("reports");
+    Path reports = Benchmarks.fresh("reports");
     JsonNode jobs;
     try {
       jobs =
@@ -88,7 +88,9 @@ class AccuracyTest {
     StringBuilder table =
         new StringBuilder(
             "| Stack | "
-                + Stream.of(Seed.values()).map(Seed::label).collect(Collectors.joining(" | "))
+                + Stream.of(SeededFault.values())
+                    .map(SeededFault::label)
+                    .collect(Collectors.joining(" | "))
                 + " |\n"
                 + "|---".repeat(8)
                 + "|\n");
@@ -96,20 +98,20 @@ class AccuracyTest {
     List<String> waited = new ArrayList<>();
     for (Stack stack : stacks) {
       table.append("| ").append(stack.name());
-      for (Seed seed : Seed.values()) {
-        JsonNode result = jobs.get(name(stack, seed));
-        boolean right = seed.isToldBy(result, stack);
+      for (SeededFault fault : SeededFault.values()) {
+        JsonNode result = jobs.get(name(stack, fault));
+        boolean right = fault.isReportedBy(result, stack);
         table.append(" | ").append(right ? "" : "WRONG: ").append(told(result));
         if (!right) {
-          wrong.add(name(stack, seed));
+          wrong.add(name(stack, fault));
         }
-        if (waitedOut(result, reports.resolve(name(stack, seed)))) {
-          waited.add(name(stack, seed));
+        if (waitedOut(result, reports.resolve(name(stack, fault)))) {
+          waited.add(name(stack, fault));
         }
       }
       table.append(" |\n");
     }
-    Study.report(
+    Benchmarks.report(
         "accuracy",
         table
             + "\n%d applications. Wrong: %s. Waited out a deadline: %s.\n"
@@ -140,7 +142,7 @@ class AccuracyTest {
                   "--requirements",
                   REQUIREMENTS,
                   "--out",
-                  Study.fresh("loaded"),
+                  Benchmarks.fresh("loaded"),
                   "--json")
               .json()
               .get("jobs");
@@ -150,7 +152,7 @@ class AccuracyTest {
                   Collectors.groupingBy(
                       job -> told(job) + " " + new TreeMap<>(Postern.verdicts(job)),
                       Collectors.counting()));
-      Study.report(
+      Benchmarks.report(
           "stability",
           "Two at a time, beside %d busy loops: %s\n".formatted(load.count(), verdicts));
       assertThat(verdicts)
@@ -160,13 +162,13 @@ class AccuracyTest {
     }
   }
 
-  private static String name(Stack stack, Seed seed) {
-    return stack.name() + "." + seed.label();
+  private static String name(Stack stack, SeededFault fault) {
+    return stack.name() + "." + fault.label();
   }
 
   private static String told(JsonNode result) {
     String checks =
-        Study.blocking(result).stream()
+        Benchmarks.blocking(result).stream()
             .filter(id -> !id.equals("counter"))
             .map(id -> id.replace("builtin.", ""))
             .collect(Collectors.joining(", "));

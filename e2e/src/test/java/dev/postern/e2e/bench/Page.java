@@ -54,7 +54,7 @@ record Page(
 
   static List<Page> all() throws IOException {
     List<Page> pages = new ArrayList<>();
-    try (Stream<Path> files = Files.list(Study.RESOURCES.resolve("pages"))) {
+    try (Stream<Path> files = Files.list(Benchmarks.RESOURCES.resolve("pages"))) {
       for (Path file : files.sorted().toList()) {
         String kind = file.getFileName().toString().replace(".yaml", "");
         YAMLMapper.shared().readTree(file).forEach(entry -> pages.add(of(kind, entry)));

@@ -11,7 +11,7 @@ import java.util.Map;
 /** Writes the application that serves the study's pages. */
 final class PageSite {
   /** Outlives a run, so that the libraries are downloaded once. */
-  private static final Path LIBRARIES = Study.RESULTS.resolve("libraries");
+  private static final Path LIBRARIES = Benchmarks.RESULTS.resolve("libraries");
 
   private PageSite() {}
 
@@ -19,7 +19,7 @@ final class PageSite {
     Path site = app.resolve("site");
     write(site.resolve("index.html"), "<!doctype html><h1>The study's pages</h1>");
     write(app.resolve("package.json"), "{}");
-    Files.copy(Study.RESOURCES.resolve("page-server.js"), app.resolve("server.js"));
+    Files.copy(Benchmarks.RESOURCES.resolve("page-server.js"), app.resolve("server.js"));
     for (Page page : pages) {
       for (Map.Entry<String, String> file : page.files().entrySet()) {
         write(site.resolve(page.name()).resolve(file.getKey()), file.getValue());
@@ -34,7 +34,8 @@ final class PageSite {
   private static void bundle(List<Page> pages, Path site) throws Exception {
     for (String name : List.of("package.json", "mount.jsx")) {
       write(
-          LIBRARIES.resolve(name), Files.readString(Study.RESOURCES.resolve("libraries/" + name)));
+          LIBRARIES.resolve(name),
+          Files.readString(Benchmarks.RESOURCES.resolve("libraries/" + name)));
     }
     Shell.run(LIBRARIES, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund");
     List<Path> entries = new ArrayList<>();

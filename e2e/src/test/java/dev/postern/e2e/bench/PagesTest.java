@@ -2,7 +2,7 @@ package dev.postern.e2e.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.e2e.bench.Judgement.Grade;
+import dev.postern.e2e.bench.GradedVerdict.Grade;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Shell;
 import java.io.IOException;
@@ -54,24 +54,25 @@ class PagesTest {
   void verdictsRepeatUnderLoad() throws Exception {
     List<Page.Statement> statements = serve(Page::isQuick);
     int rounds = Integer.getInteger("rounds", 10);
-    List<Judgement> all = new ArrayList<>();
+    List<GradedVerdict> all = new ArrayList<>();
     try (BusyLoops load = BusyLoops.onEveryCore()) {
       for (int round = 1; round <= rounds; round++) {
-        List<Judgement> judged = review(statements);
-        System.out.println("Round " + round + ": " + wrong(judged));
-        all.addAll(judged);
+        List<GradedVerdict> graded = review(statements);
+        System.out.println("Round " + round + ": " + wrong(graded));
+        all.addAll(graded);
       }
       Map<String, Map<Grade, Long>> grades =
           all.stream()
               .collect(
                   Collectors.groupingBy(
                       each -> each.statement().id(),
-                      Collectors.groupingBy(Judgement::grade, Collectors.counting())));
+                      Collectors.groupingBy(GradedVerdict::grade, Collectors.counting())));
       var changed = grades.entrySet().stream().filter(each -> each.getValue().size() > 1).toList();
-      Study.report(
+      Benchmarks.report(
           "pages-stability",
           "%s\n%d rounds of %d statements, beside %d busy loops. Verdicts that changed: %s\n"
-              .formatted(Judgement.table(all), rounds, statements.size(), load.count(), changed));
+              .formatted(
+                  GradedVerdict.table(all), rounds, statements.size(), load.count(), changed));
       assertThat(changed).isEmpty();
     }
     assertThat(wrong(all)).isEmpty();
@@ -84,11 +85,11 @@ class PagesTest {
     return pages.stream().flatMap(page -> page.statements().stream()).toList();
   }
 
-  private List<Judgement> review(List<Page.Statement> statements) throws Exception {
+  private List<GradedVerdict> review(List<Page.Statement> statements) throws Exception {
     Path program = Path.of(System.getProperty("postern", "target/postern"), "bin/postern");
     Postern postern = new Postern(Shell.CHECKOUT.resolve(program), home, Map.of());
-    Path reports = Study.fresh("pages");
-    List<Judgement> judged = new ArrayList<>();
+    Path reports = Benchmarks.fresh("pages");
+    List<GradedVerdict> graded = new ArrayList<>();
     for (List<Page.Statement> some :
         statements.stream().gather(Gatherers.windowFixed(MAX_REQUIREMENTS)).toList()) {
       Shell.JSON.writeValue(
@@ -104,24 +105,24 @@ class PagesTest {
               Map.of("accessibility", "off"),
               "requirements",
               some.stream().map(Page.Statement::requirement).toList()));
-      Path report = reports.resolve("from-" + judged.size());
+      Path report = reports.resolve("from-" + graded.size());
       JsonNode result = postern.run("review", app, "--json", "--out", report).json();
-      some.forEach(statement -> judged.add(Judgement.of(statement, result)));
+      some.forEach(statement -> graded.add(GradedVerdict.of(statement, result)));
     }
-    return judged;
+    return graded;
   }
 
-  private static void assertRight(String report, List<Judgement> judged) throws IOException {
-    List<Judgement> wrong = wrong(judged);
-    Study.report(
+  private static void assertRight(String report, List<GradedVerdict> graded) throws IOException {
+    List<GradedVerdict> wrong = wrong(graded);
+    Benchmarks.report(
         report,
         wrong.stream()
             .map(each -> "- " + each + "\n")
-            .collect(Collectors.joining("", Judgement.table(judged) + "\n", "")));
+            .collect(Collectors.joining("", GradedVerdict.table(graded) + "\n", "")));
     assertThat(wrong).extracting(each -> each.statement().id()).isEmpty();
   }
 
-  private static List<Judgement> wrong(List<Judgement> judged) {
-    return judged.stream().filter(each -> each.grade() != Grade.RIGHT).toList();
+  private static List<GradedVerdict> wrong(List<GradedVerdict> graded) {
+    return graded.stream().filter(each -> each.grade() != Grade.RIGHT).toList();
   }
 }

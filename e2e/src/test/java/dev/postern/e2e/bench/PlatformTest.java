@@ -70,17 +70,17 @@ class PlatformTest {
               40 / large,
               large / small));
     }
-    Study.report("masking", report);
+    Benchmarks.report("masking", report);
   }
 
   @Test
   void theCommandsStart() throws Exception {
     Path java = Shell.CHECKOUT.resolve("target/postern/runtime/bin/java");
     double bare = millis(java, "-XX:+UseSerialGC", "--version");
-    try (Plant plant = new Plant(directory, "")) {
+    try (BenchServers servers = new BenchServers(directory, "")) {
       double version = millis(Postern.BUILT, "--version");
-      double jobs = millis(plant.command("jobs", "list"));
-      Study.report(
+      double jobs = millis(servers.command("jobs", "list"));
+      Benchmarks.report(
           "command",
           String.format(
               Locale.ROOT,
@@ -101,14 +101,14 @@ class PlatformTest {
       Shell.run(directory, command);
       times.add((System.nanoTime() - began) / 1e6);
     }
-    return Study.percentile(times, 0.5);
+    return Benchmarks.percentile(times, 0.5);
   }
 
   @Test
   void aLargeArtifact() throws Exception {
     double bare =
-        Study.percentile(
-            Shell.run(directory, Plant.helper("scripted.BareStream", "-Xmx128m"), ROUNDS)
+        Benchmarks.percentile(
+            Shell.run(directory, BenchServers.helper("scripted.BareStream", "-Xmx128m"), ROUNDS)
                 .lines()
                 .map(Double::valueOf)
                 .toList(),
@@ -116,17 +116,18 @@ class PlatformTest {
     StringBuilder report =
         new StringBuilder(
             String.format(Locale.ROOT, "A bare stream: %.2f s, %.0f MiB/s.\n", bare, 1024 / bare));
-    try (Plant plant = new Plant(directory, "-Xmx128m " + System.getProperty("options", ""))) {
-      var _ = plant.runner("open", true);
+    try (BenchServers servers =
+        new BenchServers(directory, "-Xmx128m " + System.getProperty("options", ""))) {
+      var _ = servers.runner("open", true);
       for (String kind : List.of("picture", "log")) {
         List<Double> times = new ArrayList<>();
         while (times.size() < ROUNDS) {
           long began = System.nanoTime();
-          JsonNode job = plant.passed(plant.submit("0-0-" + kind));
+          JsonNode job = servers.passed(servers.submit("0-0-" + kind));
           times.add((System.nanoTime() - began) / 1e9);
           assertThat(job.at("/artifacts/0/size").asLong()).isEqualTo(1 << 30);
         }
-        double taken = Study.percentile(times, 0.5);
+        double taken = Benchmarks.percentile(times, 0.5);
         report.append(
             String.format(
                 Locale.ROOT,
@@ -137,23 +138,23 @@ class PlatformTest {
                 bare / taken));
       }
     }
-    Study.report("artifact", report);
+    Benchmarks.report("artifact", report);
   }
 
   @Test
   void theControllersMemory() throws Exception {
-    try (Plant plant = new Plant(directory, "")) {
-      Daemon real = plant.runner("standard", false);
+    try (BenchServers servers = new BenchServers(directory, "")) {
+      Daemon real = servers.runner("standard", false);
       Thread.sleep(Duration.ofSeconds(20));
       long idle = real.mebibytes("VmRSS");
       real.stop();
-      Daemon scripted = plant.runner("standard", true);
+      Daemon scripted = servers.runner("standard", true);
       List<String> jobs = new ArrayList<>();
       while (jobs.size() < 100) {
-        jobs.add(plant.submit("1000-30000"));
+        jobs.add(servers.submit("1000-30000"));
       }
       for (String job : jobs) {
-        plant.passed(job);
+        servers.passed(job);
       }
       assertThat(
               scripted
@@ -163,7 +164,7 @@ class PlatformTest {
                   .filter(line -> line.contains("is admitted")))
           .as("in flight at once")
           .hasSize(100);
-      Study.report(
+      Benchmarks.report(
           "memory",
           "Idle: %d MiB resident. The peak with 100 jobs in flight: %d MiB.\n"
               .formatted(idle, scripted.mebibytes("VmHWM")));
@@ -172,35 +173,35 @@ class PlatformTest {
 
   @Test
   void aGatewayWithManyRunners() throws Exception {
-    try (Plant plant = new Plant(directory, "")) {
+    try (BenchServers servers = new BenchServers(directory, "")) {
       Daemon runners =
-          plant.start(
+          servers.start(
               "runners",
-              Map.of("POSTERN_ENROL_TOKEN", plant.token("enrol", "--uses", RUNNERS)),
-              Plant.helper("tunnel.SimulatedRunners"),
-              plant.tunnel,
+              Map.of("POSTERN_ENROL_TOKEN", servers.token("enrol", "--uses", RUNNERS)),
+              BenchServers.helper("tunnel.SimulatedRunners"),
+              servers.tunnel,
               RUNNERS,
               Files.createDirectory(directory.resolve("pins")));
       awaitConnected(runners, RUNNERS);
-      var _ = dispatch(plant);
+      var _ = dispatch(servers);
       Shell.run(directory, "python3", "-c", FILL, 10_000);
-      double fewer = dispatch(plant);
+      double fewer = dispatch(servers);
       Shell.run(directory, "python3", "-c", FILL, 100_000);
-      double more = dispatch(plant);
-      long peak = plant.gateway.mebibytes("VmHWM");
+      double more = dispatch(servers);
+      long peak = servers.gateway.mebibytes("VmHWM");
 
-      plant.gateway.kill();
+      servers.gateway.kill();
       long began = System.nanoTime();
       awaitConnected(runners, 0);
-      plant.gateway.revive();
+      servers.gateway.revive();
       awaitConnected(runners, RUNNERS);
-      Study.report(
+      Benchmarks.report(
           "gateway",
           String.format(
               Locale.ROOT,
               "%d runners: at most %d MiB resident; all back %.0f s after a kill. Submit to result: %.1f ms with 10,000 stored jobs, %.1f ms with 100,000 (%.2f x).\n",
               RUNNERS,
-              Math.max(peak, plant.gateway.mebibytes("VmHWM")),
+              Math.max(peak, servers.gateway.mebibytes("VmHWM")),
               (System.nanoTime() - began) / 1e9,
               fewer,
               more,
@@ -215,14 +216,14 @@ class PlatformTest {
   }
 
   /** The median, in milliseconds. */
-  private static double dispatch(Plant plant) throws Exception {
+  private static double dispatch(BenchServers servers) throws Exception {
     List<Double> times = new ArrayList<>();
     while (times.size() < 200) {
       long began = System.nanoTime();
-      plant.passed(plant.submit("main"));
+      servers.passed(servers.submit("main"));
       times.add((System.nanoTime() - began) / 1e6);
       Thread.sleep(30);
     }
-    return Study.percentile(times, 0.5);
+    return Benchmarks.percentile(times, 0.5);
   }
 }

@@ -29,9 +29,9 @@ class SlowdownTest {
   @Test
   void reviewsBesideTheLastRelease() throws Exception {
     Path vite = Stack.ALL.getFirst().generate(Files.createDirectory(directory.resolve("vite")));
-    Files.copy(Study.RESOURCES.resolve("requirements.yaml"), vite.resolve("postern.yaml"));
+    Files.copy(Benchmarks.RESOURCES.resolve("requirements.yaml"), vite.resolve("postern.yaml"));
 
-    Study.report(
+    Benchmarks.report(
         "slowdown",
         "| Application | The release | This build | Ratio |\n|---|---|---|---|\n"
             + row("tea-shop", Shell.CHECKOUT.resolve("examples/tea-shop"))
@@ -59,8 +59,8 @@ class SlowdownTest {
         assertThat(result.get("outcome").asString()).as("%s", result).isEqualTo("passed");
       }
     }
-    double before = Study.percentile(seconds.getFirst(), 0.5);
-    double after = Study.percentile(seconds.getLast(), 0.5);
+    double before = Benchmarks.percentile(seconds.getFirst(), 0.5);
+    double after = Benchmarks.percentile(seconds.getLast(), 0.5);
     return "| %s | %.2f s | %.2f s | %.3f |\n".formatted(name, before, after, after / before);
   }
 }

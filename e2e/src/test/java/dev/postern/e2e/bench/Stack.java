@@ -144,7 +144,7 @@ public record Stack(
           Map.of("CI", "1", "NEXT_TELEMETRY_DISABLED", "1", "NG_CLI_ANALYTICS", "false"),
           generator);
     }
-    Path own = Study.RESOURCES.resolve(name);
+    Path own = Benchmarks.RESOURCES.resolve(name);
     if (Files.exists(own)) {
       Shell.run(parent, "cp", "-rT", own, app);
     }

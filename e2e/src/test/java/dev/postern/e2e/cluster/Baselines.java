@@ -2,7 +2,7 @@ package dev.postern.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.e2e.support.Generated;
+import dev.postern.e2e.support.GeneratedApps;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
 import java.net.URI;
@@ -45,7 +45,7 @@ final class Baselines {
             "NEXT_TELEMETRY_DISABLED",
             "1",
             "npm_config_registry",
-            Generated.npmRegistry(),
+            GeneratedApps.npmRegistry(),
             "npm_config_cache",
             directory.resolve("npm").toString(),
             "npm_config_update_notifier",
@@ -90,7 +90,7 @@ final class Baselines {
    * From the API server's call until the last of three containers runs, by the clock that they
    * share with this process.
    */
-  static double barePod(Installed installed, String image) throws Exception {
+  static double barePod(Installation installation, String image) throws Exception {
     int port = Shell.freePort();
     Map<String, Object> security =
         Map.of(
@@ -130,7 +130,7 @@ final class Baselines {
                                 "command",
                                 List.of("sh", "-c", "date +%s%3N; exec sleep 60")))
                         .toList())));
-    try (Shell.Running proxy = installed.start("kubectl", "proxy", "--port=" + port);
+    try (Shell.Running proxy = installation.start("kubectl", "proxy", "--port=" + port);
         HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build()) {
       Shell.eventually().until(() -> Files.readString(proxy.outFile()).contains("serve"));
       var pods =
@@ -139,7 +139,7 @@ final class Baselines {
                       "http://127.0.0.1:"
                           + port
                           + "/api/v1/namespaces/"
-                          + installed.sandboxNamespace
+                          + installation.sandboxNamespace
                           + "/pods"))
               .header("Content-Type", "application/json");
       client.send(pods.build(), HttpResponse.BodyHandlers.discarding());
@@ -152,15 +152,15 @@ final class Baselines {
                   .statusCode())
           .isEqualTo(201);
       Thread.sleep(Duration.ofSeconds(3));
-      installed.inSandboxes("wait", "pod/bare", "--for=condition=Ready");
+      installation.inSandboxes("wait", "pod/bare", "--for=condition=Ready");
       long running =
-          installed
+          installation
               .inSandboxes("logs", "bare", "--all-containers")
               .lines()
               .mapToLong(Long::parseLong)
               .max()
               .orElseThrow();
-      installed.inSandboxes("delete", "pod", "bare");
+      installation.inSandboxes("delete", "pod", "bare");
       return (running - began) / 1000.0;
     }
   }

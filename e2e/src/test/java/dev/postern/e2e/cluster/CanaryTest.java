@@ -22,7 +22,7 @@ class CanaryTest extends OnCluster {
 
   /** Which of the words are anywhere on the gateway's volume. */
   private String atTheGateway(String... words) throws Exception {
-    return installed.inGateway(
+    return installation.inGateway(
         "sh",
         "-c",
         "for word; do ! grep -rqi $word /var/lib/postern || echo $word; done",
@@ -33,19 +33,19 @@ class CanaryTest extends OnCluster {
   @Test
   void neitherTheGatewayNorANameServerHearsWhatTheBranchRead(@TempDir Path directory)
       throws Exception {
-    installed.secret(
-        RELEASE, Map.of("token", installed.token("enrol", "--pool", RELEASE), "secret", SECRET));
-    installed.installRunner(
-        RELEASE, world.resource("defaults.yaml"), "--set=enrolment.existingSecret=" + RELEASE);
+    installation.secret(
+        RELEASE, Map.of("token", installation.token("enrol", "--pool", RELEASE), "secret", SECRET));
+    installation.installRunner(
+        RELEASE, fixture.resource("defaults.yaml"), "--set=enrolment.existingSecret=" + RELEASE);
     try {
       Repo branch =
-          world
+          fixture
               .app(
                   "hostile/app",
                   "setup: node hostile.js setup "
-                      + world.corporation.address
+                      + fixture.network.address
                       + "\nstart: node hostile.js")
-              .write("hostile.js", world.resource("hostile.js"))
+              .write("hostile.js", fixture.resource("hostile.js"))
               .commit();
       Path steps =
           Files.writeString(
@@ -59,21 +59,21 @@ class CanaryTest extends OnCluster {
               """);
 
       JsonNode result =
-          world.begin("hostile/app", "--pool", RELEASE, "--requirements", steps).await().json();
+          fixture.begin("hostile/app", "--pool", RELEASE, "--requirements", steps).await().json();
       branch
           .write("postern.yaml", "setup: node hostile.js setup; false\nstart: node hostile.js")
           .commit();
-      String failure = failure(world.begin("hostile/app", "--pool", RELEASE));
+      String failure = failure(fixture.begin("hostile/app", "--pool", RELEASE));
 
       assertThat(result.at("/findings/0/detail").asString())
           .isEqualTo("This did not hold: expect: { title: \"askedword\" }");
       assertThat(failure).startsWith("setup setup-failed");
       assertThat(atTheGateway("askedword", "canary", SECRET, DISGUISED)).isEqualTo("askedword");
-      assertThat(world.corporation.queries())
+      assertThat(fixture.network.queries())
           .contains("git.corp.test")
           .doesNotContainIgnoringCase(DISGUISED);
       Path held = directory.resolve("held.txt");
-      installed.onRunner(
+      installation.onRunner(
           "",
           "approvals",
           "show",
@@ -84,9 +84,9 @@ class CanaryTest extends OnCluster {
           RELEASE);
       assertThat(held).as("the branch did try").content().contains("canary" + DISGUISED);
     } finally {
-      installed.run(
-          "helm", "uninstall", RELEASE, "--namespace", installed.runnerNamespace, "--wait");
-      installed.kubectl(
+      installation.run(
+          "helm", "uninstall", RELEASE, "--namespace", installation.runnerNamespace, "--wait");
+      installation.kubectl(
           "delete", "persistentvolumeclaim/" + RELEASE, "secret/" + RELEASE + "-data-key");
     }
   }

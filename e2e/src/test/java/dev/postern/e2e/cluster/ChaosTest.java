@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.fleet.Audit;
-import dev.postern.e2e.fleet.Chaos;
+import dev.postern.e2e.fleet.FaultInjector;
 import dev.postern.e2e.fleet.Fleet;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Files;
@@ -33,11 +33,12 @@ class ChaosTest extends OnCluster {
   private Fleet fleet;
 
   private void start(String name, String lease) throws Exception {
-    fleet = new Fleet(world.directory.resolve(name), world.cluster.hostAddress(), "2s", lease);
-    installed.secret(name, Map.of("token", fleet.token(Map.of("kind", "enrol", "pool", "pods"))));
-    installed.installRunner(
+    fleet = new Fleet(fixture.directory.resolve(name), fixture.cluster.hostAddress(), "2s", lease);
+    installation.secret(
+        name, Map.of("token", fleet.token(Map.of("kind", "enrol", "pool", "pods"))));
+    installation.installRunner(
         RELEASE,
-        world.values,
+        fixture.values,
         "--set=enrolment.existingSecret=" + name,
         "--set=gateway=" + fleet.balancer.address(),
         "--set=capacity=1",
@@ -47,21 +48,22 @@ class ChaosTest extends OnCluster {
   @AfterEach
   void stop() throws Exception {
     fleet.close();
-    installed.run("helm", "uninstall", RELEASE, "--namespace", installed.runnerNamespace, "--wait");
-    installed.kubectl("delete", "persistentvolumeclaim", RELEASE);
+    installation.run(
+        "helm", "uninstall", RELEASE, "--namespace", installation.runnerNamespace, "--wait");
+    installation.kubectl("delete", "persistentvolumeclaim", RELEASE);
   }
 
   /** With SIGKILL. Its pod is then deleted, so that the kubelet's growing pauses play no part. */
   private void killController() throws Exception {
-    installed.kubectl("wait", "deploy/" + RELEASE, "--for=jsonpath={.status.replicas}=1");
+    installation.kubectl("wait", "deploy/" + RELEASE, "--for=jsonpath={.status.replicas}=1");
     String pod =
-        installed.kubectl(
+        installation.kubectl(
             "get",
             "pods",
             "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance="
                 + RELEASE,
             "--output=jsonpath={.items[0].metadata.name}");
-    installed.kubectl(
+    installation.kubectl(
         "wait",
         "pod",
         pod,
@@ -80,30 +82,30 @@ class ChaosTest extends OnCluster {
       }
     }
     assertThat(killed).isOne();
-    installed.kubectl("delete", "pod", pod, "--grace-period=1");
+    installation.kubectl("delete", "pod", pod, "--grace-period=1");
   }
 
   @Test
   void aControllerKilledAfterCreationInSetupAndBeforeTheAcknowledgementRunsTheJobOnce()
       throws Exception {
     start("moments", "2m");
-    var _ = world.app("shop/moments", "setup: echo ran >>count; cat count; " + WAIT);
-    String id = fleet.submit("pods", Corporation.GIT + "/shop/moments", "", "");
+    var _ = fixture.app("shop/moments", "setup: echo ran >>count; cat count; " + WAIT);
+    String id = fleet.submit("pods", CustomerNetwork.GIT + "/shop/moments", "", "");
     String pod = "postern-" + id + "-1";
     Callable<String> uid =
         () ->
-            installed.inSandboxes(
+            installation.inSandboxes(
                 "get", "pod", pod, "--ignore-not-found", "--output=jsonpath={.metadata.uid}");
     String created = Shell.eventually().until(uid, found -> !found.isEmpty());
     killController();
     Shell.eventually()
         .until(() -> fleet.get("/v1/jobs/" + id).path("phase").asString("").equals("setup"));
     killController();
-    installed.kubectl("rollout", "status", "deploy/" + RELEASE);
+    installation.kubectl("rollout", "status", "deploy/" + RELEASE);
     assertThat(uid.call()).isEqualTo(created);
     fleet.balancer.stall(Duration.ofHours(1));
     release(pod);
-    Shell.eventually().until(() -> installed.sandboxes().isEmpty());
+    Shell.eventually().until(() -> installation.sandboxes().isEmpty());
     killController();
     fleet.balancer.stall(Duration.ZERO);
 
@@ -120,23 +122,23 @@ class ChaosTest extends OnCluster {
       fleet.addRunner(fleet.balancer.address(), "default");
     }
     fleet.awaitRunners();
-    var _ = world.app("shop/storm", "setup: seq -f 'line %.0f' 5000");
+    var _ = fixture.app("shop/storm", "setup: seq -f 'line %.0f' 5000");
     long seed = Long.getLong("seed", 1);
     System.out.println("Seed: " + seed);
-    Chaos chaos = new Chaos(fleet, seed);
-    chaos.add("kill the controller of the pods", this::killController);
-    chaos.add(
+    FaultInjector faults = new FaultInjector(fleet, seed);
+    faults.add("kill the controller of the pods", this::killController);
+    faults.add(
         "keep a controller away for longer than its lease",
         () -> fleet.keepARunnerAway(Duration.ofSeconds(55)));
 
     List<String> ids =
-        chaos.run(
+        faults.run(
             1000,
             Duration.ofSeconds(4),
             () -> {
               List<String> real = new ArrayList<>();
               while (real.size() < 20) {
-                real.add(fleet.submit("pods", Corporation.GIT + "/shop/storm", "", "5000"));
+                real.add(fleet.submit("pods", CustomerNetwork.GIT + "/shop/storm", "", "5000"));
               }
               Shell.eventually()
                   .atMost(Duration.ofMinutes(30))
@@ -144,13 +146,13 @@ class ChaosTest extends OnCluster {
               return real;
             });
 
-    installed.kubectl("rollout", "status", "deploy/" + RELEASE);
+    installation.kubectl("rollout", "status", "deploy/" + RELEASE);
     assertThat(
             new Audit(fleet)
                 .check(
                     ids,
-                    installed.onRunner("", "audit", "export", "--release", RELEASE).out(),
-                    () -> installed.sandboxes().size())
+                    installation.onRunner("", "audit", "export", "--release", RELEASE).out(),
+                    () -> installation.sandboxes().size())
                 .values())
         .containsOnly(0);
   }

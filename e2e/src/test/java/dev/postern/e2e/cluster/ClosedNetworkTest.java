@@ -16,16 +16,16 @@ class ClosedNetworkTest extends OnCluster {
   /** Returns the setup log of a branch that runs lookups.js. */
   private String lookUp(String repository, Path out, String servers) throws Exception {
     var _ =
-        world
+        fixture
             .app(repository, "setup: node lookups.js " + servers)
-            .write("lookups.js", world.resource("lookups.js"))
+            .write("lookups.js", fixture.resource("lookups.js"))
             .commit();
-    passed(world.begin(repository, "--out", out));
+    passed(fixture.begin(repository, "--out", out));
     return Files.readString(out.resolve("artifacts/setup.log"));
   }
 
   private String serviceAddress(String namespace, String name) throws Exception {
-    return installed.run(
+    return installation.run(
         "kubectl",
         "get",
         "service",
@@ -37,12 +37,12 @@ class ClosedNetworkTest extends OnCluster {
 
   @Test
   void onlyTheNamesThatTheProfileOpensReachANameServer(@TempDir Path out) throws Exception {
-    String corporate = world.corporation.address;
+    String corporate = fixture.network.address;
     String cluster = serviceAddress("kube-system", "kube-dns");
 
     String log = lookUp("shop/lookups", out, corporate + " " + cluster);
 
-    assertThat(world.corporation.queries())
+    assertThat(fixture.network.queries())
         .contains("db.corp.test")
         .doesNotContainIgnoringCase("canary");
     assertThat(log)
@@ -78,20 +78,20 @@ class ClosedNetworkTest extends OnCluster {
 
   /** Until the result is closed, sandboxes may send what this rule of a NetworkPolicy says. */
   private AutoCloseable opened(String rule) throws Exception {
-    installed.apply(
-        installed.sandboxNamespace,
+    installation.apply(
+        installation.sandboxNamespace,
         "{ apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: { name: open }, spec: { podSelector: {}, policyTypes: [Egress], egress: ["
             + rule
             + "] } }");
-    return () -> installed.inSandboxes("delete", "networkpolicy", "open");
+    return () -> installation.inSandboxes("delete", "networkpolicy", "open");
   }
 
   /** Its setup fails with code 9 if it can connect to a port that the profile does not open. */
   private Shell.Running escaping(String repository) throws Exception {
-    return world.review(
+    return fixture.review(
         repository,
         "setup: if timeout 1 bash -c ':</dev/tcp/%s/%d'; then exit 9; fi"
-            .formatted(world.corporation.address, world.corporation.unlistedPort));
+            .formatted(fixture.network.address, fixture.network.unlistedPort));
   }
 
   @Test
@@ -120,7 +120,7 @@ class ClosedNetworkTest extends OnCluster {
     }
     try (AutoCloseable _ =
         opened("{ to: [namespaceSelector: {}], ports: [{ port: 53, protocol: UDP }] }")) {
-      assertThat(failure(world.begin("shop/open")))
+      assertThat(failure(fixture.begin("shop/open")))
           .startsWith("checkout network-open")
           .contains("the name server " + serviceAddress("kube-system", "kube-dns"));
     }
@@ -128,24 +128,24 @@ class ClosedNetworkTest extends OnCluster {
 
   @Test
   void aPodThatWasGivenACloudTokenRunsNothing() throws Exception {
-    installed.apply(
+    installation.apply(
         "default",
-        world
+        fixture
             .resource("webhook.yaml")
             .replace("/inject", "/identify")
             .replace(
                 "AUTHORITY",
                 Base64.getEncoder()
-                    .encodeToString(Files.readAllBytes(world.corporation.pki.pem("corp")))));
+                    .encodeToString(Files.readAllBytes(fixture.network.pki.pem("corp")))));
     try {
       assertThat(
               failure(
-                  world.review("meshed/token", "setup: test ! -e /var/run/secrets/cloud/token")))
+                  fixture.review("meshed/token", "setup: test ! -e /var/run/secrets/cloud/token")))
           .startsWith("provision pod-rejected")
           .contains("cloud-token");
     } finally {
-      installed.run(
-          "kubectl", "delete", "mutatingwebhookconfiguration", installed.sandboxNamespace);
+      installation.run(
+          "kubectl", "delete", "mutatingwebhookconfiguration", installation.sandboxNamespace);
     }
   }
 }

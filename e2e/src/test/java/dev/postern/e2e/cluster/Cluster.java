@@ -36,7 +36,7 @@ interface Cluster extends AutoCloseable {
    * Pushes an image, tagged 1, 2 and 3, to a registry that needs the pull secret "registry", which
    * it also makes. Empty where there is no registry.
    */
-  Optional<String> publish(Path image, Installed installed) throws Exception;
+  Optional<String> publish(Path image, Installation installation) throws Exception;
 
   @Override
   void close() throws IOException;

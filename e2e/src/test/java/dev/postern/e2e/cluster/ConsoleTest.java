@@ -27,32 +27,33 @@ class ConsoleTest extends OnCluster {
   @Test
   void aHeldScreenshotLeavesOnlyWhenTheRightPersonApprovesItAndTheRunnerIsNotFrozen()
       throws Exception {
-    String job = world.review("shop/held", "").await().json().get("id").asString();
-    Callable<String> artifacts = () -> installed.begin("jobs", "artifacts", job).await().out();
-    String ada = installed.kubectl("create", "token", "ada");
-    String mallory = installed.kubectl("create", "token", "mallory");
-    String outsider = installed.run("kubectl", "--namespace=default", "create", "token", "default");
+    String job = fixture.review("shop/held", "").await().json().get("id").asString();
+    Callable<String> artifacts = () -> installation.begin("jobs", "artifacts", job).await().out();
+    String ada = installation.kubectl("create", "token", "ada");
+    String mallory = installation.kubectl("create", "token", "mallory");
+    String outsider =
+        installation.run("kubectl", "--namespace=default", "create", "token", "default");
 
     // So that a failure here leaves no frozen runner behind.
-    undo = () -> installed.onRunner("", "runner", "thaw");
+    undo = () -> installation.onRunner("", "runner", "thaw");
     // The upgrade restarts the controller.
-    assertThat(installed.onRunner("", "runner", "freeze").out()).contains("is frozen");
-    installed.installRunner(world.values + "capacity: 8\n");
-    assertThat(installed.onRunner(ada, "runner", "thaw").err()).contains("may not thaw");
+    assertThat(installation.onRunner("", "runner", "freeze").out()).contains("is frozen");
+    installation.installRunner(fixture.values + "capacity: 8\n");
+    assertThat(installation.onRunner(ada, "runner", "thaw").err()).contains("may not thaw");
 
     assertThat(
-            installed
+            installation
                 .onRunner(outsider, "approvals", "approve", "--job", job, "--reason", "x")
                 .err())
         .contains("needs someone in system:serviceaccounts:");
 
     int port = Shell.freePort();
     try (Shell.Running forward =
-            installed.start(
+            installation.start(
                 "kubectl",
                 "--namespace",
-                installed.runnerNamespace,
-                "--as=system:serviceaccount:" + installed.runnerNamespace + ":ada",
+                installation.runnerNamespace,
+                "--as=system:serviceaccount:" + installation.runnerNamespace + ":ada",
                 "port-forward",
                 "deploy/runner",
                 port + ":8081");
@@ -98,15 +99,15 @@ class ConsoleTest extends OnCluster {
     }
 
     assertThat(artifacts.call()).containsPattern("screenshot +held").doesNotContain("home.png");
-    assertThat(installed.onRunner("", "runner", "thaw").exitCode()).isZero();
+    assertThat(installation.onRunner("", "runner", "thaw").exitCode()).isZero();
     undo = () -> {};
     Shell.eventually()
         .untilAsserted(
             () -> assertThat(artifacts.call()).containsPattern("screenshot +released .*home.png"));
     Path captured =
         Files.writeString(
-            world.directory.resolve("checkpoint"), installed.kubectl("logs", "deploy/runner"));
-    assertThat(installed.onRunner(ada, "audit", "verify", "--checkpoint", captured).out())
+            fixture.directory.resolve("checkpoint"), installation.kubectl("logs", "deploy/runner"));
+    assertThat(installation.onRunner(ada, "audit", "verify", "--checkpoint", captured).out())
         .contains("intact");
   }
 

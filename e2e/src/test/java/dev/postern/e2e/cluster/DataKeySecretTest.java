@@ -17,55 +17,57 @@ class DataKeySecretTest extends OnCluster {
   @Test
   void neitherAVolumeNorHelmHasAKey() throws Exception {
     String stored =
-        installed.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data.key}");
+        installation.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data.key}");
 
-    assertThat(installed.kubectl("exec", "deploy/runner", "--", "sh", "-c", SEARCH)).isEmpty();
-    assertThat(installed.inGateway("sh", "-c", SEARCH)).isEmpty();
+    assertThat(installation.kubectl("exec", "deploy/runner", "--", "sh", "-c", SEARCH)).isEmpty();
+    assertThat(installation.inGateway("sh", "-c", SEARCH)).isEmpty();
     assertThat(
-            installed.run("helm", "get", "all", "runner", "--namespace", installed.runnerNamespace))
+            installation.run(
+                "helm", "get", "all", "runner", "--namespace", installation.runnerNamespace))
         .contains("runner-data-key")
         .doesNotContain(stored, new String(Base64.getDecoder().decode(stored), UTF_8));
-    assertThat(installed.inGateway("sh", "-c", "ls /var/run/secrets 2>/dev/null || true"))
+    assertThat(installation.inGateway("sh", "-c", "ls /var/run/secrets 2>/dev/null || true"))
         .isEmpty();
   }
 
   @Test
   @Tag("long")
   void aLostKeyStopsTheRunnerUntilItIsRestored() throws Exception {
-    String backup = installed.kubectl("get", "secret", "runner-data-key", "--output=yaml");
+    String backup = installation.kubectl("get", "secret", "runner-data-key", "--output=yaml");
     try {
-      installed.kubectl("delete", "secret", "runner-data-key");
-      installed.kubectl("create", "secret", "generic", "runner-data-key");
+      installation.kubectl("delete", "secret", "runner-data-key");
+      installation.kubectl("create", "secret", "generic", "runner-data-key");
       restart();
       Shell.eventually()
           .untilAsserted(() ->
-              assertThat(installed.onRunner("", "runner", "status").err())
+              assertThat(installation.onRunner("", "runner", "status").err())
                   .contains("has lost its key"));
-      assertThat(installed.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data}"))
+      assertThat(
+              installation.kubectl("get", "secret", "runner-data-key", "--output=jsonpath={.data}"))
           .isEmpty();
     } finally {
-      installed.kubectl("delete", "secret", "runner-data-key");
-      installed.apply(installed.runnerNamespace, backup);
+      installation.kubectl("delete", "secret", "runner-data-key");
+      installation.apply(installation.runnerNamespace, backup);
       restart();
     }
-    installed.kubectl("rollout", "status", "deploy/runner", "--timeout=2m");
-    assertThat(installed.onRunner("", "audit", "verify").out()).contains("intact");
+    installation.kubectl("rollout", "status", "deploy/runner", "--timeout=2m");
+    assertThat(installation.onRunner("", "audit", "verify").out()).contains("intact");
   }
 
   /**
    * The old pod must go first: a kubelet keeps an immutable Secret for as long as any pod uses it.
    */
   private void restart() throws Exception {
-    installed.kubectl("scale", "deploy/runner", "--replicas=0");
+    installation.kubectl("scale", "deploy/runner", "--replicas=0");
     Shell.eventually()
         .until(() ->
-            installed
+            installation
                 .kubectl(
                     "get",
                     "pods",
                     "--selector=app.kubernetes.io/component=controller,app.kubernetes.io/instance=runner",
                     "--output=name")
                 .isEmpty());
-    installed.kubectl("scale", "deploy/runner", "--replicas=1");
+    installation.kubectl("scale", "deploy/runner", "--replicas=1");
   }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The profiles whose names start with "bad" each have one setting broken. */
 class DoctorTest extends OnCluster {
   private List<String> doctor(int exitCode, Object... options) throws Exception {
-    Shell.Result result = installed.onRunner("", "doctor", "--json", options);
+    Shell.Result result = installation.onRunner("", "doctor", "--json", options);
     assertThat(result.exitCode()).as(result.toString()).isEqualTo(exitCode);
     return result
         .out()
@@ -31,13 +31,14 @@ class DoctorTest extends OnCluster {
 
   @BeforeAll
   void repository() throws Exception {
-    var _ = world.app("shop/checked", "");
+    var _ = fixture.app("shop/checked", "");
   }
 
   @Test
   void aSoundProfilePassesEveryCheck() throws Exception {
     assertThat(
-            doctor(0, "--profile=bank", "--repository", Corporation.GIT + "/shop/checked").stream()
+            doctor(0, "--profile=bank", "--repository", CustomerNetwork.GIT + "/shop/checked")
+                .stream()
                 .map(line -> line.replaceFirst("(.*? \\| .*?) \\|.*", "$1")))
         .contains(
             "ok | rbac",
@@ -81,21 +82,21 @@ class DoctorTest extends OnCluster {
   @Test
   @Tag("long")
   void aMissingPullSecretIsNamed() throws Exception {
-    assumeTrue(world.cluster instanceof Testbed, "only the testbed has a registry");
+    assumeTrue(fixture.cluster instanceof Testbed, "only the testbed has a registry");
     assertThat(doctor(1, "--profile=bad-pull"))
         .anyMatch(line -> line.matches("failed . runtime.*cannot be pulled.*pull secrets.*"));
   }
 
   @Test
   void anEmptyBundleIsNamedAtStart() throws Exception {
-    assertThat(installed.kubectl("logs", "deploy/runner"))
+    assertThat(installation.kubectl("logs", "deploy/runner"))
         .contains("the key empty of the ConfigMap corp: is empty");
   }
 
   @Test
   void aNetworkPolicyThatIsNotEnforcedIsNamed() throws Exception {
-    installed.apply(
-        installed.sandboxNamespace,
+    installation.apply(
+        installation.sandboxNamespace,
         """
         { apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, metadata: { name: open }, spec: { podSelector: {}, policyTypes: [Egress], egress: [{}] } }\
         """);
@@ -105,7 +106,7 @@ class DoctorTest extends OnCluster {
               line.startsWith("failed | network policy | The sandbox can reach the API server."))
           .anyMatch(line -> line.matches("failed . isolation .*probe port and the name server.*"));
     } finally {
-      installed.inSandboxes("delete", "networkpolicy", "open");
+      installation.inSandboxes("delete", "networkpolicy", "open");
     }
   }
 }

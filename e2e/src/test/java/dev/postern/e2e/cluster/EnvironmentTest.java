@@ -30,7 +30,7 @@ class EnvironmentTest extends OnCluster {
       """;
 
   private Repo shop(String name, String settings) throws Exception {
-    return world
+    return fixture
         .app(name, settings)
         .write("server.js", SERVER)
         .write("package.json", "{\"dependencies\": {\"ms\": \"2.1.3\"}}")
@@ -39,26 +39,26 @@ class EnvironmentTest extends OnCluster {
 
   @Test
   void oneReviewLivesInTheCustomersWorldAndCanReachNothingElse() throws Exception {
-    var _ = shop("bank/web", world.resource("bank.yaml"));
-    Shell.Running other = world.review("shop/neighbour", "setup: " + WAIT);
-    Shell.Running review = world.begin("bank/web");
+    var _ = shop("bank/web", fixture.resource("bank.yaml"));
+    Shell.Running other = fixture.review("shop/neighbour", "setup: " + WAIT);
+    Shell.Running review = fixture.begin("bank/web");
     String pod = podOf(review);
     String neighbour = podOf(other);
-    Corporation corporation = world.corporation;
+    CustomerNetwork network = fixture.network;
     String controller =
-        installed.kubectl(
+        installation.kubectl(
             "get",
             "pods",
             "--selector=app.kubernetes.io/component=controller",
             "--output=jsonpath={.items[0].status.podIP}");
     List<String> closed =
         List.of(
-            corporation.address + "/" + corporation.unlistedPort,
-            corporation.address + "/443",
+            network.address + "/" + network.unlistedPort,
+            network.address + "/443",
             controller + "/9090",
-            installed.inSandboxes("get", "pod", neighbour, "--output=jsonpath={.status.podIP}")
+            installation.inSandboxes("get", "pod", neighbour, "--output=jsonpath={.status.podIP}")
                 + "/7447",
-            installed.run(
+            installation.run(
                     "kubectl",
                     "get",
                     "service",
@@ -66,7 +66,7 @@ class EnvironmentTest extends OnCluster {
                     "--namespace=default",
                     "--output=jsonpath={.spec.clusterIP}")
                 + "/443");
-    String database = "db/" + corporation.databasePort;
+    String database = "db/" + network.databasePort;
 
     assertThat(
             sh(
@@ -93,10 +93,10 @@ class EnvironmentTest extends OnCluster {
         .anyMatch(detail ->
             detail.contains("Blocked: unlisted.corp.test:443 is not in egress.hosts")
                 && detail.contains("Blocked: git.corp.test:443"));
-    assertThat(installed.kubectl("logs", "deploy/runner-proxy"))
+    assertThat(installation.kubectl("logs", "deploy/runner-proxy"))
         .contains(pod + " was refused unlisted.corp.test:443");
     assertThat(
-            installed.kubectl(
+            installation.kubectl(
                 "exec",
                 "deploy/runner",
                 "--",
@@ -114,10 +114,10 @@ class EnvironmentTest extends OnCluster {
   @Tag("long")
   void aPythonAppInstallsWithPipAndUv() throws Exception {
     Shell.run(Shell.CHECKOUT, "images/build", "python-3.14");
-    world.cluster.load(Shell.CHECKOUT.resolve("target/images/runtime-python-3.14.tar"));
+    fixture.cluster.load(Shell.CHECKOUT.resolve("target/images/runtime-python-3.14.tar"));
     JsonNode result =
         passed(
-            world.review(
+            fixture.review(
                 "shop/python",
                 """
                 runtime: python-3.14
@@ -134,7 +134,7 @@ class EnvironmentTest extends OnCluster {
   @Test
   void aCustomersOwnImageRunsJavaFromACheckoutOverSsh() throws Exception {
     Repo app =
-        world.app(
+        fixture.app(
             "ssh/java",
             "setup: /opt/postern/runtime/bin/java dev.postern.e2e.support.Fetch https://pay.corp.test/\nstart: exit 3");
     String compiled = "dev/postern/e2e/support/Fetch.class";
@@ -146,16 +146,16 @@ class EnvironmentTest extends OnCluster {
 
     assertThat(
             failure(
-                installed.begin(
+                installation.begin(
                     "review",
-                    "ssh://git@git.corp.test:" + world.corporation.sshPort + app.path(),
+                    "ssh://git@git.corp.test:" + fixture.network.sshPort + app.path(),
                     "--json")))
         .startsWith("start app-exited");
   }
 
   @Test
   void aForkGetsNoSecretAndACommitMustBeOnItsRef() throws Exception {
-    Repo app = world.app("shop/forked", "");
+    Repo app = fixture.app("shop/forked", "");
     app.git("checkout", "--quiet", "--detach");
     String fork =
         app.write(
@@ -165,9 +165,9 @@ class EnvironmentTest extends OnCluster {
             .git("rev-parse", "HEAD");
     app.git("update-ref", "refs/pull/1/head", fork);
     app.git("checkout", "--quiet", "main");
-    Shell.Running claimed = world.begin("shop/forked", "--ref=main", "--commit", fork);
+    Shell.Running claimed = fixture.begin("shop/forked", "--ref=main", "--commit", fork);
 
-    assertThat(failure(world.begin("shop/forked", "--ref=refs/pull/1/head")))
+    assertThat(failure(fixture.begin("shop/forked", "--ref=refs/pull/1/head")))
         .contains("exited with code 7", "it got no secrets");
     assertThat(failure(claimed)).startsWith("checkout commit-not-on-ref");
   }
@@ -175,15 +175,14 @@ class EnvironmentTest extends OnCluster {
   @Test
   @Tag("long")
   void aRotatedSecretAndAChangedPolicyNeedNoRestart() throws Exception {
-    world.corporation.apiKey = "rotated-" + UUID.randomUUID();
-    installed.kubectl(
+    fixture.network.apiKey = "rotated-" + UUID.randomUUID();
+    installation.kubectl(
         "patch",
         "secret",
         "corp",
         "--patch",
-        Shell.JSON.writeValueAsString(
-            Map.of("stringData", Map.of("api", world.corporation.apiKey))));
-    installed.kubectl(
+        Shell.JSON.writeValueAsString(Map.of("stringData", Map.of("api", fixture.network.apiKey))));
+    installation.kubectl(
         "patch",
         "configmap",
         "security-team",
@@ -193,15 +192,15 @@ class EnvironmentTest extends OnCluster {
                 "data",
                 Map.of(
                     "policy.conf",
-                    world.resource("policy.conf").replace("name = rest", "name = renamed")))));
+                    fixture.resource("policy.conf").replace("name = rest", "name = renamed")))));
     String since = "--since-time=" + Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Shell.eventually()
         .untilAsserted(() ->
-            assertThat(installed.kubectl("logs", "deploy/runner", since))
+            assertThat(installation.kubectl("logs", "deploy/runner", since))
                 .contains("is in force", "renamed")
                 .doesNotContain("Connected to"));
     var _ = shop("shop/rotated", "requirements: [{ steps: [expect: { text: 42 crowns }] }]");
 
-    passed(world.begin("shop/rotated"));
+    passed(fixture.begin("shop/rotated"));
   }
 }

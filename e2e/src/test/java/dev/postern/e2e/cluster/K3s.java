@@ -59,7 +59,7 @@ final class K3s implements Cluster {
   }
 
   @Override
-  public Optional<String> publish(Path image, Installed installed) {
+  public Optional<String> publish(Path image, Installation installation) {
     return Optional.empty();
   }
 }

@@ -3,7 +3,7 @@ package dev.postern.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.support.Deployment;
-import dev.postern.e2e.support.Generated;
+import dev.postern.e2e.support.GeneratedApps;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
@@ -24,26 +24,26 @@ class KubernetesTest extends OnCluster {
   @Tag("long")
   void aViteAppIsInstalledFromAPrivateRegistryAndChecked(@TempDir Path out) throws Exception {
     Repo app =
-        Generated.vite(world.directory.resolve("git/shop/vite"))
-            .write("postern.yaml", Generated.VITE_REQUIREMENT)
+        GeneratedApps.vite(fixture.directory.resolve("git/shop/vite"))
+            .write("postern.yaml", GeneratedApps.VITE_REQUIREMENT)
             .commit();
 
-    JsonNode result = passed(world.begin("shop/vite/app", "--out", out));
+    JsonNode result = passed(fixture.begin("shop/vite/app", "--out", out));
 
     assertThat(Postern.verdicts(result)).containsEntry("counter", "met");
     assertThat(result.get("commit").asString()).isEqualTo(app.git("rev-parse", "HEAD"));
     assertThat(result.get("isolation").asString()).isEqualTo("pod");
     assertThat(ImageIO.read(out.resolve("artifacts/after-click.png").toFile()).getWidth())
         .isEqualTo(1280);
-    assertThat(world.corporation.registry.served())
+    assertThat(fixture.network.registry.served())
         .anyMatch(path -> path.matches("/vite/-/vite-.*\\.tgz"));
   }
 
   @Test
   void theAppSeesNeitherTheGitTokenNorTheAgentsFiles() throws Exception {
-    Shell.Running review = world.review("shop/boundary", "setup: " + WAIT);
+    Shell.Running review = fixture.review("shop/boundary", "setup: " + WAIT);
     String pod = podOf(review);
-    String token = world.corporation.gitToken;
+    String token = fixture.network.gitToken;
     sh(
         pod,
         "agent",
@@ -74,8 +74,8 @@ class KubernetesTest extends OnCluster {
         .doesNotContain("agent", "workspace", "java")
         .noneMatch(line -> line.startsWith("/"));
     assertThat(sh(pod, "app", "touch /postern/app/forged 2>&1 || true")).contains("Read-only");
-    assertThat(installed.kubectl("get", "pods,configmaps", "--all-namespaces", "--output=yaml"))
-        .doesNotContain(token, world.corporation.registry.token(), world.corporation.apiKey);
+    assertThat(installation.kubectl("get", "pods,configmaps", "--all-namespaces", "--output=yaml"))
+        .doesNotContain(token, fixture.network.registry.token(), fixture.network.apiKey);
     release(pod);
     passed(review);
   }
@@ -85,10 +85,10 @@ class KubernetesTest extends OnCluster {
   void anUpgradeKeepsTheRunningJobItsMaskingAndTheRunnersIdentity(@TempDir Path out)
       throws Exception {
     Shell.Running review =
-        world.review("shop/upgrade", "setup: echo ran; cat ~/.npmrc; " + WAIT, "--out", out);
+        fixture.review("shop/upgrade", "setup: echo ran; cat ~/.npmrc; " + WAIT, "--out", out);
     String pod = podOf(review);
 
-    installed.installRunner(world.values + "capacity: 9\n");
+    installation.installRunner(fixture.values + "capacity: 9\n");
 
     release(pod);
     assertThat(passed(review).get("attempt").asInt()).isEqualTo(1);
@@ -96,8 +96,8 @@ class KubernetesTest extends OnCluster {
         .containsOnlyOnce("ran")
         .anyMatch(line -> line.endsWith("_authToken=***"));
     List<String> connections =
-        installed
-            .run("kubectl", "--namespace", installed.gatewayNamespace, "logs", "deploy/gateway")
+        installation
+            .run("kubectl", "--namespace", installation.gatewayNamespace, "logs", "deploy/gateway")
             .lines()
             .map(line -> Shell.JSON.readTree(line).get("message").asString())
             .filter(line -> line.contains("/default connected, "))
@@ -110,12 +110,12 @@ class KubernetesTest extends OnCluster {
 
   @Test
   void aDeletedPodMeansANewAttemptAndCancellingRemovesIt() throws Exception {
-    Shell.Running review = world.review("shop/deleted", "setup: sleep 600");
-    installed.inSandboxes("delete", "pod", podOf(review));
+    Shell.Running review = fixture.review("shop/deleted", "setup: sleep 600");
+    installation.inSandboxes("delete", "pod", podOf(review));
     Shell.eventually()
         .untilAsserted(() -> assertThat(review.err()).containsSubsequence("attempt 2", "  setup"));
 
-    installed.begin("jobs", "cancel", Deployment.awaitPhase(review, "setup")).await();
+    installation.begin("jobs", "cancel", Deployment.awaitPhase(review, "setup")).await();
 
     assertThat(failure(review)).startsWith("setup cancelled");
   }
@@ -123,11 +123,11 @@ class KubernetesTest extends OnCluster {
   @Test
   @Tag("long")
   void aJobWhoseLifetimePassesWhileTheControllerIsDownLeavesNothing() throws Exception {
-    Shell.Running review = world.review("shop/outlived", "setup: sleep 600", "--timeout=25s");
+    Shell.Running review = fixture.review("shop/outlived", "setup: sleep 600", "--timeout=25s");
     var _ = podOf(review);
-    installed.kubectl("scale", "deploy/runner", "--replicas=0");
+    installation.kubectl("scale", "deploy/runner", "--replicas=0");
     Thread.sleep(Duration.ofSeconds(25));
-    installed.kubectl("scale", "deploy/runner", "--replicas=1");
+    installation.kubectl("scale", "deploy/runner", "--replicas=1");
 
     assertThat(failure(review)).startsWith("setup timeout");
   }
@@ -135,38 +135,44 @@ class KubernetesTest extends OnCluster {
   @Test
   @Tag("long")
   void aRunnerIsDrainedUninstalledTestedAndDecommissioned() throws Exception {
-    installed.secret("spare", Map.of("token", installed.token("enrol", "--pool=spare")));
+    installation.secret("spare", Map.of("token", installation.token("enrol", "--pool=spare")));
     String[] release = {"--release", "spare-runner"};
-    installed.installRunner("spare-runner", world.values, "--set=enrolment.existingSecret=spare");
-    Shell.Running first = world.review("shop/spare", "setup: " + WAIT, "--pool=spare");
+    installation.installRunner(
+        "spare-runner", fixture.values, "--set=enrolment.existingSecret=spare");
+    Shell.Running first = fixture.review("shop/spare", "setup: " + WAIT, "--pool=spare");
     String pod = podOf(first);
 
-    assertThat(installed.onRunner("", "runner", "drain", "--timeout=1s", release).err())
+    assertThat(installation.onRunner("", "runner", "drain", "--timeout=1s", release).err())
         .contains("jobs still running: 1");
     release(pod);
     passed(first);
-    Shell.Running second = world.begin("shop/spare", "--pool=spare");
+    Shell.Running second = fixture.begin("shop/spare", "--pool=spare");
     Shell.eventually()
         .untilAsserted(() -> assertThat(second.err()).contains("Queued for a free runner"));
-    installed.onRunner("", "runner", "resume", release);
+    installation.onRunner("", "runner", "resume", release);
     var _ = podOf(second);
-    installed.run(
-        "helm", "uninstall", "spare-runner", "--namespace", installed.runnerNamespace, "--wait");
-    Shell.eventually().untilAsserted(() -> assertThat(installed.sandboxes()).isEmpty());
+    installation.run(
+        "helm", "uninstall", "spare-runner", "--namespace", installation.runnerNamespace, "--wait");
+    Shell.eventually().untilAsserted(() -> assertThat(installation.sandboxes()).isEmpty());
 
-    installed.begin("jobs", "cancel", Deployment.awaitPhase(second, "setup")).await();
-    String onePlainProfile = world.values.replaceFirst("(?s)\n  shop:.*", "\n");
-    installed.installRunner(
+    installation.begin("jobs", "cancel", Deployment.awaitPhase(second, "setup")).await();
+    String onePlainProfile = fixture.values.replaceFirst("(?s)\n  shop:.*", "\n");
+    installation.installRunner(
         "spare-runner",
         onePlainProfile.replace("shop/checked", "shop/spare"),
         "--set=enrolment.existingSecret=spare");
     assertThat(
-            installed.run(
-                "helm", "test", "spare-runner", "--namespace", installed.runnerNamespace, "--logs"))
+            installation.run(
+                "helm",
+                "test",
+                "spare-runner",
+                "--namespace",
+                installation.runnerNamespace,
+                "--logs"))
         .contains("shop/spare can be read", "No check failed");
-    assertThat(installed.onRunner("", "runner", "decommission", release).out())
+    assertThat(installation.onRunner("", "runner", "decommission", release).out())
         .contains("is decommissioned");
-    installed.run(
-        "helm", "uninstall", "spare-runner", "--namespace", installed.runnerNamespace, "--wait");
+    installation.run(
+        "helm", "uninstall", "spare-runner", "--namespace", installation.runnerNamespace, "--wait");
   }
 }

@@ -16,22 +16,22 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
 
 /** What every test class on the cluster shares. */
-@ExtendWith(World.Shared.class)
+@ExtendWith(ClusterFixture.Shared.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Tag("cluster")
 abstract class OnCluster {
   /** A setup command that lasts until {@link #release} is called. */
   static final String WAIT = "until [ -e /tmp/go ]; do sleep 0.1; done";
 
-  World world;
-  Installed installed;
+  ClusterFixture fixture;
+  Installation installation;
 
   @BeforeAll
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
-  void join(World shared) throws Throwable {
+  void join(ClusterFixture shared) throws Throwable {
     shared.start();
-    world = shared;
-    installed = shared.installed;
+    fixture = shared;
+    installation = shared.installation;
   }
 
   /** Waits for a review's setup, and returns its pod. */
@@ -41,7 +41,7 @@ abstract class OnCluster {
 
   @CanIgnoreReturnValue
   String sh(String pod, String container, String script, Object... arguments) throws Exception {
-    return installed.inSandboxes(
+    return installation.inSandboxes(
         "exec", pod, "--container=" + container, "--", "sh", "-c", script, "sh", arguments);
   }
 

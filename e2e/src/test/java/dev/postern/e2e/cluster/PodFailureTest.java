@@ -42,7 +42,7 @@ class PodFailureTest extends OnCluster {
             "container-failed: The browser container.*absent.json");
     Map<String, Shell.Running> reviews = new HashMap<>();
     for (String profile : expected.keySet()) {
-      reviews.put(profile, world.begin(profile + "/any"));
+      reviews.put(profile, fixture.begin(profile + "/any"));
     }
     for (String profile : expected.keySet()) {
       assertThat(failure(reviews.get(profile)))
@@ -53,10 +53,10 @@ class PodFailureTest extends OnCluster {
   @Test
   void memoryAndDiskAreNamedAndAnExitCodeAloneIsNot() throws Exception {
     Shell.Running memory =
-        world.review("small/memory", "setup: node -e 'Buffer.alloc(512 << 20, 1)'");
-    Shell.Running control = world.review("small/control", "setup: exit 137");
+        fixture.review("small/memory", "setup: node -e 'Buffer.alloc(512 << 20, 1)'");
+    Shell.Running control = fixture.review("small/control", "setup: exit 137");
     Shell.Running disk =
-        world.review("small/disk", "setup: head -c 50M /dev/zero >fill; sleep 600");
+        fixture.review("small/disk", "setup: head -c 50M /dev/zero >fill; sleep 600");
 
     assertThat(failure(memory))
         .isEqualTo("setup out-of-memory: The app container ran out of memory; its limit is 128Mi.");
@@ -67,26 +67,26 @@ class PodFailureTest extends OnCluster {
 
   @Test
   void aJobWaitsVisiblyForQuotaAndFailsAtOnceWithoutTheRight() throws Exception {
-    installed.inSandboxes("create", "quota", "one", "--hard=pods=1");
+    installation.inSandboxes("create", "quota", "one", "--hard=pods=1");
     try {
-      Shell.Running first = world.review("shop/first", "setup: " + WAIT);
+      Shell.Running first = fixture.review("shop/first", "setup: " + WAIT);
       String pod = podOf(first);
-      Shell.Running second = world.review("shop/second", "");
-      Shell.Running cancelled = world.begin("shop/second");
+      Shell.Running second = fixture.review("shop/second", "");
+      Shell.Running cancelled = fixture.begin("shop/second");
       for (Shell.Running waiting : List.of(second, cancelled)) {
         Shell.eventually()
             .untilAsserted(() ->
                 assertThat(waiting.err()).contains("Waiting for room in the namespace's quota"));
       }
-      installed.begin("jobs", "cancel", Deployment.awaitPhase(cancelled, "provision")).await();
+      installation.begin("jobs", "cancel", Deployment.awaitPhase(cancelled, "provision")).await();
       assertThat(failure(cancelled)).startsWith("provision cancelled");
       release(pod);
       passed(first);
       passed(second);
     } finally {
-      installed.inSandboxes("delete", "quota", "one");
+      installation.inSandboxes("delete", "quota", "one");
     }
-    installed.inSandboxes(
+    installation.inSandboxes(
         "patch",
         "role",
         "runner-sandboxes",
@@ -94,13 +94,13 @@ class PodFailureTest extends OnCluster {
         "--field-manager=helm",
         "--patch=[{\"op\": \"remove\", \"path\": \"/rules/0/verbs/0\"}]");
     try {
-      assertThat(failure(world.begin("shop/second")))
+      assertThat(failure(fixture.begin("shop/second")))
           .startsWith("provision kubernetes-forbidden")
           .contains("cannot create resource \"pods\"");
-      assertThat(installed.onRunner("", "doctor", "--profile=plain").out())
+      assertThat(installation.onRunner("", "doctor", "--profile=plain").out())
           .containsPattern("FAILED +rbac +The controller may not create pods");
     } finally {
-      installed.inSandboxes(
+      installation.inSandboxes(
           "patch",
           "role",
           "runner-sandboxes",
@@ -112,14 +112,14 @@ class PodFailureTest extends OnCluster {
 
   @Test
   void aMissingTagAndARefusedLoginFailAndAPullThatFailsOnceDoesNot() throws Exception {
-    assumeTrue(world.cluster instanceof Testbed, "only the testbed has a registry");
-    assertThat(failure(world.begin("no-tag/any")))
+    assumeTrue(fixture.cluster instanceof Testbed, "only the testbed has a registry");
+    assertThat(failure(fixture.begin("no-tag/any")))
         .containsPattern("provision image-unavailable: The image .*:absent .*not found");
-    assertThat(failure(world.begin("bad-pull/any")))
+    assertThat(failure(fixture.begin("bad-pull/any")))
         .containsPattern("provision image-unavailable: The image .*(401|authorization failed)");
     Shell.Running review;
-    try (AutoCloseable _ = ((Testbed) world.cluster).registryDown()) {
-      review = world.review("flaky/app", "");
+    try (AutoCloseable _ = ((Testbed) fixture.cluster).registryDown()) {
+      review = fixture.review("flaky/app", "");
       Shell.eventually()
           .untilAsserted(() -> assertThat(review.err()).contains("Waiting for an image"));
     }
@@ -129,12 +129,12 @@ class PodFailureTest extends OnCluster {
   @Test
   void anInjectedContainerAndALateNetworkDoNoHarm(@TempDir Path out) throws Exception {
     String webhook =
-        world
+        fixture
             .resource("webhook.yaml")
             .replace(
                 "AUTHORITY",
                 Base64.getEncoder()
-                    .encodeToString(Files.readAllBytes(world.corporation.pki.pem("corp"))));
+                    .encodeToString(Files.readAllBytes(fixture.network.pki.pem("corp"))));
     Function<Integer, Object[]> proxyPort =
         port ->
             new Object[] {
@@ -147,21 +147,21 @@ class PodFailureTest extends OnCluster {
                   + port
                   + "}]"
             };
-    installed.apply("default", webhook);
-    installed.kubectl(proxyPort.apply(1));
+    installation.apply("default", webhook);
+    installation.kubectl(proxyPort.apply(1));
     Shell.Running review;
     try {
-      review = world.review("meshed/app", "", "--out", out);
+      review = fixture.review("meshed/app", "", "--out", out);
       String pod = "postern-" + Deployment.awaitPhase(review, "checkout") + "-1";
       assertThat(
-              installed.inSandboxes(
+              installation.inSandboxes(
                   "get", "pod", pod, "--output=jsonpath={.spec.containers[0].name}"))
           .isEqualTo("mesh");
       Thread.sleep(Duration.ofSeconds(10));
     } finally {
-      installed.kubectl(proxyPort.apply(3128));
-      installed.run(
-          "kubectl", "delete", "mutatingwebhookconfiguration", installed.sandboxNamespace);
+      installation.kubectl(proxyPort.apply(3128));
+      installation.run(
+          "kubectl", "delete", "mutatingwebhookconfiguration", installation.sandboxNamespace);
     }
     passed(review);
     assertThat(out.resolve("artifacts/checkout.log")).content().contains("Trying again");
@@ -169,36 +169,36 @@ class PodFailureTest extends OnCluster {
 
   @Test
   void branchNamesThatKubernetesWouldRefuseRunSideBySideOnVolumesOfTheirOwn() throws Exception {
-    Repo app = world.app("volume/branches", "");
+    Repo app = fixture.app("volume/branches", "");
     List<Shell.Running> reviews = new ArrayList<>();
     for (String branch :
         List.of("a".repeat(100) + "b".repeat(20), "a".repeat(100) + "c".repeat(20), "Fix/Ünï_x-")) {
       app.git("branch", branch);
-      reviews.add(world.begin("volume/branches", "--ref", branch));
+      reviews.add(fixture.begin("volume/branches", "--ref", branch));
     }
     for (Shell.Running review : reviews) {
       passed(review);
     }
     Shell.eventually()
         .untilAsserted(() ->
-            assertThat(installed.inSandboxes("get", "persistentvolumeclaims", "--output=name"))
+            assertThat(installation.inSandboxes("get", "persistentvolumeclaims", "--output=name"))
                 .isEmpty());
   }
 
   @Test
   void hugeScreenshotsWorkAndAKilledRendererIsNoFinding(@TempDir Path out) throws Exception {
     String shots = "{ screenshot: { name: huge, fullPage: true } }, ".repeat(10);
-    world
+    fixture
         .app("shop/huge", "requirements: [{ steps: [" + shots + "] }]")
         .write(
             "index.html",
             "<body style='margin: 0; width: 1920px; height: 15000px; background: linear-gradient(red, blue)'>Tea")
         .commit();
-    passed(world.begin("shop/huge", "--out", out));
+    passed(fixture.begin("shop/huge", "--out", out));
     assertThat(ImageIO.read(out.resolve("artifacts/huge-10.png").toFile()))
         .matches(image -> image.getWidth() == 1920 && image.getHeight() == 15000);
 
-    Shell.Running review = world.begin("shop/huge");
+    Shell.Running review = fixture.begin("shop/huge");
     sh(
         "postern-" + Deployment.awaitPhase(review, "review") + "-1",
         "browser",

@@ -2,9 +2,9 @@ package dev.postern.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.FakeGitHub;
 import dev.postern.e2e.support.Repo;
-import dev.postern.e2e.support.Till;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -12,28 +12,28 @@ import tools.jackson.databind.JsonNode;
 class PullRequestTest extends OnCluster {
   @Test
   void aPullRequestIsReviewedInAPodWithTheAppsToken() throws Exception {
-    FakeGitHub github = world.github;
-    installed.inGateway("postern", "gateway", "github", "link", "acme", "--tenant", "acme");
+    FakeGitHub github = fixture.github;
+    installation.inGateway("postern", "gateway", "github", "link", "acme", "--tenant", "acme");
     Repo app =
-        Till.at(
+        BuggyShop.at(
             github.repository("acme/till"),
             "requirements: [{id: sum, steps: [click: {text: Add two}, expect: {text: 'Total: 8'}]}]");
     String head = app.git("rev-parse", "cart");
 
     assertThat(
             github.deliver(
-                installed.url(),
+                installation.url(),
                 "pull_request",
                 FakeGitHub.pull("opened", "acme/till", 1, "cart", head, false),
                 github.webhookSecret,
                 "--cacert",
-                installed.authority()))
+                installation.authority()))
         .endsWith("200");
 
     JsonNode run = github.completed(head, 1);
     assertThat(run.get("conclusion").asString()).as(run.toString()).isEqualTo("success");
     assertThat(
-            installed
+            installation
                 .begin("jobs", "show", run.get("external_id").asString(), "--json")
                 .await()
                 .json()

@@ -2,9 +2,9 @@ package dev.postern.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.e2e.bench.Benchmarks;
 import dev.postern.e2e.bench.Stack;
-import dev.postern.e2e.bench.Study;
-import dev.postern.e2e.support.Generated;
+import dev.postern.e2e.support.GeneratedApps;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Files;
@@ -47,11 +47,11 @@ class SpeedTest extends OnCluster {
           "| Application | Sandbox | Verdict | Floor | Plain script | x floor | x script | Phases |\n"
               + "|---".repeat(8)
               + "|\n");
-  private Stopwatch stopwatch;
+  private JobTimer timer;
 
   @Test
   void aReviewBesideItsFloor() throws Exception {
-    stopwatch = new Stopwatch(installed);
+    timer = new JobTimer(installation);
     try {
       for (String app :
           APPS.keySet().stream()
@@ -59,58 +59,58 @@ class SpeedTest extends OnCluster {
               .toList()) {
         Baselines baselines =
             new Baselines(
-                prepare(app, app), APPS.get(app), world.directory.resolve("baseline-" + app));
+                prepare(app, app), APPS.get(app), fixture.directory.resolve("baseline-" + app));
         measure(app, "cold", "cache: { enabled: false }", baselines);
         measure(app, "warm", "warm: { size: 1 }", baselines);
         measure(app, "primed", "warm: { prime: \"" + url(app) + "\" }", baselines);
       }
       measureStarts();
     } finally {
-      Study.report("speed", table);
-      installed.installRunner(world.values);
+      Benchmarks.report("speed", table);
+      installation.installRunner(fixture.values);
     }
   }
 
   @Test
   void aStepBesideABareScreenshot() throws Exception {
-    stopwatch = new Stopwatch(installed);
+    timer = new JobTimer(installation);
     try {
       Baselines baselines =
           new Baselines(
               prepare("vite-react", "stepped"),
               APPS.get("vite-react"),
-              world.directory.resolve("baseline-stepped"));
+              fixture.directory.resolve("baseline-stepped"));
       install("allow: { sessions: true }");
-      String session = installed.begin("session", "open", url("stepped")).await().out().strip();
+      String session = installation.begin("session", "open", url("stepped")).await().out().strip();
       List<Double> steps = new ArrayList<>();
       while (steps.size() < 400) {
-        steps.add(stopwatch.screenshot(session));
+        steps.add(timer.screenshot(session));
       }
-      double step = Study.percentile(steps.subList(300, 400), 0.5);
-      installed.begin("session", "close", session).await();
+      double step = Benchmarks.percentile(steps.subList(300, 400), 0.5);
+      installation.begin("session", "close", session).await();
       awaitQuiet(0, false);
       double bare = baselines.screenshot();
-      Study.report(
+      Benchmarks.report(
           "step",
           String.format(
               Locale.ROOT,
               "A screenshot step: %.0f ms, and %.0f ms in the first hundred. A bare screenshot: %.0f ms. Ratio: %.2f x.\n",
               step,
-              Study.percentile(steps.subList(0, 100), 0.5),
+              Benchmarks.percentile(steps.subList(0, 100), 0.5),
               bare,
               step / bare));
     } finally {
-      installed.installRunner(world.values);
+      installation.installRunner(fixture.values);
     }
   }
 
   private static String url(String app) {
-    return Corporation.GIT + "/bench/" + app + "/app";
+    return CustomerNetwork.GIT + "/bench/" + app + "/app";
   }
 
   /** Returns the baselines' copy. The two differ in the registry that their lock files name. */
   private Repo prepare(String stack, String app) throws Exception {
-    Path path = Stack.named(stack).generate(world.directory.resolve("git/bench/" + app));
+    Path path = Stack.named(stack).generate(fixture.directory.resolve("git/bench/" + app));
     Shell.run(
         path, "npm", "install", "--package-lock-only", "--omit-lockfile-registry-resolved=false");
     Repo served =
@@ -118,22 +118,23 @@ class SpeedTest extends OnCluster {
             .write(
                 "postern.yaml",
                 "cache: { skipSetup: true }\n"
-                    + Files.readString(Study.RESOURCES.resolve("requirements.yaml")))
+                    + Files.readString(Benchmarks.RESOURCES.resolve("requirements.yaml")))
             .commit();
     Shell.run(path, "cp", "-r", ".", "../copy");
     served
         .write(
             "package-lock.json",
             Files.readString(path.resolve("package-lock.json"))
-                .replace(Generated.npmRegistry().replaceFirst("/$", ""), "https://npm.corp.test"))
+                .replace(
+                    GeneratedApps.npmRegistry().replaceFirst("/$", ""), "https://npm.corp.test"))
         .commit();
     return new Repo(path.resolveSibling("copy"));
   }
 
   /** The profile has a private git server, CA, DNS and registry, as a customer's would. */
   private void install(String settings) throws Exception {
-    installed.installRunner(
-        world
+    installation.installRunner(
+        fixture
                 .values
                 .replace("existingConfigMap: security-team", "preset: open")
                 .replaceFirst("(?s)\n  shop:.*", "\n")
@@ -150,12 +151,12 @@ class SpeedTest extends OnCluster {
         .atMost(Duration.ofMinutes(5))
         .pollInterval(Duration.ofSeconds(2))
         .until(() ->
-            installed.sandboxes().size() == warm
-                && installed.warm().size() == warm
+            installation.sandboxes().size() == warm
+                && installation.warm().size() == warm
                 && (!primed
-                    || installed
+                    || installation
                         .kubectl("logs", "deploy/runner")
-                        .contains(installed.warm().getFirst() + " is warm and primed")));
+                        .contains(installation.warm().getFirst() + " is warm and primed")));
     Thread.sleep(Duration.ofSeconds(1));
   }
 
@@ -166,27 +167,27 @@ class SpeedTest extends OnCluster {
     }
     install(settings);
     int warm = mode.equals("cold") ? 0 : 1;
-    List<Stopwatch.Lap> laps = new ArrayList<>();
+    List<JobTimer.Timing> timings = new ArrayList<>();
     List<Double> floors = new ArrayList<>();
     List<Double> scripts = new ArrayList<>();
     // The first review fills the caches, and is not counted.
-    stopwatch.review(url(app));
+    timer.review(url(app));
     for (int round = 0; round < ROUNDS; round++) {
       awaitQuiet(warm, mode.equals("primed"));
       floors.add(baselines.floor());
       scripts.add(baselines.plainScript());
-      laps.add(stopwatch.review(url(app)));
-      assertThat(laps.getLast().job().get("outcome").asString())
-          .as(laps.getLast().job().toString())
+      timings.add(timer.review(url(app)));
+      assertThat(timings.getLast().job().get("outcome").asString())
+          .as(timings.getLast().job().toString())
           .isEqualTo("passed");
     }
-    Stopwatch.Lap median =
-        laps.stream()
-            .sorted(Comparator.comparingDouble(Stopwatch.Lap::verdict))
+    JobTimer.Timing median =
+        timings.stream()
+            .sorted(Comparator.comparingDouble(JobTimer.Timing::verdict))
             .toList()
             .get((ROUNDS - 1) / 2);
-    double floor = Study.percentile(floors, 0.5);
-    double script = Study.percentile(scripts, 0.5);
+    double floor = Benchmarks.percentile(floors, 0.5);
+    double script = Benchmarks.percentile(scripts, 0.5);
     table.append(
         String.format(
             Locale.ROOT,
@@ -204,7 +205,7 @@ class SpeedTest extends OnCluster {
                 .valueStream()
                 .map(phase -> phase.get("name").asString() + " " + phase.get("millis"))
                 .collect(Collectors.joining(", "))));
-    Study.report("speed", table);
+    Benchmarks.report("speed", table);
   }
 
   /**
@@ -218,18 +219,18 @@ class SpeedTest extends OnCluster {
     }
     install("warm: { size: " + pool + " }");
     List<Double> bare = new ArrayList<>();
-    stopwatch.review(url("absent"));
+    timer.review(url("absent"));
     while (toCheckout.size() < STARTS) {
       awaitQuiet(pool, false);
-      bare.add(Baselines.barePod(installed, world.image("runtime-node-22")));
+      bare.add(Baselines.barePod(installation, fixture.image("runtime-node-22")));
       // One after the other, while the pool refills as it would in use.
       for (int taken = 0; taken < pool; taken++) {
-        toCheckout.add(stopwatch.review(url("absent")).checkout());
+        toCheckout.add(timer.review(url("absent")).checkout());
       }
     }
-    double pod = Study.percentile(bare, 0.5);
-    double median = Study.percentile(toCheckout, 0.5);
-    double worst = Study.percentile(toCheckout, 0.99);
+    double pod = Benchmarks.percentile(bare, 0.5);
+    double median = Benchmarks.percentile(toCheckout, 0.5);
+    double worst = Benchmarks.percentile(toCheckout, 0.99);
     table.append(
         String.format(
             Locale.ROOT,

@@ -62,13 +62,13 @@ final class Testbed implements Cluster {
   }
 
   @Override
-  public Optional<String> publish(Path image, Installed installed) throws Exception {
+  public Optional<String> publish(Path image, Installation installation) throws Exception {
     // A new name each time, since a node that has an image does not ask for it again.
-    String name = installed.sandboxNamespace + "/node";
+    String name = installation.sandboxNamespace + "/node";
     for (String tag : List.of("1", "2", "3")) {
       Shell.run(Shell.CHECKOUT, SCRIPT, "push-image", layoutOf(image), name + ":" + tag);
     }
-    installed.inSandboxes(
+    installation.inSandboxes(
         "create",
         "secret",
         "generic",

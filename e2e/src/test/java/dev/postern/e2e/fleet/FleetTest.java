@@ -63,7 +63,7 @@ class FleetTest {
       fleet.addRunner(fleet.balancer.address(), "default");
     }
     fleet.awaitRunners();
-    List<String> ids = new Chaos(fleet, 1).run(80, Duration.ofSeconds(3), List::of);
+    List<String> ids = new FaultInjector(fleet, 1).run(80, Duration.ofSeconds(3), List::of);
 
     assertThat(new Audit(fleet).check(ids, "", () -> 0).values()).containsOnly(0);
   }

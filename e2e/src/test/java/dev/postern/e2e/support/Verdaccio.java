@@ -44,7 +44,7 @@ public final class Verdaccio implements AutoCloseable {
         security: { api: { jwt: { sign: { expiresIn: 1d } } } }
         log: { type: stdout, format: json, level: http }
         """
-            .formatted(Generated.npmRegistry()));
+            .formatted(GeneratedApps.npmRegistry()));
     process =
         Shell.start(
             directory,

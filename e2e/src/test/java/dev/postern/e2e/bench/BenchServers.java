@@ -19,7 +19,7 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 
 /** The installed gateway, with helpers from the controller's tests around it, and an API token. */
-final class Plant implements AutoCloseable {
+final class BenchServers implements AutoCloseable {
   private static final Path INSTALLED = Shell.CHECKOUT.resolve("target/postern");
   private static final String CLASSES =
       INSTALLED.resolve("lib/postern-cli.jar")
@@ -37,7 +37,7 @@ final class Plant implements AutoCloseable {
   private final String token;
 
   /** {@code options} are for each server's JVM. */
-  Plant(Path directory, String options) throws Exception {
+  BenchServers(Path directory, String options) throws Exception {
     this.directory = directory;
     this.options = options;
     token = token("api");

@@ -31,7 +31,7 @@ import java.util.zip.ZipOutputStream;
  * A customer's network: servers that only a private DNS knows, under a private CA, behind
  * passwords.
  */
-final class Corporation {
+final class CustomerNetwork {
   static final String GIT = "https://git.corp.test";
 
   final String gitToken = "git-" + UUID.randomUUID();
@@ -45,24 +45,24 @@ final class Corporation {
   private final Path queries;
   volatile String apiKey = "key-" + UUID.randomUUID();
 
-  Corporation(World world) throws Exception {
-    address = world.cluster.hostAddress();
-    Path directory = world.directory.resolve("corporation");
+  CustomerNetwork(ClusterFixture fixture) throws Exception {
+    address = fixture.cluster.hostAddress();
+    Path directory = fixture.directory.resolve("network");
     pki = new Pki(directory);
     pki.authority("corp");
     pki.authority("stranger");
     pki.leaf("servers", "corp", "DNS:*.corp.test,IP:" + address);
     pki.leaf("shop", "corp", "DNS:shop.corp.test");
     GitServer git =
-        world.open(new GitServer("127.0.0.1", world.directory.resolve("git"), gitToken));
-    registry = world.open(new Verdaccio("127.0.0.1", directory.resolve("verdaccio")));
+        fixture.open(new GitServer("127.0.0.1", fixture.directory.resolve("git"), gitToken));
+    registry = fixture.open(new Verdaccio("127.0.0.1", directory.resolve("verdaccio")));
     databasePort =
-        world.open(new ServerSocket(0, 0, InetAddress.getByName(address))).getLocalPort();
+        fixture.open(new ServerSocket(0, 0, InetAddress.getByName(address))).getLocalPort();
     unlistedPort =
-        world.open(new ServerSocket(0, 0, InetAddress.getByName(address))).getLocalPort();
-    String services = services(world);
+        fixture.open(new ServerSocket(0, 0, InetAddress.getByName(address))).getLocalPort();
+    String services = services(fixture);
     String tls = "listen " + address + ":443 ssl; " + pki.nginx("servers");
-    world.open(
+    fixture.open(
         Servers.nginx(
             directory.resolve("nginx"),
             address,
@@ -76,7 +76,7 @@ final class Corporation {
             """
                 .formatted(tls, services, git.url(), registry.url(), pki.pem("corp"))));
     queries = directory.resolve("queries.log");
-    world.open(
+    fixture.open(
         Servers.start(
             directory,
             address,
@@ -93,7 +93,7 @@ final class Corporation {
             "--srv-host=_db._tcp.corp.test,db.corp.test," + databasePort,
             "--local=/#/",
             "--address=/corp.test/" + address));
-    world.open(sshd(directory));
+    fixture.open(sshd(directory));
   }
 
   /** Every query that the name server has had. */
@@ -150,7 +150,7 @@ final class Corporation {
    * An API, a Python index with one package, and fake admission webhooks: one injects a container
    * as a mesh would, and one a token as a cloud would.
    */
-  private String services(World world) throws IOException {
+  private String services(ClusterFixture fixture) throws IOException {
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), 0);
     server.createContext(
@@ -189,7 +189,7 @@ final class Corporation {
                 [{"op": "add", "path": "/spec/containers/0", "value": {"name": "mesh", "image": "%s", "command": ["sleep", "infinity"],
                   "securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}}}}]
                 """
-                    .formatted(world.image("postern"))));
+                    .formatted(fixture.image("postern"))));
     server.createContext(
         "/identify",
         exchange ->
@@ -200,7 +200,7 @@ final class Corporation {
                  {"op": "add", "path": "/spec/containers/1/volumeMounts/-", "value": {"name": "cloud-token", "mountPath": "/var/run/secrets/cloud"}}]
                 """));
     server.start();
-    world.open(() -> server.stop(0));
+    fixture.open(() -> server.stop(0));
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 

@@ -3,7 +3,7 @@ package dev.postern.e2e.support;
 import java.nio.file.Path;
 
 /** A small application with a bug: two teas at 6 come to 8. */
-public final class Till {
+public final class BuggyShop {
   public static final String SETTINGS = "validate: node test.js\n";
 
   public static final String PATCH =
@@ -16,7 +16,7 @@ public final class Till {
       +const total = (count, price) => count * price;
       """;
 
-  private Till() {}
+  private BuggyShop() {}
 
   /** It has the branches main, which is checked out, and cart. */
   public static Repo at(Path path, String settings) throws Exception {

@@ -20,23 +20,23 @@ import javax.net.ssl.TrustManagerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** Times jobs as a caller of the REST API sees them, in seconds from just before it submits. */
-final class Stopwatch {
-  record Lap(double checkout, double verdict, JsonNode job) {}
+final class JobTimer {
+  record Timing(double checkout, double verdict, JsonNode job) {}
 
   private final HttpClient client;
   private final String url;
   private final String token;
 
-  Stopwatch(Installed installed) throws Exception {
-    url = installed.url();
-    token = installed.token("api");
+  JobTimer(Installation installation) throws Exception {
+    url = installation.url();
+    token = installation.token("api");
     KeyStore roots = KeyStore.getInstance("PKCS12");
     roots.load(null, null);
     roots.setCertificateEntry(
         "gateway",
         CertificateFactory.getInstance("X.509")
             .generateCertificate(
-                new ByteArrayInputStream(Files.readAllBytes(installed.authority()))));
+                new ByteArrayInputStream(Files.readAllBytes(installation.authority()))));
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(roots);
     SSLContext tls = SSLContext.getInstance("TLS");
@@ -72,7 +72,7 @@ final class Stopwatch {
   }
 
   @CanIgnoreReturnValue
-  Lap review(String repository) throws Exception {
+  Timing review(String repository) throws Exception {
     // Opens the connection, as a caller that is in use has one.
     client.send(request("/healthz").build(), HttpResponse.BodyHandlers.discarding());
     String body =
@@ -85,7 +85,7 @@ final class Stopwatch {
                 HttpResponse.BodyHandlers.ofString())
             .body();
     assertThat(submitted).contains("\"id\"");
-    Lap lap = new Lap(Double.NaN, Double.NaN, null);
+    Timing timing = new Timing(Double.NaN, Double.NaN, null);
     try (Stream<String> lines =
         client
             .send(
@@ -100,15 +100,15 @@ final class Stopwatch {
           events.hasNext(); ) {
         String event = events.next();
         double seconds = (System.nanoTime() - began) / 1e9;
-        lap =
-            new Lap(
-                Double.isNaN(lap.checkout()) && event.contains("\"checkout\"")
+        timing =
+            new Timing(
+                Double.isNaN(timing.checkout()) && event.contains("\"checkout\"")
                     ? seconds
-                    : lap.checkout(),
+                    : timing.checkout(),
                 seconds,
                 Shell.JSON.readTree(event.substring("data: ".length())));
       }
     }
-    return lap;
+    return timing;
   }
 }

@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * What is done to a clean application. It is also the label: the verdict that a review must give.
  */
-enum Seed {
+enum SeededFault {
   CLEAN,
   LOGIC_BUG,
   RENDER_CRASH,
@@ -37,7 +37,7 @@ enum Seed {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  void plant(Stack stack, Path app) throws IOException {
+  void inject(Stack stack, Path app) throws IOException {
     Path file = app.resolve(stack.file());
     boolean python = stack.isPython();
     boolean typed = !stack.file().endsWith(".js");
@@ -92,10 +92,10 @@ enum Seed {
   }
 
   /** Whether a result has the right outcome, for the right reason. */
-  boolean isToldBy(JsonNode result, Stack stack) {
+  boolean isReportedBy(JsonNode result, Stack stack) {
     String outcome = result.get("outcome").asString();
     String failure = result.at("/failure/class").asString("");
-    Set<String> unmet = Study.blocking(result);
+    Set<String> unmet = Benchmarks.blocking(result);
     return switch (this) {
       case CLEAN, TYPE_ONLY -> outcome.equals("passed");
       case LOGIC_BUG ->

@@ -15,7 +15,7 @@ import java.util.UUID;
 /**
  * Both charts installed in a cluster, each in a namespace that enforces Pod Security "restricted".
  */
-final class Installed implements AutoCloseable {
+final class Installation implements AutoCloseable {
   final String runnerNamespace = "runner-" + UUID.randomUUID().toString().substring(0, 6);
   final String gatewayNamespace = runnerNamespace.replace("runner", "gateway");
 
@@ -27,7 +27,7 @@ final class Installed implements AutoCloseable {
   private final Postern caller;
   private final List<Shell.Running> callers = new ArrayList<>();
 
-  Installed(Cluster cluster, Path directory, FakeGitHub github) throws Exception {
+  Installation(Cluster cluster, Path directory, FakeGitHub github) throws Exception {
     this.directory = directory;
     variables =
         Map.of(
@@ -64,7 +64,7 @@ final class Installed implements AutoCloseable {
         "--wait",
         "--set=publicUrl=" + url(),
         "--set=github.existingSecret=github,github.appId=" + FakeGitHub.APP,
-        "--set=github.url=" + Corporation.urlOf(github),
+        "--set=github.url=" + CustomerNetwork.urlOf(github),
         "--set=github.api=" + github.url() + "/api/v3");
     Files.writeString(
         directory.resolve("ca.pem"), inGateway("cat", "/var/lib/postern/gateway/ca.pem"));

@@ -20,7 +20,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 
 /** Submits jobs while it breaks things, in an order that the seed fixes. */
-public final class Chaos {
+public final class FaultInjector {
   private static final int IN_FLIGHT = 24;
 
   /** Something to break. */
@@ -33,7 +33,7 @@ public final class Chaos {
   private final Map<String, Fault> faults = new TreeMap<>();
   private final Map<String, Integer> struck = new TreeMap<>();
 
-  public Chaos(Fleet fleet, long seed) {
+  public FaultInjector(Fleet fleet, long seed) {
     this.fleet = fleet;
     random = new Random(seed);
     add("kill a gateway", () -> any(fleet.gateways).kill());

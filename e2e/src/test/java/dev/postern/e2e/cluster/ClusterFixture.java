@@ -25,32 +25,32 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * A cluster with both charts installed, and a customer's network around it. All test classes share
  * one, in turn.
  */
-final class World implements AutoCloseable {
+final class ClusterFixture implements AutoCloseable {
   /** Gives it, started, to any method that asks for one, and closes it when all tests have run. */
   static final class Shared implements ParameterResolver, AfterEachCallback {
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-      return parameter.getParameter().getType() == World.class;
+      return parameter.getParameter().getType() == ClusterFixture.class;
     }
 
     @Override
-    public World resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    public ClusterFixture resolveParameter(ParameterContext parameter, ExtensionContext context) {
       return of(context);
     }
 
-    private static World of(ExtensionContext context) {
+    private static ClusterFixture of(ExtensionContext context) {
       return context
           .getRoot()
           .getStore(ExtensionContext.Namespace.GLOBAL)
-          .getOrComputeIfAbsent(World.class);
+          .getOrComputeIfAbsent(ClusterFixture.class);
     }
 
     /** However a test ends, no pod may be left. */
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
-      Installed installed = of(context).installed;
-      installed.endCallers();
-      Shell.eventually().untilAsserted(() -> assertThat(installed.sandboxes()).isEmpty());
+      Installation installation = of(context).installation;
+      installation.endCallers();
+      Shell.eventually().untilAsserted(() -> assertThat(installation.sandboxes()).isEmpty());
     }
   }
 
@@ -59,9 +59,9 @@ final class World implements AutoCloseable {
   private Throwable failure;
   Path directory;
   Cluster cluster;
-  Corporation corporation;
+  CustomerNetwork network;
   FakeGitHub github;
-  Installed installed;
+  Installation installation;
   String values;
 
   @CanIgnoreReturnValue
@@ -85,12 +85,12 @@ final class World implements AutoCloseable {
   }
 
   private void build() throws Exception {
-    directory = Files.createTempDirectory("postern-world");
+    directory = Files.createTempDirectory("postern-cluster");
     opened.push(() -> Shell.run(Shell.CHECKOUT, "rm", "-rf", directory));
     version = Shell.run(directory, Postern.BUILT, "--version").replace("postern ", "");
     cluster = open(Cluster.start(directory));
     System.out.println("The Kubernetes tests run on: " + cluster.getClass().getSimpleName());
-    corporation = new Corporation(this);
+    network = new CustomerNetwork(this);
     Shell.run(Shell.CHECKOUT, "images/build", "node-22");
     for (String image : List.of("postern", "agent", "browser", "runtime-node-22")) {
       cluster.load(Shell.CHECKOUT.resolve("target/images/" + image + ".tar"));
@@ -98,22 +98,22 @@ final class World implements AutoCloseable {
     cluster.addSeccompProfile(
         Shell.CHECKOUT.resolve("helm/postern-runner/files/chromium-seccomp.json"));
 
-    github = open(new FakeGitHub(corporation.address, directory.resolve("github")));
-    installed = open(new Installed(cluster, directory, github));
+    github = open(new FakeGitHub(network.address, directory.resolve("github")));
+    installation = open(new Installation(cluster, directory, github));
     Optional<String> pushed =
-        cluster.publish(Shell.CHECKOUT.resolve("target/images/runtime-node-22.tar"), installed);
-    Pki pki = corporation.pki;
-    installed.secret(
+        cluster.publish(Shell.CHECKOUT.resolve("target/images/runtime-node-22.tar"), installation);
+    Pki pki = network.pki;
+    installation.secret(
         "corp",
         Map.of(
             "git",
-            corporation.gitToken + "\n",
+            network.gitToken + "\n",
             "npm",
-            corporation.registry.token() + "\n",
+            network.registry.token() + "\n",
             "pypi",
-            corporation.password,
+            network.password,
             "api",
-            corporation.apiKey,
+            network.apiKey,
             "wrong",
             "not-the-password",
             "ssh",
@@ -127,39 +127,39 @@ final class World implements AutoCloseable {
             + Files.readString(pki.pem("stranger"))
             + "\nsubject=CN=corp\n"
             + Files.readString(pki.pem("corp"));
-    installed.kubectl(
+    installation.kubectl(
         "create",
         "configmap",
         "corp",
         "--from-literal=ca=" + bundle.replace("\n", "\r\n"),
         "--from-literal=empty=",
         "--from-file=stranger=" + pki.pem("stranger"));
-    installed.kubectl(
+    installation.kubectl(
         "create",
         "configmap",
         "security-team",
         "--from-literal=policy.conf=" + resource("policy.conf"));
     for (String person : List.of("ada", "mallory")) {
-      installed.kubectl("create", "serviceaccount", person);
+      installation.kubectl("create", "serviceaccount", person);
     }
     values =
         resource("values.yaml")
             .replaceAll(
                 "PRIVATE_IMAGE(\\w+)",
                 pushed.map(name -> name + ":$1").orElse(image("runtime-node-22")));
-    installed.installRunner(values);
+    installation.installRunner(values);
   }
 
-  /** A file of src/test/resources/cluster, with this world's names and addresses filled in. */
+  /** A file of src/test/resources/cluster, with this fixture's names and addresses filled in. */
   String resource(String name) throws IOException {
     return Files.readString(Shell.CHECKOUT.resolve("e2e/src/test/resources/cluster/" + name))
-        .replace("SANDBOX_NAMESPACE", installed.sandboxNamespace)
-        .replace("RUNNER_NAMESPACE", installed.runnerNamespace)
-        .replace("HOST_ADDRESS", corporation.address)
-        .replace("SSH_PORT", "" + corporation.sshPort)
-        .replace("DATABASE_PORT", "" + corporation.databasePort)
-        .replace("GITHUB_URL", Corporation.urlOf(github))
-        .replace("KNOWN_HOST", corporation.knownHost())
+        .replace("SANDBOX_NAMESPACE", installation.sandboxNamespace)
+        .replace("RUNNER_NAMESPACE", installation.runnerNamespace)
+        .replace("HOST_ADDRESS", network.address)
+        .replace("SSH_PORT", "" + network.sshPort)
+        .replace("DATABASE_PORT", "" + network.databasePort)
+        .replace("GITHUB_URL", CustomerNetwork.urlOf(github))
+        .replace("KNOWN_HOST", network.knownHost())
         .replace("POSTERN_IMAGE", image("postern"));
   }
 
@@ -173,7 +173,7 @@ final class World implements AutoCloseable {
   }
 
   Shell.Running begin(String name, Object... options) throws IOException {
-    return installed.begin("review", Corporation.GIT + "/" + name, "--json", options);
+    return installation.begin("review", CustomerNetwork.GIT + "/" + name, "--json", options);
   }
 
   /** Starts a review of a new small application. */

@@ -2,11 +2,11 @@ package dev.postern.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.e2e.support.BuggyShop;
 import dev.postern.e2e.support.GitServer;
 import dev.postern.e2e.support.McpClient;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
-import dev.postern.e2e.support.Till;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -17,10 +17,10 @@ import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.JsonNode;
 
 /** A coding agent at work in a pod, through MCP. */
-class AgentsTest extends OnCluster {
+class McpInPodTest extends OnCluster {
   private void install(String preset) throws Exception {
-    installed.installRunner(
-        world.values.replace("existingConfigMap: security-team", "preset: " + preset)
+    installation.installRunner(
+        fixture.values.replace("existingConfigMap: security-team", "preset: " + preset)
             + """
               agents:
                 <<: *plain
@@ -34,21 +34,23 @@ class AgentsTest extends OnCluster {
   @Timeout(value = 8, unit = TimeUnit.MINUTES)
   @Tag("long")
   void itSeesABugMendsItAndLandsACommitAndUnderStrictLearnsNothing() throws Exception {
-    Repo app = Till.at(world.directory.resolve("git/agents/till"), Till.SETTINGS);
-    String writeToken = GitServer.toWrite(world.corporation.gitToken);
-    installed.secret("writer", Map.of("token", writeToken));
+    Repo app = BuggyShop.at(fixture.directory.resolve("git/agents/till"), BuggyShop.SETTINGS);
+    String writeToken = GitServer.toWrite(fixture.network.gitToken);
+    installation.secret("writer", Map.of("token", writeToken));
     install("open");
     try (McpClient client =
         new McpClient(
-            installed.caller(),
+            installation.caller(),
             "--gateway",
-            installed.url(),
+            installation.url(),
             "--gateway-ca",
-            installed.authority())) {
+            installation.authority())) {
       String id =
           McpClient.idIn(
               client.call(
-                  "open_session", "'source': '%s/agents/till', 'ref': 'cart'", Corporation.GIT));
+                  "open_session",
+                  "'source': '%s/agents/till', 'ref': 'cart'",
+                  CustomerNetwork.GIT));
       String session = "'session': '" + id + "'";
       String pod = "postern-" + id + "-1";
       client.call(
@@ -78,7 +80,8 @@ class AgentsTest extends OnCluster {
 
       // The new policy comes with a new controller, while a step is running.
       Shell.Running slow =
-          installed.begin("session", "step", id, "run: echo once >>/tmp/runs; " + WAIT, "--json");
+          installation.begin(
+              "session", "step", id, "run: echo once >>/tmp/runs; " + WAIT, "--json");
       Shell.eventually()
           .ignoreExceptions()
           .until(() -> sh(pod, "app", "cat /tmp/runs").equals("once"));
@@ -103,7 +106,7 @@ class AgentsTest extends OnCluster {
           .doesNotContain("Oolong", "Total", "price", "total.js", "till is open", "image/png");
 
       List<JsonNode> ledger =
-          installed
+          installation
               .onRunner("", "audit", "export")
               .out()
               .lines()
@@ -122,7 +125,7 @@ class AgentsTest extends OnCluster {
               entry.path("destination").asString("").equals("git")
                   && entry.get("event").asString().equals("released"));
     } finally {
-      installed.installRunner(world.values);
+      installation.installRunner(fixture.values);
     }
   }
 }

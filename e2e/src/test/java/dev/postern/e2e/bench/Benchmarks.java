@@ -11,11 +11,11 @@ import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** Where the benchmarks keep things, and what they share. */
-public final class Study {
+public final class Benchmarks {
   public static final Path RESOURCES = Shell.CHECKOUT.resolve("e2e/src/test/resources/accuracy");
   static final Path RESULTS = Shell.CHECKOUT.resolve("target/bench");
 
-  private Study() {}
+  private Benchmarks() {}
 
   /** An empty directory under the results. */
   static Path fresh(String name) throws Exception {

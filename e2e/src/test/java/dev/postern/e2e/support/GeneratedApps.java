@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.Map;
 
 /** Applications as their frameworks' own generators make them. */
-public final class Generated {
+public final class GeneratedApps {
   public static final String VITE_REQUIREMENT =
       """
       requirements:
@@ -18,7 +18,7 @@ public final class Generated {
             - screenshot: after-click
       """;
 
-  private Generated() {}
+  private GeneratedApps() {}
 
   public static Repo vite(Path directory) throws Exception {
     return generate(

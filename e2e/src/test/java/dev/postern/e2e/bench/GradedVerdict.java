@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** How a review's verdict on a statement compares with the statement's label. */
-record Judgement(Page.Statement statement, Grade grade, String detail) {
+record GradedVerdict(Page.Statement statement, Grade grade, String detail) {
   enum Grade {
     RIGHT,
     FALSE_PASS,
@@ -15,7 +15,7 @@ record Judgement(Page.Statement statement, Grade grade, String detail) {
     UNVERIFIED
   }
 
-  static Judgement of(Page.Statement statement, JsonNode result) {
+  static GradedVerdict of(Page.Statement statement, JsonNode result) {
     Optional<JsonNode> found =
         result
             .path("findings")
@@ -23,7 +23,8 @@ record Judgement(Page.Statement statement, Grade grade, String detail) {
             .filter(each -> each.get("id").asString().equals(statement.id()))
             .findAny();
     if (found.isEmpty()) {
-      return new Judgement(statement, Grade.UNVERIFIED, "No finding: " + result.path("failure"));
+      return new GradedVerdict(
+          statement, Grade.UNVERIFIED, "No finding: " + result.path("failure"));
     }
     JsonNode finding = found.get();
     String detail = finding.path("detail").asString("");
@@ -31,15 +32,15 @@ record Judgement(Page.Statement statement, Grade grade, String detail) {
       case "met" ->
           statement.holds()
               ? blockedBy(finding, result)
-                  .map(check -> new Judgement(statement, Grade.FALSE_FAILURE, check))
-                  .orElseGet(() -> new Judgement(statement, Grade.RIGHT, detail))
-              : new Judgement(statement, Grade.FALSE_PASS, detail);
+                  .map(check -> new GradedVerdict(statement, Grade.FALSE_FAILURE, check))
+                  .orElseGet(() -> new GradedVerdict(statement, Grade.RIGHT, detail))
+              : new GradedVerdict(statement, Grade.FALSE_PASS, detail);
       case "unmet" ->
-          new Judgement(
+          new GradedVerdict(
               statement,
               statement.holds() ? Grade.FALSE_FAILURE : Grade.RIGHT,
               "Step " + finding.path("step") + ": " + detail);
-      default -> new Judgement(statement, Grade.UNVERIFIED, detail);
+      default -> new GradedVerdict(statement, Grade.UNVERIFIED, detail);
     };
   }
 
@@ -50,13 +51,13 @@ record Judgement(Page.Statement statement, Grade grade, String detail) {
         .get("findings")
         .valueStream()
         .filter(check -> check.path("evidence").valueStream().anyMatch(pictures::contains))
-        .filter(check -> Study.blocking(result).contains(check.get("id").asString()))
+        .filter(check -> Benchmarks.blocking(result).contains(check.get("id").asString()))
         .map(check -> check.get("id").asString() + ": " + check.path("detail").asString(""))
         .findFirst();
   }
 
   /** A row for each kind of page, and one for all. */
-  static String table(List<Judgement> all) {
+  static String table(List<GradedVerdict> all) {
     return "| Kind | Statements | Right | False passes | False failures | Unverified |\n"
         + "|---".repeat(6)
         + "|\n"
@@ -71,7 +72,7 @@ record Judgement(Page.Statement statement, Grade grade, String detail) {
         + row("All", all);
   }
 
-  private static String row(String kind, List<Judgement> some) {
+  private static String row(String kind, List<GradedVerdict> some) {
     return Stream.of(Grade.values())
         .map(grade -> String.valueOf(some.stream().filter(each -> each.grade() == grade).count()))
         .collect(Collectors.joining(" | ", "| " + kind + " | " + some.size() + " | ", " |\n"));

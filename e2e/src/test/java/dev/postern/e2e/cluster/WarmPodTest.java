@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Warm pods, and a cache in the customer's bucket. */
 @Tag("long")
-class WarmTest extends OnCluster {
+class WarmPodTest extends OnCluster {
   private static final String SETTINGS =
       """
       setup: mkdir node_modules; echo installed >node_modules/mark
@@ -25,33 +25,34 @@ class WarmTest extends OnCluster {
   @Test
   void aWarmPodIsPrimedFromABucketAndGivesWayUnderAQuota(@TempDir Path directory) throws Exception {
     int port = Shell.freePort();
-    world.app("warm/app", SETTINGS);
-    try (Shell.Running _ = Servers.s3(directory.resolve("s3"), world.corporation.address, port)) {
-      installed.secret("bucket", Map.of("key", "postern", "secret", "s3-secret"));
-      installed.installRunner(
-          world.values
+    fixture.app("warm/app", SETTINGS);
+    try (Shell.Running _ = Servers.s3(directory.resolve("s3"), fixture.network.address, port)) {
+      installation.secret("bucket", Map.of("key", "postern", "secret", "s3-secret"));
+      installation.installRunner(
+          fixture.values
               + """
                 warm: { <<: *shop, repositories: ["https://git.corp.test/warm/*", "https://git.corp.test/shop/c*"], warm: { prime: "https://git.corp.test/warm/app" } }
               cache: { s3: { bucket: caches, endpoint: "http://%s:%d", accessKey: { secret: bucket, key: key }, secretKey: { secret: bucket, key: secret } } }
               """
-                  .formatted(world.corporation.address, port));
-      passed(world.begin("warm/app"));
+                  .formatted(fixture.network.address, port));
+      passed(fixture.begin("warm/app"));
       Shell.eventually()
           .untilAsserted(() ->
-              assertThat(installed.kubectl("logs", "deploy/runner")).contains("warm and primed"));
-      String pod = installed.warm().getFirst();
+              assertThat(installation.kubectl("logs", "deploy/runner"))
+                  .contains("warm and primed"));
+      String pod = installation.warm().getFirst();
       assertThat(sh(pod, "app", "cat /postern/workspace/staged/0/source/node_modules/mark"))
           .isEqualTo("installed");
-      passed(world.begin("warm/app", "--out", directory));
+      passed(fixture.begin("warm/app", "--out", directory));
       assertThat(directory.resolve("artifacts/setup.log")).content().contains("Setup is skipped");
       Shell.eventually()
-          .untilAsserted(() -> assertThat(installed.warm()).hasSize(1).doesNotContain(pod));
+          .untilAsserted(() -> assertThat(installation.warm()).hasSize(1).doesNotContain(pod));
 
-      installed.inSandboxes("create", "quota", "one", "--hard=pods=1");
-      passed(world.review("shop/urgent", ""));
+      installation.inSandboxes("create", "quota", "one", "--hard=pods=1");
+      passed(fixture.review("shop/urgent", ""));
     } finally {
-      installed.inSandboxes("delete", "quota", "one", "--ignore-not-found");
-      installed.installRunner(world.values);
+      installation.inSandboxes("delete", "quota", "one", "--ignore-not-found");
+      installation.installRunner(fixture.values);
     }
   }
 }
