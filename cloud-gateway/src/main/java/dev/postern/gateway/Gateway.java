@@ -50,6 +50,7 @@ import dev.postern.support.Watchdog;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.MetricsServer;
 import dev.postern.support.http.Rest;
+import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import io.grpc.Server;
@@ -239,7 +240,14 @@ public final class Gateway implements Closeable {
     chores.keepRunning(
         "dispatch", new Dispatcher(connections, runners, leases, data.changes())::run);
     chores.keepRunning(
-        "call webhooks", new WebhookSender(deliveries, data.tenants(), data.changes(), clock)::run);
+        "call webhooks",
+        new WebhookSender(
+                deliveries,
+                data.tenants(),
+                data.changes(),
+                ProxyChooser.from(System.getenv()),
+                clock)
+            ::run);
     chores.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
     github.ifPresent(app -> app.start(chores));

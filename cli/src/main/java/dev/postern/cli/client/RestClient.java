@@ -14,15 +14,12 @@ import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Times;
-import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.page.Pages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.Authenticator;
 import java.net.HttpURLConnection;
-import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
@@ -33,7 +30,6 @@ import java.util.Optional;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
-import org.jspecify.annotations.Nullable;
 
 /** Calls one of Postern's REST servers with one bearer token. */
 public final class RestClient {
@@ -125,27 +121,6 @@ public final class RestClient {
     }
   }
 
-  private static HttpURLConnection open(URI target) throws IOException {
-    Optional<CorporateProxy> proxy = ProxyChooser.from(System.getenv()).forUrl(target);
-    HttpURLConnection connection =
-        (HttpURLConnection)
-            target.toURL().openConnection(CorporateProxy.selector(proxy).select(target).getFirst());
-    proxy
-        .filter(through -> !through.username().isEmpty())
-        .ifPresent(through ->
-            connection.setAuthenticator(
-                new Authenticator() {
-                  @Override
-                  protected @Nullable PasswordAuthentication getPasswordAuthentication() {
-                    return getRequestorType() == RequestorType.PROXY
-                        ? new PasswordAuthentication(
-                            through.username(), through.password().toCharArray())
-                        : null;
-                  }
-                }));
-    return connection;
-  }
-
   InputStream call(String method, String path, String body) throws IOException {
     return call(
         method,
@@ -174,15 +149,17 @@ public final class RestClient {
   }
 
   private InputStream call(String method, String path, Body body) throws IOException {
-    HttpURLConnection connection = open(URI.create(url + path));
+    URI target = URI.create(url + path);
+    HttpURLConnection connection =
+        ProxyChooser.from(System.getenv()).clientsFor(target).connection(target);
     if (connection instanceof HttpsURLConnection secure) {
       trust.ifPresent(context -> secure.setSSLSocketFactory(context.getSocketFactory()));
     }
     connection.setConnectTimeout((int) CONNECT.toMillis());
     connection.setReadTimeout((int) READ.toMillis());
-    connection.setInstanceFollowRedirects(false);
     connection.setRequestMethod(method);
     connection.setRequestProperty("Authorization", "Bearer " + token);
+    String unreachable = "cannot reach " + server + " at " + url + ": ";
     int status;
     try {
       if (method.equals("POST") || method.equals("PUT")) {
@@ -191,21 +168,13 @@ public final class RestClient {
       }
       status = connection.getResponseCode();
     } catch (UnknownHostException _) {
-      throw new Refused(0, "cannot reach " + server + " at " + url + ": unknown host");
+      throw new Refused(0, unreachable + "unknown host");
     } catch (SSLHandshakeException e) {
       throw e.getCause() instanceof CertificateException
-          ? new Refused(
-              0,
-              "cannot reach "
-                  + server
-                  + " at "
-                  + url
-                  + ": "
-                  + ErrorText.of(e)
-                  + "; give its CA with --gateway-ca")
+          ? new Refused(0, unreachable + ErrorText.of(e) + "; give its CA with --gateway-ca")
           : e;
     } catch (IOException e) {
-      throw new IOException("cannot reach " + server + " at " + url + ": " + ErrorText.of(e));
+      throw new IOException(unreachable + ErrorText.of(e));
     }
     if (status / 100 == 2) {
       return connection.getInputStream();

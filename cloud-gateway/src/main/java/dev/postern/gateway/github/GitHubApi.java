@@ -8,9 +8,8 @@ import com.google.common.cache.CacheBuilder;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Version;
 import dev.postern.support.document.Json;
-import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
-import dev.postern.support.pki.Tls;
 import java.io.Closeable;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -69,23 +68,14 @@ public final class GitHubApi implements Closeable {
   private final GitHubConfig config;
   private final InstantSource clock;
   private final HttpClient client;
-  private final Optional<CorporateProxy> proxy;
+  private final HttpClientFactory http;
   private final Cache<Grant, Issued> issued = CacheBuilder.newBuilder().maximumSize(10_000).build();
 
   public GitHubApi(GitHubConfig config, InstantSource clock) {
     this.config = config;
     this.clock = clock;
-    proxy = ProxyChooser.from(System.getenv()).forUrl(config.api());
-    client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(TIMEOUT)
-            .proxy(CorporateProxy.selector(proxy))
-            .sslContext(
-                Tls.httpsClient(
-                    Stream.concat(Tls.defaultRoots().stream(), config.authorities().stream())
-                        .toList()))
-            .build();
+    http = ProxyChooser.from(System.getenv()).clientsFor(config.api());
+    client = http.client(TIMEOUT, config.authorities());
   }
 
   long installationOf(String repository) throws GitHubFailure, InterruptedException {
@@ -193,7 +183,7 @@ public final class GitHubApi implements Closeable {
   private HttpResponse<String> send(String token, String method, URI url, Map<String, ?> body)
       throws GitHubFailure, InterruptedException {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(url)
+        http.request(url)
             .header("Authorization", "Bearer " + token)
             .header("Accept", "application/vnd.github+json")
             .header("X-GitHub-Api-Version", "2022-11-28")
@@ -203,9 +193,6 @@ public final class GitHubApi implements Closeable {
           .header("Content-Type", "application/json")
           .method(method, HttpRequest.BodyPublishers.ofString(Json.compact(body)));
     }
-    proxy
-        .flatMap(CorporateProxy::authorization)
-        .ifPresent(value -> request.header("Proxy-Authorization", value));
     var call =
         client.sendAsync(
             request.build(),

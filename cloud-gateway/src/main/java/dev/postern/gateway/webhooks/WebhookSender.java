@@ -2,7 +2,6 @@ package dev.postern.gateway.webhooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
@@ -10,6 +9,9 @@ import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.support.ErrorText;
+import dev.postern.support.InvalidInputException;
+import dev.postern.support.network.HttpClientFactory;
+import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -18,8 +20,9 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Base64;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,25 +32,26 @@ public final class WebhookSender {
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
   private static final int AT_ONCE_PER_TENANT = 8;
 
-  private final WebhookQueue deliveries;
+  private final WebhookQueue queue;
   private final Tenants tenants;
   private final ChangeNotifier changes;
+  private final ProxyChooser proxies;
   private final InstantSource clock;
   private final Multiset<String> calling = ConcurrentHashMultiset.create();
 
-  /** Made on first use, since most gateways that a command starts never call one. */
-  private final Supplier<HttpClient> client =
-      Suppliers.memoize(() ->
-          HttpClient.newBuilder()
-              .version(HttpClient.Version.HTTP_1_1)
-              .connectTimeout(TIMEOUT)
-              .build());
+  /** One for each proxy, made on first use, since most gateways never call a webhook. */
+  private final Map<HttpClientFactory, HttpClient> clients = new ConcurrentHashMap<>();
 
   public WebhookSender(
-      WebhookQueue deliveries, Tenants tenants, ChangeNotifier changes, InstantSource clock) {
-    this.deliveries = deliveries;
+      WebhookQueue queue,
+      Tenants tenants,
+      ChangeNotifier changes,
+      ProxyChooser proxies,
+      InstantSource clock) {
+    this.queue = queue;
     this.tenants = tenants;
     this.changes = changes;
+    this.proxies = proxies;
     this.clock = clock;
   }
 
@@ -56,7 +60,7 @@ public final class WebhookSender {
     while (true) {
       long seen = changes.deliverable().count();
       Optional<WebhookQueue.Delivery> next =
-          deliveries.claim(
+          queue.claim(
               calling.elementSet().stream()
                   .filter(tenant -> calling.count(tenant) >= AT_ONCE_PER_TENANT)
                   .toList());
@@ -80,9 +84,9 @@ public final class WebhookSender {
             delivery.tries(),
             WebhookQueue.MAX_TRIES,
             delivery.id());
-        deliveries.failed(delivery);
+        queue.failed(delivery);
       } else {
-        deliveries.remove(delivery);
+        queue.remove(delivery);
       }
     } catch (InterruptedException | RuntimeException e) {
       LOG.warn("The webhook call {} will be made again: {}", delivery.id(), ErrorText.of(e));
@@ -104,25 +108,26 @@ public final class WebhookSender {
             .hashString(delivery.id() + "." + time + "." + delivery.body(), UTF_8)
             .asBytes();
     try {
-      var answer =
-          client
-              .get()
-              .send(
-                  HttpRequest.newBuilder(URI.create(url))
-                      .timeout(TIMEOUT)
-                      .header("Content-Type", "application/json")
-                      .header("webhook-id", delivery.id())
-                      .header("webhook-timestamp", time)
-                      .header(
-                          "webhook-signature",
-                          "v1," + Base64.getEncoder().encodeToString(signature))
-                      .POST(HttpRequest.BodyPublishers.ofString(delivery.body()))
-                      .build(),
-                  HttpResponse.BodyHandlers.ofInputStream());
+      URI target = URI.create(url);
+      HttpClientFactory http = proxies.clientsFor(target);
+      HttpRequest request =
+          http.request(target)
+              .timeout(TIMEOUT)
+              .header("Content-Type", "application/json")
+              .header("webhook-id", delivery.id())
+              .header("webhook-timestamp", time)
+              .header("webhook-signature", "v1," + Base64.getEncoder().encodeToString(signature))
+              .POST(HttpRequest.BodyPublishers.ofString(delivery.body()))
+              .build();
+      HttpClient client =
+          clients.computeIfAbsent(http, _ -> http.builder().connectTimeout(TIMEOUT).build());
+      var answer = client.send(request, HttpResponse.BodyHandlers.ofInputStream());
       answer.body().close();
       return answer.statusCode() / 100 == 2
           ? Optional.empty()
           : Optional.of("answered " + answer.statusCode());
+    } catch (InvalidInputException e) {
+      return Optional.of("was not called, because " + e.getMessage());
     } catch (IOException | IllegalArgumentException e) {
       return Optional.of("failed with " + e.getClass().getSimpleName());
     }

@@ -6,9 +6,6 @@ import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import dev.postern.support.Addresses;
 import dev.postern.support.InvalidInputException;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
-import java.net.http.HttpClient;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -42,16 +39,6 @@ public record CorporateProxy(HostAndPort address, String username, String passwo
 
   private static String decode(@Nullable String part) {
     return part == null ? "" : Addresses.unescape(part);
-  }
-
-  /** For the JDK's HTTP client. */
-  public static ProxySelector selector(Optional<CorporateProxy> proxy) {
-    return proxy
-        .map(through ->
-            ProxySelector.of(
-                InetSocketAddress.createUnresolved(
-                    through.address.getHost(), through.address.getPort())))
-        .orElse(HttpClient.Builder.NO_PROXY);
   }
 
   /** The value of Proxy-Authorization. */

@@ -25,8 +25,7 @@ public record ProxyChooser(
    * both.
    */
   public static ProxyChooser from(Map<String, String> environment) {
-    // Read only when needed, so that a kind of proxy that is not supported stops nothing that is
-    // direct.
+    // Each is parsed only when needed, so an unsupported proxy stops no direct connection.
     Supplier<Optional<CorporateProxy>> secure = () -> proxy(environment, "HTTPS_PROXY");
     Supplier<Optional<CorporateProxy>> plain = () -> proxy(environment, "HTTP_PROXY");
     String direct =
@@ -71,6 +70,10 @@ public record ProxyChooser(
         HostAndPort.fromString(url.getRawAuthority().replaceFirst(".*@", ""))
             .withDefaultPort(isSecure ? 443 : 80);
     return isSecure ? forTunnel(target) : forPlainHttp(target);
+  }
+
+  public HttpClientFactory clientsFor(URI url) {
+    return new HttpClientFactory(forUrl(url));
   }
 
   private boolean isDirect(HostAndPort target) {

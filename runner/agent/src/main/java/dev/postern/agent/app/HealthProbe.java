@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.PercentEscaper;
 import dev.postern.proto.Health;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.pki.Tls;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -53,11 +54,7 @@ final class HealthProbe implements AutoCloseable {
 
   private final Health health;
   private final String path;
-  private final HttpClient client =
-      HttpClient.newBuilder()
-          .version(HttpClient.Version.HTTP_1_1)
-          .proxy(HttpClient.Builder.NO_PROXY)
-          .build();
+  private final HttpClient client = HttpClientFactory.DIRECT.builder().build();
 
   private final Set<Integer> securePorts = new HashSet<>();
   private Optional<HttpClient> secureClient = Optional.empty();
@@ -110,8 +107,9 @@ final class HealthProbe implements AutoCloseable {
       parameters.setServerNames(List.of(new SNIHostName("localhost")));
       secureClient =
           Optional.of(
-              HttpClient.newBuilder()
-                  .proxy(HttpClient.Builder.NO_PROXY)
+              HttpClientFactory.DIRECT
+                  .builder()
+                  .version(HttpClient.Version.HTTP_2)
                   // It asks only the sandbox's own ports, and sends nothing secret.
                   .sslContext(Tls.context(Optional.empty(), new AnyCertificate()))
                   .sslParameters(parameters)

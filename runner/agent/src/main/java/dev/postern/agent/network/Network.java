@@ -6,11 +6,11 @@ import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ProxySelector;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -188,14 +188,9 @@ public final class Network {
 
   /** A client that goes the way that the sandbox's tools do. */
   public HttpClient httpClient() {
-    return HttpClient.newBuilder()
-        .version(HttpClient.Version.HTTP_1_1)
+    return new HttpClientFactory(proxy().map(address -> new CorporateProxy(address, "", "")))
+        .builder()
         .sslContext(trust.client(Optional.empty()))
-        .proxy(
-            proxy()
-                .map(proxy ->
-                    ProxySelector.of(new InetSocketAddress(proxy.getHost(), proxy.getPort())))
-                .orElse(HttpClient.Builder.NO_PROXY))
         .build();
   }
 }

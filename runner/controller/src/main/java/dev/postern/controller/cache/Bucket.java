@@ -5,17 +5,16 @@ import dev.postern.support.Addresses;
 import dev.postern.support.ErrorText;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
-import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
-import dev.postern.support.pki.Tls;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.net.URL;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -27,13 +26,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
+import software.amazon.awssdk.awscore.presigner.PresignedRequest;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Configuration;
+import software.amazon.awssdk.services.s3.model.DeleteObjectRequest;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /** The customer's S3. */
@@ -98,69 +100,62 @@ public final class Bucket implements Closeable {
   }
 
   InputStream get(String name) throws IOException, InterruptedException {
-    URI url =
-        signed(() ->
-            signer
-                .presignGetObject(each ->
-                    each.signatureDuration(LIFETIME)
-                        .getObjectRequest(
-                            object -> object.bucket(settings.name()).key(settings.prefix() + name)))
-                .url());
-    return call("GET", url, HttpRequest.BodyPublishers.noBody());
+    var object =
+        GetObjectRequest.builder().bucket(settings.name()).key(settings.prefix() + name).build();
+    return call(
+        () ->
+            signer.presignGetObject(
+                url -> url.signatureDuration(LIFETIME).getObjectRequest(object)),
+        BodyPublishers.noBody());
   }
 
   void put(String name, Path file) throws IOException, InterruptedException {
-    URI url =
-        signed(() ->
-            signer
-                .presignPutObject(each ->
-                    each.signatureDuration(LIFETIME)
-                        .putObjectRequest(
-                            object -> object.bucket(settings.name()).key(settings.prefix() + name)))
-                .url());
-    call("PUT", url, HttpRequest.BodyPublishers.ofFile(file)).close();
+    var object =
+        PutObjectRequest.builder().bucket(settings.name()).key(settings.prefix() + name).build();
+    call(
+            () ->
+                signer.presignPutObject(
+                    url -> url.signatureDuration(LIFETIME).putObjectRequest(object)),
+            BodyPublishers.ofFile(file))
+        .close();
   }
 
   void delete(String name) throws IOException, InterruptedException {
-    URI url =
-        signed(() ->
-            signer
-                .presignDeleteObject(each ->
-                    each.signatureDuration(LIFETIME)
-                        .deleteObjectRequest(
-                            object -> object.bucket(settings.name()).key(settings.prefix() + name)))
-                .url());
+    var object =
+        DeleteObjectRequest.builder().bucket(settings.name()).key(settings.prefix() + name).build();
     try {
-      call("DELETE", url, HttpRequest.BodyPublishers.noBody()).close();
+      call(
+              () ->
+                  signer.presignDeleteObject(
+                      url -> url.signatureDuration(LIFETIME).deleteObjectRequest(object)),
+              BodyPublishers.noBody())
+          .close();
     } catch (NoSuchFileException _) {
-      // It has gone already.
+      // The object has gone already.
     }
   }
 
   /** Returns the answer's body. Each call has its own client, so that a new CA needs no restart. */
-  private InputStream call(String method, URI url, HttpRequest.BodyPublisher body)
+  private InputStream call(Supplier<PresignedRequest> signing, HttpRequest.BodyPublisher body)
       throws IOException, InterruptedException {
-    Optional<CorporateProxy> proxy = proxies.forUrl(url);
-    HttpClient client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
-            .sslContext(
-                Tls.httpsClient(
-                    Stream.concat(Tls.defaultRoots().stream(), authorities.get().stream())
-                        .toList()))
-            .proxy(CorporateProxy.selector(proxy))
-            .build();
+    PresignedRequest signed;
+    try {
+      signed = signing.get();
+    } catch (SdkException | InvalidInputException e) {
+      throw new IOException(
+          "cannot sign for the bucket " + settings.name() + ": " + ErrorText.of(e));
+    }
+    URI url = URI.create(signed.url().toString());
+    String method = signed.httpRequest().method().name();
+    HttpClientFactory http = proxies.clientsFor(url);
+    HttpClient client = http.client(Duration.ofSeconds(10), authorities.get());
     // A request's own timeout does not cover the answer's body.
     CompletableFuture.delayedExecutor(TRANSFER.toSeconds(), TimeUnit.SECONDS)
         .execute(client::shutdownNow);
-    HttpRequest.Builder request = HttpRequest.newBuilder(url).method(method, body);
-    proxy
-        .flatMap(CorporateProxy::authorization)
-        .ifPresent(value -> request.header("Proxy-Authorization", value));
+    HttpRequest request = http.request(url).method(method, body).build();
     HttpResponse<InputStream> answer;
     try {
-      answer = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+      answer = client.send(request, HttpResponse.BodyHandlers.ofInputStream());
     } catch (IOException e) {
       throw new IOException(
           "the bucket " + settings.name() + " cannot be reached: " + ErrorText.of(e));
@@ -176,15 +171,6 @@ public final class Bucket implements Closeable {
     throw answer.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
         ? new NoSuchFileException(problem)
         : new IOException(problem);
-  }
-
-  private URI signed(Supplier<URL> signing) throws IOException {
-    try {
-      return URI.create(signing.get().toString());
-    } catch (SdkException | InvalidInputException e) {
-      throw new IOException(
-          "cannot sign for the bucket " + settings.name() + ": " + ErrorText.of(e));
-    }
   }
 
   @Override

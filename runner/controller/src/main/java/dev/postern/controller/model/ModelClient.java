@@ -2,10 +2,9 @@ package dev.postern.controller.model;
 
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.support.ErrorText;
-import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.pki.Pem;
-import dev.postern.support.pki.Tls;
 import java.net.HttpURLConnection;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
@@ -33,27 +32,20 @@ final class ModelClient implements AutoCloseable {
   private static final int MAX_ANSWER_BYTES = 8 << 20;
 
   private final ModelConfig config;
-  private final ProcessContext host;
+  private final ProcessContext context;
   private final HttpClient client;
-  private final Optional<CorporateProxy> proxy;
+  private final HttpClientFactory http;
 
-  ModelClient(ModelConfig config, ProcessContext host) {
+  ModelClient(ModelConfig config, ProcessContext context) {
     this.config = config;
-    this.host = host;
-    proxy = ProxyChooser.from(host.environment()).forUrl(config.url());
-    List<X509Certificate> trusted = new ArrayList<>(Tls.defaultRoots());
-    config
-        .authorities()
-        .forEach(source ->
-            trusted.addAll(
-                Pem.certificates(source.label(), source.bytes(host.environment(), 1 << 20))));
-    client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
-            .sslContext(Tls.httpsClient(trusted))
-            .proxy(CorporateProxy.selector(proxy))
-            .build();
+    this.context = context;
+    http = ProxyChooser.from(context.environment()).clientsFor(config.url());
+    List<X509Certificate> authorities = new ArrayList<>();
+    for (var source : config.authorities()) {
+      authorities.addAll(
+          Pem.certificates(source.label(), source.bytes(context.environment(), 1 << 20)));
+    }
+    client = http.client(Duration.ofSeconds(10), authorities);
   }
 
   /**
@@ -92,7 +84,7 @@ final class ModelClient implements AutoCloseable {
               status,
               headers,
               code,
-              host.clock().instant(),
+              context.clock().instant(),
               RandomGenerator.getDefault().nextDouble());
       if (pause.isEmpty() || deadline - System.nanoTime() < pause.get().toNanos()) {
         throw new ModelFailure(
@@ -127,14 +119,11 @@ final class ModelClient implements AutoCloseable {
 
   private HttpRequest request(byte[] body) throws ModelFailure {
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(config.url())
+        http.request(config.url())
             .header("Content-Type", "application/json")
             .header("Accept", "application/json")
             .POST(HttpRequest.BodyPublishers.ofByteArray(body));
-    proxy
-        .flatMap(CorporateProxy::authorization)
-        .ifPresent(value -> request.header("Proxy-Authorization", value));
-    Optional<String> key = config.key().map(source -> source.word(host.environment()));
+    Optional<String> key = config.key().map(source -> source.word(context.environment()));
     if (key.filter(word -> !word.matches("\\p{Graph}+")).isPresent()) {
       throw new ModelFailure("The model's key has characters that a header cannot hold.");
     }
@@ -144,7 +133,7 @@ final class ModelClient implements AutoCloseable {
     } else if (key.isPresent()) {
       request.header("Authorization", "Bearer " + key.get());
     } else if (config.api() == ModelConfig.Api.BEDROCK) {
-      AwsSignature.headers(config, body, host).forEach(request::header);
+      AwsSignature.headers(config, body, context).forEach(request::header);
     }
     return request.build();
   }

@@ -5,7 +5,7 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.Notice;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
-import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;
 import java.net.URI;
@@ -15,7 +15,6 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -27,14 +26,14 @@ public final class Webhook {
   private final ApprovalsConfig config;
   private final ArtifactStore items;
   private final BooleanSupplier frozen;
-  private final ProcessContext host;
+  private final ProcessContext context;
 
   public Webhook(
-      ApprovalsConfig config, ArtifactStore items, BooleanSupplier frozen, ProcessContext host) {
+      ApprovalsConfig config, ArtifactStore items, BooleanSupplier frozen, ProcessContext context) {
     this.config = config;
     this.items = items;
     this.frozen = frozen;
-    this.host = host;
+    this.context = context;
   }
 
   /** An item stays unannounced until a call succeeds, so the next round is the retry. */
@@ -48,27 +47,19 @@ public final class Webhook {
     }
     URI url;
     try {
-      url = URI.create(config.webhook().get().read(host.environment()).strip());
+      url = URI.create(config.webhook().get().read(context.environment()).strip());
       var _ = HttpRequest.newBuilder(url);
     } catch (IllegalArgumentException _) {
       throw new IOException("its URL is not valid");
     }
-    Optional<CorporateProxy> proxy = ProxyChooser.from(host.environment()).forUrl(url);
+    HttpClientFactory http = ProxyChooser.from(context.environment()).clientsFor(url);
     // Errors name only the status or the kind of fault, since the URL is a secret.
-    try (HttpClient client =
-        HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(TIMEOUT)
-            .proxy(CorporateProxy.selector(proxy))
-            .build()) {
+    try (HttpClient client = http.builder().connectTimeout(TIMEOUT).build()) {
       var request =
-          HttpRequest.newBuilder(url)
+          http.request(url)
               .timeout(TIMEOUT)
               .header("Content-Type", "application/json")
               .POST(HttpRequest.BodyPublishers.ofString(Json.compact(notice(waiting))));
-      proxy
-          .flatMap(CorporateProxy::authorization)
-          .ifPresent(value -> request.header("Proxy-Authorization", value));
       var answer = client.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
       answer.body().close();
       if (answer.statusCode() / 100 != 2) {

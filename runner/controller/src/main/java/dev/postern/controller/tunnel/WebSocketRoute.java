@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.net.HostAndPort;
 import dev.postern.support.ErrorText;
 import dev.postern.support.network.CorporateProxy;
+import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.PinnedTrust;
@@ -56,8 +57,8 @@ final class WebSocketRoute implements Route {
     if (listener == null) {
       ServerSocket opened = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
       HttpClient client =
-          HttpClient.newBuilder()
-              .proxy(CorporateProxy.selector(proxy))
+          new HttpClientFactory(proxy)
+              .builder()
               .sslContext(OuterTrust.context(trust, authorities.get()))
               .connectTimeout(CONNECT)
               .build();
