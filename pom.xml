@@ -391,10 +391,13 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- Tools such as npm change their behaviour when CI is set, so tests get it only as postern.ci. -->
+          <excludedEnvironmentVariables>CI</excludedEnvironmentVariables>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <postern.checkout>${maven.multiModuleProjectDirectory}</postern.checkout>
+            <postern.ci>${env.CI}</postern.ci>
             <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
             <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>

@@ -32,6 +32,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,6 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
  * looks for them. The branches are the folders of src/test/resources/canary, and what a hostile
  * gateway asks for is in canary-jobs. Each name starts with how its job ends.
  */
+@Tag("browser")
 class CanaryTest {
   private static final Path CHECKOUT = Path.of(System.getProperty("postern.checkout"));
   private static final Path BRANCHES = CHECKOUT.resolve("cli/src/test/resources/canary");

@@ -19,12 +19,14 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Chromium's own sandbox. For a pod, the browser container's shim runs as a process. */
+@Tag("browser")
 class ChromiumSandboxTest {
   @TempDir Path root;
   private final Map<String, String> environment = new HashMap<>(System.getenv());
