@@ -10,17 +10,13 @@ import java.util.Map;
 
 /** A profile's "certificates" section. */
 record Certificates(List<SecretSource> authorities, List<Client> clients) {
-  /** The most that Kubernetes stores, which is room for every public root too. */
-  private static final int MAX_BYTES = 1 << 20;
 
   record Client(List<HostRule> hosts, SecretSource certificate, SecretSource key) {}
 
   static Certificates from(Section section, Path mounted) {
     section.only("authorities", "clients");
     return new Certificates(
-        section.sections("authorities").stream()
-            .map(each -> SecretSource.of(section, "authorities", each, mounted))
-            .toList(),
+        SecretSource.list(section, "authorities", mounted),
         section.sections("clients").stream().map(each -> client(each, mounted)).toList());
   }
 
@@ -35,7 +31,10 @@ record Certificates(List<SecretSource> authorities, List<Client> clients) {
         SecretSource.required(section, "key", mounted));
   }
 
-  /** Written anew, since tools differ in the comments and line endings that they put up with. */
+  /**
+   * Each certificate is encoded again, since tools differ in the comments and line endings that
+   * they accept.
+   */
   List<String> readAuthorities(Map<String, String> environment) {
     return authorities.stream()
         .flatMap(source -> read(source, environment).stream())
@@ -56,8 +55,6 @@ record Certificates(List<SecretSource> authorities, List<Client> clients) {
   }
 
   private static List<String> read(SecretSource source, Map<String, String> environment) {
-    return Pem.certificates(source.label(), source.bytes(environment, MAX_BYTES)).stream()
-        .map(Pem::of)
-        .toList();
+    return source.certificates(environment).stream().map(Pem::of).toList();
   }
 }

@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
+import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -19,6 +22,9 @@ import java.util.Optional;
  */
 public sealed interface SecretSource {
   int MAX_BYTES = 64 * 1024;
+
+  /** The most that Kubernetes stores, which is room for every public root too. */
+  int MAX_BUNDLE_BYTES = 1 << 20;
 
   /** Where, under the mounted Secrets, ConfigMaps are. No Secret can have this name. */
   String CONFIG_MAPS = "_configMaps";
@@ -65,7 +71,12 @@ public sealed interface SecretSource {
     return word;
   }
 
-  /** What the operator knows it as. */
+  /** Reads a PEM bundle. */
+  default List<X509Certificate> certificates(Map<String, String> environment) {
+    return Pem.certificates(label(), bytes(environment, MAX_BUNDLE_BYTES));
+  }
+
+  /** Names the source in messages to the operator. */
   String label();
 
   record InFile(Path file, String label) implements SecretSource {}
@@ -85,8 +96,12 @@ public sealed interface SecretSource {
     return of(parent, key, parent.section(key), mounted);
   }
 
+  static List<SecretSource> list(Section parent, String key, Path mounted) {
+    return parent.sections(key).stream().map(each -> of(parent, key, each, mounted)).toList();
+  }
+
   /** {@code mounted} holds a directory for each Kubernetes Secret. */
-  static SecretSource of(Section parent, String key, Section source, Path mounted) {
+  private static SecretSource of(Section parent, String key, Section source, Path mounted) {
     source.only("secret", "configMap", "key", "file", "env");
     return switch (String.join(" ", source.keys())) {
       case "key secret" -> mountedKey("Secret", mounted, source.text("secret"), source.text("key"));

@@ -80,9 +80,7 @@ public record ModelConfig(
             URI.create(url),
             SecretSource.from(section, "key", mounted),
             region,
-            section.sections("authorities").stream()
-                .map(each -> SecretSource.of(section, "authorities", each, mounted))
-                .toList(),
+            SecretSource.list(section, "authorities", mounted),
             section.flag("images", api != Api.OPENAI),
             new Budget(
                 budget.number("steps", 40, 1, SettingsRules.MAX_STEPS),

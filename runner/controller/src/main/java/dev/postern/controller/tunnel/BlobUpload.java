@@ -30,7 +30,7 @@ final class BlobUpload {
   private BlobUpload() {}
 
   /**
-   * Throws only when a new session could help. Otherwise the event is sent anyway, and the gateway
+   * Throws only when a new stream could help. Otherwise the event is sent anyway, and the gateway
    * answers it by fencing the attempt or failing the job.
    */
   static void ensure(ManagedChannel channel, ReleasedEvent released)

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The connection for blobs, so that they never delay control. It has no heartbeat, so it is closed
- * once idle, before a balancer would reset it.
+ * once idle, before a balancer would reset it. gRPC's own idle timeout closes seconds too late for
+ * that.
  */
 final class BulkChannel implements AutoCloseable {
 
@@ -37,7 +38,7 @@ final class BulkChannel implements AutoCloseable {
   }
 
   /**
-   * A balancer that lets the control stream rest for a heartbeat lets this connection do so too.
+   * A balancer that lets the control stream idle for one heartbeat allows this connection the same.
    */
   void lingerFor(Duration heartbeat) {
     linger = heartbeat;

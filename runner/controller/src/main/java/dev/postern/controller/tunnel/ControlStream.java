@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.release.Outbox;
 import dev.postern.controller.release.ReleasedEvent;
 import dev.postern.proto.tunnel.AttemptId;
@@ -39,27 +38,26 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One control stream. Each attempt has its own sender, so one that is uploading holds up only its
- * own later events. Nothing here is remembered: the next session starts from the outbox.
+ * own later events. Nothing here is remembered: the next stream starts from the outbox.
  */
 final class ControlStream implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ControlStream.class);
-  private static final Duration CLOSING = Duration.ofSeconds(10);
-  private static final Duration PULSE = Duration.ofSeconds(10);
-  private static final Duration FAREWELL = Duration.ofMillis(500);
-  private static final Duration GREETING = Duration.ofSeconds(20);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(10);
+  private static final Duration FAREWELL_TIMEOUT = Duration.ofMillis(500);
+  private static final Duration WELCOME_TIMEOUT = Duration.ofSeconds(20);
 
-  /** Half the life of a certificate. The next session brings a new one. */
-  private static final Duration LONGEST = Duration.ofHours(12);
+  /** Half the life of a certificate. The next stream brings a new one. */
+  private static final Duration MAX_AGE = Duration.ofHours(12);
 
   /** How many of an attempt's events may have their bytes on the way at once. */
-  private static final int AHEAD = 6;
+  private static final int MAX_PARALLEL_UPLOADS = 6;
 
   private interface Work {
     void run() throws ExecutionException, StatusException, InterruptedException;
@@ -68,23 +66,26 @@ final class ControlStream implements AutoCloseable {
   private final ManagedChannel control;
   private final BulkChannel bulk;
   private final Outbox outbox;
-  private final Attempts attempts;
+  private final AttemptControl attempts;
   private final Watchdog watchdog;
+  private final Scheduler scheduler;
   private final BlockingClientCall<ConnectRequest, ConnectResponse> stream;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
   private final BlockingQueue<Status> ends = new LinkedBlockingQueue<>();
   private final Map<AttemptId, Signal> senders = new ConcurrentHashMap<>();
   private final ReentrantLock writing = new ReentrantLock(true);
-  private final CountDownLatch ended = new CountDownLatch(1);
-  private volatile boolean parting;
-  private Duration heartbeat = GREETING;
+  private final CountDownLatch receiverEnded = new CountDownLatch(1);
+  private volatile boolean closing;
+  private Duration heartbeat = WELCOME_TIMEOUT;
 
   ControlStream(
       ManagedChannel control,
       BulkChannel bulk,
       Outbox outbox,
-      Attempts attempts,
-      Watchdog watchdog) {
+      AttemptControl attempts,
+      Watchdog watchdog,
+      Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.watchdog = watchdog;
     this.control = control;
     this.bulk = bulk;
@@ -102,9 +103,9 @@ final class ControlStream implements AutoCloseable {
                     .setVersion(Version.RELEASE)
                     .setInstance(instance)
                     .addAllCapabilities(Capabilities.ALL)
-                    .setCapacity(attempts.capacity())
-                    .addAllHeld(attempts.held())));
-    Welcome welcome = read(GREETING).getWelcome();
+                    .setCapacity(attempts.capacity().getAsInt())
+                    .addAllHeld(attempts.held().get())));
+    Welcome welcome = read(WELCOME_TIMEOUT).getWelcome();
     if (welcome.getProtocol() != Version.PROTOCOL) {
       throw Status.FAILED_PRECONDITION
           .withDescription("the gateway speaks another protocol; upgrade the older of the two")
@@ -114,43 +115,46 @@ final class ControlStream implements AutoCloseable {
     bulk.lingerFor(heartbeat);
   }
 
-  /** Returns why the session ended. {@code pulse} is called now and then while it lasts. */
-  Status run(Runnable pulse) throws InterruptedException {
-    attempts.gateway().callThrough(new GatewayCalls(bulk));
+  /** Returns why the stream ended. {@code progress} is called now and then while it lasts. */
+  Status run(Runnable progress) throws InterruptedException {
+    attempts.connected().accept(new GatewayCalls(bulk));
     spawn(() -> {
       try (Watchdog.Watch watch = watchdog.watch("handle the gateway's messages", Watchdog.LIMIT)) {
         receive(watch);
       } finally {
-        ended.countDown();
+        receiverEnded.countDown();
       }
     });
-    spawn(this::beat);
+    spawn(this::sendHeartbeats);
     outbox.onAdded(this::wakeSender);
     outbox.waiting().forEach(this::wakeSender);
-    for (long round = 0; round < LONGEST.dividedBy(PULSE); round++) {
-      pulse.run();
-      Status end = ends.poll(PULSE.toSeconds(), TimeUnit.SECONDS);
-      if (end != null) {
-        return end;
+    Future<?> expiry = scheduler.schedule(MAX_AGE, () -> ends.add(Status.OK));
+    try {
+      Status end = null;
+      while (end == null) {
+        progress.run();
+        end = ends.poll(PROGRESS_INTERVAL.toSeconds(), TimeUnit.SECONDS);
       }
+      return end;
+    } finally {
+      expiry.cancel(false);
     }
-    return Status.OK;
   }
 
-  /** Stops all else first, and waits only briefly, since the gateway may not be reading. */
+  /** Stops all other writes first, and waits only briefly, since the gateway may not be reading. */
   void sayFarewell(boolean frozen) {
-    parting = true;
+    closing = true;
     bulk.close();
-    Thread saying =
+    Thread writer =
         Thread.startVirtualThread(() -> {
           try {
             write(ConnectRequest.newBuilder().setFarewell(Farewell.newBuilder().setFrozen(frozen)));
           } catch (StatusException | InterruptedException _) {
-            ended.countDown();
+            receiverEnded.countDown();
           }
         });
-    var _ = Uninterruptibles.awaitUninterruptibly(ended, FAREWELL);
-    saying.interrupt();
+    awaitAtMost(receiverEnded, FAREWELL_TIMEOUT);
+    writer.interrupt();
   }
 
   private void spawn(Work work) {
@@ -162,7 +166,7 @@ final class ControlStream implements AutoCloseable {
           | InterruptedException
           | RuntimeException
           | Error e) {
-        if (!parting) {
+        if (!closing) {
           ends.add(Status.fromThrowable(e));
         }
       }
@@ -174,30 +178,30 @@ final class ControlStream implements AutoCloseable {
       watch.expectWithin(heartbeat.multipliedBy(3).plus(Watchdog.LIMIT));
       ConnectResponse message = read(heartbeat.multipliedBy(3));
       switch (message.getMessageCase()) {
-        case OFFER -> attempts.offer(message.getOffer());
+        case OFFER -> attempts.offer().accept(message.getOffer());
         case STORED -> outbox.stored(message.getStored());
-        case CANCEL -> attempts.cancel(message.getCancel().getAttempt());
-        case ORDER -> attempts.order(message.getOrder());
-        case FENCE -> attempts.fence(message.getFence().getAttempt());
+        case CANCEL -> attempts.cancel().accept(message.getCancel().getAttempt());
+        case ORDER -> attempts.order().accept(message.getOrder());
+        case FENCE -> attempts.fence().accept(message.getFence().getAttempt());
         case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}
       }
     }
   }
 
-  private void beat() throws StatusException, InterruptedException {
+  private void sendHeartbeats() throws StatusException, InterruptedException {
     while (true) {
       long seen = attempts.capacityChanges().count();
       write(
           ConnectRequest.newBuilder()
               .setHeartbeat(
                   Heartbeat.newBuilder()
-                      .addAllHeld(attempts.held())
-                      .setCapacity(attempts.capacity())));
-      attempts.capacityChanges().await(seen, heartbeat);
+                      .addAllHeld(attempts.held().get())
+                      .setCapacity(attempts.capacity().getAsInt())));
+      scheduler.await(attempts.capacityChanges(), seen, heartbeat);
     }
   }
 
-  /** It never blocks, since it runs at the end of the transaction that added the event. */
+  /** Never blocks, since it runs at the end of the transaction that added the event. */
   private void wakeSender(AttemptId attempt) {
     try {
       senders.compute(
@@ -212,7 +216,7 @@ final class ControlStream implements AutoCloseable {
             return added;
           });
     } catch (RejectedExecutionException _) {
-      // This session has closed, and the next one starts from the outbox.
+      // This stream has closed, and the next one starts from the outbox.
     }
   }
 
@@ -223,21 +227,20 @@ final class ControlStream implements AutoCloseable {
     while (true) {
       long seen = added.count();
       if (outbox.has(attempt)) {
-        for (List<ReleasedEvent> some : Lists.partition(outbox.after(attempt, sent), AHEAD)) {
-          sendInOrder(some);
-          sent = some.getLast().event().getSequence();
+        for (List<ReleasedEvent> batch :
+            Lists.partition(outbox.after(attempt, sent), MAX_PARALLEL_UPLOADS)) {
+          sendInOrder(batch);
+          sent = batch.getLast().event().getSequence();
         }
         added.await(seen, heartbeat);
       } else if (senders.compute(attempt, (_, own) -> added.count() == seen ? null : own) == null) {
-        // In one step with the look at the signal, so that no event is left without a sender.
+        // The check and the removal are atomic, so that no event is left without a sender.
         return;
       }
     }
   }
 
-  /**
-   * Their bytes go side by side, so that a job's last files cost one round trip and not one each.
-   */
+  /** Uploads run in parallel, so that a job's last files cost one round trip and not one each. */
   private void sendInOrder(List<ReleasedEvent> events)
       throws ExecutionException, StatusException, InterruptedException {
     // By digest, since the gateway takes one upload of the same bytes at a time.
@@ -266,15 +269,25 @@ final class ControlStream implements AutoCloseable {
     });
   }
 
+  /** Closes the channel if the gateway says nothing within the limit. */
   private ConnectResponse read(Duration limit) throws StatusException, InterruptedException {
+    Future<?> timeout =
+        scheduler.schedule(
+            limit,
+            () -> {
+              ends.add(
+                  Status.DEADLINE_EXCEEDED.withDescription(
+                      "the gateway was silent for " + Times.format(limit)));
+              control.shutdownNow();
+            });
     try {
-      return Optional.ofNullable(stream.read(limit.toMillis(), TimeUnit.MILLISECONDS))
+      return Optional.ofNullable(stream.read())
           .orElseThrow(() ->
               Status.UNAVAILABLE.withDescription("the gateway ended the stream").asException());
-    } catch (TimeoutException _) {
-      throw Status.DEADLINE_EXCEEDED
-          .withDescription("the gateway was silent for " + Times.format(limit))
-          .asException();
+    } catch (StatusException e) {
+      throw Optional.ofNullable(ends.peek()).map(Status::asException).orElse(e);
+    } finally {
+      timeout.cancel(false);
     }
   }
 
@@ -282,7 +295,7 @@ final class ControlStream implements AutoCloseable {
   private void write(ConnectRequest.Builder message) throws StatusException, InterruptedException {
     writing.lockInterruptibly();
     try {
-      if (!parting || message.hasFarewell()) {
+      if (!closing || message.hasFarewell()) {
         stream.write(message.build());
       }
     } finally {
@@ -290,15 +303,27 @@ final class ControlStream implements AutoCloseable {
     }
   }
 
+  private void awaitAtMost(CountDownLatch latch, Duration limit) {
+    Future<?> timeout = scheduler.schedule(limit, latch::countDown);
+    Uninterruptibles.awaitUninterruptibly(latch);
+    timeout.cancel(false);
+  }
+
   @Override
   public void close() {
     threads.shutdownNow();
     control.shutdownNow();
     bulk.close();
-    if (!Uninterruptibles.awaitTerminationUninterruptibly(threads, CLOSING)) {
+    CountDownLatch terminated = new CountDownLatch(1);
+    Thread.startVirtualThread(() -> {
+      threads.close();
+      terminated.countDown();
+    });
+    awaitAtMost(terminated, CLOSE_TIMEOUT);
+    if (!threads.isTerminated()) {
       LOG.warn(
           "A thread of the closed connection has not ended after {}, and is left behind",
-          Times.format(CLOSING));
+          Times.format(CLOSE_TIMEOUT));
     }
   }
 }

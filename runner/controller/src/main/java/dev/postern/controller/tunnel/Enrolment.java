@@ -28,7 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The runner's standing with one gateway: its own key, and the gateway's pinned CA. */
+/** The runner's enrolment with one gateway: its own key, and the gateway's pinned CA. */
 public final class Enrolment {
   private static final Duration CALL = Duration.ofSeconds(10);
 
@@ -85,7 +85,7 @@ public final class Enrolment {
                       .setCertificateRequest(ByteString.copyFrom(Keys.certificateRequest(keys)))
                       .setToken(secret)
                       .build());
-      follow(answer.getAuthority());
+      updatePin(answer.getAuthority());
       return new Identity(
           keys.getPrivate(),
           Pem.certificates("the gateway's answer", answer.getCertificate().toByteArray()));
@@ -94,8 +94,8 @@ public final class Enrolment {
     }
   }
 
-  /** The gateway that the pin vouched for has named its newest CA. */
-  private void follow(String authority) throws IOException {
+  /** Pins the newest CA, as named by the gateway that the current pin has just verified. */
+  private void updatePin(String authority) throws IOException {
     String next = Digests.isDigest(authority) ? authority : pin;
     if (!Files.exists(pinFile) || !Files.readAllLines(pinFile).equals(List.of(firstPin, next))) {
       PrivateFiles.write(pinFile, (firstPin + "\n" + next + "\n").getBytes(UTF_8));

@@ -9,13 +9,11 @@ import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.support.ErrorText;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.stream.Calls;
-import io.grpc.Status;
 import io.grpc.StatusException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.util.Set;
 
 /** An attempt's calls to the gateway, on the connection that never delays control. */
 record GatewayCalls(BulkChannel bulk) implements GatewayLink.Caller {
@@ -57,14 +55,11 @@ record GatewayCalls(BulkChannel bulk) implements GatewayLink.Caller {
       }
       return token;
     } catch (StatusException e) {
-      if (Set.of(
-              Status.Code.PERMISSION_DENIED,
-              Status.Code.FAILED_PRECONDITION,
-              Status.Code.UNIMPLEMENTED)
-          .contains(e.getStatus().getCode())) {
-        throw GatewayLink.noToken(String.valueOf(e.getStatus().getDescription()));
+      switch (e.getStatus().getCode()) {
+        case PERMISSION_DENIED, FAILED_PRECONDITION, UNIMPLEMENTED ->
+            throw GatewayLink.noToken(String.valueOf(e.getStatus().getDescription()));
+        default -> throw new GatewayLink.Unavailable(ErrorText.of(e));
       }
-      throw new GatewayLink.Unavailable(ErrorText.of(e));
     } finally {
       bulk.giveBack();
     }

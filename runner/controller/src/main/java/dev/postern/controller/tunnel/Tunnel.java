@@ -9,6 +9,7 @@ import dev.postern.controller.release.Outbox;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Signal;
 import dev.postern.support.Watchdog;
 import dev.postern.support.pki.Identity;
 import io.grpc.Status;
@@ -27,7 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a session with the gateway going, for as long as the gateway will have this runner. */
+/** Keeps a control stream to the gateway open, for as long as the gateway will have this runner. */
 public final class Tunnel implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Tunnel.class);
 
@@ -39,14 +40,15 @@ public final class Tunnel implements Closeable {
 
   private final Enrolment enrolment;
   private final Outbox outbox;
-  private final Attempts attempts;
+  private final AttemptControl attempts;
   private final Watchdog watchdog;
+  private final Scheduler scheduler;
   private final BlockingQueue<String> refusal = new ArrayBlockingQueue<>(1);
 
-  /** The one that worked last comes first. */
+  /** The route that worked last comes first. */
   private final List<Route> routes;
 
-  private volatile Optional<ControlStream> session = Optional.empty();
+  private volatile Optional<ControlStream> stream = Optional.empty();
   private volatile String lastProblem = "It has not answered yet.";
 
   @GuardedBy("this")
@@ -59,14 +61,31 @@ public final class Tunnel implements Closeable {
       Outbox outbox,
       Attempts attempts,
       Watchdog watchdog) {
+    this(
+        config.routes(environment),
+        enrolment,
+        outbox,
+        AttemptControl.of(attempts),
+        watchdog,
+        Scheduler.SYSTEM);
+  }
+
+  Tunnel(
+      List<Route> routes,
+      Enrolment enrolment,
+      Outbox outbox,
+      AttemptControl attempts,
+      Watchdog watchdog,
+      Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.watchdog = watchdog;
     this.enrolment = enrolment;
     this.outbox = outbox;
     this.attempts = attempts;
-    routes = new CopyOnWriteArrayList<>(Routes.of(config, environment));
+    this.routes = new CopyOnWriteArrayList<>(routes);
   }
 
-  /** It may be started again after it is closed. */
+  /** A closed tunnel may be started again. */
   public synchronized void start() {
     if (!isRetired()) {
       thread = thread.or(() -> Optional.of(Thread.ofVirtual().name("tunnel").start(this::run)));
@@ -74,14 +93,14 @@ public final class Tunnel implements Closeable {
   }
 
   public boolean isConnected() {
-    return session.isPresent();
+    return stream.isPresent();
   }
 
   public boolean isRetired() {
     return enrolment.isRetired();
   }
 
-  /** Where and how it connects. */
+  /** Describes the address and the transport in use. */
   public String route() {
     return routes.getFirst().toString();
   }
@@ -119,7 +138,7 @@ public final class Tunnel implements Closeable {
     Backoff backoff = new Backoff();
     try {
       while (true) {
-        long start = System.nanoTime();
+        long start = scheduler.nanoTime();
         Status end = connect(watch);
         if (Thread.interrupted()) {
           return;
@@ -129,19 +148,21 @@ public final class Tunnel implements Closeable {
           refusal.add("the gateway refused this runner: " + reason);
           return;
         }
-        Duration lasted = Duration.ofNanos(System.nanoTime() - start);
+        Duration lasted = Duration.ofNanos(scheduler.nanoTime() - start);
         if (!end.isOk() && (lasted.compareTo(Backoff.STABLE) > 0 || !reason.equals(lastProblem))) {
           LOG.warn("No connection to the gateway, trying again. {}", reason);
         }
         lastProblem = reason;
-        Thread.sleep(backoff.after(lasted));
+        scheduler.await(new Signal(), 0, backoff.after(lasted));
       }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
   }
 
-  /** Holds a session over the first route that reaches the gateway, and returns why it ended. */
+  /**
+   * Runs a control stream over the first route that reaches the gateway, and returns why it ended.
+   */
   private Status connect(Watchdog.Watch watch) throws InterruptedException {
     List<String> problems = new ArrayList<>();
     for (Route route : routes) {
@@ -152,7 +173,7 @@ public final class Tunnel implements Closeable {
         Identity identity = enrolment.certify(route);
         reached = true;
         Collections.swap(routes, 0, routes.indexOf(route));
-        end = hold(route, Optional.of(identity), watch);
+        end = runStream(route, Optional.of(identity), watch);
       } catch (IOException | StatusException | RuntimeException e) {
         end =
             e instanceof InvalidInputException
@@ -170,7 +191,7 @@ public final class Tunnel implements Closeable {
     return Status.UNAVAILABLE.withDescription(String.join(" ", problems));
   }
 
-  private Status hold(Route route, Optional<Identity> identity, Watchdog.Watch watch)
+  private Status runStream(Route route, Optional<Identity> identity, Watchdog.Watch watch)
       throws IOException, StatusException, InterruptedException {
 
     try (ControlStream opened =
@@ -179,31 +200,32 @@ public final class Tunnel implements Closeable {
             new BulkChannel(enrolment.channel(route, identity)),
             outbox,
             attempts,
-            watchdog)) {
+            watchdog,
+            scheduler)) {
       opened.open(instance);
       LOG.info("Connected to the gateway at {}", route);
-      session = Optional.of(opened);
+      stream = Optional.of(opened);
       return opened.run(() -> watch.expectWithin(LONGEST_TRY));
     } finally {
-      session = Optional.empty();
+      stream = Optional.empty();
     }
   }
 
-  /** Closes, after one last word, so that waiting jobs can say why nothing takes them. */
+  /** Tells the gateway of the freeze and closes, so that waiting jobs can show why they wait. */
   public synchronized void closeAsFrozen() {
-    session.ifPresent(open -> open.sayFarewell(true));
+    stream.ifPresent(open -> open.sayFarewell(true));
     stop();
   }
 
   @Override
   public synchronized void close() {
-    session.ifPresent(open -> open.sayFarewell(false));
+    stream.ifPresent(open -> open.sayFarewell(false));
     stop();
   }
 
   /** Returns once the connections are closed. */
   private synchronized void stop() {
-    // Again and again, since a library may swallow one interrupt.
+    // Interrupts repeatedly, since a library may swallow one interrupt.
     for (Thread running : thread.stream().toList()) {
       while (running.isAlive()) {
         running.interrupt();

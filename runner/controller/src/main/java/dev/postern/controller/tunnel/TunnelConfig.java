@@ -4,10 +4,15 @@ import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.SecretSource;
 import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
+import dev.postern.support.network.ProxyChooser;
 import java.net.URI;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -31,24 +36,33 @@ public record TunnelConfig(
         gateway,
         section.choice("transport", Transport.class).orElse(Transport.AUTO),
         section.parsed("url", Addresses::parseUrl),
-        section.sections("authorities").stream()
-            .map(each -> SecretSource.of(section, "authorities", each, mounted))
-            .toList());
+        SecretSource.list(section, "authorities", mounted));
   }
 
-  /**
-   * Unless it is given, what ends TLS may stand on the tunnel's own port, or the gateway's HTTPS on
-   * the usual one.
-   */
-  List<URI> webSocketUrls() {
-    return transport == Transport.GRPC
-        ? List.of()
-        : url.map(List::of)
-            .orElseGet(() ->
-                Stream.of(gateway.getPort(), 443)
-                    .distinct()
-                    .map(port ->
-                        URI.create("https://" + HostAndPort.fromParts(gateway.getHost(), port)))
-                    .toList());
+  /** The ways to the gateway that the operator allows, in the order in which to try them. */
+  List<Route> routes(Map<String, String> environment) {
+    ProxyChooser chooser = ProxyChooser.from(environment);
+    List<Route> routes = new ArrayList<>();
+    if (transport != Transport.WEBSOCKET) {
+      routes.add(new Route.Direct(gateway, chooser.forTunnel(gateway)));
+    }
+    if (transport != Transport.GRPC) {
+      Supplier<List<X509Certificate>> trusted =
+          () ->
+              authorities.stream()
+                  .flatMap(source -> source.certificates(environment).stream())
+                  .toList();
+      url.map(Stream::of)
+          .orElseGet(this::defaultUrls)
+          .forEach(each -> routes.add(new WebSocketRoute(each, chooser, trusted)));
+    }
+    return routes;
+  }
+
+  /** A balancer that ends TLS may be on the tunnel's own port, and the gateway's HTTPS on 443. */
+  private Stream<URI> defaultUrls() {
+    return Stream.of(gateway.getPort(), 443)
+        .distinct()
+        .map(port -> URI.create("https://" + HostAndPort.fromParts(gateway.getHost(), port)));
   }
 }

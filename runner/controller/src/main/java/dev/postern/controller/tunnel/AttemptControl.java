@@ -1,0 +1,35 @@
+package dev.postern.controller.tunnel;
+
+import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.jobs.GatewayLink;
+import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.Offer;
+import dev.postern.proto.tunnel.Order;
+import dev.postern.support.Signal;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+
+/** The methods of {@link Attempts} that the tunnel may call. */
+record AttemptControl(
+    IntSupplier capacity,
+    Signal capacityChanges,
+    Supplier<List<AttemptId>> held,
+    Consumer<GatewayLink.Caller> connected,
+    Consumer<Offer> offer,
+    Consumer<Order> order,
+    Consumer<AttemptId> cancel,
+    Consumer<AttemptId> fence) {
+  static AttemptControl of(Attempts attempts) {
+    return new AttemptControl(
+        attempts::capacity,
+        attempts.capacityChanges(),
+        attempts::held,
+        attempts.gateway()::callThrough,
+        attempts::offer,
+        attempts::order,
+        attempts::cancel,
+        attempts::fence);
+  }
+}
