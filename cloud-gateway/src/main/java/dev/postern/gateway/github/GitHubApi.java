@@ -1,10 +1,15 @@
 package dev.postern.gateway.github;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Ascii;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JOSEObjectType;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.JWSObject;
+import com.nimbusds.jose.Payload;
+import com.nimbusds.jose.crypto.RSASSASigner;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Version;
 import dev.postern.support.document.Json;
@@ -16,13 +21,10 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.security.GeneralSecurityException;
-import java.security.Signature;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,8 +33,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
@@ -48,7 +48,7 @@ public final class GitHubApi implements Closeable {
   private static final int MAX_PAGES = 100;
   private static final Pattern NEXT = Pattern.compile("<([^>]+)>; *rel=\"next\"");
 
-  /** Of a token's hour, which leaves any user of it half. */
+  /** A token lasts an hour, so each user of a reused one has at least half an hour. */
   private static final Duration REUSE = Duration.ofMinutes(30);
 
   /** One permission on one repository, which is OWNER/NAME. */
@@ -238,22 +238,17 @@ public final class GitHubApi implements Closeable {
     return URI.create(config.api() + path);
   }
 
-  /** A JWT. It is dated a minute back and ends short of GitHub's ten, since clocks differ. */
+  /** Clocks differ, so the JWT starts a minute ago and ends before GitHub's ten-minute limit. */
   private String appToken() {
     long now = clock.instant().getEpochSecond();
-    Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
-    String signed =
-        Stream.<Map<String, ?>>of(
-                Map.of("alg", "RS256", "typ", "JWT"),
-                Map.of("iat", now - 60, "exp", now + 480, "iss", config.appId()))
-            .map(part -> base64.encodeToString(Json.compact(part).getBytes(UTF_8)))
-            .collect(Collectors.joining("."));
+    JWSObject token =
+        new JWSObject(
+            new JWSHeader.Builder(JWSAlgorithm.RS256).type(JOSEObjectType.JWT).build(),
+            new Payload(Map.of("iat", now - 60, "exp", now + 480, "iss", config.appId())));
     try {
-      Signature signature = Signature.getInstance("SHA256withRSA");
-      signature.initSign(config.key());
-      signature.update(signed.getBytes(UTF_8));
-      return signed + "." + base64.encodeToString(signature.sign());
-    } catch (GeneralSecurityException e) {
+      token.sign(new RSASSASigner(config.key()));
+      return token.serialize();
+    } catch (JOSEException e) {
       throw new IllegalStateException(e);
     }
   }
