@@ -15,7 +15,10 @@ import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** A server logs what it does; any other command shows only warnings. Both go to standard error. */
+/**
+ * A server logs what it does; any other command shows only warnings. Both go to standard error,
+ * through the JDK's logging, which starts sooner than Logback.
+ */
 final class Logging {
   /** The logging library holds its loggers weakly, and would forget their levels. */
   private static final List<Logger> CONFIGURED = new ArrayList<>();
@@ -23,29 +26,15 @@ final class Logging {
   private Logging() {}
 
   static void configure(boolean server) {
-    boolean json =
-        server
-            && Installation.variable("POSTERN_LOG_FORMAT")
-                .filter("json"::equalsIgnoreCase)
-                .isPresent();
+    String format = Installation.variable("POSTERN_LOG_FORMAT").orElse("");
+    boolean json = server && format.equalsIgnoreCase("json");
     LogManager.getLogManager().reset();
-    Map.of(
-            "",
-            server ? Level.WARNING : Level.SEVERE,
-            "dev.postern",
-            server ? Level.INFO : Level.WARNING,
-            // These log failures that they also throw, and that Postern reports in its own
-            // words.
-            "io.javalin",
-            Level.OFF,
-            "io.grpc",
-            Level.SEVERE,
-            "com.zaxxer.hikari",
-            Level.SEVERE)
-        .forEach((name, level) -> {
-          CONFIGURED.add(Logger.getLogger(name));
-          CONFIGURED.getLast().setLevel(level);
-        });
+    setLevel("", server ? Level.WARNING : Level.SEVERE);
+    setLevel("dev.postern", server ? Level.INFO : Level.WARNING);
+    // These libraries log failures that they also throw, and that Postern reports in its own words.
+    setLevel("io.javalin", Level.OFF);
+    setLevel("io.grpc", Level.SEVERE);
+    setLevel("com.zaxxer.hikari", Level.SEVERE);
     Formatter formatter =
         new Formatter() {
           @Override
@@ -53,24 +42,14 @@ final class Logging {
             String time = entry.getInstant().truncatedTo(ChronoUnit.MILLIS).toString();
             String level =
                 entry.getLevel().getName().replace("SEVERE", "ERROR").replace("WARNING", "WARN");
-            String message =
-                formatMessage(entry)
-                    + (entry.getThrown() == null
-                        ? ""
-                        : "\n" + Throwables.getStackTraceAsString(entry.getThrown()).strip());
-            return (json
-                    ? Json.compact(
-                        Map.of(
-                            "time",
-                            time,
-                            "level",
-                            level,
-                            "logger",
-                            String.valueOf(entry.getLoggerName()),
-                            "message",
-                            message))
-                    : (server ? time + " " : "") + level + " " + message)
-                + "\n";
+            String logger = String.valueOf(entry.getLoggerName());
+            String message = formatMessage(entry);
+            if (entry.getThrown() != null) {
+              message += "\n" + Throwables.getStackTraceAsString(entry.getThrown()).strip();
+            }
+            var fields = Map.of("time", time, "level", level, "logger", logger, "message", message);
+            String text = (server ? time + " " : "") + level + " " + message;
+            return (json ? Json.compact(fields) : text) + "\n";
           }
         };
     if (server) {
@@ -80,6 +59,11 @@ final class Logging {
     ConsoleHandler handler = new ConsoleHandler();
     handler.setFormatter(formatter);
     Logger.getLogger("").addHandler(handler);
+  }
+
+  private static void setLevel(String logger, Level level) {
+    CONFIGURED.add(Logger.getLogger(logger));
+    CONFIGURED.getLast().setLevel(level);
   }
 
   private static LogRecord dropNotice(long count) {

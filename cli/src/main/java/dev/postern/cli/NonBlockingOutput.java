@@ -19,7 +19,7 @@ import java.util.function.LongFunction;
  * later ones are dropped and counted.
  */
 final class NonBlockingOutput extends OutputStream {
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(1);
   private static final int MAX_QUEUED_BYTES = 4 << 20;
 
   private final PrintStream target;
@@ -66,7 +66,7 @@ final class NonBlockingOutput extends OutputStream {
       written.countDown();
     });
     if (ahead == 0) {
-      var _ = Uninterruptibles.awaitUninterruptibly(written, PATIENCE);
+      var _ = Uninterruptibles.awaitUninterruptibly(written, WRITE_TIMEOUT);
     }
   }
 }

@@ -33,10 +33,10 @@ import javax.net.ssl.SSLHandshakeException;
 
 /** Calls one of Postern's REST servers with one bearer token. */
 public final class RestClient {
-  private static final Duration CONNECT = Duration.ofSeconds(10);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
   /** A watch gets a keep-alive every 15 seconds. */
-  private static final Duration READ = Duration.ofSeconds(60);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(60);
 
   private static final Duration RESTART = Duration.ofSeconds(20);
   private static final int MAX_ANSWER_BYTES = 32 << 20;
@@ -86,7 +86,7 @@ public final class RestClient {
   /** Tries again for as long as a server takes to restart. */
   @CanIgnoreReturnValue
   <T> T patiently(Repeatable<T> work) throws IOException {
-    boolean said = false;
+    boolean announced = false;
     for (long start = System.nanoTime();
         ;
         Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(1))) {
@@ -96,10 +96,10 @@ public final class RestClient {
         if (e instanceof Refused || System.nanoTime() - start > RESTART.toNanos()) {
           throw e;
         }
-        if (!said) {
+        if (!announced) {
           System.err.println(
               Pages.plain("Trying again for " + Times.format(RESTART) + ": " + e.getMessage()));
-          said = true;
+          announced = true;
         }
       }
     }
@@ -155,8 +155,8 @@ public final class RestClient {
     if (connection instanceof HttpsURLConnection secure) {
       trust.ifPresent(context -> secure.setSSLSocketFactory(context.getSocketFactory()));
     }
-    connection.setConnectTimeout((int) CONNECT.toMillis());
-    connection.setReadTimeout((int) READ.toMillis());
+    connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
+    connection.setReadTimeout((int) READ_TIMEOUT.toMillis());
     connection.setRequestMethod(method);
     connection.setRequestProperty("Authorization", "Bearer " + token);
     String unreachable = "cannot reach " + server + " at " + url + ": ";

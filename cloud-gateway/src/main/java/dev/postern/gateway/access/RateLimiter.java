@@ -23,12 +23,9 @@ final class RateLimiter {
   void require(String key, int perSecond) {
     long now = clock.millis() * 1000;
     long latest = now + BURST_SECONDS * 1_000_000L;
-    if (paidUntil
-            .asMap()
-            .computeIfAbsent(key, _ -> new AtomicLong())
-            .getAndUpdate(
-                paid -> paid >= latest ? paid : Math.max(paid, now) + 1_000_000 / perSecond)
-        >= latest) {
+    AtomicLong until = paidUntil.asMap().computeIfAbsent(key, _ -> new AtomicLong());
+    long cost = 1_000_000 / perSecond;
+    if (until.getAndUpdate(paid -> paid >= latest ? paid : Math.max(paid, now) + cost) >= latest) {
       throw Status.RESOURCE_EXHAUSTED
           .withDescription("the limit is " + perSecond + " requests a second")
           .asRuntimeException();

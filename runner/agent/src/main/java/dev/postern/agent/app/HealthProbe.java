@@ -86,7 +86,7 @@ final class HealthProbe implements AutoCloseable {
       } catch (ConnectException _) {
         continue;
       } catch (IOException _) {
-        // Others hang up.
+        // Other servers close a TLS port's connection on plain HTTP.
       }
       try {
         return askSecurely(host, port, giveUp);
@@ -110,7 +110,7 @@ final class HealthProbe implements AutoCloseable {
               HttpClientFactory.DIRECT
                   .builder()
                   .version(HttpClient.Version.HTTP_2)
-                  // It asks only the sandbox's own ports, and sends nothing secret.
+                  // The probe asks only the sandbox's own ports, and sends nothing secret.
                   .sslContext(Tls.context(Optional.empty(), new AnyCertificate()))
                   .sslParameters(parameters)
                   .connectTimeout(HANDSHAKE_LIMIT)
@@ -121,7 +121,7 @@ final class HealthProbe implements AutoCloseable {
     return answer;
   }
 
-  private Answer ask(HttpClient by, String server, int port, CompletableFuture<?> giveUp)
+  private Answer ask(HttpClient http, String server, int port, CompletableFuture<?> giveUp)
       throws IOException, InterruptedException {
     boolean https = server.startsWith("https:");
     String call = "GET " + path + " on port " + port + (https ? " (HTTPS)" : "");
@@ -129,21 +129,21 @@ final class HealthProbe implements AutoCloseable {
         HttpRequest.newBuilder(URI.create(server + ":" + port + path))
             .header("Accept", "text/html,*/*")
             .build();
-    var response = by.sendAsync(request, HttpResponse.BodyHandlers.ofInputStream());
+    var response = http.sendAsync(request, HttpResponse.BodyHandlers.ofInputStream());
     try {
       CompletableFuture.anyOf(response, giveUp).get();
       if (!response.isDone()) {
         return new Answer(false, call + " got no answer");
       }
-      response.get().body().close();
-      int status = response.get().statusCode();
+      var answer = response.get();
+      answer.body().close();
+      int status = answer.statusCode();
       return new Answer(
           health.hasPath() ? status < 400 : !NOT_YET.contains(status),
           call + " answered " + status,
           status,
           https,
-          response
-              .get()
+          answer
               .headers()
               .firstValue("Location")
               .filter(_ -> !https && status / 100 == 3)

@@ -24,20 +24,20 @@ final class Retries {
 
   private static final List<Integer> ON_A_MACHINE = List.of(1, 2, 4);
 
-  /** These two are spent once for all transfers, since the token and the push only grow older. */
+  /** All transfers share these two lists of pauses, since the token and the push only age. */
   private final Iterator<Integer> forNewToken = List.of(1, 2, 4).iterator();
 
   private final Iterator<Integer> forLateRef = List.of(1, 2, 3, 4).iterator();
 
   private final Git git;
-  private final SandboxKind place;
+  private final SandboxKind sandbox;
   private final Refusals refusals;
   private final PhaseLog log;
   private final Sleeper sleeper;
 
-  Retries(Git git, SandboxKind place, Refusals refusals, PhaseLog log, Sleeper sleeper) {
+  Retries(Git git, SandboxKind sandbox, Refusals refusals, PhaseLog log, Sleeper sleeper) {
     this.git = git;
-    this.place = place;
+    this.sandbox = sandbox;
     this.refusals = refusals;
     this.log = log;
     this.sleeper = sleeper;
@@ -46,7 +46,7 @@ final class Retries {
   /** Returns the last answer, which may be a failure. */
   Git.Answer run(String url, Transfer transfer)
       throws JobFailure, IOException, InterruptedException {
-    Iterator<Integer> forOutage = (place == SandboxKind.POD ? IN_A_POD : ON_A_MACHINE).iterator();
+    Iterator<Integer> forOutage = (sandbox == SandboxKind.POD ? IN_A_POD : ON_A_MACHINE).iterator();
     while (true) {
       Git.Answer answer = transfer.run();
       if (answer.succeeded() || refusals.anyBlocked()) {
@@ -56,7 +56,7 @@ final class Retries {
           switch (FetchErrors.diagnose(answer.errors()).cause()) {
             case LASTING -> false;
             case REFUSAL -> git.hasTokenFor(url) && pause(forNewToken);
-            case NO_CONNECTION -> place == SandboxKind.POD && pause(forOutage);
+            case NO_CONNECTION -> sandbox == SandboxKind.POD && pause(forOutage);
             case OUTAGE -> pause(forOutage);
           };
       if (!again) {

@@ -37,7 +37,7 @@ record HttpHead(List<String> lines) {
 
   Optional<String> header(String name) {
     return lines.stream()
-        .filter(line -> names(line, name))
+        .filter(line -> isHeader(line, name))
         .map(line -> line.substring(name.length() + 1).strip())
         .findFirst();
   }
@@ -45,7 +45,8 @@ record HttpHead(List<String> lines) {
   HttpHead with(String name, String value) {
     return new HttpHead(
         Stream.concat(
-                lines.stream().filter(line -> !names(line, name)), Stream.of(name + ": " + value))
+                lines.stream().filter(line -> !isHeader(line, name)),
+                Stream.of(name + ": " + value))
             .toList());
   }
 
@@ -53,13 +54,13 @@ record HttpHead(List<String> lines) {
     out.write((String.join("\r\n", lines) + "\r\n\r\n").getBytes(ISO_8859_1));
   }
 
-  private static boolean names(String line, String name) {
+  private static boolean isHeader(String line, String name) {
     return line.regionMatches(true, 0, name + ":", 0, name.length() + 1);
   }
 
   /** A request's headers may hold credentials. */
   @Override
   public String toString() {
-    return "Head[" + word(0) + "]";
+    return "HttpHead[" + word(0) + "]";
   }
 }

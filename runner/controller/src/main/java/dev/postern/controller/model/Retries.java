@@ -4,7 +4,6 @@ import com.google.common.primitives.Doubles;
 import java.net.http.HttpHeaders;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Optional;
@@ -16,7 +15,7 @@ final class Retries {
   private static final Duration FIRST = Duration.ofMillis(500);
   private static final Duration LONGEST = Duration.ofSeconds(8);
 
-  /** These come as 429 too, and no wait mends them. */
+  /** These error codes come with a 429 too, but waiting does not help. */
   private static final Set<String> OUT_OF_CREDIT =
       Set.of("insufficient_quota", "credit_balance_exhausted", "enforced_spend_limit_reached");
 
@@ -27,12 +26,12 @@ final class Retries {
    */
   static Optional<Duration> pause(
       int tries, int status, HttpHeaders headers, String code, Instant now, double jitter) {
-    boolean passing =
+    boolean retryable =
         headers
             .firstValue("x-should-retry")
             .map(Boolean::parseBoolean)
             .orElse(Set.of(0, 408, 409, 429).contains(status) || status >= 500);
-    if (!passing || tries >= MAX_TRIES || OUT_OF_CREDIT.contains(code)) {
+    if (!retryable || tries >= MAX_TRIES || OUT_OF_CREDIT.contains(code)) {
       return Optional.empty();
     }
     long backoff = Math.min(FIRST.toMillis() << (tries - 1), LONGEST.toMillis());
@@ -45,21 +44,13 @@ final class Retries {
         .or(() -> Optional.of(Duration.ofMillis((long) (backoff * (1 - jitter / 4)))));
   }
 
-  /** It may be seconds or a date. */
+  /** Retry-After holds seconds or a date. */
   private static Optional<Double> millis(String value, Instant now) {
     try {
-      return Optional.ofNullable(Doubles.tryParse(value))
-          .map(seconds -> seconds * 1000)
-          .or(() ->
-              Optional.of(
-                  (double)
-                      Duration.between(
-                              now,
-                              ZonedDateTime.parse(value, DateTimeFormatter.RFC_1123_DATE_TIME)
-                                  .toInstant())
-                          .toMillis()));
+      Instant date = DateTimeFormatter.RFC_1123_DATE_TIME.parse(value, Instant::from);
+      return Optional.of((double) Duration.between(now, date).toMillis());
     } catch (DateTimeParseException _) {
-      return Optional.empty();
+      return Optional.ofNullable(Doubles.tryParse(value)).map(seconds -> seconds * 1000);
     }
   }
 }
