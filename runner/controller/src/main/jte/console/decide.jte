@@ -1,6 +1,6 @@
-@param dev.postern.controller.console.PageContext frame
+@param dev.postern.controller.console.PageContext page
 <div class="card decide">
-  <input type="hidden" name="key" value="${frame.formKey()}">
+  <input type="hidden" name="key" value="${page.formKey()}">
   <%-- Enter presses a form's first button, and must not approve by accident. --%>
   <button disabled hidden></button>
   <input type="text" name="reason" aria-label="Reason" placeholder="Reason, for the ledger" required maxlength="1000">

@@ -3,12 +3,12 @@
 @import dev.postern.support.document.Labels
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
-@param dev.postern.controller.console.PageContext frame
+@param dev.postern.controller.console.PageContext page
 @param dev.postern.proto.console.Item item
 @param boolean kept
 @param java.util.Optional<Preview> preview
 @param boolean mayDecide
-@template.console.layout(frame = frame, title = item.getName(), content = @`
+@template.console.layout(page = page, title = item.getName(), content = @`
   <dl class="facts card">
     <dt>Decision</dt>
     <dd>
@@ -45,7 +45,7 @@
   @if(mayDecide)
     <form method="post" action="/decide">
       <input type="hidden" name="item.${item.getId()}" value="${item.getSha256()}">
-      @template.console.decide(frame = frame)
+      @template.console.decide(page = page)
     </form>
   @endif
 `)

@@ -2,10 +2,10 @@
 @import dev.postern.support.document.Times
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
-@param dev.postern.controller.console.PageContext frame
+@param dev.postern.controller.console.PageContext page
 @param java.util.List<Job> jobs
 @param boolean more
-@template.console.layout(frame = frame, title = "Jobs", content = @`
+@template.console.layout(page = page, title = "Jobs", content = @`
   @if(jobs.isEmpty())
     <p class="card">No report is kept. A job's full report appears here when it finishes.</p>
   @else

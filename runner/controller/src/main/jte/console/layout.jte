@@ -1,5 +1,5 @@
 @import dev.postern.controller.console.PageContext
-@param PageContext frame
+@param PageContext page
 @param String title
 @param gg.jte.Content content
 <!doctype html>
@@ -14,20 +14,20 @@
 <header>
   <nav>
     <strong>Postern console</strong>
-    @if(!frame.person().isEmpty())
-      <a href="/" aria-current="${frame.path().equals("/") ? "page" : null}">Waiting</a>
-      <a href="/jobs" aria-current="${frame.path().equals("/jobs") ? "page" : null}">Jobs</a>
-      <a href="/ledger" aria-current="${frame.path().equals("/ledger") ? "page" : null}">Ledger</a>
+    @if(!page.person().isEmpty())
+      <a href="/" aria-current="${page.path().equals("/") ? "page" : null}">Waiting</a>
+      <a href="/jobs" aria-current="${page.path().equals("/jobs") ? "page" : null}">Jobs</a>
+      <a href="/ledger" aria-current="${page.path().equals("/ledger") ? "page" : null}">Ledger</a>
       <form method="post" action="/sign-out">
-        <input type="hidden" name="key" value="${frame.formKey()}">
-        <span class="quiet">${frame.person()}</span> <button>Sign out</button>
+        <input type="hidden" name="key" value="${page.formKey()}">
+        <span class="quiet">${page.person()}</span> <button>Sign out</button>
       </form>
     @endif
   </nav>
 </header>
 <main>
   <h1>${title}</h1>
-  @for(String notice : frame.notices())
+  @for(String notice : page.notices())
     <p class="card notice" role="alert">${notice}</p>
   @endfor
   ${content}

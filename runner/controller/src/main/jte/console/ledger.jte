@@ -2,11 +2,11 @@
 @import dev.postern.proto.console.LedgerEntry
 @import dev.postern.support.document.Labels
 @import dev.postern.support.page.Pages
-@param dev.postern.controller.console.PageContext frame
+@param dev.postern.controller.console.PageContext page
 @param java.util.List<LedgerEntry> entries
 @param String job
 @param boolean more
-@template.console.layout(frame = frame, title = "Ledger", content = @`
+@template.console.layout(page = page, title = "Ledger", content = @`
   <form class="card decide" action="/ledger">
     <input type="text" name="job" value="${job}" aria-label="Job" placeholder="A job's id">
     <button>Filter</button>

@@ -5,14 +5,14 @@
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
 @import java.util.List
-@param dev.postern.controller.console.PageContext frame
+@param dev.postern.controller.console.PageContext page
 @param java.util.Map<JobFacts, List<Item>> byJob
 @param int total
 @param java.util.function.Predicate<Item> mayDecide
 @param java.util.Map<String, String> texts
 @param List<Item> decided
 !{int shown = byJob.values().stream().mapToInt(List::size).sum();}
-@template.console.layout(frame = frame, title = "Waiting for approval", content = @`
+@template.console.layout(page = page, title = "Waiting for approval", content = @`
   @if(!decided.isEmpty())
     <div class="card done" role="status">
       You ${decided.getFirst().getDecision() == dev.postern.proto.Decision.DECISION_REJECTED ? "rejected" : "approved"} ${decided.size()} ${decided.size() == 1 ? "item" : "items"}:
@@ -54,7 +54,7 @@
     @endfor
     @if(byJob.values().stream().flatMap(List::stream).anyMatch(mayDecide))
       <form id="decide" method="post" action="/decide">
-        @template.console.decide(frame = frame)
+        @template.console.decide(page = page)
       </form>
     @else
       <p class="card">You may read these and not decide on them. That needs the approver role, and one of the rule's groups if it names any.</p>

@@ -1,7 +1,7 @@
-@param dev.postern.controller.console.PageContext frame
+@param dev.postern.controller.console.PageContext page
 @param String message
 @param boolean kubernetes
-@template.console.layout(frame = frame, title = "Sign in", content = @`
+@template.console.layout(page = page, title = "Sign in", content = @`
   @if(!message.isEmpty())
     <p class="card notice" role="alert">Not signed in: ${message}.</p>
   @endif

@@ -66,13 +66,12 @@ public record RunnerConfig(
         PolicyOrigin.of(
             file.optionalText("policy").orElse("standard"),
             file.path("policy").orElse(Path.of("standard")));
+    HostAndPort gateway =
+        file.parsed("gateway", Addresses::parse)
+            .orElseThrow(() ->
+                file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel"));
     return new RunnerConfig(
-        TunnelConfig.from(
-            file.parsed("gateway", Addresses::parse)
-                .orElseThrow(() ->
-                    file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel")),
-            file.section("tunnel"),
-            secrets),
+        TunnelConfig.from(gateway, file.section("tunnel"), secrets),
         data.or(() -> file.path("data")).orElse(defaultData),
         file.number("capacity", 4, 1, 1000),
         file.path("policyBaseline").map(policy::extending).orElse(policy),

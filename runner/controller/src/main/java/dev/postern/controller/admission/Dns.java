@@ -19,7 +19,7 @@ public record Dns(
     List<String> searches,
     Map<String, String> aliases,
     Optional<String> appHost) {
-  // Each one adds to the time that a name takes which does not resolve.
+  // Each name server and search domain slows the lookup of a name that does not resolve.
   private static final int MAX_NAMESERVERS = 3;
   private static final int MAX_SEARCHES = 24;
 
@@ -33,15 +33,11 @@ public record Dns(
         });
     Section aliases = section.section("aliases");
     Map<String, String> addresses = new TreeMap<>();
-    aliases
-        .keys()
-        .forEach(host ->
-            aliases
-                .parsed(
-                    host,
-                    address ->
-                        Map.entry(HostNames.parseName(host), HostNames.parseAddress(address)))
-                .ifPresent(alias -> addresses.put(alias.getKey(), alias.getValue())));
+    for (String host : aliases.keys()) {
+      aliases
+          .parsed(host, text -> Map.entry(HostNames.parseName(host), HostNames.parseAddress(text)))
+          .ifPresent(alias -> addresses.put(alias.getKey(), alias.getValue()));
+    }
     return new Dns(
         section.parsedList("nameservers", HostNames::parseAddress),
         section.parsedList("searches", HostNames::parseName),

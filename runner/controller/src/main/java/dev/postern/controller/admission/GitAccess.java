@@ -56,25 +56,23 @@ record GitAccess(
   }
 
   GitCredentials read(Map<String, String> environment) {
+    return credentials(token, sshKey, environment);
+  }
+
+  /** Never the credentials of the checkout, which have been in a sandbox with the branch's code. */
+  GitCredentials readToWrite(Map<String, String> environment) {
+    return credentials(writeToken, writeSshKey, environment);
+  }
+
+  private GitCredentials credentials(
+      Optional<SecretSource> token,
+      Optional<SecretSource> sshKey,
+      Map<String, String> environment) {
     return GitCredentials.newBuilder()
         .setUsername(username)
         .setToken(token.map(source -> source.word(environment)).orElse(""))
         .setSshKey(sshKey.map(source -> source.read(environment)).orElse(""))
         .addAllKnownHosts(knownHosts)
         .build();
-  }
-
-  /** Never the credentials of the checkout, which have been in a sandbox with the branch's code. */
-  GitCredentials readToWrite(Map<String, String> environment) {
-    return new GitAccess(
-            username,
-            writeToken,
-            writeSshKey,
-            Optional.empty(),
-            Optional.empty(),
-            knownHosts,
-            fromGateway,
-            lfsHosts)
-        .read(environment);
   }
 }

@@ -24,24 +24,17 @@ public final class HourlyQuotas {
 
   /** Throws if the work does not fit beside the other attempts'. */
   public void check(Profile profile, AttemptId attempt, Workload work) throws JobFailure {
-    profile
-        .limits()
-        .check(
-            work,
-            database.read(handle ->
-                handle
-                    .select(
-                        "SELECT total(steps), total(verdicts) FROM usage WHERE profile = ? AND charged_at > ? AND NOT (job_id = ? AND number = ?)",
-                        profile.name(),
-                        clock.millis() - WINDOW.toMillis(),
-                        attempt.getJobId(),
-                        attempt.getNumber())
-                    .map((row, _) ->
-                        Workload.newBuilder()
-                            .setSteps(row.getInt(1))
-                            .setVerdicts(row.getInt(2))
-                            .build())
-                    .one()));
+    String query =
+        "SELECT total(steps), total(verdicts) FROM usage WHERE profile = ? AND charged_at > ? AND NOT (job_id = ? AND number = ?)";
+    long since = clock.millis() - WINDOW.toMillis();
+    Workload.Builder used =
+        database.read(handle ->
+            handle
+                .select(query, profile.name(), since, attempt.getJobId(), attempt.getNumber())
+                .map((row, _) ->
+                    Workload.newBuilder().setSteps(row.getInt(1)).setVerdicts(row.getInt(2)))
+                .one());
+    profile.limits().check(work, used.build());
   }
 
   /** Safe to repeat for an attempt. */

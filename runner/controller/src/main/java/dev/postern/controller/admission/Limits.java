@@ -31,15 +31,13 @@ public record Limits(int stepsPerJob, int verdictsPerJob, int stepsPerHour, int 
     if (wanted + used > limit) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_LIMIT_REACHED,
-          "The job needs "
-              + wanted
-              + " "
-              + key.replaceFirst("Per.*", "")
-              + ", and the profile's limits."
-              + key
-              + " is "
-              + limit
-              + (used > 0 ? ", of which " + used + " are used." : "."));
+          "The job needs %s %s, and the profile's limits.%s is %s%s."
+              .formatted(
+                  wanted,
+                  key.replaceFirst("Per.*", ""),
+                  key,
+                  limit,
+                  used > 0 ? ", of which " + used + " are used" : ""));
     }
   }
 }

@@ -104,16 +104,11 @@ public sealed interface SecretSource {
   private static SecretSource of(Section parent, String key, Section source, Path mounted) {
     source.only("secret", "configMap", "key", "file", "env");
     return switch (String.join(" ", source.keys())) {
-      case "key secret" -> mountedKey("Secret", mounted, source.text("secret"), source.text("key"));
+      case "key secret" -> mountedKey("Secret", mounted, source.text("secret"), source);
       case "configMap key" ->
-          mountedKey(
-              "ConfigMap",
-              mounted.resolve(CONFIG_MAPS),
-              source.text("configMap"),
-              source.text("key"));
+          mountedKey("ConfigMap", mounted.resolve(CONFIG_MAPS), source.text("configMap"), source);
       case "file" ->
-          new InFile(
-              source.path("file").orElseThrow(), source.path("file").orElseThrow().toString());
+          source.path("file").map(file -> new InFile(file, file.toString())).orElseThrow();
       case "env" -> new InVariable(source.text("env"));
       default ->
           throw parent.problem(
@@ -122,7 +117,8 @@ public sealed interface SecretSource {
     };
   }
 
-  private static SecretSource mountedKey(String kind, Path directory, String name, String key) {
+  private static SecretSource mountedKey(String kind, Path directory, String name, Section source) {
+    String key = source.text("key");
     return new InFile(
         directory.resolve(name).resolve(key), "the key " + key + " of the " + kind + " " + name);
   }

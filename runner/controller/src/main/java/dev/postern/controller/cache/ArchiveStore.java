@@ -18,7 +18,7 @@ record ArchiveStore(Path directory, Optional<Bucket> bucket, Optional<SealedStre
     T writeTo(OutputStream out) throws IOException, InterruptedException;
   }
 
-  /** One for the bucket passes through the directory, since S3 wants its length first. */
+  /** An archive for the bucket passes through the directory, since S3 wants its length first. */
   <T> T put(String name, Content<T> content) throws IOException, InterruptedException {
     Path file = directory.resolve(name);
     boolean keep = false;
@@ -43,7 +43,7 @@ record ArchiveStore(Path directory, Optional<Bucket> bucket, Optional<SealedStre
     return encryption.map(streams -> streams.seal(out, name)).orElse(out);
   }
 
-  /** One that is missing or damaged throws NoSuchFileException, here or as it is read. */
+  /** An archive that is missing or damaged throws NoSuchFileException, here or as it is read. */
   InputStream open(String name) throws IOException, InterruptedException {
     InputStream in =
         isInBucket(name)
@@ -59,7 +59,7 @@ record ArchiveStore(Path directory, Optional<Bucket> bucket, Optional<SealedStre
     Files.deleteIfExists(directory.resolve(name));
   }
 
-  /** One that was saved before there was a bucket is still in the directory. */
+  /** An archive that was saved before there was a bucket is still in the directory. */
   private boolean isInBucket(String name) {
     return bucket.isPresent() && !Files.exists(directory.resolve(name));
   }

@@ -78,7 +78,7 @@ record CacheAccess(String scope, List<String> reads, Optional<String> writes) {
         .substring(0, 32);
   }
 
-  /** One with the same key, or else the newest of the nearest owner. */
+  /** Picks an entry with the same key, or else the newest of the nearest owner. */
   Optional<CacheEntry> best(List<CacheEntry> entries, String key) {
     return entries.stream()
         .filter(entry -> entry.getScope().equals(scope) && reads.contains(entry.getOwner()))

@@ -29,8 +29,8 @@ import java.util.Set;
  */
 record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
   /**
-   * Then an install that has no lock file, or a runtime image that has been replaced, gets a fresh
-   * start.
+   * Entries expire, so that an install with no lock file, or with a replaced runtime image, starts
+   * afresh.
    */
   private static final Duration LIFETIME = Duration.ofDays(7);
 
@@ -44,7 +44,7 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
     return entry.getScope() + "/" + entry.getId() + "-" + Labels.of(part) + ".tar.zst";
   }
 
-  private Path record(CacheEntry entry) {
+  private Path fileOf(CacheEntry entry) {
     return directory().resolve(entry.getScope()).resolve(entry.getId() + ENTRY);
   }
 
@@ -52,7 +52,7 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
     return read(directory().resolve(scope)).stream().filter(entry -> !hasExpired(entry)).toList();
   }
 
-  /** One in clear has too, where caches are to be encrypted. */
+  /** An entry also counts as expired if it was saved under the other encryption setting. */
   private boolean hasExpired(CacheEntry entry) {
     return entry.getEncrypted() != archives.encryption().isPresent()
         || Times.toInstant(entry.getSavedAt()).plus(LIFETIME).isBefore(clock.instant());
@@ -64,7 +64,7 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
         Directories.list(scope).stream().filter(path -> path.toString().endsWith(ENTRY)).toList()) {
       try {
         Optional.of(CacheEntry.parseFrom(Files.readAllBytes(file)))
-            .filter(entry -> record(entry).equals(file))
+            .filter(entry -> fileOf(entry).equals(file))
             .ifPresent(entries::add);
       } catch (NoSuchFileException | InvalidProtocolBufferException | InvalidPathException _) {
         // Evicted meanwhile, or damaged, in which case trimming removes it.
@@ -75,12 +75,12 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
 
   /** The time of an entry's file is that of its last use. */
   void touch(CacheEntry entry) {
-    var _ = record(entry).toFile().setLastModified(clock.millis());
+    var _ = fileOf(entry).toFile().setLastModified(clock.millis());
   }
 
   void add(CacheEntry entry) throws IOException, InterruptedException {
     PrivateFiles.write(
-        record(entry),
+        fileOf(entry),
         entry.toBuilder().setEncrypted(archives.encryption().isPresent()).build().toByteArray());
     touch(entry);
     for (CacheEntry other : in(entry.getScope())) {
@@ -98,11 +98,11 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
     for (StoredPart part : entry.getPartsList()) {
       archives.delete(name(entry, part.getPart()));
     }
-    Files.deleteIfExists(record(entry));
+    Files.deleteIfExists(fileOf(entry));
   }
 
   /**
-   * Evicts what was used least lately, and removes what a save that broke off left behind. With
+   * Evicts what was least recently used, and removes what a save that broke off left behind. With
    * caching off, entries only expire, since other processes may use them.
    */
   void trim() throws IOException, InterruptedException {
@@ -113,7 +113,7 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
             .toList()) {
       Set<String> ids = new HashSet<>();
       for (CacheEntry entry : read(scope)) {
-        usedAt.put(entry, record(entry).toFile().lastModified());
+        usedAt.put(entry, fileOf(entry).toFile().lastModified());
         ids.add(entry.getId());
       }
       for (Path file : Directories.list(scope)) {
@@ -128,12 +128,11 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
         usedAt.entrySet().stream()
             .sorted(Map.Entry.<CacheEntry, Long>comparingByValue().reversed())
             .toList()) {
-      kept +=
-          hasExpired(each.getKey())
-              ? 0
-              : each.getKey().getPartsList().stream().mapToLong(StoredPart::getSize).sum();
-      if ((size > 0 && kept > size) || hasExpired(each.getKey())) {
-        delete(each.getKey());
+      CacheEntry entry = each.getKey();
+      boolean expired = hasExpired(entry);
+      kept += expired ? 0 : entry.getPartsList().stream().mapToLong(StoredPart::getSize).sum();
+      if (expired || (size > 0 && kept > size)) {
+        delete(entry);
       }
     }
   }

@@ -3,12 +3,13 @@ package dev.postern.controller.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.identity.Identities;
 import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
 import io.grpc.Status;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
+import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,11 +17,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides who is asking and whether they may. Nothing is cached, so a withdrawn right ends at once.
+ * Decides who is asking and whether they may. Nothing is cached, so a withdrawn permission ends at
+ * once.
  */
 final class Access {
   private static final Logger LOG = LoggerFactory.getLogger(Access.class);
   private static final Pattern TOKEN = Pattern.compile("\\p{Graph}{1,16000}");
+
+  interface AuthorizedHandler {
+    void handle(Context context, Person person) throws IOException, InterruptedException;
+  }
 
   private final String ownerToken;
   private final Optional<Identities> identities;
@@ -45,40 +51,36 @@ final class Access {
   }
 
   /** In a cluster an approval needs a name, so the owner's token is good for all but that. */
-  boolean allows(String token, Permission right) {
+  boolean allows(String token, Permission permission) {
     return isOwner(token)
-        ? identities.isEmpty() || right != Permission.DECIDE
-        : identities.isPresent() && identities.get().allows(token, right);
+        ? identities.isEmpty() || permission != Permission.DECIDE
+        : identities.isPresent() && identities.get().allows(token, permission);
   }
 
-  @CanIgnoreReturnValue
-  Person require(String token, Permission right) {
+  Person require(String token, Permission permission) {
     Person person = identify(token);
-    if (!allows(token, right)) {
-      LOG.warn("{} was refused the right to {} {}", person.name(), right.verb(), right.resource());
-      throw Status.PERMISSION_DENIED
-          .withDescription(
-              isOwner(token)
-                  ? "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN"
-                  : person.name()
-                      + " may not "
-                      + right.verb()
-                      + " "
-                      + right.resource()
-                      + "."
-                      + Permission.GROUP
-                      + " in the runner's namespace")
-          .asRuntimeException();
+    if (!allows(token, permission)) {
+      LOG.warn(
+          "{} was refused the right to {} {}",
+          person.name(),
+          permission.verb(),
+          permission.resource());
+      String action = permission.verb() + " " + permission.resource() + "." + Permission.GROUP;
+      String reason =
+          isOwner(token)
+              ? "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN"
+              : person.name() + " may not " + action + " in the runner's namespace";
+      throw Status.PERMISSION_DENIED.withDescription(reason).asRuntimeException();
     }
     return person;
   }
 
-  /** For a call with a bearer token. */
-  @CanIgnoreReturnValue
-  Person require(Context context, Permission right) {
-    return require(
-        requireNonNullElse(context.header("Authorization"), "").replaceFirst("(?i)^Bearer ", ""),
-        right);
+  /** Wraps a route of the API, whose caller has a bearer token. */
+  Handler requiring(Permission permission, AuthorizedHandler handler) {
+    return context -> {
+      String header = requireNonNullElse(context.header("Authorization"), "");
+      handler.handle(context, require(header.replaceFirst("(?i)^Bearer ", ""), permission));
+    };
   }
 
   boolean usesKubernetes() {

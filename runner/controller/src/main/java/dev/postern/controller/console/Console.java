@@ -16,7 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The listener. Loopback in a pod is reached only by a port-forward, which Kubernetes authorises.
+ * The console's HTTP listener. Loopback in a pod is reached only by a port-forward, which
+ * Kubernetes authorises.
  */
 public final class Console {
   private static final Logger LOG = LoggerFactory.getLogger(Console.class);
@@ -27,11 +28,11 @@ public final class Console {
       int port,
       RunnerFiles files,
       Optional<Identities> identities,
-      ConsoleBackend desk,
+      ConsoleBackend backend,
       InstantSource clock)
       throws IOException {
     Access access = new Access(files.issueOwnerToken(), identities);
-    ConsolePages pages = new ConsolePages(desk, access, new Sessions(clock));
+    ConsolePages pages = new ConsolePages(backend, access, new Sessions(clock));
     HttpListener listener =
         HttpListener.start(
             HostAndPort.fromParts("127.0.0.1", port),
@@ -45,8 +46,8 @@ public final class Console {
                       .header("X-Content-Type-Options", "nosniff")
                       .header("Referrer-Policy", "same-origin")
                       .header("Cache-Control", "no-store"));
-              new ConsoleApi(desk, access).addTo(routes);
-              new RunnerApi(desk, access).addTo(routes);
+              new ConsoleApi(backend, access).addTo(routes);
+              new RunnerApi(backend, access).addTo(routes);
               pages.addTo(routes);
               Rest.onError(
                   routes,

@@ -12,68 +12,47 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.List;
 
 /**
  * What the postern command calls. It takes a bearer token and no cookie, so no page can forge a
  * call.
  */
-final class ConsoleApi {
-  private final ConsoleBackend desk;
-  private final Access access;
-
-  ConsoleApi(ConsoleBackend desk, Access access) {
-    this.desk = desk;
-    this.access = access;
-  }
-
+record ConsoleApi(ConsoleBackend backend, Access access) {
   void addTo(RoutesConfig routes) {
-    routes.get(
-        "/v1/approvals",
-        context -> {
-          access.require(context, Permission.READ);
-          Rest.json(
-              context, ItemList.newBuilder().addAllItems(desk.gate().artifacts().held()).build());
-        });
-    routes.get(
-        "/v1/approvals/{id}",
-        context -> {
-          access.require(context, Permission.READ);
-          Rest.json(context, desk.item(context.pathParam("id")));
-        });
+    routes.get("/v1/approvals", access.requiring(Permission.READ, this::held));
+    routes.get("/v1/approvals/{id}", access.requiring(Permission.READ, this::item));
     routes.get(
         "/v1/approvals/{id}/content",
-        context -> {
-          access.require(context, Permission.READ);
-          Item item = desk.item(context.pathParam("id"));
-          Rest.attachment(context, item.getName(), item.getKind(), item.getSize(), desk.open(item));
-        });
-    routes.post(
-        "/v1/decisions",
-        context -> {
-          Person person = access.require(context, Permission.DECIDE);
-          Rest.json(
-              context,
-              ItemList.newBuilder()
-                  .addAllItems(
-                      desk.gate()
-                          .approvals()
-                          .decide(person, Rest.body(context, DecideRequest.newBuilder()).build()))
-                  .build());
-        });
-    routes.get("/v1/ledger", this::ledger);
-    routes.get(
-        "/v1/checkpoint",
-        context -> {
-          access.require(context, Permission.AUDIT);
-          context.contentType("application/json").result(desk.ledger().checkpoint());
-        });
+        access.requiring(Permission.READ, (context, _) -> backend.download(context)));
+    routes.post("/v1/decisions", access.requiring(Permission.DECIDE, this::decide));
+    routes.get("/v1/ledger", access.requiring(Permission.AUDIT, this::ledger));
+    routes.get("/v1/checkpoint", access.requiring(Permission.AUDIT, this::checkpoint));
   }
 
-  private void ledger(Context context) throws IOException {
-    access.require(context, Permission.AUDIT);
+  private void held(Context context, Person person) {
+    Rest.json(
+        context, ItemList.newBuilder().addAllItems(backend.gate().artifacts().held()).build());
+  }
+
+  private void item(Context context, Person person) {
+    Rest.json(context, backend.item(context));
+  }
+
+  private void decide(Context context, Person person) throws IOException {
+    DecideRequest request = Rest.body(context, DecideRequest.newBuilder()).build();
+    List<Item> decided = backend.gate().approvals().decide(person, request);
+    Rest.json(context, ItemList.newBuilder().addAllItems(decided).build());
+  }
+
+  private void checkpoint(Context context, Person person) {
+    context.contentType("application/json").result(backend.ledger().checkpoint());
+  }
+
+  private void ledger(Context context, Person person) {
     PrintWriter out =
         new PrintWriter(context.contentType("application/jsonl").outputStream(), false, UTF_8);
-    desk.ledger().forEachLine(out::println);
+    backend.ledger().forEachLine(out::println);
     out.flush();
   }
 }

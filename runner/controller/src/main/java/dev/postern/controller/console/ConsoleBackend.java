@@ -7,26 +7,30 @@ import dev.postern.controller.operations.Freeze;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.proto.console.Item;
+import dev.postern.support.http.Rest;
 import io.grpc.Status;
+import io.javalin.http.Context;
 import java.io.IOException;
-import java.io.InputStream;
 
-/** What the console works on. */
+/** The parts of the controller that the console shows and changes. */
 public record ConsoleBackend(
     ReleaseGate gate, Ledger ledger, LivePolicy policy, Freeze freeze, Drain drain, Doctor doctor) {
-  Item item(String id) {
+  /** The item that the request's path names. */
+  Item item(Context context) {
     return gate.artifacts()
-        .find(id)
+        .find(context.pathParam("id"))
         .orElseThrow(
             () -> Status.NOT_FOUND.withDescription("there is no such item").asRuntimeException());
   }
 
-  InputStream open(Item item) throws IOException {
+  void download(Context context) throws IOException {
+    Item item = item(context);
     if (!gate.artifacts().hasBytes(item.getId())) {
       throw Status.NOT_FOUND
           .withDescription("the item's bytes are no longer kept")
           .asRuntimeException();
     }
-    return gate.preview(item.getId());
+    Rest.attachment(
+        context, item.getName(), item.getKind(), item.getSize(), gate.preview(item.getId()));
   }
 }

@@ -46,19 +46,19 @@ final class ConsolePages {
   private static final int PAGE = 100;
   private static final int QUEUE_SHOWN = 300;
 
-  /** With an item's id, the name of the field that chooses it. */
+  /** Followed by an item's id, this names the checkbox that chooses the item. */
   private static final String CHOICE = "item.";
 
-  private final ConsoleBackend desk;
+  private final ConsoleBackend backend;
   private final Access access;
   private final Sessions sessions;
   private final Confirmations confirmations;
 
-  ConsolePages(ConsoleBackend desk, Access access, Sessions sessions) {
-    this.desk = desk;
+  ConsolePages(ConsoleBackend backend, Access access, Sessions sessions) {
+    this.backend = backend;
     this.access = access;
     this.sessions = sessions;
-    confirmations = new Confirmations(desk.gate().approvals());
+    confirmations = new Confirmations(backend.gate().approvals());
   }
 
   void addTo(RoutesConfig routes) {
@@ -80,19 +80,13 @@ final class ConsolePages {
         "/items/{id}/content",
         context -> {
           require(context, Permission.READ);
-          Item item = desk.item(context.pathParam("id"));
-          Rest.attachment(
-              context.header("Content-Security-Policy", WebPages.INERT),
-              item.getName(),
-              item.getKind(),
-              item.getSize(),
-              desk.open(item));
+          backend.download(context.header("Content-Security-Policy", WebPages.INERT));
         });
     routes.get(
         "/jobs",
         context -> {
           require(context, Permission.READ);
-          List<Job> jobs = desk.gate().reports().before(before(context), PAGE);
+          List<Job> jobs = backend.gate().reports().before(before(context), PAGE);
           render(context, "jobs", Map.of("jobs", jobs, "more", jobs.size() == PAGE));
         });
     routes.get("/jobs/{id}", this::report);
@@ -100,8 +94,8 @@ final class ConsolePages {
         "/ledger",
         context -> {
           require(context, Permission.AUDIT);
-          String job = requireNonNullElse(context.queryParam("job"), "").strip();
-          List<LedgerEntry> entries = desk.ledger().before(before(context), job, PAGE);
+          String job = Rest.query(context, "job").strip();
+          List<LedgerEntry> entries = backend.ledger().before(before(context), job, PAGE);
           render(
               context,
               "ledger",
@@ -135,7 +129,7 @@ final class ConsolePages {
 
   private void queue(Context context) throws IOException {
     Person person = require(context, Permission.READ);
-    List<Item> held = desk.gate().artifacts().held();
+    List<Item> held = backend.gate().artifacts().held();
     Map<JobFacts, List<Item>> byJob =
         held.stream()
             .limit(QUEUE_SHOWN)
@@ -143,9 +137,7 @@ final class ConsolePages {
     Map<String, String> texts = new HashMap<>();
     for (Item item : Iterables.concat(byJob.values())) {
       if (Preview.isShort(item)) {
-        preview(item)
-            .filter(whole -> !whole.cut())
-            .ifPresent(whole -> texts.put(item.getId(), whole.text()));
+        wholeText(item).ifPresent(text -> texts.put(item.getId(), text));
       }
     }
     render(
@@ -164,9 +156,9 @@ final class ConsolePages {
             confirmations.find(Rest.query(context, "decided"))));
   }
 
-  private Optional<Preview> preview(Item item) throws IOException {
-    try (InputStream content = desk.gate().preview(item.getId())) {
-      return Optional.of(Preview.of(item, content));
+  private Optional<String> wholeText(Item item) throws IOException {
+    try (InputStream content = backend.gate().preview(item.getId())) {
+      return Optional.of(Preview.of(item, content)).filter(each -> !each.cut()).map(Preview::text);
     } catch (IOException | IllegalStateException e) {
       // One damaged item must not hide the queue, where it can be rejected.
       LOG.warn("The item {} cannot be read: {}", item.getId(), ErrorText.of(e));
@@ -175,9 +167,9 @@ final class ConsolePages {
   }
 
   private Predicate<Item> mayDecide(Context context, Person person) {
-    boolean hasRight = access.allows(sessions.require(context).token(), Permission.DECIDE);
+    boolean isAllowed = access.allows(sessions.require(context).token(), Permission.DECIDE);
     return item ->
-        hasRight
+        isAllowed
             && item.getDecision() == Decision.DECISION_HELD
             && person.isAmong(item.getApproversList());
   }
@@ -208,42 +200,35 @@ final class ConsolePages {
 
   private void item(Context context) throws IOException {
     Person person = require(context, Permission.READ);
-    Item item = desk.item(context.pathParam("id"));
-    boolean kept = desk.gate().artifacts().hasBytes(item.getId());
+    Item item = backend.item(context);
+    boolean kept = backend.gate().artifacts().hasBytes(item.getId());
     Optional<Preview> preview = Optional.empty();
     if (kept && !Artifacts.isPixels(item.getKind())) {
-      try (InputStream content = desk.open(item)) {
+      try (InputStream content = backend.gate().preview(item.getId())) {
         preview = Optional.of(Preview.of(item, content));
       }
     }
+    boolean mayDecide = mayDecide(context, person).test(item);
     render(
         context,
         "item",
-        Map.of(
-            "item",
-            item,
-            "kept",
-            kept,
-            "preview",
-            preview,
-            "mayDecide",
-            mayDecide(context, person).test(item)));
+        Map.of("item", item, "kept", kept, "preview", preview, "mayDecide", mayDecide));
   }
 
   private void report(Context context) {
     require(context, Permission.READ);
-    ArtifactStore items = desk.gate().artifacts();
+    ArtifactStore store = backend.gate().artifacts();
+    Status missing =
+        Status.NOT_FOUND.withDescription(
+            "there is no report of this job: it is still running, or no longer kept");
     Job job =
-        desk.gate()
+        backend
+            .gate()
             .reports()
             .find(context.pathParam("id"))
-            .orElseThrow(() ->
-                Status.NOT_FOUND
-                    .withDescription(
-                        "there is no report of this job: it is still running, or no longer kept")
-                    .asRuntimeException());
+            .orElseThrow(missing::asRuntimeException);
     List<Artifact> artifacts =
-        items.of(job.getId(), job.getAttempt()).stream()
+        store.of(job.getId(), job.getAttempt()).stream()
             .map(item ->
                 Artifact.newBuilder()
                     .setId(item.getId())
@@ -256,8 +241,8 @@ final class ConsolePages {
     StringWriter page = new StringWriter();
     new Report(
             job.toBuilder().addAllArtifacts(artifacts).build(),
-            artifacts.stream().filter(each -> items.hasBytes(each.getId())).toList(),
-            Report.Contents.skipping(each -> desk.gate().preview(each.getId())),
+            artifacts.stream().filter(each -> store.hasBytes(each.getId())).toList(),
+            Report.Contents.skipping(each -> backend.gate().preview(each.getId())),
             Report.Place.CONSOLE)
         .writeTo(page);
     context.header(
@@ -267,20 +252,19 @@ final class ConsolePages {
   }
 
   @CanIgnoreReturnValue
-  private Person require(Context context, Permission right) {
-    return access.require(sessions.require(context).token(), right);
+  private Person require(Context context, Permission permission) {
+    return access.require(sessions.require(context).token(), permission);
   }
 
   private static long before(Context context) {
-    return requireNonNullElse(
-        Longs.tryParse(requireNonNullElse(context.queryParam("before"), "")), Long.MAX_VALUE);
+    return requireNonNullElse(Longs.tryParse(Rest.query(context, "before")), Long.MAX_VALUE);
   }
 
   private void render(Context context, String template, Map<String, Object> content) {
     Optional<Sessions.Session> session = sessions.find(context);
     Map<String, Object> parameters = new HashMap<>(content);
     parameters.put(
-        "frame",
+        "page",
         session
             .map(known ->
                 new PageContext(context.path(), known.person(), known.formKey(), notices()))
@@ -290,19 +274,19 @@ final class ConsolePages {
 
   private List<String> notices() {
     List<String> notices = new ArrayList<>();
-    if (desk.freeze().isFrozen()) {
+    if (backend.freeze().isFrozen()) {
       notices.add(
           "This runner is frozen. Nothing leaves, approved items included, until it is thawed.");
     }
-    desk.policy()
+    String effect =
+        backend.policy().current().isPresent()
+            ? "the last good one is in force"
+            : "with none the runner takes no jobs";
+    backend
+        .policy()
         .problem()
-        .ifPresent(problem ->
-            notices.add(
-                "The policy was refused, and "
-                    + (desk.policy().current().isPresent()
-                        ? "the last good one is in force: "
-                        : "with none the runner takes no jobs: ")
-                    + problem));
+        .ifPresent(
+            problem -> notices.add("The policy was refused, and " + effect + ": " + problem));
     return notices;
   }
 }

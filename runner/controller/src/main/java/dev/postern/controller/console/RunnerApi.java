@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import dev.postern.controller.identity.Permission;
+import dev.postern.controller.operations.Drain;
+import dev.postern.controller.operations.Freeze;
 import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.support.document.Json;
 import dev.postern.support.http.Rest;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.Handler;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -19,54 +22,38 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** The routes by which operators look at a runner and change how it stands. */
-final class RunnerApi {
+/** The routes by which operators read and change a runner's state. */
+record RunnerApi(ConsoleBackend backend, Access access) {
   /** The command gives up on a minute of silence, and a pod may take longer to start. */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
 
-  private final ConsoleBackend desk;
-  private final Access access;
-
-  RunnerApi(ConsoleBackend desk, Access access) {
-    this.desk = desk;
-    this.access = access;
-  }
-
   void addTo(RoutesConfig routes) {
+    Freeze freeze = backend.freeze();
+    Drain drain = backend.drain();
     routes.get(
         "/v1/status",
-        context -> {
-          access.require(context, Permission.STATUS);
-          Rest.json(context, desk.drain().status());
+        access.requiring(Permission.STATUS, (context, _) -> Rest.json(context, drain.status())));
+    routes.post("/v1/freeze", recorded(Permission.FREEZE, freeze::freeze));
+    routes.post("/v1/thaw", recorded(Permission.THAW, freeze::thaw));
+    routes.post("/v1/drain", access.requiring(Permission.DRAIN, (_, _) -> drain.drain()));
+    routes.post("/v1/resume", access.requiring(Permission.DRAIN, (_, _) -> drain.resume()));
+    routes.post("/v1/decommission", recorded(Permission.DECOMMISSION, drain::decommission));
+    routes.post(
+        "/v1/doctor", access.requiring(Permission.DIAGNOSE, (context, _) -> doctor(context)));
+  }
+
+  /** A change that the ledger records with who made it and why. */
+  private interface Change {
+    void make(String person, String reason) throws IOException;
+  }
+
+  private Handler recorded(Permission permission, Change change) {
+    return access.requiring(
+        permission,
+        (context, person) -> {
+          String reason = Rest.body(context, ChangeRequest.newBuilder()).getReason();
+          change.make(person.name(), Ascii.truncate(reason, 1000, "…"));
         });
-    routes.post(
-        "/v1/freeze",
-        context ->
-            desk.freeze()
-                .freeze(access.require(context, Permission.FREEZE).name(), reason(context)));
-    routes.post(
-        "/v1/thaw",
-        context ->
-            desk.freeze().thaw(access.require(context, Permission.THAW).name(), reason(context)));
-    routes.post(
-        "/v1/drain",
-        context -> {
-          access.require(context, Permission.DRAIN);
-          desk.drain().drain();
-        });
-    routes.post(
-        "/v1/resume",
-        context -> {
-          access.require(context, Permission.DRAIN);
-          desk.drain().resume();
-        });
-    routes.post(
-        "/v1/decommission",
-        context ->
-            desk.drain()
-                .decommission(
-                    access.require(context, Permission.DECOMMISSION).name(), reason(context)));
-    routes.post("/v1/doctor", this::doctor);
   }
 
   /**
@@ -74,7 +61,7 @@ final class RunnerApi {
    * missing.
    */
   private void doctor(Context context) throws IOException, InterruptedException {
-    access.require(context, Permission.DIAGNOSE);
+
     DoctorRequest request = Rest.body(context, DoctorRequest.newBuilder()).build();
     Supplier<PrintWriter> out =
         Suppliers.memoize(() -> {
@@ -92,12 +79,8 @@ final class RunnerApi {
               KEEP_ALIVE.toSeconds(),
               KEEP_ALIVE.toSeconds(),
               TimeUnit.SECONDS);
-      desk.doctor().run(request, check -> out.get().println(Json.compact(check)));
+      backend.doctor().run(request, check -> out.get().println(Json.compact(check)));
       out.get().println("{}");
     }
-  }
-
-  private static String reason(Context context) throws IOException {
-    return Ascii.truncate(Rest.body(context, ChangeRequest.newBuilder()).getReason(), 1000, "…");
   }
 }

@@ -19,6 +19,6 @@ public record ProcessContext(
   /** The environment holds secrets. */
   @Override
   public String toString() {
-    return "Host[" + agentProgram + "]";
+    return "ProcessContext[" + agentProgram + "]";
   }
 }

@@ -1,3 +1,4 @@
+/** The controller's process and its data directory. */
 @NullMarked
 package dev.postern.controller.context;
 

@@ -1,3 +1,4 @@
+/** Who a person is, and what they may do in the console. */
 @NullMarked
 package dev.postern.controller.identity;
 

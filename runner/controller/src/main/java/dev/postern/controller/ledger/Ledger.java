@@ -76,7 +76,7 @@ public final class Ledger {
     forEachLine(database, reader);
   }
 
-  /** The same for a reader who has no key. */
+  /** The same, for a reader who has no key. */
   public static void forEachLine(Database database, Consumer<String> reader) {
     forEachLineAfter(database, Long.MIN_VALUE, (_, line) -> reader.accept(line));
   }
@@ -88,16 +88,14 @@ public final class Ledger {
   private static void forEachLineAfter(
       Database database, long sequence, BiConsumer<Long, String> reader) {
     record Row(long sequence, String line) {}
+    String query = "SELECT sequence, line FROM ledger WHERE sequence > ? ORDER BY sequence LIMIT ?";
     List<Row> page = List.of(new Row(sequence, ""));
     while (!page.isEmpty()) {
       long after = page.getLast().sequence();
       page =
           database.read(handle ->
               handle
-                  .select(
-                      "SELECT sequence, line FROM ledger WHERE sequence > ? ORDER BY sequence LIMIT ?",
-                      after,
-                      PAGE)
+                  .select(query, after, PAGE)
                   .map((row, _) -> new Row(row.getLong("sequence"), row.getString("line")))
                   .list());
       page.forEach(row -> reader.accept(row.sequence(), row.line()));

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Prints the ledger from the database, on a thread of its own, so that an output that nobody reads
- * holds up nothing else. Its place is kept in a file, and the next start prints what is left.
+ * holds up nothing else. Its position is kept in a file, and the next start prints what is left.
  */
 public final class LedgerPrinter implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(LedgerPrinter.class);
@@ -27,10 +27,10 @@ public final class LedgerPrinter implements Closeable {
   private final Ledger ledger;
   private final Signal wake;
   private final Consumer<String> output;
-  private final FileChannel place;
+  private final FileChannel position;
   private final AtomicBoolean checkpointDue = new AtomicBoolean();
 
-  /** Of the platform, since a blocked write would keep a virtual thread's carrier. */
+  /** A platform thread, since a blocked write would keep a virtual thread's carrier. */
   private final Thread thread =
       Thread.ofPlatform().name("ledger printer").daemon().unstarted(this::run);
 
@@ -43,21 +43,21 @@ public final class LedgerPrinter implements Closeable {
     this.ledger = ledger;
     this.wake = wake;
     this.output = output;
-    place =
+    position =
         FileChannel.open(
             file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
     ByteBuffer saved = ByteBuffer.allocate(Long.BYTES);
-    // With no place saved, the entries are those of a release that printed each at once.
+    // With no position saved, the entries are those of a release that printed each at once.
     notePrinted(
-        place.read(saved) == Long.BYTES
+        position.read(saved) == Long.BYTES
             ? Math.min(saved.getLong(0), ledger.length())
             : ledger.length());
   }
 
   /** {@code appended} must be raised after each entry is committed. */
   public static LedgerPrinter start(
-      Ledger ledger, Signal appended, Path place, Consumer<String> output) throws IOException {
-    LedgerPrinter printer = new LedgerPrinter(ledger, appended, place, output);
+      Ledger ledger, Signal appended, Path position, Consumer<String> output) throws IOException {
+    LedgerPrinter printer = new LedgerPrinter(ledger, appended, position, output);
     printer.thread.start();
     return printer;
   }
@@ -106,7 +106,7 @@ public final class LedgerPrinter implements Closeable {
   private void notePrinted(long sequence) {
     printed = sequence;
     try {
-      place.write(ByteBuffer.allocate(Long.BYTES).putLong(0, sequence), 0);
+      position.write(ByteBuffer.allocate(Long.BYTES).putLong(0, sequence), 0);
     } catch (IOException e) {
       LOG.debug("A restart may print some entries again", e);
     }
@@ -117,6 +117,6 @@ public final class LedgerPrinter implements Closeable {
     closing = true;
     wake.raise();
     Uninterruptibles.joinUninterruptibly(thread, LAST_LINES);
-    place.close();
+    position.close();
   }
 }

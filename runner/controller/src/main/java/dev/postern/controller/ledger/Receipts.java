@@ -34,11 +34,8 @@ public final class Receipts {
       signed++;
     } else if (problems.size() < MAX_PROBLEMS) {
       problems.add(
-          "The receipt in entry "
-              + entry.getSequence()
-              + " is not this gateway's signature for entry "
-              + entry.getEntry()
-              + ".");
+          "The receipt in entry %s is not this gateway's signature for entry %s."
+              .formatted(entry.getSequence(), entry.getEntry()));
     }
   }
 

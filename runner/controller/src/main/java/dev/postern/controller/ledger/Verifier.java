@@ -10,7 +10,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Checks a ledger, line by line, against itself and against lines that were kept elsewhere. */
 public final class Verifier {
@@ -53,9 +52,8 @@ public final class Verifier {
       String hash = line.isCheckpoint() ? line.entry().getPrevious() : line.entry().getHash();
       if (!line.isSignedBy(key)) {
         problem(
-            "The checkpoint at entry "
-                + sequence
-                + " was edited, or is signed by another key than the first checkpoint.");
+            "The checkpoint at entry %s was edited, or is signed by another key than the first checkpoint."
+                .formatted(sequence));
       } else if (!witnessed.computeIfAbsent(sequence, _ -> hash).equals(hash)) {
         problem("Checkpoints disagree about entry " + sequence + ": the ledger was rewritten.");
       }
@@ -81,13 +79,11 @@ public final class Verifier {
     if (sequence <= highest) {
       problem("Entry " + sequence + " is out of order: it comes after entry " + highest + ".");
     } else if (sequence > highest + 1 && !(partial && checked == 1)) {
-      problem(
-          (sequence == highest + 2
-                  ? "Entry " + (highest + 1) + " is"
-                  : "Entries " + (highest + 1) + " to " + (sequence - 1) + " are")
-              + " missing before entry "
-              + sequence
-              + ".");
+      String missing =
+          sequence == highest + 2
+              ? "Entry " + (highest + 1) + " is"
+              : "Entries " + (highest + 1) + " to " + (sequence - 1) + " are";
+      problem(missing + " missing before entry " + sequence + ".");
     } else if (sequence == last + 1
         && lastHash.isPresent()
         && !lastHash.get().equals(entry.getPrevious())) {
@@ -111,17 +107,13 @@ public final class Verifier {
       return List.of("The export has no entries, so there is nothing to verify.");
     }
     long known = partial || witnessed.isEmpty() ? 0 : witnessed.lastKey();
-    return Stream.concat(
-            problems.stream(),
-            known > highest
-                ? Stream.of(
-                    "The ledger was truncated: it ends at entry "
-                        + highest
-                        + ", and a checkpoint has entry "
-                        + known
-                        + ".")
-                : Stream.empty())
-        .toList();
+    List<String> all = new ArrayList<>(problems);
+    if (known > highest) {
+      all.add(
+          "The ledger was truncated: it ends at entry %s, and a checkpoint has entry %s."
+              .formatted(highest, known));
+    }
+    return all;
   }
 
   private void problem(String text) {

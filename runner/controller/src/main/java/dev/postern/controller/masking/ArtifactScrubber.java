@@ -83,7 +83,7 @@ public final class ArtifactScrubber {
     }
   }
 
-  /** Its secrets were dealt with at the capture. */
+  /** Only the format is checked, since the agent painted over secrets when it took the picture. */
   private static void pixels(byte[] signature, String format, InputStream in, OutputStream out)
       throws IOException, Uncleanable {
     if (!Arrays.equals(in.readNBytes(signature.length), signature)) {

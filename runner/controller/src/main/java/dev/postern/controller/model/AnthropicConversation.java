@@ -1,95 +1,66 @@
 package dev.postern.controller.model;
 
 import dev.postern.proto.tunnel.Result;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The Messages API, at Anthropic or through Bedrock's InvokeModel. */
 final class AnthropicConversation implements Conversation {
-  private final Map<String, Object> request = new LinkedHashMap<>();
-  private final List<Map<String, Object>> messages = new ArrayList<>();
+  private final ObjectNode request = ModelClient.JSON.createObjectNode();
+  private final ArrayNode messages = request.putArray("messages");
 
-  AnthropicConversation(ModelConfig config, String system, List<Offered> tools) {
-    request.putAll(
-        config.api() == ModelConfig.Api.BEDROCK
-            ? Map.of("anthropic_version", "bedrock-2023-05-31")
-            : Map.of("model", config.name()));
-    request.put("max_tokens", config.budget().tokensPerReply());
-    request.put("system", system);
-    request.put(
-        "tools",
-        tools.stream()
-            .map(tool ->
-                Map.of(
-                    "name",
-                    tool.name(),
-                    "description",
-                    tool.description(),
-                    "input_schema",
-                    tool.schema()))
-            .toList());
-    request.put("messages", messages);
+  AnthropicConversation(ModelConfig config, String system, List<ToolDefinition> tools) {
+    if (config.api() == ModelConfig.Api.BEDROCK) {
+      request.put("anthropic_version", "bedrock-2023-05-31");
+    } else {
+      request.put("model", config.name());
+    }
+    request.put("max_tokens", config.budget().tokensPerReply()).put("system", system);
+    ArrayNode definitions = request.putArray("tools");
+    tools.forEach(tool -> definitions.add(tool.toJson("input_schema")));
   }
 
   @Override
-  public void say(String text) {
-    messages.add(Map.of("role", "user", "content", text));
+  public void addUserMessage(String text) {
+    message("user").put("content", text);
   }
 
   @Override
-  public void answer(List<Result> results) {
-    messages.add(
-        Map.of(
-            "role",
-            "user",
-            "content",
-            results.stream()
-                .map(result ->
-                    Map.of(
-                        "type",
-                        "tool_result",
-                        "tool_use_id",
-                        result.call().id(),
-                        "is_error",
-                        result.isError(),
-                        "content",
-                        Stream.concat(
-                                Stream.of(Map.of("type", "text", "text", result.text())),
-                                result.image().stream()
-                                    .map(png ->
-                                        Map.of(
-                                            "type",
-                                            "image",
-                                            "source",
-                                            Map.of(
-                                                "type",
-                                                "base64",
-                                                "media_type",
-                                                "image/png",
-                                                "data",
-                                                png))))
-                            .toList()))
-                .toList()));
+  public void addResults(List<Result> results) {
+    ArrayNode blocks = message("user").putArray("content");
+    for (Result result : results) {
+      ObjectNode block = blocks.addObject().put("type", "tool_result");
+      block.put("tool_use_id", result.call().id()).put("is_error", result.isError());
+      ArrayNode content = block.putArray("content");
+      content.addObject().put("type", "text").put("text", result.text());
+      if (result.image().isPresent()) {
+        ObjectNode source = content.addObject().put("type", "image").putObject("source");
+        source
+            .put("type", "base64")
+            .put("media_type", "image/png")
+            .put("data", result.image().get());
+      }
+    }
   }
 
   @Override
-  public Map<String, Object> request() {
+  public JsonNode request() {
     return request;
   }
 
   @Override
-  public Turn hear(JsonNode response) throws ModelFailure {
+  public Turn addResponse(JsonNode response) throws ModelFailure {
     JsonNode content = response.path("content");
     if (!content.isArray()) {
       throw new ModelFailure("The model's answer is not one of the Messages API.");
     }
-    // Whole, since thinking blocks must go back as they came. An empty turn would be refused.
+    // The content is kept whole, since thinking blocks must go back as they came. An empty turn
+    // would be refused.
     if (!content.isEmpty()) {
-      messages.add(Map.of("role", "assistant", "content", content));
+      message("assistant").set("content", content);
     }
     return new Turn(
         content
@@ -109,5 +80,9 @@ final class AnthropicConversation implements Conversation {
             .mapToLong(key -> response.path("usage").path(key).asLong(0))
             .sum(),
         response.path("stop_reason").asString("").equals("refusal"));
+  }
+
+  private ObjectNode message(String role) {
+    return messages.addObject().put("role", role);
   }
 }

@@ -7,8 +7,13 @@ import tools.jackson.databind.JsonNode;
 
 /** One exchange with a model, in the shape that its API wants. */
 sealed interface Conversation permits AnthropicConversation, OpenAiConversation {
-  /** A tool as the model is told of it. */
-  record Offered(String name, String description, Map<String, Object> schema) {}
+  /** A tool as it is described to the model. */
+  record ToolDefinition(String name, String description, Map<String, Object> schema) {
+    JsonNode toJson(String schemaKey) {
+      return ModelClient.JSON.valueToTree(
+          Map.of("name", name, "description", description, schemaKey, schema));
+    }
+  }
 
   /** {@code input} is JSON, if the model wrote it well. */
   record Call(String id, String tool, String input) {}
@@ -19,19 +24,20 @@ sealed interface Conversation permits AnthropicConversation, OpenAiConversation 
   /** {@code tokens} is 0 if the API did not count them. */
   record Turn(List<Call> calls, long tokens, boolean refused) {}
 
-  static Conversation with(ModelConfig config, String system, List<Offered> tools) {
+  static Conversation with(ModelConfig config, String system, List<ToolDefinition> tools) {
     return config.api() == ModelConfig.Api.OPENAI
         ? new OpenAiConversation(config, system, tools)
         : new AnthropicConversation(config, system, tools);
   }
 
-  void say(String text);
+  void addUserMessage(String text);
 
-  /** One for each call of the last turn. */
-  void answer(List<Result> results);
+  /** Takes one result for each call of the last turn. */
+  void addResults(List<Result> results);
 
-  Map<String, Object> request();
+  /** The body of the next request, with every message so far. */
+  JsonNode request();
 
-  /** Takes in the model's turn. */
-  Turn hear(JsonNode response) throws ModelFailure;
+  /** Parses the model's turn and adds it to the messages. */
+  Turn addResponse(JsonNode response) throws ModelFailure;
 }

@@ -18,11 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Lets the model use tools until it finishes or a budget runs out. */
 public final class ToolLoop {
-  /** The sandbox, behind the gate. */
+  /** Runs the model's actions in the sandbox, and passes their results through the gate. */
   public interface ToolExecutor {
     Cleared<ToModel> execute(Action action) throws JobFailure, IOException, InterruptedException;
 
@@ -32,8 +31,8 @@ public final class ToolLoop {
 
   private static final String FINISH = "finish";
   private static final int MAX_REMINDERS = 2;
-  private static final Conversation.Offered FINISHING =
-      new Conversation.Offered(
+  private static final Conversation.ToolDefinition FINISH_TOOL =
+      new Conversation.ToolDefinition(
           FINISH,
           "Ends the work, with a verdict and a sentence that says why.",
           Map.of(
@@ -58,23 +57,19 @@ public final class ToolLoop {
     this.config = config;
     this.role = role;
     this.executor = executor;
-    conversation =
-        Conversation.with(
-            config,
-            role.system(),
-            Stream.concat(
-                    role.tools().stream()
-                        .map(tool ->
-                            new Conversation.Offered(
-                                tool.key(), tool.description(), tool.schema(Map.of()))),
-                    Stream.of(FINISHING))
-                .toList());
+    List<Conversation.ToolDefinition> tools = new ArrayList<>();
+    for (var tool : role.tools()) {
+      tools.add(
+          new Conversation.ToolDefinition(tool.key(), tool.description(), tool.schema(Map.of())));
+    }
+    tools.add(FINISH_TOOL);
+    conversation = Conversation.with(config, role.system(), tools);
   }
 
   /** Whatever goes wrong with the model is a claim of unverified, with the reason. */
   public static Claim run(
       ModelConfig config,
-      ProcessContext host,
+      ProcessContext process,
       ModelRole role,
       Cleared<ToModel> prompt,
       ToolExecutor executor)
@@ -82,7 +77,7 @@ public final class ToolLoop {
     if (prompt.content().isWithheld()) {
       return unverified("The runner's policy does not release a prompt to the destination model.");
     }
-    try (ModelClient client = new ModelClient(config, host)) {
+    try (ModelClient client = new ModelClient(config, process)) {
       return new ToolLoop(config, role, executor).converse(client, prompt);
     } catch (ModelFailure e) {
       return unverified(e.reason());
@@ -98,7 +93,7 @@ public final class ToolLoop {
   private Claim converse(ModelClient client, Cleared<ToModel> prompt)
       throws ModelFailure, JobFailure, IOException, InterruptedException {
     long deadline = System.nanoTime() + config.budget().time().toNanos();
-    conversation.say(
+    conversation.addUserMessage(
         (role == ModelRole.REVIEWER ? "The requirement:\n" : "The instruction:\n")
             + prompt.content().reply().getText());
     long spent = executor.spend(0);
@@ -106,14 +101,14 @@ public final class ToolLoop {
       require(spent < config.budget().tokens(), "tokens");
       require(deadline - System.nanoTime() > 0, "time");
       byte[] body = ModelClient.JSON.writeValueAsBytes(conversation.request());
-      Conversation.Turn turn = conversation.hear(client.post(body, deadline));
+      Conversation.Turn turn = conversation.addResponse(client.post(body, deadline));
       // Four bytes to a token, where the server does not count.
       spent = executor.spend(turn.tokens() > 0 ? turn.tokens() : body.length / 4);
-      if (turn.refused() || (turn.calls().isEmpty() && ++reminders > MAX_REMINDERS)) {
-        throw new ModelFailure(
-            turn.refused()
-                ? "The model declined to go on."
-                : "The model answered in words, and called no tool.");
+      if (turn.refused()) {
+        throw new ModelFailure("The model declined to go on.");
+      }
+      if (turn.calls().isEmpty() && ++reminders > MAX_REMINDERS) {
+        throw new ModelFailure("The model answered in words, and called no tool.");
       }
       List<Conversation.Result> results = new ArrayList<>();
       for (Conversation.Call call : turn.calls()) {
@@ -121,19 +116,18 @@ public final class ToolLoop {
           if (call.tool().equals(FINISH)) {
             return claim(call);
           }
-          results.add(take(call));
+          results.add(execute(call));
         } catch (InvalidInputException e) {
           // It repeats only the model's own input.
-          results.add(
-              new Conversation.Result(
-                  call, Json.compact(Map.of("error", e.getMessage())), Optional.empty(), true));
+          String error = Json.compact(Map.of("error", e.getMessage()));
+          results.add(new Conversation.Result(call, error, Optional.empty(), true));
         }
         require(++steps <= config.budget().steps(), "steps");
       }
       if (results.isEmpty()) {
-        conversation.say("Call a tool, or finish.");
+        conversation.addUserMessage("Call a tool, or finish.");
       } else {
-        conversation.answer(results);
+        conversation.addResults(results);
       }
     }
   }
@@ -152,7 +146,7 @@ public final class ToolLoop {
     return claim;
   }
 
-  private Conversation.Result take(Conversation.Call call)
+  private Conversation.Result execute(Conversation.Call call)
       throws ModelFailure, JobFailure, IOException, InterruptedException {
     require(steps < config.budget().steps(), "steps");
     Action action =
@@ -167,17 +161,11 @@ public final class ToolLoop {
     ToModel cleared = executor.execute(action).content();
     Reply reply = cleared.reply();
     String outcome = reply.getVerdict() == Verdict.VERDICT_MET ? "ok" : "failed";
-    return new Conversation.Result(
-        call,
-        Json.compact(
-            cleared.isWithheld()
-                ? Map.of(
-                    "outcome",
-                    outcome,
-                    "withheld",
-                    "The policy withholds this " + Labels.of(reply.getKind()) + ".")
-                : Map.of("outcome", outcome, "untrusted", reply.getText())),
-        cleared.image(),
-        false);
+    String withheld = "The policy withholds this " + Labels.of(reply.getKind()) + ".";
+    Map<String, String> text =
+        cleared.isWithheld()
+            ? Map.of("outcome", outcome, "withheld", withheld)
+            : Map.of("outcome", outcome, "untrusted", reply.getText());
+    return new Conversation.Result(call, Json.compact(text), cleared.image(), false);
   }
 }

@@ -15,31 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A draining runner finishes its jobs and takes no more. It outlasts restarts. */
-public final class Drain {
-  private final Path marker;
-  private final int capacity;
-  private final Attempts attempts;
-  private final Tunnel tunnel;
-  private final Freeze freeze;
-  private final ReleaseGate gate;
-  private final Ledger ledger;
-
-  public Drain(
-      Path marker,
-      int capacity,
-      Attempts attempts,
-      Tunnel tunnel,
-      Freeze freeze,
-      ReleaseGate gate,
-      Ledger ledger) {
-    this.marker = marker;
-    this.capacity = capacity;
-    this.attempts = attempts;
-    this.tunnel = tunnel;
-    this.freeze = freeze;
-    this.gate = gate;
-    this.ledger = ledger;
-  }
+public record Drain(
+    Path marker,
+    int capacity,
+    Attempts attempts,
+    Tunnel tunnel,
+    Freeze freeze,
+    ReleaseGate gate,
+    Ledger ledger) {
 
   public RunnerStatus status() {
     return RunnerStatus.newBuilder()

@@ -16,7 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * While frozen, the runner has no tunnel and no sandbox. Stopping comes first, and records after.
+ * While frozen, the runner has no tunnel and no sandbox. A freeze takes effect before it is
+ * recorded.
  */
 public final class Freeze {
   private static final Logger LOG = LoggerFactory.getLogger(Freeze.class);
@@ -41,7 +42,9 @@ public final class Freeze {
     freeze.frozen = Files.exists(marker);
     if (freeze.frozen != freeze.isRecordedFrozen()) {
       freeze.record(
-          "the data directory's owner", "It was done while the controller was not running.");
+          freeze.frozen,
+          "the data directory's owner",
+          "It was done while the controller was not running.");
     }
     if (freeze.frozen) {
       LOG.warn(
@@ -71,17 +74,19 @@ public final class Freeze {
     }
     LOG.warn("Frozen by {}", person);
     try {
-      record(person, reason);
+      record(true, person, reason);
     } catch (RuntimeException e) {
       LOG.error(
           "The freeze holds, and will enter the ledger at the next start: {}", ErrorText.of(e));
     }
   }
 
-  /** The other way round: nothing is sent until the thaw is on record. */
+  /**
+   * Unlike a freeze, a thaw is recorded first, so that nothing is sent before it is in the ledger.
+   */
   public synchronized void thaw(String person, String reason) throws IOException {
     if (frozen) {
-      ledger.append(entry(Happening.HAPPENING_THAWED, person, reason));
+      record(false, person, reason);
       Files.deleteIfExists(marker);
       frozen = false;
       LOG.info("Thawed by {}", person);
@@ -101,12 +106,8 @@ public final class Freeze {
     return last.apply(Happening.HAPPENING_FROZEN) > last.apply(Happening.HAPPENING_THAWED);
   }
 
-  private void record(String person, String reason) {
-    ledger.append(
-        entry(frozen ? Happening.HAPPENING_FROZEN : Happening.HAPPENING_THAWED, person, reason));
-  }
-
-  private static LedgerEntry.Builder entry(Happening event, String person, String reason) {
-    return LedgerEntry.newBuilder().setEvent(event).setApprover(person).setReason(reason);
+  private void record(boolean isFreeze, String person, String reason) {
+    Happening event = isFreeze ? Happening.HAPPENING_FROZEN : Happening.HAPPENING_THAWED;
+    ledger.append(LedgerEntry.newBuilder().setEvent(event).setApprover(person).setReason(reason));
   }
 }

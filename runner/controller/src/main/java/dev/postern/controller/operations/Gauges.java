@@ -8,7 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 
-/** How the runner stands, as metrics. */
+/** The runner's status, as metrics. */
 public final class Gauges {
   private Gauges() {}
 

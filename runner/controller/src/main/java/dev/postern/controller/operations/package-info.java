@@ -1,3 +1,4 @@
+/** What operators do to a runner: diagnose, drain, freeze and monitor it. */
 @NullMarked
 package dev.postern.controller.operations;
 

@@ -1,6 +1,7 @@
 package dev.postern.controller.policy;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import dev.cel.bundle.Cel;
 import dev.cel.bundle.CelBuilder;
 import dev.cel.bundle.CelFactory;
@@ -23,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /** A rule's "when": CEL that is type-checked when the policy is read. */
 public final class Condition {
@@ -48,10 +48,10 @@ public final class Condition {
           new Variable("artifact.size", SimpleType.INT, PolicyInput::size),
           new Variable(MEDIA_TYPE, SimpleType.STRING, PolicyInput::mediaType),
           new Variable(DETECTED, ListType.create(SimpleType.STRING), PolicyInput::detected),
-          new Variable(REPOSITORY, SimpleType.STRING, subject -> subject.job().getRepository()),
-          new Variable(REF, SimpleType.STRING, subject -> Sources.refName(subject.job().getRef())),
+          new Variable(REPOSITORY, SimpleType.STRING, input -> input.job().getRepository()),
+          new Variable(REF, SimpleType.STRING, input -> Sources.refName(input.job().getRef())),
           new Variable(JOB_KIND, SimpleType.STRING, PolicyInput::jobKind),
-          new Variable("job.profile", SimpleType.STRING, subject -> subject.job().getProfile()),
+          new Variable("job.profile", SimpleType.STRING, input -> input.job().getProfile()),
           new Variable(DESTINATION, SimpleType.STRING, PolicyInput::destination));
 
   private static final Supplier<Cel> CEL =
@@ -99,17 +99,14 @@ public final class Condition {
           text, Optional.of(CEL.get().createProgram(tree)), found.variables(), found.all());
     } catch (CelValidationException e) {
       var issue = e.getErrors().getFirst();
-      String known =
-          issue.getMessage().contains("undeclared reference")
-              ? "; a rule can read "
-                  + VARIABLES.stream().map(Variable::name).collect(Collectors.joining(", "))
-              : "";
+      String message = issue.getMessage().replace(" (in container '')", "");
+      if (message.contains("undeclared reference")) {
+        message +=
+            "; a rule can read " + String.join(", ", Lists.transform(VARIABLES, Variable::name));
+      }
+      int column = issue.getSourceLocation().getColumn() + 1;
       throw new InvalidInputException(
-          "is not a valid condition at column "
-              + (issue.getSourceLocation().getColumn() + 1)
-              + ": "
-              + issue.getMessage().replace(" (in container '')", "")
-              + known);
+          "is not a valid condition at column " + column + ": " + message);
     } catch (CelEvaluationException e) {
       throw new InvalidInputException("is not a valid condition: " + e.getMessage());
     }
@@ -136,13 +133,13 @@ public final class Condition {
     return comparisons.contains(new Comparison(KIND, Operator.EQUALS, PolicyInput.EXCERPT));
   }
 
-  boolean test(PolicyInput subject) throws CelEvaluationException {
+  boolean test(PolicyInput input) throws CelEvaluationException {
     if (program.isEmpty()) {
       return true;
     }
     Map<String, Object> values = new HashMap<>();
-    VARIABLES.forEach(variable -> values.put(variable.name(), variable.value().apply(subject)));
-    values.put(REPOSITORY, repositories.of(subject.job().getRepository()));
+    VARIABLES.forEach(variable -> values.put(variable.name(), variable.value().apply(input)));
+    values.put(REPOSITORY, repositories.of(input.job().getRepository()));
     if (program.get().eval(values) instanceof Boolean answer) {
       return answer;
     }

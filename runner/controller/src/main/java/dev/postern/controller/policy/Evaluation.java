@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** One policy's ruling on one subject, and what became of each rule on the way. */
+/** One policy's decision on one input, and what became of each rule on the way. */
 public final class Evaluation {
   private static final PolicyDecision NO_MATCH =
       new PolicyDecision(Action.DENY, Optional.empty(), Optional.empty());
@@ -34,19 +34,19 @@ public final class Evaluation {
     }
   }
 
-  private final PolicyInput subject;
+  private final PolicyInput input;
   private final Findings findings;
   private final Map<String, Result> results = new HashMap<>();
-  private final PolicyDecision ruling;
+  private final PolicyDecision decision;
 
-  public Evaluation(Policy policy, PolicyInput subject) {
-    this.subject = subject;
+  public Evaluation(Policy policy, PolicyInput input) {
+    this.input = input;
     findings = policy.findings();
-    ruling = decide(policy);
+    decision = decide(policy);
   }
 
   public PolicyDecision decision() {
-    return ruling;
+    return decision;
   }
 
   public Result resultOf(Rule rule) {
@@ -69,13 +69,13 @@ public final class Evaluation {
     if (own.action() == Action.DENY) {
       return own;
     }
-    if (subject.isExcerpt() && baseline.findings() == Findings.VERDICTS) {
+    if (input.isExcerpt() && baseline.findings() == Findings.VERDICTS) {
       results.put(own.ruleName(), Result.BASELINE_VERDICTS);
       return NO_MATCH;
     }
     // Otherwise naming a destination, or 'excerpt', would be a way round the baseline's approvers.
     return baseline.rules().stream()
-        .filter(rule -> rule.action() == Action.HOLD && passedOver(rule).isPresent())
+        .filter(rule -> rule.action() == Action.HOLD && reasonToSkip(rule).isPresent())
         .flatMap(rule -> test(rule).stream())
         .findFirst()
         .orElse(own);
@@ -83,7 +83,7 @@ public final class Evaluation {
 
   private PolicyDecision firstMatch(List<Rule> rules) {
     for (Rule rule : rules) {
-      Optional<Result> reason = passedOver(rule);
+      Optional<Result> reason = reasonToSkip(rule);
       reason.ifPresent(result -> results.put(rule.name(), result));
       Optional<PolicyDecision> match = reason.isPresent() ? Optional.empty() : test(rule);
       if (match.isPresent()) {
@@ -94,21 +94,21 @@ public final class Evaluation {
   }
 
   /** A rule that lets something leave reaches only as far as its author can have meant. */
-  private Optional<Result> passedOver(Rule rule) {
+  private Optional<Result> reasonToSkip(Rule rule) {
     if (rule.action() == Action.DENY) {
       return Optional.empty();
     }
-    if (!subject.destination().equals(PolicyInput.GATEWAY) && !rule.when().asksDestination()) {
+    if (!input.destination().equals(PolicyInput.GATEWAY) && !rule.when().asksDestination()) {
       return Optional.of(Result.GATEWAY_ONLY);
     }
-    return subject.isExcerpt() && findings == Findings.VERDICTS && !rule.when().namesExcerpt()
+    return input.isExcerpt() && findings == Findings.VERDICTS && !rule.when().namesExcerpt()
         ? Optional.of(Result.EXCERPT_NOT_NAMED)
         : Optional.empty();
   }
 
   private Optional<PolicyDecision> test(Rule rule) {
     try {
-      boolean matches = rule.when().test(subject);
+      boolean matches = rule.when().test(input);
       results.put(rule.name(), matches ? Result.MATCHES : Result.NO_MATCH);
       return matches
           ? Optional.of(new PolicyDecision(rule.action(), Optional.of(rule), Optional.empty()))

@@ -22,7 +22,8 @@ public final class LivePolicy {
   public LivePolicy(PolicyOrigin origin, Ledger ledger) {
     this.origin = origin;
     this.ledger = ledger;
-    // One from another origin does not count: it is not the policy that the operator chose.
+    // A stored policy from another origin does not count: it is not the policy that the operator
+    // chose.
     current =
         ledger
             .last(Happening.HAPPENING_POLICY_LOADED)
@@ -35,7 +36,8 @@ public final class LivePolicy {
   private Optional<Policy> stored(String text) {
     try {
       Policy policy = Policy.from(Section.parse("the last good policy", text, Path.of("")));
-      // What a repeated key overrode is not in the stored text, so only the file shows that slip.
+      // What a repeated key overrode is not in the stored text, so only the file shows that
+      // mistake.
       var _ = readable().filter(file -> file.canonicalText().equals(text)).map(Baselines::inline);
       return Optional.of(policy);
     } catch (InvalidInputException e) {

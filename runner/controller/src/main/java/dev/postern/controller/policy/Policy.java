@@ -26,7 +26,7 @@ public record Policy(
     List<String> cover,
     Optional<Policy> baseline,
     String text) {
-  /** Stands in while there is no policy, for saying so. */
+  /** Applies while there is no valid policy, and denies everything. */
   public static final Policy NONE =
       new Policy(
           Findings.VERDICTS,
@@ -72,7 +72,7 @@ public record Policy(
     return new Scrubber(masker, detectors, unmasked);
   }
 
-  public PolicyDecision decide(PolicyInput subject) {
-    return new Evaluation(this, subject).decision();
+  public PolicyDecision decide(PolicyInput input) {
+    return new Evaluation(this, input).decision();
   }
 }

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * What a policy says about one subject.
+ * What a policy says about one input.
  *
  * @param rule the rule that matched or failed; empty when none did
  * @param failure why that rule could not be evaluated

@@ -98,12 +98,9 @@ final class PolicyReader {
     for (Section section : file.sections("rules")) {
       Rule earlier = rules.put(section.text("name"), Rule.from(section, detectable));
       if (earlier != null) {
+        boolean isInherited = inherited.rules().contains(earlier);
         throw section.problem(
-            "name",
-            "is that of "
-                + (inherited.rules().contains(earlier)
-                    ? "a rule of the baseline"
-                    : "an earlier rule"));
+            "name", "is that of " + (isInherited ? "a rule of the baseline" : "an earlier rule"));
       }
     }
     return List.copyOf(rules.values());

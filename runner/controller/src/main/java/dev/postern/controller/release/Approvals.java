@@ -26,19 +26,22 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What becomes of held items. Only the console calls {@link #decide}; the tunnel has no way to. */
+/**
+ * Approves, rejects and expires held items. Only the console calls {@link #decide}; the tunnel has
+ * no way to.
+ */
 public final class Approvals {
   private static final int MAX_REASON = 1000;
   private static final int MAX_BATCH = 2000;
 
   private final Decisions decisions;
-  private final ArtifactStore items;
+  private final ArtifactStore artifacts;
   private final LivePolicy policy;
   private final InstantSource clock;
 
   Approvals(Decisions decisions, LivePolicy policy, InstantSource clock) {
     this.decisions = decisions;
-    this.items = decisions.artifacts();
+    artifacts = decisions.artifacts();
     this.policy = policy;
     this.clock = clock;
   }
@@ -58,123 +61,102 @@ public final class Approvals {
         requireIntact(item);
       }
     }
+    Decision decision =
+        request.getApprove() ? Decision.DECISION_RELEASED : Decision.DECISION_REJECTED;
     return decisions
         .database()
         .transaction(_ -> {
-          List<Item> decided =
-              decidable(person, request).stream()
-                  .map(item ->
-                      item.toBuilder()
-                          .setDecision(
-                              request.getApprove()
-                                  ? Decision.DECISION_RELEASED
-                                  : Decision.DECISION_REJECTED)
-                          .setApprover(person.name())
-                          .setReason(request.getReason().strip())
-                          .build())
-                  .toList();
-          decided.forEach(item -> decisions.take(item, current().hash()));
+          List<Item> decided = new ArrayList<>();
+          for (Item held : decidable(person, request)) {
+            Item.Builder item = held.toBuilder().setDecision(decision).setApprover(person.name());
+            decided.add(item.setReason(request.getReason().strip()).build());
+            decisions.take(decided.getLast(), current().hash());
+          }
           return decided;
         });
   }
 
   private List<Item> decidable(Person person, DecideRequest request) {
-    List<Item> found = new ArrayList<>();
-    request
-        .getDigestsMap()
-        .forEach((id, digest) -> {
-          Item item =
-              items
-                  .find(id)
-                  .orElseThrow(() ->
-                      Status.NOT_FOUND
-                          .withDescription("there is no item " + id)
-                          .asRuntimeException());
-          if (item.getDecision() != Decision.DECISION_HELD
-              || !clock.instant().isBefore(Times.toInstant(item.getExpiresAt()))) {
-            throw refusal(
-                Status.FAILED_PRECONDITION,
-                item,
-                "is "
-                    + (item.getDecision() == Decision.DECISION_HELD
-                        ? "expired"
-                        : Labels.of(item.getDecision()))
-                    + ", not held");
-          }
-          if (!item.getSha256().equals(digest)) {
-            throw refusal(
-                Status.FAILED_PRECONDITION, item, "has another digest than the one given");
-          }
-          requireAmong(person, item.getApproversList(), item);
-          if (request.getApprove()) {
-            // A policy that was tightened meanwhile binds what it finds waiting.
-            PolicyDecision now = current().decide(PolicyInput.of(item));
-            if (now.action() == Rule.Action.DENY) {
-              throw refusal(
-                  Status.FAILED_PRECONDITION,
-                  item,
-                  "cannot be approved: the policy now says " + now.describe());
-            }
-            requireAmong(person, now.rule().map(Rule::approvers).orElse(List.of()), item);
-          }
-          found.add(item);
-        });
-    return found;
+    return request.getDigestsMap().entrySet().stream()
+        .map(each -> decidable(person, each.getKey(), each.getValue(), request.getApprove()))
+        .toList();
+  }
+
+  private Item decidable(Person person, String id, String digest, boolean approve) {
+    Status missing = Status.NOT_FOUND.withDescription("there is no item " + id);
+    Item item = artifacts.find(id).orElseThrow(missing::asRuntimeException);
+    if (!isHeld(item)) {
+      throw conflict(item, "is " + Labels.of(item.getDecision()) + ", not held");
+    }
+    if (!clock.instant().isBefore(Times.toInstant(item.getExpiresAt()))) {
+      throw conflict(item, "is expired, not held");
+    }
+    if (!item.getSha256().equals(digest)) {
+      throw conflict(item, "has another digest than the one given");
+    }
+    requireAmong(person, item.getApproversList(), item);
+    if (approve) {
+      // A policy that was tightened meanwhile also applies to the items that wait.
+      PolicyDecision now = current().decide(PolicyInput.of(item));
+      if (now.action() == Rule.Action.DENY) {
+        throw conflict(item, "cannot be approved: the policy now says " + now.describe());
+      }
+      requireAmong(person, now.rule().map(Rule::approvers).orElse(List.of()), item);
+    }
+    return item;
   }
 
   private static void requireAmong(Person person, List<String> approvers, Item item) {
     if (!person.isAmong(approvers)) {
-      throw refusal(
-          Status.PERMISSION_DENIED,
-          item,
-          "needs someone in "
-              + String.join(" or ", approvers)
-              + ", and "
-              + person.name()
-              + " is not");
+      String reason =
+          "needs someone in %s, and %s is not"
+              .formatted(String.join(" or ", approvers), person.name());
+      throw refusal(Status.PERMISSION_DENIED, item, reason);
     }
   }
 
   private void requireIntact(Item item) throws IOException {
     var hashing = new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
-    try (InputStream bytes = items.open(item.getId())) {
+    try (InputStream bytes = artifacts.open(item.getId())) {
       bytes.transferTo(hashing);
     } catch (NoSuchFileException _) {
-      throw refusal(Status.FAILED_PRECONDITION, item, "is missing or damaged in the vault");
+      throw conflict(item, "is missing or damaged in the vault");
     }
     if (!hashing.hash().toString().equals(item.getSha256())) {
-      throw refusal(Status.FAILED_PRECONDITION, item, "no longer has its digest");
+      throw conflict(item, "no longer has its digest");
     }
   }
 
   public void expire() {
     decisions
         .database()
-        .write(_ ->
-            items
-                .expiredBy(clock.instant())
-                .forEach(item ->
-                    decisions.take(expired(item, "Nobody decided in time."), current().hash())));
+        .write(_ -> {
+          for (Item item : artifacts.expiredBy(clock.instant())) {
+            decisions.take(expired(item, "Nobody decided in time."), current().hash());
+          }
+        });
   }
 
-  /**
-   * No decision could reach an attempt that the gateway has given up, so nobody should be asked.
-   */
+  /** Expires the held items of an attempt that the gateway has given up, since none can be sent. */
   void abandon(AttemptId attempt) {
-    items.of(attempt.getJobId(), attempt.getNumber()).stream()
-        .filter(item -> item.getDecision() == Decision.DECISION_HELD)
-        .forEach(item ->
-            decisions.record(
-                expired(item, "The gateway no longer wants this attempt."), current().hash()));
+    for (Item item : artifacts.of(attempt.getJobId(), attempt.getNumber())) {
+      expireLocally(item, "The gateway no longer wants this attempt.");
+    }
   }
 
   /** A patch that is still held when its job ends can no longer be pushed. */
   void withdraw(String id) {
-    items
-        .find(id)
-        .filter(item -> item.getDecision() == Decision.DECISION_HELD)
-        .ifPresent(
-            item -> decisions.record(expired(item, "The job ended first."), current().hash()));
+    artifacts.find(id).ifPresent(item -> expireLocally(item, "The job ended first."));
+  }
+
+  private void expireLocally(Item item, String reason) {
+    if (isHeld(item)) {
+      decisions.record(expired(item, reason), current().hash());
+    }
+  }
+
+  private static boolean isHeld(Item item) {
+    return item.getDecision() == Decision.DECISION_HELD;
   }
 
   private static Item expired(Item item, String reason) {
@@ -183,6 +165,10 @@ public final class Approvals {
 
   private Policy current() {
     return policy.current().orElse(Policy.NONE);
+  }
+
+  private static StatusRuntimeException conflict(Item item, String reason) {
+    return refusal(Status.FAILED_PRECONDITION, item, reason);
   }
 
   private static StatusRuntimeException refusal(Status status, Item item, String reason) {

@@ -41,11 +41,7 @@ public final class ArtifactStore {
   }
 
   public int heldCount() {
-    return database.read(handle ->
-        handle
-            .select("SELECT count(*) FROM items WHERE standing = 'HELD'")
-            .mapTo(Integer.class)
-            .one());
+    return (int) number("SELECT count(*) FROM items WHERE standing = 'HELD'");
   }
 
   public List<Item> of(String job, int attempt) {
@@ -104,11 +100,11 @@ public final class ArtifactStore {
   }
 
   long bytes(Standing standing) {
-    return database.read(handle ->
-        handle
-            .select("SELECT coalesce(sum(size), 0) FROM items WHERE standing = ?", standing.name())
-            .mapTo(Long.class)
-            .one());
+    return number("SELECT coalesce(sum(size), 0) FROM items WHERE standing = ?", standing.name());
+  }
+
+  private long number(@CompileTimeConstant String query, Object... values) {
+    return database.read(handle -> handle.select(query, values).mapTo(Long.class).one());
   }
 
   /**
@@ -121,7 +117,7 @@ public final class ArtifactStore {
       if (excess <= 0 && !Times.toInstant(item.getCreatedAt()).isBefore(oldest)) {
         break;
       }
-      // The file first, which is what lets a full disk recover.
+      // The file is deleted before the row is written, so that a full disk can recover.
       vault.delete(item.getId());
       save(item, Standing.GONE);
       excess -= item.getSize();

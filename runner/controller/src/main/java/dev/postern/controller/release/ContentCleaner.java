@@ -21,7 +21,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Masks what one attempt produced, with the secrets that are known at one point of it. */
+/**
+ * Masks what one attempt produced, with the secrets that are known at one moment of the attempt.
+ */
 final class ContentCleaner {
   private final AttemptState state;
   private final Masker masker;

@@ -2,6 +2,7 @@ package dev.postern.controller.release;
 
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.PolicyInput;
+import dev.postern.controller.release.ArtifactStore.Standing;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
@@ -21,14 +22,14 @@ import java.io.UncheckedIOException;
  * gateway.
  */
 record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outbox outbox) {
-  /** {@code policy} is the hash of the policy in force now. */
+  /** Records the decision and tells the gateway. {@code policy} is the current policy's hash. */
   void take(Item item, String policy) {
     AttemptId attempt =
         AttemptId.newBuilder()
             .setJobId(item.getOf().getJob())
             .setNumber(item.getOf().getAttempt())
             .build();
-    Artifact.Builder outside =
+    Artifact.Builder artifact =
         Artifact.newBuilder()
             .setId(item.getId())
             .setKindValue(item.getKindValue())
@@ -38,20 +39,14 @@ record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outb
         // The attempt waits for this decision itself, and the gateway has no part in it.
         record(item, policy);
       } else if (item.getDecision() == Decision.DECISION_RELEASED) {
-        artifacts.save(item, ArtifactStore.Standing.UNSENT);
+        artifacts.save(item, Standing.UNSENT);
+        artifact.setName(item.getName()).setSha256(item.getSha256()).setSize(item.getSize());
+        String text = item.getKind() == ArtifactKind.ARTIFACT_KIND_EXCERPT ? textOf(item) : "";
         release(
-            attempt,
-            Event.newBuilder()
-                .setArtifact(
-                    outside
-                        .setName(item.getName())
-                        .setSha256(item.getSha256())
-                        .setSize(item.getSize())),
-            entry(item, policy)
-                .setText(item.getKind() == ArtifactKind.ARTIFACT_KIND_EXCERPT ? textOf(item) : ""));
+            attempt, Event.newBuilder().setArtifact(artifact), entry(item, policy).setText(text));
       } else {
         record(item, policy);
-        outbox.add(attempt, Event.newBuilder().setArtifact(outside));
+        outbox.add(attempt, Event.newBuilder().setArtifact(artifact));
       }
     });
   }
@@ -62,15 +57,10 @@ record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outb
         outbox.add(attempt, Cleared.record(new Outbound.ToGateway(event.build()), entry, ledger)));
   }
 
-  /** Records it and tells the gateway nothing. */
+  /** Records the decision and tells the gateway nothing. */
   void record(Item item, String policy) {
-    artifacts.save(
-        item,
-        item.getDecision() == Decision.DECISION_HELD
-            ? ArtifactStore.Standing.HELD
-            : item.getSha256().isEmpty()
-                ? ArtifactStore.Standing.GONE
-                : ArtifactStore.Standing.KEPT);
+    Standing unheld = item.getSha256().isEmpty() ? Standing.GONE : Standing.KEPT;
+    artifacts.save(item, item.getDecision() == Decision.DECISION_HELD ? Standing.HELD : unheld);
     ledger.append(entry(item, policy));
   }
 

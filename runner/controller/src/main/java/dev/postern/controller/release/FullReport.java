@@ -18,29 +18,23 @@ import dev.postern.support.masking.Scrubber;
 import java.time.Instant;
 import java.util.function.BinaryOperator;
 
-/**
- * An attempt as the cluster's own people may read it: whatever the rules, and masked as all that
- * leaves is.
- */
+/** An attempt's report for the console. No rule shortens it, but its secrets are masked. */
 final class FullReport {
   private FullReport() {}
 
   static Job of(
-      AttemptState state, JobFacts facts, Scrubber scrubber, ArtifactStore items, Instant now) {
+      AttemptState state, JobFacts facts, Scrubber scrubber, ArtifactStore artifacts, Instant now) {
     Conclusion conclusion = state.getConclusion();
     // With secrets that are not known, what the application said cannot be masked.
-    BinaryOperator<String> account =
+    BinaryOperator<String> detail =
         (whole, summary) -> scrubber.text(conclusion.getSeenSecretsOverflowed() ? summary : whole);
+    GitSource.Builder git =
+        GitSource.newBuilder().setUrl(facts.getRepository()).setRef(facts.getRef());
     Job.Builder job =
         Job.newBuilder()
             .setId(facts.getJob())
             .setAttempt(facts.getAttempt())
-            .setSource(
-                Source.newBuilder()
-                    .setGit(
-                        GitSource.newBuilder()
-                            .setUrl(facts.getRepository())
-                            .setRef(facts.getRef())))
+            .setSource(Source.newBuilder().setGit(git))
             .setState(JobState.JOB_STATE_FINISHED)
             .setOutcome(
                 conclusion.getOutcome() == Outcome.OUTCOME_UNSPECIFIED
@@ -57,7 +51,7 @@ final class FullReport {
       job.setFailure(
           failure.toBuilder()
               .setSummary(scrubber.text(failure.getSummary()))
-              .setMessage(account.apply(failure.getMessage(), failure.getSummary())));
+              .setMessage(detail.apply(failure.getMessage(), failure.getSummary())));
     }
     for (Finding finding : conclusion.getFindingsList()) {
       job.addFindings(
@@ -65,11 +59,12 @@ final class FullReport {
               .setId(scrubber.text(finding.getId()))
               .setText(scrubber.text(finding.getText()))
               .setSummary(scrubber.text(finding.getSummary()))
-              .setDetail(account.apply(finding.getDetail(), finding.getSummary()))
+              .setDetail(detail.apply(finding.getDetail(), finding.getSummary()))
               .clearEvidence()
               .addAllEvidence(
                   finding.getEvidenceList().stream()
-                      .flatMap(name -> items.find(state.getArtifactIdsOrDefault(name, "")).stream())
+                      .flatMap(
+                          name -> artifacts.find(state.getArtifactIdsOrDefault(name, "")).stream())
                       .map(Item::getName)
                       .toList()));
     }

@@ -10,22 +10,19 @@ import java.util.Optional;
 
 /** Content, in the form that its destination takes. */
 public sealed interface Outbound {
-  /** As rules and the ledger name it. */
-  String destination();
-
-  record ToGateway(Event event) implements Outbound {
-    @Override
-    public String destination() {
-      return PolicyInput.GATEWAY;
-    }
+  /** The name that rules and the ledger use. */
+  default String destination() {
+    return switch (this) {
+      case ToGateway _ -> PolicyInput.GATEWAY;
+      case ToModel _ -> PolicyInput.MODEL;
+      case ToGit _ -> PolicyInput.GIT;
+    };
   }
 
-  /** What the model may be told of one thing. It is sent nothing else of a job. */
+  record ToGateway(Event event) implements Outbound {}
+
+  /** A prompt or a tool's result. The model is sent nothing else of a job. */
   record ToModel(Reply reply) implements Outbound {
-    @Override
-    public String destination() {
-      return PolicyInput.MODEL;
-    }
 
     public boolean isWithheld() {
       return reply.getDecision() != Decision.DECISION_RELEASED;
@@ -39,10 +36,5 @@ public sealed interface Outbound {
     }
   }
 
-  record ToGit(ByteString patch) implements Outbound {
-    @Override
-    public String destination() {
-      return PolicyInput.GIT;
-    }
-  }
+  record ToGit(ByteString patch) implements Outbound {}
 }

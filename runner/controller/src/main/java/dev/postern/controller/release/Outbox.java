@@ -34,18 +34,18 @@ public final class Outbox {
 
   private final Database database;
   private final Ledger ledger;
-  private final ArtifactStore items;
+  private final ArtifactStore artifacts;
   private final InstantSource clock;
   private volatile Consumer<AttemptId> listener = _ -> {};
 
-  Outbox(Database database, Ledger ledger, ArtifactStore items, InstantSource clock) {
+  Outbox(Database database, Ledger ledger, ArtifactStore artifacts, InstantSource clock) {
     this.database = database;
     this.ledger = ledger;
-    this.items = items;
+    this.artifacts = artifacts;
     this.clock = clock;
   }
 
-  /** Replaces the one that is told, after each commit, whose event it added. It must not block. */
+  /** Replaces the listener, which hears of each added event after the commit and must not block. */
   public void onAdded(Consumer<AttemptId> listener) {
     this.listener = listener;
   }
@@ -141,7 +141,7 @@ public final class Outbox {
           return new ReleasedEvent(
               event,
               artifact.getDecision() == Decision.DECISION_RELEASED
-                  ? Optional.of(() -> items.open(artifact.getId()))
+                  ? Optional.of(() -> artifacts.open(artifact.getId()))
                   : Optional.empty());
         })
         .toList();
@@ -166,22 +166,10 @@ public final class Outbox {
         LedgerEntry.newBuilder().setEvent(Happening.HAPPENING_DROPPED).build());
   }
 
-  private void remove(AttemptId attempt, long upTo, LedgerEntry fate) {
+  private void remove(AttemptId attempt, long upTo, LedgerEntry outcome) {
     database.write(handle -> {
       for (Row row : between(attempt, 0, upTo)) {
-        row.entry()
-            .flatMap(ledger::entry)
-            .ifPresent(release -> {
-              items.sent(release.getArtifact());
-              ledger.append(
-                  fate.toBuilder()
-                      .setEntry(release.getSequence())
-                      .setOf(release.getOf())
-                      .setKind(release.getKind())
-                      .setArtifact(release.getArtifact())
-                      .setName(release.getName())
-                      .setSha256(release.getSha256()));
-            });
+        row.entry().flatMap(ledger::entry).ifPresent(release -> recordOutcome(release, outcome));
       }
       handle.execute(
           "DELETE FROM outbox WHERE job_id = ? AND number = ? AND sequence <= ?",
@@ -189,6 +177,18 @@ public final class Outbox {
           attempt.getNumber(),
           upTo);
     });
+  }
+
+  private void recordOutcome(LedgerEntry release, LedgerEntry outcome) {
+    artifacts.sent(release.getArtifact());
+    ledger.append(
+        outcome.toBuilder()
+            .setEntry(release.getSequence())
+            .setOf(release.getOf())
+            .setKind(release.getKind())
+            .setArtifact(release.getArtifact())
+            .setName(release.getName())
+            .setSha256(release.getSha256()));
   }
 
   void forgetOldAttempts() {

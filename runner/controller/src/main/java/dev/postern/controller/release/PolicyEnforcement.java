@@ -18,8 +18,8 @@ final class PolicyEnforcement {
   private PolicyEnforcement() {}
 
   /**
-   * An item with no digest could not be cleaned, and is denied unasked. {@code cannotWait} gives
-   * the reason, if there is one, to deny what a rule would hold.
+   * An item with no digest could not be cleaned, and is denied without asking the policy. {@code
+   * cannotWait} gives the reason, if there is one, to deny what a rule would hold.
    */
   static Item decide(
       Item candidate, Policy policy, Instant now, Supplier<Optional<String>> cannotWait) {
@@ -32,13 +32,15 @@ final class PolicyEnforcement {
     if (candidate.getSha256().isEmpty()) {
       return item.build();
     }
-    PolicyDecision ruling = policy.decide(PolicyInput.of(candidate));
-    ruling.rule().ifPresent(rule -> item.setRule(rule.name()).setCondition(rule.when().toString()));
-    ruling.failure().ifPresent(failure -> item.setReason("The rule failed: " + failure));
-    switch (ruling.action()) {
+    PolicyDecision decision = policy.decide(PolicyInput.of(candidate));
+    decision
+        .rule()
+        .ifPresent(rule -> item.setRule(rule.name()).setCondition(rule.when().toString()));
+    decision.failure().ifPresent(failure -> item.setReason("The rule failed: " + failure));
+    switch (decision.action()) {
       case ALLOW -> item.setDecision(Decision.DECISION_RELEASED);
       case HOLD -> {
-        Rule rule = ruling.rule().orElseThrow();
+        Rule rule = decision.rule().orElseThrow();
         cannotWait
             .get()
             .ifPresentOrElse(

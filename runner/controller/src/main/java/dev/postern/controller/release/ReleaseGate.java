@@ -18,7 +18,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
 
-/** The gate's parts, and each attempt's view of them. */
+/** Holds the gate's stores, and makes the gates through which an attempt's content leaves. */
 public final class ReleaseGate {
   final Decisions decisions;
   final Vault vault;
@@ -54,12 +54,12 @@ public final class ReleaseGate {
       InstantSource clock)
       throws IOException {
     Vault vault = new Vault(PrivateFiles.directory(directory), secrets);
-    ArtifactStore items = new ArtifactStore(database, vault);
-    items.deleteOrphans();
-    Outbox outbox = new Outbox(database, ledger, items, clock);
+    ArtifactStore artifacts = new ArtifactStore(database, vault);
+    artifacts.deleteOrphans();
+    Outbox outbox = new Outbox(database, ledger, artifacts, clock);
     outbox.forgetOldAttempts();
     return new ReleaseGate(
-        new Decisions(database, ledger, items, outbox),
+        new Decisions(database, ledger, artifacts, outbox),
         vault,
         new Reports(database, secrets),
         policy,
@@ -125,6 +125,7 @@ public final class ReleaseGate {
         });
   }
 
+  /** Deletes the reports and artifacts that are past their retention or over the quota. */
   public void prune() throws IOException {
     Instant oldest = clock.instant().minus(config.retention());
     artifacts().prune(config.quota(), oldest);

@@ -76,7 +76,7 @@ public final class ReplyGate {
     cleaner = new ContentCleaner(state);
   }
 
-  /** With the secrets that the browser had seen by this answer. */
+  /** Returns a cleaner that knows the secrets that the browser had seen by this answer. */
   private synchronized ContentCleaner cleanerFor(ActResponse answer) {
     Conclusion now =
         Conclusion.newBuilder()
@@ -101,14 +101,14 @@ public final class ReplyGate {
 
   private Decided decide(String name, ActResponse answer, String destination) throws IOException {
     Policy policy = gate.currentPolicy();
-    ContentCleaner cleaning = cleanerFor(answer);
-    Scrubber scrubber = cleaning.scrubber(policy);
+    ContentCleaner answerCleaner = cleanerFor(answer);
+    Scrubber scrubber = answerCleaner.scrubber(policy);
     ArtifactKind kind = answer.getKind();
     Item.Builder candidate =
         Item.newBuilder().setOf(facts).setKind(kind).setName(name).setDestination(destination);
     ByteString clean = ByteString.EMPTY;
     try {
-      clean = clean(answer, cleaning, policy, scrubber);
+      clean = clean(answer, answerCleaner, policy, scrubber);
       clean = destination.equals(PolicyInput.MODEL) ? shortened(kind, clean) : clean;
       candidate = Staging.measured(candidate, clean).addAllDetected(scrubber.detected());
     } catch (Uncleanable e) {
@@ -144,10 +144,10 @@ public final class ReplyGate {
   }
 
   private static ByteString clean(
-      ActResponse answer, ContentCleaner cleaning, Policy policy, Scrubber scrubber)
+      ActResponse answer, ContentCleaner answerCleaner, Policy policy, Scrubber scrubber)
       throws IOException, Uncleanable {
     ByteString.Output out = ByteString.newOutput();
-    cleaning.clean(
+    answerCleaner.clean(
         File.newBuilder()
             .setKind(answer.getKind())
             .setShownText(answer.hasShownText() ? SHOWN : "")
@@ -195,15 +195,12 @@ public final class ReplyGate {
         policy.findings() == Policy.Findings.REDACTED
             ? ResultFilter.masked(reason.getMessage(), cleaner.scrubber(policy))
             : "";
+    Failure failure =
+        Failures.unquoted(Failures.of(reason.getPhase(), reason.getFailureClass(), summary));
+    Reply.Builder reply = Reply.newBuilder().setVerdict(Verdict.VERDICT_UNVERIFIED);
     gate.decisions.release(
         attempt,
-        answering(
-            order,
-            Reply.newBuilder()
-                .setVerdict(Verdict.VERDICT_UNVERIFIED)
-                .setFailure(
-                    Failures.unquoted(
-                        Failures.of(reason.getPhase(), reason.getFailureClass(), summary)))),
+        answering(order, reply.setFailure(failure)),
         LedgerEntry.newBuilder()
             .setStep(order.getNumber())
             .setOf(facts)

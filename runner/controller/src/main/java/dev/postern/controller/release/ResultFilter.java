@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * Cuts findings and failures down to what may leave. What was asked follows the policy's
- * "findings". What the application showed is an excerpt, on which its rules decide.
+ * Cuts findings and failures down to what may leave. Ids, requirements and summaries follow the
+ * policy's "findings". What the application showed is an excerpt, on which its rules decide.
  */
 final class ResultFilter {
   /** Decides on a text that quotes the application. */
@@ -51,7 +51,7 @@ final class ResultFilter {
   }
 
   Failure failure(Failure failure) {
-    String summary = asked(failure.getSummary());
+    String summary = ownText(failure.getSummary());
     Failure.Builder released =
         Failures.of(failure.getPhase(), failure.getFailureClass(), summary).toBuilder()
             .setSummary(summary);
@@ -71,7 +71,7 @@ final class ResultFilter {
   }
 
   private Finding finding(Finding finding, int index, Map<String, String> artifactIds) {
-    String summary = asked(finding.getSummary());
+    String summary = ownText(finding.getSummary());
     Finding.Builder released =
         named(finding, index)
             .setVerdict(finding.getVerdict())
@@ -108,23 +108,23 @@ final class ResultFilter {
     return named
         .setId(
             releasesText
-                ? asked(finding.getId())
+                ? ownText(finding.getId())
                 : ProjectFile.idOf(Requirement.getDefaultInstance(), index))
-        .setText(asked(finding.getText()));
+        .setText(ownText(finding.getText()));
   }
 
-  /** An account that says any more than its summary is taken to quote the application. */
+  /** A detail that says any more than its summary is taken to quote the application. */
   private void quote(
-      String of, String account, String summary, Consumer<String> text, Consumer<String> artifact) {
-    if (!summary.contains(account)) {
-      switch (excerpts.decide(of, account)) {
+      String of, String detail, String summary, Consumer<String> text, Consumer<String> artifact) {
+    if (!summary.contains(detail)) {
+      switch (excerpts.decide(of, detail)) {
         case Excerpt.InPlace(String released) -> text.accept(released);
         case Excerpt.Withheld(String id) -> artifact.accept(id);
       }
     }
   }
 
-  private String asked(String raw) {
+  private String ownText(String raw) {
     return releasesText ? masked(raw, scrubber) : "";
   }
 

@@ -17,6 +17,6 @@ public interface DriverConfig {
   Optional<Identities> identities();
 
   /** {@code authority} is the controller's CA, which agents are told to trust. */
-  SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
+  SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext process)
       throws IOException;
 }

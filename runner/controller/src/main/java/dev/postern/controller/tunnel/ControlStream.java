@@ -60,7 +60,7 @@ final class ControlStream implements AutoCloseable {
   private static final int MAX_PARALLEL_UPLOADS = 6;
 
   private interface Work {
-    void run() throws ExecutionException, StatusException, InterruptedException;
+    void run() throws Exception;
   }
 
   private final ManagedChannel control;
@@ -95,16 +95,15 @@ final class ControlStream implements AutoCloseable {
   }
 
   void open(String instance) throws StatusException, InterruptedException {
-    write(
-        ConnectRequest.newBuilder()
-            .setHello(
-                Hello.newBuilder()
-                    .setProtocol(Version.PROTOCOL)
-                    .setVersion(Version.RELEASE)
-                    .setInstance(instance)
-                    .addAllCapabilities(Capabilities.ALL)
-                    .setCapacity(attempts.capacity().getAsInt())
-                    .addAllHeld(attempts.held().get())));
+    Hello.Builder hello =
+        Hello.newBuilder()
+            .setProtocol(Version.PROTOCOL)
+            .setVersion(Version.RELEASE)
+            .setInstance(instance)
+            .addAllCapabilities(Capabilities.ALL)
+            .setCapacity(attempts.capacity().getAsInt())
+            .addAllHeld(attempts.held().get());
+    write(ConnectRequest.newBuilder().setHello(hello));
     Welcome welcome = read(WELCOME_TIMEOUT).getWelcome();
     if (welcome.getProtocol() != Version.PROTOCOL) {
       throw Status.FAILED_PRECONDITION
@@ -161,11 +160,7 @@ final class ControlStream implements AutoCloseable {
     threads.execute(() -> {
       try {
         work.run();
-      } catch (ExecutionException
-          | StatusException
-          | InterruptedException
-          | RuntimeException
-          | Error e) {
+      } catch (Exception | Error e) {
         if (!closing) {
           ends.add(Status.fromThrowable(e));
         }
@@ -191,12 +186,10 @@ final class ControlStream implements AutoCloseable {
   private void sendHeartbeats() throws StatusException, InterruptedException {
     while (true) {
       long seen = attempts.capacityChanges().count();
+      Heartbeat.Builder beat = Heartbeat.newBuilder().addAllHeld(attempts.held().get());
       write(
           ConnectRequest.newBuilder()
-              .setHeartbeat(
-                  Heartbeat.newBuilder()
-                      .addAllHeld(attempts.held().get())
-                      .setCapacity(attempts.capacity().getAsInt())));
+              .setHeartbeat(beat.setCapacity(attempts.capacity().getAsInt())));
       scheduler.await(attempts.capacityChanges(), seen, heartbeat);
     }
   }
@@ -271,13 +264,14 @@ final class ControlStream implements AutoCloseable {
 
   /** Closes the channel if the gateway says nothing within the limit. */
   private ConnectResponse read(Duration limit) throws StatusException, InterruptedException {
+    Status silent =
+        Status.DEADLINE_EXCEEDED.withDescription(
+            "the gateway was silent for " + Times.format(limit));
     Future<?> timeout =
         scheduler.schedule(
             limit,
             () -> {
-              ends.add(
-                  Status.DEADLINE_EXCEEDED.withDescription(
-                      "the gateway was silent for " + Times.format(limit)));
+              ends.add(silent);
               control.shutdownNow();
             });
     try {

@@ -60,15 +60,10 @@ public final class Enrolment {
       throw new InvalidInputException(
           "this runner is not enrolled: set POSTERN_ENROL_TOKEN to a token from: postern gateway token create --kind enrol");
     }
-    return new Enrolment(
-        keys,
-        token.map(EnrolmentToken::secret).orElse(""),
-        pinFile,
-        token
-            .map(EnrolmentToken::authority)
-            .filter(named -> !stored.contains(named))
-            .map(List::of)
-            .orElse(stored));
+    Optional<String> newPin =
+        token.map(EnrolmentToken::authority).filter(pin -> !stored.contains(pin));
+    String secret = token.map(EnrolmentToken::secret).orElse("");
+    return new Enrolment(keys, secret, pinFile, newPin.map(List::of).orElse(stored));
   }
 
   /**
@@ -77,14 +72,11 @@ public final class Enrolment {
   Identity certify(Route route) throws IOException, StatusException {
     ManagedChannel channel = channel(route, Optional.empty()).build();
     try {
-      EnrolResponse answer =
-          EnrolmentServiceGrpc.newBlockingV2Stub(channel)
-              .withDeadlineAfter(CALL)
-              .enrol(
-                  EnrolRequest.newBuilder()
-                      .setCertificateRequest(ByteString.copyFrom(Keys.certificateRequest(keys)))
-                      .setToken(secret)
-                      .build());
+      ByteString signingRequest = ByteString.copyFrom(Keys.certificateRequest(keys));
+      var request =
+          EnrolRequest.newBuilder().setCertificateRequest(signingRequest).setToken(secret);
+      var stub = EnrolmentServiceGrpc.newBlockingV2Stub(channel).withDeadlineAfter(CALL);
+      EnrolResponse answer = stub.enrol(request.build());
       updatePin(answer.getAuthority());
       return new Identity(
           keys.getPrivate(),
@@ -111,10 +103,8 @@ public final class Enrolment {
     try {
       ManagedChannel channel = channel(route, Optional.of(certify(route))).build();
       try {
-        var _ =
-            TunnelServiceGrpc.newBlockingV2Stub(channel)
-                .withDeadlineAfter(CALL)
-                .retire(RetireRequest.getDefaultInstance());
+        var stub = TunnelServiceGrpc.newBlockingV2Stub(channel).withDeadlineAfter(CALL);
+        var _ = stub.retire(RetireRequest.getDefaultInstance());
       } finally {
         channel.shutdownNow();
       }

@@ -67,7 +67,7 @@ public final class Tunnel implements Closeable {
         outbox,
         AttemptControl.of(attempts),
         watchdog,
-        Scheduler.SYSTEM);
+        new Scheduler());
   }
 
   Tunnel(
@@ -170,15 +170,14 @@ public final class Tunnel implements Closeable {
       boolean reached = false;
       Status end;
       try (route) {
-        Identity identity = enrolment.certify(route);
+        var identity = Optional.of(enrolment.certify(route));
         reached = true;
         Collections.swap(routes, 0, routes.indexOf(route));
-        end = runStream(route, Optional.of(identity), watch);
+        end = runStream(route, identity, watch);
+      } catch (InvalidInputException e) {
+        end = Status.UNKNOWN.withDescription(e.getMessage());
       } catch (IOException | StatusException | RuntimeException e) {
-        end =
-            e instanceof InvalidInputException
-                ? Status.UNKNOWN.withDescription(e.getMessage())
-                : Status.fromThrowable(e);
+        end = Status.fromThrowable(e);
       }
       if (end.getCode() == Status.Code.UNAUTHENTICATED || Thread.currentThread().isInterrupted()) {
         return end;
@@ -194,14 +193,9 @@ public final class Tunnel implements Closeable {
   private Status runStream(Route route, Optional<Identity> identity, Watchdog.Watch watch)
       throws IOException, StatusException, InterruptedException {
 
-    try (ControlStream opened =
-        new ControlStream(
-            enrolment.channel(route, identity).build(),
-            new BulkChannel(enrolment.channel(route, identity)),
-            outbox,
-            attempts,
-            watchdog,
-            scheduler)) {
+    var bulk = new BulkChannel(enrolment.channel(route, identity));
+    var control = enrolment.channel(route, identity).build();
+    try (var opened = new ControlStream(control, bulk, outbox, attempts, watchdog, scheduler)) {
       opened.open(instance);
       LOG.info("Connected to the gateway at {}", route);
       stream = Optional.of(opened);
@@ -212,19 +206,18 @@ public final class Tunnel implements Closeable {
   }
 
   /** Tells the gateway of the freeze and closes, so that waiting jobs can show why they wait. */
-  public synchronized void closeAsFrozen() {
-    stream.ifPresent(open -> open.sayFarewell(true));
-    stop();
+  public void closeAsFrozen() {
+    close(true);
   }
 
   @Override
-  public synchronized void close() {
-    stream.ifPresent(open -> open.sayFarewell(false));
-    stop();
+  public void close() {
+    close(false);
   }
 
   /** Returns once the connections are closed. */
-  private synchronized void stop() {
+  private synchronized void close(boolean frozen) {
+    stream.ifPresent(open -> open.sayFarewell(frozen));
     // Interrupts repeatedly, since a library may swallow one interrupt.
     for (Thread running : thread.stream().toList()) {
       while (running.isAlive()) {

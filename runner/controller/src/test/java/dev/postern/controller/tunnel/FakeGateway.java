@@ -236,6 +236,7 @@ final class FakeGateway extends TunnelServiceGrpc.TunnelServiceImplBase implemen
     private final StreamObserver<UploadBlobResponse> response;
     private String digest = "";
     private long offset;
+    private boolean isWhole;
     private Status status = Status.OK;
 
     Upload(StreamObserver<UploadBlobResponse> response) {
@@ -247,11 +248,15 @@ final class FakeGateway extends TunnelServiceGrpc.TunnelServiceImplBase implemen
         digest = request.getBlob().getSha256();
         offset = request.getOffset();
         uploadOffsets.add(offset);
+        isWhole = blob(digest).size() == request.getBlob().getSize();
       }
       synchronized (FakeGateway.this) {
-        if (status.isOk() && offset != blob(digest).size()) {
+        if (isWhole || !status.isOk()) {
+          return;
+        }
+        if (offset != blob(digest).size()) {
           status = Status.OUT_OF_RANGE;
-        } else if (status.isOk()) {
+        } else {
           offset = blobs.merge(digest, request.getData(), ByteString::concat).size();
           status = uploadFault.getAndSet(Status.OK);
         }

@@ -10,7 +10,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Time that moves only when the test says so. */
-final class FakeScheduler implements Scheduler {
+final class FakeScheduler extends Scheduler {
   private record Timer(long due, Duration delay, FutureTask<?> task, boolean isPause) {}
 
   private final List<Timer> timers = new CopyOnWriteArrayList<>();
@@ -23,12 +23,12 @@ final class FakeScheduler implements Scheduler {
   }
 
   @Override
-  public long nanoTime() {
+  long nanoTime() {
     return now.get();
   }
 
   @Override
-  public Future<?> schedule(Duration delay, Runnable task) {
+  Future<?> schedule(Duration delay, Runnable task) {
     return add(delay, task, false);
   }
 
@@ -40,7 +40,7 @@ final class FakeScheduler implements Scheduler {
   }
 
   @Override
-  public void await(Signal signal, long seen, Duration limit) throws InterruptedException {
+  void await(Signal signal, long seen, Duration limit) throws InterruptedException {
     Future<?> timeout = add(limit, signal::raise, !limit.equals(FakeGateway.HEARTBEAT));
     try {
       signal.await(seen, Duration.ofDays(1));

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A way to a controller's console from outside the cluster, with the user's own kubeconfig. */
 public final class ConsoleForward implements Closeable {
-  // These two are the chart's.
+  // These two must match the Helm chart.
   private static final int PORT = 8081;
   private static final RunnerFiles FILES = new RunnerFiles(Path.of("/var/lib/postern/runner"));
 
@@ -57,13 +57,9 @@ public final class ConsoleForward implements Closeable {
   public static ConsoleForward open(String namespace, String release) throws IOException {
     KubernetesClient client = new KubernetesClientBuilder().build();
     try {
-      Map<String, String> labels =
-          new HashMap<>(
-              Map.of(
-                  "app.kubernetes.io/name",
-                  "postern-runner",
-                  "app.kubernetes.io/component",
-                  "controller"));
+      Map<String, String> labels = new HashMap<>();
+      labels.put("app.kubernetes.io/name", "postern-runner");
+      labels.put("app.kubernetes.io/component", "controller");
       if (!release.isEmpty()) {
         labels.put("app.kubernetes.io/instance", release);
       }
@@ -73,17 +69,14 @@ public final class ConsoleForward implements Closeable {
               .toList();
       if (pods.size() != 1) {
         client.close();
-        throw new IOException(
-            "the namespace "
-                + namespace
-                + (pods.isEmpty()
-                    ? " has no such controller"
-                    : " has several runners; choose one with --release"));
+        String has =
+            pods.isEmpty() ? "no such controller" : "several runners; choose one with --release";
+        throw new IOException("the namespace " + namespace + " has " + has);
       }
-      Optional<String> trouble = trouble(pods.getFirst().getStatus());
-      if (trouble.isPresent()) {
+      Optional<String> problem = problem(pods.getFirst().getStatus());
+      if (problem.isPresent()) {
         client.close();
-        throw new NotRunning(trouble.get());
+        throw new NotRunning(problem.get());
       }
       return new ConsoleForward(client, client.pods().resource(pods.getFirst()));
     } catch (KubernetesClientException e) {
@@ -92,7 +85,7 @@ public final class ConsoleForward implements Closeable {
     }
   }
 
-  private static Optional<String> trouble(PodStatus status) {
+  private static Optional<String> problem(PodStatus status) {
     Optional<ContainerStatus> container =
         status.getContainerStatuses().stream()
             .filter(each -> each.getName().equals("controller"))
@@ -104,8 +97,8 @@ public final class ConsoleForward implements Closeable {
         .isPresent()) {
       return Optional.empty();
     }
-    // Its own last words, or else Kubernetes's.
-    Stream<@Nullable String> said =
+    // The container's termination message, or else Kubernetes's own explanation.
+    Stream<@Nullable String> messages =
         Stream.concat(
             Stream.concat(
                     container.stream(),
@@ -119,7 +112,8 @@ public final class ConsoleForward implements Closeable {
                     .flatMap(each -> Stream.ofNullable(each.getState().getWaiting()))
                     .map(ContainerStateWaiting::getMessage),
                 status.getConditions().stream().map(PodCondition::getMessage)));
-    return said.flatMap(Stream::ofNullable)
+    return messages
+        .flatMap(Stream::ofNullable)
         .filter(text -> !text.isBlank())
         .map(text -> text.strip().lines().toList().getLast())
         .findFirst()

@@ -19,45 +19,31 @@ final class CreateErrors {
    * Returns what to wait for, or nothing if the pod exists. {@code code} is not positive when there
    * was no answer.
    */
-  static Optional<Waiting> judge(int code, String message, Duration waited, PodSettings compute)
+  static Optional<Waiting> classify(int code, String message, Duration waited, PodSettings settings)
       throws JobFailure {
     if (code == CONFLICT && message.contains("already exists")) {
       return Optional.empty();
     }
     // A conflict here is two pods charging one quota at once.
-    if (code == CONFLICT
-        || (code == FORBIDDEN
-            && message.matches("(?s).*(exceeded quota|status unknown for quota).*"))) {
-      return patience(
-          Waiting.WAITING_QUOTA,
-          waited,
-          compute.quotaTimeout(),
-          FailureClass.FAILURE_CLASS_QUOTA_EXCEEDED,
-          message);
-    }
-    if (code <= 0 || code >= 500 || code == TOO_MANY_REQUESTS) {
-      return patience(
-          Waiting.WAITING_CLUSTER,
-          waited,
-          compute.startTimeout(),
-          FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
-          message);
+    boolean quota =
+        code == CONFLICT
+            || (code == FORBIDDEN
+                && message.matches("(?s).*(exceeded quota|status unknown for quota).*"));
+    if (quota || code <= 0 || code >= 500 || code == TOO_MANY_REQUESTS) {
+      Duration limit = quota ? settings.quotaTimeout() : settings.startTimeout();
+      if (waited.compareTo(limit) < 0) {
+        return Optional.of(quota ? Waiting.WAITING_QUOTA : Waiting.WAITING_CLUSTER);
+      }
+      throw new JobFailure(
+          quota
+              ? FailureClass.FAILURE_CLASS_QUOTA_EXCEEDED
+              : FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
+          "Kubernetes did not create the sandbox's pod in " + Times.format(limit) + ": " + message);
     }
     throw new JobFailure(
         code == 401 || message.contains("cannot create resource")
             ? FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN
             : FailureClass.FAILURE_CLASS_POD_REJECTED,
         "Kubernetes did not create the sandbox's pod: " + message);
-  }
-
-  private static Optional<Waiting> patience(
-      Waiting waiting, Duration waited, Duration limit, FailureClass past, String message)
-      throws JobFailure {
-    if (waited.compareTo(limit) >= 0) {
-      throw new JobFailure(
-          past,
-          "Kubernetes did not create the sandbox's pod in " + Times.format(limit) + ": " + message);
-    }
-    return Optional.of(waiting);
   }
 }

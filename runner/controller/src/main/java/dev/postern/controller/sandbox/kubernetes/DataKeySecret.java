@@ -46,12 +46,8 @@ public final class DataKeySecret {
               "metadata", Map.of("resourceVersion", secret.getMetadata().getResourceVersion()),
               "stringData", Map.of(KEY, Ids.secret()),
               "immutable", true);
-      client
-          .secrets()
-          .withName(name)
-          .patch(
-              PatchContext.of(PatchType.JSON_MERGE),
-              client.getKubernetesSerialization().asJson(change));
+      String json = client.getKubernetesSerialization().asJson(change);
+      client.secrets().withName(name).patch(PatchContext.of(PatchType.JSON_MERGE), json);
     } catch (KubernetesClientException e) {
       throw new IOException("cannot use the Secret " + name + ": " + KubernetesDriver.describe(e));
     }

@@ -27,7 +27,7 @@ import java.util.Optional;
  * @param proxy the egress proxy's Service
  * @param proxyConfigMap where the controller puts its certificate for the proxy
  * @param networkPolicy false if sandboxes have none, so that no job waits for it
- * @param computes by the name of the profile
+ * @param byProfile the pod settings of each profile, by its name
  */
 public record KubernetesConfig(
     Optional<String> name,
@@ -42,7 +42,7 @@ public record KubernetesConfig(
     Optional<String> proxyConfigMap,
     boolean networkPolicy,
     PodSettings defaults,
-    Map<String, PodSettings> computes)
+    Map<String, PodSettings> byProfile)
     implements DriverConfig {
 
   public static KubernetesConfig from(Section section, Section profiles) {
@@ -86,17 +86,17 @@ public record KubernetesConfig(
                 () -> section.problem("proxy", "is required: the HOST:PORT of the egress proxy")),
         section.optionalText("proxyConfigMap"),
         section.flag("networkPolicy", true),
-        compute(section),
-        Maps.toMap(profiles.keys(), profile -> compute(profiles.section(profile).over(section))));
+        settings(section),
+        Maps.toMap(profiles.keys(), profile -> settings(profiles.section(profile).over(section))));
   }
 
-  private static PodSettings compute(Section section) {
+  private static PodSettings settings(Section section) {
     return PodSettings.from(section.section("sandbox"), section.section("resources"));
   }
 
   /** A pod that was adopted may be of a profile that has since been removed. */
-  PodSettings computeOf(String profile) {
-    return computes.getOrDefault(profile, defaults);
+  PodSettings settingsOf(String profile) {
+    return byProfile.getOrDefault(profile, defaults);
   }
 
   /** The first is the default, which must not change because an operator adds one. */
@@ -113,13 +113,13 @@ public record KubernetesConfig(
   }
 
   @Override
-  public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
+  public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext process)
       throws IOException {
     // The cluster's own API is never behind the corporate proxy, whatever NO_PROXY says.
     Config direct = Config.autoConfigure(null);
     direct.setHttpProxy(null);
     direct.setHttpsProxy(null);
     return KubernetesDriver.connect(
-        new KubernetesClientBuilder().withConfig(direct).build(), this, authority, host.clock());
+        new KubernetesClientBuilder().withConfig(direct).build(), this, authority, process.clock());
   }
 }

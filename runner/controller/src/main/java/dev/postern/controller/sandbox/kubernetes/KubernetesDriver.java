@@ -19,11 +19,9 @@ import dev.postern.support.network.ResolvConf;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import io.fabric8.kubernetes.api.model.ConfigMap;
-import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
@@ -80,23 +78,14 @@ final class KubernetesDriver implements SandboxDriver {
           .ifPresent(name -> ProxyLink.publish(client, name, authority.certificate()));
       String namespace =
           config.namespace().orElse(requireNonNullElse(client.getNamespace(), "default"));
+      var configMaps = client.configMaps().inNamespace(namespace);
       List<OwnerReference> owners =
-          config
-              .owner()
-              .map(name ->
-                  owner(client.configMaps().inNamespace(namespace).withName(name).require()))
-              .stream()
-              .toList();
-      return new KubernetesDriver(
-          client,
-          namespace,
-          new SandboxPods(
-              config,
-              authority.fingerprint().substring(0, 16),
-              Pem.of(authority.certificate()),
-              owners),
-          new ProxyLink(config, authority.keys().getPrivate(), ResolvConf.read().nameservers()),
-          clock);
+          config.owner().stream().map(name -> owner(configMaps.withName(name).require())).toList();
+      String runner = authority.fingerprint().substring(0, 16);
+      var pods = new SandboxPods(config, runner, Pem.of(authority.certificate()), owners);
+      var proxy =
+          new ProxyLink(config, authority.keys().getPrivate(), ResolvConf.read().nameservers());
+      return new KubernetesDriver(client, namespace, pods, proxy, clock);
     } catch (KubernetesClientException e) {
       client.close();
       throw new IOException("cannot use the Kubernetes API: " + describe(e));
@@ -122,7 +111,7 @@ final class KubernetesDriver implements SandboxDriver {
     return assignment.toBuilder()
         .setEgress(proxy.egress(request, assignment.getGit().getUrl()))
         .setBrowserSandbox(
-            pods.config().computeOf(request.profile().name()).seccompProfile().isPresent())
+            pods.config().settingsOf(request.profile().name()).seccompProfile().isPresent())
         .build();
   }
 
@@ -132,11 +121,11 @@ final class KubernetesDriver implements SandboxDriver {
       client.pods().inNamespace(namespace).resource(pods.podFor(request, clock.instant())).create();
       return Optional.empty();
     } catch (KubernetesClientException e) {
-      return CreateErrors.judge(
+      return CreateErrors.classify(
           e.getCode(),
           describe(e),
           Duration.between(request.askedAt(), clock.instant()),
-          pods.config().computeOf(request.profile().name()));
+          pods.config().settingsOf(request.profile().name()));
     }
   }
 
@@ -146,21 +135,18 @@ final class KubernetesDriver implements SandboxDriver {
       // The informer may not have heard of a new pod yet, so only the API can say that it is gone.
       return known(name)
           .or(() -> Optional.ofNullable(client.pods().inNamespace(namespace).withName(name).get()))
-          .map(pod ->
-              PodStates.of(
-                  pod,
-                  clock.instant(),
-                  pods.config()
-                      .computeOf(
-                          pod.getMetadata()
-                              .getLabels()
-                              .getOrDefault(SandboxPods.PROFILE_LABEL, ""))))
+          .map(this::stateOf)
           .orElse(new State.Lost("The sandbox's pod was deleted."));
     } catch (KubernetesClientException e) {
       return e.getCode() == CreateErrors.FORBIDDEN
           ? new State.Failed(FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN, describe(e))
           : new State.Starting(Waiting.WAITING_CLUSTER);
     }
+  }
+
+  private State stateOf(Pod pod) {
+    String profile = pod.getMetadata().getLabels().getOrDefault(SandboxPods.PROFILE_LABEL, "");
+    return PodStates.of(pod, clock.instant(), pods.config().settingsOf(profile));
   }
 
   @Override
@@ -175,24 +161,7 @@ final class KubernetesDriver implements SandboxDriver {
         seen = changes.count()) {
       changes.await(seen, Duration.ofMillis(250));
     }
-    // Where the kernel killed one process and not the container, only the agent knows.
-    Optional<String> byAgent =
-        Optional.of(SandboxPods.APP)
-            .filter(_ ->
-                finished.getFailure().getFailureClass()
-                    == FailureClass.FAILURE_CLASS_OUT_OF_MEMORY);
-    return known(name)
-        .flatMap(pod ->
-            byAgent
-                .or(() ->
-                    PodStates.ended(pod).stream()
-                        .filter(PodStates::ranOutOfMemory)
-                        .map(ContainerStatus::getName)
-                        .findFirst())
-                .map(container ->
-                    new JobFailure(
-                        FailureClass.FAILURE_CLASS_OUT_OF_MEMORY,
-                        PodStates.outOfMemory(pod, container))));
+    return known(name).flatMap(pod -> PodStates.outOfMemoryFailure(pod, finished));
   }
 
   private Optional<Pod> known(String name) {
@@ -224,42 +193,25 @@ final class KubernetesDriver implements SandboxDriver {
   @Override
   public List<Check> check() {
     try {
-      List<String> missing =
-          VERBS.stream()
-              .filter(verb ->
-                  !client
-                      .authorization()
-                      .v1()
-                      .selfSubjectAccessReview()
-                      .create(
-                          new SelfSubjectAccessReviewBuilder()
-                              .withNewSpec()
-                              .withNewResourceAttributes()
-                              .withNamespace(namespace)
-                              .withResource("pods")
-                              .withVerb(verb)
-                              .endResourceAttributes()
-                              .endSpec()
-                              .build())
-                      .getStatus()
-                      .getAllowed())
-              .toList();
+      List<String> missing = VERBS.stream().filter(verb -> !isAllowed(verb)).toList();
+      if (missing.isEmpty()) {
+        return List.of(Checks.ok("rbac", "The controller may manage pods in " + namespace + "."));
+      }
+      String problem =
+          "The controller may not " + String.join(", ", missing) + " pods in " + namespace + ".";
       return List.of(
-          missing.isEmpty()
-              ? Checks.ok("rbac", "The controller may manage pods in " + namespace + ".")
-              : Checks.failed(
-                  "rbac",
-                  new JobFailure(
-                      FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN,
-                      "The controller may not "
-                          + String.join(", ", missing)
-                          + " pods in "
-                          + namespace
-                          + ".")));
+          Checks.failed(
+              "rbac", new JobFailure(FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN, problem)));
     } catch (KubernetesClientException e) {
       return List.of(
           Checks.failed("rbac", describe(e), "Let the controller reach the Kubernetes API."));
     }
+  }
+
+  private boolean isAllowed(String verb) {
+    var reviews = client.authorization().v1().selfSubjectAccessReview();
+    var review = KubernetesIdentities.accessReview(namespace, verb, "pods");
+    return reviews.create(review).getStatus().getAllowed();
   }
 
   @Override

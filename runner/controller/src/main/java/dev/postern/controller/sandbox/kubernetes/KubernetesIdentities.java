@@ -21,7 +21,7 @@ import java.util.Set;
 
 /**
  * Asks the API server, with the person's own token, who they are and what they may do. Reviewing a
- * token on their behalf would need a cluster-wide right, which the runner does not have.
+ * token on their behalf would need a cluster-wide permission, which the runner does not have.
  */
 final class KubernetesIdentities implements Identities {
   private static final int UNAUTHORIZED = 401;
@@ -47,29 +47,33 @@ final class KubernetesIdentities implements Identities {
   }
 
   @Override
-  public boolean allows(String token, Permission right) {
-    var question =
-        new SelfSubjectAccessReviewBuilder()
-            .withNewSpec()
-            .withNewResourceAttributes()
-            .withNamespace(requireNonNullElse(own.getNamespace(), "default"))
-            .withGroup(Permission.GROUP)
-            .withResource(right.resource())
-            .withVerb(right.verb())
-            .withName(runner.orElse(null))
-            .endResourceAttributes()
-            .endSpec()
-            .build();
+  public boolean allows(String token, Permission permission) {
+    String namespace = requireNonNullElse(own.getNamespace(), "default");
+    var review = accessReview(namespace, permission.verb(), permission.resource());
+    review.getSpec().getResourceAttributes().setGroup(Permission.GROUP);
+    review.getSpec().getResourceAttributes().setName(runner.orElse(null));
     return ask(
             token,
             "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-            question,
+            review,
             SelfSubjectAccessReview.class)
         .getStatus()
         .getAllowed();
   }
 
-  private <T extends HasMetadata> T ask(String token, String path, T question, Class<T> type) {
+  static SelfSubjectAccessReview accessReview(String namespace, String verb, String resource) {
+    return new SelfSubjectAccessReviewBuilder()
+        .withNewSpec()
+        .withNewResourceAttributes()
+        .withNamespace(namespace)
+        .withVerb(verb)
+        .withResource(resource)
+        .endResourceAttributes()
+        .endSpec()
+        .build();
+  }
+
+  private <T extends HasMetadata> T ask(String token, String path, T review, Class<T> type) {
     // From an empty configuration, so that the runner's own credentials can never stand in.
     Config theirs =
         new ConfigBuilder(Config.empty())
@@ -80,9 +84,7 @@ final class KubernetesIdentities implements Identities {
             .withRequestRetryBackoffLimit(0)
             .build();
     try (KubernetesClient client = new KubernetesClientBuilder().withConfig(theirs).build()) {
-      return client
-          .getKubernetesSerialization()
-          .unmarshal(client.raw(path, "POST", question), type);
+      return client.getKubernetesSerialization().unmarshal(client.raw(path, "POST", review), type);
     } catch (KubernetesClientException e) {
       throw (e.getCode() == UNAUTHORIZED
               ? Status.UNAUTHENTICATED.withDescription(

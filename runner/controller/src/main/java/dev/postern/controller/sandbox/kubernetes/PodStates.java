@@ -6,7 +6,9 @@ import com.google.common.net.HostAndPort;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Finished;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStateWaiting;
@@ -38,12 +40,15 @@ final class PodStates {
   private static final Pattern OVER_DISK_LIMIT =
       Pattern.compile("exceeds the (total )?limit|exceeded its local ephemeral storage");
 
+  private static final Pattern VOLUME_PROBLEM =
+      Pattern.compile("(?i)persistent ?volume|volume node|ephemeral volume|free storage");
+
   /** Long enough for the kubelet's first two retries. */
-  private static final Duration PULL_PATIENCE = Duration.ofSeconds(60);
+  private static final Duration PULL_TIMEOUT = Duration.ofSeconds(60);
 
   private PodStates() {}
 
-  static State of(Pod pod, Instant now, PodSettings compute) {
+  static State of(Pod pod, Instant now, PodSettings settings) {
     PodStatus status = statusOf(pod);
     if (pod.isMarkedForDeletion()) {
       return new State.Lost("The sandbox's pod was deleted.");
@@ -67,19 +72,16 @@ final class PodStates {
           "The sandbox's pod failed: " + explain(status.getReason(), status.getMessage()));
     }
     // From when a node took the pod, or until then from its creation.
-    Duration age =
-        Duration.between(
-            Instant.parse(
-                requireNonNullElse(
-                    status.getStartTime(), pod.getMetadata().getCreationTimestamp())),
-            now);
+    String since =
+        requireNonNullElse(status.getStartTime(), pod.getMetadata().getCreationTimestamp());
+    Duration age = Duration.between(Instant.parse(since), now);
     List<ContainerStatus> containers = containers(pod);
-    Optional<State> trouble =
+    Optional<State> problem =
         containers.stream()
-            .flatMap(container -> trouble(pod, container, age).stream())
+            .flatMap(container -> problem(pod, container, age).stream())
             .min(Comparator.comparing(State.Starting.class::isInstance));
-    if (trouble.isPresent()) {
-      return trouble.get();
+    if (problem.isPresent()) {
+      return problem.get();
     }
     if (status.getPodIP() != null
         && containers.size() == SandboxPods.CONTAINERS.size()
@@ -94,26 +96,23 @@ final class PodStates {
             .map(each -> requireNonNullElse(each.getMessage(), ""))
             .findFirst();
     if (unscheduled.isPresent()) {
-      return age.compareTo(compute.scheduleTimeout()) < 0
+      return age.compareTo(settings.scheduleTimeout()) < 0
           ? new State.Starting(Waiting.WAITING_SCHEDULING)
           : new State.Failed(
-              unscheduled
-                      .get()
-                      .matches(
-                          "(?is).*(persistent ?volume|volume node|ephemeral volume|free storage).*")
+              VOLUME_PROBLEM.matcher(unscheduled.get()).find()
                   ? FailureClass.FAILURE_CLASS_VOLUME_UNAVAILABLE
                   : FailureClass.FAILURE_CLASS_POD_UNSCHEDULABLE,
               "No node took the sandbox's pod in "
-                  + Times.format(compute.scheduleTimeout())
+                  + Times.format(settings.scheduleTimeout())
                   + ": "
                   + unscheduled.get());
     }
-    return age.compareTo(compute.startTimeout()) < 0
+    return age.compareTo(settings.startTimeout()) < 0
         ? new State.Starting(Waiting.WAITING_UNSPECIFIED)
         : new State.Failed(
             FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
             "The sandbox's pod did not start in "
-                + Times.format(compute.startTimeout())
+                + Times.format(settings.startTimeout())
                 + ": its images, volumes or network were not ready.");
   }
 
@@ -124,11 +123,21 @@ final class PodStates {
         .toList();
   }
 
-  static boolean ranOutOfMemory(ContainerStatus ended) {
+  static Optional<JobFailure> outOfMemoryFailure(Pod pod, Finished finished) {
+    FailureClass outOfMemory = FailureClass.FAILURE_CLASS_OUT_OF_MEMORY;
+    // Where the kernel killed one process and not the container, only the agent knows.
+    Stream<String> killed =
+        finished.getFailure().getFailureClass() == outOfMemory
+            ? Stream.of(SandboxPods.APP)
+            : ended(pod).stream().filter(PodStates::ranOutOfMemory).map(ContainerStatus::getName);
+    return killed.findFirst().map(name -> new JobFailure(outOfMemory, outOfMemory(pod, name)));
+  }
+
+  private static boolean ranOutOfMemory(ContainerStatus ended) {
     return "OOMKilled".equals(ended.getState().getTerminated().getReason());
   }
 
-  static String outOfMemory(Pod pod, String container) {
+  private static String outOfMemory(Pod pod, String container) {
     return "The "
         + container
         + " container ran out of memory"
@@ -151,7 +160,7 @@ final class PodStates {
         .toList();
   }
 
-  private static Optional<State> trouble(Pod pod, ContainerStatus container, Duration age) {
+  private static Optional<State> problem(Pod pod, ContainerStatus container, Duration age) {
     ContainerStateWaiting waiting = container.getState().getWaiting();
     ContainerStateTerminated ended = container.getState().getTerminated();
     String reason = waiting == null ? "" : requireNonNullElse(waiting.getReason(), "");
@@ -160,7 +169,7 @@ final class PodStates {
       return Optional.of(
           BAD_IMAGE.contains(reason)
                   || REFUSED_PULL.matcher(why).find()
-                  || age.compareTo(PULL_PATIENCE) > 0
+                  || age.compareTo(PULL_TIMEOUT) > 0
               ? new State.Failed(
                   FailureClass.FAILURE_CLASS_IMAGE_UNAVAILABLE,
                   "The image " + container.getImage() + " cannot be pulled: " + why)
@@ -181,22 +190,15 @@ final class PodStates {
             ? new State.Failed(
                 FailureClass.FAILURE_CLASS_OUT_OF_MEMORY, outOfMemory(pod, SandboxPods.AGENT))
             : new State.Lost(
-                "The agent's container ended with code "
-                    + ended.getExitCode()
-                    + " ("
-                    + ended.getReason()
-                    + ")."));
+                "The agent's container ended with code %s (%s)."
+                    .formatted(ended.getExitCode(), ended.getReason())));
   }
 
   private static State cannotStart(ContainerStatus container, String why) {
     return new State.Failed(
         FailureClass.FAILURE_CLASS_CONTAINER_FAILED,
-        "The "
-            + container.getName()
-            + " container ("
-            + container.getImage()
-            + ") cannot start: "
-            + why);
+        "The %s container (%s) cannot start: %s"
+            .formatted(container.getName(), container.getImage(), why));
   }
 
   private static String explain(String reason, @Nullable String message) {

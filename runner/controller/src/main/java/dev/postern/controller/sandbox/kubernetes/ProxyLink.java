@@ -48,14 +48,9 @@ final class ProxyLink {
 
   /** The proxy's pods mount the ConfigMap, and start once it has this key. */
   static void publish(KubernetesClient client, String configMap, X509Certificate certificate) {
-    client
-        .configMaps()
-        .withName(configMap)
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            client
-                .getKubernetesSerialization()
-                .asJson(Map.of("data", Map.of(KEY, Pem.of(certificate)))));
+    var change = Map.of("data", Map.of(KEY, Pem.of(certificate)));
+    String json = client.getKubernetesSerialization().asJson(change);
+    client.configMaps().withName(configMap).patch(PatchContext.of(PatchType.JSON_MERGE), json);
   }
 
   Egress egress(SandboxDriver.Request request, String url) throws JobFailure {

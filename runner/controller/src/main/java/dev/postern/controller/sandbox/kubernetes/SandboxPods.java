@@ -2,11 +2,14 @@ package dev.postern.controller.sandbox.kubernetes;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Multimap;
+import com.google.common.collect.MultimapBuilder;
 import dev.postern.controller.admission.Dns;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.sandbox.SandboxLayout;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.EmptyDirVolumeSourceBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.HostAlias;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
@@ -24,9 +27,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Builds the sandbox pod without calling Kubernetes. It holds nothing of the job, and no secret.
@@ -67,16 +67,16 @@ record SandboxPods(
           PROBED_PORTS);
 
   Pod podFor(SandboxDriver.Request request, Instant now) {
-    PodSettings compute = config.computeOf(request.profile().name());
+    PodSettings settings = config.settingsOf(request.profile().name());
     Dns dns = request.profile().dns();
     Quantity small = new Quantity("16Mi");
     return new PodBuilder()
         .withNewMetadata()
         .withName(request.name())
-        .addToLabels(compute.mesh() ? Map.of() : NO_MESH_LABELS)
-        .addToAnnotations(compute.mesh() ? MESH_ANNOTATIONS : NO_MESH_ANNOTATIONS)
-        .addToLabels(compute.labels())
-        .addToAnnotations(compute.annotations())
+        .addToLabels(settings.mesh() ? Map.of() : NO_MESH_LABELS)
+        .addToAnnotations(settings.mesh() ? MESH_ANNOTATIONS : NO_MESH_ANNOTATIONS)
+        .addToLabels(settings.labels())
+        .addToAnnotations(settings.annotations())
         .addToAnnotations(CloudIdentities.OPT_OUT)
         // These come last, since the NetworkPolicies select by them.
         .addToLabels(config.labels())
@@ -85,7 +85,7 @@ record SandboxPods(
         .addToLabels("app.kubernetes.io/component", "sandbox")
         .withOwnerReferences(owners)
         .endMetadata()
-        .withNewSpecLike(compute.placement())
+        .withNewSpecLike(settings.placement())
         .withRestartPolicy("Never")
         .withActiveDeadlineSeconds(
             Math.max(1, Duration.between(now, request.deadline()).plus(GRACE).toSeconds()))
@@ -99,23 +99,23 @@ record SandboxPods(
         .endDnsConfig()
         .withHostAliases(aliases(dns))
         .withImagePullSecrets(
-            compute.pullSecrets().stream().map(LocalObjectReference::new).toList())
+            settings.pullSecrets().stream().map(LocalObjectReference::new).toList())
         .withNewSecurityContext()
         .withRunAsNonRoot(true)
         // For the agent's port 53. Pod Security allows this one, since it stays in the pod.
         .addNewSysctl("net.ipv4.ip_unprivileged_port_start", "0")
-        .withRunAsUser(compute.user().orElse(null))
-        .withRunAsGroup(compute.group().orElse(null))
-        .withFsGroup(compute.storageClass().flatMap(_ -> compute.group()).orElse(null))
+        .withRunAsUser(settings.user().orElse(null))
+        .withRunAsGroup(settings.group().orElse(null))
+        .withFsGroup(settings.storageClass().flatMap(_ -> settings.group()).orElse(null))
         .withNewSeccompProfile()
         .withType("RuntimeDefault")
         .endSeccompProfile()
         .endSecurityContext()
-        .withContainers(agent(request, compute), app(request, compute), browser(compute))
+        .withContainers(agent(request, settings), app(request, settings), browser(settings))
         .withVolumes(
-            workspace(compute),
-            onDisk("agent", compute.workspaceSize()),
-            onDisk("app-tmp", compute.workspaceSize()),
+            workspace(settings),
+            onDisk("agent", settings.workspaceSize()),
+            onDisk("app-tmp", settings.workspaceSize()),
             onDisk("agent-tmp", new Quantity("1Gi")),
             onDisk("browser-tmp", new Quantity("2Gi")),
             // The application's commands hold its secrets, which must not reach the node's disk.
@@ -129,25 +129,20 @@ record SandboxPods(
   }
 
   private static List<HostAlias> aliases(Dns dns) {
+    Multimap<String, String> hosts = MultimapBuilder.treeKeys().arrayListValues().build();
+    dns.aliases().forEach((host, address) -> hosts.put(address, host));
     // Both loopback addresses, since a dev server may bind either.
-    return Stream.concat(
-            dns.aliases().entrySet().stream(),
-            dns.appHost().stream()
-                .flatMap(host -> Stream.of(Map.entry(host, "127.0.0.1"), Map.entry(host, "::1"))))
-        .collect(
-            Collectors.groupingBy(
-                Map.Entry::getValue,
-                TreeMap::new,
-                Collectors.mapping(Map.Entry::getKey, Collectors.toList())))
-        .entrySet()
-        .stream()
-        .map(each -> new HostAlias(each.getValue(), each.getKey()))
+    dns.appHost()
+        .ifPresent(
+            host -> List.of("127.0.0.1", "::1").forEach(address -> hosts.put(address, host)));
+    return hosts.keySet().stream()
+        .map(address -> new HostAlias(List.copyOf(hosts.get(address)), address))
         .toList();
   }
 
   /** A claim of this kind is made with the pod and deleted with it. */
-  private static Volume workspace(PodSettings compute) {
-    return compute
+  private static Volume workspace(PodSettings settings) {
+    return settings
         .storageClass()
         .map(storageClass ->
             new VolumeBuilder()
@@ -158,17 +153,17 @@ record SandboxPods(
                 .withAccessModes("ReadWriteOnce")
                 .withStorageClassName(storageClass)
                 .withNewResources()
-                .addToRequests("storage", compute.workspaceSize())
+                .addToRequests("storage", settings.workspaceSize())
                 .endResources()
                 .endSpec()
                 .endVolumeClaimTemplate()
                 .endEphemeral()
                 .build())
-        .orElse(onDisk("workspace", compute.workspaceSize()));
+        .orElse(onDisk("workspace", settings.workspaceSize()));
   }
 
-  private Container agent(SandboxDriver.Request request, PodSettings compute) {
-    return container(AGENT, config.agentImage(), compute)
+  private Container agent(SandboxDriver.Request request, PodSettings settings) {
+    return container(AGENT, config.agentImage(), settings)
         .withArgs("pod")
         .withEnv(
             variable(SandboxLayout.NAME_VARIABLE, request.name()),
@@ -188,8 +183,8 @@ record SandboxPods(
         .build();
   }
 
-  private Container app(SandboxDriver.Request request, PodSettings compute) {
-    return container(APP, requireNonNull(config.runtimeImages().get(request.runtime())), compute)
+  private Container app(SandboxDriver.Request request, PodSettings settings) {
+    return container(APP, requireNonNull(config.runtimeImages().get(request.runtime())), settings)
         .withCommand(shim(LAYOUT.app()))
         .withVolumeMounts(
             mount("workspace", LAYOUT.workspace(), false),
@@ -199,11 +194,11 @@ record SandboxPods(
         .build();
   }
 
-  private Container browser(PodSettings compute) {
-    return container(BROWSER, config.browserImage(), compute)
+  private Container browser(PodSettings settings) {
+    return container(BROWSER, config.browserImage(), settings)
         .editSecurityContext()
         .withSeccompProfile(
-            compute
+            settings
                 .seccompProfile()
                 .map(file -> new SeccompProfile(file, "Localhost"))
                 .orElse(null))
@@ -217,12 +212,12 @@ record SandboxPods(
         .build();
   }
 
-  private ContainerBuilder container(String name, String image, PodSettings compute) {
+  private ContainerBuilder container(String name, String image, PodSettings settings) {
     return new ContainerBuilder()
         .withName(name)
         .withImage(image)
         .withImagePullPolicy(config.pullPolicy())
-        .withResources(compute.resources().get(name))
+        .withResources(settings.resources().get(name))
         .withNewSecurityContext()
         .withAllowPrivilegeEscalation(false)
         .withReadOnlyRootFilesystem(true)
@@ -249,19 +244,13 @@ record SandboxPods(
   }
 
   private static Volume onDisk(String name, Quantity limit) {
-    return new VolumeBuilder()
-        .withName(name)
-        .withNewEmptyDir()
-        .withSizeLimit(limit)
-        .endEmptyDir()
-        .build();
+    var source = new EmptyDirVolumeSourceBuilder().withSizeLimit(limit).build();
+    return new VolumeBuilder().withName(name).withEmptyDir(source).build();
   }
 
   private static Volume inMemory(String name, Quantity limit) {
-    return new VolumeBuilder(onDisk(name, limit))
-        .editEmptyDir()
-        .withMedium("Memory")
-        .endEmptyDir()
-        .build();
+    Volume volume = onDisk(name, limit);
+    volume.getEmptyDir().setMedium("Memory");
+    return volume;
   }
 }

@@ -17,7 +17,12 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /** Shows the application the system's programs and its own workspace, and nothing of the user's. */
-final class Bubblewrap {
+record Bubblewrap(
+    Path program,
+    SandboxUser user,
+    Toolchains toolchains,
+    List<String> mounts,
+    List<Path> credentials) {
   /**
    * Runs bubblewrap, which follows the pipe's path and the two maps. By itself it would map only
    * root, and whoever root were called inside could still read root's files.
@@ -35,25 +40,6 @@ final class Bubblewrap {
 
   private static final Path TIME_ZONE = Path.of("/etc/localtime");
 
-  private final Path program;
-  private final SandboxUser user;
-  private final Toolchains tools;
-  private final List<String> mounts;
-  private final List<Path> credentials;
-
-  private Bubblewrap(
-      Path program,
-      SandboxUser user,
-      Toolchains tools,
-      List<String> mounts,
-      List<Path> credentials) {
-    this.program = program;
-    this.user = user;
-    this.tools = tools;
-    this.mounts = List.copyOf(mounts);
-    this.credentials = List.copyOf(credentials);
-  }
-
   /**
    * Throws, with the reason, where bubblewrap is missing or the kernel does not allow it. {@code
    * environment} is the runner's, and {@code clean} the part that the application gets.
@@ -64,16 +50,16 @@ final class Bubblewrap {
     Path program =
         Programs.find("bwrap", environment)
             .orElseThrow(() -> new IOException("bwrap is not installed"));
-    Toolchains tools = Toolchains.find(environment);
+    Toolchains toolchains = Toolchains.find(environment);
     // Sorted, so that a directory comes before what is in it.
     NavigableSet<Path> readable = new TreeSet<>(SystemFiles.readable());
-    readable.addAll(tools.paths());
+    readable.addAll(toolchains.paths());
     readable.addAll(expose);
     Path home = Path.of(environment.getOrDefault("HOME", "/"));
     clean.forEach((name, value) -> {
       if (name.matches(".*(CERT|CA_BUNDLE|CAINFO).*")
           && value.startsWith("/")
-          && !Toolchains.holdsMore(Path.of(value), home)) {
+          && !Toolchains.isSharedDirectory(Path.of(value), home)) {
         readable.add(Path.of(value));
       }
     });
@@ -89,23 +75,25 @@ final class Bubblewrap {
     if (Files.exists(TIME_ZONE) && bound.stream().noneMatch(TIME_ZONE::startsWith)) {
       // ICU and Java take the zone's name from the link.
       Path zone = TIME_ZONE.toRealPath();
-      mounts.addAll(
-          List.of(
-              zone.startsWith("/usr") ? "--symlink" : "--ro-bind",
-              zone.toString(),
-              TIME_ZONE.toString()));
+      String how = zone.startsWith("/usr") ? "--symlink" : "--ro-bind";
+      mounts.addAll(List.of(how, zone.toString(), TIME_ZONE.toString()));
     }
     // The runner's keys and other sandboxes stay hidden even when they lie under one of those.
     mounts.addAll(List.of("--tmpfs", data.toString()));
 
     List<Path> credentials = new ArrayList<>();
-    for (Path file : SystemFiles.credentialsIn(tools.paths())) {
+    for (Path file : SystemFiles.credentialsIn(toolchains.paths())) {
       credentials.addAll(placesOf(file, bound));
     }
     credentials.removeIf(file -> expose.stream().anyMatch(file::startsWith));
     var bubblewrap =
-        new Bubblewrap(program, SandboxUser.ofThisProcess(), tools, mounts, credentials);
-    bubblewrap.tryOut(new SandboxLayout(data.resolve("trial")));
+        new Bubblewrap(
+            program,
+            SandboxUser.ofThisProcess(),
+            toolchains,
+            List.copyOf(mounts),
+            List.copyOf(credentials));
+    bubblewrap.probe(new SandboxLayout(data.resolve("trial")));
     return bubblewrap;
   }
 
@@ -122,7 +110,7 @@ final class Bubblewrap {
     return places;
   }
 
-  private void tryOut(SandboxLayout layout) throws IOException {
+  private void probe(SandboxLayout layout) throws IOException {
     Directories.delete(layout.root());
     try {
       for (Path directory : List.of(layout.agent(), layout.app(), layout.workspace())) {
@@ -130,10 +118,10 @@ final class Bubblewrap {
       }
       List<String> command = new ArrayList<>(around(layout));
       command.addAll(List.of("/bin/sh", "-c", "cd \"$1\"", "sh", layout.app().toString()));
-      Process trial = new ProcessBuilder(command).redirectErrorStream(true).start();
-      String said = new String(trial.getInputStream().readAllBytes(), UTF_8).strip();
-      if (trial.onExit().join().exitValue() != 0) {
-        throw new IOException(said.isEmpty() ? program + " failed" : said);
+      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
+      if (process.onExit().join().exitValue() != 0) {
+        throw new IOException(output.isEmpty() ? program + " failed" : output);
       }
     } finally {
       Directories.delete(layout.root());
@@ -142,7 +130,7 @@ final class Bubblewrap {
 
   /** What programs need to be told, beside the clean environment. */
   Map<String, String> variables(SandboxLayout layout) {
-    Map<String, String> variables = new HashMap<>(tools.variables());
+    Map<String, String> variables = new HashMap<>(toolchains.variables());
     variables.put("USER", user.name());
     variables.put("LOGNAME", user.name());
     // Ruby would install beside itself, which is read-only.
@@ -160,17 +148,12 @@ final class Bubblewrap {
    */
   List<String> around(SandboxLayout layout) throws IOException {
     List<String> command = new ArrayList<>();
-    user.maps()
-        .ifPresent(maps ->
-            command.addAll(
-                List.of(
-                    "/bin/sh",
-                    "-c",
-                    WITH_MAPS,
-                    "maps",
-                    layout.agent().resolve("bwrap-info").toString(),
-                    maps.users(),
-                    maps.groups())));
+    if (user.maps().isPresent()) {
+      SandboxUser.Maps maps = user.maps().get();
+      String pipe = layout.agent().resolve("bwrap-info").toString();
+      command.addAll(
+          List.of("/bin/sh", "-c", WITH_MAPS, "maps", pipe, maps.users(), maps.groups()));
+    }
     command.add(program.toString());
     command.addAll(words("--unshare-all --share-net --new-session --cap-drop ALL"));
     command.addAll(words("--proc /proc --dev /dev --tmpfs /tmp --tmpfs /var/tmp"));
@@ -216,12 +199,8 @@ final class Bubblewrap {
 
   /** The directories that bubblewrap makes by itself on the way would be closed to another user. */
   private static List<String> mount(String how, Path outside, Path inside) {
-    return List.of(
-        "--dir",
-        inside.resolve("..").normalize().toString(),
-        how,
-        outside.toString(),
-        inside.toString());
+    String parent = inside.resolve("..").normalize().toString();
+    return List.of("--dir", parent, how, outside.toString(), inside.toString());
   }
 
   private static List<String> words(String text) {

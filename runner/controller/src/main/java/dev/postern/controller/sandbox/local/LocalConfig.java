@@ -78,24 +78,14 @@ public record LocalConfig(
   /** A setting that could not be enforced here is refused, so that nobody relies on it. */
   public static void refuseWhatNeedsPods(Section profiles) {
     for (Section profile : profiles.keys().stream().map(profiles::section).toList()) {
-      Map.of(
-              "dns",
-              profile,
-              "egress",
-              profile,
-              "resources",
-              profile,
-              "sandbox",
-              profile,
-              "clients",
-              profile.section("certificates"))
-          .forEach((key, parent) -> {
-            if (parent.has(key)) {
-              throw parent.problem(
-                  key,
-                  "needs the kubernetes driver; a local sandbox shares this machine's network and resources");
-            }
-          });
+      for (String key : List.of("dns", "egress", "resources", "sandbox", "clients")) {
+        Section parent = key.equals("clients") ? profile.section("certificates") : profile;
+        if (parent.has(key)) {
+          throw parent.problem(
+              key,
+              "needs the kubernetes driver; a local sandbox shares this machine's network and resources");
+        }
+      }
     }
   }
 
@@ -117,8 +107,8 @@ public record LocalConfig(
   }
 
   @Override
-  public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext host)
+  public SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext process)
       throws IOException {
-    return new LocalDriver(this, data, Pem.of(authority.certificate()), host);
+    return new LocalDriver(this, data, Pem.of(authority.certificate()), process);
   }
 }

@@ -47,7 +47,7 @@ public final class LocalDriver implements SandboxDriver {
 
   private final Path root;
   private final String authority;
-  private final ProcessContext host;
+  private final ProcessContext process;
   private final Map<String, String> cleanEnvironment;
   private final Optional<Bubblewrap> bubblewrap;
   private final boolean privatePorts;
@@ -60,15 +60,15 @@ public final class LocalDriver implements SandboxDriver {
 
   private final Signal changes = new Signal();
 
-  LocalDriver(LocalConfig config, Path data, String authority, ProcessContext host)
+  LocalDriver(LocalConfig config, Path data, String authority, ProcessContext process)
       throws IOException {
     if (!Files.exists(Path.of("/proc/self/environ"))) {
       throw new IOException("the local driver needs Linux; use --gateway with a runner elsewhere");
     }
     this.root = PrivateFiles.directory(sandboxes(data));
     this.authority = authority;
-    this.host = host;
-    cleanEnvironment = config.cleanEnvironment(host.environment());
+    this.process = process;
+    cleanEnvironment = config.cleanEnvironment(process.environment());
     bubblewrap = confine(config, data);
     // They need no_new_privs, under which code that is to have all the user's rights cannot sudo.
     privatePorts = bubblewrap.isPresent() && !config.publicPorts();
@@ -86,14 +86,14 @@ public final class LocalDriver implements SandboxDriver {
   }
 
   private Optional<Bubblewrap> confine(LocalConfig config, Path data) throws IsolationUnavailable {
-    if (!config.isolates(host.environment())) {
+    if (!config.isolates(process.environment())) {
       LOG.warn(
           "There is no isolation, as was asked: the reviewed code runs with all the rights of this user.");
       return Optional.empty();
     }
     try {
       return Optional.of(
-          Bubblewrap.prepare(host.environment(), cleanEnvironment, config.expose(), data));
+          Bubblewrap.prepare(process.environment(), cleanEnvironment, config.expose(), data));
     } catch (IOException e) {
       throw new IsolationUnavailable(ErrorText.of(e));
     }
@@ -148,7 +148,7 @@ public final class LocalDriver implements SandboxDriver {
       // In a session of its own, so that Ctrl-C reaches only the controller, which ends it in
       // order.
       ProcessBuilder builder =
-          new ProcessBuilder("setsid", host.agentProgram().toString(), "process")
+          new ProcessBuilder("setsid", process.agentProgram().toString(), "process")
               .directory(layout.agent().toFile())
               .redirectError(errors.toFile());
       builder.environment().clear();
@@ -164,7 +164,7 @@ public final class LocalDriver implements SandboxDriver {
   }
 
   private Map<String, String> agentEnvironment(String name, SandboxLayout layout) {
-    Map<String, String> variables = new HashMap<>(host.environment());
+    Map<String, String> variables = new HashMap<>(process.environment());
     variables
         .keySet()
         .removeAll(Set.of("POSTERN_TOKEN", "POSTERN_ENROL_TOKEN", RunnerFiles.DATA_KEY));
@@ -190,52 +190,44 @@ public final class LocalDriver implements SandboxDriver {
     variables.put(SandboxLayout.NAME_VARIABLE, name);
     variables.put(
         "TMPDIR", bubblewrap.isPresent() ? "/tmp" : layout.workspace().resolve("tmp").toString());
-    Files.writeString(
-        layout.launcher(),
-        variables.entrySet().stream()
-                .filter(variable -> variable.getKey().matches("[A-Za-z_]\\w*"))
-                .map(variable ->
-                    "export "
-                        + variable.getKey()
-                        + "="
-                        + ShellWords.quote(variable.getValue())
-                        + "\n")
-                .collect(Collectors.joining())
-            + command.stream()
-                .map(ShellWords::quote)
-                .collect(Collectors.joining(" ", "exec ", "\n")));
+    StringBuilder script = new StringBuilder();
+    variables.forEach((key, value) -> {
+      if (key.matches("[A-Za-z_]\\w*")) {
+        script.append("export " + key + "=" + ShellWords.quote(value) + "\n");
+      }
+    });
+    script.append(
+        command.stream().map(ShellWords::quote).collect(Collectors.joining(" ", "exec ", "\n")));
+    Files.writeString(layout.launcher(), script);
   }
 
   /** The agent prints its port and its key. The JVM may print lines of its own first. */
   private void follow(String name, Process agent, Path errors) {
     Pattern greeting = Pattern.compile("(\\d+) ([0-9a-f]{64})");
     boolean started = false;
-    String said = "";
+    String errorOutput = "";
     try (BufferedReader lines = agent.inputReader(UTF_8)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         Matcher parts = greeting.matcher(line);
         if (!started && parts.matches()) {
           started = true;
-          change(
-              name,
-              new State.Ready(
-                  HostAndPort.fromParts(
-                      InetAddress.getLoopbackAddress().getHostAddress(),
-                      Integer.parseInt(parts.group(1))),
-                  Optional.of(parts.group(2))));
+          String loopback = InetAddress.getLoopbackAddress().getHostAddress();
+          var address = HostAndPort.fromParts(loopback, Integer.parseInt(parts.group(1)));
+          change(name, new State.Ready(address, Optional.of(parts.group(2))));
         }
       }
-      said =
+      errorOutput =
           started ? "" : Files.readString(errors).lines().limit(3).collect(Collectors.joining(" "));
     } catch (IOException e) {
-      said = ErrorText.of(e);
+      errorOutput = ErrorText.of(e);
     }
     change(
         name,
         started
             ? new State.Lost("The agent's process ended.")
             : new State.Failed(
-                FailureClass.FAILURE_CLASS_SANDBOX_FAILED, "The agent did not start: " + said));
+                FailureClass.FAILURE_CLASS_SANDBOX_FAILED,
+                "The agent did not start: " + errorOutput));
   }
 
   private void change(String name, State state) {

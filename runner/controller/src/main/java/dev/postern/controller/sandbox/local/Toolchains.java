@@ -25,7 +25,10 @@ record Toolchains(Set<Path> paths, Map<String, String> variables) {
           "node", "npm", "pnpm", "yarn", "python3", "uv", "java", "git", "mvn", "gradle", "ruby",
           "php", "perl", "go", "dotnet", "erl", "elixir");
 
-  /** Of any other, only these, since what lies beside a bin directory may be anything. */
+  /**
+   * Of any other installation only these are shown, since what lies beside a bin directory may be
+   * anything.
+   */
   private static final List<String> LIBRARIES =
       List.of("bin", "include", "lib", "lib64", "libexec", "share", "pyvenv.cfg");
 
@@ -92,12 +95,12 @@ record Toolchains(Set<Path> paths, Map<String, String> variables) {
         .ifPresent(java -> variables.put("JAVA_HOME", java));
     variables.values().stream().map(Path::of).filter(Path::isAbsolute).forEach(installations::add);
 
-    installations.stream().filter(path -> !holdsMore(path, home)).forEach(paths::add);
+    installations.stream().filter(path -> !isSharedDirectory(path, home)).forEach(paths::add);
     others.stream()
-        .filter(path -> !holdsMore(path, home) && !Files.exists(path.resolve(".git")))
+        .filter(path -> !isSharedDirectory(path, home) && !Files.exists(path.resolve(".git")))
         .flatMap(path -> LIBRARIES.stream().map(path::resolve))
         .forEach(paths::add);
-    paths.removeIf(path -> holdsMore(path, home));
+    paths.removeIf(path -> isSharedDirectory(path, home));
     return new Toolchains(Set.copyOf(paths), Map.copyOf(variables));
   }
 
@@ -108,8 +111,8 @@ record Toolchains(Set<Path> paths, Map<String, String> variables) {
         : Optional.empty();
   }
 
-  /** True for a directory that has programs in it and is not theirs. */
-  static boolean holdsMore(Path path, Path home) {
+  /** True for a directory, such as the home, that holds other files beside any installation. */
+  static boolean isSharedDirectory(Path path, Path home) {
     return home.startsWith(path)
         || Stream.of(
                 home.resolve(".local"), home.resolve(".config"), Path.of("/tmp"), Path.of("/opt"))

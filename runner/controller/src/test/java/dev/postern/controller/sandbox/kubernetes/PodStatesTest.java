@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PodStatesTest {
   private static final String RUNNING =
       "{name: app, state: {running: {}}}, {name: browser, state: {running: {}}}";
-  private static final PodSettings COMPUTE = Fixtures.of("").config().defaults();
+  private static final PodSettings SETTINGS = Fixtures.of("").config().defaults();
 
   private static State of(String status, int seconds) {
     Pod pod =
@@ -31,7 +31,7 @@ class PodStatesTest {
                     + status
                     + "}",
                 Pod.class);
-    return PodStates.of(pod, Fixtures.NOW.plusSeconds(seconds), COMPUTE);
+    return PodStates.of(pod, Fixtures.NOW.plusSeconds(seconds), SETTINGS);
   }
 
   private static String failure(String status, int seconds) {
@@ -109,7 +109,7 @@ class PodStatesTest {
       int code, String message, int seconds, String expected) {
     try {
       assertThat(
-              CreateErrors.judge(code, message, Duration.ofSeconds(seconds), COMPUTE)
+              CreateErrors.classify(code, message, Duration.ofSeconds(seconds), SETTINGS)
                   .map(Labels::of)
                   .orElse("created"))
           .isEqualTo(expected);
