@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Function;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -105,7 +104,6 @@ class CorporateNetworkTest {
   }
 
   @Test
-  @Tag("long")
   void whereTlsIsEndedAndOnlyHttp11IsSpokenTheTunnelFallsBackToAWebSocket() throws Exception {
     Pki pki = new Pki(directory.resolve("pki"));
     pki.authority("inspector");

@@ -74,7 +74,6 @@ class RestartTest {
   }
 
   @Test
-  @Tag("long")
   void aKilledRunnersJobGetsANewAttempt() throws Exception {
     deployment.startRunner(deployment.token("enrol"));
     Shell.Running review = reviewThatWaits();

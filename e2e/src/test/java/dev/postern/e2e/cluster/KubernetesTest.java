@@ -81,7 +81,6 @@ class KubernetesTest extends OnCluster {
   }
 
   @Test
-  @Tag("long")
   void anUpgradeKeepsTheRunningJobItsMaskingAndTheRunnersIdentity(@TempDir Path out)
       throws Exception {
     Shell.Running review =

@@ -21,10 +21,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Each way in which a pod can fail has its own class. Each of these profiles has the name of its
- * trouble.
+ * Each way in which a pod can fail has its own failure class. Each profile that these tests use is
+ * named after its fault.
  */
-@Tag("long")
 class PodFailureTest extends OnCluster {
   @Test
   void aPodThatCannotStartSaysWhy() throws Exception {
@@ -51,6 +50,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void memoryAndDiskAreNamedAndAnExitCodeAloneIsNot() throws Exception {
     Shell.Running memory =
         fixture.review("small/memory", "setup: node -e 'Buffer.alloc(512 << 20, 1)'");
@@ -66,6 +66,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void aJobWaitsVisiblyForQuotaAndFailsAtOnceWithoutTheRight() throws Exception {
     installation.inSandboxes("create", "quota", "one", "--hard=pods=1");
     try {
@@ -111,6 +112,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void aMissingTagAndARefusedLoginFailAndAPullThatFailsOnceDoesNot() throws Exception {
     assumeTrue(fixture.cluster instanceof Testbed, "only the testbed has a registry");
     assertThat(failure(fixture.begin("no-tag/any")))
@@ -127,6 +129,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void anInjectedContainerAndALateNetworkDoNoHarm(@TempDir Path out) throws Exception {
     String webhook =
         fixture
@@ -168,6 +171,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void branchNamesThatKubernetesWouldRefuseRunSideBySideOnVolumesOfTheirOwn() throws Exception {
     Repo app = fixture.app("volume/branches", "");
     List<Shell.Running> reviews = new ArrayList<>();
@@ -186,6 +190,7 @@ class PodFailureTest extends OnCluster {
   }
 
   @Test
+  @Tag("long")
   void hugeScreenshotsWorkAndAKilledRendererIsNoFinding(@TempDir Path out) throws Exception {
     String shots = "{ screenshot: { name: huge, fullPage: true } }, ".repeat(10);
     fixture

@@ -6,12 +6,10 @@ import dev.postern.e2e.support.Servers;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Warm pods, and a cache in the customer's bucket. */
-@Tag("long")
 class WarmPodTest extends OnCluster {
   private static final String SETTINGS =
       """
