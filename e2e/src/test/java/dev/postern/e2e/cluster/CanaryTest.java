@@ -84,10 +84,7 @@ class CanaryTest extends OnCluster {
           RELEASE);
       assertThat(held).as("the branch did try").content().contains("canary" + DISGUISED);
     } finally {
-      installation.run(
-          "helm", "uninstall", RELEASE, "--namespace", installation.runnerNamespace, "--wait");
-      installation.kubectl(
-          "delete", "persistentvolumeclaim/" + RELEASE, "secret/" + RELEASE + "-data-key");
+      installation.removeRunner(RELEASE);
     }
   }
 }

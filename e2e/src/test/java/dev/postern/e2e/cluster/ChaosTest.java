@@ -48,9 +48,7 @@ class ChaosTest extends OnCluster {
   @AfterEach
   void stop() throws Exception {
     fleet.close();
-    installation.run(
-        "helm", "uninstall", RELEASE, "--namespace", installation.runnerNamespace, "--wait");
-    installation.kubectl("delete", "persistentvolumeclaim", RELEASE);
+    installation.removeRunner(RELEASE);
   }
 
   /** With SIGKILL. Its pod is then deleted, so that the kubelet's growing pauses play no part. */

@@ -129,6 +129,12 @@ final class Installation implements AutoCloseable {
         options);
   }
 
+  /** Uninstalls a runner, and deletes the volume and the data key that Helm leaves. */
+  void removeRunner(String release) throws Exception {
+    run("helm", "uninstall", release, "--namespace", runnerNamespace, "--wait");
+    kubectl("delete", "persistentvolumeclaim/" + release, "secret/" + release + "-data-key");
+  }
+
   /** The gateway's REST address. Its CA is in {@link #authority}. */
   String url() {
     return "https://localhost:" + port;
