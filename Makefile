@@ -2,22 +2,29 @@
 PREFIX ?= $(HOME)/.local
 SEED ?= 1
 
-.PHONY: demo test chaos bench testable build trained install dist images lint format clean
+RUN_TESTS = scripts/trusted scripts/no-skips
+MODULE_TESTS = $(RUN_TESTS) scripts/mvn verify --threads 2 --projects '!e2e'
+
+.PHONY: demo check test chaos bench testable build trained install dist images lint format clean
 .NOTPARALLEL:
 
 demo: build
 	@scripts/tools review
 	scripts/trusted target/postern/bin/postern review examples/tea-shop --out target/demo
 
+check: lint
+	@scripts/tools review servers
+	$(MODULE_TESTS) -DexcludedGroups=browser
+
 test: lint
 	@scripts/tools review servers
-	scripts/trusted scripts/mvn verify --threads 2 --projects '!e2e'
+	$(MODULE_TESTS)
 	@scripts/assemble
 	@scripts/train
-	scripts/trusted scripts/e2e
+	$(RUN_TESTS) scripts/e2e short
 
 chaos: testable
-	scripts/trusted scripts/mvn verify --projects e2e -Dgroups=long -Dseed='$(SEED)'
+	$(RUN_TESTS) scripts/e2e long -Dseed='$(SEED)'
 
 bench: testable
 	scripts/bench '$(ONLY)'

@@ -18,6 +18,7 @@ import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,6 +30,7 @@ import tools.jackson.databind.node.ObjectNode;
  * pod.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("second-lane")
 class GitHubTest {
   private static final String SUM =
       "requirements: [{id: sum, steps: [click: {text: Add two}, expect: {text: 'Total: 12'}]}]\n";

@@ -203,6 +203,7 @@ class ModelTest {
 
   /** With -Dmodel=FILE, as for --model. It costs what the model charges. */
   @Test
+  @Tag("real-model")
   void aRealModelTellsARequirementThatIsMetFromOneThatIsNot() throws Exception {
     assumeTrue(System.getProperty("model") != null, "no real model is given; add -Dmodel=FILE");
     Repo app =

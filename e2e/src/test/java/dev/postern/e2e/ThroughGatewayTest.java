@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,6 +28,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Jobs that go wrong, through a real gateway and runner. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("second-lane")
 class ThroughGatewayTest {
   private static final String GIT_TOKEN = "git-" + UUID.randomUUID();
 

@@ -10,16 +10,23 @@ import org.testcontainers.DockerClientFactory;
 
 /** A real Kubernetes for tests: K3s where Docker runs, and the testbed where it does not. */
 interface Cluster extends AutoCloseable {
-  /** Skips the calling tests, with the reason, where neither can run. */
+  /** Where neither can run, the calling tests are skipped, or fail if CI=true. */
   static Cluster start(Path directory) throws Exception {
-    assumeTrue(System.getProperty("user.name").equals("root"), "building the images needs root");
+    require(System.getProperty("user.name").equals("root"), "building the images needs root");
     if (DockerClientFactory.instance().isDockerAvailable()) {
       return new K3s(directory);
     }
-    assumeTrue(
+    require(
         Files.isDirectory(Path.of("/sys/fs/cgroup/memory")),
         "there is no Docker, and the testbed needs cgroup v1");
     return new Testbed();
+  }
+
+  private static void require(boolean condition, String reason) {
+    if (!condition && Boolean.getBoolean("postern.ci")) {
+      throw new AssertionError("CI=true, and the cluster tests cannot run: " + reason);
+    }
+    assumeTrue(condition, reason);
   }
 
   Path kubeconfig();
