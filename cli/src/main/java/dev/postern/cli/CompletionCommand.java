@@ -9,7 +9,6 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "completion",
     description = "Prints the script that completes commands and options in Bash and Zsh.",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  source <(postern completion)",
       "  postern completion > ~/.local/share/bash-completion/completions/postern"

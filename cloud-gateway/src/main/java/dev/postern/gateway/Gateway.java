@@ -215,7 +215,7 @@ public final class Gateway implements Closeable {
                       grpc.getPort(),
                       github.isPresent())
                   .addTo(routes);
-              github.ifPresent(app -> app.webhooks().addTo(routes));
+              github.ifPresent(app -> app.addTo(routes));
               Rest.onError(routes, dashboard::explain);
               new WebSocketTunnel((InetSocketAddress) grpc.getListenSockets().getFirst())
                   .addTo(routes);

@@ -77,7 +77,7 @@ public record GatewayConfig(
         file.flag("behindTlsProxy", false),
         tls.keys().isEmpty()
             ? Optional.empty()
-            : Optional.of(Identity.read(required(tls, "certificate"), required(tls, "key"))),
+            : Optional.of(Identity.read(tls.requiredPath("certificate"), tls.requiredPath("key"))),
         heartbeat,
         lease,
         file.duration("queueTimeout", Duration.ofHours(24)),
@@ -115,9 +115,5 @@ public record GatewayConfig(
   /** A stream that is quiet for this long has ended. */
   Duration silence() {
     return heartbeat.multipliedBy(3);
-  }
-
-  private static Path required(Section section, String key) {
-    return section.path(key).orElseThrow(() -> section.problem(key, "is required"));
   }
 }

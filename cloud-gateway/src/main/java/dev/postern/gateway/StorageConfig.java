@@ -3,6 +3,7 @@ package dev.postern.gateway;
 import dev.postern.gateway.artifacts.S3Store;
 import dev.postern.support.config.Section;
 import dev.postern.support.storage.Database;
+import dev.postern.support.storage.KeyFiles;
 import java.util.Optional;
 
 /**
@@ -14,21 +15,17 @@ import java.util.Optional;
  */
 public record StorageConfig(
     Optional<String> database, Optional<String> secretKey, Optional<S3Store.Settings> bucket) {
-  private static final int SHORTEST_KEY = 32;
 
   static StorageConfig from(Section file) {
     var storage =
         new StorageConfig(
             file.parsed("database", Database::checkedUrl),
-            file.optionalText("secretKey").map(String::strip),
+            file.optionalText("secretKey")
+                .map(_ -> file.randomSecret("secretKey", KeyFiles.SHORTEST_KEY)),
             Optional.of(file.section("s3"))
                 .filter(section -> !section.keys().isEmpty())
                 .map(S3Store.Settings::from));
-    if (storage.secretKey().filter(key -> key.length() < SHORTEST_KEY).isPresent()) {
-      throw file.problem(
-          "secretKey",
-          "must have at least " + SHORTEST_KEY + " characters, such as from: openssl rand -hex 32");
-    }
+
     if (storage.database().isPresent()
         && (storage.secretKey().isEmpty() || storage.bucket().isEmpty())) {
       throw file.problem(

@@ -8,11 +8,39 @@ import java.sql.SQLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns a server's own failure into what its client is told. */
+/** The errors that a server's client is told, over gRPC and over REST alike. */
 public final class Statuses {
   private static final Logger LOG = LoggerFactory.getLogger(Statuses.class);
 
   private Statuses() {}
+
+  public static StatusRuntimeException notFound(String message) {
+    return Status.NOT_FOUND.withDescription(message).asRuntimeException();
+  }
+
+  public static StatusRuntimeException exhausted(String message) {
+    return Status.RESOURCE_EXHAUSTED.withDescription(message).asRuntimeException();
+  }
+
+  public static StatusRuntimeException failedPrecondition(String message) {
+    return Status.FAILED_PRECONDITION.withDescription(message).asRuntimeException();
+  }
+
+  public static StatusRuntimeException unauthenticated(String message) {
+    return Status.UNAUTHENTICATED.withDescription(message).asRuntimeException();
+  }
+
+  public static StatusRuntimeException denied(String message) {
+    return Status.PERMISSION_DENIED.withDescription(message).asRuntimeException();
+  }
+
+  public static StatusRuntimeException alreadyExists(String message) {
+    return Status.ALREADY_EXISTS.withDescription(message).asRuntimeException();
+  }
+
+  public static StatusRuntimeException invalid(String message) {
+    return Status.INVALID_ARGUMENT.withDescription(message).asRuntimeException();
+  }
 
   /** Logs what the client is not told. */
   public static Status of(Exception error) {

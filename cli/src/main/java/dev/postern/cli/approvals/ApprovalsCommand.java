@@ -40,7 +40,6 @@ import picocli.CommandLine.Parameters;
 /** The console's queue, for a terminal. */
 @Command(
     name = "approvals",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  postern approvals list --namespace postern",
       "  postern approvals approve --job ID --reason 'No customer data'"
@@ -71,7 +70,7 @@ public final class ApprovalsCommand {
   }
 
   @Command(name = "list", description = "Lists what is held, oldest first.")
-  int list(
+  void list(
       @Option(names = "--job", paramLabel = "ID", description = "Only this job's.")
           Optional<String> job,
       @Option(names = "--json", description = "Print JSON.") boolean json,
@@ -79,10 +78,7 @@ public final class ApprovalsCommand {
       throws IOException {
     List<Item> items;
     try (ConsoleClient console = runner.console()) {
-      items =
-          console.held().getItemsList().stream()
-              .filter(item -> job.map(item.getOf().getJob()::equals).orElse(true))
-              .toList();
+      items = heldItems(console, job);
     }
     Map<String, List<Item>> byJob =
         items.stream().collect(Collectors.groupingBy(item -> item.getOf().getJob()));
@@ -104,13 +100,12 @@ public final class ApprovalsCommand {
               Pages.time(item.getExpiresAt())));
       table.print();
     }
-    return 0;
   }
 
   @Command(
       name = "show",
       description = "Shows an item, the rule that matched it and, if it is text, its content.")
-  int show(
+  void show(
       @Parameters(paramLabel = "ID") String id,
       @Option(
               names = "--out",
@@ -142,7 +137,6 @@ public final class ApprovalsCommand {
         System.err.println("To see its content, add: --out " + item.getName());
       }
     }
-    return 0;
   }
 
   private static String facts(Item item) {
@@ -179,24 +173,28 @@ public final class ApprovalsCommand {
   @Command(
       name = "approve",
       description = "Releases held items to the gateway: all of them, or if one cannot be, none.")
-  int approve(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
-    return decide(true, choice, runner);
+  void approve(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
+    decide(true, choice, runner);
   }
 
   @Command(name = "reject", description = "Refuses held items for good.")
-  int reject(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
-    return decide(false, choice, runner);
+  void reject(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
+    decide(false, choice, runner);
   }
 
   private static Listings listings() {
     return new Listings(Installation.state().resolve("listed"), InstantSource.system());
   }
 
+  private static List<Item> heldItems(ConsoleClient console, Optional<String> job)
+      throws IOException {
+    return console.held().getItemsList().stream()
+        .filter(item -> job.map(item.getOf().getJob()::equals).orElse(true))
+        .toList();
+  }
+
   private static List<Item> heldOf(String job, ConsoleClient console) throws IOException {
-    List<Item> held =
-        console.held().getItemsList().stream()
-            .filter(item -> item.getOf().getJob().equals(job))
-            .toList();
+    List<Item> held = heldItems(console, Optional.of(job));
     List<Item> unseen = listings().newSinceListed(job, held);
     if (!unseen.isEmpty()) {
       throw new IOException(
@@ -208,7 +206,7 @@ public final class ApprovalsCommand {
     return held;
   }
 
-  private static int decide(boolean approve, Choice choice, RunnerOptions runner)
+  private static void decide(boolean approve, Choice choice, RunnerOptions runner)
       throws IOException {
     if (choice.ids.isEmpty() == choice.job.isEmpty() || choice.reason.isBlank()) {
       throw new InvalidInputException(
@@ -243,6 +241,5 @@ public final class ApprovalsCommand {
                       + Pages.plain(item.getApprover())
                       + "."));
     }
-    return 0;
   }
 }

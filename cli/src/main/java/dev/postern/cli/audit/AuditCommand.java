@@ -1,7 +1,5 @@
 package dev.postern.cli.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.EvictingQueue;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.context.ExitCode;
@@ -38,7 +36,6 @@ import picocli.CommandLine.Option;
 /** Reads and checks the ledger. */
 @Command(
     name = "audit",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  postern audit list --namespace postern",
       "  postern audit verify --namespace postern"
@@ -47,7 +44,6 @@ import picocli.CommandLine.Option;
         "Lists, exports and verifies a runner's ledger, and compares it with the gateway.")
 public final class AuditCommand {
   private static final int MAX_CHECKPOINT_BYTES = 256 << 20;
-  private static final int MAX_AUTHORITY_BYTES = 1 << 20;
 
   enum Format {
     JSONL,
@@ -55,7 +51,7 @@ public final class AuditCommand {
   }
 
   @Command(name = "list", description = "Lists the latest entries, oldest first.")
-  int list(
+  void list(
       @Option(names = "--job", paramLabel = "ID", description = "Only this job's.")
           Optional<String> job,
       @Option(
@@ -96,13 +92,12 @@ public final class AuditCommand {
                   EntrySummary.describe(entry)));
       table.print();
     }
-    return 0;
   }
 
   @Command(
       name = "export",
       description = "Prints entries as signed JSON Lines, which verify can check, or as CSV.")
-  int export(
+  void export(
       @Option(
               names = "--format",
               paramLabel = "jsonl|csv",
@@ -119,16 +114,14 @@ public final class AuditCommand {
     if (System.out.checkError()) {
       throw new IOException("the export could not be written whole");
     }
-    return 0;
   }
 
   @Command(
       name = "checkpoint",
       description =
           "Prints a signed statement of where the ledger ends. Keep it away from the runner.")
-  int checkpoint(@Mixin LedgerOptions ledger) throws IOException {
+  void checkpoint(@Mixin LedgerOptions ledger) throws IOException {
     System.out.println(ledger.checkpoint());
-    return 0;
   }
 
   @Command(
@@ -161,11 +154,7 @@ public final class AuditCommand {
                 .lines()
                 .toList(),
             partial);
-    Optional<Receipts> receipts =
-        authority.map(file ->
-            new Receipts(
-                Pem.certificates(
-                    file.toString(), TextFiles.read(file, MAX_AUTHORITY_BYTES).getBytes(UTF_8))));
+    Optional<Receipts> receipts = authority.map(Pem::certificates).map(Receipts::new);
     ledger.forEachLine(line -> {
       verifier.accept(line);
       receipts.ifPresent(

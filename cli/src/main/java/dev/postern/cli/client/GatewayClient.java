@@ -131,15 +131,14 @@ public final class GatewayClient {
               Ids.next(),
               Action.newBuilder().setClose(Nothing.getDefaultInstance()).build());
     }
-    return watch(session, _ -> {}, _ -> {});
+    return awaitEnd(session);
   }
 
-  /** Follows a job to its end, through a restart of the gateway if need be. */
-  public Job watch(String id, Consumer<Job> onChange, Consumer<String> onOutage)
-      throws IOException, InterruptedException {
-    return watchUntil(id, _ -> false, onChange, onOutage);
+  public Job awaitEnd(String id) throws IOException, InterruptedException {
+    return watchUntil(id, _ -> false, _ -> {}, _ -> {});
   }
 
+  /** Follows a job until it ends or {@code enough} holds, even through a restart of the gateway. */
   public Job watchUntil(
       String id, Predicate<Job> enough, Consumer<Job> onChange, Consumer<String> onOutage)
       throws IOException, InterruptedException {

@@ -12,12 +12,7 @@ public final class Installation {
   private Installation() {}
 
   public static Path state() {
-    return variable("POSTERN_HOME")
-        .map(Path::of)
-        .or(() -> variable("XDG_STATE_HOME").map(directory -> Path.of(directory, "postern")))
-        .orElseGet(() -> home().resolve(".local/state/postern"))
-        .toAbsolutePath()
-        .normalize();
+    return directory("", "XDG_STATE_HOME", ".local/state");
   }
 
   public static Path home() {
@@ -43,12 +38,13 @@ public final class Installation {
   }
 
   public static Path cache() {
-    return variable("POSTERN_HOME")
-        .map(home -> Path.of(home, "cache"))
-        .or(() -> variable("XDG_CACHE_HOME").map(directory -> Path.of(directory, "postern")))
-        .orElseGet(() -> home().resolve(".cache/postern"))
-        .toAbsolutePath()
-        .normalize();
+    return directory("cache", "XDG_CACHE_HOME", ".cache");
+  }
+
+  private static Path directory(String underHome, String xdgVariable, String xdgDefault) {
+    Path xdg = variable(xdgVariable).map(Path::of).orElseGet(() -> home().resolve(xdgDefault));
+    Optional<Path> own = variable("POSTERN_HOME").map(home -> Path.of(home, underHome));
+    return own.orElse(xdg.resolve("postern")).toAbsolutePath().normalize();
   }
 
   public static boolean isTerminal() {

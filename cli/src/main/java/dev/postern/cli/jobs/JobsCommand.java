@@ -3,11 +3,9 @@ package dev.postern.cli.jobs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.context.ExitCode;
 import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.report.Downloads;
 import dev.postern.cli.report.Output;
-import dev.postern.cli.report.ProgressLines;
 import dev.postern.cli.report.Table;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
@@ -34,7 +32,6 @@ import picocli.CommandLine.Parameters;
 /** Looks at a gateway's jobs, or at this machine's reviews. */
 @Command(
     name = "jobs",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  postern jobs list --status failed --search shop",
       "  postern jobs show ID --out report",
@@ -127,9 +124,11 @@ public final class JobsCommand {
       throws IOException, InterruptedException {
     output.prepare();
     return gateway.using(client -> {
-      Job job = watch ? ProgressLines.follow(client, client.get(id)) : client.get(id);
-      output.show(client, job);
-      return watch ? ExitCode.of(job.getOutcome()) : 0;
+      if (watch) {
+        return output.follow(client, client.get(id));
+      }
+      output.show(client, client.get(id));
+      return 0;
     });
   }
 
@@ -198,9 +197,7 @@ public final class JobsCommand {
       throws IOException, InterruptedException {
     GatewayClient client = gateway.required();
     output.prepare();
-    Job job = ProgressLines.follow(client, client.rerun(id));
-    output.show(client, job);
-    return ExitCode.of(job.getOutcome());
+    return output.follow(client, client.rerun(id));
   }
 
   @Command(

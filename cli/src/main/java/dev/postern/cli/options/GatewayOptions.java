@@ -1,14 +1,11 @@
 package dev.postern.cli.options;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.RestClient;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
-import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -43,11 +40,7 @@ public final class GatewayOptions {
                 new InvalidInputException(
                     "set POSTERN_TOKEN to an API token from: postern gateway token create --kind api"));
     Optional<SSLContext> trust =
-        Optional.ofNullable(authority)
-            .map(file ->
-                Tls.httpsClient(
-                    Pem.certificates(
-                        file.toString(), TextFiles.read(file, 1 << 20).getBytes(UTF_8))));
+        Optional.ofNullable(authority).map(Pem::certificates).map(Tls::httpsClient);
     return Optional.of(new GatewayClient(url, token, trust));
   }
 

@@ -11,6 +11,7 @@ import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.Ids;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 
 /** Where jobs run. */
 public interface JobBackend extends Closeable {
@@ -64,27 +65,19 @@ public interface JobBackend extends Closeable {
     return interruption;
   }
 
-  /** The runner of another command on this machine. */
-  record Neighbour(LocalGateway gateway, GatewayClient client, String pool) implements JobBackend {
+  /** A pool whose runners this command did not start: a gateway's, or another local command's. */
+  record Existing(GatewayClient client, String pool, Optional<LocalGateway> local)
+      implements JobBackend {
     @Override
     public boolean isThisMachine() {
-      return true;
+      return local.isPresent();
     }
 
     @Override
     public void close() throws IOException {
-      gateway.close();
+      if (local.isPresent()) {
+        local.get().close();
+      }
     }
-  }
-
-  /** A pool of a gateway's runners. */
-  record Remote(GatewayClient client, String pool) implements JobBackend {
-    @Override
-    public boolean isThisMachine() {
-      return false;
-    }
-
-    @Override
-    public void close() {}
   }
 }

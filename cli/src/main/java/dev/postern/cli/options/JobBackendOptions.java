@@ -68,7 +68,7 @@ public final class JobBackendOptions {
       throw new InvalidInputException("--pool needs --gateway");
     }
     return remote.isPresent()
-        ? new JobBackend.Remote(remote.get(), pool)
+        ? new JobBackend.Existing(remote.get(), pool, Optional.empty())
         : new LocalJobBackend(
             requireNonNullElse(policy, "open"),
             Optional.ofNullable(model).map(JobBackendOptions::readModel),
@@ -94,12 +94,13 @@ public final class JobBackendOptions {
   public JobBackend venueOf(String session) throws IOException {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent()) {
-      return new JobBackend.Remote(remote.get(), remote.get().get(session).getPool());
+      return new JobBackend.Existing(
+          remote.get(), remote.get().get(session).getPool(), Optional.empty());
     }
     LocalGateway local = LocalGateway.start();
     try {
       GatewayClient client = local.client();
-      return new JobBackend.Neighbour(local, client, client.get(session).getPool());
+      return new JobBackend.Existing(client, client.get(session).getPool(), Optional.of(local));
     } catch (IOException | RuntimeException e) {
       local.close();
       throw e;

@@ -29,7 +29,6 @@ import picocli.CommandLine.Parameters;
 /** Tries a policy, and changes nothing. */
 @Command(
     name = "policy",
-    footerHeading = "%nExamples:%n",
     footer = {"  postern policy check policy.conf"},
     description =
         "Checks, tests, explains and replays a release policy. FILE may be a preset: strict, standard or open.")
@@ -87,7 +86,7 @@ public final class PolicyCommand {
   }
 
   @Command(name = "explain", description = "Says which rule would decide on an artifact, and why.")
-  int explain(@Parameters(paramLabel = "FILE") String file, @Mixin SubjectOptions options) {
+  void explain(@Parameters(paramLabel = "FILE") String file, @Mixin SubjectOptions options) {
     Policy policy = read(file);
     Evaluation evaluation = new Evaluation(policy, options.subject());
     PolicyDecision ruling = evaluation.decision();
@@ -116,13 +115,12 @@ public final class PolicyCommand {
                             : "an approver in " + String.join(" or ", rule.approvers()))
                         + ".")
                 .orElse(""));
-    return 0;
   }
 
   @Command(
       name = "replay",
       description = "Lists the decisions in a ledger that this policy would have made otherwise.")
-  int replay(
+  void replay(
       @Parameters(paramLabel = "FILE") String file,
       @Mixin Period period,
       @Mixin LedgerOptions ledger)
@@ -153,7 +151,6 @@ public final class PolicyCommand {
             + " of "
             + changes.size()
             + " decisions would change.");
-    return 0;
   }
 
   private static Policy read(String file) {

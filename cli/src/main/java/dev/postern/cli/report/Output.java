@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.io.MoreFiles;
 import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.context.ExitCode;
 import dev.postern.cli.context.Installation;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Outcome;
@@ -67,6 +68,13 @@ public final class Output {
     } catch (IOException e) {
       throw new InvalidInputException("--out cannot be written: " + ErrorText.of(e));
     }
+  }
+
+  /** Follows a job to its end, shows it, and returns the exit code for its outcome. */
+  public int follow(GatewayClient client, Job job) throws IOException, InterruptedException {
+    Job finished = ProgressLines.follow(client, job);
+    show(client, finished);
+    return ExitCode.of(finished.getOutcome());
   }
 
   public void show(GatewayClient client, Job job) throws IOException {

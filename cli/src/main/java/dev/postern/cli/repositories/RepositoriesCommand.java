@@ -42,7 +42,7 @@ public final class RepositoriesCommand {
   private static final int MAX_SECRET_BYTES = 100 * 1024;
 
   @Command(name = "list", description = "Lists the repositories that have settings.")
-  int list(
+  void list(
       @Option(names = "--json", description = "Print JSON.") boolean json,
       @Mixin GatewayOptions gateway)
       throws IOException {
@@ -62,13 +62,12 @@ public final class RepositoriesCommand {
                   each.getUrl()));
       table.print();
     }
-    return 0;
   }
 
   @Command(
       name = "show",
       description = "Prints a repository's settings, as a file that set --config reads.")
-  int show(
+  void show(
       @Parameters(paramLabel = "NAME") String name,
       @Option(names = "--json", description = "Print JSON.") boolean json,
       @Mixin GatewayOptions gateway)
@@ -76,7 +75,6 @@ public final class RepositoriesCommand {
     Repository repository = gateway.required().repositories().get(name);
     System.out.print(
         json ? Json.pretty(repository) : ShownEtag.line(repository) + describe(repository));
-    return 0;
   }
 
   private static String describe(Repository repository) {
@@ -93,7 +91,7 @@ public final class RepositoriesCommand {
   }
 
   @Command(name = "set", description = "Adds a repository, or changes the settings that are given.")
-  int set(
+  void set(
       @Parameters(paramLabel = "NAME") String name,
       @Mixin SettingOptions options,
       @Mixin GatewayOptions gateway)
@@ -111,11 +109,10 @@ public final class RepositoriesCommand {
                             .setName(name)
                             .setEtag(Repositories.ABSENT)
                             .build()))));
-    return 0;
   }
 
   @Command(name = "import", description = "Adds the variables of a .env file, as secrets.")
-  int importFile(
+  void importFile(
       @Parameters(index = "0", paramLabel = "NAME") String name,
       @Parameters(index = "1", paramLabel = "FILE") Path file,
       @Option(names = "--plain", description = "They are not secret.") boolean plain,
@@ -135,13 +132,12 @@ public final class RepositoriesCommand {
         values.isEmpty()
             ? "The file has no variables."
             : "Set " + String.join(", ", values.keySet()) + ".");
-    return 0;
   }
 
   @Command(
       name = "secret",
       description = "Sets one secret, which is typed unseen or read from standard input.")
-  int secret(
+  void secret(
       @Parameters(index = "0", paramLabel = "NAME") String name,
       @Parameters(index = "1", paramLabel = "VARIABLE") String variable,
       @Mixin GatewayOptions gateway)
@@ -160,27 +156,24 @@ public final class RepositoriesCommand {
     }
     client.add(name, Variables.newBuilder().putSecrets(variable, value).build());
     System.out.println("Set " + variable + ".");
-    return 0;
   }
 
   @Command(name = "unset", description = "Removes a variable, secret or not.")
-  int unset(
+  void unset(
       @Parameters(index = "0", paramLabel = "NAME") String name,
       @Parameters(index = "1", paramLabel = "VARIABLE") String variable,
       @Mixin GatewayOptions gateway)
       throws IOException {
     gateway.required().repositories().remove(name, variable);
     System.out.println("Removed " + variable + ".");
-    return 0;
   }
 
   @Command(
       name = "delete",
       description = "Deletes a repository's settings and secrets. Its jobs stay.")
-  int delete(@Parameters(paramLabel = "NAME") String name, @Mixin GatewayOptions gateway)
+  void delete(@Parameters(paramLabel = "NAME") String name, @Mixin GatewayOptions gateway)
       throws IOException {
     gateway.required().repositories().delete(name);
     System.out.println("Deleted " + name + ".");
-    return 0;
   }
 }

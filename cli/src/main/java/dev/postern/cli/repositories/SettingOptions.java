@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.postern.proto.Settings;
 import dev.postern.proto.api.Repository;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Violation;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
 import dev.postern.support.storage.TextFiles;
@@ -91,10 +92,7 @@ final class SettingOptions {
     Optional.ofNullable(validate).ifPresent(settings::setValidate);
     Optional.ofNullable(port).ifPresent(settings::setPort);
     Optional.ofNullable(health).ifPresent(path -> settings.getHealthBuilder().setPath(path));
-    SettingsRules.check(settings.build())
-        .ifPresent(violation -> {
-          throw new InvalidInputException(violation.describe());
-        });
+    SettingsRules.check(settings.build()).ifPresent(Violation::reject);
     return stored.toBuilder()
         .setUrl(requireNonNullElse(url, stored.getUrl()))
         .setPool(requireNonNullElse(pool, stored.getPool()))

@@ -6,14 +6,12 @@ import dev.postern.cli.context.Interruption;
 import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
-import dev.postern.cli.source.PendingUploads;
 import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Failure;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
@@ -127,13 +125,9 @@ public final class BatchCommand implements Callable<Integer> {
   /** One that cannot be sent does not stop the others. */
   private Job review(Path source, JobSpec spec, JobBackend venue, Interruption interruption)
       throws InterruptedException {
-    try (PendingUploads parcels = new PendingUploads()) {
-      SubmitJobRequest request =
-          job.request(spec, SourceArgument.of(source.toString()), venue, parcels);
+    try {
       Job finished =
-          venue
-              .client()
-              .watch(venue.submit(request, parcels, interruption).getId(), _ -> {}, _ -> {});
+          venue.client().awaitEnd(job.submit(spec, source.toString(), venue, interruption).getId());
       output.writeOne(venue.client(), finished, String.valueOf(source.getFileName()));
       return finished;
     } catch (InvalidInputException | IOException e) {

@@ -1,15 +1,12 @@
 package dev.postern.cli.review;
 
-import dev.postern.cli.context.ExitCode;
 import dev.postern.cli.context.Interruption;
 import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
-import dev.postern.cli.report.ProgressLines;
 import dev.postern.cli.source.PendingUploads;
 import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Fix;
-import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.SpecRules;
@@ -93,10 +90,7 @@ public final class FixCommand implements Callable<Integer> {
               venue,
               parcels);
       output.prepare();
-      Job finished =
-          ProgressLines.follow(venue.client(), venue.submit(request, parcels, interruption));
-      output.show(venue.client(), finished);
-      return ExitCode.of(finished.getOutcome());
+      return output.follow(venue.client(), venue.submit(request, parcels, interruption));
     }
   }
 }

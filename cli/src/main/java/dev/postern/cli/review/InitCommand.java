@@ -22,7 +22,6 @@ import picocli.CommandLine.Parameters;
 /** Writes down what a review would detect. */
 @Command(
     name = "init",
-    footerHeading = "%nExamples:%n",
     footer = {"  postern init", "  postern init --schema > postern.schema.json"},
     description =
         "Writes a postern.yaml with what is detected in a project. Nothing of the project is run.")

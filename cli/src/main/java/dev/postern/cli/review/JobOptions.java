@@ -1,10 +1,12 @@
 package dev.postern.cli.review;
 
+import dev.postern.cli.context.Interruption;
 import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.source.PendingUploads;
 import dev.postern.cli.source.SourceArgument;
 import dev.postern.gateway.jobs.Submissions;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Times;
@@ -82,6 +84,15 @@ final class JobOptions {
             Optional.ofNullable(envFile));
     timeout().map(Times::toProto).ifPresent(spec::setTimeout);
     return spec.build();
+  }
+
+  /** Checks the job, sends it, and cancels it if the command is interrupted. */
+  Job submit(JobSpec spec, String source, JobBackend venue, Interruption interruption)
+      throws IOException, InterruptedException {
+    try (PendingUploads parcels = new PendingUploads()) {
+      return venue.submit(
+          request(spec, SourceArgument.of(source), venue, parcels), parcels, interruption);
+    }
   }
 
   /** A checked request, whose snapshots are in {@code parcels}. */

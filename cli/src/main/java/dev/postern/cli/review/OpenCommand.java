@@ -6,13 +6,11 @@ import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.LocalJobBackend;
 import dev.postern.cli.report.Output;
-import dev.postern.cli.source.PendingUploads;
-import dev.postern.cli.source.SourceArgument;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Session;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.document.Times;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
@@ -27,7 +25,6 @@ import picocli.CommandLine.Parameters;
 /** Starts an application as a review would, and leaves it to a person. */
 @Command(
     name = "open",
-    footerHeading = "%nExamples:%n",
     footer = {"  postern open .", "  postern open https://git.example/shop/web --ref fix-cart"},
     description =
         "Starts an application in a sandbox on this machine, prints its address, and keeps it running until Ctrl-C.")
@@ -47,15 +44,9 @@ public final class OpenCommand implements Callable<Integer> {
     isolation.usePublicPorts();
     try (Interruption interruption = JobBackend.interruption();
         LocalJobBackend venue =
-            new LocalJobBackend("open", Optional.empty(), 1, Optional.of(lifetime), isolation);
-        PendingUploads parcels = new PendingUploads()) {
-      SubmitJobRequest request =
-          job.request(
-              job.spec().toBuilder().setSession(Session.getDefaultInstance()).build(),
-              SourceArgument.of(source),
-              venue,
-              parcels);
-      Job submitted = venue.submit(request, parcels, interruption);
+            new LocalJobBackend("open", Optional.empty(), 1, Optional.of(lifetime), isolation)) {
+      JobSpec spec = job.spec().toBuilder().setSession(Session.getDefaultInstance()).build();
+      Job submitted = job.submit(spec, source, venue, interruption);
       System.err.println(
           Pages.plain("Starting " + ReportText.title(submitted) + " as job " + submitted.getId()));
       Optional<String> url = Optional.empty();
@@ -69,7 +60,7 @@ public final class OpenCommand implements Callable<Integer> {
         System.out.println(opened);
         System.err.println("It runs until Ctrl-C, or for " + Times.format(lifetime) + ".");
       });
-      Job finished = venue.client().watch(submitted.getId(), _ -> {}, _ -> {});
+      Job finished = venue.client().awaitEnd(submitted.getId());
       if (url.isPresent() && finished.getOutcome() != Outcome.OUTCOME_ERROR) {
         return ExitCode.PASSED;
       }

@@ -8,10 +8,9 @@ import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
-import dev.postern.cli.source.PendingUploads;
-import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Action;
 import dev.postern.proto.Decision;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.Opening;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Reply;
@@ -23,6 +22,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
+import dev.postern.support.document.Violation;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
@@ -74,20 +74,11 @@ public final class SessionCommand {
         .map(Times::toProto)
         .ifPresent(session::setIdle);
     try (Interruption interruption = JobBackend.interruption();
-        JobBackend venue = where.venue(2, job.timeout());
-        PendingUploads parcels = new PendingUploads()) {
+        JobBackend venue = where.venue(2, job.timeout())) {
+      JobSpec spec = job.spec().toBuilder().setSession(session).build();
+      Job submitted = job.submit(spec, source, venue, interruption);
       Job opened =
-          ProgressLines.followUntil(
-              venue.client(),
-              venue.submit(
-                  job.request(
-                      job.spec().toBuilder().setSession(session).build(),
-                      SourceArgument.of(source),
-                      venue,
-                      parcels),
-                  parcels,
-                  interruption),
-              now -> now.getOpenedValue() != 0);
+          ProgressLines.followUntil(venue.client(), submitted, now -> now.getOpenedValue() != 0);
       if (opened.hasFinishedAt()) {
         System.err.print(Output.summary(venue.client(), opened));
         return ExitCode.NO_VERDICT;
@@ -101,7 +92,7 @@ public final class SessionCommand {
       }
       System.err.println(
           "Take steps from another terminal: postern session step " + opened.getId() + " snapshot");
-      Job ended = venue.client().watch(opened.getId(), _ -> {}, _ -> {});
+      Job ended = venue.client().awaitEnd(opened.getId());
       System.err.print(Output.summary(venue.client(), ended));
       return ended.getOutcome() == Outcome.OUTCOME_CLOSED
           ? ExitCode.PASSED
@@ -134,10 +125,7 @@ public final class SessionCommand {
       @Mixin GatewayOptions gateway)
       throws IOException, InterruptedException {
     Action action = Document.yaml("STEP", step).readInto(Action.newBuilder()).build();
-    ActionRules.check(action)
-        .ifPresent(violation -> {
-          throw new InvalidInputException(violation.describe());
-        });
+    ActionRules.check(action).ifPresent(Violation::reject);
     if (action.getStep().hasScreenshot() && file.isEmpty() && !json) {
       throw new InvalidInputException("give --out FILE for the screenshot");
     }

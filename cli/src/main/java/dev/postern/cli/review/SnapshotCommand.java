@@ -21,7 +21,6 @@ import picocli.CommandLine.Parameters;
 /** Uploads a source once, for many jobs. */
 @Command(
     name = "snapshot",
-    footerHeading = "%nExamples:%n",
     footer = {"  postern snapshot . --gateway https://gateway.example.com"},
     description =
         "Stores a source at a gateway, or on this machine, and prints snapshot:ID for reviews to name.")

@@ -17,7 +17,6 @@ import picocli.CommandLine.Option;
 /** Runs and administers a gateway. */
 @Command(
     name = "gateway",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  postern gateway serve --data gateway",
       "  postern gateway token create --data gateway --tenant acme --kind api"
@@ -40,7 +39,7 @@ public final class GatewayCommand {
   @Command(
       name = "serve",
       description = "Serves the REST API, the gRPC API and the runners' tunnel.")
-  int serve(
+  void serve(
       @Option(names = "--config", paramLabel = "FILE", description = "A gateway.conf.")
           Optional<Path> file,
       @Option(
@@ -71,6 +70,5 @@ public final class GatewayCommand {
               config.data());
       interruption.await();
     }
-    return 0;
   }
 }

@@ -34,16 +34,16 @@ final class GitHubCommand {
   @Command(
       name = "link",
       description = "Has the account's pull requests reviewed as the tenant's jobs.")
-  int link(@Mixin Link link) throws IOException {
-    return change(link, accounts -> accounts.link(link.tenant, link.account));
+  void link(@Mixin Link link) throws IOException {
+    change(link, accounts -> accounts.link(link.tenant, link.account));
   }
 
   @Command(name = "unlink", description = "Ends that.")
-  int unlink(@Mixin Link link) throws IOException {
-    return change(link, accounts -> accounts.unlink(link.tenant, link.account));
+  void unlink(@Mixin Link link) throws IOException {
+    change(link, accounts -> accounts.unlink(link.tenant, link.account));
   }
 
-  private static int change(Link link, Consumer<GitHubAccounts> change) throws IOException {
+  private static void change(Link link, Consumer<GitHubAccounts> change) throws IOException {
     try (GatewayData data = link.data.open()) {
       change.accept(data.accounts());
       List<String> linked = data.accounts().of(link.tenant);
@@ -53,7 +53,6 @@ final class GitHubCommand {
               + ": "
               + (linked.isEmpty() ? "none" : String.join(", ", linked))
               + ".");
-      return 0;
     } catch (StatusRuntimeException e) {
       throw new InvalidInputException(String.valueOf(e.getStatus().getDescription()));
     }

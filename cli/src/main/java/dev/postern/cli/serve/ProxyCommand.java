@@ -14,7 +14,6 @@ import picocli.CommandLine.Option;
 /** Runs the egress proxy. */
 @Command(
     name = "proxy",
-    footerHeading = "%nExamples:%n",
     footer = {"  postern proxy serve --config proxy.conf"},
     description =
         "Runs the egress proxy, through which sandbox pods reach the hosts that their profile lists.")
@@ -23,7 +22,7 @@ public final class ProxyCommand {
       name = "serve",
       description =
           "Serves sandboxes. HTTPS_PROXY, HTTP_PROXY and NO_PROXY chain it to a corporate proxy.")
-  int serve(
+  void serve(
       @Option(
               names = "--config",
               paramLabel = "FILE",
@@ -40,6 +39,5 @@ public final class ProxyCommand {
           .info("The egress proxy listens on port {}{}", proxy.port(), chain);
       interruption.await();
     }
-    return 0;
   }
 }

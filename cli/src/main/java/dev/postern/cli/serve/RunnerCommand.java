@@ -27,7 +27,6 @@ import picocli.CommandLine.Option;
 /** Runs and administers a controller. */
 @Command(
     name = "runner",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  postern runner serve --config runner.conf",
       "  postern runner drain --namespace postern",
@@ -83,26 +82,24 @@ public final class RunnerCommand {
       name = "freeze",
       description =
           "Cuts the tunnel, ends every sandbox, and sends nothing more until thaw. It outlasts restarts.")
-  int freeze(@Mixin Reason reason, @Mixin RunnerOptions runner) throws IOException {
+  void freeze(@Mixin Reason reason, @Mixin RunnerOptions runner) throws IOException {
     setFrozen(true, reason.text, runner);
     System.out.println(
         "The runner is frozen. It takes no jobs and sends nothing until: postern runner thaw");
-    return 0;
   }
 
   @Command(
       name = "thaw",
       description = "Ends a freeze. What was released or approved meanwhile is then sent.")
-  int thaw(@Mixin Reason reason, @Mixin RunnerOptions runner) throws IOException {
+  void thaw(@Mixin Reason reason, @Mixin RunnerOptions runner) throws IOException {
     setFrozen(false, reason.text, runner);
     System.out.println("The runner is thawed.");
-    return 0;
   }
 
   @Command(
       name = "status",
       description = "Shows whether the runner is connected, and what it is doing.")
-  int status(
+  void status(
       @Option(names = "--json", description = "Print it as JSON.") boolean json,
       @Mixin RunnerOptions runner)
       throws IOException {
@@ -124,36 +121,33 @@ public final class RunnerCommand {
                       status.getUnsent(),
                       status.getHeld()));
     }
-    return 0;
   }
 
   @Command(
       name = "drain",
       description =
           "Takes no new jobs, and waits until the running ones have ended and been sent. It outlasts restarts.")
-  int drain(@Mixin Patience patience, @Mixin RunnerOptions runner)
+  void drain(@Mixin Patience patience, @Mixin RunnerOptions runner)
       throws IOException, InterruptedException {
     try (ConsoleClient console = runner.console()) {
       drain(console, patience.timeout);
     }
     System.out.println("The runner is drained. It takes no jobs until: postern runner resume");
-    return 0;
   }
 
   @Command(name = "resume", description = "Ends a drain.")
-  int resume(@Mixin RunnerOptions runner) throws IOException {
+  void resume(@Mixin RunnerOptions runner) throws IOException {
     try (ConsoleClient console = runner.console()) {
       console.change("resume", "");
     }
     System.out.println("The runner takes jobs again.");
-    return 0;
   }
 
   @Command(
       name = "decommission",
       description =
           "Drains the runner, then has the gateway revoke its key for good. Its ledger stays readable.")
-  int decommission(@Mixin Reason reason, @Mixin Patience patience, @Mixin RunnerOptions runner)
+  void decommission(@Mixin Reason reason, @Mixin Patience patience, @Mixin RunnerOptions runner)
       throws IOException, InterruptedException {
     try (ConsoleClient console = runner.console()) {
       if (!console.status().getDecommissioned()) {
@@ -163,7 +157,6 @@ public final class RunnerCommand {
     }
     System.out.println(
         "The runner is decommissioned. Export its ledger, then uninstall it and delete its volume and its data key.");
-    return 0;
   }
 
   private static void drain(ConsoleClient console, Duration timeout)

@@ -19,7 +19,6 @@ import picocli.CommandLine.Option;
 /** Makes tokens, straight in the gateway's database, whether or not it is serving. */
 @Command(
     name = "token",
-    footerHeading = "%nExamples:%n",
     footer = {
       "  postern gateway token create --tenant acme --kind api --scopes manage",
       "  postern gateway token create --tenant acme --kind enrol --pool prod"
@@ -44,7 +43,7 @@ final class TokenCommand {
       name = "create",
       description =
           "Prints a new token, and nothing else. It is stored hashed and cannot be shown again.")
-  int create(
+  void create(
       @Mixin DataOptions where,
       @Option(
               names = "--tenant",
@@ -99,6 +98,5 @@ final class TokenCommand {
     try (GatewayData data = where.open()) {
       System.out.println(data.tokens().create(tenant, request.build()).getSecret());
     }
-    return 0;
   }
 }

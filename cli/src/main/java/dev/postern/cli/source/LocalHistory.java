@@ -21,17 +21,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Packs what a directory's repository knows beside its files: the branch, and its history. */
-final class LocalHistory {
-  private final Path root;
-
-  /** Empty for the directory as it stands. */
-  private final String revision;
-
-  LocalHistory(Path root, String revision) {
-    this.root = root;
-    this.revision = revision;
-  }
+/**
+ * Packs what a directory's repository knows beside its files: the branch, and its history.
+ *
+ * @param revision empty for the directory as it is on disk
+ */
+record LocalHistory(Path root, String revision) {
 
   /** The branch or tag that {@code ref} names, or else the current branch. */
   void writeRefTo(String ref, SnapshotWriter writer) throws IOException, InterruptedException {

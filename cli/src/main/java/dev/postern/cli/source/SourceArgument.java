@@ -1,9 +1,6 @@
 package dev.postern.cli.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Ascii;
-import com.google.common.hash.Hashing;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.JobSpecOrBuilder;
@@ -13,6 +10,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.Sources;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,7 +96,7 @@ public sealed interface SourceArgument {
             .setRepository(
                 // On this machine it only keeps one project's dependency cache from another's.
                 revision.repository().isEmpty() && onThisMachine && !title().isEmpty()
-                    ? "file:///" + Hashing.sha256().hashString(title(), UTF_8)
+                    ? "file:///" + Digests.of(title())
                     : revision.repository());
     if (!revision.base().isEmpty()) {
       snapshot.setBase(

@@ -23,12 +23,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Packs a directory, as it is on disk or at a commit. The directory is never written to. */
-final class WorkingTree {
-  private final Path root;
-
-  WorkingTree(Path root) {
-    this.root = root;
-  }
+record WorkingTree(Path root) {
 
   /** True of a bare repository, and of a clean checkout that needs nothing from another server. */
   boolean isExactlyItsCommit() throws IOException, InterruptedException {

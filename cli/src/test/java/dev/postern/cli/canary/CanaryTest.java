@@ -145,7 +145,7 @@ class CanaryTest {
       }
       Map<String, Job> jobs = new TreeMap<>();
       for (var each : ids.entrySet()) {
-        Job job = client.watch(each.getValue(), _ -> {}, _ -> {});
+        Job job = client.awaitEnd(each.getValue());
         jobs.put(each.getKey(), job);
         assertThat(
                 job.hasFailure()

@@ -3,12 +3,12 @@ package dev.postern.gateway.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.proto.admin.Authority;
+import dev.postern.support.Statuses;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
-import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -55,8 +55,7 @@ public final class Authorities {
   }
 
   private static Optional<byte[]> anySealed(Database database) {
-    return database.read(
-        handle -> handle.select("SELECT sealed FROM authorities").mapTo(byte[].class).findFirst());
+    return database.select("SELECT sealed FROM authorities LIMIT 1").find(byte[].class);
   }
 
   /** {@code published} is kept as a copy of the newest certificate, for callers. */
@@ -84,19 +83,17 @@ public final class Authorities {
   synchronized void load() throws IOException {
     if (!numbers().equals(generations.stream().map(Generation::number).toList())) {
       generations =
-          database.read(handle ->
-              handle
-                  .select("SELECT * FROM authorities ORDER BY generation DESC")
-                  .map((row, _) ->
-                      new Generation(
-                          row.getInt("generation"),
-                          CertificateAuthority.fromPem(
-                              "the CA",
-                              new String(secrets.open(row.getBytes("sealed"), "authority"), UTF_8),
-                              clock),
-                          Pem.certificates("the CA", row.getString("endorsed").getBytes(UTF_8))
-                              .getFirst()))
-                  .list());
+          database
+              .select("SELECT * FROM authorities ORDER BY generation DESC")
+              .list((row, _) ->
+                  new Generation(
+                      row.getInt("generation"),
+                      CertificateAuthority.fromPem(
+                          "the CA",
+                          new String(secrets.open(row.getBytes("sealed"), "authority"), UTF_8),
+                          clock),
+                      Pem.certificates("the CA", row.getString("endorsed").getBytes(UTF_8))
+                          .getFirst()));
       PrivateFiles.write(published, Pem.of(newest().certificate()).getBytes(UTF_8));
     }
   }
@@ -113,12 +110,10 @@ public final class Authorities {
   public synchronized Authority rotate() throws IOException {
     load();
     if (generations.size() >= MAX_GENERATIONS) {
-      throw Status.FAILED_PRECONDITION
-          .withDescription(
-              "the CA has "
-                  + MAX_GENERATIONS
-                  + " generations, which is the limit; retire the old ones first")
-          .asRuntimeException();
+      throw Statuses.failedPrecondition(
+          "the CA has "
+              + MAX_GENERATIONS
+              + " generations, which is the limit; retire the old ones first");
     }
     add(generations.getFirst().number() + 1, Optional.of(newest()));
     return describe();
@@ -126,28 +121,24 @@ public final class Authorities {
 
   /** Destroys every key but the newest. */
   public Authority retire() throws IOException {
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM authorities WHERE generation < (SELECT max(generation) FROM authorities)"));
+    database.update(
+        "DELETE FROM authorities WHERE generation < (SELECT max(generation) FROM authorities)");
     return describe();
   }
 
   /** Does nothing if another replica got there first. */
   private void add(int number, Optional<CertificateAuthority> before) {
     CertificateAuthority fresh = CertificateAuthority.create("Postern gateway CA " + number, clock);
-    database.write(handle ->
-        handle.execute(
-            "INSERT INTO authorities (generation, sealed, endorsed) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            number,
-            secrets.seal(fresh.toPem().getBytes(UTF_8), "authority"),
-            Pem.of(before.map(older -> older.endorse(fresh)).orElse(fresh.certificate()))));
+    database.update(
+        "INSERT INTO authorities (generation, sealed, endorsed) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+        number,
+        secrets.seal(fresh.toPem().getBytes(UTF_8), "authority"),
+        Pem.of(before.map(older -> older.endorse(fresh)).orElse(fresh.certificate())));
   }
 
   private List<Integer> numbers() {
-    return database.read(handle ->
-        handle
-            .select("SELECT generation FROM authorities ORDER BY generation DESC")
-            .mapTo(Integer.class)
-            .list());
+    return database
+        .select("SELECT generation FROM authorities ORDER BY generation DESC")
+        .list(Integer.class);
   }
 }

@@ -2,8 +2,8 @@ package dev.postern.gateway.access;
 
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Labels;
-import io.grpc.Status;
 import java.util.Set;
 
 /**
@@ -62,9 +62,7 @@ public record Caller(String tenant, String name, String id, Set<Scope> scopes) {
 
   private void require(Scope scope, String advice) {
     if (!may(scope)) {
-      throw Status.PERMISSION_DENIED
-          .withDescription("the token lacks the scope " + Labels.of(scope) + advice)
-          .asRuntimeException();
+      throw Statuses.denied("the token lacks the scope " + Labels.of(scope) + advice);
     }
   }
 }

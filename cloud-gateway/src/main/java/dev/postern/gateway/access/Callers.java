@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
-import io.grpc.Status;
+import dev.postern.support.Statuses;
 import java.time.InstantSource;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,15 +44,12 @@ public final class Callers {
   @CanIgnoreReturnValue
   private Token identify(@Nullable String authorization, TokenKind kind, String name) {
     if (authorization == null || !authorization.matches("(?i)Bearer .*")) {
-      throw Status.UNAUTHENTICATED
-          .withDescription("send an " + name + " token as \"Authorization: Bearer TOKEN\"")
-          .asRuntimeException();
+      throw Statuses.unauthenticated(
+          "send an " + name + " token as \"Authorization: Bearer TOKEN\"");
     }
     return tokens
         .find(authorization.substring("Bearer ".length()).strip(), kind)
-        .orElseThrow(() ->
-            Status.UNAUTHENTICATED
-                .withDescription("the " + name + " token is unknown or has expired")
-                .asRuntimeException());
+        .orElseThrow(
+            () -> Statuses.unauthenticated("the " + name + " token is unknown or has expired"));
   }
 }

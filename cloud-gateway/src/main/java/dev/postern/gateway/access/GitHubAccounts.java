@@ -2,8 +2,8 @@ package dev.postern.gateway.access;
 
 import com.google.common.base.Ascii;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.storage.Database;
-import io.grpc.Status;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,38 +23,30 @@ public record GitHubAccounts(Database database, Tenants tenants) {
           Ascii.toLowerCase(account),
           tenants.get(tenant).getName());
       if (!tenantOf(account).equals(Optional.of(tenant))) {
-        throw Status.ALREADY_EXISTS
-            .withDescription("another tenant has this account; unlink it there first")
-            .asRuntimeException();
+        throw Statuses.alreadyExists("another tenant has this account; unlink it there first");
       }
     });
   }
 
   public void unlink(String tenant, String account) {
     if (!of(tenant).contains(Ascii.toLowerCase(account))) {
-      throw Status.NOT_FOUND.withDescription("the tenant has no such account").asRuntimeException();
+      throw Statuses.notFound("the tenant has no such account");
     }
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM github_accounts WHERE account = ? AND tenant = ?",
-            Ascii.toLowerCase(account),
-            tenant));
+    database.update(
+        "DELETE FROM github_accounts WHERE account = ? AND tenant = ?",
+        Ascii.toLowerCase(account),
+        tenant);
   }
 
   public List<String> of(String tenant) {
-    return database.read(handle ->
-        handle
-            .select("SELECT account FROM github_accounts WHERE tenant = ? ORDER BY account", tenant)
-            .mapTo(String.class)
-            .list());
+    return database
+        .select("SELECT account FROM github_accounts WHERE tenant = ? ORDER BY account", tenant)
+        .list(String.class);
   }
 
   public Optional<String> tenantOf(String account) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT tenant FROM github_accounts WHERE account = ?", Ascii.toLowerCase(account))
-            .mapTo(String.class)
-            .findOne());
+    return database
+        .select("SELECT tenant FROM github_accounts WHERE account = ?", Ascii.toLowerCase(account))
+        .find(String.class);
   }
 }

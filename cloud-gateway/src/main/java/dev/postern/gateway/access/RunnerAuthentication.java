@@ -2,11 +2,11 @@ package dev.postern.gateway.access;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.postern.support.Statuses;
 import io.grpc.Context;
 import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
-import io.grpc.Status;
 import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** Knows a runner by the key of its client certificate. */
@@ -31,14 +31,9 @@ public final class RunnerAuthentication extends Authentication<Runner> {
       var session = requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
       return runners
           .find(session.getPeerCertificates()[0].getPublicKey())
-          .orElseThrow(() ->
-              Status.UNAUTHENTICATED
-                  .withDescription("this runner is not enrolled")
-                  .asRuntimeException());
+          .orElseThrow(() -> Statuses.unauthenticated("this runner is not enrolled"));
     } catch (SSLPeerUnverifiedException _) {
-      throw Status.UNAUTHENTICATED
-          .withDescription("the tunnel needs a runner's certificate")
-          .asRuntimeException();
+      throw Statuses.unauthenticated("the tunnel needs a runner's certificate");
     }
   }
 }

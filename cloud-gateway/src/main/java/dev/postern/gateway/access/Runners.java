@@ -1,11 +1,13 @@
 package dev.postern.gateway.access;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableMap;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.RunnerRecord;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.tunnel.Hello;
 import dev.postern.support.Ids;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
 import dev.postern.support.pki.Keys;
@@ -24,8 +26,13 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Enrolled runners, and the one stream of each that counts, on whichever replica it is. */
-public final class Runners {
+/**
+ * Enrolled runners, and each one's current stream, on whichever replica it is.
+ *
+ * @param silence after which a stream counts as closed, since its replica may have died
+ */
+public record Runners(
+    Database database, ChangeNotifier changes, Duration silence, InstantSource clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Runners.class);
   private static final int MAX_CAPACITY = 1000;
 
@@ -40,19 +47,6 @@ public final class Runners {
       String stream,
       String instance,
       Set<String> capabilities) {}
-
-  private final Database database;
-  private final ChangeNotifier changes;
-  private final Duration silence;
-  private final InstantSource clock;
-
-  /** A stream that has been quiet for {@code silence} counts as gone, since its replica may be. */
-  public Runners(Database database, ChangeNotifier changes, Duration silence, InstantSource clock) {
-    this.database = database;
-    this.changes = changes;
-    this.silence = silence;
-    this.clock = clock;
-  }
 
   /**
    * The key's runner. Only a new key calls for the token, and spends it in the same transaction.
@@ -82,12 +76,11 @@ public final class Runners {
   }
 
   void pinned(Runner runner, String authority) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE runners SET authority = ? WHERE id = ? AND authority != ?",
-            authority,
-            runner.id(),
-            authority));
+    database.update(
+        "UPDATE runners SET authority = ? WHERE id = ? AND authority != ?",
+        authority,
+        runner.id(),
+        authority);
   }
 
   public void revoke(String tenant, String id) {
@@ -98,7 +91,7 @@ public final class Runners {
               tenant,
               id)
           == 0) {
-        throw Status.NOT_FOUND.withDescription("there is no such runner").asRuntimeException();
+        throw Statuses.notFound("there is no such runner");
       }
       changes.tenantChanged(tenant);
     });
@@ -130,12 +123,10 @@ public final class Runners {
         });
     if (taken) {
       LOG.warn("A second process has the key of runner {}, and is refused", runner.id());
-      throw Status.ALREADY_EXISTS
-          .withDescription(
-              "another process with this runner's key is connected, or was within the last "
-                  + Times.format(silence)
-                  + "; if this data directory is a copy, empty it and enrol it anew")
-          .asRuntimeException();
+      throw Statuses.alreadyExists(
+          "another process with this runner's key is connected, or was within the last "
+              + Times.format(silence)
+              + "; if this data directory is a copy, empty it and enrol it anew");
     }
   }
 
@@ -159,12 +150,11 @@ public final class Runners {
   }
 
   public void left(Runner runner, String stream, boolean frozen) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE runners SET stream = '', frozen = ? WHERE id = ? AND stream = ?",
-            frozen ? 1 : 0,
-            runner.id(),
-            stream));
+    database.update(
+        "UPDATE runners SET stream = '', frozen = ? WHERE id = ? AND stream = ?",
+        frozen ? 1 : 0,
+        runner.id(),
+        stream);
   }
 
   /**
@@ -184,14 +174,13 @@ public final class Runners {
    * Each stream that counts, of one tenant or of all, and whether its runner has room for a job.
    */
   public Map<String, Boolean> roomByStream(Optional<String> tenant) {
-    return database.read(handle ->
-        handle
+    return ImmutableMap.copyOf(
+        database
             .select(
                 "SELECT stream, capacity - (SELECT count(*) FROM jobs WHERE runner_id = runners.id AND state = 'running') FROM runners WHERE revoked_at = 0 AND stream != ''"
                     + (tenant.isPresent() ? " AND tenant = ?" : ""),
                 tenant.stream().toArray())
-            .map((row, _) -> Map.entry(row.getString(1), row.getInt(2) > 0))
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+            .list((row, _) -> Map.entry(row.getString(1), row.getInt(2) > 0)));
   }
 
   /**
@@ -237,36 +226,33 @@ public final class Runners {
   }
 
   private List<Presence> select(String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select("SELECT * FROM runners WHERE " + condition, values)
-            .map((row, _) -> {
-              RunnerRecord.Builder shown =
-                  RunnerRecord.newBuilder()
-                      .setId(row.getString("id"))
-                      .setPool(row.getString("pool"))
-                      .setVersion(row.getString("version"))
-                      .setAuthority(row.getString("authority"))
-                      .setCapacity(row.getInt("capacity"))
-                      .setFrozen(row.getInt("frozen") == 1)
-                      .setConnected(
-                          !row.getString("stream").isEmpty()
-                              && row.getLong("seen_at") > clock.millis() - silence.toMillis());
-              for (String column :
-                  List.of("enrolled_at", "seen_at", "revoked_at", "duplicate_at")) {
-                if (row.getLong(column) > 0) {
-                  shown.setField(
-                      RunnerRecord.getDescriptor().findFieldByName(column),
-                      Times.toProto(Instant.ofEpochMilli(row.getLong(column))));
-                }
-              }
-              return new Presence(
-                  new Runner(shown.getId(), row.getString("tenant"), shown.getPool()),
-                  shown.build(),
-                  row.getString("stream"),
-                  row.getString("instance"),
-                  Capabilities.parse(row.getString("capabilities")));
-            })
-            .list());
+    return database
+        .select("SELECT * FROM runners WHERE " + condition, values)
+        .list((row, _) -> {
+          RunnerRecord.Builder shown =
+              RunnerRecord.newBuilder()
+                  .setId(row.getString("id"))
+                  .setPool(row.getString("pool"))
+                  .setVersion(row.getString("version"))
+                  .setAuthority(row.getString("authority"))
+                  .setCapacity(row.getInt("capacity"))
+                  .setFrozen(row.getInt("frozen") == 1)
+                  .setConnected(
+                      !row.getString("stream").isEmpty()
+                          && row.getLong("seen_at") > clock.millis() - silence.toMillis());
+          for (String column : List.of("enrolled_at", "seen_at", "revoked_at", "duplicate_at")) {
+            if (row.getLong(column) > 0) {
+              shown.setField(
+                  RunnerRecord.getDescriptor().findFieldByName(column),
+                  Times.toProto(Instant.ofEpochMilli(row.getLong(column))));
+            }
+          }
+          return new Presence(
+              new Runner(shown.getId(), row.getString("tenant"), shown.getPool()),
+              shown.build(),
+              row.getString("stream"),
+              row.getString("instance"),
+              Capabilities.parse(row.getString("capabilities")));
+        });
   }
 }

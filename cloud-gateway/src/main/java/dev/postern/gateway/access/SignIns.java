@@ -4,9 +4,9 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.support.Ids;
+import dev.postern.support.Statuses;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
-import io.grpc.Status;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -22,9 +22,8 @@ public record SignIns(Database database, Tokens tokens, InstantSource clock) {
         tokens
             .find(secret, TokenKind.TOKEN_KIND_API)
             .orElseThrow(() ->
-                Status.UNAUTHENTICATED
-                    .withDescription("that is not an API token of this gateway, or it has expired")
-                    .asRuntimeException());
+                Statuses.unauthenticated(
+                    "that is not an API token of this gateway, or it has expired"));
     Caller.of(token).require(Scope.SCOPE_READ);
     String cookie = Ids.secret();
     database.write(handle -> {
@@ -45,19 +44,15 @@ public record SignIns(Database database, Tokens tokens, InstantSource clock) {
 
   public Optional<Token> find(String cookie) {
     return database
-        .read(handle ->
-            handle
-                .select(
-                    "SELECT token_id FROM sign_ins WHERE digest = ? AND expires_at > ?",
-                    Digests.of(cookie),
-                    clock.millis())
-                .mapTo(String.class)
-                .findOne())
+        .select(
+            "SELECT token_id FROM sign_ins WHERE digest = ? AND expires_at > ?",
+            Digests.of(cookie),
+            clock.millis())
+        .find(String.class)
         .flatMap(tokens::withId);
   }
 
   public void end(String cookie) {
-    database.write(
-        handle -> handle.execute("DELETE FROM sign_ins WHERE digest = ?", Digests.of(cookie)));
+    database.update("DELETE FROM sign_ins WHERE digest = ?", Digests.of(cookie));
   }
 }

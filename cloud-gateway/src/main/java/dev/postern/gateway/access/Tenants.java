@@ -6,10 +6,10 @@ import dev.postern.proto.admin.Pool;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Times;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.SecretBox;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.time.InstantSource;
 import java.util.Base64;
@@ -17,23 +17,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Tenants, with their settings and their pools. */
-public final class Tenants {
+public record Tenants(
+    Database database, SecretBox secrets, ChangeNotifier changes, InstantSource clock) {
   private static final int MAX_QUEUED = 10_000;
   private static final int REQUESTS_PER_SECOND = 200;
   private static final String SECRET_PREFIX = "whsec_";
-
-  private final Database database;
-  private final SecretBox secrets;
-  private final ChangeNotifier changes;
-  private final InstantSource clock;
-
-  public Tenants(
-      Database database, SecretBox secrets, ChangeNotifier changes, InstantSource clock) {
-    this.database = database;
-    this.secrets = secrets;
-    this.changes = changes;
-    this.clock = clock;
-  }
 
   /**
    * Makes the tenant, or replaces its settings. The answer has the webhook's secret only if this
@@ -54,14 +42,12 @@ public final class Tenants {
                   && webhookKey(name).isEmpty()
               ? SECRET_PREFIX + Ids.secret()
               : "";
-      Optional.of(settings.getWebhookSecret() + made)
-          .filter(secret -> !secret.isEmpty())
-          .ifPresent(secret ->
-              handle.execute(
-                  "UPDATE tenants SET webhook_secret = ? WHERE name = ?",
-                  secrets.seal(
-                      Base64.getDecoder().decode(secret.substring(SECRET_PREFIX.length())), name),
-                  name));
+      String secret = settings.getWebhookSecret() + made;
+      if (!secret.isEmpty()) {
+        byte[] key = Base64.getDecoder().decode(secret.substring(SECRET_PREFIX.length()));
+        handle.execute(
+            "UPDATE tenants SET webhook_secret = ? WHERE name = ?", secrets.seal(key, name), name);
+      }
       changes.tenantChanged(name);
       return get(name).toBuilder().setWebhookSecret(made).build();
     });
@@ -103,9 +89,8 @@ public final class Tenants {
           Names.checked("tenant", name),
           Tenant.newBuilder().setName(name).build().toByteArray());
       if (select("name = ? AND deleted = 0" + database.locking(), name).isEmpty()) {
-        throw Status.FAILED_PRECONDITION
-            .withDescription("a tenant of this name is still being deleted; try again shortly")
-            .asRuntimeException();
+        throw Statuses.failedPrecondition(
+            "a tenant of this name is still being deleted; try again shortly");
       }
     });
   }
@@ -135,13 +120,10 @@ public final class Tenants {
 
   public Optional<byte[]> webhookKey(String name) {
     return database
-        .read(handle ->
-            handle
-                .select(
-                    "SELECT webhook_secret FROM tenants WHERE name = ? AND webhook_secret IS NOT NULL",
-                    name)
-                .mapTo(byte[].class)
-                .findOne())
+        .select(
+            "SELECT webhook_secret FROM tenants WHERE name = ? AND webhook_secret IS NOT NULL",
+            name)
+        .find(byte[].class)
         .map(sealed -> secrets.open(sealed, name));
   }
 
@@ -165,18 +147,16 @@ public final class Tenants {
 
   /** Removes the deleted tenants that have no job or snapshot left. */
   public void purge() {
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM tenants WHERE deleted = 1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = tenants.name)"
-                + " AND NOT EXISTS (SELECT 1 FROM snapshots WHERE tenant = tenants.name)"));
+    database.update(
+        "DELETE FROM tenants WHERE deleted = 1 AND NOT EXISTS (SELECT 1 FROM jobs WHERE tenant = tenants.name)"
+            + " AND NOT EXISTS (SELECT 1 FROM snapshots WHERE tenant = tenants.name)");
   }
 
   void ensurePool(String tenant, String pool) {
-    database.write(handle ->
-        handle.execute(
-            "INSERT INTO pools (tenant, name) VALUES (?, ?) ON CONFLICT DO NOTHING",
-            tenant,
-            Names.checked("pool", pool)));
+    database.update(
+        "INSERT INTO pools (tenant, name) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        tenant,
+        Names.checked("pool", pool));
   }
 
   public Pool putPool(String tenant, String name, Pool wanted) {
@@ -199,24 +179,22 @@ public final class Tenants {
   }
 
   public List<Pool> pools(String tenant) {
-    return database.read(handle ->
-        handle
-            .select(
-                """
-                SELECT name, description,
-                  (SELECT count(*) FROM jobs WHERE state = 'queued' AND jobs.tenant = pools.tenant AND pool = pools.name) AS queued,
-                  (SELECT count(*) FROM jobs WHERE state = 'running' AND jobs.tenant = pools.tenant AND pool = pools.name) AS running
-                FROM pools WHERE tenant = ? ORDER BY name\
-                """,
-                get(tenant).getName())
-            .map((row, _) ->
-                Pool.newBuilder()
-                    .setName(row.getString("name"))
-                    .setDescription(row.getString("description"))
-                    .setQueued(row.getInt("queued"))
-                    .setRunning(row.getInt("running"))
-                    .build())
-            .list());
+    return database
+        .select(
+            """
+            SELECT name, description,
+              (SELECT count(*) FROM jobs WHERE state = 'queued' AND jobs.tenant = pools.tenant AND pool = pools.name) AS queued,
+              (SELECT count(*) FROM jobs WHERE state = 'running' AND jobs.tenant = pools.tenant AND pool = pools.name) AS running
+            FROM pools WHERE tenant = ? ORDER BY name\
+            """,
+            get(tenant).getName())
+        .list((row, _) ->
+            Pool.newBuilder()
+                .setName(row.getString("name"))
+                .setDescription(row.getString("description"))
+                .setQueued(row.getInt("queued"))
+                .setRunning(row.getInt("running"))
+                .build());
   }
 
   /**
@@ -226,7 +204,7 @@ public final class Tenants {
   public void deletePool(String tenant, String name) {
     database.write(handle -> {
       if (handle.execute("DELETE FROM pools WHERE tenant = ? AND name = ?", tenant, name) == 0) {
-        throw Status.NOT_FOUND.withDescription("there is no such pool").asRuntimeException();
+        throw Statuses.notFound("there is no such pool");
       }
       handle.execute("DELETE FROM tokens WHERE tenant = ? AND pool = ?", tenant, name);
       handle.execute(
@@ -239,23 +217,21 @@ public final class Tenants {
   }
 
   private List<Tenant> select(String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select("SELECT settings FROM tenants WHERE " + condition, values)
-            .map((row, _) -> {
-              Tenant stored = Database.decode(Tenant.parser(), row.getBytes("settings"));
-              return stored.toBuilder()
-                  .setMaxQueued(stored.getMaxQueued() == 0 ? MAX_QUEUED : stored.getMaxQueued())
-                  .setRequestsPerSecond(
-                      stored.getRequestsPerSecond() == 0
-                          ? REQUESTS_PER_SECOND
-                          : stored.getRequestsPerSecond())
-                  .build();
-            })
-            .list());
+    return database
+        .select("SELECT settings FROM tenants WHERE " + condition, values)
+        .list((row, _) -> {
+          Tenant stored = Database.decode(Tenant.parser(), row.getBytes("settings"));
+          return stored.toBuilder()
+              .setMaxQueued(stored.getMaxQueued() == 0 ? MAX_QUEUED : stored.getMaxQueued())
+              .setRequestsPerSecond(
+                  stored.getRequestsPerSecond() == 0
+                      ? REQUESTS_PER_SECOND
+                      : stored.getRequestsPerSecond())
+              .build();
+        });
   }
 
   private static StatusRuntimeException missing() {
-    return Status.NOT_FOUND.withDescription("there is no such tenant").asRuntimeException();
+    return Statuses.notFound("there is no such tenant");
   }
 }

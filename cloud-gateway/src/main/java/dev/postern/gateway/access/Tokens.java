@@ -6,12 +6,12 @@ import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,25 +23,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** Tokens of every kind. Only digests are stored; a token is random enough to need no slow hash. */
-public final class Tokens {
+public record Tokens(
+    Database database, Tenants tenants, Authorities authorities, InstantSource clock) {
   private static final int MAX_PER_TENANT = 10_000;
 
   /**
    * Long enough that a runner is still told that its token has expired, and not that it is unknown.
    */
   private static final Duration KEPT_AFTER_EXPIRY = Duration.ofDays(7);
-
-  private final Database database;
-  private final Tenants tenants;
-  private final Authorities authorities;
-  private final InstantSource clock;
-
-  public Tokens(Database database, Tenants tenants, Authorities authorities, InstantSource clock) {
-    this.database = database;
-    this.tenants = tenants;
-    this.authorities = authorities;
-    this.clock = clock;
-  }
 
   /**
    * The answer is the only place that ever has the secret. The tenant, empty for an admin token, is
@@ -69,14 +58,10 @@ public final class Tokens {
           "DELETE FROM tokens WHERE tenant = ? AND expires_at < ?",
           tenant,
           clock.millis() - KEPT_AFTER_EXPIRY.toMillis());
-      if (handle
-              .select("SELECT count(*) FROM tokens WHERE tenant = ?", tenant)
-              .mapTo(Integer.class)
-              .one()
+      if (database.select("SELECT count(*) FROM tokens WHERE tenant = ?", tenant).one(Integer.class)
           >= MAX_PER_TENANT) {
-        throw Status.RESOURCE_EXHAUSTED
-            .withDescription("the tenant has " + MAX_PER_TENANT + " tokens, which is the limit")
-            .asRuntimeException();
+        throw Statuses.exhausted(
+            "the tenant has " + MAX_PER_TENANT + " tokens, which is the limit");
       }
       handle.execute(
           "INSERT INTO tokens (id, digest, tenant, pool, uses_left, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -158,10 +143,8 @@ public final class Tokens {
   }
 
   public void revoke(String tenant, String id) {
-    if (database.transaction(
-            handle -> handle.execute("DELETE FROM tokens WHERE tenant = ? AND id = ?", tenant, id))
-        == 0) {
-      throw Status.NOT_FOUND.withDescription("there is no such token").asRuntimeException();
+    if (database.update("DELETE FROM tokens WHERE tenant = ? AND id = ?", tenant, id) == 0) {
+      throw Statuses.notFound("there is no such token");
     }
   }
 
@@ -193,29 +176,24 @@ public final class Tokens {
     if (!clock.instant().isBefore(Times.toInstant(token.getExpiresAt()))) {
       throw refusal("the enrolment token has expired");
     }
-    database.write(handle ->
-        handle.execute("UPDATE tokens SET uses_left = uses_left - 1 WHERE id = ?", token.getId()));
+    database.update("UPDATE tokens SET uses_left = uses_left - 1 WHERE id = ?", token.getId());
     return token;
   }
 
   private List<Token> select(String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select("SELECT record, uses_left FROM tokens WHERE " + condition, values)
-            .map((row, _) -> {
-              Token token = Database.decode(Token.parser(), row.getBytes("record"));
-              return token.hasUsesLeft()
-                  ? token.toBuilder().setUsesLeft(row.getInt("uses_left")).build()
-                  : token;
-            })
-            .list());
+    return database
+        .select("SELECT record, uses_left FROM tokens WHERE " + condition, values)
+        .list((row, _) -> {
+          Token token = Database.decode(Token.parser(), row.getBytes("record"));
+          return token.hasUsesLeft()
+              ? token.toBuilder().setUsesLeft(row.getInt("uses_left")).build()
+              : token;
+        });
   }
 
   private static StatusRuntimeException refusal(String reason) {
-    return Status.UNAUTHENTICATED
-        .withDescription(
-            reason
-                + "; set POSTERN_ENROL_TOKEN to a new one from: postern gateway token create --kind enrol")
-        .asRuntimeException();
+    return Statuses.unauthenticated(
+        reason
+            + "; set POSTERN_ENROL_TOKEN to a new one from: postern gateway token create --kind enrol");
   }
 }

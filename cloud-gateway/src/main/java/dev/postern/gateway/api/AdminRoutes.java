@@ -21,9 +21,8 @@ import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.Rest;
 import io.javalin.http.Context;
-import io.javalin.http.HandlerType;
+import io.javalin.http.Handler;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The routes of whoever runs the gateway. Each needs an admin token. */
 public record AdminRoutes(
@@ -37,170 +36,125 @@ public record AdminRoutes(
   private static final int MAX_PAGE = 1000;
 
   public List<Route> all() {
-    return Stream.of(
-            Route.json(
-                    HandlerType.GET,
-                    "/v1/admin/tenants",
-                    "listTenants",
-                    "Tenants, by name.",
-                    TenantList.getDescriptor(),
-                    context -> {
-                      List<Tenant> page = tenants.after(after(context), size(context));
-                      return TenantList.newBuilder()
-                          .addAllTenants(page)
-                          .setNextPageToken(
-                              page.size() == size(context) ? page.getLast().getName() : "")
-                          .build();
-                    })
-                .paged(),
-            Route.json(
-                    HandlerType.PUT,
-                    TENANT,
-                    "putTenant",
-                    "Makes a tenant, or replaces its settings.",
-                    Tenant.getDescriptor(),
-                    context ->
-                        tenants.put(
-                            context.pathParam("tenant"),
-                            Rest.body(context, Tenant.newBuilder()).build()))
-                .taking(Tenant.getDescriptor(), 200),
-            Route.json(
-                HandlerType.GET,
-                TENANT,
-                "getTenant",
-                "A tenant's settings.",
+    Handler admin = context -> callers.requireAdmin(context.header("Authorization"));
+    return unguarded().stream().map(route -> route.guardedBy(admin)).toList();
+  }
+
+  private List<Route> unguarded() {
+    return List.of(
+        Route.get("/v1/admin/tenants", "listTenants", "Tenants, by name.")
+            .query("pageSize", "pageToken")
+            .json(
+                TenantList.getDescriptor(),
+                context -> {
+                  List<Tenant> page = tenants.after(after(context), size(context));
+                  return TenantList.newBuilder()
+                      .addAllTenants(page)
+                      .setNextPageToken(
+                          page.size() == size(context) ? page.getLast().getName() : "")
+                      .build();
+                }),
+        Route.put(TENANT, "putTenant", "Makes a tenant, or replaces its settings.")
+            .body(Tenant.getDescriptor())
+            .json(
                 Tenant.getDescriptor(),
-                context -> tenants.get(context.pathParam("tenant"))),
-            Route.delete(
+                context ->
+                    tenants.put(
+                        context.pathParam("tenant"),
+                        Rest.body(context, Tenant.newBuilder()).build())),
+        Route.get(TENANT, "getTenant", "A tenant's settings.")
+            .json(Tenant.getDescriptor(), context -> tenants.get(context.pathParam("tenant"))),
+        Route.delete(
                 TENANT,
                 "deleteTenant",
-                "Revokes its tokens and runners, and deletes its jobs and artifacts.",
-                context -> tenants.delete(tenant(context))),
-            Route.json(
-                HandlerType.GET,
-                TENANT + "/pools",
-                "listPools",
-                "The tenant's pools, with their load.",
+                "Revokes its tokens and runners, and deletes its jobs and artifacts.")
+            .noContent(context -> tenants.delete(tenant(context))),
+        Route.get(TENANT + "/pools", "listPools", "The tenant's pools, with their load.")
+            .json(
                 PoolList.getDescriptor(),
                 context ->
                     PoolList.newBuilder().addAllPools(tenants.pools(tenant(context))).build()),
-            Route.json(
-                    HandlerType.PUT,
-                    TENANT + "/pools/{pool}",
-                    "putPool",
-                    "Makes a pool, or describes it anew.",
-                    Pool.getDescriptor(),
-                    context ->
-                        tenants.putPool(
-                            tenant(context),
-                            context.pathParam("pool"),
-                            Rest.body(context, Pool.newBuilder()).build()))
-                .taking(Pool.getDescriptor(), 200),
-            Route.delete(
-                TENANT + "/pools/{pool}",
-                "deletePool",
-                "Revokes its runners and enrolment tokens.",
-                context -> tenants.deletePool(tenant(context), context.pathParam("pool"))),
-            Route.json(
-                    HandlerType.POST,
-                    TENANT + "/tokens",
-                    "createToken",
-                    "Makes a token. Its secret is in this answer only.",
-                    Token.getDescriptor(),
-                    context ->
-                        tokens.create(
-                            tenant(context), Rest.body(context, TokenRequest.newBuilder()).build()))
-                .taking(TokenRequest.getDescriptor(), 201),
-            Route.json(
-                HandlerType.GET,
+        Route.put(TENANT + "/pools/{pool}", "putPool", "Makes a pool, or describes it anew.")
+            .body(Pool.getDescriptor())
+            .json(
+                Pool.getDescriptor(),
+                context ->
+                    tenants.putPool(
+                        tenant(context),
+                        context.pathParam("pool"),
+                        Rest.body(context, Pool.newBuilder()).build())),
+        Route.delete(
+                TENANT + "/pools/{pool}", "deletePool", "Revokes its runners and enrolment tokens.")
+            .noContent(context -> tenants.deletePool(tenant(context), context.pathParam("pool"))),
+        Route.post(
                 TENANT + "/tokens",
-                "listTokens",
-                "The tenant's tokens.",
+                "createToken",
+                "Makes a token. Its secret is in this answer only.")
+            .body(TokenRequest.getDescriptor())
+            .status(201)
+            .json(
+                Token.getDescriptor(),
+                context ->
+                    tokens.create(
+                        tenant(context), Rest.body(context, TokenRequest.newBuilder()).build())),
+        Route.get(TENANT + "/tokens", "listTokens", "The tenant's tokens.")
+            .json(
                 TokenList.getDescriptor(),
                 context -> TokenList.newBuilder().addAllTokens(tokens.of(tenant(context))).build()),
-            Route.delete(
-                TENANT + "/tokens/{id}",
-                "revokeToken",
-                "Revokes a token.",
-                context -> tokens.revoke(tenant(context), context.pathParam("id"))),
-            Route.json(
-                    HandlerType.GET,
-                    TENANT + "/runners",
-                    "listRunners",
-                    "The tenant's runners.",
-                    RunnerList.getDescriptor(),
-                    context -> {
-                      List<RunnerRecord> page =
-                          runners.after(tenant(context), after(context), size(context));
-                      return RunnerList.newBuilder()
-                          .addAllRunners(page)
-                          .setNextPageToken(
-                              page.size() == size(context) ? page.getLast().getId() : "")
-                          .build();
-                    })
-                .paged(),
-            Route.delete(
+        Route.delete(TENANT + "/tokens/{id}", "revokeToken", "Revokes a token.")
+            .noContent(context -> tokens.revoke(tenant(context), context.pathParam("id"))),
+        Route.get(TENANT + "/runners", "listRunners", "The tenant's runners.")
+            .query("pageSize", "pageToken")
+            .json(
+                RunnerList.getDescriptor(),
+                context -> {
+                  List<RunnerRecord> page =
+                      runners.after(tenant(context), after(context), size(context));
+                  return RunnerList.newBuilder()
+                      .addAllRunners(page)
+                      .setNextPageToken(page.size() == size(context) ? page.getLast().getId() : "")
+                      .build();
+                }),
+        Route.delete(
                 TENANT + "/runners/{id}",
                 "revokeRunner",
-                "Revokes a runner's key, and cuts its stream.",
-                context -> runners.revoke(tenant(context), context.pathParam("id"))),
-            Route.json(
-                HandlerType.GET,
+                "Revokes a runner's key, and cuts its stream.")
+            .noContent(context -> runners.revoke(tenant(context), context.pathParam("id"))),
+        Route.get(
                 TENANT + "/github",
                 "listGitHubAccounts",
-                "The tenant's GitHub organisations and users.",
-                GitHubAccountList.getDescriptor(),
-                this::accounts),
-            Route.json(
-                HandlerType.PUT,
+                "The tenant's GitHub organisations and users.")
+            .json(GitHubAccountList.getDescriptor(), this::accounts),
+        Route.put(
                 TENANT + "/github/{account}",
                 "linkGitHubAccount",
-                "Gives the tenant an account's pull requests, and tokens for its repositories.",
+                "Gives the tenant an account's pull requests, and tokens for its repositories.")
+            .json(
                 GitHubAccountList.getDescriptor(),
                 context -> {
                   accounts.link(tenant(context), context.pathParam("account"));
                   return accounts(context);
                 }),
-            Route.delete(
-                TENANT + "/github/{account}",
-                "unlinkGitHubAccount",
-                "Takes that away.",
-                context -> accounts.unlink(tenant(context), context.pathParam("account"))),
-            Route.json(
-                HandlerType.GET,
-                "/v1/admin/tokens",
-                "listAdminTokens",
-                "The admin tokens.",
+        Route.delete(TENANT + "/github/{account}", "unlinkGitHubAccount", "Takes that away.")
+            .noContent(context -> accounts.unlink(tenant(context), context.pathParam("account"))),
+        Route.get("/v1/admin/tokens", "listAdminTokens", "The admin tokens.")
+            .json(
                 TokenList.getDescriptor(),
                 _ -> TokenList.newBuilder().addAllTokens(tokens.of("")).build()),
-            Route.delete(
-                "/v1/admin/tokens/{id}",
-                "revokeAdminToken",
-                "Revokes an admin token.",
-                context -> tokens.revoke("", context.pathParam("id"))),
-            Route.json(
-                HandlerType.GET,
-                "/v1/admin/authority",
-                "getAuthority",
-                "The gateway's CA.",
-                Authority.getDescriptor(),
-                _ -> authorities.describe()),
-            Route.json(
-                HandlerType.POST,
+        Route.delete("/v1/admin/tokens/{id}", "revokeAdminToken", "Revokes an admin token.")
+            .noContent(context -> tokens.revoke("", context.pathParam("id"))),
+        Route.get("/v1/admin/authority", "getAuthority", "The gateway's CA.")
+            .json(Authority.getDescriptor(), _ -> authorities.describe()),
+        Route.post(
                 "/v1/admin/authority/rotate",
                 "rotateAuthority",
-                "Makes a new CA, which runners adopt as they connect.",
-                Authority.getDescriptor(),
-                _ -> authorities.rotate()),
-            Route.json(
-                HandlerType.POST,
+                "Makes a new CA, which runners adopt as they connect.")
+            .json(Authority.getDescriptor(), _ -> authorities.rotate()),
+        Route.post(
                 "/v1/admin/authority/retire",
                 "retireAuthorities",
-                "Destroys every CA but the newest.",
-                Authority.getDescriptor(),
-                _ -> authorities.retire()))
-        .map(route -> route.after(context -> callers.requireAdmin(context.header("Authorization"))))
-        .toList();
+                "Destroys every CA but the newest.")
+            .json(Authority.getDescriptor(), _ -> authorities.retire()));
   }
 
   private GitHubAccountList accounts(Context context) {

@@ -8,7 +8,6 @@ import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Sessions;
-import dev.postern.proto.Artifact;
 import dev.postern.proto.Reply;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
@@ -25,7 +24,6 @@ import dev.postern.support.document.Times;
 import dev.postern.support.http.Rest;
 import dev.postern.support.snapshot.Snapshot;
 import io.javalin.http.Context;
-import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,19 +41,16 @@ public record JobRoutes(
 
   public List<Route> all() {
     return List.of(
-        Route.json(
-                HandlerType.POST,
-                "/v1/jobs",
-                "submitJob",
-                "Stores a job, and answers with it.",
-                Job.getDescriptor(),
-                this::submit)
-            .taking(SubmitJobRequest.getDescriptor(), 201),
-        Route.json(
-                HandlerType.GET,
+        Route.post("/v1/jobs", "submitJob", "Stores a job, and answers with it.")
+            .body(SubmitJobRequest.getDescriptor())
+            .status(201)
+            .json(Job.getDescriptor(), this::submit),
+        Route.get(
                 "/v1/jobs",
                 "listJobs",
-                "The tenant's jobs, newest first, without findings and artifacts.",
+                "The tenant's jobs, newest first, without findings and artifacts.")
+            .query("pageSize", "pageToken", "status", "pool", "search")
+            .json(
                 ListJobsResponse.getDescriptor(),
                 context ->
                     jobs.list(
@@ -66,94 +61,89 @@ public record JobRoutes(
                             .setStatus(Rest.query(context, "status"))
                             .setPool(Rest.query(context, "pool"))
                             .setSearch(Rest.query(context, "search"))
-                            .build()))
-            .asking("pageSize", "pageToken", "status", "pool", "search"),
-        Route.json(
-            HandlerType.POST,
-            "/v1/jobs/{id}/rerun",
-            "rerunJob",
-            "Reviews the same commit again, as a new job.",
-            Job.getDescriptor(),
-            context ->
-                jobs.rerun(caller(context, Scope.SCOPE_SUBMIT), context.pathParam("id"), "")),
-        Route.json(
-            HandlerType.GET,
-            "/v1/jobs/{id}",
-            "getJob",
-            "The job as it stands.",
-            Job.getDescriptor(),
-            context -> jobs.get(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
-        Route.raw(
-            "/v1/jobs/{id}/watch",
-            "watchJob",
-            "Server-sent events, each a whole job, until it finishes.",
-            "text/event-stream",
-            this::watch),
-        Route.json(
-            HandlerType.POST,
-            "/v1/jobs/{id}/cancel",
-            "cancelJob",
-            "Ends a queued job at once, and a running one after its cleanup.",
-            Job.getDescriptor(),
-            context -> jobs.cancel(caller(context, Scope.SCOPE_CANCEL), context.pathParam("id"))),
-        Route.json(
-                HandlerType.POST,
+                            .build())),
+        Route.post(
+                "/v1/jobs/{id}/rerun", "rerunJob", "Reviews the same commit again, as a new job.")
+            .json(
+                Job.getDescriptor(),
+                context ->
+                    jobs.rerun(caller(context, Scope.SCOPE_SUBMIT), context.pathParam("id"), "")),
+        Route.get("/v1/jobs/{id}", "getJob", "The job as it stands.")
+            .json(
+                Job.getDescriptor(),
+                context -> jobs.get(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
+        Route.get(
+                "/v1/jobs/{id}/watch",
+                "watchJob",
+                "Server-sent events, each a whole job, until it finishes.")
+            .raw("text/event-stream", this::watch),
+        Route.post(
+                "/v1/jobs/{id}/cancel",
+                "cancelJob",
+                "Ends a queued job at once, and a running one after its cleanup.")
+            .json(
+                Job.getDescriptor(),
+                context ->
+                    jobs.cancel(caller(context, Scope.SCOPE_CANCEL), context.pathParam("id"))),
+        Route.post(
                 "/v1/jobs/{id}/steps",
                 "takeStep",
-                "Takes a step in a session, once for each id, and waits up to 45 seconds for its reply.",
+                "Takes a step in a session, once for each id, and waits up to 45 seconds for its reply.")
+            .body(TakeStepRequest.getDescriptor())
+            .json(
                 Reply.getDescriptor(),
                 context ->
                     sessions.take(
                         callers.requireForSteps(context.header("Authorization")),
                         Rest.body(context, TakeStepRequest.newBuilder())
                             .setJobId(context.pathParam("id"))
-                            .build()))
-            .taking(TakeStepRequest.getDescriptor(), 200),
-        Route.json(
-            HandlerType.GET,
-            "/v1/jobs/{id}/steps",
-            "listSteps",
-            "A session's replies, without their text and images.",
-            ListStepsResponse.getDescriptor(),
-            context -> sessions.list(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
-        Route.raw(
-            "/v1/jobs/{id}/artifacts/{artifact}",
-            "readArtifact",
-            "A released artifact, by id or name.",
-            BYTES,
-            context ->
-                send(
-                    context,
-                    downloads.find(
+                            .build())),
+        Route.get(
+                "/v1/jobs/{id}/steps",
+                "listSteps",
+                "A session's replies, without their text and images.")
+            .json(
+                ListStepsResponse.getDescriptor(),
+                context ->
+                    sessions.list(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
+        Route.get(
+                "/v1/jobs/{id}/artifacts/{artifact}",
+                "readArtifact",
+                "A released artifact, by id or name.")
+            .raw(
+                BYTES,
+                context ->
+                    downloads.send(
+                        context,
+                        downloads.find(
+                            caller(context, Scope.SCOPE_ARTIFACTS),
+                            context.pathParam("id"),
+                            context.pathParam("artifact")))),
+        Route.get(
+                "/v1/jobs/{id}/artifacts/{artifact}/url",
+                "signArtifact",
+                "A URL that gives the artifact with no token, for five minutes.")
+            .json(
+                SignArtifactResponse.getDescriptor(),
+                context ->
+                    downloads.sign(
                         caller(context, Scope.SCOPE_ARTIFACTS),
                         context.pathParam("id"),
-                        context.pathParam("artifact")))),
-        Route.json(
-            HandlerType.GET,
-            "/v1/jobs/{id}/artifacts/{artifact}/url",
-            "signArtifact",
-            "A URL that gives the artifact with no token, for five minutes.",
-            SignArtifactResponse.getDescriptor(),
-            context ->
-                downloads.sign(
-                    caller(context, Scope.SCOPE_ARTIFACTS),
-                    context.pathParam("id"),
-                    context.pathParam("artifact"),
-                    context.scheme() + "://" + context.host())),
-        Route.json(
-                HandlerType.POST,
+                        context.pathParam("artifact"),
+                        context.scheme() + "://" + context.host())),
+        Route.post(
                 "/v1/snapshots",
                 "uploadSnapshot",
-                "Stores a zip, or a JSON object of paths and contents, for jobs to use.",
-                UploadSnapshotResponse.getDescriptor(),
-                this::upload)
-            .asking("keep"),
-        Route.raw(
-            "/v1/downloads/{ticket}",
-            "download",
-            "Where a signed URL leads when artifacts are on the gateway's disk.",
-            BYTES,
-            context -> send(context, downloads.signed(context.pathParam("ticket")))));
+                "Stores a zip, or a JSON object of paths and contents, for jobs to use.")
+            .query("keep")
+            .json(UploadSnapshotResponse.getDescriptor(), this::upload),
+        Route.get(
+                "/v1/downloads/{ticket}",
+                "download",
+                "Where a signed URL leads when artifacts are on the gateway's disk.")
+            .raw(
+                BYTES,
+                context -> downloads.send(context, downloads.signed(context.pathParam("ticket")))));
   }
 
   private Job submit(Context context) throws IOException {
@@ -196,16 +186,6 @@ public record JobRoutes(
     } catch (IOException e) {
       LOG.debug("A watcher went away", e);
     }
-  }
-
-  private void send(Context context, Downloads.Download download) throws IOException {
-    Artifact artifact = download.artifact();
-    Rest.attachment(
-        context,
-        artifact.getName(),
-        artifact.getKind(),
-        artifact.getSize(),
-        downloads.open(download, 0));
   }
 
   private Caller caller(Context context, Scope scope) {

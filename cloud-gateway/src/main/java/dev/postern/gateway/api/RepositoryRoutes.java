@@ -8,7 +8,6 @@ import dev.postern.proto.api.RepositoryList;
 import dev.postern.proto.api.Variables;
 import dev.postern.support.http.Rest;
 import io.javalin.http.Context;
-import io.javalin.http.HandlerType;
 import java.util.List;
 
 /** The routes of a tenant's repository settings. */
@@ -17,60 +16,54 @@ public record RepositoryRoutes(Repositories repositories, Callers callers) {
 
   public List<Route> all() {
     return List.of(
-        Route.json(
-            HandlerType.GET,
-            "/v1/repositories",
-            "listRepositories",
-            "The repositories that have settings, by name.",
-            RepositoryList.getDescriptor(),
-            context ->
-                RepositoryList.newBuilder()
-                    .addAllRepositories(repositories.of(tenant(context, Scope.SCOPE_READ)))
-                    .build()),
-        Route.json(
-            HandlerType.GET,
-            ONE,
-            "getRepository",
-            "A repository's settings, with the names of its secrets.",
-            Repository.getDescriptor(),
-            context ->
-                repositories.get(tenant(context, Scope.SCOPE_READ), context.pathParam("name"))),
-        Route.json(
-                HandlerType.PUT,
+        Route.get(
+                "/v1/repositories",
+                "listRepositories",
+                "The repositories that have settings, by name.")
+            .json(
+                RepositoryList.getDescriptor(),
+                context ->
+                    RepositoryList.newBuilder()
+                        .addAllRepositories(repositories.of(tenant(context, Scope.SCOPE_READ)))
+                        .build()),
+        Route.get(ONE, "getRepository", "A repository's settings, with the names of its secrets.")
+            .json(
+                Repository.getDescriptor(),
+                context ->
+                    repositories.get(tenant(context, Scope.SCOPE_READ), context.pathParam("name"))),
+        Route.put(
                 ONE,
                 "putRepository",
-                "Makes a repository, or replaces its settings, unless the etag is old. Its secrets stay, but for those of a sign-in that is gone.",
+                "Makes a repository, or replaces its settings, unless the etag is old. Its secrets stay, but for those of a sign-in that is gone.")
+            .body(Repository.getDescriptor())
+            .json(
                 Repository.getDescriptor(),
                 context ->
                     repositories.put(
                         tenant(context, Scope.SCOPE_MANAGE),
                         context.pathParam("name"),
-                        Rest.body(context, Repository.newBuilder()).build()))
-            .taking(Repository.getDescriptor(), 200),
-        Route.delete(
-            ONE,
-            "deleteRepository",
-            "Deletes its settings and secrets. Its jobs stay.",
-            context ->
+                        Rest.body(context, Repository.newBuilder()).build())),
+        Route.delete(ONE, "deleteRepository", "Deletes its settings and secrets. Its jobs stay.")
+            .noContent(context ->
                 repositories.delete(
                     tenant(context, Scope.SCOPE_MANAGE), context.pathParam("name"))),
-        Route.json(
-                HandlerType.POST,
+        Route.post(
                 ONE + "/variables",
                 "addVariables",
-                "Adds variables, and replaces those of the same names.",
+                "Adds variables, and replaces those of the same names.")
+            .body(Variables.getDescriptor())
+            .json(
                 Repository.getDescriptor(),
                 context ->
                     repositories.addVariables(
                         tenant(context, Scope.SCOPE_MANAGE),
                         context.pathParam("name"),
-                        Rest.body(context, Variables.newBuilder()).build()))
-            .taking(Variables.getDescriptor(), 200),
+                        Rest.body(context, Variables.newBuilder()).build())),
         Route.delete(
-            ONE + "/variables/{variable}",
-            "removeVariable",
-            "Removes a variable, secret or not.",
-            context ->
+                ONE + "/variables/{variable}",
+                "removeVariable",
+                "Removes a variable, secret or not.")
+            .noContent(context ->
                 repositories.removeVariable(
                     tenant(context, Scope.SCOPE_MANAGE),
                     context.pathParam("name"),

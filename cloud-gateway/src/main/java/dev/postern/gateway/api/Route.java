@@ -36,78 +36,80 @@ public record Route(
     Message to(Context context) throws IOException, InterruptedException;
   }
 
-  static Route json(
-      HandlerType method, String path, String id, String summary, Descriptor type, Answer answer) {
-    return new Route(
-        method,
-        path,
-        id,
-        summary,
-        200,
-        Optional.empty(),
-        "application/json",
-        Optional.of(type),
-        List.of(),
-        context -> Rest.json(context, answer.to(context)));
+  /** Describes a route, until it is given its handler. */
+  static final class Builder {
+    private final HandlerType method;
+    private final String path;
+    private final String id;
+    private final String summary;
+    private int status = 200;
+    private Optional<Descriptor> body = Optional.empty();
+    private List<String> query = List.of();
+
+    private Builder(HandlerType method, String path, String id, String summary) {
+      this.method = method;
+      this.path = path;
+      this.id = id;
+      this.summary = summary;
+    }
+
+    Builder status(int success) {
+      status = success;
+      return this;
+    }
+
+    Builder body(Descriptor type) {
+      body = Optional.of(type);
+      return this;
+    }
+
+    Builder query(String... names) {
+      query = List.of(names);
+      return this;
+    }
+
+    Route json(Descriptor type, Answer answer) {
+      return build(
+          "application/json", Optional.of(type), context -> Rest.json(context, answer.to(context)));
+    }
+
+    Route raw(String mediaType, Handler handler) {
+      return build(mediaType, Optional.empty(), handler);
+    }
+
+    Route noContent(Handler handler) {
+      return status(204).raw("", handler);
+    }
+
+    private Route build(String mediaType, Optional<Descriptor> answer, Handler handler) {
+      return new Route(method, path, id, summary, status, body, mediaType, answer, query, handler);
+    }
   }
 
-  static Route raw(String path, String id, String summary, String mediaType, Handler handler) {
-    return new Route(
-        HandlerType.GET,
-        path,
-        id,
-        summary,
-        200,
-        Optional.empty(),
-        mediaType,
-        Optional.empty(),
-        List.of(),
-        handler);
+  static Builder get(String path, String id, String summary) {
+    return new Builder(HandlerType.GET, path, id, summary);
   }
 
-  static Route delete(String path, String id, String summary, Handler handler) {
-    return new Route(
-        HandlerType.DELETE,
-        path,
-        id,
-        summary,
-        204,
-        Optional.empty(),
-        "",
-        Optional.empty(),
-        List.of(),
-        handler);
+  static Builder post(String path, String id, String summary) {
+    return new Builder(HandlerType.POST, path, id, summary);
   }
 
-  Route taking(Descriptor type, int success) {
-    return new Route(
-        method, path, id, summary, success, Optional.of(type), mediaType, answer, query, handler);
+  static Builder put(String path, String id, String summary) {
+    return new Builder(HandlerType.PUT, path, id, summary);
   }
 
-  Route paged() {
-    return asking("pageSize", "pageToken");
+  static Builder delete(String path, String id, String summary) {
+    return new Builder(HandlerType.DELETE, path, id, summary);
   }
 
-  Route asking(String... names) {
-    return new Route(
-        method, path, id, summary, status, body, mediaType, answer, List.of(names), handler);
-  }
-
-  Route after(Handler first) {
-    return new Route(
-        method,
-        path,
-        id,
-        summary,
-        status,
-        body,
-        mediaType,
-        answer,
-        query,
+  /** The same route, which runs {@code guard} before its handler. */
+  Route guardedBy(Handler guard) {
+    Handler guarded =
         context -> {
-          first.handle(context);
+          guard.handle(context);
           handler.handle(context);
-        });
+        };
+    return new Route(method, path, id, summary, status, body, mediaType, answer, query, guarded);
   }
 
   /** 0 when it is not given. */

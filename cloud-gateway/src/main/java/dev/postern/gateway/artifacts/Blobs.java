@@ -3,6 +3,7 @@ package dev.postern.gateway.artifacts;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.protobuf.ByteString;
+import dev.postern.support.Statuses;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
@@ -50,14 +51,12 @@ public final class Blobs {
   /** Empty unless the blob is whole. */
   public Optional<Long> sizeOf(String jobId, String sha256) {
     return Digests.isDigest(sha256)
-        ? database.read(handle ->
-            handle
-                .select(
-                    "SELECT size FROM blobs WHERE job_id = ? AND sha256 = ? AND whole = 1",
-                    jobId,
-                    sha256)
-                .mapTo(Long.class)
-                .findOne())
+        ? database
+            .select(
+                "SELECT size FROM blobs WHERE job_id = ? AND sha256 = ? AND whole = 1",
+                jobId,
+                sha256)
+            .find(Long.class)
         : Optional.empty();
   }
 
@@ -78,9 +77,7 @@ public final class Blobs {
   public Upload resume(String jobId, String sha256, long size, long offset) throws IOException {
     Path part = partOf(jobId, sha256);
     if (size < 0 || size > Artifacts.MAX_BYTES) {
-      throw Status.INVALID_ARGUMENT
-          .withDescription("an artifact may have at most 2 GiB")
-          .asRuntimeException();
+      throw Statuses.invalid("an artifact may have at most 2 GiB");
     }
     reserve(jobId, sha256, size);
     long received = received(jobId, sha256);
@@ -104,14 +101,11 @@ public final class Blobs {
           jobId,
           sha256,
           size);
-      if (handle
+      if (database
           .select("SELECT count(*), sum(size) FROM blobs WHERE job_id = ?", jobId)
-          .map((row, _) -> row.getInt(1) > MAX_PER_JOB || row.getLong(2) > MAX_BYTES_PER_JOB)
-          .one()) {
-        throw Status.RESOURCE_EXHAUSTED
-            .withDescription(
-                "a job may upload " + MAX_PER_JOB + " artifacts and 20 GiB in all its attempts")
-            .asRuntimeException();
+          .one((row, _) -> row.getInt(1) > MAX_PER_JOB || row.getLong(2) > MAX_BYTES_PER_JOB)) {
+        throw Statuses.exhausted(
+            "a job may upload " + MAX_PER_JOB + " artifacts and 20 GiB in all its attempts");
       }
     });
   }
@@ -126,9 +120,7 @@ public final class Blobs {
 
   private Path partOf(String jobId, String sha256) {
     if (!Digests.isDigest(sha256)) {
-      throw Status.INVALID_ARGUMENT
-          .withDescription("sha256 must be 64 hex digits")
-          .asRuntimeException();
+      throw Statuses.invalid("sha256 must be 64 hex digits");
     }
     return spool.resolve(jobId + "-" + sha256);
   }
@@ -174,10 +166,8 @@ public final class Blobs {
       }
       behind.await();
       store.put(jobId, sha256, part);
-      if (database.transaction(
-              handle ->
-                  handle.execute(
-                      "UPDATE blobs SET whole = 1 WHERE job_id = ? AND sha256 = ?", jobId, sha256))
+      if (database.update(
+              "UPDATE blobs SET whole = 1 WHERE job_id = ? AND sha256 = ?", jobId, sha256)
           == 0) {
         // The job was deleted meanwhile.
         store.deleteJob(jobId);

@@ -4,13 +4,13 @@ import com.google.common.io.ByteStreams;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Times;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.snapshot.SnapshotWriter;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
-import io.grpc.Status;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -67,13 +67,11 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
           id,
           size,
           expiry.toEpochMilli());
-      if (handle
+      if (database
           .select("SELECT count(*), sum(size) FROM snapshots WHERE tenant = ?", tenant)
-          .map((row, _) -> row.getInt(1) > MAX_PER_TENANT || row.getLong(2) > MAX_BYTES_PER_TENANT)
-          .one()) {
-        throw Status.RESOURCE_EXHAUSTED
-            .withDescription("a tenant may keep 10,000 snapshots and 20 GiB of them")
-            .asRuntimeException();
+          .one((row, _) ->
+              row.getInt(1) > MAX_PER_TENANT || row.getLong(2) > MAX_BYTES_PER_TENANT)) {
+        throw Statuses.exhausted("a tenant may keep 10,000 snapshots and 20 GiB of them");
       }
     });
     store.put(place, id, zip);
@@ -95,57 +93,44 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
 
   /** Keeps a snapshot until the job has finished. It joins the transaction that stores the job. */
   public void reserve(String tenant, String id, String jobId) {
-    database.write(handle ->
-        handle.execute(
-            "INSERT INTO job_snapshots (job_id, id, place) VALUES (?, ?, ?)",
-            jobId,
-            id,
-            handle
-                .select(
-                    "SELECT place FROM snapshots WHERE tenant = ? AND id = ? AND whole = 1 AND expires_at > ? ORDER BY expires_at DESC LIMIT 1"
-                        + database.locking(),
-                    tenant,
-                    id,
-                    clock.millis())
-                .mapTo(String.class)
-                .findOne()
-                .orElseThrow(() ->
-                    Status.NOT_FOUND
-                        .withDescription("there is no snapshot " + id + "; it may have expired")
-                        .asRuntimeException())));
+    database.update(
+        "INSERT INTO job_snapshots (job_id, id, place) VALUES (?, ?, ?)",
+        jobId,
+        id,
+        database
+            .select(
+                "SELECT place FROM snapshots WHERE tenant = ? AND id = ? AND whole = 1 AND expires_at > ? ORDER BY expires_at DESC LIMIT 1"
+                    + database.locking(),
+                tenant,
+                id,
+                clock.millis())
+            .find(String.class)
+            .orElseThrow(
+                () -> Statuses.notFound("there is no snapshot " + id + "; it may have expired")));
   }
 
   public InputStream open(String jobId, String id) throws IOException {
     String place =
         database
-            .read(handle ->
-                handle
-                    .select(
-                        "SELECT place FROM job_snapshots WHERE job_id = ? AND id = ?", jobId, id)
-                    .mapTo(String.class)
-                    .findOne())
-            .orElseThrow(() ->
-                Status.NOT_FOUND
-                    .withDescription("the job names no such snapshot")
-                    .asRuntimeException());
+            .select("SELECT place FROM job_snapshots WHERE job_id = ? AND id = ?", jobId, id)
+            .find(String.class)
+            .orElseThrow(() -> Statuses.notFound("the job names no such snapshot"));
     return store.open(place, id, 0);
   }
 
   /** Deletes those that have expired, or whose tenant is deleted, unless a job still needs them. */
   public void deleteDue() throws IOException {
     for (String place :
-        database.read(handle ->
-            handle
-                .select(
-                    """
-                    SELECT place FROM snapshots WHERE (expires_at < ? OR tenant IN (SELECT name FROM tenants WHERE deleted = 1))
-                    AND NOT EXISTS (SELECT 1 FROM job_snapshots WHERE job_snapshots.place = snapshots.place) LIMIT 200\
-                    """,
-                    clock.millis())
-                .mapTo(String.class)
-                .list())) {
+        database
+            .select(
+                """
+                SELECT place FROM snapshots WHERE (expires_at < ? OR tenant IN (SELECT name FROM tenants WHERE deleted = 1))
+                AND NOT EXISTS (SELECT 1 FROM job_snapshots WHERE job_snapshots.place = snapshots.place) LIMIT 200\
+                """,
+                clock.millis())
+            .list(String.class)) {
       store.deleteJob(place);
-      database.write(handle -> handle.execute("DELETE FROM snapshots WHERE place = ?", place));
+      database.update("DELETE FROM snapshots WHERE place = ?", place);
     }
   }
 }

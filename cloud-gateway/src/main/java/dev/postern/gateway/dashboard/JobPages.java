@@ -111,12 +111,7 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
             context.pathParam("id"),
             context.pathParam("artifact"));
     Artifact artifact = download.artifact();
-    Rest.attachment(
-        context,
-        artifact.getName(),
-        artifact.getKind(),
-        artifact.getSize(),
-        downloads.open(download, 0));
+    downloads.send(context, download);
     if (artifact.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT
         || artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG) {
       context.header(

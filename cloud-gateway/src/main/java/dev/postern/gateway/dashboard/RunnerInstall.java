@@ -1,7 +1,5 @@
 package dev.postern.gateway.dashboard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.net.HostAndPort;
 import dev.postern.support.Addresses;
 import dev.postern.support.InvalidInputException;
@@ -69,7 +67,7 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
       profile.put("allow", Map.of("commands", true, "variables", true));
     }
     // Named for the token, so that a second try does not meet the first one's Secret.
-    String secret = "enrolment-" + Digests.of(token.getBytes(UTF_8)).substring(0, 8);
+    String secret = "enrolment-" + Digests.of(token).substring(0, 8);
     return String.join(
         "\n",
         "kubectl create namespace postern --dry-run=client --output=yaml | kubectl apply --filename=-",

@@ -1,11 +1,7 @@
 package dev.postern.gateway.dashboard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.storage.SecretBox;
-import java.security.ProviderException;
-import java.util.Base64;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -26,11 +22,7 @@ public final class SecretFields {
 
   /** Empty if nothing was typed. The page sends it back as the field "kept.NAME". */
   public String sealed(SettingsForm form, String name) {
-    return form.value(name).isEmpty()
-        ? ""
-        : Base64.getUrlEncoder()
-            .withoutPadding()
-            .encodeToString(box.seal(form.value(name).getBytes(UTF_8), place(name)));
+    return form.value(name).isEmpty() ? "" : box.sealText(form.value(name), place(name));
   }
 
   /** The fields, with what was kept in place of each secret that was not typed anew. */
@@ -44,11 +36,8 @@ public final class SecretFields {
   }
 
   private String open(String name, String kept) {
-    try {
-      return new String(box.open(Base64.getUrlDecoder().decode(kept), place(name)), UTF_8);
-    } catch (IllegalArgumentException | IllegalStateException | ProviderException _) {
-      throw new InvalidInputException("the form is damaged; load the page again");
-    }
+    return box.openText(kept, place(name))
+        .orElseThrow(() -> new InvalidInputException("the form is damaged; load the page again"));
   }
 
   private String place(String name) {

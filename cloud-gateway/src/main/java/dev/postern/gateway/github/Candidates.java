@@ -13,54 +13,48 @@ record Candidates(Database database, InstantSource clock) {
   record Known(String commit, String base, long order) {}
 
   Optional<Known> find(String tenant, Event.Candidate candidate) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT head, base, event_at FROM github_candidates WHERE tenant = ? AND repository = ? AND id = ?",
-                tenant,
-                candidate.repository(),
-                candidate.id())
-            .map((row, _) -> new Known(row.getString(1), row.getString(2), row.getLong(3)))
-            .findOne());
+    return database
+        .select(
+            "SELECT head, base, event_at FROM github_candidates WHERE tenant = ? AND repository = ? AND id = ?",
+            tenant,
+            candidate.repository(),
+            candidate.id())
+        .find((row, _) -> new Known(row.getString(1), row.getString(2), row.getLong(3)));
   }
 
   void put(String tenant, Event.Candidate candidate) {
-    database.write(handle ->
-        handle.execute(
-            """
-            INSERT INTO github_candidates (tenant, repository, id, head, base, fork, event_at, closed_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (tenant, repository, id) DO UPDATE
-            SET head = excluded.head, base = excluded.base, fork = excluded.fork, event_at = excluded.event_at, closed_at = excluded.closed_at\
-            """,
-            tenant,
-            candidate.repository(),
-            candidate.id(),
-            candidate.subject().commit(),
-            candidate.base(),
-            candidate.fork() ? 1 : 0,
-            candidate.order(),
-            candidate.open() ? null : clock.millis()));
+    database.update(
+        """
+        INSERT INTO github_candidates (tenant, repository, id, head, base, fork, event_at, closed_at)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (tenant, repository, id) DO UPDATE
+        SET head = excluded.head, base = excluded.base, fork = excluded.fork, event_at = excluded.event_at, closed_at = excluded.closed_at\
+        """,
+        tenant,
+        candidate.repository(),
+        candidate.id(),
+        candidate.subject().commit(),
+        candidate.base(),
+        candidate.fork() ? 1 : 0,
+        candidate.order(),
+        candidate.open() ? null : clock.millis());
   }
 
   /** Whether an open one from the repository's own branches has the same commit and base. */
   boolean hasOwnLike(String tenant, Event.Candidate candidate) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT id FROM github_candidates WHERE tenant = ? AND repository = ? AND head = ? AND base = ? AND fork = 0 AND closed_at IS NULL",
-                tenant,
-                candidate.repository(),
-                candidate.subject().commit(),
-                candidate.base())
-            .mapTo(String.class)
-            .findFirst()
-            .isPresent());
+    return !database
+        .select(
+            "SELECT id FROM github_candidates WHERE tenant = ? AND repository = ? AND head = ? AND base = ? AND fork = 0 AND closed_at IS NULL",
+            tenant,
+            candidate.repository(),
+            candidate.subject().commit(),
+            candidate.base())
+        .list(String.class)
+        .isEmpty();
   }
 
   void deleteLongClosed() {
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM github_candidates WHERE closed_at < ?",
-            clock.instant().minus(KEEP_CLOSED).toEpochMilli()));
+    database.update(
+        "DELETE FROM github_candidates WHERE closed_at < ?",
+        clock.instant().minus(KEEP_CLOSED).toEpochMilli());
   }
 }

@@ -5,6 +5,7 @@ import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.support.PeriodicTasks;
+import io.javalin.config.RoutesConfig;
 import java.io.Closeable;
 import java.net.URI;
 import java.time.Duration;
@@ -36,8 +37,8 @@ public final class GitHubApp implements Closeable {
     gitTokens = new GitTokens(config, api, accounts, clock);
   }
 
-  public Webhooks webhooks() {
-    return webhooks;
+  public void addTo(RoutesConfig routes) {
+    webhooks.addTo(routes);
   }
 
   /** For once the webhook is served. */

@@ -1,14 +1,10 @@
 package dev.postern.gateway.github;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.pki.Pem;
-import dev.postern.support.storage.TextFiles;
 import java.net.URI;
-import java.nio.file.Path;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -37,20 +33,11 @@ public record GitHubConfig(
       return Optional.empty();
     }
     URI web = section.parsed("url", Addresses::parseUrl).orElse(PUBLIC);
-    Path keyFile =
-        section.path("privateKey").orElseThrow(() -> section.problem("privateKey", "is required"));
-    PrivateKey key = Pem.privateKey(keyFile.toString(), TextFiles.read(keyFile, 1 << 20));
+    PrivateKey key = Pem.privateKey(section.requiredPath("privateKey"));
     if (!key.getAlgorithm().equals("RSA")) {
       throw section.problem("privateKey", "must be the RSA key that GitHub made for the App");
     }
-    String secret = section.text("webhookSecret").strip();
-    if (secret.length() < SHORTEST_SECRET) {
-      throw section.problem(
-          "webhookSecret",
-          "must have at least "
-              + SHORTEST_SECRET
-              + " characters, such as from: openssl rand -hex 32");
-    }
+    String secret = section.randomSecret("webhookSecret", SHORTEST_SECRET);
     return Optional.of(
         new GitHubConfig(
             web,
@@ -58,12 +45,7 @@ public record GitHubConfig(
             section.text("appId").strip(),
             key,
             secret,
-            section
-                .path("authority")
-                .map(file ->
-                    Pem.certificates(
-                        file.toString(), TextFiles.read(file, 1 << 20).getBytes(UTF_8)))
-                .orElse(List.of())));
+            section.path("authority").map(Pem::certificates).orElse(List.of())));
   }
 
   private static URI apiOf(URI web) {

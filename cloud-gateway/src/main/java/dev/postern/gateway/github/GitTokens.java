@@ -5,8 +5,8 @@ import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.proto.Source;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
+import dev.postern.support.Statuses;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -37,13 +37,13 @@ public final class GitTokens {
         Optional.of(job.getSource())
             .filter(Source::hasGit)
             .flatMap(source -> config.repositoryAt(source.getGit().getUrl()))
-            .orElseThrow(() -> refusal("the repository is not one of " + config.web()));
+            .orElseThrow(() -> Statuses.denied("the repository is not one of " + config.web()));
     String account = Ascii.toLowerCase(repository.replaceFirst("/.*", ""));
     if (!accounts.tenantOf(account).equals(Optional.of(tenant))) {
-      throw refusal("the GitHub account " + account + " is not linked to this tenant");
+      throw Statuses.denied("the GitHub account " + account + " is not linked to this tenant");
     }
     if (toWrite && job.getKind() != JobKind.JOB_KIND_FIX) {
-      throw refusal("only a fix may write");
+      throw Statuses.denied("only a fix may write");
     }
     if (clock.instant().isBefore(paused.getOrDefault(account, Instant.MIN))) {
       throw Status.UNAVAILABLE
@@ -59,14 +59,10 @@ public final class GitTokens {
       paused.put(account, clock.instant().plus(e.pause));
       throw e.mayPass() && e.status != HttpURLConnection.HTTP_UNAUTHORIZED
           ? Status.UNAVAILABLE.withDescription(e.getMessage()).asRuntimeException()
-          : refusal(
+          : Statuses.denied(
               e.status == HttpURLConnection.HTTP_NOT_FOUND
                   ? "the GitHub App is not installed on " + repository
                   : String.valueOf(e.getMessage()));
     }
-  }
-
-  private static StatusRuntimeException refusal(String reason) {
-    return Status.PERMISSION_DENIED.withDescription(reason).asRuntimeException();
   }
 }

@@ -1,7 +1,5 @@
 package dev.postern.gateway.github;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.postern.support.storage.Database;
 import java.time.Instant;
 import java.util.List;
@@ -12,14 +10,15 @@ record RedeliveryStore(Database database) {
   record Missed(String guid, long delivery, int tries) {}
 
   boolean claimRound(Instant now, Instant next) {
-    return changes(
-        "UPDATE github_log SET due_at = ? WHERE due_at <= ?",
-        next.toEpochMilli(),
-        now.toEpochMilli());
+    return database.update(
+            "UPDATE github_log SET due_at = ? WHERE due_at <= ?",
+            next.toEpochMilli(),
+            now.toEpochMilli())
+        > 0;
   }
 
   void postponeRound(Instant time) {
-    changes(
+    database.update(
         "UPDATE github_log SET due_at = ? WHERE due_at < ?",
         time.toEpochMilli(),
         time.toEpochMilli());
@@ -27,14 +26,12 @@ record RedeliveryStore(Database database) {
 
   /** How far the log has been read. The first call ever sets it to {@code start}. */
   Instant readTo(Instant start) {
-    changes("UPDATE github_log SET read_to = ? WHERE read_to = 0", start.toEpochMilli());
-    return Instant.ofEpochMilli(
-        database.read(
-            handle -> handle.select("SELECT read_to FROM github_log").mapTo(Long.class).one()));
+    database.update("UPDATE github_log SET read_to = ? WHERE read_to = 0", start.toEpochMilli());
+    return Instant.ofEpochMilli(database.select("SELECT read_to FROM github_log").one(Long.class));
   }
 
   void haveReadTo(Instant time) {
-    changes(
+    database.update(
         "UPDATE github_log SET read_to = ? WHERE read_to < ?",
         time.toEpochMilli(),
         time.toEpochMilli());
@@ -42,7 +39,7 @@ record RedeliveryStore(Database database) {
 
   /** Does nothing if the event is known. */
   void failed(String guid, long delivery, Instant time) {
-    changes(
+    database.update(
         "INSERT INTO github_redeliveries (guid, delivery, failed_at, due_at) VALUES (?, ?, ?, 0) ON CONFLICT DO NOTHING",
         guid,
         delivery,
@@ -51,36 +48,30 @@ record RedeliveryStore(Database database) {
 
   /** The row stays, since its failure may be read from the log again. */
   void answered(String guid) {
-    changes(
+    database.update(
         "UPDATE github_redeliveries SET due_at = NULL WHERE guid = ? AND due_at IS NOT NULL", guid);
   }
 
   /** Newest first. */
   List<Missed> due(Instant now, int limit) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT guid, delivery, tries FROM github_redeliveries WHERE due_at <= ? ORDER BY failed_at DESC, delivery DESC LIMIT ?",
-                now.toEpochMilli(),
-                limit)
-            .map((row, _) -> new Missed(row.getString(1), row.getLong(2), row.getInt(3)))
-            .list());
+    return database
+        .select(
+            "SELECT guid, delivery, tries FROM github_redeliveries WHERE due_at <= ? ORDER BY failed_at DESC, delivery DESC LIMIT ?",
+            now.toEpochMilli(),
+            limit)
+        .list((row, _) -> new Missed(row.getString(1), row.getLong(2), row.getInt(3)));
   }
 
   boolean claim(Missed missed, Instant nextTry) {
-    return changes(
-        "UPDATE github_redeliveries SET tries = tries + 1, due_at = ? WHERE guid = ? AND tries = ? AND due_at IS NOT NULL",
-        nextTry.toEpochMilli(),
-        missed.guid(),
-        missed.tries());
+    return database.update(
+            "UPDATE github_redeliveries SET tries = tries + 1, due_at = ? WHERE guid = ? AND tries = ? AND due_at IS NOT NULL",
+            nextTry.toEpochMilli(),
+            missed.guid(),
+            missed.tries())
+        > 0;
   }
 
   void deleteBefore(Instant time) {
-    changes("DELETE FROM github_redeliveries WHERE failed_at < ?", time.toEpochMilli());
-  }
-
-  @CanIgnoreReturnValue
-  private boolean changes(@CompileTimeConstant String statement, Object... values) {
-    return database.transaction(handle -> handle.execute(statement, values) > 0);
+    database.update("DELETE FROM github_redeliveries WHERE failed_at < ?", time.toEpochMilli());
   }
 }

@@ -8,12 +8,12 @@ import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
+import dev.postern.support.http.Rest;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
-import io.grpc.Status;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
-import io.javalin.http.HttpResponseException;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.time.format.DateTimeParseException;
@@ -24,46 +24,26 @@ import tools.jackson.core.JacksonException;
  * Takes GitHub's events. It only writes to the database, so it answers well within GitHub's ten
  * seconds.
  */
-public final class Webhooks {
-  private static final int MAX_BYTES = 4 << 20;
+record Webhooks(
+    GitHubConfig config,
+    GitHubAccounts accounts,
+    Tenants tenants,
+    Database database,
+    Reviews reviews) {
 
-  private final GitHubConfig config;
-  private final GitHubAccounts accounts;
-  private final Tenants tenants;
-  private final Database database;
-  private final Reviews reviews;
-
-  Webhooks(
-      GitHubConfig config,
-      GitHubAccounts accounts,
-      Tenants tenants,
-      Database database,
-      Reviews reviews) {
-    this.config = config;
-    this.accounts = accounts;
-    this.tenants = tenants;
-    this.database = database;
-    this.reviews = reviews;
-  }
-
-  public void addTo(RoutesConfig routes) {
+  void addTo(RoutesConfig routes) {
     routes.post("/v1/github/webhook", context -> context.result(receive(context) + "\n"));
   }
 
   /** The answer is for whoever reads the App's deliveries at GitHub. */
   private String receive(Context context) throws IOException {
-    byte[] body = context.bodyInputStream().readNBytes(MAX_BYTES + 1);
-    if (body.length > MAX_BYTES) {
-      throw new HttpResponseException(413, "the body is larger than the limit of 4 MiB");
-    }
+    byte[] body = Rest.bytes(context);
     String expected =
         "sha256=" + Hashing.hmacSha256(config.webhookSecret().getBytes(UTF_8)).hashBytes(body);
     if (!MessageDigest.isEqual(
         expected.getBytes(UTF_8),
         requireNonNullElse(context.header("X-Hub-Signature-256"), "").getBytes(UTF_8))) {
-      throw Status.UNAUTHENTICATED
-          .withDescription("X-Hub-Signature-256 does not match github.webhookSecret")
-          .asRuntimeException();
+      throw Statuses.unauthenticated("X-Hub-Signature-256 does not match github.webhookSecret");
     }
     try {
       return Event.read(
@@ -84,12 +64,10 @@ public final class Webhooks {
             accounts
                 .tenantOf(account)
                 .orElseThrow(() ->
-                    Status.FAILED_PRECONDITION
-                        .withDescription(
-                            "the account belongs to no tenant; run: postern gateway github link "
-                                + account
-                                + " --tenant NAME")
-                        .asRuntimeException()));
+                    Statuses.failedPrecondition(
+                        "the account belongs to no tenant; run: postern gateway github link "
+                            + account
+                            + " --tenant NAME")));
     return database.transaction(_ -> {
       // One event of a tenant at a time, on whichever replica.
       tenants.lock(caller.tenant());

@@ -48,28 +48,25 @@ public record CheckStore(Database database) {
 
   /** A rerun of a pull request's review is shown there too. */
   void copy(String fromJob, String toJob) {
-    database.write(handle ->
-        handle.execute(
-            "INSERT INTO check_runs (job_id, installation, repository, default_branch, pull, head)"
-                + " SELECT ?, installation, repository, default_branch, pull, head FROM check_runs WHERE job_id = ? ON CONFLICT DO NOTHING",
-            toJob,
-            fromJob));
+    database.update(
+        "INSERT INTO check_runs (job_id, installation, repository, default_branch, pull, head)"
+            + " SELECT ?, installation, repository, default_branch, pull, head FROM check_runs WHERE job_id = ? ON CONFLICT DO NOTHING",
+        toJob,
+        fromJob);
   }
 
   void jobChanged(String jobId) {
-    database.write(handle ->
-        handle.execute("UPDATE check_runs SET behind = behind + 1 WHERE job_id = ?", jobId));
+    database.update("UPDATE check_runs SET behind = behind + 1 WHERE job_id = ?", jobId);
   }
 
   /** For the commit's reruns, which copy it. */
   public void setDefaultBranch(String repository, String commit, String branch) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE check_runs SET default_branch = ? WHERE repository = ? AND head = ? AND default_branch <> ?",
-            branch,
-            repository,
-            commit,
-            branch));
+    database.update(
+        "UPDATE check_runs SET default_branch = ? WHERE repository = ? AND head = ? AND default_branch <> ?",
+        branch,
+        repository,
+        commit,
+        branch);
   }
 
   /** Those of the pull request, whatever their commit, or of the merge group. */
@@ -89,14 +86,12 @@ public record CheckStore(Database database) {
 
   /** The first two values are the tenant and the repository. */
   private List<String> jobs(@CompileTimeConstant String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT job_id FROM check_runs JOIN jobs ON jobs.id = job_id WHERE tenant = ? AND check_runs.repository = ? AND "
-                    + condition,
-                values)
-            .mapTo(String.class)
-            .list());
+    return database
+        .select(
+            "SELECT job_id FROM check_runs JOIN jobs ON jobs.id = job_id WHERE tenant = ? AND check_runs.repository = ? AND "
+                + condition,
+            values)
+        .list(String.class);
   }
 
   /**
@@ -106,7 +101,7 @@ public record CheckStore(Database database) {
   public Optional<Due> claim(Instant now) {
     return database.transaction(handle -> {
       Optional<Due> due =
-          handle
+          database
               .select(
                   """
                   SELECT check_runs.*, jobs.tenant FROM check_runs
@@ -116,7 +111,7 @@ public record CheckStore(Database database) {
                   """,
                   now.toEpochMilli(),
                   now.toEpochMilli())
-              .map((row, _) ->
+              .find((row, _) ->
                   new Due(
                       row.getString("job_id"),
                       row.getString("tenant"),
@@ -126,8 +121,7 @@ public record CheckStore(Database database) {
                       row.getLong("run_id"),
                       row.getInt("behind"),
                       row.getString("shown"),
-                      row.getInt("tries") + 1))
-              .findOne();
+                      row.getInt("tries") + 1));
       return due.filter(found ->
           handle.execute(
                       "UPDATE github_installations SET next_at = ? WHERE id = ? AND next_at <= ?",
@@ -142,44 +136,34 @@ public record CheckStore(Database database) {
   }
 
   public void shown(Due due, long runId, String digest, Instant nextProgress) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE check_runs SET run_id = ?, shown = ?, behind = behind - ?, tries = 0, due_at = ? WHERE job_id = ?",
-            runId,
-            digest,
-            due.behind(),
-            nextProgress.toEpochMilli(),
-            due.jobId()));
+    database.update(
+        "UPDATE check_runs SET run_id = ?, shown = ?, behind = behind - ?, tries = 0, due_at = ? WHERE job_id = ?",
+        runId,
+        digest,
+        due.behind(),
+        nextProgress.toEpochMilli(),
+        due.jobId());
   }
 
   public void retryAt(Due due, Instant time) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE check_runs SET due_at = ? WHERE job_id = ?", time.toEpochMilli(), due.jobId()));
+    database.update(
+        "UPDATE check_runs SET due_at = ? WHERE job_id = ?", time.toEpochMilli(), due.jobId());
   }
 
   /** Until the job changes again. */
   public void giveUp(Due due) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE check_runs SET behind = behind - ? WHERE job_id = ?",
-            due.behind(),
-            due.jobId()));
+    database.update(
+        "UPDATE check_runs SET behind = behind - ? WHERE job_id = ?", due.behind(), due.jobId());
   }
 
   public void nextCallAt(long installation, Instant time) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE github_installations SET next_at = ? WHERE id = ?",
-            time.toEpochMilli(),
-            installation));
+    database.update(
+        "UPDATE github_installations SET next_at = ? WHERE id = ?",
+        time.toEpochMilli(),
+        installation);
   }
 
   public int behind() {
-    return database.read(handle ->
-        handle
-            .select("SELECT count(*) FROM check_runs WHERE behind > 0")
-            .mapTo(Integer.class)
-            .one());
+    return database.select("SELECT count(*) FROM check_runs WHERE behind > 0").one(Integer.class);
   }
 }

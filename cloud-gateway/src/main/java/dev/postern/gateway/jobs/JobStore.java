@@ -31,30 +31,16 @@ import java.util.stream.Stream;
  * The SQL of jobs. A job is changed only under its row's lock, and those of several are taken in
  * the order of their ids.
  */
-public final class JobStore {
+public record JobStore(
+    Database database,
+    SecretBox secrets,
+    ChangeNotifier changes,
+    WebhookQueue deliveries,
+    MeterRegistry meters) {
   private static final int BATCH = 200;
   private static final Pattern ID = Pattern.compile("[a-z0-9]{1,36}");
 
   record Idempotency(String key, String requestDigest) {}
-
-  private final Database database;
-  private final SecretBox secrets;
-  private final ChangeNotifier changes;
-  private final WebhookQueue deliveries;
-  private final MeterRegistry meters;
-
-  public JobStore(
-      Database database,
-      SecretBox secrets,
-      ChangeNotifier changes,
-      WebhookQueue deliveries,
-      MeterRegistry meters) {
-    this.database = database;
-    this.secrets = secrets;
-    this.changes = changes;
-    this.deliveries = deliveries;
-    this.meters = meters;
-  }
 
   public StepStore steps() {
     return new StepStore(database, secrets);
@@ -109,41 +95,34 @@ public final class JobStore {
   }
 
   void keepRequest(String jobId, SubmitJobRequest request) {
-    database.write(handle ->
-        handle.execute(
-            "INSERT INTO job_requests (job_id, sealed) VALUES (?, ?)",
-            jobId,
-            secrets.seal(request.toByteArray(), jobId + "/request")));
+    database.update(
+        "INSERT INTO job_requests (job_id, sealed) VALUES (?, ?)",
+        jobId,
+        secrets.seal(request.toByteArray(), jobId + "/request"));
   }
 
   Optional<SubmitJobRequest> request(String jobId) {
     return database
-        .read(handle ->
-            handle
-                .select("SELECT sealed FROM job_requests WHERE job_id = ?", jobId)
-                .mapTo(byte[].class)
-                .findOne())
+        .select("SELECT sealed FROM job_requests WHERE job_id = ?", jobId)
+        .find(byte[].class)
         .map(sealed ->
             Database.decode(SubmitJobRequest.parser(), secrets.open(sealed, jobId + "/request")));
   }
 
   void keepFor(String jobId, String runnerId) {
-    database.write(
-        handle -> handle.execute("UPDATE jobs SET only_runner = ? WHERE id = ?", runnerId, jobId));
+    database.update("UPDATE jobs SET only_runner = ? WHERE id = ?", runnerId, jobId);
   }
 
   private long turn(
       @CompileTimeConstant String which, @CompileTimeConstant String more, Object... values) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT coalesce("
-                    + which
-                    + ", 0) FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ?"
-                    + more,
-                values)
-            .mapTo(Long.class)
-            .one());
+    return database
+        .select(
+            "SELECT coalesce("
+                + which
+                + ", 0) FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ?"
+                + more,
+            values)
+        .one(Long.class);
   }
 
   private static String repository(Job job) {
@@ -196,9 +175,7 @@ public final class JobStore {
   }
 
   void extendLease(String jobId, Instant until) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE jobs SET lease_until = ? WHERE id = ?", until.toEpochMilli(), jobId));
+    database.update("UPDATE jobs SET lease_until = ? WHERE id = ?", until.toEpochMilli(), jobId);
   }
 
   void delete(String jobId) {
@@ -210,17 +187,16 @@ public final class JobStore {
 
   JobSpec spec(String jobId) {
     byte[] sealed =
-        database.read(handle ->
-            handle
-                .select("SELECT sealed FROM job_specs WHERE job_id = ?", jobId)
-                .mapTo(byte[].class)
-                .one());
+        database.select("SELECT sealed FROM job_specs WHERE job_id = ?", jobId).one(byte[].class);
     return Database.decode(JobSpec.parser(), secrets.open(sealed, jobId));
   }
 
   Set<String> needs(String jobId) {
     return Capabilities.parse(
-        texts("SELECT needs FROM jobs WHERE id = ?", jobId).stream().findFirst().orElse(""));
+        database
+            .select("SELECT needs FROM jobs WHERE id = ?", jobId)
+            .find(String.class)
+            .orElse(""));
   }
 
   Optional<StoredJob> find(String id) {
@@ -251,19 +227,13 @@ public final class JobStore {
   }
 
   public int count(String state) {
-    return database.read(handle ->
-        handle
-            .select("SELECT count(*) FROM jobs WHERE state = ?", state)
-            .mapTo(Integer.class)
-            .one());
+    return database.select("SELECT count(*) FROM jobs WHERE state = ?", state).one(Integer.class);
   }
 
   int count(String state, String tenant) {
-    return database.read(handle ->
-        handle
-            .select("SELECT count(*) FROM jobs WHERE state = ? AND tenant = ?", state, tenant)
-            .mapTo(Integer.class)
-            .one());
+    return database
+        .select("SELECT count(*) FROM jobs WHERE state = ? AND tenant = ?", state, tenant)
+        .one(Integer.class);
   }
 
   /**
@@ -273,10 +243,12 @@ public final class JobStore {
     List<String> beyond =
         capabilities.containsAll(Capabilities.ALL)
             ? List.of()
-            : texts(
+            : database
+                .select(
                     "SELECT DISTINCT needs FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ?",
                     runner.tenant(),
                     runner.pool())
+                .list(String.class)
                 .stream()
                 .filter(needs -> !capabilities.containsAll(Capabilities.parse(needs)))
                 .toList();
@@ -302,21 +274,21 @@ public final class JobStore {
   }
 
   List<Leases.Pool> poolsWithQueue(Optional<String> tenant) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT DISTINCT tenant, pool FROM jobs WHERE state = 'queued'"
-                    + (tenant.isPresent() ? " AND tenant = ?" : ""),
-                tenant.stream().toArray())
-            .map((row, _) -> new Leases.Pool(row.getString(1), row.getString(2)))
-            .list());
+    return database
+        .select(
+            "SELECT DISTINCT tenant, pool FROM jobs WHERE state = 'queued'"
+                + (tenant.isPresent() ? " AND tenant = ?" : ""),
+            tenant.stream().toArray())
+        .list((row, _) -> new Leases.Pool(row.getString(1), row.getString(2)));
   }
 
   boolean hasQueue(Leases.Pool pool) {
-    return !texts(
+    return !database
+        .select(
             "SELECT id FROM jobs WHERE state = 'queued' AND tenant = ? AND pool = ? LIMIT 1",
             pool.tenant(),
             pool.name())
+        .list(String.class)
         .isEmpty();
   }
 
@@ -359,41 +331,38 @@ public final class JobStore {
    * deleted.
    */
   List<String> due(Instant now, Optional<Duration> byDefault) {
-    return Stream.concat(
-            texts(
+    List<String> ofDeleted =
+        database
+            .select(
                 "SELECT id FROM tenants CROSS JOIN jobs WHERE deleted = 1 AND jobs.tenant = tenants.name LIMIT ?",
                 BATCH)
-                .stream(),
-            texts(
+            .list(String.class);
+    List<String> old =
+        database
+            .select(
                 "SELECT id FROM tenants CROSS JOIN jobs WHERE jobs.tenant = tenants.name AND finished_at < ? - CASE WHEN retention > 0 THEN retention ELSE ? END LIMIT ?",
                 now.toEpochMilli(),
                 byDefault.map(Duration::toMillis).orElse(now.toEpochMilli()),
                 BATCH)
-                .stream())
-        .toList();
-  }
-
-  private List<String> texts(@CompileTimeConstant String query, Object... values) {
-    return database.read(handle -> handle.select(query, values).mapTo(String.class).list());
+            .list(String.class);
+    return Stream.concat(ofDeleted.stream(), old.stream()).toList();
   }
 
   private List<StoredJob> select(String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select("SELECT * FROM jobs WHERE " + condition, values)
-            .map((row, _) ->
-                new StoredJob(
-                    row.getLong("position"),
-                    Database.decode(Job.parser(), row.getBytes("snapshot")),
-                    new Caller(
-                        row.getString("tenant"),
-                        row.getString("caller"),
-                        row.getString("owner"),
-                        Set.of()),
-                    Instant.ofEpochMilli(row.getLong("deadline")),
-                    Optional.ofNullable(row.getString("runner_id")),
-                    row.getLong("last_event"),
-                    row.getInt("begun")))
-            .list());
+    return database
+        .select("SELECT * FROM jobs WHERE " + condition, values)
+        .list((row, _) ->
+            new StoredJob(
+                row.getLong("position"),
+                Database.decode(Job.parser(), row.getBytes("snapshot")),
+                new Caller(
+                    row.getString("tenant"),
+                    row.getString("caller"),
+                    row.getString("owner"),
+                    Set.of()),
+                Instant.ofEpochMilli(row.getLong("deadline")),
+                Optional.ofNullable(row.getString("runner_id")),
+                row.getLong("last_event"),
+                row.getInt("begun")));
   }
 }

@@ -13,7 +13,7 @@ import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.Signal;
-import io.grpc.Status;
+import dev.postern.support.Statuses;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -73,9 +73,7 @@ public final class Jobs {
 
   public ListJobsResponse list(Caller caller, ListJobsRequest request) {
     if (request.getPageSize() < 0 || request.getPageSize() > MAX_PAGE) {
-      throw Status.INVALID_ARGUMENT
-          .withDescription("pageSize must be between 1 and " + MAX_PAGE)
-          .asRuntimeException();
+      throw Statuses.invalid("pageSize must be between 1 and " + MAX_PAGE);
     }
     int size = request.getPageSize() == 0 ? DEFAULT_PAGE : request.getPageSize();
     // The token is a job's id, since a position would tell one tenant how busy the others are.
@@ -85,10 +83,7 @@ public final class Jobs {
             : store
                 .find(request.getPageToken())
                 .filter(stored -> stored.caller().tenant().equals(caller.tenant()))
-                .orElseThrow(() ->
-                    Status.INVALID_ARGUMENT
-                        .withDescription("pageToken is not from an earlier page")
-                        .asRuntimeException())
+                .orElseThrow(() -> Statuses.invalid("pageToken is not from an earlier page"))
                 .position();
     JobFilter filter = new JobFilter(request);
     ListJobsResponse.Builder page = ListJobsResponse.newBuilder();
@@ -129,9 +124,7 @@ public final class Jobs {
       throws IOException, InterruptedException {
     try {
       if (watching.add(caller.tenant(), 1) >= MAX_WATCHES) {
-        throw Status.RESOURCE_EXHAUSTED
-            .withDescription("the limit is " + MAX_WATCHES + " watches at once")
-            .asRuntimeException();
+        throw Statuses.exhausted("the limit is " + MAX_WATCHES + " watches at once");
       }
       follow(caller, id, watcher);
     } finally {
@@ -215,7 +208,6 @@ public final class Jobs {
   private static StoredJob within(String tenant, Optional<StoredJob> found) {
     return found
         .filter(stored -> stored.caller().tenant().equals(tenant))
-        .orElseThrow(
-            () -> Status.NOT_FOUND.withDescription("there is no such job").asRuntimeException());
+        .orElseThrow(() -> Statuses.notFound("there is no such job"));
   }
 }

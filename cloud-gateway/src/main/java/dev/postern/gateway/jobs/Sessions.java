@@ -13,11 +13,12 @@ import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.Signal;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Labels;
+import dev.postern.support.document.Violation;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.Failures;
 import dev.postern.support.page.ReportText;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.Collections;
@@ -39,10 +40,7 @@ public record Sessions(JobStore store, ChangeNotifier changes) {
       throw new InvalidInputException(
           "id may have up to 64 letters, digits, dots, dashes and underscores");
     }
-    ActionRules.check(request.getAction())
-        .ifPresent(violation -> {
-          throw new InvalidInputException(violation.describe());
-        });
+    ActionRules.check(request.getAction()).ifPresent(Violation::reject);
     Signal changed = changes.ofJob(job);
     long seen = changed.count();
     Reply reply =
@@ -70,30 +68,23 @@ public record Sessions(JobStore store, ChangeNotifier changes) {
     Optional<StepStore.Stored> earlier = steps.find(job.getId(), id);
     if (earlier.isPresent()) {
       if (!earlier.get().action().orElse(action).equals(action)) {
-        throw Status.ALREADY_EXISTS
-            .withDescription("this id was used for another step")
-            .asRuntimeException();
+        throw Statuses.alreadyExists("this id was used for another step");
       }
       return shown(caller, job, earlier.get().reply());
     }
     if (job.getKind() != JobKind.JOB_KIND_SESSION) {
-      throw Status.FAILED_PRECONDITION
-          .withDescription("the job is a " + ReportText.kind(job) + ", not a session")
-          .asRuntimeException();
+      throw Statuses.failedPrecondition("the job is a " + ReportText.kind(job) + ", not a session");
     }
     if (job.hasFinishedAt()) {
       throw ended(caller, job);
     }
     int number = steps.count(job.getId()) + 1;
     if (number > MAX_STEPS + (action.hasClose() ? 1 : 0)) {
-      throw Status.FAILED_PRECONDITION
-          .withDescription("a session may have " + MAX_STEPS + " steps")
-          .asRuntimeException();
+      throw Statuses.failedPrecondition("a session may have " + MAX_STEPS + " steps");
     }
     if (steps.countPending(job.getId()) >= MAX_PENDING) {
-      throw Status.RESOURCE_EXHAUSTED
-          .withDescription("the session has " + MAX_PENDING + " steps waiting, which is the limit")
-          .asRuntimeException();
+      throw Statuses.exhausted(
+          "the session has " + MAX_PENDING + " steps waiting, which is the limit");
     }
     steps.insert(job.getId(), id, number, action);
     changes.tenantChanged(stored.caller().tenant());
@@ -119,9 +110,8 @@ public record Sessions(JobStore store, ChangeNotifier changes) {
         job.hasFailure()
             ? Labels.of(job.getFailure().getFailureClass())
             : Labels.of(job.getOutcome());
-    return Status.FAILED_PRECONDITION
-        .withDescription("the session has ended" + (caller.may(Scope.SCOPE_READ) ? ": " + how : ""))
-        .asRuntimeException();
+    return Statuses.failedPrecondition(
+        "the session has ended" + (caller.may(Scope.SCOPE_READ) ? ": " + how : ""));
   }
 
   public ListStepsResponse list(Caller caller, String job) {

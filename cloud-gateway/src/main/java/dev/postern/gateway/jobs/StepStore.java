@@ -22,104 +22,79 @@ public record StepStore(Database database, SecretBox secrets) {
   record Stored(Optional<Action> action, Reply reply) {}
 
   Optional<Stored> find(String job, String id) {
-    return database.read(handle ->
-        handle
-            .select("SELECT sealed, reply, content FROM steps WHERE job_id = ? AND id = ?", job, id)
-            .map((row, _) ->
-                new Stored(
-                    Optional.ofNullable(row.getBytes("sealed"))
-                        .map(sealed -> Database.decode(Action.parser(), secrets.open(sealed, job))),
-                    Database.decode(
-                        Reply.parser(),
-                        Bytes.concat(row.getBytes("reply"), row.getBytes("content")))))
-            .findOne());
+    return database
+        .select("SELECT sealed, reply, content FROM steps WHERE job_id = ? AND id = ?", job, id)
+        .find((row, _) ->
+            new Stored(
+                Optional.ofNullable(row.getBytes("sealed"))
+                    .map(sealed -> Database.decode(Action.parser(), secrets.open(sealed, job))),
+                Database.decode(
+                    Reply.parser(), Bytes.concat(row.getBytes("reply"), row.getBytes("content")))));
   }
 
   int count(String job) {
-    return database.read(handle ->
-        handle
-            .select("SELECT coalesce(max(number), 0) FROM steps WHERE job_id = ?", job)
-            .mapTo(Integer.class)
-            .one());
+    return database
+        .select("SELECT coalesce(max(number), 0) FROM steps WHERE job_id = ?", job)
+        .one(Integer.class);
   }
 
   int countPending(String job) {
-    return database.read(handle ->
-        handle
-            .select("SELECT count(*) FROM steps WHERE pending = 1 AND job_id = ?", job)
-            .mapTo(Integer.class)
-            .one());
+    return database
+        .select("SELECT count(*) FROM steps WHERE pending = 1 AND job_id = ?", job)
+        .one(Integer.class);
   }
 
   void insert(String job, String id, int number, Action action) {
-    database.write(handle ->
-        handle.execute(
-            "INSERT INTO steps (job_id, number, id, sealed, pending, reply, content) VALUES (?, ?, ?, ?, 1, ?, ?)",
-            job,
-            number,
-            id,
-            secrets.seal(action.toByteArray(), job),
-            Reply.newBuilder().setId(id).setNumber(number).setPending(true).build().toByteArray(),
-            new byte[0]));
+    database.update(
+        "INSERT INTO steps (job_id, number, id, sealed, pending, reply, content) VALUES (?, ?, ?, ?, 1, ?, ?)",
+        job,
+        number,
+        id,
+        secrets.seal(action.toByteArray(), job),
+        Reply.newBuilder().setId(id).setNumber(number).setPending(true).build().toByteArray(),
+        new byte[0]);
   }
 
   void answer(String job, Reply reply) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE steps SET pending = 0, reply = ?, content = ? WHERE job_id = ? AND number = ? AND pending = 1",
-            reply.toBuilder().clearText().clearImage().clearPending().build().toByteArray(),
-            Reply.newBuilder()
-                .setText(reply.getText())
-                .setImage(reply.getImage())
-                .build()
-                .toByteArray(),
-            job,
-            reply.getNumber()));
+    database.update(
+        "UPDATE steps SET pending = 0, reply = ?, content = ? WHERE job_id = ? AND number = ? AND pending = 1",
+        reply.toBuilder().clearText().clearImage().clearPending().build().toByteArray(),
+        Reply.newBuilder()
+            .setText(reply.getText())
+            .setImage(reply.getImage())
+            .build()
+            .toByteArray(),
+        job,
+        reply.getNumber());
   }
 
   /** For a job that has ended. */
   void close(String job) {
-    database.write(handle ->
-        handle.execute("UPDATE steps SET sealed = NULL, pending = 0 WHERE job_id = ?", job));
+    database.update("UPDATE steps SET sealed = NULL, pending = 0 WHERE job_id = ?", job);
   }
 
   List<Reply> summaries(String job) {
-    return database.read(handle ->
-        handle
-            .select("SELECT reply FROM steps WHERE job_id = ? ORDER BY number", job)
-            .mapTo(byte[].class)
-            .map(reply -> Database.decode(Reply.parser(), reply))
-            .list());
+    return database
+        .select("SELECT reply FROM steps WHERE job_id = ? ORDER BY number", job)
+        .list((row, _) -> Database.decode(Reply.parser(), row.getBytes(1)));
   }
 
   /** In order, of one tenant's open sessions or of all. */
   public ListMultimap<String, Waiting> waitingByRunner(Optional<String> tenant) {
     ListMultimap<String, Waiting> waiting = ArrayListMultimap.create();
     database
-        .read(handle ->
-            handle
-                .select(
-                    "SELECT runner_id, snapshot, number FROM steps CROSS JOIN jobs WHERE pending = 1 AND jobs.id = job_id AND runner_id IS NOT NULL"
-                        + (tenant.isPresent() ? " AND tenant = ?" : "")
-                        + " ORDER BY job_id, number",
-                    tenant.stream().toArray())
-                .map((row, _) ->
-                    new Row(
-                        row.getString(1),
-                        Database.decode(Job.parser(), row.getBytes(2)),
-                        row.getInt(3)))
-                .list())
+        .select(
+            "SELECT runner_id, snapshot, number FROM steps CROSS JOIN jobs WHERE pending = 1 AND jobs.id = job_id AND runner_id IS NOT NULL"
+                + (tenant.isPresent() ? " AND tenant = ?" : "")
+                + " ORDER BY job_id, number",
+            tenant.stream().toArray())
+        .list((row, _) ->
+            new Row(
+                row.getString(1), Database.decode(Job.parser(), row.getBytes(2)), row.getInt(3)))
         .stream()
         .filter(row -> row.job().getOpenedValue() != 0)
         .forEach(row ->
-            waiting.put(
-                row.runner(),
-                new Waiting(
-                    AttemptId.newBuilder()
-                        .setJobId(row.job().getId())
-                        .setNumber(row.job().getAttempt())
-                        .build(),
-                    row.number())));
+            waiting.put(row.runner(), new Waiting(StoredJob.attemptOf(row.job()), row.number())));
     return waiting;
   }
 
@@ -128,20 +103,18 @@ public record StepStore(Database database, SecretBox secrets) {
   /** Empty if the job has ended meanwhile. */
   public Optional<Order> order(Waiting step) {
     String job = step.attempt().getJobId();
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT id, sealed FROM steps WHERE job_id = ? AND number = ? AND pending = 1",
-                job,
-                step.number())
-            .map((row, _) ->
-                Order.newBuilder()
-                    .setAttempt(step.attempt())
-                    .setNumber(step.number())
-                    .setId(row.getString("id"))
-                    .setAction(
-                        Database.decode(Action.parser(), secrets.open(row.getBytes("sealed"), job)))
-                    .build())
-            .findOne());
+    return database
+        .select(
+            "SELECT id, sealed FROM steps WHERE job_id = ? AND number = ? AND pending = 1",
+            job,
+            step.number())
+        .find((row, _) ->
+            Order.newBuilder()
+                .setAttempt(step.attempt())
+                .setNumber(step.number())
+                .setId(row.getString("id"))
+                .setAction(
+                    Database.decode(Action.parser(), secrets.open(row.getBytes("sealed"), job)))
+                .build());
   }
 }

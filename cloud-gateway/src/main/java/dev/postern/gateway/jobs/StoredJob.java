@@ -43,6 +43,10 @@ record StoredJob(
   }
 
   AttemptId attempt() {
+    return attemptOf(job);
+  }
+
+  static AttemptId attemptOf(Job job) {
     return AttemptId.newBuilder().setJobId(job.getId()).setNumber(job.getAttempt()).build();
   }
 

@@ -12,12 +12,12 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.Ids;
+import dev.postern.support.Statuses;
 import dev.postern.support.document.Times;
 import dev.postern.support.document.Violation;
 import dev.postern.support.job.Sources;
 import dev.postern.support.job.SpecRules;
 import dev.postern.support.storage.Digests;
-import io.grpc.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -73,9 +73,7 @@ public record Submissions(
   private static void requireValid(SubmitJobRequest request, String context) {
     check(request)
         .ifPresent(violation -> {
-          throw Status.INVALID_ARGUMENT
-              .withDescription(context + violation.describe())
-              .asRuntimeException();
+          throw Statuses.invalid(context + violation.describe());
         });
   }
 
@@ -86,10 +84,8 @@ public record Submissions(
         store
             .request(earlier.getId())
             .orElseThrow(() ->
-                Status.FAILED_PRECONDITION
-                    .withDescription(
-                        "the job cannot be run again from here, since the gateway does not keep fixes, sessions or jobs that brought secrets; submit it anew")
-                    .asRuntimeException())
+                Statuses.failedPrecondition(
+                    "the job cannot be run again from here, since the gateway does not keep fixes, sessions or jobs that brought secrets; submit it anew"))
             .toBuilder()
             .setIdempotencyKey(idempotencyKey)
             .clearSupersede();
@@ -121,9 +117,7 @@ public record Submissions(
   private Optional<StoredJob> earlier(Caller caller, JobStore.Idempotency idempotency) {
     Optional<StoredJob> stored = store.findByKey(caller.tenant(), idempotency.key());
     if (stored.isPresent() && !store.wasMadeBy(stored.get().job().getId(), idempotency)) {
-      throw Status.ALREADY_EXISTS
-          .withDescription("this idempotency key was used for a different request")
-          .asRuntimeException();
+      throw Statuses.alreadyExists("this idempotency key was used for a different request");
     }
     return stored;
   }
@@ -159,10 +153,8 @@ public record Submissions(
                   older, older.with(Transitions.superseded(older.job(), job.getId(), now))));
     }
     if (store.count("queued", caller.tenant()) >= tenant.getMaxQueued()) {
-      throw Status.RESOURCE_EXHAUSTED
-          .withDescription(
-              "the tenant has " + tenant.getMaxQueued() + " jobs queued, which is its limit")
-          .asRuntimeException();
+      throw Statuses.exhausted(
+          "the tenant has " + tenant.getMaxQueued() + " jobs queued, which is its limit");
     }
     store.insert(
         job,
@@ -201,8 +193,7 @@ public record Submissions(
                 && !stored.job().hasFinishedAt())
         .flatMap(StoredJob::runnerId)
         .orElseThrow(() ->
-            Status.FAILED_PRECONDITION
-                .withDescription("fix.session is not an open session of the pool " + fix.getPool())
-                .asRuntimeException());
+            Statuses.failedPrecondition(
+                "fix.session is not an open session of the pool " + fix.getPool()));
   }
 }

@@ -2,7 +2,7 @@ package dev.postern.gateway.repositories;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.ImmutableSortedMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.postern.gateway.access.Names;
@@ -16,13 +16,13 @@ import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.Variables;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SpecRules;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.SecretBox;
-import io.grpc.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,12 +49,10 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
           }
           if (!wanted.getEtag().isEmpty()
               && !wanted.getEtag().equals(stored.map(Repository::getEtag).orElse(ABSENT))) {
-            throw Status.FAILED_PRECONDITION
-                .withDescription(
-                    "the repository "
-                        + (stored.isPresent() ? "has changed" : "has been deleted")
-                        + " since these settings were read; read it again, and make your change anew")
-                .asRuntimeException();
+            throw Statuses.failedPrecondition(
+                "the repository "
+                    + (stored.isPresent() ? "has changed" : "has been deleted")
+                    + " since these settings were read; read it again, and make your change anew");
           }
           return apply(tenant, name, Change.to(wanted), Ids.next());
         });
@@ -82,9 +80,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
         () -> {
           Repository stored = get(tenant, name);
           if (!Change.has(stored, variable)) {
-            throw Status.NOT_FOUND
-                .withDescription("the repository has no such variable")
-                .asRuntimeException();
+            throw Statuses.notFound("the repository has no such variable");
           }
           return apply(
               tenant,
@@ -130,9 +126,8 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
     byUrl(tenant, repository.getUrl())
         .filter(other -> !other.getName().equals(name))
         .ifPresent(other -> {
-          throw Status.ALREADY_EXISTS
-              .withDescription("the repository " + other.getName() + " already has this url")
-              .asRuntimeException();
+          throw Statuses.alreadyExists(
+              "the repository " + other.getName() + " already has this url");
         });
     database.write(handle -> {
       handle.execute(
@@ -144,14 +139,11 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
           repository.getPool(),
           address(repository.getUrl()),
           repository.toBuilder().clearSecrets().build().toByteArray());
-      if (handle
+      if (database
               .select("SELECT count(*) FROM repositories WHERE tenant = ?", tenant)
-              .mapTo(Integer.class)
-              .one()
+              .one(Integer.class)
           > MAX_PER_TENANT) {
-        throw Status.RESOURCE_EXHAUSTED
-            .withDescription("a tenant may have " + MAX_PER_TENANT + " repositories")
-            .asRuntimeException();
+        throw Statuses.exhausted("a tenant may have " + MAX_PER_TENANT + " repositories");
       }
       handle.execute(
           "DELETE FROM repository_secrets WHERE tenant = ? AND repository = ?", tenant, name);
@@ -199,9 +191,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
   }
 
   public Repository get(String tenant, String name) {
-    return find(tenant, name)
-        .orElseThrow(() ->
-            Status.NOT_FOUND.withDescription("there is no such repository").asRuntimeException());
+    return find(tenant, name).orElseThrow(() -> Statuses.notFound("there is no such repository"));
   }
 
   public Optional<Repository> find(String tenant, String name) {
@@ -218,28 +208,24 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
 
   /** Without their settings. */
   public List<Repository> of(String tenant) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT name, url, pool FROM repositories WHERE tenant = ? ORDER BY name", tenant)
-            .map((row, _) ->
-                Repository.newBuilder()
-                    .setName(row.getString(1))
-                    .setUrl(row.getString(2))
-                    .setPool(row.getString(3))
-                    .build())
-            .list());
+    return database
+        .select("SELECT name, url, pool FROM repositories WHERE tenant = ? ORDER BY name", tenant)
+        .list((row, _) ->
+            Repository.newBuilder()
+                .setName(row.getString(1))
+                .setUrl(row.getString(2))
+                .setPool(row.getString(3))
+                .build());
   }
 
   public void delete(String tenant, String name) {
     locked(
         tenant,
         () ->
-            database.transaction(handle ->
-                handle.execute(
-                    "DELETE FROM repositories WHERE tenant = ? AND name = ?",
-                    tenant,
-                    get(tenant, name).getName())));
+            database.update(
+                "DELETE FROM repositories WHERE tenant = ? AND name = ?",
+                tenant,
+                get(tenant, name).getName()));
   }
 
   /** Puts the settings of the request's repository under its own. An upload is no repository's. */
@@ -273,38 +259,29 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
   private Optional<Repository> one(
       @CompileTimeConstant String condition, String tenant, String value) {
     return database
-        .read(handle ->
-            handle
-                .select(
-                    "SELECT settings FROM repositories WHERE tenant = ? AND " + condition,
-                    tenant,
-                    value)
-                .mapTo(byte[].class)
-                .findOne())
+        .select(
+            "SELECT settings FROM repositories WHERE tenant = ? AND " + condition, tenant, value)
+        .find(byte[].class)
         .map(stored -> Database.decode(Repository.parser(), stored));
   }
 
   private Map<String, String> secrets(String tenant, String name) {
-    return new TreeMap<>(
-        Maps.transformEntries(
-            sealed(tenant, name),
-            (variable, sealed) ->
-                new String(box.open(sealed, place(tenant, name, variable)), UTF_8)));
+    Map<String, String> secrets = new TreeMap<>();
+    sealed(tenant, name)
+        .forEach((variable, sealed) ->
+            secrets.put(
+                variable, new String(box.open(sealed, place(tenant, name, variable)), UTF_8)));
+    return secrets;
   }
 
   private Map<String, byte[]> sealed(String tenant, String name) {
-    Map<String, byte[]> sealed = new TreeMap<>();
-    database
-        .read(handle ->
-            handle
-                .select(
-                    "SELECT name, sealed FROM repository_secrets WHERE tenant = ? AND repository = ?",
-                    tenant,
-                    name)
-                .map((row, _) -> Map.entry(row.getString(1), row.getBytes(2)))
-                .list())
-        .forEach(row -> sealed.put(row.getKey(), row.getValue()));
-    return sealed;
+    return ImmutableSortedMap.copyOf(
+        database
+            .select(
+                "SELECT name, sealed FROM repository_secrets WHERE tenant = ? AND repository = ?",
+                tenant,
+                name)
+            .list((row, _) -> Map.entry(row.getString(1), row.getBytes(2))));
   }
 
   private static String place(String tenant, String name, String variable) {

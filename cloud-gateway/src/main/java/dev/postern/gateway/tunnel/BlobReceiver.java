@@ -4,7 +4,6 @@ import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.proto.tunnel.UploadBlobResponse;
 import dev.postern.support.Statuses;
-import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -51,9 +50,7 @@ final class BlobReceiver implements StreamObserver<UploadBlobRequest> {
     }
     try {
       if (upload == null) {
-        throw Status.INVALID_ARGUMENT
-            .withDescription("the call named no blob")
-            .asRuntimeException();
+        throw Statuses.invalid("the call named no blob");
       }
       upload.finish();
       release();

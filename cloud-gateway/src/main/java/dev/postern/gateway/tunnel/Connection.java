@@ -129,14 +129,10 @@ public final class Connection implements StreamObserver<ConnectRequest> {
 
   private synchronized void handle(ConnectRequest request) {
     if (request.hasHello() == greeted) {
-      throw Status.FAILED_PRECONDITION
-          .withDescription("a stream starts with one Hello")
-          .asRuntimeException();
+      throw Statuses.failedPrecondition("a stream starts with one Hello");
     }
     if (request.getHello().getHeldCount() + request.getHeartbeat().getHeldCount() > MAX_HELD) {
-      throw Status.RESOURCE_EXHAUSTED
-          .withDescription("a runner may hold " + MAX_HELD + " attempts")
-          .asRuntimeException();
+      throw Statuses.exhausted("a runner may hold " + MAX_HELD + " attempts");
     }
     switch (request.getMessageCase()) {
       case HELLO -> greet(request.getHello());
@@ -164,11 +160,9 @@ public final class Connection implements StreamObserver<ConnectRequest> {
 
   private synchronized void greet(Hello hello) {
     if (hello.getProtocol() != Version.PROTOCOL) {
-      throw Status.FAILED_PRECONDITION
-          .withDescription(
-              "the gateway (%s) speaks protocol %d and the runner %d; upgrade the older one"
-                  .formatted(Version.RELEASE, Version.PROTOCOL, hello.getProtocol()))
-          .asRuntimeException();
+      throw Statuses.failedPrecondition(
+          "the gateway (%s) speaks protocol %d and the runner %d; upgrade the older one"
+              .formatted(Version.RELEASE, Version.PROTOCOL, hello.getProtocol()));
     }
     services.runners().connect(runner, stream, hello);
     greeted = true;

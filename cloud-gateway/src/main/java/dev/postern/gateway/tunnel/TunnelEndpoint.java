@@ -5,6 +5,7 @@ import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.github.GitTokens;
+import dev.postern.proto.api.Job;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Blob;
 import dev.postern.proto.tunnel.ConnectRequest;
@@ -20,6 +21,7 @@ import dev.postern.proto.tunnel.RetireResponse;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
 import dev.postern.proto.tunnel.UploadBlobResponse;
+import dev.postern.support.Statuses;
 import dev.postern.support.stream.ServerStream;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -104,23 +106,19 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
     Runner runner = RunnerAuthentication.current();
     ServerStream.serve(
         answer,
-        stream ->
-            stream.send(
-                GetGitTokenResponse.newBuilder()
-                    .setToken(
-                        gitTokens
-                            .orElseThrow(() ->
-                                Status.PERMISSION_DENIED
-                                    .withDescription("it has no GitHub App")
-                                    .asRuntimeException())
-                            .issue(
-                                runner.tenant(),
-                                services
-                                    .leases()
-                                    .running(runner, request.getAttempt())
-                                    .orElseThrow(TunnelEndpoint::fenced),
-                                request.getToWrite()))
-                    .build()));
+        stream -> {
+          GitTokens tokens =
+              gitTokens.orElseThrow(
+                  Status.PERMISSION_DENIED.withDescription("it has no GitHub App")
+                      ::asRuntimeException);
+          Job job =
+              services
+                  .leases()
+                  .running(runner, request.getAttempt())
+                  .orElseThrow(TunnelEndpoint::fenced);
+          String token = tokens.issue(runner.tenant(), job, request.getToWrite());
+          stream.send(GetGitTokenResponse.newBuilder().setToken(token).build());
+        });
   }
 
   @Override
@@ -142,8 +140,6 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
   }
 
   private static StatusRuntimeException fenced() {
-    return Status.FAILED_PRECONDITION
-        .withDescription("the attempt is not this runner's")
-        .asRuntimeException();
+    return Statuses.failedPrecondition("the attempt is not this runner's");
   }
 }

@@ -17,7 +17,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Webhook calls that have not yet succeeded. Any replica may make one. */
-public final class WebhookQueue {
+public record WebhookQueue(
+    Database database, Tenants tenants, ChangeNotifier changes, InstantSource clock) {
   /**
    * Pauses start at a second and double up to six hours, so this many tries span about three days.
    */
@@ -30,19 +31,6 @@ public final class WebhookQueue {
 
   record Delivery(String id, String tenant, String body, int tries) {}
 
-  private final Database database;
-  private final Tenants tenants;
-  private final ChangeNotifier changes;
-  private final InstantSource clock;
-
-  public WebhookQueue(
-      Database database, Tenants tenants, ChangeNotifier changes, InstantSource clock) {
-    this.database = database;
-    this.tenants = tenants;
-    this.changes = changes;
-    this.clock = clock;
-  }
-
   /** Joins the caller's transaction. It does nothing for a tenant with no webhook. */
   public void add(String tenant, String type, Job job) {
     if (tenants.find(tenant).filter(settings -> !settings.getWebhookUrl().isEmpty()).isPresent()) {
@@ -53,40 +41,37 @@ public final class WebhookQueue {
               .setTenant(tenant)
               .setData(job)
               .build();
-      database.write(handle ->
-          handle.execute(
-              "INSERT INTO deliveries (id, tenant, body, due_at) VALUES (?, ?, ?, ?)",
-              "msg_" + Ids.next(),
-              tenant,
-              Json.compact(event),
-              clock.millis()));
+      database.update(
+          "INSERT INTO deliveries (id, tenant, body, due_at) VALUES (?, ?, ?, ?)",
+          "msg_" + Ids.next(),
+          tenant,
+          Json.compact(event),
+          clock.millis());
       changes.deliveryAdded();
     }
   }
 
   public int pending() {
-    return database.read(
-        handle -> handle.select("SELECT count(*) FROM deliveries").mapTo(Integer.class).one());
+    return database.select("SELECT count(*) FROM deliveries").one(Integer.class);
   }
 
   /** The one that has been due longest, unless its tenant is among these. */
   Optional<Delivery> claim(List<String> busy) {
     return database.transaction(handle -> {
       Optional<Delivery> due =
-          handle
+          database
               .select(
                   "SELECT * FROM deliveries WHERE due_at <= ? AND tenant NOT IN (''"
                       + ", ?".repeat(busy.size())
                       + ") ORDER BY due_at LIMIT 1"
                       + database.skippingLocked(),
                   Stream.concat(Stream.of(clock.millis()), busy.stream()).toArray())
-              .map((row, _) ->
+              .find((row, _) ->
                   new Delivery(
                       row.getString("id"),
                       row.getString("tenant"),
                       row.getString("body"),
-                      row.getInt("tries") + 1))
-              .findOne();
+                      row.getInt("tries") + 1));
       due.ifPresent(delivery -> postpone(delivery, CLAIM));
       return due;
     });
@@ -104,15 +89,14 @@ public final class WebhookQueue {
   }
 
   void remove(Delivery delivery) {
-    database.write(handle -> handle.execute("DELETE FROM deliveries WHERE id = ?", delivery.id()));
+    database.update("DELETE FROM deliveries WHERE id = ?", delivery.id());
   }
 
   private void postpone(Delivery delivery, Duration pause) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE deliveries SET tries = ?, due_at = ? WHERE id = ?",
-            delivery.tries(),
-            clock.millis() + pause.toMillis(),
-            delivery.id()));
+    database.update(
+        "UPDATE deliveries SET tries = ?, due_at = ? WHERE id = ?",
+        delivery.tries(),
+        clock.millis() + pause.toMillis(),
+        delivery.id());
   }
 }

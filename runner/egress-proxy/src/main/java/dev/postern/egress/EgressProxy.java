@@ -1,7 +1,5 @@
 package dev.postern.egress;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
@@ -12,7 +10,6 @@ import dev.postern.support.http.MetricsServer;
 import dev.postern.support.network.Grants;
 import dev.postern.support.network.ResolvConf;
 import dev.postern.support.pki.Pem;
-import dev.postern.support.storage.TextFiles;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -29,10 +26,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.security.PublicKey;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -56,7 +53,9 @@ public final class EgressProxy implements Closeable {
     this.loops = loops;
     // Read again now and then, since a runner that lost its volume has a new key.
     Supplier<PublicKey> key =
-        Suppliers.memoizeWithExpiration(() -> readKey(config.authority()), Duration.ofSeconds(5));
+        Suppliers.memoizeWithExpiration(
+            () -> Pem.certificates(config.authority()).getFirst().getPublicKey(),
+            Duration.ofSeconds(5));
     var _ = key.get();
     PrometheusMeterRegistry meters = MetricsServer.newRegistry();
     meters.gauge("postern.proxy.connections", clients, Multiset::size);
@@ -77,7 +76,7 @@ public final class EgressProxy implements Closeable {
               });
     }
     listener = listen(config.listen(), client -> admit(client, services));
-    monitor = MetricsServer.start(config.metricsListen(), meters, listener::isActive);
+    monitor = MetricsServer.start(config.metricsListen(), meters, listener::isActive, List::of);
   }
 
   private Channel listen(HostAndPort address, Consumer<SocketChannel> serve) throws IOException {
@@ -127,12 +126,6 @@ public final class EgressProxy implements Closeable {
   static EventLoopGroup newLoops() {
     return new MultiThreadIoEventLoopGroup(
         new DefaultThreadFactory("proxy", true), NioIoHandler.newFactory());
-  }
-
-  private static PublicKey readKey(Path file) {
-    return Pem.certificates(file.toString(), TextFiles.read(file, 1 << 20).getBytes(UTF_8))
-        .getFirst()
-        .getPublicKey();
   }
 
   public int port() {

@@ -160,6 +160,21 @@ public final class Section {
     return optionalText(key).map(directory::resolve);
   }
 
+  public Path requiredPath(String key) {
+    return directory.resolve(text(key));
+  }
+
+  /** A random secret that the operator makes up, without the white space around it. */
+  public String randomSecret(String key, int shortest) {
+    String secret = text(key).strip();
+    if (secret.length() < shortest) {
+      throw problem(
+          key,
+          "must have at least " + shortest + " characters, such as from: openssl rand -hex 32");
+    }
+    return secret;
+  }
+
   /** One of an enum's values, written in lower case. */
   public <E extends Enum<E>> Optional<E> choice(String key, Class<E> type) {
     List<String> names =

@@ -13,18 +13,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Fills a message from nodes. The descriptor is the whole schema, so a new field needs no code. */
-final class MessageReader {
-  private final String name;
-  private final boolean strict;
-  private final Map<String, Integer> lines;
-
-  /** {@code lines} receives the line of every path that is read. */
-  MessageReader(String name, boolean strict, Map<String, Integer> lines) {
-    this.name = name;
-    this.strict = strict;
-    this.lines = lines;
-  }
+/**
+ * Fills a message from nodes. The descriptor is the whole schema, so a new field needs no code.
+ *
+ * @param lines receives the line of every path that is read
+ */
+record MessageReader(String name, boolean strict, Map<String, Integer> lines) {
 
   void read(Node node, Message.Builder builder, String path) {
     Descriptor type = builder.getDescriptorForType();

@@ -1,5 +1,7 @@
 package dev.postern.support.document;
 
+import dev.postern.support.InvalidInputException;
+
 /** A rule that a message breaks, at a path such as {@code requirements[0].steps[2]}. */
 public record Violation(String path, String message) {
   public String describe() {
@@ -8,5 +10,10 @@ public record Violation(String path, String message) {
 
   public Violation under(String parent) {
     return new Violation(parent + "." + path, message);
+  }
+
+  /** For {@code check(...).ifPresent(Violation::reject)}. */
+  public void reject() {
+    throw new InvalidInputException(describe());
   }
 }

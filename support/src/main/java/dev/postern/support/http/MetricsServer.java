@@ -25,13 +25,6 @@ public final class MetricsServer implements Closeable {
     return new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   }
 
-  /** For a process with no loop that could stall. */
-  public static MetricsServer start(
-      Optional<HostAndPort> address, PrometheusMeterRegistry meters, BooleanSupplier ready)
-      throws IOException {
-    return start(address, meters, ready, List::of);
-  }
-
   /** Listens nowhere when there is no address. It is healthy while no task is {@code stalled}. */
   public static MetricsServer start(
       Optional<HostAndPort> address,

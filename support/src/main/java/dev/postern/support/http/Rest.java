@@ -29,12 +29,17 @@ public final class Rest {
   private Rest() {}
 
   public static <B extends Message.Builder> B body(Context context, B builder) throws IOException {
+
+    return Document.json("the body", TextFiles.decode("the body", bytes(context), MAX_BODY_BYTES))
+        .readInto(builder);
+  }
+
+  public static byte[] bytes(Context context) throws IOException {
     byte[] body = context.bodyInputStream().readNBytes(MAX_BODY_BYTES + 1);
     if (body.length > MAX_BODY_BYTES) {
       throw new HttpResponseException(413, "the body is larger than the limit of 4 MiB");
     }
-    return Document.json("the body", TextFiles.decode("the body", body, MAX_BODY_BYTES))
-        .readInto(builder);
+    return body;
   }
 
   /** Empty when it is not given. */
@@ -62,8 +67,6 @@ public final class Rest {
 
   /** Sets the status of every failed request, and has {@code explain} write the body. */
   public static void onError(RoutesConfig routes, BiConsumer<Context, Status> explain) {
-    BiConsumer<Context, Status> fail =
-        (context, status) -> explain.accept(context.status(httpStatus(status)), status);
 
     routes.exception(
         HttpResponseException.class,
@@ -72,7 +75,12 @@ public final class Rest {
                 context.status(e.getStatus()),
                 (e.getStatus() == 404 ? Status.NOT_FOUND : Status.INVALID_ARGUMENT)
                     .withDescription(e.getMessage())));
-    routes.exception(Exception.class, (e, context) -> fail.accept(context, Statuses.of(e)));
+    routes.exception(
+        Exception.class,
+        (e, context) -> {
+          Status status = Statuses.of(e);
+          explain.accept(context.status(httpStatus(status)), status);
+        });
   }
 
   public static void problem(Context context, Status status) {

@@ -3,8 +3,8 @@ package dev.postern.support.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.postern.support.Statuses;
 import dev.postern.support.page.Pages;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.javalin.http.Context;
 import java.security.MessageDigest;
@@ -48,8 +48,6 @@ public final class WebPages {
   }
 
   private static StatusRuntimeException forged() {
-    return Status.PERMISSION_DENIED
-        .withDescription("the form did not come from this site; load the page again")
-        .asRuntimeException();
+    return Statuses.denied("the form did not come from this site; load the page again");
   }
 }

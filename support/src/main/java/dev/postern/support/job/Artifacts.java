@@ -31,7 +31,7 @@ public final class Artifacts {
 
   /** A plain name like the one wanted, that {@code taken} does not hold in any letter case. */
   public static String plainName(String wanted, ArtifactKind kind, Collection<String> taken) {
-    String extension = extension(kind);
+    String extension = format(kind).extension();
     String stem =
         (wanted.endsWith(extension)
                 ? wanted.substring(0, wanted.length() - extension.length())
@@ -60,33 +60,14 @@ public final class Artifacts {
   }
 
   public static String mediaType(ArtifactKind kind) {
-    return switch (kind) {
-      case ARTIFACT_KIND_LOG,
-          ARTIFACT_KIND_CONSOLE,
-          ARTIFACT_KIND_ACCESSIBILITY,
-          ARTIFACT_KIND_STEP,
-          ARTIFACT_KIND_NETWORK,
-          ARTIFACT_KIND_LISTING,
-          ARTIFACT_KIND_SEARCH,
-          ARTIFACT_KIND_FILE,
-          ARTIFACT_KIND_EDIT,
-          ARTIFACT_KIND_COMMAND,
-          ARTIFACT_KIND_EXCERPT,
-          ARTIFACT_KIND_PROMPT,
-          ARTIFACT_KIND_PATCH,
-          ARTIFACT_KIND_SCRIPT ->
-          "text/plain";
-      case ARTIFACT_KIND_VIDEO -> "video/webm";
-      case ARTIFACT_KIND_TRACE -> "application/zip";
-      case ARTIFACT_KIND_HAR -> "application/json";
-      case ARTIFACT_KIND_SCREENSHOT -> "image/png";
-      case ARTIFACT_KIND_UNSPECIFIED, UNRECOGNIZED -> "application/octet-stream";
-    };
+    return format(kind).mediaType();
   }
 
-  private static String extension(ArtifactKind kind) {
+  private record Format(String extension, String mediaType) {}
+
+  private static Format format(ArtifactKind kind) {
     return switch (kind) {
-      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE -> ".log";
+      case ARTIFACT_KIND_LOG, ARTIFACT_KIND_CONSOLE -> new Format(".log", "text/plain");
       case ARTIFACT_KIND_ACCESSIBILITY,
           ARTIFACT_KIND_STEP,
           ARTIFACT_KIND_NETWORK,
@@ -97,14 +78,15 @@ public final class Artifacts {
           ARTIFACT_KIND_COMMAND,
           ARTIFACT_KIND_EXCERPT,
           ARTIFACT_KIND_PROMPT ->
-          ".txt";
-      case ARTIFACT_KIND_PATCH -> ".patch";
-      case ARTIFACT_KIND_SCRIPT -> ".yaml";
-      case ARTIFACT_KIND_VIDEO -> ".webm";
-      case ARTIFACT_KIND_TRACE -> ".zip";
-      case ARTIFACT_KIND_HAR -> ".har";
-      case ARTIFACT_KIND_SCREENSHOT -> ".png";
-      case ARTIFACT_KIND_UNSPECIFIED, UNRECOGNIZED -> ".bin";
+          new Format(".txt", "text/plain");
+      case ARTIFACT_KIND_PATCH -> new Format(".patch", "text/plain");
+      case ARTIFACT_KIND_SCRIPT -> new Format(".yaml", "text/plain");
+      case ARTIFACT_KIND_VIDEO -> new Format(".webm", "video/webm");
+      case ARTIFACT_KIND_TRACE -> new Format(".zip", "application/zip");
+      case ARTIFACT_KIND_HAR -> new Format(".har", "application/json");
+      case ARTIFACT_KIND_SCREENSHOT -> new Format(".png", "image/png");
+      case ARTIFACT_KIND_UNSPECIFIED, UNRECOGNIZED ->
+          new Format(".bin", "application/octet-stream");
     };
   }
 }

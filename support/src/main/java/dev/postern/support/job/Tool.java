@@ -6,6 +6,7 @@ import dev.postern.proto.Action;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Schemas;
+import dev.postern.support.document.Violation;
 import java.util.Map;
 
 /**
@@ -71,10 +72,7 @@ public enum Tool {
                     .readInto(builder.newBuilderForField(field()))
                     .build())
             .build();
-    ActionRules.check(action)
-        .ifPresent(violation -> {
-          throw new InvalidInputException(violation.describe());
-        });
+    ActionRules.check(action).ifPresent(Violation::reject);
     return action;
   }
 }

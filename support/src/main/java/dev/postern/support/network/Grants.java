@@ -1,16 +1,12 @@
 package dev.postern.support.network;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Splitter;
 import dev.postern.proto.egress.Grant;
 import dev.postern.support.document.Times;
 import dev.postern.support.pki.Keys;
 import java.io.IOException;
-import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.PublicKey;
-import java.security.Signature;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -36,29 +32,20 @@ public final class Grants {
   private Grants() {}
 
   public static String sign(Grant grant, PrivateKey key) {
-    String body = Base64.getUrlEncoder().withoutPadding().encodeToString(grant.toByteArray());
-    try {
-      Signature signature = Signature.getInstance(Keys.SIGNATURE);
-      signature.initSign(key);
-      signature.update((PURPOSE + body).getBytes(UTF_8));
-      return body + "." + Base64.getUrlEncoder().withoutPadding().encodeToString(signature.sign());
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+    Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
+    String body = base64.encodeToString(grant.toByteArray());
+    return body + "." + Keys.sign(PURPOSE + body, key, base64);
   }
 
   /** Empty unless the key signed it and it has not expired. */
   public static Optional<Grant> verify(String token, PublicKey key, Instant now) {
     List<String> parts = Splitter.on('.').limit(2).splitToList(token);
     try {
-      Signature signature = Signature.getInstance(Keys.SIGNATURE);
-      signature.initVerify(key);
-      signature.update((PURPOSE + parts.getFirst()).getBytes(UTF_8));
-      return signature.verify(Base64.getUrlDecoder().decode(parts.getLast()))
+      return Keys.isSigned(PURPOSE + parts.getFirst(), parts.getLast(), key, Base64.getUrlDecoder())
           ? Optional.of(Grant.parseFrom(Base64.getUrlDecoder().decode(parts.getFirst())))
               .filter(grant -> now.isBefore(Times.toInstant(grant.getExpiresAt())))
           : Optional.empty();
-    } catch (GeneralSecurityException | IOException | IllegalArgumentException _) {
+    } catch (IOException | IllegalArgumentException _) {
       return Optional.empty();
     }
   }

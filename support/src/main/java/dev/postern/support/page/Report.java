@@ -93,20 +93,18 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
    */
   public List<Picture> pictures(Finding finding) {
     Set<String> taken =
-        job.getFindingsList().stream()
-            .takeWhile(each -> !each.equals(finding))
-            .flatMap(each -> each.getEvidenceList().stream())
-            .collect(Collectors.toSet());
+        evidenceOf(job.getFindingsList().stream().takeWhile(each -> !each.equals(finding)));
     return pictures(name -> finding.getEvidenceList().contains(name) && !taken.contains(name));
   }
 
   /** Those of no finding, such as that of a failed login. */
   public List<Picture> otherPictures() {
-    Set<String> taken =
-        job.getFindingsList().stream()
-            .flatMap(each -> each.getEvidenceList().stream())
-            .collect(Collectors.toSet());
+    Set<String> taken = evidenceOf(job.getFindingsList().stream());
     return pictures(name -> !taken.contains(name));
+  }
+
+  private static Set<String> evidenceOf(Stream<Finding> findings) {
+    return findings.flatMap(each -> each.getEvidenceList().stream()).collect(Collectors.toSet());
   }
 
   private List<Picture> pictures(Predicate<String> wanted) {
@@ -140,7 +138,8 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
   }
 
   public List<Log> logs() {
-    return ofType("text/plain")
+    return readable.stream()
+        .filter(artifact -> Artifacts.mediaType(artifact.getKind()).equals("text/plain"))
         // An excerpt stands in its finding.
         .filter(text -> text.getKind() != ArtifactKind.ARTIFACT_KIND_EXCERPT)
         .map(log ->
@@ -188,11 +187,6 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
   public boolean isInAPhase() {
     return job.getPhaseValue() != 0
         && (job.getPhasesCount() == 0 || job.getPhasesList().getLast().getName() != job.getPhase());
-  }
-
-  private Stream<Artifact> ofType(String mediaType) {
-    return readable.stream()
-        .filter(artifact -> Artifacts.mediaType(artifact.getKind()).equals(mediaType));
   }
 
   private byte[] end(Artifact artifact, int limit) {

@@ -19,6 +19,7 @@ import java.time.InstantSource;
 import java.util.Date;
 import java.util.List;
 import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
@@ -91,15 +92,15 @@ public final class CertificateAuthority {
                   successor.subject(),
                   successor.certificate().getPublicKey(),
                   clock.instant())
-              .addExtension(
-                  Extension.authorityKeyIdentifier,
-                  false,
-                  new JcaX509ExtensionUtils()
-                      .createAuthorityKeyIdentifier(certificate().getPublicKey())),
+              .addExtension(Extension.authorityKeyIdentifier, false, keyIdentifier()),
           own.key());
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private AuthorityKeyIdentifier keyIdentifier() throws GeneralSecurityException {
+    return new JcaX509ExtensionUtils().createAuthorityKeyIdentifier(certificate().getPublicKey());
   }
 
   private X500Name subject() {
@@ -159,11 +160,7 @@ public final class CertificateAuthority {
     try {
       var draft =
           draft(subject(), new X500Name("CN=" + name), key, clock.instant(), lifetime)
-              .addExtension(
-                  Extension.authorityKeyIdentifier,
-                  false,
-                  new JcaX509ExtensionUtils()
-                      .createAuthorityKeyIdentifier(certificate().getPublicKey()))
+              .addExtension(Extension.authorityKeyIdentifier, false, keyIdentifier())
               .addExtension(Extension.basicConstraints, true, new BasicConstraints(false))
               .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature))
               .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purpose));

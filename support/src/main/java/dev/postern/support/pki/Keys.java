@@ -50,22 +50,31 @@ public final class Keys {
 
   /** The signature of a text, as DER in base64. */
   public static String sign(String text, PrivateKey key) {
+    return sign(text, key, Base64.getEncoder());
+  }
+
+  public static String sign(String text, PrivateKey key, Base64.Encoder encoder) {
     try {
       Signature signer = Signature.getInstance(SIGNATURE);
       signer.initSign(key);
       signer.update(text.getBytes(UTF_8));
-      return Base64.getEncoder().encodeToString(signer.sign());
+      return encoder.encodeToString(signer.sign());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
   }
 
   public static boolean isSigned(String text, String signature, PublicKey key) {
+    return isSigned(text, signature, key, Base64.getDecoder());
+  }
+
+  public static boolean isSigned(
+      String text, String signature, PublicKey key, Base64.Decoder decoder) {
     try {
       Signature verifier = Signature.getInstance(SIGNATURE);
       verifier.initVerify(key);
       verifier.update(text.getBytes(UTF_8));
-      return verifier.verify(Base64.getDecoder().decode(signature));
+      return verifier.verify(decoder.decode(signature));
     } catch (GeneralSecurityException | IllegalArgumentException _) {
       return false;
     }

@@ -1,11 +1,14 @@
 package dev.postern.support.pki;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.storage.TextFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
@@ -26,6 +29,7 @@ import org.bouncycastle.openssl.PEMParser;
 /** Certificates and keys as text. */
 public final class Pem {
   private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
+  private static final int MAX_BYTES = 1 << 20;
   private static final String DER_START = "0\u0082";
 
   private Pem() {}
@@ -69,6 +73,14 @@ public final class Pem {
           name + (text.isBlank() ? ": is empty" : ": holds no certificate in PEM or DER"));
     }
     return List.copyOf(found);
+  }
+
+  public static List<X509Certificate> certificates(Path file) {
+    return certificates(file.toString(), TextFiles.read(file, MAX_BYTES).getBytes(UTF_8));
+  }
+
+  public static PrivateKey privateKey(Path file) {
+    return privateKey(file.toString(), TextFiles.read(file, MAX_BYTES));
   }
 
   public static PrivateKey privateKey(String name, String text) {

@@ -65,7 +65,8 @@ public final class Tls {
   public static SSLContext context(Optional<Identity> identity, TrustManager trust) {
     try {
       char[] password = Ids.secret().toCharArray();
-      KeyStore store = emptyStore();
+      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
       if (identity.isPresent()) {
         store.setKeyEntry(
             "own",
@@ -125,11 +126,5 @@ public final class Tls {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-    store.load(null, null);
-    return store;
   }
 }

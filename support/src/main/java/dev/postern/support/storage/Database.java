@@ -161,6 +161,16 @@ public final class Database implements AutoCloseable {
     jdbi.useTransaction(work::accept);
   }
 
+  /** Runs one statement as a transaction, and returns how many rows it changed. */
+  @CanIgnoreReturnValue
+  public int update(String sql, @Nullable Object... values) {
+    return transaction(handle -> handle.execute(sql, values));
+  }
+
+  public Select select(String sql, Object... values) {
+    return new Select(this, handle -> handle.select(sql, values));
+  }
+
   public <T extends @Nullable Object> T read(Function<Handle, T> work) {
     return jdbi.withHandle(work::apply);
   }

@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.ProviderException;
 import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.Optional;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -64,6 +67,22 @@ public final class SecretBox {
     // One that is too short fails as any other damage does.
     sealed.get(nonce, 0, Math.min(NONCE_BYTES, sealed.remaining()));
     apply(Cipher.DECRYPT_MODE, nonce, sealed, plain, owner);
+  }
+
+  /** Seals text into a token that fits in a URL or a form. */
+  public String sealText(String plain, String owner) {
+    return Base64.getUrlEncoder()
+        .withoutPadding()
+        .encodeToString(seal(plain.getBytes(UTF_8), owner));
+  }
+
+  /** Empty unless {@link #sealText} made the token, with this key and this owner. */
+  public Optional<String> openText(String token, String owner) {
+    try {
+      return Optional.of(new String(open(Base64.getUrlDecoder().decode(token), owner), UTF_8));
+    } catch (IllegalArgumentException | IllegalStateException | ProviderException _) {
+      return Optional.empty();
+    }
   }
 
   private void apply(int mode, byte[] nonce, ByteBuffer input, ByteBuffer output, String owner) {
