@@ -7,7 +7,6 @@ import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.doctor.SandboxChecks;
 import dev.postern.agent.journal.Journal;
-import dev.postern.agent.tasks.BrowserAndNetwork;
 import dev.postern.agent.tasks.JobRunner;
 import dev.postern.proto.Check;
 import dev.postern.proto.agent.ActRequest;
@@ -44,18 +43,19 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The agent's end of the link. */
 final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
   private final SandboxContext surroundings;
   private final Journal journal;
   private final Shim shim;
-  private final JobRunner review;
-  private final BrowserAndNetwork equipment;
+  private final JobRunner runner;
+
   private final CacheStaging staging;
 
   /** Gets the application's shim going, which does not need the job. */
@@ -63,17 +63,14 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
     this.surroundings = surroundings;
     journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
     shim = Shim.open(surroundings.layout());
-    equipment = new BrowserAndNetwork(surroundings, journal);
+
     staging = new CacheStaging(surroundings.layout().workspace().resolve("staged"));
-    review = new JobRunner(surroundings, journal, shim, equipment, staging);
+    runner = new JobRunner(surroundings, journal, shim, staging);
   }
 
   @Override
   public void identify(IdentifyRequest request, StreamObserver<IdentifyResponse> answer) {
-    ServerStream.serve(
-        answer,
-        stream ->
-            stream.send(IdentifyResponse.newBuilder().setSandbox(surroundings.name()).build()));
+    reply(answer, () -> IdentifyResponse.newBuilder().setSandbox(surroundings.name()).build());
   }
 
   @Override
@@ -101,18 +98,15 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
     ServerStream.serve(
         answer,
         stream -> {
-          equipment.warm(request.getAssignment());
+          runner.warm(request.getAssignment());
           stream.send(WarmResponse.getDefaultInstance());
         });
   }
 
   @Override
   public void offerCache(OfferCacheRequest request, StreamObserver<OfferCacheResponse> answer) {
-    ServerStream.serve(
-        answer,
-        stream ->
-            stream.send(
-                OfferCacheResponse.newBuilder().addAllNeeded(staging.offer(request)).build()));
+    reply(
+        answer, () -> OfferCacheResponse.newBuilder().addAllNeeded(staging.offer(request)).build());
   }
 
   @Override
@@ -122,34 +116,24 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
 
   @Override
   public void saveCache(SaveCacheRequest request, StreamObserver<SaveCacheResponse> answer) {
-    ServerStream.serve(
-        answer,
-        stream ->
-            review
-                .dependencies()
-                .orElseThrow(Status.NOT_FOUND::asRuntimeException)
-                .save(request, stream));
+    ServerStream.serve(answer, stream -> found(runner.cache()).save(request, stream));
   }
 
   @Override
   public void start(StartRequest request, StreamObserver<StartResponse> answer) {
-    review.start(request.getAssignment());
-    ServerStream.serve(answer, stream -> stream.send(StartResponse.getDefaultInstance()));
+    runner.start(request.getAssignment());
+    reply(answer, StartResponse::getDefaultInstance);
   }
 
   @Override
   public void act(ActRequest request, StreamObserver<ActResponse> answer) {
-    ServerStream.serve(
-        answer,
-        stream ->
-            stream.send(
-                review.desks().act(request).orElseThrow(Status.NOT_FOUND::asRuntimeException)));
+    reply(answer, () -> found(runner.actions().act(request)));
   }
 
   @Override
   public void stop(StopRequest request, StreamObserver<StopResponse> answer) {
-    review.stop();
-    ServerStream.serve(answer, stream -> stream.send(StopResponse.getDefaultInstance()));
+    runner.stop();
+    reply(answer, StopResponse::getDefaultInstance);
   }
 
   @Override
@@ -173,11 +157,8 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
     ServerStream.serve(
         answer,
         stream -> {
-          Path file =
-              journal
-                  .announced(request.getName())
-                  .orElseThrow(Status.NOT_FOUND::asRuntimeException);
-          try (InputStream bytes = Files.newInputStream(file)) {
+          try (InputStream bytes =
+              Files.newInputStream(found(journal.announced(request.getName())))) {
             stream.sendBytes(bytes, data -> ReadFileResponse.newBuilder().setData(data).build());
           }
         });
@@ -191,11 +172,19 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
           // A few dozen small messages, which need no flow control.
           Consumer<Check> report =
               check -> answer.onNext(DiagnoseResponse.newBuilder().setCheck(check).build());
-          SandboxChecks diagnosis = new SandboxChecks(surroundings, request, shim, journal, report);
-          report.accept(diagnosis.runtime());
+          SandboxChecks checks = new SandboxChecks(surroundings, request, shim, journal, report);
+          report.accept(checks.runtime());
           if (!request.getRuntimeOnly()) {
-            diagnosis.run();
+            checks.run();
           }
         });
+  }
+
+  private static <T> void reply(StreamObserver<T> answer, Supplier<T> response) {
+    ServerStream.serve(answer, stream -> stream.send(response.get()));
+  }
+
+  private static <T> T found(Optional<T> wanted) {
+    return wanted.orElseThrow(Status.NOT_FOUND::asRuntimeException);
   }
 }

@@ -14,6 +14,7 @@ import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
@@ -37,7 +38,8 @@ public final class ActionQueue {
   private record Call(ActRequest request, CompletableFuture<ActResponse> answer) {}
 
   private final Journal journal;
-  private final Supplier<ActResponse> seenSecrets;
+  private final Supplier<List<String>> seenSecrets;
+  private final Supplier<Boolean> seenSecretsOverflowed;
 
   private volatile @Nullable Redactor redactor;
 
@@ -50,14 +52,18 @@ public final class ActionQueue {
   @GuardedBy("this")
   private int count;
 
-  /** {@code seenSecrets} is added to every answer. */
-  public ActionQueue(Journal journal, Supplier<ActResponse> seenSecrets) {
+  /** Every response tells the controller of the secrets that the browser has seen so far. */
+  public ActionQueue(
+      Journal journal,
+      Supplier<List<String>> seenSecrets,
+      Supplier<Boolean> seenSecretsOverflowed) {
     this.journal = journal;
     this.seenSecrets = seenSecrets;
+    this.seenSecretsOverflowed = seenSecretsOverflowed;
   }
 
   /** Before any desk is served. The desks exist earlier than the job and its secrets. */
-  public void cutAnswersWith(Redactor given) {
+  public void cutResponsesWith(Redactor given) {
     redactor = given;
   }
 
@@ -76,12 +82,12 @@ public final class ActionQueue {
           call.answer().complete(ActResponse.getDefaultInstance());
           return call.request().getClaim();
         }
+        ActResponse response = clerk.take(call.request().getAction());
         call.answer()
             .complete(
-                ActResponses.limited(
-                        clerk.take(call.request().getAction()), requireNonNull(redactor))
-                    .toBuilder()
-                    .mergeFrom(seenSecrets.get())
+                ActResponses.limited(response, requireNonNull(redactor)).toBuilder()
+                    .addAllSeenSecrets(seenSecrets.get())
+                    .setSeenSecretsOverflowed(seenSecretsOverflowed.get())
                     .build());
       }
     } finally {

@@ -53,6 +53,7 @@ public final class WorkspaceActions {
   private final Application application;
   private final Path source;
   private final Redactor redactor;
+  private final String validate;
   private final CommandRunner commands;
   private final Path control;
   private final Path index;
@@ -63,12 +64,18 @@ public final class WorkspaceActions {
   private String before = "";
 
   public WorkspaceActions(
-      SandboxLayout layout, Shim shim, Application application, Path source, Redactor redactor)
+      SandboxLayout layout,
+      Shim shim,
+      Application application,
+      Path source,
+      Redactor redactor,
+      String validate)
       throws IOException {
     this.shim = shim;
     this.application = application;
     this.source = source;
     this.redactor = redactor;
+    this.validate = validate;
     control = layout.app();
     commands = new CommandRunner(shim, layout.workspace(), redactor);
     index = layout.workspace().resolve("edits.index");
@@ -76,7 +83,7 @@ public final class WorkspaceActions {
   }
 
   /** Empty for an action that is not for it. */
-  public Optional<ActResponse> take(Action action, String validate)
+  public Optional<ActResponse> take(Action action)
       throws JobFailure, IOException, InterruptedException {
     return Optional.ofNullable(
         switch (action.getKindCase()) {

@@ -1,7 +1,6 @@
 package dev.postern.agent.cache;
 
 import dev.postern.agent.app.Shim;
-import dev.postern.agent.browser.SeenSecrets;
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
 import dev.postern.proto.agent.Assignment;
@@ -20,6 +19,8 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Packs a part once the verdict is out, and sends it to the controller. */
@@ -32,16 +33,19 @@ public final class CacheSaver {
   private final Assignment assignment;
 
   private final Shim shim;
-  private final SeenSecrets seen;
+  private final Supplier<List<String>> seenSecrets;
   private boolean stopped;
 
   public CacheSaver(
-      SandboxContext surroundings, Assignment assignment, Shim shim, SeenSecrets seen) {
+      SandboxContext surroundings,
+      Assignment assignment,
+      Shim shim,
+      Supplier<List<String>> seenSecrets) {
     this.surroundings = surroundings;
     this.assignment = assignment;
 
     this.shim = shim;
-    this.seen = seen;
+    this.seenSecrets = seenSecrets;
   }
 
   synchronized void save(
@@ -55,7 +59,7 @@ public final class CacheSaver {
           places.workspace(),
           places.existing(request.getPart()),
           new SecretFinder(
-              Stream.concat(AssignedSecrets.all(assignment).stream(), seen.all().stream())
+              Stream.concat(AssignedSecrets.all(assignment).stream(), seenSecrets.get().stream())
                   .toList()),
           limited(file, request.getMaxBytes()));
       try (InputStream in = Files.newInputStream(file)) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
@@ -44,10 +43,6 @@ import java.util.stream.Stream;
 
 /** One job's use of the cache. Whatever goes wrong with it, the job installs afresh. */
 public final class DependencyCache {
-  /** Setup or start. */
-  public interface Work<T> {
-    T run() throws JobFailure, IOException, InterruptedException;
-  }
 
   private static final CachePart INSTALLED = CachePart.CACHE_PART_INSTALLED;
   private static final CachePart BUILDS = CachePart.CACHE_PART_BUILDS;
@@ -217,31 +212,23 @@ public final class DependencyCache {
   }
 
   /**
-   * Does the work, and if it fails with a cache in place, once more without. {@code afterSetup} has
-   * setup run again first.
+   * After setup or start has failed: removes what the cache restored, and runs setup again. Throws
+   * the failure if the cache cannot be its cause.
    */
-  @CanIgnoreReturnValue
-  public <T> T orAfresh(Application application, PhaseLog log, boolean afterSetup, Work<T> work)
+  public void reinstallOrThrow(JobFailure failure, Application application, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
-    try {
-      return work.run();
-    } catch (JobFailure e) {
-      if (restored.isEmpty()
-          || e.failureClass() == FailureClass.FAILURE_CLASS_PORT_IN_USE
-          || !application.canRun()) {
-        throw e;
-      }
-      application.reset(restored);
-      log.note(
-          e.getMessage()
-              + " In case the dependency cache is the cause, this is tried again with a clean install.");
-      restored.clear();
-      upToDate = false;
-      if (afterSetup) {
-        application.setUp(log);
-      }
-      return work.run();
+    if (restored.isEmpty()
+        || failure.failureClass() == FailureClass.FAILURE_CLASS_PORT_IN_USE
+        || !application.canRun()) {
+      throw failure;
     }
+    application.reset(restored);
+    log.note(
+        failure.getMessage()
+            + " In case the dependency cache is the cause, this is tried again with a clean install.");
+    restored.clear();
+    upToDate = false;
+    application.setUp(log);
   }
 
   /** Empty if there is nothing new to save. */

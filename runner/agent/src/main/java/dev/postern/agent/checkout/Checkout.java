@@ -10,6 +10,7 @@ import dev.postern.proto.GitHistory;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Repair;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
@@ -42,7 +43,7 @@ public final class Checkout {
   private final Retries retries;
   private final LargeFiles largeFiles;
   private final Fetcher fetcher;
-  private final FixBranch toFix;
+
   private final PhaseLog log;
   private int submodules;
   private boolean namedOwnRef;
@@ -73,20 +74,38 @@ public final class Checkout {
     uploads = Snapshots.directory(surroundings.layout());
     git = new Git(environment, source.getUrl(), assignment.getGitCredentials(), scratch, log);
     retries = new Retries(git, surroundings.kind(), network.refusals(), log, sleeper);
-    largeFiles = new LargeFiles(git, retries, admitted, source.getUrl(), scratch);
-    fetcher = new Fetcher(git, scratch, log, retries, largeFiles);
-    toFix = new FixBranch(git, fetcher, retries, scratch, source, assignment.getRepair());
+    largeFiles = new LargeFiles(git, retries, admitted, source.getUrl());
+    fetcher = new Fetcher(git, log, retries, largeFiles);
   }
 
-  public FixBranch toFix() {
-    return toFix;
+  public PhaseLog log() {
+    return log;
+  }
+
+  public FixBranch branchToFix(Repair repair) {
+    return new FixBranch(git, fetcher, retries, source, repair);
   }
 
   public Repository into(Path target) throws JobFailure, IOException, InterruptedException {
-    Repository repository =
-        assignment.hasSnapshot()
-            ? uploaded(assignment.getSnapshot().getId()).orElseThrow()
-            : fetched();
+    String upload = assignment.getSnapshot().getId();
+    return writeAll(assignment.hasSnapshot() ? uploaded(upload).orElseThrow() : fetched(), target);
+  }
+
+  /** Checks out the head of a branch, if a fix may change that branch. */
+  public Repository into(Path target, FixBranch toFix)
+      throws JobFailure, IOException, InterruptedException {
+    Repository head = toFix.head();
+    rememberRef(head);
+    return writeAll(head, target);
+  }
+
+  private void rememberRef(Repository head) {
+    namedOwnRef = head.wasBranchOrTag();
+    branch = head.branch();
+  }
+
+  private Repository writeAll(Repository repository, Path target)
+      throws JobFailure, IOException, InterruptedException {
     history = ProjectFile.history(assignment.getSettings(), projectFile(repository));
     write(repository, target.toRealPath(), target.toRealPath(), 0);
     log.note("Checked out " + repository.commit());
@@ -126,8 +145,7 @@ public final class Checkout {
     String lacksCommit = "";
     do {
       Repository head = head();
-      namedOwnRef = head.wasBranchOrTag();
-      branch = head.branch();
+      rememberRef(head);
       if (commit.isEmpty() || commit.equals(head.commit())) {
         return head;
       }
@@ -148,9 +166,7 @@ public final class Checkout {
   }
 
   private Repository head() throws JobFailure, IOException, InterruptedException {
-    if (assignment.hasRepair()) {
-      return toFix.head();
-    }
+
     while (true) {
       try {
         return fetcher.fetch(source.getUrl(), source.getRef());

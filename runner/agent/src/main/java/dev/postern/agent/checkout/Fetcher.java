@@ -20,24 +20,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Fetches one commit into fresh metadata, and its history only when asked. */
-final class Fetcher {
+record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
   private static final String BRANCHES = "+refs/heads/*:refs/remotes/origin/*";
   private static final String TAGS = "+refs/tags/*:refs/tags/*";
   private static final Pattern COMMIT = Pattern.compile("[0-9a-fA-F]{4,40}");
-
-  private final Git git;
-  private final Path scratch;
-  private final PhaseLog log;
-  private final Retries retries;
-  private final LargeFiles largeFiles;
-
-  Fetcher(Git git, Path scratch, PhaseLog log, Retries retries, LargeFiles largeFiles) {
-    this.git = git;
-    this.scratch = scratch;
-    this.log = log;
-    this.retries = retries;
-    this.largeFiles = largeFiles;
-  }
 
   Repository fetch(String url, String ref) throws JobFailure, IOException, InterruptedException {
     log.note("Fetching " + (ref.isEmpty() ? "HEAD" : ref) + " from " + url);
@@ -61,10 +47,9 @@ final class Fetcher {
   /** Unlike a fetch, a clone learns the branch's name. */
   private Repository defaultBranch(String url)
       throws JobFailure, IOException, InterruptedException {
-    Path metadata = git.placeForMetadata();
+    Path metadata = git.newMetadataPath();
     transfer(url, () -> git.cloneHead(url, metadata));
-    Git.Answer head =
-        git.run(metadata, scratch, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD");
+    Git.Answer head = git.run(metadata, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD");
     if (!head.succeeded()) {
       throw missing(url, "");
     }
@@ -77,7 +62,7 @@ final class Fetcher {
   private Repository named(String url, String ref)
       throws JobFailure, IOException, InterruptedException {
     Path metadata = git.newMetadata();
-    git.require(metadata, scratch, "config", "remote.origin.url", url);
+    git.require(metadata, "config", "remote.origin.url", url);
     Ref fetched = new Ref.Other();
     try {
       shallow(metadata, url, ref);
@@ -93,7 +78,7 @@ final class Fetcher {
       throughHistory(metadata, url, ref);
     }
     Git.Answer commit =
-        git.run(metadata, scratch, "rev-parse", "--verify", "--quiet", "FETCH_HEAD^{commit}");
+        git.run(metadata, "rev-parse", "--verify", "--quiet", "FETCH_HEAD^{commit}");
     if (!commit.succeeded()) {
       throw missing(url, ref);
     }
@@ -126,20 +111,8 @@ final class Fetcher {
       throws JobFailure, IOException, InterruptedException {
     // Git's own "unlimited" is one more, and deepens nothing if the source is shallow itself.
     String depth = "--depth=" + (Integer.MAX_VALUE - 1);
-    Stream<String> fetch =
-        Stream.of(
-            "fetch",
-            "--quiet",
-            "--keep",
-            depth,
-            "--no-recurse-submodules",
-            "--",
-            repository.url(),
-            TAGS);
-    transfer(
-        repository.metadata(),
-        repository.url(),
-        Stream.concat(fetch, refspecs.stream()).toArray(String[]::new));
+    List<String> refs = Stream.concat(Stream.of(TAGS), refspecs.stream()).toList();
+    fetchRefs(repository.metadata(), repository.url(), repository.url(), refs, "--keep", depth);
   }
 
   /** Servers do not expand a short id, and some hand out no commit by id. The history has it. */
@@ -147,29 +120,23 @@ final class Fetcher {
       throws JobFailure, IOException, InterruptedException {
     log.note("Looking for " + id + " in the history of every branch and tag");
     Path history = git.newMetadata();
-    transfer(
+    fetchRefs(
         history,
         url,
-        "fetch",
-        "--quiet",
-        "--no-recurse-submodules",
-        "--",
         url,
-        "+refs/heads/*:refs/all/heads/*",
-        "+refs/tags/*:refs/all/tags/*");
-    Git.Answer found =
-        git.run(history, scratch, "rev-parse", "--verify", "--quiet", id + "^{commit}");
+        List.of("+refs/heads/*:refs/all/heads/*", "+refs/tags/*:refs/all/tags/*"));
+    Git.Answer found = git.run(history, "rev-parse", "--verify", "--quiet", id + "^{commit}");
     if (!found.succeeded()) {
       throw missing(url, id);
     }
-    git.require(history, scratch, "update-ref", "refs/heads/wanted", found.text());
+    git.require(history, "update-ref", "refs/heads/wanted", found.text());
     shallow(metadata, "file://" + history, "refs/heads/wanted");
     Directories.delete(history);
   }
 
   boolean isDefault(String url, String branch)
       throws JobFailure, IOException, InterruptedException {
-    return git.run(git.newMetadata(), scratch, "ls-remote", "--symref", "--", url, "HEAD")
+    return git.run(git.newMetadata(), "ls-remote", "--symref", "--", url, "HEAD")
         .text()
         .lines()
         .anyMatch(("ref: refs/heads/" + branch + "\tHEAD")::equals);
@@ -184,21 +151,8 @@ final class Fetcher {
     String ref = "refs/heads/" + branch;
     Map<String, String> targets = new HashMap<>();
     Map<String, String> commits = new HashMap<>();
-    for (String line :
-        transfer(
-                git.newMetadata(),
-                url,
-                "-c",
-                "protocol.version=2",
-                "ls-remote",
-                "--symref",
-                "--",
-                url,
-                "HEAD",
-                ref)
-            .text()
-            .lines()
-            .toList()) {
+    String[] list = {"-c", "protocol.version=2", "ls-remote", "--symref", "--", url, "HEAD", ref};
+    for (String line : transfer(git.newMetadata(), url, list).text().lines().toList()) {
       List<String> fields = Splitter.on('\t').splitToList(line.replaceFirst("^ref: ", ""));
       (line.startsWith("ref: ") ? targets : commits).put(fields.getLast(), fields.getFirst());
     }
@@ -224,10 +178,7 @@ final class Fetcher {
       Path history = history(url, refs, depth);
       // Asking for the commit by id would make git fetch it, wherever it is.
       boolean found =
-          git.require(history, scratch, "rev-list", "--all")
-              .text()
-              .lines()
-              .anyMatch(commit::equals);
+          git.require(history, "rev-list", "--all").text().lines().anyMatch(commit::equals);
       boolean whole = !Files.exists(history.resolve("shallow"));
       Directories.delete(history);
       if (found || whole) {
@@ -240,45 +191,35 @@ final class Fetcher {
   Path history(String url, List<String> refs, int depth)
       throws JobFailure, IOException, InterruptedException {
     Path history = git.newMetadata();
-    git.require(history, scratch, "config", "remote.origin.url", url);
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                "fetch",
-                "--quiet",
-                "--no-tags",
-                "--no-recurse-submodules",
-                "--filter=tree:0",
-                "--depth=" + depth,
-                "--",
-                "origin"));
-    refs.forEach(ref ->
-        arguments.add(
-            "+" + ref + ":refs/seen/" + arguments.size() + (ref.endsWith("*") ? "/*" : "")));
-    transfer(history, url, arguments.toArray(String[]::new));
+    git.require(history, "config", "remote.origin.url", url);
+    List<String> refspecs = new ArrayList<>();
+    for (String ref : refs) {
+      refspecs.add("+" + ref + ":refs/seen/" + refspecs.size() + (ref.endsWith("*") ? "/*" : ""));
+    }
+    fetchRefs(history, url, "origin", refspecs, "--no-tags", "--filter=tree:0", "--depth=" + depth);
     return history;
   }
 
   private void shallow(Path metadata, String url, String ref)
       throws JobFailure, IOException, InterruptedException {
-    transfer(
-        metadata,
-        url,
-        "fetch",
-        "--quiet",
-        "--keep",
-        "--depth=1",
-        "--no-tags",
-        "--no-recurse-submodules",
-        "--",
-        url,
-        ref);
+    fetchRefs(metadata, url, url, List.of(ref), "--keep", "--depth=1", "--no-tags");
+  }
+
+  /** {@code remote} is the URL, or a name that the metadata has for it. */
+  private void fetchRefs(
+      Path metadata, String url, String remote, List<String> refspecs, String... options)
+      throws JobFailure, IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("fetch", "--quiet", "--no-recurse-submodules"));
+    command.addAll(List.of(options));
+    command.addAll(List.of("--", remote));
+    command.addAll(refspecs);
+    transfer(metadata, url, command.toArray(String[]::new));
   }
 
   @CanIgnoreReturnValue
   private Git.Answer transfer(Path metadata, String url, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    return transfer(url, () -> git.run(metadata, scratch, arguments));
+    return transfer(url, () -> git.run(metadata, arguments));
   }
 
   @CanIgnoreReturnValue

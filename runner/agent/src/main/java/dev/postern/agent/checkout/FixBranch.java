@@ -27,17 +27,16 @@ public final class FixBranch {
   private final Git git;
   private final Fetcher fetcher;
   private final Retries retries;
-  private final Path scratch;
+
   private final GitSource source;
   private final Repair repair;
   private final String name;
 
-  FixBranch(
-      Git git, Fetcher fetcher, Retries retries, Path scratch, GitSource source, Repair repair) {
+  FixBranch(Git git, Fetcher fetcher, Retries retries, GitSource source, Repair repair) {
     this.git = git;
     this.fetcher = fetcher;
     this.retries = retries;
-    this.scratch = scratch;
+
     this.source = source;
     this.repair = repair;
     name = Sources.branch(source);
@@ -75,17 +74,9 @@ public final class FixBranch {
   /** The commit that an earlier attempt at this job pushed. */
   public Optional<String> pushedEarlier() throws JobFailure, IOException, InterruptedException {
     Path history = fetcher.history(source.getUrl(), List.of("refs/heads/" + name), DEPTH);
-    return git.require(
-            history,
-            scratch,
-            "log",
-            "--all",
-            "--format=%H",
-            "--fixed-strings",
-            "--grep=" + TRAILER + repair.getJob())
-        .text()
-        .lines()
-        .findFirst();
+    String grep = "--grep=" + TRAILER + repair.getJob();
+    Git.Answer found = git.require(history, "log", "--all", "--format=%H", "--fixed-strings", grep);
+    return found.text().lines().findFirst();
   }
 
   /** Changes the files that were checked out, and returns the patch as git writes it. */
@@ -99,7 +90,7 @@ public final class FixBranch {
 
   private void apply(Repository head, Path files, String where)
       throws JobFailure, IOException, InterruptedException {
-    Path patch = Files.write(scratch.resolve("patch"), repair.getPatch().toByteArray());
+    Path patch = Files.write(git.scratch().resolve("patch"), repair.getPatch().toByteArray());
     Git.Answer applied =
         git.run(head.metadata(), files, "apply", where, "--whitespace=nowarn", patch.toString());
     if (!applied.succeeded()) {
@@ -107,7 +98,7 @@ public final class FixBranch {
           FailureClass.FAILURE_CLASS_INVALID_PATCH,
           "The patch does not apply to " + head.commit() + ": " + applied.reason());
     }
-    ProtectedPaths paths = new ProtectedPaths(git, scratch, head, repair);
+    ProtectedPaths paths = new ProtectedPaths(git, head, repair);
     List<String> changed = paths.changed();
     if (changed.isEmpty()) {
       throw JobFailure.unquoted(
@@ -120,12 +111,11 @@ public final class FixBranch {
   public String push() throws JobFailure, IOException, InterruptedException {
     Repository head = head();
     Path metadata = head.metadata();
-    git.require(metadata, scratch, "read-tree", head.commit());
-    apply(head, scratch, "--cached");
+    git.require(metadata, "read-tree", head.commit());
+    apply(head, git.scratch(), "--cached");
     String commit =
         git.require(
                 metadata,
-                scratch,
                 "-c",
                 "user.name=" + repair.getAuthorName(),
                 "-c",
@@ -137,7 +127,7 @@ public final class FixBranch {
                 repair.getMessage(),
                 "-m",
                 TRAILER + repair.getJob(),
-                git.require(metadata, scratch, "write-tree").text())
+                git.require(metadata, "write-tree").text())
             .text();
     // The lease is the one way to have the server check the old head. The commit is that head's
     // child, so nothing is ever overwritten.
@@ -154,8 +144,7 @@ public final class FixBranch {
     }
     arguments.addAll(List.of("--", source.getUrl(), commit + ":refs/heads/" + name));
     Git.Answer pushed =
-        retries.run(
-            source.getUrl(), () -> git.run(metadata, scratch, arguments.toArray(String[]::new)));
+        retries.run(source.getUrl(), () -> git.run(metadata, arguments.toArray(String[]::new)));
     if (pushed.succeeded()) {
       return commit;
     }
@@ -164,16 +153,13 @@ public final class FixBranch {
     if (earlier.isEmpty()) {
       var _ = head();
     }
-    return earlier.orElseThrow(() ->
-        new JobFailure(
-            FailureClass.FAILURE_CLASS_PUSH_REJECTED,
-            "The git server refused the push: "
-                + pushed
-                    .text()
-                    .lines()
-                    .filter(line -> line.startsWith("!"))
-                    .map(line -> line.replaceFirst(".*\t", ""))
-                    .findFirst()
-                    .orElse(pushed.reason())));
+    return earlier.orElseThrow(() -> rejected(pushed));
+  }
+
+  private static JobFailure rejected(Git.Answer push) {
+    Optional<String> refused = push.text().lines().filter(line -> line.startsWith("!")).findFirst();
+    String reason = refused.map(line -> line.replaceFirst(".*\t", "")).orElse(push.reason());
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_PUSH_REJECTED, "The git server refused the push: " + reason);
   }
 }

@@ -54,6 +54,14 @@ final class Git {
           .findFirst()
           .orElse(lines.isEmpty() ? "git exited with code " + exitCode : lines.getLast());
     }
+
+    private Answer orThrow(String command) throws JobFailure {
+      if (!succeeded()) {
+        throw new JobFailure(
+            FailureClass.FAILURE_CLASS_CHECKOUT_FAILED, command + " failed: " + reason());
+      }
+      return this;
+    }
   }
 
   private final Map<String, String> environment;
@@ -117,6 +125,10 @@ final class Git {
     environment.put("GIT_CONFIG_COUNT", Integer.toString(index + 1));
   }
 
+  Path scratch() {
+    return scratch;
+  }
+
   boolean hasTokenFor(String url) {
     return tokenOrigin.isPresent()
         && tokenOrigin.equals(RepositoryUrl.tryParse(url).map(RepositoryUrl::origin));
@@ -127,7 +139,7 @@ final class Git {
   }
 
   /** A fresh place for a repository's metadata, where the application cannot write. */
-  Path placeForMetadata() throws IOException {
+  Path newMetadataPath() throws IOException {
     return Files.createTempDirectory(scratch, "repository").resolve(".git");
   }
 
@@ -151,28 +163,24 @@ final class Git {
   }
 
   Path newMetadata() throws JobFailure, IOException, InterruptedException {
-    Path metadata = placeForMetadata();
+    Path metadata = newMetadataPath();
     // With any other work tree, git would note its path, which a copy must not have.
-    require(
-        metadata,
-        requireNonNull(metadata.getParent()),
-        "init",
-        "--quiet",
-        "--template=",
-        "--initial-branch=main");
+    Path workTree = requireNonNull(metadata.getParent());
+    require(metadata, workTree, "init", "--quiet", "--template=", "--initial-branch=main");
     return metadata;
+  }
+
+  /** For a command that needs no work tree. */
+  @CanIgnoreReturnValue
+  Answer require(Path metadata, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    return require(metadata, scratch, arguments);
   }
 
   @CanIgnoreReturnValue
   Answer require(Path metadata, Path workTree, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    Answer answer = run(metadata, workTree, arguments);
-    if (!answer.succeeded()) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_CHECKOUT_FAILED,
-          "git " + arguments[0] + " failed: " + answer.reason());
-    }
-    return answer;
+    return run(metadata, workTree, arguments).orThrow("git " + arguments[0]);
   }
 
   /** Writes git's standard input. */
@@ -183,12 +191,12 @@ final class Git {
   @CanIgnoreReturnValue
   Answer feed(Path metadata, Input input, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    Answer answer = run(metadata, metadata, input, arguments);
-    if (!answer.succeeded()) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_CHECKOUT_FAILED, "git failed: " + answer.reason());
-    }
-    return answer;
+    return run(metadata, metadata, input, arguments).orThrow("git");
+  }
+
+  Answer run(Path metadata, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    return run(metadata, scratch, arguments);
   }
 
   @CanIgnoreReturnValue

@@ -15,23 +15,9 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Puts the content of Git LFS files in place of their pointers. */
-final class LargeFiles {
+record LargeFiles(Git git, Retries retries, AdmittedRepositories admitted, String jobUrl) {
   private static final String POINTER = "^version https://git-lfs\\.github\\.com/spec/v1$";
   private static final int NAMES_SHOWN = 10;
-
-  private final Git git;
-  private final Retries retries;
-  private final AdmittedRepositories admitted;
-  private final String jobUrl;
-  private final Path scratch;
-
-  LargeFiles(Git git, Retries retries, AdmittedRepositories admitted, String jobUrl, Path scratch) {
-    this.git = git;
-    this.retries = retries;
-    this.admitted = admitted;
-    this.jobUrl = jobUrl;
-    this.scratch = scratch;
-  }
 
   void write(Repository repository, Path target, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
@@ -87,7 +73,7 @@ final class LargeFiles {
         List.of("lfs", "fetch", "--include=", "--exclude=", "origin", repository.commit()));
     // Git LFS reads the first .lfsconfig that it finds. With this one, none of the branch's links
     // or includes can name a server that was not checked.
-    Path workTree = Files.createTempDirectory(scratch, "lfs");
+    Path workTree = Files.createTempDirectory(git.scratch(), "lfs");
     Files.createFile(workTree.resolve(".lfsconfig"));
     return retries.run(
         server.orElse(repository.url()),

@@ -5,7 +5,6 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Repair;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,16 +21,14 @@ final class ProtectedPaths {
   private static final int MAX_HOPS = 40;
 
   private final Git git;
-  private final Path scratch;
   private final Repository head;
   private final Repair repair;
 
   /** The commit's symbolic links: the id of each one's blob, by its folded path. */
   private final Map<String, String> links = new HashMap<>();
 
-  ProtectedPaths(Git git, Path scratch, Repository head, Repair repair) {
+  ProtectedPaths(Git git, Repository head, Repair repair) {
     this.git = git;
-    this.scratch = scratch;
     this.head = head;
     this.repair = repair;
   }
@@ -62,7 +59,7 @@ final class ProtectedPaths {
       throws JobFailure, IOException, InterruptedException {
     List<String> paths = new ArrayList<>();
     for (String entry :
-        git.require(head.metadata(), scratch, "ls-tree", "-r", "-z", "--full-tree", head.commit())
+        git.require(head.metadata(), "ls-tree", "-r", "-z", "--full-tree", head.commit())
             .records()) {
       if (entry.startsWith("120000 blob ")) {
         String path = entry.substring(entry.indexOf('\t') + 1);
@@ -75,7 +72,7 @@ final class ProtectedPaths {
     if (paths.isEmpty()) {
       return;
     }
-    String nothing = git.require(head.metadata(), scratch, "mktree").text();
+    String nothing = git.require(head.metadata(), "mktree").text();
     Set<String> listed = Set.copyOf(matching(nothing, repair.getProtectedPathsList()));
     Set<String> opened = Set.copyOf(matching(nothing, repair.getAllowedPathsList()));
     for (String link : paths) {
@@ -124,7 +121,7 @@ final class ProtectedPaths {
           hops++;
           passed.add(here);
           behind.removeLast();
-          String target = git.require(head.metadata(), scratch, "cat-file", "blob", blob).text();
+          String target = git.require(head.metadata(), "cat-file", "blob", blob).text();
           names(ControlFiles.folded(target)).reversed().forEach(ahead::push);
         }
       }
@@ -155,15 +152,9 @@ final class ProtectedPaths {
 
   private List<String> differing(String tree, List<String> pathspecs)
       throws JobFailure, IOException, InterruptedException {
-    return git.require(
-            head.metadata(),
-            scratch,
-            Stream.concat(
-                    Stream.of(
-                        "diff-index", "--cached", "--name-only", "--no-renames", "-z", tree, "--"),
-                    pathspecs.stream())
-                .toArray(String[]::new))
-        .records();
+    var diff = Stream.of("diff-index", "--cached", "--name-only", "--no-renames", "-z", tree, "--");
+    String[] command = Stream.concat(diff, pathspecs.stream()).toArray(String[]::new);
+    return git.require(head.metadata(), command).records();
   }
 
   private static JobFailure refusal(String path, String why) {

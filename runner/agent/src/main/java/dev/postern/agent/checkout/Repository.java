@@ -150,14 +150,9 @@ public final class Repository {
     }
   }
 
-  /** For reading its files, without its submodules. */
-  public Path writeInto(Path directory, PhaseLog log)
+  /** Writes the commit's files, without its submodules. */
+  public void writeFiles(Path target, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
-    writeFiles(Files.createDirectories(directory), log);
-    return directory;
-  }
-
-  void writeFiles(Path target, PhaseLog log) throws JobFailure, IOException, InterruptedException {
     git.require(
         metadata,
         target,
@@ -179,16 +174,9 @@ public final class Repository {
   Map<String, String> settings(String file) throws JobFailure, IOException, InterruptedException {
     Map<String, String> settings = new LinkedHashMap<>();
     if (tree().stream().anyMatch(entry -> entry.path().equals(file))) {
+      String blob = commit + ":" + file;
       for (String setting :
-          git.run(
-                  metadata,
-                  metadata,
-                  "config",
-                  "-z",
-                  "--no-includes",
-                  "--blob",
-                  commit + ":" + file,
-                  "--list")
+          git.run(metadata, metadata, "config", "-z", "--no-includes", "--blob", blob, "--list")
               .records()) {
         List<String> pair = Splitter.on('\n').limit(2).splitToList(setting);
         settings.put(pair.getFirst(), pair.getLast());

@@ -28,15 +28,20 @@ public record ProjectSettings(
   /**
    * Requirements come from the job, else from the base, and only without a base from the commit.
    * Their designs and the checks' weights come with them, since a branch could weaken those too.
+   *
+   * @param startsApp false if no server will run, so that none can give the checkout's files away
+   * @param callerSendsSteps true if the caller sends steps while the job runs
    */
   public static ProjectSettings of(
       Assignment assignment,
       Repository repository,
       Checkout checkout,
-      Path source,
+      ProjectFiles source,
       Path scratch,
-      PhaseLog log)
+      boolean startsApp,
+      boolean callerSendsSteps)
       throws JobFailure, IOException, InterruptedException {
+    PhaseLog log = checkout.log();
     Settings job = assignment.getSettings();
     Settings.Builder project = Settings.newBuilder();
     Optional<Repository> base =
@@ -64,12 +69,12 @@ public record ProjectSettings(
     Settings settings = ProjectFile.overlay(project.build(), job);
     if (!mayReadFiles(assignment)
         && !ProjectFile.hasCommands(job)
-        && !assignment.hasRepair()
+        && startsApp
         && (assignment.getIgnoreProjectFile() || job.hasDirectory())) {
-      StartRules.requireNoFileServer(settings, own(repository), new ProjectFiles(source));
+      StartRules.requireNoFileServer(settings, own(repository), source);
     }
     StepAuthor authorship =
-        job.getRequirementsCount() > 0 || assignment.hasSession()
+        job.getRequirementsCount() > 0 || callerSendsSteps
             ? StepAuthor.CALLER
             : base.isEmpty()
                     || settings.getRequirementsCount() == 0
@@ -82,14 +87,11 @@ public record ProjectSettings(
     if (!ProjectFile.filesOf(settings).isEmpty()) {
       Optional<Repository> brought = checkout.filesOfTheJob();
       if (brought.isPresent()) {
-        keep(settings, brought.get().writeInto(scratch.resolve("job"), log), scratch, files);
+        keep(settings, written(brought.get(), scratch.resolve("job"), log), scratch, files);
       }
       if (authorship == StepAuthor.REPOSITORY || mayReadFiles(assignment)) {
-        keep(
-            settings,
-            base.isPresent() ? base.get().writeInto(scratch.resolve("base"), log) : source,
-            scratch,
-            files);
+        var from = base.isPresent() ? written(base.get(), scratch.resolve("base"), log) : source;
+        keep(settings, from, scratch, files);
       }
     }
     return new ProjectSettings(
@@ -111,9 +113,16 @@ public record ProjectSettings(
     }
   }
 
-  private static void keep(Settings settings, Path from, Path scratch, Map<String, Path> kept)
+  private static ProjectFiles written(Repository repository, Path directory, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    repository.writeFiles(Files.createDirectories(directory), log);
+    return new ProjectFiles(directory);
+  }
+
+  private static void keep(
+      Settings settings, ProjectFiles files, Path scratch, Map<String, Path> kept)
       throws JobFailure, IOException {
-    ProjectFiles files = new ProjectFiles(from);
+
     for (String name : ProjectFile.filesOf(settings)) {
       Optional<Path> file = kept.containsKey(name) ? Optional.empty() : files.file(name);
       if (file.isPresent() && Files.size(file.get()) > MAX_FILE_BYTES) {

@@ -4,24 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.postern.agent.actions.ActResponses;
-import dev.postern.agent.actions.ActionQueue;
 import dev.postern.agent.actions.WorkspaceActions;
-import dev.postern.agent.app.Application;
-import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.BrowserReview;
 import dev.postern.agent.browser.Chromium;
 import dev.postern.agent.browser.InteractiveRun;
-import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
-import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.Action;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Opening;
-import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.ActResponse;
-import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Desk;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
@@ -37,54 +30,44 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** A session, from the start of its application until it is closed. */
+/** Takes a session's actions, in the browser or in the workspace, until the caller closes it. */
 final class SessionActions {
-  /** Makes a browser visit for the application on a port. */
-  interface Visits {
-    BrowserReview on(int port, Map<String, Path> files) throws IOException;
-  }
-
-  /** What the job has by the time its setup has run. */
-  record Parts(
-      Assignment assignment,
-      Settings settings,
-      Journal journal,
-      Shim shim,
-      Application application,
-      WorkspaceActions workshop,
-      Chromium chromium,
-      PhaseLog startLog,
-      Path scratch,
-      Redactor redactor) {}
-
-  private final Parts parts;
-  private final Visits visits;
+  private final Job job;
+  private final AppSteps app;
+  private final WorkspaceActions workspace;
+  private final PhaseLog startLog;
+  private final PhaseLog reviewLog;
   private final Map<String, Path> files;
   private Optional<Integer> port;
-  private Optional<BrowserReview> inspection = Optional.empty();
-  private Optional<InteractiveRun> browsing = Optional.empty();
+  private Optional<BrowserReview> review = Optional.empty();
+  private Optional<InteractiveRun> interactive = Optional.empty();
 
   /** Stays true if the session is stopped while the browser works. */
   private boolean busy;
 
   /** {@code port} is empty if the application did not start. */
-  SessionActions(Parts parts, Optional<Integer> port, Map<String, Path> files, Visits visits) {
-    this.parts = parts;
+  SessionActions(
+      AppSteps app,
+      WorkspaceActions workspace,
+      Optional<Integer> port,
+      PhaseLog startLog,
+      PhaseLog reviewLog) {
+    this.job = app.job();
+    this.app = app;
+    this.workspace = workspace;
     this.port = port;
-    this.files = new ConcurrentHashMap<>(files);
-    this.visits = visits;
+    this.startLog = startLog;
+    this.reviewLog = reviewLog;
+    files = new ConcurrentHashMap<>(app.project().files());
   }
 
-  void run(ActionQueue desks) throws JobFailure, IOException, InterruptedException {
-    port.ifPresent(open -> parts.journal().serving(open, parts.application().listeners().https()));
+  void serve() throws JobFailure, IOException, InterruptedException {
+    port.ifPresent(open -> job.journal().serving(open, app.application().listeners().https()));
+    Opening opening = port.isPresent() ? Opening.OPENING_READY : Opening.OPENING_BROKEN;
     try {
-      var _ =
-          desks.serve(
-              Desk.newBuilder()
-                  .setSession(port.isPresent() ? Opening.OPENING_READY : Opening.OPENING_BROKEN),
-              this::take);
+      var _ = job.actions().serve(Desk.newBuilder().setSession(opening), this::take);
     } catch (InterruptedException e) {
-      // Closing the browser's contexts tells every cookie, so that the logs need not be cut.
+      // Closing the browser's contexts reveals every cookie, so that the logs need not be cut.
       if (!busy) {
         leaveBrowser();
       }
@@ -95,42 +78,37 @@ final class SessionActions {
 
   private ActResponse take(Action action) throws JobFailure, IOException, InterruptedException {
     // The kind alone, since a value could be a password.
-    parts.journal().note("Step: " + ActionRules.name(action));
-    Optional<ActResponse> worked =
-        action.hasLog()
-            ? Optional.of(log(Verdict.VERDICT_MET, ""))
-            : action.hasRestart()
-                ? Optional.of(restart())
-                : parts.workshop().take(action, parts.settings().getValidate());
-    if (worked.isEmpty()) {
+    job.journal().note("Step: " + ActionRules.name(action));
+    Optional<ActResponse> response =
+        switch (action.getKindCase()) {
+          case LOG -> Optional.of(log(Verdict.VERDICT_MET, ""));
+          case RESTART -> Optional.of(restart());
+          default -> workspace.take(action);
+        };
+    if (response.isEmpty()) {
       return browse(action);
     }
     // The answer may show a cookie that a page was given after the last step.
-    if (browsing.isPresent()) {
-      useBrowser(_ -> browsing.orElseThrow().noteSecrets());
+    if (interactive.isPresent()) {
+      useBrowser(_ -> interactive.orElseThrow().noteSecrets());
     }
-    return worked.get();
+    return response.get();
   }
 
   private ActResponse log(Verdict verdict, String last) throws IOException {
-    parts.shim().drain();
-    return ActResponses.of(
-        verdict,
-        ArtifactKind.ARTIFACT_KIND_LOG,
-        ActResponses.end(
-                parts.startLog().tail(PhaseLog.TAIL_BYTES + Scrubber.REACH),
-                PhaseLog.TAIL_BYTES,
-                parts.redactor())
-            + last);
+    job.shim().drain();
+    ByteString tail = startLog.tail(PhaseLog.TAIL_BYTES + Scrubber.REACH);
+    String text = ActResponses.end(tail, PhaseLog.TAIL_BYTES, app.redactor());
+    return ActResponses.of(verdict, ArtifactKind.ARTIFACT_KIND_LOG, text + last);
   }
 
   private ActResponse restart() throws JobFailure, IOException, InterruptedException {
-    parts.application().reset(List.of());
+    app.application().reset(List.of());
     Optional<Integer> before = port;
     try {
-      port = Optional.of(parts.application().start(parts.startLog()));
+      port = Optional.of(app.application().start(startLog));
     } catch (JobFailure e) {
-      if (!parts.application().canRun()) {
+      if (!app.application().canRun()) {
         throw e;
       }
       port = Optional.empty();
@@ -149,48 +127,47 @@ final class SessionActions {
           ArtifactKind.ARTIFACT_KIND_STEP,
           "The application is not running. See log for why, mend it, and restart.");
     }
-    for (String name :
-        parts.assignment().getAllowFiles()
-            ? ProjectFile.filesOf(action.getStep())
-            : List.<String>of()) {
-      Optional<ByteString> bytes = parts.workshop().bytes(name);
-      if (bytes.isPresent()) {
-        files.put(
-            name,
-            Files.write(
-                Files.createDirectories(parts.scratch()).resolve(Digests.of(name)),
-                bytes.get().toByteArray()));
+    if (app.assignment().getAllowFiles()) {
+      for (String name : ProjectFile.filesOf(action.getStep())) {
+        copyFromWorkspace(name);
       }
     }
-    if (inspection.isEmpty()) {
-      inspection = Optional.of(visits.on(port.get(), files));
+    if (review.isEmpty()) {
+      review = Optional.of(app.review(port.get(), files, reviewLog));
     }
     AtomicReference<ActResponse> answer = new AtomicReference<>();
     useBrowser(browser -> {
-      if (browsing.isEmpty()) {
-        browsing = Optional.of(inspection.orElseThrow().browse(browser, parts.chromium()));
+      if (interactive.isEmpty()) {
+        interactive = Optional.of(review.orElseThrow().browse(browser, job.chromium()));
       }
-      answer.set(browsing.orElseThrow().take(action));
+      answer.set(interactive.orElseThrow().take(action));
     });
-    parts.application().requireOwnPorts();
+    app.application().requireOwnPorts();
     return requireNonNull(answer.get());
   }
 
+  private void copyFromWorkspace(String name) throws JobFailure, IOException, InterruptedException {
+    Optional<ByteString> bytes = workspace.bytes(name);
+    if (bytes.isPresent()) {
+      Path copy = Files.createDirectories(job.inputsDirectory()).resolve(Digests.of(name));
+      files.put(name, Files.write(copy, bytes.get().toByteArray()));
+    }
+  }
+
   private void leaveBrowser() throws JobFailure, IOException, InterruptedException {
-    if (browsing.isPresent()) {
+    if (interactive.isPresent()) {
       useBrowser(_ -> {
-        browsing.orElseThrow().close("session");
-        inspection.orElseThrow().endBrowsing();
+        interactive.orElseThrow().close("session");
+        review.orElseThrow().endBrowsing();
       });
     }
-    inspection = Optional.empty();
-    browsing = Optional.empty();
+    review = Optional.empty();
+    interactive = Optional.empty();
   }
 
   private void useBrowser(Chromium.Work work) throws JobFailure, IOException, InterruptedException {
     busy = true;
-    parts
-        .chromium()
+    job.chromium()
         .use(browser -> {
           if (!browser.isConnected()) {
             throw JobFailure.unquoted(

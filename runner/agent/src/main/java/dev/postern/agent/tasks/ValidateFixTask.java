@@ -1,14 +1,14 @@
 package dev.postern.agent.tasks;
 
 import com.google.protobuf.ByteString;
-import dev.postern.agent.actions.ActionQueue;
 import dev.postern.agent.actions.WorkspaceActions;
-import dev.postern.agent.app.Application;
-import dev.postern.agent.journal.Journal;
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.FixBranch;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
+import dev.postern.agent.plan.ProjectSettings;
 import dev.postern.proto.Action;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
@@ -20,6 +20,7 @@ import dev.postern.proto.agent.ActResponse;
 import dev.postern.proto.agent.Claim;
 import dev.postern.proto.agent.Desk;
 import dev.postern.proto.agent.Repair;
+import dev.postern.proto.agent.Workload;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
@@ -27,20 +28,42 @@ import dev.postern.support.job.SettingsRules;
 import java.io.IOException;
 import java.util.Optional;
 
-/**
- * The first half of a fix, after setup: the model's edits if there are to be any, and then
- * validation.
- */
-record ValidateFixTask(
-    Repair repair,
-    String validate,
-    Journal journal,
-    Application application,
-    WorkspaceActions workshop) {
+/** The first half of a fix: applies the job's patch or takes the model's edits, and validates. */
+record ValidateFixTask(Job job, Repair repair) implements Task {
   private static final String PASSED = "The validate command exited with code 0.";
 
+  /** {@code givenUp} is the model's reason, if it left its edits unfinished. */
+  private record Change(ByteString patch, Optional<String> givenUp) {}
+
+  @Override
+  public void run() throws JobFailure, IOException, InterruptedException {
+    Checkout checkout = job.beginCheckout(Phase.PHASE_CHECKOUT);
+    FixBranch branch = checkout.branchToFix(repair);
+    if (PushFixTask.reportEarlierPush(branch, job.journal())) {
+      job.outcome().add(finding(0).build());
+      return;
+    }
+    SourceSteps source =
+        SourceSteps.of(job, checkout, checkout.into(job.sourceDirectory(), branch));
+    Optional<ByteString> applied =
+        repair.getPatch().isEmpty()
+            ? Optional.empty()
+            : Optional.of(branch.apply(source.repository(), job.sourceDirectory()));
+    ProjectSettings project =
+        source.settings(/* startsApp= */ false, /* callerSendsSteps= */ false);
+    Plan plan = plan(project.settings(), source.files());
+    if (source.asksForOtherRuntime(plan)) {
+      return;
+    }
+    job.journal().planned(Workload.newBuilder().setVerdicts(1).build());
+    AppSteps app = AppSteps.prepare(source, project, plan);
+    app.setUp();
+    validate(
+        app, applied.isPresent() ? new Change(applied.get(), Optional.empty()) : takeEdits(app));
+  }
+
   /** A fix starts nothing, so a project that has nothing to start can have one too. */
-  static Plan plan(Settings given, ProjectFiles files) throws JobFailure, IOException {
+  private static Plan plan(Settings given, ProjectFiles files) throws JobFailure, IOException {
     if (given.getValidate().isBlank()) {
       throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_INVALID_CONFIG,
@@ -58,7 +81,7 @@ record ValidateFixTask(
     }
   }
 
-  static Finding.Builder finding(int code) {
+  private static Finding.Builder finding(int code) {
     return Finding.newBuilder()
         .setId(SettingsRules.VALIDATION)
         .setBlocking(true)
@@ -70,53 +93,44 @@ record ValidateFixTask(
                 : "The validate command exited with code " + code + ", so nothing was pushed.");
   }
 
-  /**
-   * {@code applied} is the job's own patch, which is in the workspace already. The patch is the
-   * finding's evidence.
-   */
-  Finding run(Optional<ByteString> applied, ActionQueue desks)
-      throws JobFailure, IOException, InterruptedException {
-    ByteString patch = applied.orElse(ByteString.EMPTY);
-    Optional<Claim> givenUp = Optional.empty();
-    if (applied.isEmpty()) {
-      PhaseLog log = journal.begin(Phase.PHASE_EDIT);
-      givenUp =
-          Optional.of(
-                  desks.serve(
-                      Desk.newBuilder().setInstruction(repair.getInstruction()),
-                      action -> take(action, log)))
-              .filter(claim -> claim.getVerdict() != Verdict.VERDICT_MET);
-      ActResponse diff = workshop.diff();
-      patch = diff.getContent();
-      if (diff.getVerdict() != Verdict.VERDICT_MET) {
-        throw new JobFailure(FailureClass.FAILURE_CLASS_INVALID_PATCH, patch.toStringUtf8());
-      }
-      if (patch.isEmpty()) {
-        throw unfinished(givenUp.map(Claim::getReason).orElse("The model changed nothing."));
-      }
+  private Change takeEdits(AppSteps app) throws JobFailure, IOException, InterruptedException {
+    WorkspaceActions workspace = app.workspaceActions();
+    PhaseLog log = job.journal().begin(Phase.PHASE_EDIT);
+    Desk.Builder request = Desk.newBuilder().setInstruction(repair.getInstruction());
+    Claim claim = job.actions().serve(request, action -> take(action, workspace, log));
+    Optional<String> givenUp =
+        claim.getVerdict() == Verdict.VERDICT_MET
+            ? Optional.empty()
+            : Optional.of(claim.getReason());
+    ActResponse diff = workspace.diff();
+    if (diff.getVerdict() != Verdict.VERDICT_MET) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_INVALID_PATCH, diff.getContent().toStringUtf8());
     }
-    PhaseLog log = journal.begin(Phase.PHASE_VALIDATE);
-    int code = application.validate(log);
-    if (code == 0 && givenUp.isPresent()) {
-      throw unfinished(givenUp.get().getReason());
+    if (diff.getContent().isEmpty()) {
+      throw unfinished(givenUp.orElse("The model changed nothing."));
     }
-    return finding(code)
-        .addEvidence(
-            journal.keep(
-                "fix", ArtifactKind.ARTIFACT_KIND_PATCH, patch.toByteArray(), Optional.empty()))
-        .build();
+    return new Change(diff.getContent(), givenUp);
   }
 
-  private ActResponse take(Action action, PhaseLog log)
+  /** The patch is the finding's evidence. */
+  private void validate(AppSteps app, Change change)
       throws JobFailure, IOException, InterruptedException {
-    ActResponse answer = workshop.take(action, validate).orElseThrow();
-    log.note(
-        ActionRules.name(action)
-            + " "
-            + action.getEdit().getPath()
-            + action.getRead().getPath()
-            + ": "
-            + Labels.of(answer.getVerdict()));
+    int code = app.application().validate(job.journal().begin(Phase.PHASE_VALIDATE));
+    if (code == 0 && change.givenUp().isPresent()) {
+      throw unfinished(change.givenUp().get());
+    }
+    byte[] patch = change.patch().toByteArray();
+    String name =
+        job.journal().keep("fix", ArtifactKind.ARTIFACT_KIND_PATCH, patch, Optional.empty());
+    job.outcome().add(finding(code).addEvidence(name).build());
+  }
+
+  private static ActResponse take(Action action, WorkspaceActions workspace, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    ActResponse answer = workspace.take(action).orElseThrow();
+    String path = action.getEdit().getPath() + action.getRead().getPath();
+    log.note(ActionRules.name(action) + " " + path + ": " + Labels.of(answer.getVerdict()));
     return answer;
   }
 

@@ -83,7 +83,7 @@ class FixBranchTest {
                 assignment,
                 Network.open(surroundings, assignment, _ -> {}),
                 new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20))
-            .toFix()
+            .branchToFix(assignment.getRepair())
             .push();
     assertThat(sh("git -C app.git rev-parse " + branch).strip()).isEqualTo(pushed);
   }

@@ -1,0 +1,122 @@
+package dev.postern.agent.tasks;
+
+import com.google.common.net.HostAndPort;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.agent.actions.WorkspaceActions;
+import dev.postern.agent.app.Application;
+import dev.postern.agent.browser.AppUnderTest;
+import dev.postern.agent.browser.BrowserReview;
+import dev.postern.agent.browser.Cover;
+import dev.postern.agent.cache.CacheSaver;
+import dev.postern.agent.cache.DependencyCache;
+import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.masking.Redactor;
+import dev.postern.agent.plan.Plan;
+import dev.postern.agent.plan.ProjectSettings;
+import dev.postern.proto.Phase;
+import dev.postern.proto.Settings;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The steps that run the branch's code: setup, start, and acting on what has started.
+ *
+ * @param assignment the job's, with only those secrets that this commit may have
+ */
+record AppSteps(
+    Job job,
+    SourceSteps source,
+    ProjectSettings project,
+    Plan plan,
+    Assignment assignment,
+    DependencyCache cache,
+    Application application,
+    Redactor redactor) {
+  /** Asks for the cache, and ends the checkout phase once the branch's code may safely run. */
+  static AppSteps prepare(SourceSteps source, ProjectSettings project, Plan plan)
+      throws JobFailure, IOException, InterruptedException {
+    Job job = source.job();
+    Settings settings = plan.settings();
+    Assignment assignment = source.assignmentForCommit();
+    var saver = new CacheSaver(job.sandbox(), assignment, job.shim(), job.seenSecrets()::all);
+    var cache =
+        new DependencyCache(
+            job.sandbox(), assignment, settings, source.repository(), job.staging(), saver);
+    cache.ask(
+        job.journal(), source.checkout(), /* withheld= */ !assignment.equals(job.assignment()));
+
+    job.network().awaitPolicy(job.journal()::note);
+    var application =
+        new Application(
+            job.sandbox(), assignment, job.network(), settings, job.sourceDirectory(), job.shim());
+    job.journal().announce(source.checkout().log());
+    var redactor = new Redactor(assignment, job.seenSecrets()::all);
+    job.actions().cutResponsesWith(redactor);
+    return new AppSteps(job, source, project, plan, assignment, cache, application, redactor);
+  }
+
+  /** Restores the cache, closes the way to the git server, and runs setup. Returns its log. */
+  @CanIgnoreReturnValue
+  PhaseLog setUp() throws JobFailure, IOException, InterruptedException {
+    PhaseLog log = job.journal().begin(Phase.PHASE_SETUP);
+    boolean installed = cache.restore(source.checkout(), log);
+    job.network().endCheckout(assignment.getClientCertificatesCount() > 0);
+    if (installed) {
+      log.note("Setup is skipped, as cache.skipSetup asks.");
+      return log;
+    }
+    try {
+      application.setUp(log);
+    } catch (JobFailure e) {
+      cache.reinstallOrThrow(e, application, log);
+    }
+    return log;
+  }
+
+  /** Returns the log that takes the application's output until the job ends. */
+  PhaseLog beginStart(PhaseLog setupLog) throws IOException {
+    PhaseLog log = job.journal().begin(Phase.PHASE_START);
+    job.shim().sendOutputTo(log);
+    job.journal().announce(setupLog);
+    return log;
+  }
+
+  /** Returns the port on which the application became healthy. */
+  int start(PhaseLog log) throws JobFailure, IOException, InterruptedException {
+    try {
+      return application.start(log);
+    } catch (JobFailure e) {
+      cache.reinstallOrThrow(e, application, log);
+      return application.start(log);
+    }
+  }
+
+  WorkspaceActions workspaceActions() throws IOException {
+    return new WorkspaceActions(
+        job.sandbox().layout(),
+        job.shim(),
+        application,
+        job.sourceDirectory(),
+        redactor,
+        plan.settings().getValidate());
+  }
+
+  /**
+   * Prepares the browser's work on the running application. {@code files} are those that steps
+   * name.
+   */
+  BrowserReview review(int port, Map<String, Path> files, PhaseLog log) throws IOException {
+    var address = HostAndPort.fromParts(job.network().appHost(), port);
+    var rules = new AccessRules(assignment, project, plan, application.variables());
+    var access = rules.access(source.files(), application.servicePorts());
+    var seen = job.seenSecrets();
+    var cover = new Cover(assignment.getCoverList(), seen, redactor);
+    var app = new AppUnderTest(address, application.listeners(), access, redactor, seen, cover);
+    var model = Optional.of(job.actions()).filter(_ -> assignment.getModel());
+    return new BrowserReview(app, plan.settings(), files, job.journal(), log, application, model);
+  }
+}

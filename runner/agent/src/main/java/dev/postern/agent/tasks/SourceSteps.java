@@ -1,0 +1,81 @@
+package dev.postern.agent.tasks;
+
+import dev.postern.agent.checkout.Checkout;
+import dev.postern.agent.checkout.Repository;
+import dev.postern.agent.plan.Plan;
+import dev.postern.agent.plan.ProjectFiles;
+import dev.postern.agent.plan.ProjectSettings;
+import dev.postern.proto.Phase;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.AssignedSecrets;
+import java.io.IOException;
+
+/** The steps from the checkout to the choice of a runtime. None of them runs the branch's code. */
+record SourceSteps(Job job, Checkout checkout, Repository repository, ProjectFiles files) {
+  static SourceSteps checkOut(Job job) throws JobFailure, IOException, InterruptedException {
+    Checkout checkout = job.beginCheckout(Phase.PHASE_CHECKOUT);
+    return of(job, checkout, checkout.into(job.sourceDirectory()));
+  }
+
+  /** Reports a commit that has just been checked out. */
+  static SourceSteps of(Job job, Checkout checkout, Repository repository) throws IOException {
+    job.outcome().checkedOutWith(checkout.history());
+    job.journal().commit(repository.commit());
+    return new SourceSteps(job, checkout, repository, new ProjectFiles(job.sourceDirectory()));
+  }
+
+  ProjectSettings settings(boolean startsApp, boolean callerSendsSteps)
+      throws JobFailure, IOException, InterruptedException {
+    return ProjectSettings.of(
+        job.assignment(),
+        repository,
+        checkout,
+        files,
+        job.inputsDirectory(),
+        startsApp,
+        callerSendsSteps);
+  }
+
+  /** Returns true once it has asked the controller for another sandbox, which ends this job. */
+  boolean asksForOtherRuntime(Plan plan) throws JobFailure {
+    if (!plan.detected().isEmpty()) {
+      job.journal().note(plan.detected());
+    }
+    String current = job.assignment().getRuntime();
+    String needed =
+        plan.settings().hasRuntime()
+            ? plan.settings().getRuntime()
+            : plan.runtime().choose(current, job.assignment().getRuntimesList());
+    if (needed.equals(current)) {
+      return false;
+    }
+    if (current.isEmpty()) {
+      job.journal()
+          .note("The local driver uses this machine's programs in place of " + needed + ".");
+      return false;
+    }
+    job.journal().needRuntime(needed);
+    return true;
+  }
+
+  /**
+   * Returns the assignment without its secrets if the commit may be a fork's. Anyone can put a
+   * commit in a repository by way of a pull request, so being there earns no secret.
+   */
+  Assignment assignmentForCommit() throws JobFailure, IOException, InterruptedException {
+    Assignment offered = job.assignment();
+    Assignment bare = AssignedSecrets.withheld(offered);
+    if (offered.getAllowForkSecrets()
+        || offered.hasSnapshot()
+        || bare.equals(offered)
+        || checkout.isOwn(repository)) {
+      return offered;
+    }
+    String why =
+        "The commit is on no branch or tag of the repository, so it got no secrets; see allow.forkSecrets.";
+    job.outcome().secretsWithheld(why);
+    job.journal().note(why);
+    return bare;
+  }
+}

@@ -1,0 +1,24 @@
+package dev.postern.agent.tasks;
+
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Repair;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+
+/** One kind of job, written as the steps that it takes in order. */
+sealed interface Task permits ReviewTask, SessionTask, ValidateFixTask, PushFixTask {
+  /** The only place where the agent asks what kind of job it has. */
+  static Task of(Job job) {
+    Assignment assignment = job.assignment();
+    if (assignment.hasRepair()) {
+      Repair repair = assignment.getRepair();
+      return repair.getPush() ? new PushFixTask(job, repair) : new ValidateFixTask(job, repair);
+    }
+    return assignment.hasSession()
+        ? new SessionTask(job, assignment.getSession().getEvenIfBroken())
+        : new ReviewTask(job);
+  }
+
+  /** Adds findings to the job's outcome as it goes, so that a job that fails keeps them. */
+  void run() throws JobFailure, IOException, InterruptedException;
+}
