@@ -172,11 +172,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
           // A few dozen small messages, which need no flow control.
           Consumer<Check> report =
               check -> answer.onNext(DiagnoseResponse.newBuilder().setCheck(check).build());
-          SandboxChecks checks = new SandboxChecks(surroundings, request, shim, journal, report);
-          report.accept(checks.runtime());
-          if (!request.getRuntimeOnly()) {
-            checks.run();
-          }
+          new SandboxChecks(surroundings, request, shim, journal, report).run();
         });
   }
 

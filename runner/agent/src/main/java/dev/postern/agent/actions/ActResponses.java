@@ -39,13 +39,10 @@ public final class ActResponses {
     }
     String text = answer.getContent().toStringUtf8();
     int end = answer.getContent().substring(0, MAX_BYTES).toStringUtf8().lastIndexOf('\n') + 1;
+    long lines = text.substring(0, end).lines().count();
+    String note = "[postern] This is cut after " + lines + " lines, at the limit of 256 KiB.\n";
     return answer.toBuilder()
-        .setContent(
-            ByteString.copyFromUtf8(
-                redactor.cut(text, 0, end)
-                    + "[postern] This is cut after "
-                    + text.substring(0, end).lines().count()
-                    + " lines, at the limit of 256 KiB.\n"))
+        .setContent(ByteString.copyFromUtf8(redactor.cut(text, 0, end) + note))
         .build();
   }
 

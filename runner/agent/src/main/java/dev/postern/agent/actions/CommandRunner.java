@@ -39,27 +39,17 @@ record CommandRunner(Shim shim, Path scratch, Redactor redactor) {
     } catch (ExecutionException | TimeoutException _) {
       code = Optional.empty();
     }
-    ByteString tail =
-        shim.capture(
-                (code.isEmpty() ? "kill -s KILL -- \"-$(cat " + group + ")\" || :; " : "")
-                    + "tail -c "
-                    + (TAIL_BYTES + Scrubber.REACH)
-                    + " "
-                    + output,
-                scratch,
-                Map.of(),
-                Duration.ofMinutes(1),
-                TAIL_BYTES + Scrubber.REACH)
-            .output();
+    String kill = code.isEmpty() ? "kill -s KILL -- \"-$(cat " + group + ")\" || :; " : "";
+    int bytes = TAIL_BYTES + Scrubber.REACH;
+    String read = kill + "tail -c " + bytes + " " + output;
+    ByteString tail = shim.capture(read, scratch, Map.of(), Duration.ofMinutes(1), bytes).output();
     String text = ActResponses.end(tail, TAIL_BYTES, redactor);
+    String ending =
+        code.map(each -> "It exited with code " + each)
+            .orElse("It was stopped after " + Times.format(limit));
     return ActResponses.of(
         code.orElse(1) == 0 ? Verdict.VERDICT_MET : Verdict.VERDICT_UNMET,
         ArtifactKind.ARTIFACT_KIND_COMMAND,
-        text
-            + (text.isEmpty() || text.endsWith("\n") ? "" : "\n")
-            + "[postern] "
-            + code.map(each -> "It exited with code " + each)
-                .orElse("It was stopped after " + Times.format(limit))
-            + ".\n");
+        text + (text.isEmpty() || text.endsWith("\n") ? "" : "\n") + "[postern] " + ending + ".\n");
   }
 }

@@ -142,13 +142,8 @@ public final class WorkspaceActions {
 
   private String beside(Read read, String lines, String end)
       throws JobFailure, IOException, InterruptedException {
-    return sh(
-            Scrubber.REACH,
-            "exists \"$1\"; sed -n \"$2p\" <\"$1\" | " + end + " -c " + Scrubber.REACH,
-            read.getPath(),
-            lines)
-        .output()
-        .toStringUtf8();
+    String script = "exists \"$1\"; sed -n \"$2p\" <\"$1\" | " + end + " -c " + Scrubber.REACH;
+    return sh(Scrubber.REACH, script, read.getPath(), lines).output().toStringUtf8();
   }
 
   /** Empty if there is no such file, or it is past the limit. */
@@ -181,13 +176,10 @@ public final class WorkspaceActions {
                   : given;
       String old = inItsLineEndings.apply(edit.getOld());
       if (!text.contains(old) || text.indexOf(old) != text.lastIndexOf(old)) {
+        String found = text.contains(old) ? "occurs more than once" : "does not occur";
         return ActResponses.unmet(
             ArtifactKind.ARTIFACT_KIND_EDIT,
-            "The old text "
-                + (text.contains(old) ? "occurs more than once" : "does not occur")
-                + " in "
-                + edit.getPath()
-                + ", so nothing was changed.");
+            "The old text " + found + " in " + edit.getPath() + ", so nothing was changed.");
       }
       content = text.replace(old, inItsLineEndings.apply(edit.getNew()));
     }
@@ -218,14 +210,9 @@ public final class WorkspaceActions {
 
   private void remember() throws JobFailure, IOException, InterruptedException {
     if (before.isEmpty()) {
-      before =
-          sh(
-                  ActResponses.MAX_BYTES,
-                  "export GIT_INDEX_FILE=$1; git read-tree HEAD; git add --all 2>/dev/null; git write-tree",
-                  index.toString())
-              .output()
-              .toStringUtf8()
-              .strip();
+      String script =
+          "export GIT_INDEX_FILE=$1; git read-tree HEAD; git add --all 2>/dev/null; git write-tree";
+      before = sh(ActResponses.MAX_BYTES, script, index.toString()).output().toStringUtf8().strip();
     }
   }
 
@@ -274,19 +261,10 @@ public final class WorkspaceActions {
 
   private Shim.Printed sh(int maxBytes, String script, String... arguments)
       throws JobFailure, IOException, InterruptedException {
-    return shim.capture(
-        "not_edits="
-            + ShellWords.quote(control.resolve("not-edits").toString())
-            + "\n"
-            + PRELUDE
-            + "set -- "
-            + Stream.of(arguments).map(ShellWords::quote).collect(Collectors.joining(" "))
-            + "\n"
-            + script,
-        source,
-        Map.of(),
-        LIMIT,
-        maxBytes);
+    String notEdits = "not_edits=" + ShellWords.quote(control.resolve("not-edits").toString());
+    String words = Stream.of(arguments).map(ShellWords::quote).collect(Collectors.joining(" "));
+    String whole = notEdits + "\n" + PRELUDE + "set -- " + words + "\n" + script;
+    return shim.capture(whole, source, Map.of(), LIMIT, maxBytes);
   }
 
   private static boolean worked(Shim.Printed printed) {

@@ -17,27 +17,20 @@ import java.util.stream.Stream;
 /** The variables that the application's commands get. */
 final class AppEnvironment {
   private static final Map<String, String> UNATTENDED =
-      Map.of(
-          "CI",
-          "true",
-          "DO_NOT_TRACK",
-          "1",
-          "NO_COLOR",
-          "1",
-          "BROWSER",
-          "none",
-          "NEXT_TELEMETRY_DISABLED",
-          "1",
-          "PYTHONUNBUFFERED",
-          "1",
-          "PIP_DISABLE_PIP_VERSION_CHECK",
-          "1",
-          "npm_config_audit",
-          "false",
-          "npm_config_fund",
-          "false",
-          "npm_config_update_notifier",
-          "false");
+      Map.ofEntries(
+          Map.entry("CI", "true"),
+          Map.entry("DO_NOT_TRACK", "1"),
+          Map.entry("NO_COLOR", "1"),
+          Map.entry("BROWSER", "none"),
+          Map.entry("NEXT_TELEMETRY_DISABLED", "1"),
+          Map.entry("NUXT_TELEMETRY_DISABLED", "1"),
+          Map.entry("ASTRO_TELEMETRY_DISABLED", "1"),
+          Map.entry("NG_CLI_ANALYTICS", "false"),
+          Map.entry("PYTHONUNBUFFERED", "1"),
+          Map.entry("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+          Map.entry("npm_config_audit", "false"),
+          Map.entry("npm_config_fund", "false"),
+          Map.entry("npm_config_update_notifier", "false"));
 
   private AppEnvironment() {}
 
@@ -48,8 +41,6 @@ final class AppEnvironment {
     Path home = Files.createDirectories(layout.workspace().resolve("home"));
     Map<String, String> variables = new LinkedHashMap<>(UNATTENDED);
     variables.put("HOME", home.toString());
-    Stream.of("NUXT", "ASTRO").forEach(tool -> variables.put(tool + "_TELEMETRY_DISABLED", "1"));
-    variables.put("NG_CLI_ANALYTICS", "false");
     if (assignment.getCache()) {
       // Otherwise Next.js, when it is stopped, ends before Turbopack has written its cache.
       variables.put("__NEXT_DEV_WAIT_FOR_TURBOPACK_SHUTDOWN", "1");
@@ -59,14 +50,11 @@ final class AppEnvironment {
       // The runtime is the image, and nothing is fetched to stand in for it.
       variables.put("UV_PYTHON_DOWNLOADS", "never");
     }
+    Path yarnLock = source.resolve(settings.getDirectory()).resolve("yarn.lock");
+    boolean usesYarn =
+        settings.getSetup().contains("yarn") || Files.exists(yarnLock, LinkOption.NOFOLLOW_LINKS);
     variables.putAll(
-        new PackageManagers(home, network.proxy())
-            .configure(
-                assignment.getRegistries(),
-                settings.getSetup().contains("yarn")
-                    || Files.exists(
-                        source.resolve(settings.getDirectory()).resolve("yarn.lock"),
-                        LinkOption.NOFOLLOW_LINKS)));
+        new PackageManagers(home, network.proxy()).configure(assignment.getRegistries(), usesYarn));
     if (!assignment.getAppHost().isEmpty()) {
       // Vite answers 403 to a name that it does not know.
       variables.put("__VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS", assignment.getAppHost());

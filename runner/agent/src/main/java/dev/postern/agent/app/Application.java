@@ -24,7 +24,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
 
 /** The setup and start phases, of the application and of the services beside it. */
 public final class Application implements RunningApp {
@@ -140,13 +139,8 @@ public final class Application implements RunningApp {
 
   /** Stops all that runs and removes these directories, so that setup can start from nothing. */
   public void reset(List<Path> directories) throws JobFailure, IOException, InterruptedException {
-    shim.stopAllThen(
-        Duration.ofSeconds(1),
-        "rm -rf "
-            + directories.stream()
-                .map(path -> ShellWords.quote(path.toString()))
-                .collect(Collectors.joining(" ")),
-        source);
+    var quoted = directories.stream().map(path -> ShellWords.quote(path.toString())).toList();
+    shim.stopAllThen(Duration.ofSeconds(1), "rm -rf " + String.join(" ", quoted), source);
     exits.clear();
   }
 
@@ -204,22 +198,11 @@ public final class Application implements RunningApp {
     for (Service service : settings.getServicesList()) {
       InputPipe input = shim.input(servicePorts.size() + 1);
       Startup startup = new Startup(name(service), ports, shim, log, input, service.getPort());
+      var environment = with(service.hasPort() ? Map.of("PORT", "" + service.getPort()) : Map.of());
       exits.add(
-          run(
-              service.getStart(),
-              service.getDirectory(),
-              with(service.hasPort() ? Map.of("PORT", "" + service.getPort()) : Map.of()),
-              Optional.of(input),
-              log));
-      servicePorts.add(
-          startup
-              .await(
-                  exits.getLast(),
-                  service.getPort(),
-                  true,
-                  timeout,
-                  (_, _) -> new HealthProbe.Answer(true, ""))
-              .port());
+          run(service.getStart(), service.getDirectory(), environment, Optional.of(input), log));
+      Startup.Probe anyOpenPort = (_, _) -> new HealthProbe.Answer(true, "");
+      servicePorts.add(startup.await(exits.getLast(), true, timeout, anyOpenPort).port());
       log.note(name(service) + " listens on port " + servicePorts.getLast() + ".");
     }
     InputPipe input = shim.input(0);
@@ -228,7 +211,7 @@ public final class Application implements RunningApp {
     exits.add(
         run(settings.getStart(), settings.getDirectory(), variables(), Optional.of(input), log));
     try (HealthProbe probe = new HealthProbe(settings.getHealth())) {
-      listeners = startup.await(exits.getLast(), port, settings.hasPort(), timeout, probe::ask);
+      listeners = startup.await(exits.getLast(), settings.hasPort(), timeout, probe::ask);
       // PORT stays the redirecting one, for the next start.
       int opened = listeners.redirecting().orElse(listeners.port());
       if (opened != port) {

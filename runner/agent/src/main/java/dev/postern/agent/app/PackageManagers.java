@@ -22,14 +22,7 @@ import java.util.Optional;
  * Points each package manager at the profile's registries and at the proxy, by files in the home
  * directory and by variables.
  */
-final class PackageManagers {
-  private final Path home;
-  private final Optional<HostAndPort> proxy;
-
-  PackageManagers(Path home, Optional<HostAndPort> proxy) {
-    this.home = home;
-    this.proxy = proxy;
-  }
+record PackageManagers(Path home, Optional<HostAndPort> proxy) {
 
   /** {@code usesYarn} adds a setting that Yarn 1 needs and npm warns of. */
   Map<String, String> configure(Registries registries, boolean usesYarn) throws IOException {
@@ -65,15 +58,11 @@ final class PackageManagers {
   private static Map<String, String> corepack(Registry registry) {
     Map<String, String> variables =
         new HashMap<>(Map.of("COREPACK_NPM_REGISTRY", registry.getUrl().replaceFirst("/$", "")));
-    if (!registry.getSecret().isEmpty()) {
-      variables.putAll(
-          registry.getUsername().isEmpty()
-              ? Map.of("COREPACK_NPM_TOKEN", registry.getSecret())
-              : Map.of(
-                  "COREPACK_NPM_USERNAME",
-                  registry.getUsername(),
-                  "COREPACK_NPM_PASSWORD",
-                  registry.getSecret()));
+    if (!registry.getSecret().isEmpty() && registry.getUsername().isEmpty()) {
+      variables.put("COREPACK_NPM_TOKEN", registry.getSecret());
+    } else if (!registry.getSecret().isEmpty()) {
+      variables.put("COREPACK_NPM_USERNAME", registry.getUsername());
+      variables.put("COREPACK_NPM_PASSWORD", registry.getSecret());
     }
     return variables;
   }
@@ -105,27 +94,18 @@ final class PackageManagers {
 
   private static Map<String, String> python(Registry registry) {
     var escaper = new PercentEscaper("-._~", false);
+    String login =
+        escaper.escape(registry.getUsername()) + ":" + escaper.escape(registry.getSecret()) + "@";
     String url =
-        registry.getSecret().isEmpty()
-            ? registry.getUrl()
-            : registry
-                .getUrl()
-                .replaceFirst(
-                    "://",
-                    "://"
-                        + escaper.escape(registry.getUsername())
-                        + ":"
-                        + escaper.escape(registry.getSecret())
-                        + "@");
+        registry
+            .getUrl()
+            .replaceFirst("://", "://" + (registry.getSecret().isEmpty() ? "" : login));
     Map<String, String> variables =
         new HashMap<>(Map.of("PIP_INDEX_URL", url, "UV_DEFAULT_INDEX", url));
     if (url.startsWith("http:")) {
       // Or pip passes the index over. With the port named, no HTTPS is affected.
-      variables.put(
-          "PIP_TRUSTED_HOST",
-          HostAndPort.fromString(URI.create(registry.getUrl()).getAuthority())
-              .withDefaultPort(80)
-              .toString());
+      var index = HostAndPort.fromString(URI.create(registry.getUrl()).getAuthority());
+      variables.put("PIP_TRUSTED_HOST", index.withDefaultPort(80).toString());
     }
     return variables;
   }

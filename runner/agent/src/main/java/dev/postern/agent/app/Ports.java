@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The TCP ports that are listening, read from /proc. */
-final class Ports {
+record Ports(SandboxContext surroundings) {
   private static final String LISTENING = "0A";
   private static final Duration POLL = Duration.ofMillis(5);
 
@@ -37,12 +37,6 @@ final class Ports {
 
   /** {@code port} is the machine's. {@code onLocalhost} if a request for that name may reach it. */
   record Listener(String socket, int port, boolean onLocalhost) {}
-
-  private final SandboxContext surroundings;
-
-  Ports(SandboxContext surroundings) {
-    this.surroundings = surroundings;
-  }
 
   static int free() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
@@ -78,17 +72,15 @@ final class Ports {
 
   static List<Listener> listeners() throws IOException {
     List<Listener> listeners = new ArrayList<>();
-    for (Path table : List.of(Path.of("/proc/net/tcp"), Path.of("/proc/net/tcp6"))) {
-      for (String row : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
-        List<String> fields = Splitter.on(' ').omitEmptyStrings().splitToList(row);
-        if (fields.get(3).equals(LISTENING)) {
-          List<String> local = Splitter.on(':').splitToList(fields.get(1));
-          listeners.add(
-              new Listener(
-                  "socket:[" + fields.get(9) + "]",
-                  Integer.parseInt(local.getLast(), 16),
-                  LOCALHOST.matcher(local.getFirst()).matches()));
-        }
+    for (String row : rows("tcp")) {
+      List<String> fields = Splitter.on(' ').omitEmptyStrings().splitToList(row);
+      if (fields.get(3).equals(LISTENING)) {
+        List<String> local = Splitter.on(':').splitToList(fields.get(1));
+        listeners.add(
+            new Listener(
+                "socket:[" + fields.get(9) + "]",
+                Integer.parseInt(local.getLast(), 16),
+                LOCALHOST.matcher(local.getFirst()).matches()));
       }
     }
     return listeners;
@@ -99,15 +91,19 @@ final class Ports {
    * where the tables make the kernel walk all its connections' hash.
    */
   static List<String> socketCounts() throws IOException {
-    List<String> counts = new ArrayList<>();
-    for (Path file : List.of(Path.of("/proc/net/sockstat"), Path.of("/proc/net/sockstat6"))) {
-      for (String row : Files.exists(file) ? Files.readAllLines(file) : List.<String>of()) {
-        if (row.startsWith("TCP")) {
-          counts.add(Splitter.on(' ').splitToList(row).get(2));
-        }
-      }
+    return rows("sockstat").stream()
+        .filter(row -> row.startsWith("TCP"))
+        .map(row -> Splitter.on(' ').splitToList(row).get(2))
+        .toList();
+  }
+
+  /** The rows of a table in /proc/net, for both IPv4 and IPv6. */
+  private static List<String> rows(String table) throws IOException {
+    List<String> rows = new ArrayList<>();
+    for (Path file : List.of(Path.of("/proc/net", table), Path.of("/proc/net", table + "6"))) {
+      rows.addAll(Files.exists(file) ? Files.readAllLines(file) : List.of());
     }
-    return counts;
+    return rows;
   }
 
   /** Returns once a port may have opened since the counts were taken, or the limit has passed. */

@@ -20,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -108,28 +109,19 @@ public final class Shim {
       Thread.ofPlatform().daemon().name("shim output").start(this::pump);
     }
     // Each command leads a process group, by which it can be stopped.
-    StringBuilder script =
-        new StringBuilder("echo $$ >>" + ShellWords.quote(groups.toString()) + "\n");
-    variables.forEach((name, value) ->
-        script
-            .append("export ")
-            .append(name)
-            .append('=')
-            .append(ShellWords.quote(value))
-            .append('\n'));
+    List<String> script = new ArrayList<>(List.of("echo $$ >>" + quote(groups)));
+    variables.forEach(
+        (name, value) -> script.add("export " + name + "=" + ShellWords.quote(value)));
     // The first is where pip puts programs when the image cannot be written to.
-    script
-        .append("export PATH=\"$PATH:$HOME/.local/bin\":")
-        .append(ShellWords.quote(directory.resolve("bin").toString()))
-        .append('\n');
-    script.append("cd ").append(ShellWords.quote(workingDirectory.toString())).append(" || exit\n");
-    script.append("[ ! -d .venv/bin ] || export PATH=\"$PWD/.venv/bin:$PATH\"\n");
-    input.ifPresent(pipe ->
-        script.append("exec <").append(ShellWords.quote(pipe.file().toString())).append('\n'));
+    script.add("export PATH=\"$PATH:$HOME/.local/bin\":" + quote(directory.resolve("bin")));
+    script.add("cd " + quote(workingDirectory) + " || exit");
+    script.add("[ ! -d .venv/bin ] || export PATH=\"$PWD/.venv/bin:$PATH\"");
+    input.ifPresent(pipe -> script.add("exec <" + quote(pipe.file())));
     // As in a CI script, a command of several lines stops at the first that fails.
-    script.append("exec sh -ec ").append(ShellWords.quote(command)).append('\n');
+    script.add("exec sh -ec " + ShellWords.quote(command));
+
     int number = count.incrementAndGet();
-    Files.writeString(directory.resolve(number + ".sh"), script);
+    Files.write(directory.resolve(number + ".sh"), script);
     CompletableFuture<Integer> exit = new CompletableFuture<>();
     running.put(number, exit);
     try {
@@ -172,12 +164,8 @@ public final class Shim {
     Path pipe = directory.resolve(count.incrementAndGet() + ".out");
     Pipes.create(directory, String.valueOf(pipe.getFileName()));
     try (OutputPipe printed = new OutputPipe(pipe)) {
-      var exit =
-          run(
-                  "exec >" + ShellWords.quote(pipe.toString()) + "\n" + command,
-                  workingDirectory,
-                  variables)
-              .exceptionally(_ -> 137);
+      String redirected = "exec >" + quote(pipe) + "\n" + command;
+      var exit = run(redirected, workingDirectory, variables).exceptionally(_ -> 137);
       ByteString.Output bytes = ByteString.newOutput();
       for (long start = System.nanoTime();
           System.nanoTime() - start < limit.toNanos() && bytes.size() <= maxBytes;
@@ -206,13 +194,17 @@ public final class Shim {
         signal KILL || :
         : >%1$s
         """
-            .formatted(ShellWords.quote(groups.toString()), grace.toMillis() / 100);
+            .formatted(quote(groups), grace.toMillis() / 100);
     try {
       run(script + command, workingDirectory, Map.of())
           .get(START_LIMIT.toSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException | TimeoutException _) {
       // The command may have ended the shim itself, which the next one will find.
     }
+  }
+
+  private static String quote(Path path) {
+    return ShellWords.quote(path.toString());
   }
 
   /** True once the shim itself has ended. */

@@ -66,16 +66,14 @@ final class StallDetector implements AutoCloseable {
         since = output.equals(last) ? since : System.nanoTime();
         last = output;
         Duration quiet = Duration.ofNanos(System.nanoTime() - since);
-        if (quiet.compareTo(LAST_WORDS) > 0 && !isStuck(output)) {
-          if (output.endsInQuestion() || (!listens && quiet.compareTo(SILENCE) > 0)) {
-            // So that a question takes its default, or fails.
-            ended =
-                Optional.of(
-                    new End(
-                        System.nanoTime(), output.endsInQuestion() ? Application.ASKED : SILENT));
-            input.end();
-            since = System.nanoTime();
-          }
+        if (quiet.compareTo(LAST_WORDS) > 0
+            && !isStuck(output)
+            && (output.endsInQuestion() || (!listens && quiet.compareTo(SILENCE) > 0))) {
+          // Ending its input makes a question take its default, or fail.
+          String why = output.endsInQuestion() ? Application.ASKED : SILENT;
+          ended = Optional.of(new End(System.nanoTime(), why));
+          input.end();
+          since = System.nanoTime();
         }
       }
     } catch (IOException | InterruptedException _) {

@@ -53,7 +53,9 @@ final class Startup {
   private final PhaseLog log;
   private final InputPipe input;
   private final Map<String, Integer> before;
-  private final int given;
+
+  /** 0 if no port is expected. */
+  private final int expected;
 
   /** To be made before the server is started. {@code subject} names it, as in "The application". */
   Startup(String subject, Ports ports, Shim shim, PhaseLog log, InputPipe input, int port)
@@ -62,24 +64,19 @@ final class Startup {
     this.ports = ports;
     this.shim = shim;
     this.log = log;
-    this.given = port;
+    this.expected = port;
     this.input = input;
     before = ports.listening();
     if (before.containsValue(port) && ports.isTaken(port)) {
+      String server = Ascii.toLowerCase(subject.substring(0, 1)) + subject.substring(1);
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_PORT_IN_USE,
-          "Port "
-              + port
-              + " is already in use, before "
-              + Ascii.toLowerCase(subject.substring(0, 1))
-              + subject.substring(1)
-              + " has started.");
+          "Port " + port + " is already in use, before " + server + " has started.");
     }
   }
 
-  /** {@code expected} is 0 if no port is. */
-  Listeners await(
-      CompletableFuture<Integer> exit, int expected, boolean fixed, Duration timeout, Probe probe)
+  /** {@code fixed} is true if the settings name the port. */
+  Listeners await(CompletableFuture<Integer> exit, boolean fixed, Duration timeout, Probe probe)
       throws JobFailure, IOException, InterruptedException {
     StallDetector stalls = new StallDetector(subject, log, input);
     CompletableFuture<Object> giveUp =
@@ -128,19 +125,11 @@ final class Startup {
         }
       }
     }
-    throw exit.isDone()
-        ? exitedEarly(exit, stalls.diagnosis())
-        : stalls
-            .stuck()
-            .getNow(
-                new JobFailure(
-                    FailureClass.FAILURE_CLASS_APP_UNHEALTHY,
-                    subject
-                        + " was not healthy after "
-                        + Times.format(timeout)
-                        + ": "
-                        + seen
-                        + "."));
+    if (exit.isDone()) {
+      throw exitedEarly(exit, stalls.diagnosis());
+    }
+    String late = subject + " was not healthy after " + Times.format(timeout) + ": " + seen + ".";
+    throw stalls.stuck().getNow(new JobFailure(FailureClass.FAILURE_CLASS_APP_UNHEALTHY, late));
   }
 
   private Listeners listeners(
@@ -181,7 +170,7 @@ final class Startup {
   private boolean anotherProgramHas(List<Integer> named) throws IOException {
     Set<Integer> others = new HashSet<>(ports.listening().values());
     others.removeAll(ports.openedSince(Map.of()));
-    return named.isEmpty() ? others.contains(given) : named.stream().anyMatch(others::contains);
+    return named.isEmpty() ? others.contains(expected) : named.stream().anyMatch(others::contains);
   }
 
   private static CompletableFuture<Boolean> after(Duration delay) {

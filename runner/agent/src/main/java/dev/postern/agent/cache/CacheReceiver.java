@@ -50,7 +50,7 @@ public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
   public void onNext(PutCacheRequest message) {
     if (unpacked.isEmpty()) {
       unpacked =
-          Optional.of(staging.receive(message.getEntry(), message.getPart().getPart(), this::sent));
+          Optional.of(staging.receive(message.getEntry(), message.getPart().getPart(), sent()));
       var _ =
           unpacked
               .get()
@@ -61,7 +61,6 @@ public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
                 } else {
                   boolean blameless =
                       error instanceof Undelivered
-                          || error instanceof InterruptedException
                           || error instanceof InterruptedIOException
                           || error instanceof ClosedChannelException
                           || error instanceof CancellationException

@@ -37,11 +37,6 @@ public final class CacheStaging {
   private static final Duration STALL = Duration.ofSeconds(10);
   private static final Duration LONGEST = Duration.ofSeconds(90);
 
-  /** Opens an archive's bytes. */
-  interface Source {
-    InputStream open() throws IOException, InterruptedException;
-  }
-
   private record Slot(String entry, CachePart part) {}
 
   private final Path directory;
@@ -93,36 +88,33 @@ public final class CacheStaging {
   }
 
   /** Unpacks on a thread of its own. The result fails if the part was not asked for. */
-  synchronized CompletableFuture<Path> receive(String entry, CachePart part, Source source) {
+  synchronized CompletableFuture<Path> receive(String entry, CachePart part, InputStream archive) {
     Slot slot = new Slot(entry, part);
     CompletableFuture<Path> result = slots.get(slot);
     if (closed || result == null || unpackers.containsKey(slot)) {
       return CompletableFuture.failedFuture(new CancellationException("it was not asked for"));
     }
     Path target = directory.resolve(Integer.toString(unpackers.size()));
-    unpackers.put(
-        slot,
-        Thread.ofPlatform()
-            .daemon()
-            .name("cache")
-            .start(() -> {
-              try (InputStream in = source.open()) {
-                Files.createDirectories(directory);
-                Archives.unpack(
-                    new FilterInputStream(in) {
-                      @Override
-                      public int read(byte[] bytes, int start, int length) throws IOException {
-                        progressAt = System.nanoTime();
-                        return super.read(bytes, start, length);
-                      }
-                    },
-                    target);
-                result.complete(target);
-              } catch (IOException | InterruptedException | RuntimeException e) {
-                result.completeExceptionally(e);
-              }
-            }));
+    Runnable unpack = () -> unpack(archive, target, result);
+    unpackers.put(slot, Thread.ofPlatform().daemon().name("cache").start(unpack));
     return result;
+  }
+
+  private void unpack(InputStream archive, Path target, CompletableFuture<Path> result) {
+    try (InputStream watched =
+        new FilterInputStream(archive) {
+          @Override
+          public int read(byte[] bytes, int start, int length) throws IOException {
+            progressAt = System.nanoTime();
+            return super.read(bytes, start, length);
+          }
+        }) {
+      Files.createDirectories(directory);
+      Archives.unpack(watched, target);
+      result.complete(target);
+    } catch (IOException | RuntimeException e) {
+      result.completeExceptionally(e);
+    }
   }
 
   /** Empty if the controller has none, or does not answer. {@code asking} puts the question. */
@@ -131,12 +123,9 @@ public final class CacheStaging {
       wants = wanted;
     }
     asking.run();
-    return Optional.of(
-            offered
-                .completeOnTimeout(
-                    CacheEntry.getDefaultInstance(), ANSWER.toMillis(), TimeUnit.MILLISECONDS)
-                .join())
-        .filter(entry -> !entry.getId().isEmpty());
+    CacheEntry none = CacheEntry.getDefaultInstance();
+    var entry = offered.completeOnTimeout(none, ANSWER.toMillis(), TimeUnit.MILLISECONDS).join();
+    return entry.getId().isEmpty() ? Optional.empty() : Optional.of(entry);
   }
 
   /** Returns where the part was unpacked. */

@@ -170,9 +170,9 @@ public final class DependencyCache {
     long start = System.nanoTime();
     try {
       if (entry.isEmpty()) {
-        Optional.of("There is no dependency cache for this yet.")
-            .filter(_ -> isUsed())
-            .ifPresent(log::note);
+        if (isUsed()) {
+          log.note("There is no dependency cache for this yet.");
+        }
         return false;
       }
       Map<CachePart, Path> unpacked = new EnumMap<>(CachePart.class);
@@ -188,14 +188,9 @@ public final class DependencyCache {
           }
         }
       }
-      log.note(
-          "Restored the "
-              + (upToDate ? "exact" : "nearest")
-              + " dependency cache ("
-              + entry.get().getOwner()
-              + "): "
-              + unpacked.keySet().stream().map(Labels::of).collect(Collectors.joining(", "))
-              + ".");
+      String which = (upToDate ? "exact" : "nearest") + " dependency cache";
+      String parts = unpacked.keySet().stream().map(Labels::of).collect(Collectors.joining(", "));
+      log.note("Restored the " + which + " (" + entry.get().getOwner() + "): " + parts + ".");
       return unpacked.containsKey(INSTALLED)
           && settings.getCache().getSkipSetup()
           && !restored.isEmpty();

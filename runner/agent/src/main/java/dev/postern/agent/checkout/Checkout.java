@@ -156,13 +156,10 @@ public final class Checkout {
       }
       lacksCommit = head.commit();
     } while (mayBeLate() && retries.awaitRef());
+    String where = ref.isEmpty() ? "the default branch" : ref;
     throw JobFailure.unquoted(
         FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
-        "The commit "
-            + commit
-            + " is not on "
-            + (ref.isEmpty() ? "the default branch" : ref)
-            + ".");
+        "The commit " + commit + " is not on " + where + ".");
   }
 
   private Repository head() throws JobFailure, IOException, InterruptedException {

@@ -50,7 +50,9 @@ public final class FixBranch {
     Repository head = fetcher.fetch(source.getUrl(), "refs/heads/" + name);
     if (!source.getCommit().isEmpty()
         && !Ascii.equalsIgnoreCase(source.getCommit(), head.commit())) {
-      throw moved();
+      String moved = "The branch " + name + " is no longer at " + source.getCommit();
+      throw JobFailure.unquoted(
+          FailureClass.FAILURE_CLASS_HEAD_MOVED, moved + ", which the fix was made for.");
     }
     if (!repair.getDefaultBranchAllowed() && fetcher.mayBeDefault(source.getUrl(), name)) {
       throw JobFailure.unquoted(
@@ -59,16 +61,6 @@ public final class FixBranch {
               + " is the repository's default branch. Push the fix to another branch, or list the repository in the profile's fixes.allowDefaultBranch.");
     }
     return head;
-  }
-
-  private JobFailure moved() {
-    return JobFailure.unquoted(
-        FailureClass.FAILURE_CLASS_HEAD_MOVED,
-        "The branch "
-            + name
-            + " is no longer at "
-            + source.getCommit()
-            + ", which the fix was made for.");
   }
 
   /** The commit that an earlier attempt at this job pushed. */
@@ -131,13 +123,8 @@ public final class FixBranch {
             .text();
     // The lease is the one way to have the server check the old head. The commit is that head's
     // child, so nothing is ever overwritten.
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                "push",
-                "--porcelain",
-                "--no-verify",
-                "--force-with-lease=refs/heads/" + name + ":" + head.commit()));
+    String lease = "--force-with-lease=refs/heads/" + name + ":" + head.commit();
+    List<String> arguments = new ArrayList<>(List.of("push", "--porcelain", "--no-verify", lease));
     if (RepositoryUrl.parse(source.getUrl()).isLocal()) {
       // The branch may be checked out there. Git still refuses if that would lose a change.
       arguments.add("--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack");

@@ -28,7 +28,13 @@ public final class Repository {
   /** A commit of another repository that this one holds at a path. */
   record Submodule(String path, String commit, Optional<String> url, boolean wanted) {}
 
-  private record Entry(String mode, String id, String size, String path) {}
+  private record Entry(String mode, String id, String size, String path) {
+    static Entry parse(String line) {
+      int tab = line.indexOf('\t');
+      List<String> fields = Splitter.on(' ').omitEmptyStrings().splitToList(line.substring(0, tab));
+      return new Entry(fields.getFirst(), fields.get(2), fields.getLast(), line.substring(tab + 1));
+    }
+  }
 
   private final Git git;
   private final LargeFiles largeFiles;
@@ -95,7 +101,10 @@ public final class Repository {
 
   private List<Entry> tree() throws JobFailure, IOException, InterruptedException {
     if (tree.isEmpty()) {
-      tree = entries();
+      tree =
+          inspect("ls-tree", "-z", "--full-tree", "-r", "-l", commit).records().stream()
+              .map(Entry::parse)
+              .toList();
     }
     return tree;
   }
@@ -134,13 +143,9 @@ public final class Repository {
         throw new InvalidInputException(
             name + ": must be an ordinary file of at most 1 MiB, not a link");
       }
+      byte[] bytes = inspect("cat-file", "blob", file.id()).bytes().toByteArray();
       return Optional.of(
-          ProjectFile.parse(
-              name,
-              TextFiles.decode(
-                  name,
-                  inspect("cat-file", "blob", file.id()).bytes().toByteArray(),
-                  ProjectFile.MAX_BYTES)));
+          ProjectFile.parse(name, TextFiles.decode(name, bytes, ProjectFile.MAX_BYTES)));
     } catch (InvalidInputException e) {
       Matcher line = Pattern.compile(Pattern.quote(name) + ", line \\d+").matcher(e.getMessage());
       throw new JobFailure(
@@ -153,6 +158,7 @@ public final class Repository {
   /** Writes the commit's files, without its submodules. */
   public void writeFiles(Path target, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
+    String head = ref.localBranch().map(name -> "-B" + name).orElse("--detach");
     git.require(
         metadata,
         target,
@@ -160,7 +166,7 @@ public final class Repository {
         "--quiet",
         "--force",
         "--no-recurse-submodules",
-        ref.localBranch().map(name -> "-B" + name).orElse("--detach"),
+        head,
         commit);
     if (ref instanceof Ref.Tag(String name, String id)) {
       git.require(metadata, target, "update-ref", "refs/tags/" + name, id);
@@ -219,18 +225,6 @@ public final class Repository {
             LinkOption.NOFOLLOW_LINKS);
       }
     }
-  }
-
-  private List<Entry> entries() throws JobFailure, IOException, InterruptedException {
-    return inspect("ls-tree", "-z", "--full-tree", "-r", "-l", commit).records().stream()
-        .map(line -> {
-          int tab = line.indexOf('\t');
-          List<String> fields =
-              Splitter.on(' ').omitEmptyStrings().splitToList(line.substring(0, tab));
-          return new Entry(
-              fields.getFirst(), fields.get(2), fields.getLast(), line.substring(tab + 1));
-        })
-        .toList();
   }
 
   private Git.Answer inspect(String... arguments)

@@ -9,6 +9,7 @@ import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.snapshot.GitPart;
 import dev.postern.support.snapshot.Snapshot;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -38,41 +39,30 @@ public final class Snapshots {
     String name;
     try (Snapshot snapshot = Snapshot.open("The upload", zip)) {
       name = snapshot.text(GitPart.REF);
-      git.feed(
-          metadata,
-          out -> {
-            out.write(
-                "commit %s\ncommitter %s\ndata %d\n%s"
-                    .formatted(UPLOAD, SIGNATURE, MESSAGE.length(), MESSAGE)
-                    .getBytes(UTF_8));
-            for (Snapshot.Item item : snapshot.items()) {
-              String mode =
-                  switch (item.kind()) {
-                    case PLAIN -> "100644";
-                    case EXECUTABLE -> "100755";
-                    case LINK -> "120000";
-                  };
-              out.write(
-                  ("M "
-                          + mode
-                          + " inline \""
-                          + item.path().replace("\"", "\\\"").replace("\n", "\\n")
-                          + "\"\ndata "
-                          + item.size()
-                          + "\n")
-                      .getBytes(UTF_8));
-              snapshot.copy(item, out);
-            }
-          },
-          "-c",
-          "core.compression=0",
-          "fast-import",
-          "--quiet");
+      Git.Input stream = out -> writeImport(snapshot, out);
+      git.feed(metadata, stream, "-c", "core.compression=0", "fast-import", "--quiet");
     } catch (InvalidInputException e) {
       throw invalid(e);
     }
     String commit = git.require(metadata, metadata, "rev-parse", UPLOAD).text();
     return new Repository(git, largeFiles, "", metadata, commit, ref(git, metadata, commit, name));
+  }
+
+  /** Writes the snapshot as one commit, in the format of git fast-import. */
+  private static void writeImport(Snapshot snapshot, OutputStream out) throws IOException {
+    String header = "commit " + UPLOAD + "\ncommitter " + SIGNATURE + "\ndata " + MESSAGE.length();
+    out.write((header + "\n" + MESSAGE).getBytes(UTF_8));
+    for (Snapshot.Item item : snapshot.items()) {
+      String mode =
+          switch (item.kind()) {
+            case PLAIN -> "100644";
+            case EXECUTABLE -> "100755";
+            case LINK -> "120000";
+          };
+      String path = '"' + item.path().replace("\"", "\\\"").replace("\n", "\\n") + '"';
+      out.write(("M " + mode + " inline " + path + "\ndata " + item.size() + "\n").getBytes(UTF_8));
+      snapshot.copy(item, out);
+    }
   }
 
   /** The uploader's word, so it only names things in the application's .git. */

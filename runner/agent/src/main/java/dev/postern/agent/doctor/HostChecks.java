@@ -52,19 +52,15 @@ final class HostChecks implements AutoCloseable {
   @CanIgnoreReturnValue
   boolean reach(String name, String url) throws InterruptedException {
     Check check = connect(name, url).orElse(Checks.ok(name, url + " is reached."));
-    if (check.getResult() == CheckResult.CHECK_RESULT_OK && url.startsWith("https:")) {
-      check =
-          ask(
-              name,
-              HttpRequest.newBuilder(URI.create(url + "/")),
-              _ -> Checks.ok(name, url + " is reached and trusted."));
-      secureSite =
-          name.equals("host") && check.getResult() == CheckResult.CHECK_RESULT_OK
-              ? Optional.of(url)
-              : secureSite;
+    if (isOk(check) && url.startsWith("https:")) {
+      var request = HttpRequest.newBuilder(URI.create(url + "/"));
+      check = ask(name, request, _ -> Checks.ok(name, url + " is reached and trusted."));
+      if (name.equals("host") && isOk(check)) {
+        secureSite = Optional.of(url);
+      }
     }
     report.accept(check);
-    return check.getResult() == CheckResult.CHECK_RESULT_OK;
+    return isOk(check);
   }
 
   /** {@code path} is that of a package that every mirror has. */
@@ -80,47 +76,39 @@ final class HostChecks implements AutoCloseable {
     Check check =
         failed.isPresent()
             ? failed.get()
-            : ask(
-                name,
-                request,
-                status ->
-                    status == 401 || status == 403
-                        ? Checks.failed(
-                            name,
-                            url + " answered " + status + ".",
-                            "Set the "
-                                + (kind.equals("npm") ? "token, or the " : "")
-                                + "username and password under registries."
-                                + kind
-                                + " to ones that it accepts.")
-                        : status >= 500
-                            ? Checks.failed(
-                                name,
-                                url + " answered " + status + ".",
-                                "Check the registry, and its own upstream.")
-                            : status == 404
-                                ? Checks.skipped(
-                                    name,
-                                    url
-                                        + " is reached, but does not have "
-                                        + path
-                                        + ", the package that was asked for.",
-                                    "If it mirrors the public registry, check registries."
-                                        + kind
-                                        + ".url.")
-                                : Checks.ok(
-                                    name,
-                                    url
-                                        + " serves packages"
-                                        + (registry.getSecret().isEmpty()
-                                            ? "."
-                                            : " with the profile's credentials.")));
-    secureSite =
-        secureSite.or(() ->
-            Optional.of(url)
-                .filter(_ ->
-                    url.startsWith("https:") && check.getResult() == CheckResult.CHECK_RESULT_OK));
+            : ask(name, request, status -> judgeRegistry(kind, registry, path, status));
+    if (secureSite.isEmpty() && url.startsWith("https:") && isOk(check)) {
+      secureSite = Optional.of(url);
+    }
     report.accept(check);
+  }
+
+  private static Check judgeRegistry(String kind, Registry registry, String path, int status) {
+    String name = "registry " + kind;
+    String url = registry.getUrl();
+    String answered = url + " answered " + status + ".";
+    if (status == 401 || status == 403) {
+      String keys = (kind.equals("npm") ? "token, or the " : "") + "username and password";
+      return Checks.failed(
+          name,
+          answered,
+          "Set the " + keys + " under registries." + kind + " to ones that it accepts.");
+    }
+    if (status >= 500) {
+      return Checks.failed(name, answered, "Check the registry, and its own upstream.");
+    }
+    if (status == 404) {
+      return Checks.skipped(
+          name,
+          url + " is reached, but does not have " + path + ", the package that was asked for.",
+          "If it mirrors the public registry, check registries." + kind + ".url.");
+    }
+    String how = registry.getSecret().isEmpty() ? "" : " with the profile's credentials";
+    return Checks.ok(name, url + " serves packages" + how + ".");
+  }
+
+  private static boolean isOk(Check check) {
+    return check.getResult() == CheckResult.CHECK_RESULT_OK;
   }
 
   /** Empty if the proxy connects. */
@@ -198,20 +186,15 @@ final class HostChecks implements AutoCloseable {
     if (resolved.isEmpty()) {
       return;
     }
+    String host = resolved.getFirst();
     try {
-      report.accept(
-          Checks.ok(
-              "dns",
-              "The pod resolves "
-                  + resolved.getFirst()
-                  + " to "
-                  + InetAddress.getByName(resolved.getFirst()).getHostAddress()
-                  + "."));
+      String address = InetAddress.getByName(host).getHostAddress();
+      report.accept(Checks.ok("dns", "The pod resolves " + host + " to " + address + "."));
     } catch (UnknownHostException _) {
       report.accept(
           Checks.failed(
               "dns",
-              "The egress proxy resolves " + resolved.getFirst() + ", and the pod does not.",
+              "The egress proxy resolves " + host + ", and the pod does not.",
               "Keep admission webhooks and meshes from changing the DNS settings of sandbox pods."));
     }
   }

@@ -29,14 +29,10 @@ final class PolicyChecks {
     if (new InetSocketAddress(host, 0).isUnresolved()) {
       return Checks.failed("service", host + " does not resolve.", HostChecks.DNS);
     }
+    boolean byAddress = HostNames.address(host).isPresent();
+    String how = byAddress ? ", by its address alone: its entry has no names" : "";
     return connects(service)
-        ? Checks.ok(
-            "service",
-            service
-                + " is reached"
-                + (HostNames.address(host).isEmpty()
-                    ? "."
-                    : ", by its address alone: its entry has no names."))
+        ? Checks.ok("service", service + " is reached" + how + ".")
         : Checks.failed(
             "service",
             service + " accepts no connection.",

@@ -31,29 +31,18 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** The checks of one sandbox. They take the same ways as a job does. */
-public final class SandboxChecks {
-  private final SandboxContext surroundings;
-  private final DiagnoseRequest request;
-  private final Assignment assignment;
-  private final Shim shim;
-  private final Journal journal;
-  private final Consumer<Check> report;
-
-  public SandboxChecks(
-      SandboxContext surroundings,
-      DiagnoseRequest request,
-      Shim shim,
-      Journal journal,
-      Consumer<Check> report) {
-    this.surroundings = surroundings;
-    this.request = request;
-    this.assignment = request.getAssignment();
-    this.shim = shim;
-    this.journal = journal;
-    this.report = report;
-  }
-
+public record SandboxChecks(
+    SandboxContext surroundings,
+    DiagnoseRequest request,
+    Shim shim,
+    Journal journal,
+    Consumer<Check> report) {
   public void run() throws IOException, InterruptedException {
+    report.accept(runtime());
+    if (request.getRuntimeOnly()) {
+      return;
+    }
+    Assignment assignment = request.getAssignment();
     Network network = Network.open(surroundings, assignment, _ -> {});
     Chromium chromium = Chromium.launch(surroundings, network, assignment.getBrowserSandbox());
     PhaseLog log = journal.begin(Phase.PHASE_CHECKOUT);
@@ -62,7 +51,10 @@ public final class SandboxChecks {
       for (String server : request.getGitServersList()) {
         reached &= hosts.reach("git server", server);
       }
-      report.accept(git(network, log, reached));
+      report.accept(
+          reached
+              ? git(network, log)
+              : Checks.skipped("git", "The git server was not reached.", ""));
       network.endCheckout(true);
       Registries registries = assignment.getRegistries();
       hosts.registry("npm", registries.getNpm(), "semver");
@@ -83,19 +75,16 @@ public final class SandboxChecks {
     }
   }
 
-  private Check git(Network network, PhaseLog log, boolean reached)
-      throws IOException, InterruptedException {
-    String url = assignment.getGit().getUrl();
-    if (url.isEmpty() || !reached) {
-      return reached
-          ? Checks.skipped(
-              "git",
-              "No repository was fetched, so the credentials were not tried.",
-              "Give --repository URL, or set checkRepository in the profile.")
-          : Checks.skipped("git", "The git server was not reached.", "");
+  private Check git(Network network, PhaseLog log) throws IOException, InterruptedException {
+    String url = request.getAssignment().getGit().getUrl();
+    if (url.isEmpty()) {
+      return Checks.skipped(
+          "git",
+          "No repository was fetched, so the credentials were not tried.",
+          "Give --repository URL, or set checkRepository in the profile.");
     }
     try {
-      new Checkout(surroundings, assignment, network, log).listBranches();
+      new Checkout(surroundings, request.getAssignment(), network, log).listBranches();
       return Checks.ok("git", url + " can be read.");
     } catch (JobFailure e) {
       return e.failureClass() == FailureClass.FAILURE_CLASS_GIT_ACCESS_DENIED
@@ -108,8 +97,8 @@ public final class SandboxChecks {
   }
 
   /** Runs a command in the application's container. */
-  public Check runtime() throws IOException, InterruptedException {
-    String name = ("runtime " + assignment.getRuntime()).strip();
+  private Check runtime() throws IOException, InterruptedException {
+    String name = ("runtime " + request.getAssignment().getRuntime()).strip();
     try {
       Path workspace = Files.createDirectories(surroundings.layout().workspace());
       return shim.run(": >probe", workspace, Map.of()).get() == 0

@@ -15,6 +15,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 
 /** One phase's output, in the order in which it was written. Any thread may write. */
 public final class PhaseLog {
@@ -65,34 +66,23 @@ public final class PhaseLog {
     }
     try {
       // Past the limit it stops at the end of a line: half a secret would not be masked.
-      int end = size + length > limit ? endOfLine(bytes, length) : -1;
+      List<Byte> chunk = Bytes.asList(bytes).subList(0, length);
+      int end = size + length > limit ? chunk.indexOf((byte) '\n') + 1 : 0;
       boolean full = end > 0 || size > 2 * limit;
       out.write(bytes, 0, end > 0 ? end : length);
-      int lastLine = Bytes.asList(bytes).subList(0, length).lastIndexOf((byte) '\n');
+      int lastLine = chunk.lastIndexOf((byte) '\n');
       wholeLines = lastLine < 0 ? wholeLines : size + lastLine + 1;
       size += length;
       atLineStart = bytes[length - 1] == '\n';
       if (full) {
         accepting = false;
-        out.write(
-            ("[postern] The log reached its limit of "
-                    + (limit >> 20)
-                    + " MiB; the rest was dropped.\n")
-                .getBytes(UTF_8));
+        String reached = "[postern] The log reached its limit of " + (limit >> 20) + " MiB";
+        out.write((reached + "; the rest was dropped.\n").getBytes(UTF_8));
       }
     } catch (IOException e) {
       accepting = false;
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static int endOfLine(byte[] bytes, int length) {
-    for (int index = 0; index < length; index++) {
-      if (bytes[index] == '\n') {
-        return index + 1;
-      }
-    }
-    return -1;
   }
 
   /** The last few KiB, for recognising an error. */

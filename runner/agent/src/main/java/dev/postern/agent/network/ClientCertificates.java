@@ -37,17 +37,14 @@ final class ClientCertificates {
   }
 
   void present(List<ClientCertificate> certificates) {
-    entries =
-        certificates.stream()
-            .map(each ->
-                new Entry(
-                    each.getHostsList().stream().map(HostRule::parse).toList(),
-                    uplink.context(
-                        new Identity(
-                            Pem.privateKey("a client key", each.getKey()),
-                            Pem.certificates(
-                                "a client certificate", each.getChain().getBytes(UTF_8))))))
-            .toList();
+    entries = certificates.stream().map(this::entry).toList();
+  }
+
+  private Entry entry(ClientCertificate certificate) {
+    var key = Pem.privateKey("a client key", certificate.getKey());
+    var chain = Pem.certificates("a client certificate", certificate.getChain().getBytes(UTF_8));
+    var hosts = certificate.getHostsList().stream().map(HostRule::parse).toList();
+    return new Entry(hosts, uplink.context(new Identity(key, chain)));
   }
 
   void withdraw() {

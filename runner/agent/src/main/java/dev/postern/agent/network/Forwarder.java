@@ -4,62 +4,35 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLContext;
 
 /**
  * The proxy that the sandbox's tools are given, on loopback. It adds the grant, and sees each
  * refusal.
  */
-final class Forwarder {
+record Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals refusals) {
   private static final int MAX_CONNECTIONS = 1024;
   private static final HttpHead ESTABLISHED =
       new HttpHead(List.of("HTTP/1.1 200 Connection established"));
 
-  private final ServerSocket listener =
-      new ServerSocket(0, MAX_CONNECTIONS, InetAddress.ofLiteral("127.0.0.1"));
-  private final Semaphore room = new Semaphore(MAX_CONNECTIONS);
-  private final ProxyClient uplink;
-  private final ClientCertificates certificates;
-  private final Refusals refusals;
-
-  Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals refusals)
-      throws IOException {
-    this.uplink = uplink;
-    this.certificates = certificates;
-    this.refusals = refusals;
-  }
-
-  void close() throws IOException {
-    listener.close();
-  }
-
-  /** Serves until it is closed. */
-  HostAndPort start() {
-    Thread.startVirtualThread(() -> {
-      while (!listener.isClosed()) {
-        room.acquireUninterruptibly();
-        try {
+  HostAndPort start() throws IOException {
+    var listener = new ServerSocket(0, MAX_CONNECTIONS, InetAddress.ofLiteral("127.0.0.1"));
+    ServerLoop.start(
+        MAX_CONNECTIONS,
+        () -> {
           Socket tool = listener.accept();
-          Thread.startVirtualThread(() -> serve(tool));
-        } catch (IOException _) {
-          room.release();
-          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
-        }
-      }
-    });
+          return () -> serve(tool);
+        });
     return HostAndPort.fromParts("127.0.0.1", listener.getLocalPort());
   }
 
-  private void serve(Socket tool) {
+  private void serve(Socket tool) throws IOException {
     try (tool) {
       tool.setTcpNoDelay(true);
       HttpHead request = HttpHead.read(tool.getInputStream());
@@ -86,10 +59,6 @@ final class Forwarder {
             .writeTo(tool.getOutputStream());
         tool.getOutputStream().write(body);
       }
-    } catch (IOException | IllegalArgumentException _) {
-      // One end went away or does not speak HTTP, which the tool reports in its own words.
-    } finally {
-      room.release();
     }
   }
 

@@ -27,11 +27,7 @@ import java.util.stream.Stream;
 public final class Network {
   private static final Duration POLICY_PATIENCE = Duration.ofSeconds(30);
 
-  private record Way(
-      CertificateAuthority authority,
-      ProxyClient uplink,
-      ClientCertificates certificates,
-      HostAndPort forwarder) {}
+  private record Way(ProxyClient uplink, ClientCertificates certificates, HostAndPort forwarder) {}
 
   private volatile Assignment assignment;
   private volatile Optional<PolicyProbe> probe = Optional.empty();
@@ -84,18 +80,13 @@ public final class Network {
       return new Network(assignment, trust, refusals, Optional.empty());
     }
     ProxyClient uplink =
-        new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()), "", trust);
+        new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()), trust);
     if (surroundings.kind() == SandboxKind.POD) {
-      new NameServer(NameServer.PORT, uplink, refusals).start();
+      new NameServer(uplink, refusals).start();
     }
     var certificates = new ClientCertificates(own, uplink);
-    return new Network(
-        assignment,
-        trust,
-        refusals,
-        Optional.of(
-            new Way(
-                own, uplink, certificates, new Forwarder(uplink, certificates, refusals).start())));
+    var way = new Way(uplink, certificates, new Forwarder(uplink, certificates, refusals).start());
+    return new Network(assignment, trust, refusals, Optional.of(way));
   }
 
   /** Returns once the pod's NetworkPolicy holds. None of the branch's code may run before. */
@@ -155,20 +146,15 @@ public final class Network {
 
   public Map<String, String> variables() {
     Map<String, String> variables = new LinkedHashMap<>(trust.variables());
-    proxy()
-        .ifPresent(proxy -> {
-          // In both letter cases, since tools disagree.
-          Map.of(
-                  "HTTP_PROXY",
-                  "http://" + proxy,
-                  "HTTPS_PROXY",
-                  "http://" + proxy,
-                  "NO_PROXY",
-                  String.join(",", ownHosts()))
-              .forEach((name, value) ->
-                  variables.putAll(Map.of(name, value, Ascii.toLowerCase(name), value)));
-          variables.put("NODE_USE_ENV_PROXY", "1");
-        });
+    if (proxy().isPresent()) {
+      String url = "http://" + proxy().get();
+      var upper =
+          Map.of("HTTP_PROXY", url, "HTTPS_PROXY", url, "NO_PROXY", String.join(",", ownHosts()));
+      variables.putAll(upper);
+      // In both letter cases, since tools disagree.
+      upper.forEach((name, value) -> variables.put(Ascii.toLowerCase(name), value));
+      variables.put("NODE_USE_ENV_PROXY", "1");
+    }
     return variables;
   }
 

@@ -60,11 +60,11 @@ public final class ProxyClient {
 
   private final HostAndPort proxy;
   private final Trust trust;
-  private volatile String grant;
+  private volatile String grant = "";
 
-  ProxyClient(HostAndPort proxy, String grant, Trust trust) {
+  ProxyClient(HostAndPort proxy, Trust trust) {
     this.proxy = proxy;
-    this.grant = grant;
+
     this.trust = trust;
   }
 

@@ -1,14 +1,15 @@
 package dev.postern.agent.network;
 
+import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.support.network.HostNames;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The hosts and names that the sandbox asked for and did not get, for the job's diagnosis. */
 public final class Refusals {
@@ -67,24 +68,17 @@ public final class Refusals {
 
   /** Sentences to put after a message, each with a space before it. */
   public synchronized String diagnosis() {
-    List<String> sentences =
-        Stream.concat(
-                byServer.entrySet().stream()
-                    .map(each -> sentence(each.getKey().toString(), each.getValue())),
-                // Programs look up addresses in reverse for their logs, and do without.
-                byName.entrySet().stream()
-                    .filter(each -> !each.getKey().endsWith(".arpa"))
-                    .map(each -> sentence("the name " + each.getKey(), each.getValue())))
-            .toList();
+    List<String> sentences = new ArrayList<>();
+    byServer.forEach((server, refusal) -> sentences.add(sentence(server.toString(), refusal)));
+    // Programs look up addresses in reverse for their logs, and do without.
+    Maps.filterKeys(byName, name -> !name.endsWith(".arpa"))
+        .forEach((name, refusal) -> sentences.add(sentence("the name " + name, refusal)));
     return sentences.stream().limit(MAX_NAMED).map(each -> " " + each).collect(Collectors.joining())
         + (sentences.size() > MAX_NAMED ? " The logs name more such hosts." : "");
   }
 
   private static String sentence(String subject, ProxyClient.Refused refusal) {
-    return (refusal.isBlocked() ? "Blocked: " : "Not reached: ")
-        + subject
-        + " "
-        + refusal.getMessage()
-        + ".";
+    String verdict = refusal.isBlocked() ? "Blocked: " : "Not reached: ";
+    return verdict + subject + " " + refusal.getMessage() + ".";
   }
 }

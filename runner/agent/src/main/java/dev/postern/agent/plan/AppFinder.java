@@ -5,10 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -100,32 +98,25 @@ final class AppFinder {
             .findFirst()
             .orElse(List.of());
     if (site.isPresent() && fronts.isEmpty() && backs.isEmpty()) {
+      String start = Stack.STATIC.program.formatted(site.get().isEmpty() ? "." : site.get());
       return new Choice(
-          new Project(
-              top,
-              Stack.STATIC,
-              "",
-              Stack.STATIC.program.formatted(site.get().isEmpty() ? "." : site.get()),
-              Optional.empty(),
-              RuntimeRequirement.ANY),
+          new Project(top, Stack.STATIC, "", start, Optional.empty(), RuntimeRequirement.ANY),
           Optional.empty());
     }
     if (others.size() == 1) {
       return new Choice(others.getFirst(), Optional.empty());
     }
+    String names =
+        others.stream().limit(10).map(Project::directory).collect(Collectors.joining(", "));
+    String missing =
+        manifest.isPresent()
+            ? "package.json has no dev, start or serve script."
+            : "there is no package.json, Python web application or index.html to detect one from.";
     throw new JobFailure(
         FailureClass.FAILURE_CLASS_START_UNKNOWN,
-        !others.isEmpty()
-            ? "There are several applications; set directory to one of: "
-                + others.stream()
-                    .limit(10)
-                    .map(Project::directory)
-                    .collect(Collectors.joining(", "))
-                + "."
-            : "No start command is set, and "
-                + (manifest.isPresent()
-                    ? "package.json has no dev, start or serve script."
-                    : "there is no package.json, Python web application or index.html to detect one from."));
+        others.isEmpty()
+            ? "No start command is set, and " + missing
+            : "There are several applications; set directory to one of: " + names + ".");
   }
 
   /**
@@ -166,14 +157,7 @@ final class AppFinder {
                     && !Objects.equals(
                         workspaces.get(other.directory()), workspaces.get(project.directory())))
             .map(other ->
-                "(cd "
-                    + ShellWords.quote(
-                        Path.of(project.directory())
-                            .relativize(Path.of(other.directory()))
-                            .toString())
-                    + " && "
-                    + other.setup()
-                    + ")");
+                Workspace.commandIn(other.directory(), project.directory(), other.setup()));
     return new Project(
         project.directory(),
         project.stack(),

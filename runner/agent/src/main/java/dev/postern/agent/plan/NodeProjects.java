@@ -75,17 +75,9 @@ final class NodeProjects {
                   .orElse("");
     }
     String engines = manifest.text("engines", "node");
-    return new Project(
-        directory,
-        stack,
-        workspace.setup(manifest, files),
-        start,
-        ownPort,
-        RuntimeRequirement.of(
-            "node",
-            directory,
-            files,
-            engines.isEmpty() ? workspace.root().text("engines", "node") : engines));
+    String range = engines.isEmpty() ? workspace.root().text("engines", "node") : engines;
+    RuntimeRequirement runtime = RuntimeRequirement.of("node", directory, files, range);
+    return new Project(directory, stack, workspace.setup(manifest, files), start, ownPort, runtime);
   }
 
   /** True if the script that starts it starts several servers. */

@@ -81,26 +81,17 @@ public final class Planner {
       Service service = service(back.get(), application, usual, files);
       settings.addServices(service);
       // Its back end may allow only the usual origin.
-      port =
-          port.or(() ->
-              Optional.of(usual)
-                  .filter(each ->
-                      each
-                          != (service.hasPort()
-                              ? service.getPort()
-                              : back.get().stack().usualPort)));
+      int backPort = service.hasPort() ? service.getPort() : back.get().stack().usualPort;
+      if (port.isEmpty() && usual != backPort) {
+        port = Optional.of(usual);
+      }
     }
     port.filter(number -> !given.hasPort() && number <= 65535).ifPresent(settings::setPort);
+    Optional<Project> python = back.filter(each -> each.stack().part == Stack.Part.PYTHON_BACK);
+    String with = back.map(each -> ", with " + each.describe()).orElse("");
+    String detected = "Detected " + application.describe() + with + ".";
     return new Plan(
-        settings.build(),
-        application.directory(),
-        back.filter(each -> each.stack().part == Stack.Part.PYTHON_BACK)
-            .orElse(application)
-            .runtime(),
-        "Detected "
-            + application.describe()
-            + back.map(each -> ", with " + each.describe()).orElse("")
-            + ".");
+        settings.build(), application.directory(), python.orElse(application).runtime(), detected);
   }
 
   /** With both commands given, a manifest that cannot be read is for them to complain of. */

@@ -58,12 +58,8 @@ public record ProjectSettings(
             .addAllRequirements(ofBase.getRequirementsList())
             .clearChecks()
             .putAllChecks(ofBase.getChecksMap());
-        log.note(
-            "The base "
-                + base.get().commit()
-                + " gives "
-                + ofBase.getRequirementsCount()
-                + " requirements.");
+        int count = ofBase.getRequirementsCount();
+        log.note("The base " + base.get().commit() + " gives " + count + " requirements.");
       }
     }
     Settings settings = ProjectFile.overlay(project.build(), job);

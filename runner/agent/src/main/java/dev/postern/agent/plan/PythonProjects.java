@@ -90,17 +90,12 @@ final class PythonProjects {
         manage.isPresent() && usesOnlySqlite(directory, files)
             ? PYTHON + " " + manage.get() + " migrate --noinput && "
             : "";
+    Optional<String> server =
+        entry.map(name -> stack.program.formatted(name) + " " + stack.portOption);
+    String start = server.map(command -> migrate + PYTHON + " " + command).orElse("");
     return Optional.of(
         new Project(
-            directory,
-            stack,
-            String.join(" && ", setup),
-            entry
-                .map(name ->
-                    migrate + PYTHON + " " + stack.program.formatted(name) + " " + stack.portOption)
-                .orElse(""),
-            Optional.empty(),
-            runtime));
+            directory, stack, String.join(" && ", setup), start, Optional.empty(), runtime));
   }
 
   private static boolean mentions(String declared, String name) {

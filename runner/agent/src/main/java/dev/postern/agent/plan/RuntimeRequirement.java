@@ -32,13 +32,10 @@ public record RuntimeRequirement(String family, String range) {
             .filter(name -> name.startsWith(family + "-") && NAME.matcher(name).matches())
             .toList();
     if (ofFamily.isEmpty()) {
+      String offered = String.join(", ", available);
       throw JobFailure.unquoted(
           FailureClass.FAILURE_CLASS_RUNTIME_UNAVAILABLE,
-          "The project needs "
-              + family
-              + ", and the profile has only: "
-              + String.join(", ", available)
-              + ".");
+          "The project needs " + family + ", and the profile has only: " + offered + ".");
     }
     return ofFamily.stream().filter(this::accepts).findFirst().orElse(ofFamily.getFirst());
   }

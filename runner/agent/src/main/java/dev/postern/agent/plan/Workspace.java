@@ -98,35 +98,22 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
   private static Manager manager(Manifest root, ProjectFiles files) throws IOException {
     String directory = root.directory();
     String declared = root.text("packageManager");
+    Optional<String> marker =
+        files.firstOf(
+            directory, "pnpm-lock.yaml", "yarn.lock", "package-lock.json", "pnpm-workspace.yaml");
     String name =
         declared.matches("(npm|pnpm|yarn)@.*")
             ? declared.substring(0, declared.indexOf('@'))
-            : files
-                .firstOf(
-                    directory,
-                    "pnpm-lock.yaml",
-                    "yarn.lock",
-                    "package-lock.json",
-                    "pnpm-workspace.yaml")
-                .orElse("")
-                .replaceFirst("[-.].*", "");
+            : marker.orElse("").replaceFirst("[-.].*", "");
     if (name.equals("pnpm")) {
       // Under CI it would otherwise insist on a lock file.
-      return new Manager(
-          "pnpm install --prod=false "
-              + (files.has(directory, "pnpm-lock.yaml")
-                  ? "--frozen-lockfile"
-                  : "--no-frozen-lockfile"),
-          "pnpm run ",
-          "");
+      String lock =
+          files.has(directory, "pnpm-lock.yaml") ? "--frozen-lockfile" : "--no-frozen-lockfile";
+      return new Manager("pnpm install --prod=false " + lock, "pnpm run ", "");
     }
     if (!name.equals("yarn")) {
-      return new Manager(
-          files.firstOf(directory, "package-lock.json", "npm-shrinkwrap.json").isPresent()
-              ? "npm ci --include=dev"
-              : "npm install --include=dev",
-          "npm run ",
-          " --");
+      boolean ci = files.firstOf(directory, "package-lock.json", "npm-shrinkwrap.json").isPresent();
+      return new Manager("npm " + (ci ? "ci" : "install") + " --include=dev", "npm run ", " --");
     }
     boolean locked = files.has(directory, "yarn.lock");
     if (declared.startsWith("yarn@1.")
@@ -165,9 +152,9 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
                 !each.equals(project)
                     && !each.script("build").isEmpty()
                     && !hasEntryPoint(each, files))
-            .map(each -> in(each, project, manager.run() + "build"));
-    return Stream.concat(Stream.of(in(root, project, manager.install())), builds)
-        .collect(Collectors.joining(" && "));
+            .map(each -> commandIn(each.directory(), project.directory(), manager.run() + "build"));
+    String install = commandIn(root.directory(), project.directory(), manager.install());
+    return Stream.concat(Stream.of(install), builds).collect(Collectors.joining(" && "));
   }
 
   private void addDependencies(Manifest of, Set<String> visited, Set<Manifest> inOrder) {
@@ -187,16 +174,9 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
         .allMatch(folder -> files.has(member.directory(), folder.group(1)));
   }
 
-  private static String in(Manifest place, Manifest from, String command) {
-    return place.equals(from)
-        ? command
-        : "(cd "
-            + ShellWords.quote(
-                Path.of("/" + from.directory())
-                    .relativize(Path.of("/" + place.directory()))
-                    .toString())
-            + " && "
-            + command
-            + ")";
+  /** Runs a command in one directory of the repository, from a shell that stays in another. */
+  static String commandIn(String directory, String from, String command) {
+    String path = Path.of("/" + from).relativize(Path.of("/" + directory)).toString();
+    return path.isEmpty() ? command : "(cd " + ShellWords.quote(path) + " && " + command + ")";
   }
 }

@@ -24,7 +24,6 @@ import java.nio.file.Path;
 record Job(
     Assignment assignment,
     SandboxContext sandbox,
-    Path sourceDirectory,
     Journal journal,
     Shim shim,
     CacheStaging staging,
@@ -35,6 +34,10 @@ record Job(
     JobOutcome outcome) {
   /** A volume with less room than this is full, for any build's purposes. */
   private static final long FULL_BYTES = 1 << 20;
+
+  Path sourceDirectory() {
+    return sandbox.layout().workspace().resolve("source");
+  }
 
   /** Where the agent keeps its own copies of the files that steps name. */
   Path inputsDirectory() {

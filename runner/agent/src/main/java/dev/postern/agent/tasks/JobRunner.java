@@ -19,7 +19,6 @@ import dev.postern.support.job.JobFailure;
 import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -126,20 +125,10 @@ public final class JobRunner {
     Chromium chromium = parts.chromium();
     network.admit(assignment);
     chromium.openSpare();
-    Path source = Files.createDirectories(sandbox.layout().workspace().resolve("source"));
     var job =
         new Job(
-            assignment,
-            sandbox,
-            source,
-            journal,
-            shim,
-            staging,
-            network,
-            chromium,
-            seen,
-            actions,
-            outcome);
+            assignment, sandbox, journal, shim, staging, network, chromium, seen, actions, outcome);
+    Files.createDirectories(job.sourceDirectory());
     try {
       Task.of(job).run();
     } catch (JobFailure e) {

@@ -19,6 +19,7 @@ import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.checkout.Snapshots;
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.journal.Journal;
+import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Planner;
@@ -82,35 +83,24 @@ final class WarmUp {
         });
     server.start();
     try {
+      var layout = new SandboxLayout(stage);
       Settings settings =
           checkOut(
               new SandboxContext(
-                  surroundings.name(),
-                  surroundings.kind(),
-                  new SandboxLayout(stage),
-                  surroundings.environment()),
+                  surroundings.name(), surroundings.kind(), layout, surroundings.environment()),
               network);
+      var address = HostAndPort.fromParts(network.appHost(), server.getAddress().getPort());
       Archives.rehearse(stage);
-      Application.rehearse(surroundings, server.getAddress().getPort());
+      Application.rehearse(surroundings, address.getPort());
       for (int round = 0; round < ROUNDS; round++) {
         Journal journal = new Journal(Files.createTempDirectory(stage, "files"));
         var seen = new SeenSecrets(journal::markLogs);
         var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
-        var site =
-            new AppUnderTest(
-                HostAndPort.fromParts(network.appHost(), server.getAddress().getPort()),
-                Access.NONE,
-                redactor,
-                seen,
-                new Cover(List.of(), seen, redactor));
+        var cover = new Cover(List.of(), seen, redactor);
+        var app = new AppUnderTest(address, Access.NONE, redactor, seen, cover);
+        PhaseLog log = journal.begin(Phase.PHASE_REVIEW);
         new BrowserReview(
-                site,
-                settings,
-                Map.of(),
-                journal,
-                journal.begin(Phase.PHASE_REVIEW),
-                RunningApp.NOTHING,
-                Optional.empty())
+                app, settings, Map.of(), journal, log, RunningApp.NOTHING, Optional.empty())
             .run(chromium, _ -> {});
         journal.finish(Finished.newBuilder());
       }

@@ -146,7 +146,7 @@ class ArchivesTest {
             .build();
     assertThat(staging.offer(OfferCacheRequest.newBuilder().setEntry(entry).setGuess(true).build()))
         .containsExactly(part);
-    var result = staging.receive("a", part, () -> new PipedInputStream(new PipedOutputStream()));
+    var result = staging.receive("a", part, new PipedInputStream(new PipedOutputStream()));
     assertThatThrownBy(
             () -> staging.await(entry, part, System.nanoTime() - Duration.ofMinutes(2).toNanos()))
         .hasMessage("it came too slowly");

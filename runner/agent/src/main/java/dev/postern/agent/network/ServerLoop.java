@@ -1,0 +1,46 @@
+package dev.postern.agent.network;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+
+/** Serves each client on a virtual thread of its own, for as long as the agent lives. */
+final class ServerLoop {
+  /** Waits for a client, and returns the work of serving it. */
+  interface Acceptor {
+    Work next() throws IOException;
+  }
+
+  interface Work {
+    void run() throws IOException;
+  }
+
+  private ServerLoop() {}
+
+  static void start(int maxAtOnce, Acceptor acceptor) {
+    Semaphore room = new Semaphore(maxAtOnce);
+    Thread.startVirtualThread(() -> {
+      while (true) {
+        room.acquireUninterruptibly();
+        try {
+          Work work = acceptor.next();
+          Thread.startVirtualThread(() -> serve(work, room));
+        } catch (IOException _) {
+          room.release();
+          Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+        }
+      }
+    });
+  }
+
+  private static void serve(Work work, Semaphore room) {
+    try {
+      work.run();
+    } catch (IOException | IllegalArgumentException _) {
+      // One end went away or speaks another protocol, which the client reports in its own words.
+    } finally {
+      room.release();
+    }
+  }
+}
