@@ -49,35 +49,35 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The agent's end of the link. */
+/** Serves the controller's calls to the agent. */
 final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
-  private final SandboxContext surroundings;
+  private final SandboxContext sandbox;
   private final Journal journal;
   private final Shim shim;
   private final JobRunner runner;
 
   private final CacheStaging staging;
 
-  /** Gets the application's shim going, which does not need the job. */
-  AgentEndpoint(SandboxContext surroundings) throws IOException, InterruptedException {
-    this.surroundings = surroundings;
-    journal = new Journal(Files.createDirectories(surroundings.layout().agent().resolve("files")));
-    shim = Shim.open(surroundings.layout());
+  /** Opens the application's shim at once, since that does not need the job. */
+  AgentEndpoint(SandboxContext sandbox) throws IOException, InterruptedException {
+    this.sandbox = sandbox;
+    journal = new Journal(Files.createDirectories(sandbox.layout().agent().resolve("files")));
+    shim = Shim.open(sandbox.layout());
 
-    staging = new CacheStaging(surroundings.layout().workspace().resolve("staged"));
-    runner = new JobRunner(surroundings, journal, shim, staging);
+    staging = new CacheStaging(sandbox.layout().workspace().resolve("staged"));
+    runner = new JobRunner(sandbox, journal, shim, staging);
   }
 
   @Override
   public void identify(IdentifyRequest request, StreamObserver<IdentifyResponse> answer) {
-    reply(answer, () -> IdentifyResponse.newBuilder().setSandbox(surroundings.name()).build());
+    reply(answer, () -> IdentifyResponse.newBuilder().setSandbox(sandbox.name()).build());
   }
 
   @Override
   public StreamObserver<PutSnapshotRequest> putSnapshot(
       StreamObserver<PutSnapshotResponse> answer) {
     return new FileReceiver<>(
-        surroundings.layout().agent(),
+        sandbox.layout().agent(),
         Snapshot.MAX_BYTES,
         PutSnapshotRequest::getData,
         (first, file) -> {
@@ -86,7 +86,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
           }
           Files.move(
               file,
-              Snapshots.directory(surroundings.layout()).resolve(first.getId()),
+              Snapshots.directory(sandbox.layout()).resolve(first.getId()),
               StandardCopyOption.REPLACE_EXISTING);
           return PutSnapshotResponse.getDefaultInstance();
         },
@@ -172,7 +172,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
           // A few dozen small messages, which need no flow control.
           Consumer<Check> report =
               check -> answer.onNext(DiagnoseResponse.newBuilder().setCheck(check).build());
-          new SandboxChecks(surroundings, request, shim, journal, report).run();
+          new SandboxChecks(sandbox, request, shim, journal, report).run();
         });
   }
 

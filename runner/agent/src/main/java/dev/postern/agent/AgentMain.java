@@ -39,7 +39,7 @@ public final class AgentMain {
       detect(Path.of(arguments[1]));
       return;
     }
-    SandboxKind place = SandboxKind.valueOf(arguments[0].toUpperCase(Locale.ROOT));
+    SandboxKind kind = SandboxKind.valueOf(arguments[0].toUpperCase(Locale.ROOT));
     var layout = new SandboxLayout(Path.of(variable(SandboxLayout.ROOT_VARIABLE)));
     CompletableFuture<Optional<PrivatePorts>> ports =
         Boolean.parseBoolean(System.getenv(SandboxLayout.PRIVATE_PORTS_VARIABLE))
@@ -51,16 +51,16 @@ public final class AgentMain {
         Pem.certificates(
                 "the controller's CA", variable(SandboxLayout.AUTHORITY_VARIABLE).getBytes(UTF_8))
             .getFirst();
-    var surroundings =
+    var sandbox =
         new SandboxContext(
-            variable(SandboxLayout.NAME_VARIABLE), place, layout, System.getenv(), ports.join());
-    var endpoint = new AgentEndpoint(surroundings);
-    if (place == SandboxKind.PROCESS) {
+            variable(SandboxLayout.NAME_VARIABLE), kind, layout, System.getenv(), ports.join());
+    var endpoint = new AgentEndpoint(sandbox);
+    if (kind == SandboxKind.PROCESS) {
       startShim(layout);
     }
 
     InetSocketAddress address =
-        switch (place) {
+        switch (kind) {
           case POD -> new InetSocketAddress(SandboxLayout.POD_PORT);
           case PROCESS -> new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         };
@@ -75,14 +75,14 @@ public final class AgentMain {
             .build()
             .start();
 
-    if (place == SandboxKind.POD) {
+    if (kind == SandboxKind.POD) {
       server.awaitTermination();
       return;
     }
     System.out.println(server.getPort() + " " + authority.fingerprint());
     // Standard input ends when the controller dies, however it dies. Nothing may outlive it.
     System.in.transferTo(OutputStream.nullOutputStream());
-    SandboxProcesses.kill(surroundings.name());
+    SandboxProcesses.kill(sandbox.name());
     try {
       Directories.delete(layout.root());
     } finally {

@@ -8,7 +8,7 @@ import dev.postern.proto.agent.ActResponse;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.masking.Scrubber;
 
-/** Makes answers. Text is cut between lines, and masked first. */
+/** Builds responses to actions. Long text is masked first, and then cut between lines. */
 public final class ActResponses {
   public static final int MAX_BYTES = 256 * 1024;
 
@@ -30,7 +30,7 @@ public final class ActResponses {
         .build();
   }
 
-  /** A picture and a patch are of use only whole. */
+  /** Cuts text to the size limit. A picture or a patch is never cut, being of use only whole. */
   static ActResponse limited(ActResponse answer, Redactor redactor) {
     if (answer.getContent().size() <= MAX_BYTES
         || Artifacts.isPixels(answer.getKind())

@@ -25,13 +25,16 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Hands the controller's actions to the thread that waits for them, and takes none twice. */
+/**
+ * Hands the controller's actions to the thread that waits for them, and takes none twice. The
+ * protocol calls each such wait a desk.
+ */
 public final class ActionQueue {
   /** The controller repeats only its latest call, and a fix may ask for a diff meanwhile. */
   private static final int REMEMBERED = 8;
 
   /** Takes actions on the thread that opened the desk. */
-  public interface Clerk {
+  public interface Handler {
     ActResponse take(Action action) throws JobFailure, IOException, InterruptedException;
   }
 
@@ -62,13 +65,13 @@ public final class ActionQueue {
     this.seenSecretsOverflowed = seenSecretsOverflowed;
   }
 
-  /** Before any desk is served. The desks exist earlier than the job and its secrets. */
+  /** Must be called before serving: the queue exists earlier than the job and its secrets. */
   public void cutResponsesWith(Redactor given) {
     redactor = given;
   }
 
   /** Announces a desk, and serves it until a claim closes it. */
-  public Claim serve(Desk.Builder desk, Clerk clerk)
+  public Claim serve(Desk.Builder desk, Handler handler)
       throws JobFailure, IOException, InterruptedException {
     BlockingQueue<Call> calls = new LinkedBlockingQueue<>();
     synchronized (this) {
@@ -82,7 +85,7 @@ public final class ActionQueue {
           call.answer().complete(ActResponse.getDefaultInstance());
           return call.request().getClaim();
         }
-        ActResponse response = clerk.take(call.request().getAction());
+        ActResponse response = handler.take(call.request().getAction());
         call.answer()
             .complete(
                 ActResponses.limited(response, requireNonNull(redactor)).toBuilder()
@@ -102,7 +105,7 @@ public final class ActionQueue {
         .forEach(call -> call.answer().cancel(false));
   }
 
-  /** Empty if the desk has closed. */
+  /** Waits for the action's response. Empty if its desk has closed. */
   public Optional<ActResponse> act(ActRequest request) {
     try {
       return submit(request).map(call -> call.answer().join());

@@ -30,15 +30,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Lists, reads and changes the workspace. It is hostile by now, so all of this is done by commands
- * beside the application, with no more rights than it has.
+ * Lists, reads and changes the workspace. The branch's code may have tampered with it, so all of
+ * this is done by commands that have no more rights than the application.
  */
 public final class WorkspaceActions {
   private static final int MAX_FILE_BYTES = 4 << 20;
   private static final int MAX_PATCH_BYTES = 4 << 20;
   private static final Duration LIMIT = Duration.ofMinutes(1);
 
-  /** What a job has made and not ignored is no edit. */
+  /** What tools install or generate is no edit, even where the repository does not ignore it. */
   private static final String NOT_EDITS = "node_modules/\n.venv/\n__pycache__/\n";
 
   private static final String PRELUDE =
@@ -82,7 +82,7 @@ public final class WorkspaceActions {
     Files.writeString(control.resolve("not-edits"), NOT_EDITS);
   }
 
-  /** Empty for an action that is not for it. */
+  /** Empty for an action that is not about the workspace. */
   public Optional<ActResponse> take(Action action)
       throws JobFailure, IOException, InterruptedException {
     return Optional.ofNullable(
@@ -133,14 +133,15 @@ public final class WorkspaceActions {
       return lines;
     }
     // The lines may start or end inside something that is known only whole, such as a private key.
-    String before = read.getFrom() > 1 ? beside(read, "1," + (read.getFrom() - 1), "tail") : "";
-    String after = read.hasTo() ? beside(read, (read.getTo() + 1L) + ",$", "head") : "";
+    String before =
+        read.getFrom() > 1 ? surroundingText(read, "1," + (read.getFrom() - 1), "tail") : "";
+    String after = read.hasTo() ? surroundingText(read, (read.getTo() + 1L) + ",$", "head") : "";
     return ActResponses.met(
         ArtifactKind.ARTIFACT_KIND_FILE,
         redactor.cut(before + text + after, before.length(), before.length() + text.length()));
   }
 
-  private String beside(Read read, String lines, String end)
+  private String surroundingText(Read read, String lines, String end)
       throws JobFailure, IOException, InterruptedException {
     String script = "exists \"$1\"; sed -n \"$2p\" <\"$1\" | " + end + " -c " + Scrubber.REACH;
     return sh(Scrubber.REACH, script, read.getPath(), lines).output().toStringUtf8();
@@ -150,7 +151,7 @@ public final class WorkspaceActions {
   public Optional<ByteString> bytes(String path)
       throws JobFailure, IOException, InterruptedException {
     return Optional.of(sh(MAX_FILE_BYTES, "exists \"$1\"; cat <\"$1\"", path))
-        .filter(WorkspaceActions::worked)
+        .filter(WorkspaceActions::succeeded)
         .map(Shim.Printed::output);
   }
 
@@ -183,7 +184,7 @@ public final class WorkspaceActions {
       }
       content = text.replace(old, inItsLineEndings.apply(edit.getNew()));
     }
-    remember();
+    recordBaseline();
     edited.add(edit.getPath());
     return edit.getDelete()
         ? answer(
@@ -200,7 +201,7 @@ public final class WorkspaceActions {
   }
 
   private ActResponse run(Run run) throws JobFailure, IOException, InterruptedException {
-    remember();
+    recordBaseline();
     ranCommands = true;
     return commands.run(
         run.getCommand(),
@@ -208,7 +209,7 @@ public final class WorkspaceActions {
         run.hasTimeout() ? Times.toDuration(run.getTimeout()) : Duration.ofMinutes(2));
   }
 
-  private void remember() throws JobFailure, IOException, InterruptedException {
+  private void recordBaseline() throws JobFailure, IOException, InterruptedException {
     if (before.isEmpty()) {
       String script =
           "export GIT_INDEX_FILE=$1; git read-tree HEAD; git add --all 2>/dev/null; git write-tree";
@@ -217,8 +218,8 @@ public final class WorkspaceActions {
   }
 
   /**
-   * Of the edited files, or of all once a command may have changed others. It is never cut, since
-   * it may be pushed.
+   * The diff of the edited files, or of all files once a command may have changed others. It is
+   * never cut, since it may be pushed.
    */
   public ActResponse diff() throws JobFailure, IOException, InterruptedException {
     if (before.isEmpty()) {
@@ -236,7 +237,7 @@ public final class WorkspaceActions {
                     Stream.of(index.toString(), before),
                     ranCommands ? Stream.of() : edited.stream())
                 .toArray(String[]::new));
-    return worked(patch)
+    return succeeded(patch)
         ? ActResponses.met(ArtifactKind.ARTIFACT_KIND_PATCH, "").toBuilder()
             .setContent(patch.output())
             .build()
@@ -267,7 +268,7 @@ public final class WorkspaceActions {
     return shim.capture(whole, source, Map.of(), LIMIT, maxBytes);
   }
 
-  private static boolean worked(Shim.Printed printed) {
+  private static boolean succeeded(Shim.Printed printed) {
     return printed.code().equals(Optional.of(0));
   }
 }

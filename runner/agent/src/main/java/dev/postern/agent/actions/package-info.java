@@ -1,3 +1,4 @@
+/** Takes the actions of a session or a model, and carries out those in the workspace. */
 @NullMarked
 package dev.postern.agent.actions;
 

@@ -29,7 +29,7 @@ import java.util.concurrent.TimeoutException;
 public final class Application implements RunningApp {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
 
-  /** It quotes nothing, since the policy may withhold the log. */
+  /** This hint quotes no output, since the policy may withhold the log. */
   static final String ASKED =
       " It asked a question, which is in the log and which nobody is there to answer. Give the answer in the command, with an option such as --yes.";
 
@@ -46,7 +46,7 @@ public final class Application implements RunningApp {
 
   /** The settings are a plan's, with nothing left to detect. */
   public Application(
-      SandboxContext surroundings,
+      SandboxContext sandbox,
       Assignment assignment,
       Network network,
       Settings settings,
@@ -56,18 +56,17 @@ public final class Application implements RunningApp {
     this.settings = settings;
     this.source = source;
     this.shim = shim;
-    ports = new Ports(surroundings);
-    sharedPorts = new SharedPorts(surroundings);
+    ports = new Ports(sandbox);
+    sharedPorts = new SharedPorts(sandbox);
     port = settings.hasPort() ? settings.getPort() : Ports.free();
     listeners = Listeners.plain(port);
-    variables =
-        AppEnvironment.prepare(surroundings.layout(), assignment, network, settings, source);
+    variables = AppEnvironment.prepare(sandbox.layout(), assignment, network, settings, source);
   }
 
-  /** Goes through the wait for a server that is up already. */
-  public static void rehearse(SandboxContext surroundings, int port)
+  /** Probes a server that is up already, so that a job finds this code loaded. */
+  public static void warmUp(SandboxContext sandbox, int port)
       throws IOException, InterruptedException {
-    var _ = new Ports(surroundings).openedSince(Map.of());
+    var _ = new Ports(sandbox).openedSince(Map.of());
     try (HealthProbe probe = new HealthProbe(Health.getDefaultInstance())) {
       var _ = probe.ask(port, new CompletableFuture<>());
     }
@@ -83,12 +82,12 @@ public final class Application implements RunningApp {
     return List.copyOf(servicePorts);
   }
 
-  /** Since the last start. */
+  /** How the application listens, since the last start. */
   public Listeners listeners() {
     return listeners;
   }
 
-  /** With PORT. */
+  /** The application's environment, with PORT. */
   public Map<String, String> variables() {
     return with(Map.of("PORT", Integer.toString(port)));
   }
@@ -182,7 +181,7 @@ public final class Application implements RunningApp {
     try {
       command.get(limit.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException _) {
-      // Whoever asks for its code hears of a failure.
+      // A failure is reported when the exit code is read.
     }
     return command.isDone();
   }

@@ -8,12 +8,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Gives what an agent that is root has written to the application's user, who is not. */
+/** Where the agent is root and the application is not, gives the application the agent's files. */
 final class FileOwnership {
   private FileOwnership() {}
 
-  /** Only before the first command, after which a link could be swapped in for a directory. */
-  static void run(SandboxLayout layout) throws IOException {
+  /** Safe only before the first command, which could swap a directory for a link. */
+  static void giveToApplication(SandboxLayout layout) throws IOException {
     if (!Files.getAttribute(Path.of("/proc/self"), "unix:uid").equals(0)) {
       return;
     }

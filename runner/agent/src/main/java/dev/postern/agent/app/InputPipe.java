@@ -10,7 +10,7 @@ import java.time.Duration;
  * and Tailwind, among others, stop when their input ends.
  */
 final class InputPipe {
-  /** For a waiting reader to be scheduled. One that misses it is given the next end. */
+  /** How long the input stays ended, so that a waiting reader gets to run and see that. */
   private static final Duration END = Duration.ofMillis(500);
 
   private final Path file;
@@ -21,7 +21,7 @@ final class InputPipe {
     writer = open(file);
   }
 
-  /** For reading too, so that opening does not block. */
+  /** Opens it for reading too, so that opening does not block. */
   private static RandomAccessFile open(Path file) throws IOException {
     return new RandomAccessFile(file.toFile(), "rw");
   }

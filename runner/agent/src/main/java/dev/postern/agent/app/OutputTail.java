@@ -37,12 +37,12 @@ record OutputTail(String text) {
               "(?m:^(\\? |◆ ))[^\\n]*(\\n[ ❯›>│└][^\\n]*){0,20}\\s*\\z",
               "EOFError: EOF when reading a line"));
 
-  private static final Pattern INSISTS =
+  private static final Pattern ASKS_AGAIN =
       Pattern.compile("(?i)\\?\\s*$|answer|yes or no|" + YES_OR_NO);
 
   private static final Splitter PARTS = Splitter.onPattern("\\n|(?<=[?:\\])]) ").omitEmptyStrings();
 
-  /** No command asks one thing so often for a reason. */
+  /** A command that asks one question this often is stuck in a loop. */
   private static final int REPEATS = 1000;
 
   private static final int REPEATS_BYTES = 256 << 10;
@@ -66,17 +66,17 @@ record OutputTail(String text) {
     if (parts.size() <= times) {
       return false;
     }
-    // The last may be half written.
+    // The last part may be half written.
     List<String> latest = parts.subList(parts.size() - times - 1, parts.size() - 1);
     return latest.stream().distinct().count() <= 4
-        && latest.stream().filter(INSISTS.asPredicate()).count() >= times / 4;
+        && latest.stream().filter(ASKS_AGAIN.asPredicate()).count() >= times / 4;
   }
 
   boolean saysPortIsTaken() {
     return PORT_TAKEN.matcher(text).find();
   }
 
-  /** The numbers on the lines that say so, of which one may be the port. */
+  /** The numbers on the lines that say a port is taken; one of them may be that port. */
   List<Integer> portsCalledTaken() {
     return text.lines()
         .filter(PORT_TAKEN.asPredicate())

@@ -103,7 +103,7 @@ record PackageManagers(Path home, Optional<HostAndPort> proxy) {
     Map<String, String> variables =
         new HashMap<>(Map.of("PIP_INDEX_URL", url, "UV_DEFAULT_INDEX", url));
     if (url.startsWith("http:")) {
-      // Or pip passes the index over. With the port named, no HTTPS is affected.
+      // Otherwise pip ignores a plain HTTP index. With the port named, no HTTPS is affected.
       var index = HostAndPort.fromString(URI.create(registry.getUrl()).getAuthority());
       variables.put("PIP_TRUSTED_HOST", index.withDefaultPort(80).toString());
     }

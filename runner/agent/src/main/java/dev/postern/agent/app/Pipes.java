@@ -24,7 +24,7 @@ public final class Pipes {
     }
   }
 
-  /** Appears whole, since the other side is waiting to run it. */
+  /** Writes a script atomically, since the other side runs it as soon as it exists. */
   @CanIgnoreReturnValue
   public static Path install(Class<?> owner, String script, Path directory) throws IOException {
     Path draft =

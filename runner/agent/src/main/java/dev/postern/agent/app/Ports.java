@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The TCP ports that are listening, read from /proc. */
-record Ports(SandboxContext surroundings) {
+record Ports(SandboxContext sandbox) {
   private static final String LISTENING = "0A";
   private static final Duration POLL = Duration.ofMillis(5);
 
@@ -54,7 +54,7 @@ record Ports(SandboxContext surroundings) {
   /** Whether a server that the sandbox starts now would find the port in use. */
   boolean isTaken(int port) throws IOException {
     return listeners().stream()
-        .filter(each -> surroundings.privatePorts().isEmpty() || isPrivate(each))
+        .filter(each -> sandbox.privatePorts().isEmpty() || isPrivate(each))
         .anyMatch(each -> numberOf(each) == port);
   }
 
@@ -67,7 +67,7 @@ record Ports(SandboxContext surroundings) {
   }
 
   private Optional<Integer> inSandbox(Listener listener) {
-    return surroundings.privatePorts().flatMap(ports -> ports.inSandbox(listener.port()));
+    return sandbox.privatePorts().flatMap(ports -> ports.inSandbox(listener.port()));
   }
 
   static List<Listener> listeners() throws IOException {
@@ -122,7 +122,7 @@ record Ports(SandboxContext surroundings) {
     Supplier<Set<String>> own = Suppliers.memoize(this::sandboxDescriptors);
     return opened.stream()
         .filter(each ->
-            surroundings.kind() == SandboxKind.POD
+            sandbox.kind() == SandboxKind.POD
                 || isPrivate(each)
                 || own.get().contains(each.socket()))
         .map(this::numberOf)
@@ -131,7 +131,7 @@ record Ports(SandboxContext surroundings) {
 
   Set<String> sandboxDescriptors() {
     Set<String> links = new HashSet<>();
-    for (ProcessHandle process : SandboxProcesses.of(surroundings.name())) {
+    for (ProcessHandle process : SandboxProcesses.of(sandbox.name())) {
       try {
         for (Path descriptor : Directories.list(Path.of("/proc/" + process.pid() + "/fd"))) {
           try {

@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** What a review needs of an application that has started. */
 public interface RunningApp {
-  /** For a page that is no application's. */
+  /** For pages that no application serves, such as the warm-up's. */
   RunningApp NOTHING =
       new RunningApp() {
         @Override
@@ -25,7 +25,7 @@ public interface RunningApp {
   /** Present once a start command has failed. */
   Optional<Integer> exitCode();
 
-  /** Throws if what has been seen of it may have been another program's. */
+  /** Throws if the pages seen so far may have come from another program on its ports. */
   default void requireOwnPorts() throws JobFailure, IOException {}
 
   /** Runs a command beside it, with its variables and with its origin in POSTERN_ORIGIN. */

@@ -18,9 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/**
- * Where a sandbox has to use the machine's ports, sees to it that no other program has them too.
- */
+/** Where a sandbox has to use the machine's ports, checks that no other program uses them too. */
 final class SharedPorts {
   private static final Pattern REFUSED = Pattern.compile("(?i).*(EADDRINUSE|already in use).*");
 
@@ -41,13 +39,13 @@ final class SharedPorts {
   @GuardedBy("this")
   private final List<SocketChannel> reservations = new ArrayList<>();
 
-  /** Of the servers, once they have been started on the machine's ports. */
+  /** The servers' log, once they have been started on the machine's ports. */
   @GuardedBy("this")
   private Optional<PhaseLog> log = Optional.empty();
 
-  SharedPorts(SandboxContext surroundings) {
-    ports = new Ports(surroundings);
-    shared = surroundings.kind() == SandboxKind.PROCESS && surroundings.privatePorts().isEmpty();
+  SharedPorts(SandboxContext sandbox) {
+    ports = new Ports(sandbox);
+    shared = sandbox.kind() == SandboxKind.PROCESS && sandbox.privatePorts().isEmpty();
   }
 
   synchronized void beforeStart(PhaseLog startLog) throws IOException {
@@ -108,7 +106,9 @@ final class SharedPorts {
         what + " There is no verdict, since the other program's pages could be taken for its own.");
   }
 
-  /** A server on 127.0.0.1 leaves ::1 free, where a program could come and go between two looks. */
+  /**
+   * A server on 127.0.0.1 leaves ::1 free, where a program could come and go between two checks.
+   */
   @GuardedBy("this")
   private void reserve(int port) throws IOException {
     for (String address : List.of("127.0.0.1", "::1")) {
@@ -116,7 +116,7 @@ final class SharedPorts {
       try {
         reservations.add(reservation.bind(new InetSocketAddress(address, port)));
       } catch (IOException | UnsupportedAddressTypeException _) {
-        // The sandbox has it, or the machine has no such address, or the next look finds who does.
+        // The sandbox has it, or the machine has no such address, or the next check finds who does.
         reservation.close();
       }
     }

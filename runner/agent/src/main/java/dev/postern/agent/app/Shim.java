@@ -35,8 +35,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The agent's end of shim.sh. Commands may run side by side. All their output comes through one
- * pipe, which keeps standard output and standard error in order.
+ * Runs commands through shim.sh, a shell that waits on the application's side of the sandbox.
+ * Commands may run side by side. All their output comes through one pipe, which keeps standard
+ * output and standard error in order.
  */
 public final class Shim {
   private static final Duration POLL = Duration.ofMillis(5);
@@ -104,8 +105,8 @@ public final class Shim {
       Optional<InputPipe> input)
       throws JobFailure, IOException, InterruptedException {
     if (!pumping.getAndSet(true)) {
-      FileOwnership.run(layout);
-      // Not sooner, or every warm sandbox would poll for as long as it waits.
+      FileOwnership.giveToApplication(layout);
+      // The polling starts no sooner, or every warm sandbox would poll for as long as it waits.
       Thread.ofPlatform().daemon().name("shim output").start(this::pump);
     }
     // Each command leads a process group, by which it can be stopped.
@@ -139,7 +140,7 @@ public final class Shim {
     return exit;
   }
 
-  /** Each server has its own, by number, and keeps it when it is started again. */
+  /** Each server has its own input pipe, by number, and keeps it when it is started again. */
   InputPipe input(int server) throws IOException, InterruptedException {
     InputPipe input = inputs.get(server);
     if (input == null) {

@@ -13,12 +13,12 @@ final class StallDetector implements AutoCloseable {
   static final Duration POLL = Duration.ofMillis(300);
 
   /** How long a log must end on a fatal error or a question before it is believed. */
-  private static final Duration LAST_WORDS = Duration.ofSeconds(3);
+  private static final Duration SETTLE_TIME = Duration.ofSeconds(3);
 
   /** A shell's "read -p" prints nothing where there is no terminal. */
-  private static final Duration SILENCE = Duration.ofSeconds(10);
+  private static final Duration MAX_SILENCE = Duration.ofSeconds(10);
 
-  private static final String SILENT =
+  private static final String SILENT_HINT =
       " It had been silent, with no port open, so its input was ended in case it waited for an answer.";
 
   private final String subject;
@@ -53,7 +53,7 @@ final class StallDetector implements AutoCloseable {
   /** A sentence to add to the server's failure; empty if its input had no part in that. */
   String diagnosis() {
     return ended
-        .filter(end -> System.nanoTime() - end.nanos() < LAST_WORDS.toNanos())
+        .filter(end -> System.nanoTime() - end.nanos() < SETTLE_TIME.toNanos())
         .map(End::why)
         .orElse("");
   }
@@ -66,11 +66,11 @@ final class StallDetector implements AutoCloseable {
         since = output.equals(last) ? since : System.nanoTime();
         last = output;
         Duration quiet = Duration.ofNanos(System.nanoTime() - since);
-        if (quiet.compareTo(LAST_WORDS) > 0
+        if (quiet.compareTo(SETTLE_TIME) > 0
             && !isStuck(output)
-            && (output.endsInQuestion() || (!listens && quiet.compareTo(SILENCE) > 0))) {
+            && (output.endsInQuestion() || (!listens && quiet.compareTo(MAX_SILENCE) > 0))) {
           // Ending its input makes a question take its default, or fail.
-          String why = output.endsInQuestion() ? Application.ASKED : SILENT;
+          String why = output.endsInQuestion() ? Application.ASKED : SILENT_HINT;
           ended = Optional.of(new End(System.nanoTime(), why));
           input.end();
           since = System.nanoTime();
@@ -96,8 +96,8 @@ final class StallDetector implements AutoCloseable {
     return stuck.isDone();
   }
 
-  private void fail(FailureClass failureClass, String predicate) {
-    stuck.complete(new JobFailure(failureClass, subject + predicate));
+  private void fail(FailureClass failureClass, String problem) {
+    stuck.complete(new JobFailure(failureClass, subject + problem));
   }
 
   @Override

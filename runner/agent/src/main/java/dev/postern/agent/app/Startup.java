@@ -22,17 +22,17 @@ import java.util.concurrent.TimeUnit;
 final class Startup {
   private static final Duration POLL = Duration.ofMillis(25);
 
-  /** Between two looks at the ports, while no socket comes or goes. */
+  /** Between two reads of the ports, while no socket comes or goes. */
   private static final Duration QUIET_POLL = Duration.ofMillis(250);
 
   /** A start command that exits with 0 may have left its server running in the background. */
   private static final Duration BACKGROUND_GRACE = Duration.ofSeconds(2);
 
   /**
-   * Another port may be a side door, so the expected one gets this long to open first; longer if
-   * the settings fix it.
+   * Another port that opens may not be the main one, so the expected one gets this long to open
+   * first; longer if the settings fix it.
    */
-  private static final Duration SIDE_DOOR_GRACE = Duration.ofSeconds(3);
+  private static final Duration OTHER_PORT_GRACE = Duration.ofSeconds(3);
 
   private static final Duration FIXED_PORT_GRACE = Duration.ofSeconds(8);
 
@@ -78,30 +78,30 @@ final class Startup {
   /** {@code fixed} is true if the settings name the port. */
   Listeners await(CompletableFuture<Integer> exit, boolean fixed, Duration timeout, Probe probe)
       throws JobFailure, IOException, InterruptedException {
-    StallDetector stalls = new StallDetector(subject, log, input);
+    StallDetector detector = new StallDetector(subject, log, input);
     CompletableFuture<Object> giveUp =
         CompletableFuture.anyOf(
             after(timeout),
-            stalls.stuck(),
+            detector.stuck(),
             exit.exceptionally(_ -> -1)
                 .thenCompose(code -> after(code == 0 ? BACKGROUND_GRACE : Duration.ZERO)));
     Duration grace =
-        Collections.min(List.of(fixed ? FIXED_PORT_GRACE : SIDE_DOOR_GRACE, timeout.dividedBy(2)));
-    Map<Integer, CompletableFuture<Boolean>> mayTry = new HashMap<>();
+        Collections.min(List.of(fixed ? FIXED_PORT_GRACE : OTHER_PORT_GRACE, timeout.dividedBy(2)));
+    Map<Integer, CompletableFuture<Boolean>> graceByPort = new HashMap<>();
     String seen = "it opened no port";
-    try (stalls) {
+    try (detector) {
       while (!giveUp.isDone()) {
         List<String> counts = Ports.socketCounts();
         NavigableSet<Integer> opened = ports.openedSince(before);
         opened.removeIf(port -> port != expected && TOOL_PORTS.contains(port));
         if (!opened.isEmpty()) {
-          stalls.sawPort();
+          detector.sawPort();
         }
         for (int candidate : opened.contains(expected) ? Set.of(expected) : opened) {
           if (candidate == expected
               || expected == 0
               || (!fixed && USUAL_PORTS.contains(candidate))
-              || mayTry.computeIfAbsent(candidate, _ -> after(grace)).isDone()) {
+              || graceByPort.computeIfAbsent(candidate, _ -> after(grace)).isDone()) {
             HealthProbe.Answer answer = probe.ask(candidate, giveUp);
             Optional<Integer> secure = answer.securePort().filter(port -> port != candidate);
             if (secure.filter(opened::contains).isPresent()) {
@@ -112,7 +112,8 @@ final class Startup {
             } else if (answer.healthy()
                 // The port that it redirects to may be about to open.
                 && secure.stream()
-                    .allMatch(port -> mayTry.computeIfAbsent(port, _ -> after(grace)).isDone())) {
+                    .allMatch(
+                        port -> graceByPort.computeIfAbsent(port, _ -> after(grace)).isDone())) {
               return listeners(candidate, answer, Optional.empty(), opened);
             }
             // The deadline may cut the last try short, and the one before it says more.
@@ -126,10 +127,10 @@ final class Startup {
       }
     }
     if (exit.isDone()) {
-      throw exitedEarly(exit, stalls.diagnosis());
+      throw exitedEarly(exit, detector.diagnosis());
     }
     String late = subject + " was not healthy after " + Times.format(timeout) + ": " + seen + ".";
-    throw stalls.stuck().getNow(new JobFailure(FailureClass.FAILURE_CLASS_APP_UNHEALTHY, late));
+    throw detector.stuck().getNow(new JobFailure(FailureClass.FAILURE_CLASS_APP_UNHEALTHY, late));
   }
 
   private Listeners listeners(
@@ -166,7 +167,7 @@ final class Startup {
                 + ", saying that its port is in use. No other program has it, so the application may open it twice.");
   }
 
-  /** The log alone is the branch's word, which must not put the fault on the platform. */
+  /** The branch writes the log, so the log alone must not put the fault on the platform. */
   private boolean anotherProgramHas(List<Integer> named) throws IOException {
     Set<Integer> others = new HashSet<>(ports.listening().values());
     others.removeAll(ports.openedSince(Map.of()));

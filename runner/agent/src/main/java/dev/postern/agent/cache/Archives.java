@@ -37,7 +37,8 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 
 /**
- * Directories as tar and zstd. Both ways, the files are a branch's, so no link is ever followed.
+ * Packs and unpacks directories with tar and zstd. The files are a branch's, so no link is ever
+ * followed.
  */
 public final class Archives {
   private static final long MAX_BYTES = 16L << 30;
@@ -60,10 +61,10 @@ public final class Archives {
       Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
 
   /** An archive may not be made, or is not to be used. */
-  static final class Unsound extends IOException {
+  static final class Rejected extends IOException {
     private static final long serialVersionUID = 1;
 
-    Unsound(String reason) {
+    Rejected(String reason) {
       super(reason);
     }
   }
@@ -74,7 +75,7 @@ public final class Archives {
 
   private Archives() {}
 
-  public static void rehearse(Path directory) throws IOException {
+  public static void warmUp(Path directory) throws IOException {
     Path files = Files.createDirectories(directory.resolve("packed"));
     for (int number = 0; number < 300; number++) {
       Files.writeString(files.resolve("file" + number), "content");
@@ -84,10 +85,10 @@ public final class Archives {
     unpack(new ByteArrayInputStream(archive.toByteArray()), directory.resolve("unpacked"));
   }
 
-  private void count(long size) throws Unsound {
+  private void count(long size) throws Rejected {
     bytes += size;
     if (++files > MAX_FILES || bytes > MAX_BYTES) {
-      throw new Unsound("it holds more than 1,000,000 files or 16 GiB");
+      throw new Rejected("it holds more than 1,000,000 files or 16 GiB");
     }
   }
 
@@ -116,19 +117,20 @@ public final class Archives {
     }
   }
 
-  private interface Inside {
+  private interface DirectoryVisitor {
     void visit(SecureDirectoryStream<Path> directory) throws IOException;
   }
 
-  /** By descriptors, so that a directory that becomes a link meanwhile leads nowhere. */
-  private void descend(SecureDirectoryStream<Path> from, Path path, int done, Inside inside)
+  /** Descends by descriptors, so that a directory that becomes a link meanwhile leads nowhere. */
+  private void descend(
+      SecureDirectoryStream<Path> from, Path path, int done, DirectoryVisitor visitor)
       throws IOException {
     if (done == path.getNameCount()) {
-      inside.visit(from);
+      visitor.visit(from);
       return;
     }
     try (var next = from.newDirectoryStream(path.getName(done), LinkOption.NOFOLLOW_LINKS)) {
-      descend(next, path, done + 1, inside);
+      descend(next, path, done + 1, visitor);
     }
   }
 
@@ -140,7 +142,7 @@ public final class Archives {
       TarArchiveOutputStream tar)
       throws IOException {
     if (path.getNameCount() > MAX_DEPTH) {
-      throw new Unsound("it is more than " + MAX_DEPTH + " directories deep");
+      throw new Rejected("it is more than " + MAX_DEPTH + " directories deep");
     }
     put(tar, new TarArchiveEntry(path + "/"), secrets);
     tar.closeArchiveEntry();
@@ -203,7 +205,7 @@ public final class Archives {
         if (!path.startsWith(target)
             || path.equals(target)
             || path.getNameCount() > target.getNameCount() + MAX_DEPTH + 1) {
-          throw new Unsound("a path in it leads out of the workspace");
+          throw new Rejected("a path in it leads out of the workspace");
         }
         makeDirectory(entry.isDirectory() ? path : requireNonNull(path.getParent()), made);
         if (entry.isSymbolicLink()) {
@@ -211,18 +213,18 @@ public final class Archives {
         } else if (entry.getLinkFlag() == TarConstants.LF_NORMAL) {
           archives.write(tar, entry, path, writers);
         } else if (!entry.isDirectory()) {
-          throw new Unsound("it holds something that is no file, directory or link");
+          throw new Rejected("it holds something that is no file, directory or link");
         }
       }
       if (ByteStreams.limit(plain, BUFFER).transferTo(OutputStream.nullOutputStream()) == BUFFER) {
-        throw new Unsound("something follows its end");
+        throw new Rejected("something follows its end");
       }
     } catch (FileAlreadyExistsException | InvalidPathException _) {
-      throw new Unsound("a path in it is given twice, lies under a link, or is not valid");
+      throw new Rejected("a path in it is given twice, lies under a link, or is not valid");
     }
   }
 
-  /** Only in a directory that was made here, and so is no link. */
+  /** Creates a directory only inside one that was made here, and so is no link. */
   private static void makeDirectory(Path directory, Set<Path> made) throws IOException {
     if (!made.contains(directory)) {
       makeDirectory(requireNonNull(directory.getParent()), made);
@@ -232,7 +234,7 @@ public final class Archives {
 
   private void write(InputStream content, TarArchiveEntry entry, Path path, FileWriters writers)
       throws IOException {
-    if (entry.getRealSize() > FileWriters.LARGEST) {
+    if (entry.getRealSize() > FileWriters.MAX_FILE_BYTES) {
       create(
           entry,
           path,
@@ -252,7 +254,7 @@ public final class Archives {
     void writeTo(OutputStream out) throws IOException;
   }
 
-  /** Only a new file, so whichever comes second of it and a link of its name fails. */
+  /** Creates only a new file, so that it is never written through a link of the same name. */
   private static void create(TarArchiveEntry entry, Path path, Content content) throws IOException {
     try (OutputStream out =
         Channels.newOutputStream(

@@ -71,21 +71,21 @@ record CachePaths(Path workspace, Set<String> projects) {
   }
 
   List<String> existing(CachePart part) {
-    return of(part).stream().filter(place -> isPlainDirectory(workspace, place)).toList();
+    return of(part).stream().filter(location -> isPlainDirectory(workspace, location)).toList();
   }
 
   /** Earlier versions of Turbopack store the whole environment, compressed. */
   boolean buildsHoldVariables() {
     return inProjects(TURBOPACK).stream()
-        .filter(place -> isPlainDirectory(workspace, place))
-        .flatMap(place ->
-            Stream.ofNullable(workspace.resolve(place).toFile().list()).flatMap(Stream::of))
+        .filter(location -> isPlainDirectory(workspace, location))
+        .flatMap(location ->
+            Stream.ofNullable(workspace.resolve(location).toFile().list()).flatMap(Stream::of))
         .anyMatch(name -> !KEEPS_NO_VARIABLES.matcher(name).matches());
   }
 
   /** True if it is one, and no link leads to it. */
-  static boolean isPlainDirectory(Path base, String place) {
-    Path path = Path.of(place);
+  static boolean isPlainDirectory(Path base, String location) {
+    Path path = Path.of(location);
     return IntStream.rangeClosed(1, path.getNameCount())
         .allMatch(parts ->
             Files.isDirectory(base.resolve(path.subpath(0, parts)), LinkOption.NOFOLLOW_LINKS));
@@ -94,10 +94,10 @@ record CachePaths(Path workspace, Set<String> projects) {
   /**
    * Moves a directory to its place, unless the commit has something there, or a link on the way.
    */
-  boolean moveIn(Path unpacked, String place) throws IOException {
-    Path path = Path.of(place);
-    if (!isPlainDirectory(unpacked, place)
-        || Files.exists(workspace.resolve(place), LinkOption.NOFOLLOW_LINKS)) {
+  boolean moveIn(Path unpacked, String location) throws IOException {
+    Path path = Path.of(location);
+    if (!isPlainDirectory(unpacked, location)
+        || Files.exists(workspace.resolve(location), LinkOption.NOFOLLOW_LINKS)) {
       return false;
     }
     for (int parts = 1; parts < path.getNameCount(); parts++) {
@@ -108,7 +108,7 @@ record CachePaths(Path workspace, Set<String> projects) {
         return false;
       }
     }
-    Files.move(unpacked.resolve(place), workspace.resolve(place));
+    Files.move(unpacked.resolve(location), workspace.resolve(location));
     return true;
   }
 }

@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
  * that.
  */
 public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
-  /** The archive did not arrive, which says nothing against it. */
+  /** The transfer broke off, which does not mean that the stored archive is damaged. */
   private static final class Undelivered extends IOException {
     private static final long serialVersionUID = 1;
 
@@ -59,13 +59,13 @@ public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
                   answer.onNext(PutCacheResponse.getDefaultInstance());
                   answer.onCompleted();
                 } else {
-                  boolean blameless =
+                  boolean notDamaged =
                       error instanceof Undelivered
                           || error instanceof InterruptedIOException
                           || error instanceof ClosedChannelException
                           || error instanceof CancellationException
                           || error instanceof FileSystemException;
-                  answer.onError((blameless ? Status.ABORTED : Status.DATA_LOSS).asException());
+                  answer.onError((notDamaged ? Status.ABORTED : Status.DATA_LOSS).asException());
                 }
               });
     }

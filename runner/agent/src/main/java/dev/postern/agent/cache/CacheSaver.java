@@ -23,13 +23,13 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Packs a part once the verdict is out, and sends it to the controller. */
+/** Packs a part of the cache once the verdict is out, and sends it to the controller. */
 public final class CacheSaver {
 
   /** A dev server writes its cache as it stops. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
-  private final SandboxContext surroundings;
+  private final SandboxContext sandbox;
   private final Assignment assignment;
 
   private final Shim shim;
@@ -37,11 +37,11 @@ public final class CacheSaver {
   private boolean stopped;
 
   public CacheSaver(
-      SandboxContext surroundings,
+      SandboxContext sandbox,
       Assignment assignment,
       Shim shim,
       Supplier<List<String>> seenSecrets) {
-    this.surroundings = surroundings;
+    this.sandbox = sandbox;
     this.assignment = assignment;
 
     this.shim = shim;
@@ -49,15 +49,15 @@ public final class CacheSaver {
   }
 
   synchronized void save(
-      CachePaths places, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
+      CachePaths paths, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
       throws IOException, InterruptedException {
     stopApplication();
-    Path file = surroundings.layout().agent().resolve("cache.tar.zst");
+    Path file = sandbox.layout().agent().resolve("cache.tar.zst");
     try {
       // To a file first: nothing leaves the sandbox until all of it has been searched.
       Archives.pack(
-          places.workspace(),
-          places.existing(request.getPart()),
+          paths.workspace(),
+          paths.existing(request.getPart()),
           new SecretFinder(
               Stream.concat(AssignedSecrets.all(assignment).stream(), seenSecrets.get().stream())
                   .toList()),
@@ -69,11 +69,12 @@ public final class CacheSaver {
           StoredPart.newBuilder().setPart(request.getPart()).setSize(Files.size(file));
       stream.send(SaveCacheResponse.newBuilder().setStored(stored).build());
     } catch (IOException e) {
-      // Only words of Postern's own: a file's name is the branch's, and the controller's log does
+      // The reason is only in Postern's own words: a file's name is the branch's, and the
+      // controller's log does
       // not pass the gate.
       String reason =
           Stream.concat(Stream.of(e), Stream.of(e.getSuppressed()))
-              .filter(Archives.Unsound.class::isInstance)
+              .filter(Archives.Rejected.class::isInstance)
               .map(Throwable::getMessage)
               .findFirst()
               .orElse("it could not be read or sent");
@@ -90,13 +91,13 @@ public final class CacheSaver {
         // In a pod, that is every process of the app container.
         shim.stopAllThen(
             GRACE,
-            surroundings.kind() == SandboxKind.POD ? "kill -s KILL -- -1" : ":",
-            surroundings.layout().workspace());
+            sandbox.kind() == SandboxKind.POD ? "kill -s KILL -- -1" : ":",
+            sandbox.layout().workspace());
       } catch (JobFailure _) {
         // It has gone already.
       }
-      if (surroundings.kind() == SandboxKind.PROCESS) {
-        SandboxProcesses.kill(surroundings.name());
+      if (sandbox.kind() == SandboxKind.PROCESS) {
+        SandboxProcesses.kill(sandbox.name());
       }
     }
   }
@@ -109,7 +110,7 @@ public final class CacheSaver {
       public void write(byte[] bytes, int start, int length) throws IOException {
         size += length;
         if (size > maxBytes) {
-          throw new Archives.Unsound(
+          throw new Archives.Rejected(
               "it is larger than half of cache.size, or a fifth of the runner's free space");
         }
         out.write(bytes, start, length);

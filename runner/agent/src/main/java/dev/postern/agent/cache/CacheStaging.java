@@ -33,9 +33,9 @@ import java.util.function.Function;
  * here once it is closed, and it is emptied before any of the branch's code runs.
  */
 public final class CacheStaging {
-  private static final Duration ANSWER = Duration.ofSeconds(5);
-  private static final Duration STALL = Duration.ofSeconds(10);
-  private static final Duration LONGEST = Duration.ofSeconds(90);
+  private static final Duration OFFER_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration STALL_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration TOTAL_TIMEOUT = Duration.ofSeconds(90);
 
   private record Slot(String entry, CachePart part) {}
 
@@ -117,14 +117,17 @@ public final class CacheStaging {
     }
   }
 
-  /** Empty if the controller has none, or does not answer. {@code asking} puts the question. */
-  Optional<CacheEntry> ask(Function<CacheEntry, List<CachePart>> wanted, Runnable asking) {
+  /**
+   * Empty if the controller has no cache, or does not answer. {@code sendQuery} sends the query.
+   */
+  Optional<CacheEntry> ask(Function<CacheEntry, List<CachePart>> wanted, Runnable sendQuery) {
     synchronized (this) {
       wants = wanted;
     }
-    asking.run();
+    sendQuery.run();
     CacheEntry none = CacheEntry.getDefaultInstance();
-    var entry = offered.completeOnTimeout(none, ANSWER.toMillis(), TimeUnit.MILLISECONDS).join();
+    var entry =
+        offered.completeOnTimeout(none, OFFER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).join();
     return entry.getId().isEmpty() ? Optional.empty() : Optional.of(entry);
   }
 
@@ -141,8 +144,8 @@ public final class CacheStaging {
       } catch (ExecutionException e) {
         throw new IOException(ErrorText.of(requireNonNull(e.getCause())));
       } catch (TimeoutException _) {
-        if (System.nanoTime() - progressAt > STALL.toNanos()
-            || System.nanoTime() - since > LONGEST.toNanos()) {
+        if (System.nanoTime() - progressAt > STALL_TIMEOUT.toNanos()
+            || System.nanoTime() - since > TOTAL_TIMEOUT.toNanos()) {
           throw new IOException("it came too slowly");
         }
       }

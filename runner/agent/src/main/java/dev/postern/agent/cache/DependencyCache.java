@@ -48,16 +48,19 @@ public final class DependencyCache {
   private static final CachePart BUILDS = CachePart.CACHE_PART_BUILDS;
   private static final CachePart DOWNLOADS = CachePart.CACHE_PART_DOWNLOADS;
 
-  /** An env file makes secrets of these too. Others stay out of the key, which is stored. */
+  /**
+   * Variables that change what is installed, and that an env file turns into secrets. Other secrets
+   * stay out of the key, which is stored.
+   */
   private static final Pattern SELECTS_PACKAGES =
       Pattern.compile("(?i)NODE_ENV|YARN_PRODUCTION|p?npm_config_(omit|include|only|production)");
 
-  private final SandboxContext surroundings;
+  private final SandboxContext sandbox;
   private final Assignment assignment;
   private final Settings settings;
   private final CacheStaging staging;
   private final CacheSaver saver;
-  private final CachePaths places;
+  private final CachePaths paths;
   private final String setup;
   private final CacheQuery.Builder query = CacheQuery.newBuilder();
   private final List<Path> restored = new ArrayList<>();
@@ -65,20 +68,20 @@ public final class DependencyCache {
   private boolean upToDate;
 
   public DependencyCache(
-      SandboxContext surroundings,
+      SandboxContext sandbox,
       Assignment assignment,
       Settings settings,
       Repository repository,
       CacheStaging staging,
       CacheSaver saver)
       throws JobFailure, IOException, InterruptedException {
-    this.surroundings = surroundings;
+    this.sandbox = sandbox;
     this.assignment = assignment;
     this.settings = settings;
     this.staging = staging;
     this.saver = saver;
     SortedMap<String, String> deciding = decidingFiles(repository);
-    places = CachePaths.of(surroundings.layout().workspace(), deciding.keySet());
+    paths = CachePaths.of(sandbox.layout().workspace(), deciding.keySet());
     setup =
         settings.getSetup()
             + settings.getServicesList().stream()
@@ -87,7 +90,7 @@ public final class DependencyCache {
     query.setKey(keyOf(assignment, settings, deciding)).setPlatform(platform());
   }
 
-  /** Their git ids, by path. */
+  /** The git ids, by path, of the files that decide what setup installs. */
   public static SortedMap<String, String> decidingFiles(Repository repository)
       throws JobFailure, IOException, InterruptedException {
     return repository.files(CachePaths.DECIDING);
@@ -117,7 +120,7 @@ public final class DependencyCache {
   private String platform() throws IOException {
     Optional<Path> node =
         assignment.getRuntime().isEmpty()
-            ? Programs.find("node", surroundings.environment())
+            ? Programs.find("node", sandbox.environment())
             : Optional.empty();
     return System.getProperty("os.arch")
         + " "
@@ -132,21 +135,21 @@ public final class DependencyCache {
 
   public void ask(Journal journal, Checkout checkout, boolean withheld) {
     if (isUsed()) {
-      CacheQuery question = query.setBranch(checkout.branch()).setWithheld(withheld).build();
+      CacheQuery asked = query.setBranch(checkout.branch()).setWithheld(withheld).build();
       entry =
           staging.ask(
               offered ->
                   wanted(
-                      offered.getKey().equals(question.getKey()),
+                      offered.getKey().equals(asked.getKey()),
                       CacheStaging.has(offered, INSTALLED)),
-              () -> journal.ask(question));
-      upToDate = entry.filter(found -> found.getKey().equals(question.getKey())).isPresent();
+              () -> journal.ask(asked));
+      upToDate = entry.filter(found -> found.getKey().equals(asked.getKey())).isPresent();
     }
   }
 
   /**
-   * Another lock file's tree could hold a package that this one no longer declares. And npm ci
-   * deletes the tree.
+   * Installed packages are wanted only for an exact match: another lock file's could include one
+   * that is no longer declared. They are of no use to npm ci, which deletes them.
    */
   private List<CachePart> wanted(boolean exact, boolean hasTree) {
     if (exact && hasTree && settings.getCache().getSkipSetup()) {
@@ -182,9 +185,9 @@ public final class DependencyCache {
         }
       }
       for (var part : unpacked.entrySet()) {
-        for (String place : places.of(part.getKey())) {
-          if (places.moveIn(part.getValue(), place)) {
-            restored.add(places.workspace().resolve(place));
+        for (String location : paths.of(part.getKey())) {
+          if (paths.moveIn(part.getValue(), location)) {
+            restored.add(paths.workspace().resolve(location));
           }
         }
       }
@@ -233,7 +236,7 @@ public final class DependencyCache {
     }
     List<CachePart> parts =
         Stream.of(INSTALLED, BUILDS, DOWNLOADS)
-            .filter(part -> !places.existing(part).isEmpty() && maySave(part))
+            .filter(part -> !paths.existing(part).isEmpty() && maySave(part))
             .toList();
     return Optional.of(
             CacheClaim.newBuilder()
@@ -248,19 +251,19 @@ public final class DependencyCache {
     return switch (part) {
       // A virtual environment knows its own path, which only a pod keeps from job to job.
       case CACHE_PART_INSTALLED ->
-          surroundings.kind() == SandboxKind.POD
-              || places.existing(part).stream().noneMatch(place -> place.endsWith(".venv"));
+          sandbox.kind() == SandboxKind.POD
+              || paths.existing(part).stream().noneMatch(location -> location.endsWith(".venv"));
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->
           assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0
               && (AssignedSecrets.ofApplication(assignment).stream().allMatch(String::isEmpty)
-                  || !places.buildsHoldVariables());
+                  || !paths.buildsHoldVariables());
       case CACHE_PART_DOWNLOADS, CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> true;
     };
   }
 
   public void save(SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
       throws IOException, InterruptedException {
-    saver.save(places, request, stream);
+    saver.save(paths, request, stream);
   }
 }

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileWriters implements Closeable {
   /** A larger file is not held in memory, and so cannot be handed over. */
-  static final int LARGEST = 1 << 20;
+  static final int MAX_FILE_BYTES = 1 << 20;
 
-  private static final int WAITING = 64;
+  private static final int MAX_WAITING = 64;
 
   interface Write {
     void run() throws IOException;
@@ -35,12 +35,12 @@ final class FileWriters implements Closeable {
             count,
             0,
             TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(WAITING),
+            new ArrayBlockingQueue<>(MAX_WAITING),
             Thread.ofPlatform().daemon().name("cache").factory(),
             new ThreadPoolExecutor.CallerRunsPolicy());
   }
 
-  /** Throws what an earlier one has failed with. */
+  /** Queues a write. Throws if an earlier write has failed. */
   void add(Write write) throws IOException {
     check();
     threads.execute(() -> {

@@ -14,7 +14,7 @@ final class SecretFinder {
   private static final int WINDOW = Long.BYTES;
   private static final int SLOT_BITS = 20;
 
-  /** By their last eight bytes. */
+  /** The secrets, by their last eight bytes. */
   private final ListMultimap<Long, byte[]> secrets = ArrayListMultimap.create();
 
   private final boolean[] likely = new boolean[1 << SLOT_BITS];
@@ -45,12 +45,12 @@ final class SecretFinder {
   }
 
   /** Takes the next bytes. */
-  void check(byte[] bytes, int length) throws Archives.Unsound {
+  void check(byte[] bytes, int length) throws Archives.Rejected {
     for (int index = secrets.isEmpty() ? length : 0; index < length; index++) {
       recent[(int) (seen++ & (recent.length - 1))] = bytes[index];
       window = (window << Byte.SIZE) | (bytes[index] & 0xff);
       if (likely[slot(window)] && secrets.get(window).stream().anyMatch(this::hasJustEnded)) {
-        throw new Archives.Unsound("a file in it holds one of the job's secrets");
+        throw new Archives.Rejected("a file in it holds one of the job's secrets");
       }
     }
   }

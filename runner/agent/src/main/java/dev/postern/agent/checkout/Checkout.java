@@ -50,30 +50,26 @@ public final class Checkout {
   private String branch = "";
   private GitHistory history = GitHistory.GIT_HISTORY_NONE;
 
-  public Checkout(SandboxContext surroundings, Assignment assignment, Network network, PhaseLog log)
+  public Checkout(SandboxContext sandbox, Assignment assignment, Network network, PhaseLog log)
       throws IOException {
-    this(surroundings, assignment, network, log, Thread::sleep);
+    this(sandbox, assignment, network, log, Thread::sleep);
   }
 
   public Checkout(
-      SandboxContext surroundings,
-      Assignment assignment,
-      Network network,
-      PhaseLog log,
-      Sleeper sleeper)
+      SandboxContext sandbox, Assignment assignment, Network network, PhaseLog log, Sleeper sleeper)
       throws IOException {
     this.source = assignment.getGit();
     this.admitted =
         new AdmittedRepositories(
             assignment.getRepositoriesList().stream().map(RepositoryPattern::parse).toList());
     this.log = log;
-    Path scratch = Files.createDirectories(surroundings.layout().agent().resolve("git"));
-    Map<String, String> environment = new HashMap<>(surroundings.environment());
+    Path scratch = Files.createDirectories(sandbox.layout().agent().resolve("git"));
+    Map<String, String> environment = new HashMap<>(sandbox.environment());
     environment.putAll(Transports.prepare(assignment.getGitCredentials(), network, scratch));
     this.assignment = assignment;
-    uploads = Snapshots.directory(surroundings.layout());
+    uploads = Snapshots.directory(sandbox.layout());
     git = new Git(environment, source.getUrl(), assignment.getGitCredentials(), scratch, log);
-    retries = new Retries(git, surroundings.kind(), network.refusals(), log, sleeper);
+    retries = new Retries(git, sandbox.kind(), network.refusals(), log, sleeper);
     largeFiles = new LargeFiles(git, retries, admitted, source.getUrl());
     fetcher = new Fetcher(git, log, retries, largeFiles);
   }
@@ -112,7 +108,7 @@ public final class Checkout {
     return repository;
   }
 
-  /** Empty also if it is not valid, which is reported when the rest of it is needed. */
+  /** Empty also if postern.yaml is not valid, which is reported when the settings are read. */
   private Optional<Settings> projectFile(Repository repository)
       throws IOException, InterruptedException {
     try {
@@ -122,7 +118,7 @@ public final class Checkout {
     }
   }
 
-  /** How much of it {@link #into} was asked for. */
+  /** How much history the settings asked for. */
   public GitHistory history() {
     return history;
   }
@@ -135,7 +131,7 @@ public final class Checkout {
   }
 
   /** The designs and other files that came with the job's own requirements. */
-  public Optional<Repository> filesOfTheJob() throws JobFailure, IOException, InterruptedException {
+  public Optional<Repository> uploadedFiles() throws JobFailure, IOException, InterruptedException {
     return uploaded(assignment.getFiles());
   }
 
@@ -265,19 +261,19 @@ public final class Checkout {
       throw failure(name, "its URL " + e.getMessage() + ".");
     }
     RepositoryUrl namedBy = RepositoryUrl.parse(parent.url());
-    List<String> ways =
-        SubmoduleUrls.ways(
+    List<String> urls =
+        SubmoduleUrls.candidates(
                 url, source.getUrl(), !assignment.getGitCredentials().getSshKey().isEmpty())
             .stream()
-            .filter(way ->
-                RepositoryUrl.tryParse(way)
+            .filter(candidate ->
+                RepositoryUrl.tryParse(candidate)
                     .filter(each -> admitted.includes(each, namedBy))
                     .isPresent())
             .toList();
     List<JobFailure> failures = new ArrayList<>();
-    for (String way : ways) {
+    for (String candidate : urls) {
       try {
-        return fetcher.fetch(way, submodule.commit());
+        return fetcher.fetch(candidate, submodule.commit());
       } catch (JobFailure e) {
         failures.add(e);
       }
@@ -286,7 +282,7 @@ public final class Checkout {
       throw failure(name, "the profile does not admit " + url + ".");
     }
     // The job's own transport is known to work, so its failure says more than the other's.
-    JobFailure cause = ways.getFirst().equals(url) ? failures.getLast() : failures.getFirst();
+    JobFailure cause = urls.getFirst().equals(url) ? failures.getLast() : failures.getFirst();
     throw switch (cause.failureClass()) {
       case FAILURE_CLASS_COMMIT_NOT_FOUND, FAILURE_CLASS_REPOSITORY_NOT_FOUND ->
           failure(name, cause.getMessage());

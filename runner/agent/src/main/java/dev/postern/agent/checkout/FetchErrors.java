@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** Tells from the words of git and Git LFS why a transfer failed, since exit codes do not. */
 final class FetchErrors {
-  /** What may pass with time. */
+  /** Why a transfer failed, which decides whether to try again. */
   enum Cause {
     LASTING,
     /** As a host answers to a token that it has only just issued. */

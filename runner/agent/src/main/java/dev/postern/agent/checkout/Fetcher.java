@@ -86,8 +86,8 @@ record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
   }
 
   /**
-   * With every old file too. In a partial clone, git log -- FILE would need the server, and git
-   * describe may shorten an id differently.
+   * Fetches the history with every old file. In a partial clone, git log -- FILE would need the
+   * server, and git describe may shorten an id differently.
    */
   void addHistory(Repository repository, GitHistory wanted)
       throws JobFailure, IOException, InterruptedException {

@@ -16,7 +16,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The branch of a fix. All of this is the agent's own git, where none of the branch's code has run.
+ * The branch that a fix changes. Git runs only on the agent's own metadata, which the branch's code
+ * never touches.
  */
 public final class FixBranch {
   private static final String TRAILER = "Postern-Job: ";
@@ -43,8 +44,8 @@ public final class FixBranch {
   }
 
   /**
-   * Throws unless it is a branch that a fix may change, at the commit that the job names if it
-   * names one.
+   * Fetches the head. Throws unless this is a branch that a fix may change, at the commit that the
+   * job names if it names one.
    */
   Repository head() throws JobFailure, IOException, InterruptedException {
     Repository head = fetcher.fetch(source.getUrl(), "refs/heads/" + name);

@@ -25,11 +25,14 @@ import java.util.Set;
 
 /** Runs git with the job's credentials and without anything that could run a repository's code. */
 final class Git {
-  /** Silent once the token is refused, or Git LFS would offer it again without end. */
+  /**
+   * A credential helper. It is silent once the token is refused, or Git LFS would offer it again
+   * without end.
+   */
   private static final String HELPER =
       "!f() { case $1 in erase) : >\"$POSTERN_GIT_REFUSED\";; get) [ -e \"$POSTERN_GIT_REFUSED\" ] || printf 'username=%s\\npassword=%s\\n' \"$POSTERN_GIT_USERNAME\" \"$POSTERN_GIT_TOKEN\";; esac; }; f";
 
-  /** What a run of git said. */
+  /** The exit code and the output of a run of git. */
   record Answer(int exitCode, ByteString bytes, String errors) {
     boolean succeeded() {
       return exitCode == 0;
@@ -138,12 +141,12 @@ final class Git {
     return Programs.find("git-lfs", environment).isPresent();
   }
 
-  /** A fresh place for a repository's metadata, where the application cannot write. */
+  /** A new path for a repository's metadata, where the application cannot write. */
   Path newMetadataPath() throws IOException {
     return Files.createTempDirectory(scratch, "repository").resolve(".git");
   }
 
-  /** The newest commit of the default branch, into a place that is still empty. */
+  /** Clones the newest commit of the default branch into a path that is still empty. */
   Answer cloneHead(String url, Path metadata) throws JobFailure, IOException, InterruptedException {
     return start(
         metadata,
@@ -246,10 +249,10 @@ final class Git {
         }
       }
       int exitCode = process.waitFor();
-      byte[] said = Files.readAllBytes(errors);
-      log.write(said, said.length);
+      byte[] stderr = Files.readAllBytes(errors);
+      log.write(stderr, stderr.length);
       return new Answer(
-          exitCode, ByteString.copyFrom(Files.readAllBytes(output)), new String(said, UTF_8));
+          exitCode, ByteString.copyFrom(Files.readAllBytes(output)), new String(stderr, UTF_8));
     } finally {
       process.destroyForcibly();
     }

@@ -88,7 +88,7 @@ record LargeFiles(Git git, Retries retries, AdmittedRepositories admitted, Strin
   }
 
   /**
-   * Where the job's credentials would go along, it must be an admitted repository's. Any other
+   * A server that would get the job's credentials must be an admitted repository's. Any other
    * server gets none, and is reached only if the profile opens it.
    */
   private void requireAllowed(String server, RepositoryUrl own) {
@@ -112,7 +112,7 @@ record LargeFiles(Git git, Retries retries, AdmittedRepositories admitted, Strin
         .records();
   }
 
-  /** Without the query of a download's URL, which is its signature. */
+  /** Git LFS's error, without the query of a download's URL, which is its signature. */
   private static String reason(Git.Answer fetched) {
     return fetched
         .errors()

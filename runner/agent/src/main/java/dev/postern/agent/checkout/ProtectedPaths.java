@@ -72,9 +72,9 @@ final class ProtectedPaths {
     if (paths.isEmpty()) {
       return;
     }
-    String nothing = git.require(head.metadata(), "mktree").text();
-    Set<String> listed = Set.copyOf(matching(nothing, repair.getProtectedPathsList()));
-    Set<String> opened = Set.copyOf(matching(nothing, repair.getAllowedPathsList()));
+    String emptyTree = git.require(head.metadata(), "mktree").text();
+    Set<String> listed = Set.copyOf(matching(emptyTree, repair.getProtectedPathsList()));
+    Set<String> opened = Set.copyOf(matching(emptyTree, repair.getAllowedPathsList()));
     for (String link : paths) {
       if (listed.contains(link) || (ControlFiles.covers(link) && !opened.contains(link))) {
         Set<String> reached = reachedFrom(ControlFiles.folded(link));
@@ -90,7 +90,7 @@ final class ProtectedPaths {
     }
   }
 
-  /** Its target, each link on the way, and the same for the links inside a target. */
+  /** A link's target, each link on the way, and the same for the links inside a target. */
   private Set<String> reachedFrom(String link)
       throws JobFailure, IOException, InterruptedException {
     Set<String> reached = new HashSet<>();
@@ -138,7 +138,10 @@ final class ProtectedPaths {
     return directory.isEmpty() || path.equals(directory) || path.startsWith(directory + "/");
   }
 
-  /** Both ways that git reads a pattern, so that a star crosses directories and may match none. */
+  /**
+   * Matches in both ways that git reads a pattern, so that a star crosses directories and may match
+   * none.
+   */
   private List<String> matching(String tree, List<String> patterns)
       throws JobFailure, IOException, InterruptedException {
     return patterns.isEmpty()

@@ -65,7 +65,7 @@ public final class Snapshots {
     }
   }
 
-  /** The uploader's word, so it only names things in the application's .git. */
+  /** The uploader chose this ref, so it only names things in the application's .git. */
   private static Ref ref(Git git, Path metadata, String commit, String fullName)
       throws JobFailure, IOException, InterruptedException {
     Matcher parts = REF.matcher(fullName);
@@ -84,7 +84,7 @@ public final class Snapshots {
         name, git.feed(metadata, out -> out.write(tag.getBytes(UTF_8)), "mktag").text());
   }
 
-  /** To be called once the files are written. False if the upload has none. */
+  /** To be called once the files are written. False if the upload has no history. */
   static boolean addHistory(Git git, Repository upload, Path zip)
       throws JobFailure, IOException, InterruptedException {
     try (Snapshot snapshot = Snapshot.open("The upload", zip)) {

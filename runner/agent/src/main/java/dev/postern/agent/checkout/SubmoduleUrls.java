@@ -35,10 +35,10 @@ final class SubmoduleUrls {
   }
 
   /**
-   * In the order to try them. Authors write the transport that they use themselves, and the one
-   * that {@code reached} has is known to work here, so on that host it is a second way.
+   * The URLs to try, in order. Authors write the transport that they use themselves, and the one
+   * that {@code reached} has is known to work here, so on that host it is the second choice.
    */
-  static List<String> ways(String url, String reached, boolean hasSshKey) {
+  static List<String> candidates(String url, String reached, boolean hasSshKey) {
     Matcher written = REMOTE.matcher(url);
     Matcher known = REMOTE.matcher(reached);
     if (!written.matches()

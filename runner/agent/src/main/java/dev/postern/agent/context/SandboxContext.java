@@ -20,6 +20,6 @@ public record SandboxContext(
   /** The environment may hold the user's own credentials. */
   @Override
   public String toString() {
-    return "Surroundings[" + name + "]";
+    return "SandboxContext[" + name + "]";
   }
 }

@@ -1,3 +1,4 @@
+/** What every part of the agent may know about its sandbox. */
 @NullMarked
 package dev.postern.agent.context;
 

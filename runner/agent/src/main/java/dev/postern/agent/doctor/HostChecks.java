@@ -113,14 +113,14 @@ final class HostChecks implements AutoCloseable {
 
   /** Empty if the proxy connects. */
   private Optional<Check> connect(String name, String url) {
-    if (network.uplink().isEmpty()) {
+    if (network.proxyClient().isEmpty()) {
       return Optional.empty();
     }
     HostAndPort server =
         HostAndPort.fromString(URI.create(url).getAuthority())
             .withDefaultPort(url.startsWith("https:") ? 443 : 80);
     try {
-      ProxyClient.Tunnel tunnel = network.uplink().get().connect(server);
+      ProxyClient.Tunnel tunnel = network.proxyClient().get().connect(server);
       tunnel.socket().close();
       // A git server's name is closed again by the time that the pod's DNS is tried.
       if (!name.equals("git server")

@@ -30,9 +30,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
-/** The checks of one sandbox. They take the same ways as a job does. */
+/** The doctor's checks of one sandbox. They use the same network, git and browser as a job does. */
 public record SandboxChecks(
-    SandboxContext surroundings,
+    SandboxContext sandbox,
     DiagnoseRequest request,
     Shim shim,
     Journal journal,
@@ -43,8 +43,8 @@ public record SandboxChecks(
       return;
     }
     Assignment assignment = request.getAssignment();
-    Network network = Network.open(surroundings, assignment, _ -> {});
-    Chromium chromium = Chromium.launch(surroundings, network, assignment.getBrowserSandbox());
+    Network network = Network.open(sandbox, assignment, _ -> {});
+    Chromium chromium = Chromium.launch(sandbox, network, assignment.getBrowserSandbox());
     PhaseLog log = journal.begin(Phase.PHASE_CHECKOUT);
     try (HostChecks hosts = new HostChecks(network, report)) {
       boolean reached = true;
@@ -84,7 +84,7 @@ public record SandboxChecks(
           "Give --repository URL, or set checkRepository in the profile.");
     }
     try {
-      new Checkout(surroundings, request.getAssignment(), network, log).listBranches();
+      new Checkout(sandbox, request.getAssignment(), network, log).listBranches();
       return Checks.ok("git", url + " can be read.");
     } catch (JobFailure e) {
       return e.failureClass() == FailureClass.FAILURE_CLASS_GIT_ACCESS_DENIED
@@ -100,7 +100,7 @@ public record SandboxChecks(
   private Check runtime() throws IOException, InterruptedException {
     String name = ("runtime " + request.getAssignment().getRuntime()).strip();
     try {
-      Path workspace = Files.createDirectories(surroundings.layout().workspace());
+      Path workspace = Files.createDirectories(sandbox.layout().workspace());
       return shim.run(": >probe", workspace, Map.of()).get() == 0
           ? Checks.ok(name, "It runs commands, and can write its workspace.")
           : Checks.failed(
@@ -112,12 +112,12 @@ public record SandboxChecks(
 
   private Check browser(Chromium chromium, Optional<String> site)
       throws IOException, InterruptedException {
-    AtomicReference<String> said = new AtomicReference<>("");
+    AtomicReference<String> description = new AtomicReference<>("");
     try {
       chromium.use(browser -> {
         Page page = browser.newPage();
         page.screenshot();
-        said.set(
+        description.set(
             "Chromium "
                 + browser.version()
                 + " renders, with its own sandbox "
@@ -126,7 +126,7 @@ public record SandboxChecks(
                 + ".");
         site.ifPresent(url -> open(page, url));
       });
-      return Checks.ok("browser", requireNonNull(said.get()));
+      return Checks.ok("browser", requireNonNull(description.get()));
     } catch (JobFailure e) {
       return Checks.failed("browser", e);
     } catch (PlaywrightException e) {

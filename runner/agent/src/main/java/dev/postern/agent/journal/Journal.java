@@ -178,7 +178,7 @@ public final class Journal {
     return directory.resolve(".draft-" + Ids.next() + extension);
   }
 
-  /** For the evidence of a try that does not count. */
+  /** Removes the evidence of a try that does not count. */
   public synchronized void discard(Collection<String> names) throws IOException {
     evidence.removeIf(file -> names.contains(file.getName()));
     for (String name : names) {

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The gate's masking, with the secrets that are known so far. Any thread may use it. */
 public final class Redactor {
-  /** Of the latest values that the browser saw. The agent has less memory than the gate. */
+  /**
+   * The most that is kept of the values that the browser saw, latest first. The agent has less
+   * memory than the gate.
+   */
   private static final int MAX_SEEN_CHARACTERS = 128 * 1024;
 
   private final List<String> secrets;
@@ -33,7 +36,8 @@ public final class Redactor {
   /** {@code seen} only grows. */
   public Redactor(Assignment assignment, Supplier<List<String>> seen) {
     this.seen = seen;
-    // No others: a page could tell from what is painted over whether it had guessed one.
+    // Only secrets that the application has: a page could tell from what is painted over whether it
+    // had guessed one.
     secrets = AssignedSecrets.ofApplication(assignment);
     detectors =
         Stream.concat(
@@ -76,7 +80,7 @@ public final class Redactor {
           room -= value.length();
         }
       }
-      // So that there is never need of memory for two.
+      // Dropped first, so that two maskers are never in memory at once.
       masker = null;
       masker = new Masker(secrets, latest);
       seenCount = all.size();

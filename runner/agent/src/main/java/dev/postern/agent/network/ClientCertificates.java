@@ -26,14 +26,14 @@ final class ClientCertificates {
   private record Entry(List<HostRule> hosts, SSLContext context) {}
 
   private final CertificateAuthority authority;
-  private final ProxyClient uplink;
+  private final ProxyClient proxyClient;
   private final Cache<String, SSLContext> servers =
       CacheBuilder.newBuilder().maximumSize(100).build();
   private volatile List<Entry> entries = List.of();
 
-  ClientCertificates(CertificateAuthority authority, ProxyClient uplink) {
+  ClientCertificates(CertificateAuthority authority, ProxyClient proxyClient) {
     this.authority = authority;
-    this.uplink = uplink;
+    this.proxyClient = proxyClient;
   }
 
   void present(List<ClientCertificate> certificates) {
@@ -44,7 +44,7 @@ final class ClientCertificates {
     var key = Pem.privateKey("a client key", certificate.getKey());
     var chain = Pem.certificates("a client certificate", certificate.getChain().getBytes(UTF_8));
     var hosts = certificate.getHostsList().stream().map(HostRule::parse).toList();
-    return new Entry(hosts, uplink.context(new Identity(key, chain)));
+    return new Entry(hosts, proxyClient.context(new Identity(key, chain)));
   }
 
   void withdraw() {
@@ -60,15 +60,15 @@ final class ClientCertificates {
   }
 
   Socket connect(HostAndPort server, SSLContext context) throws IOException {
-    return uplink.secure(uplink.connect(server).socket(), server, context);
+    return proxyClient.secure(proxyClient.connect(server).socket(), server, context);
   }
 
   /** Answers a tool's TLS as the host. */
-  Socket accept(Socket tool, String host) throws IOException {
+  Socket accept(Socket client, String host) throws IOException {
     return servers
         .asMap()
         .computeIfAbsent(host, _ -> Tls.httpsServer(authority.server(List.of(host))))
         .getSocketFactory()
-        .createSocket(tool, null, true);
+        .createSocket(client, null, true);
   }
 }

@@ -16,7 +16,7 @@ import javax.net.ssl.SSLContext;
  * The proxy that the sandbox's tools are given, on loopback. It adds the grant, and sees each
  * refusal.
  */
-record Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals refusals) {
+record Forwarder(ProxyClient proxyClient, ClientCertificates certificates, Refusals refusals) {
   private static final int MAX_CONNECTIONS = 1024;
   private static final HttpHead ESTABLISHED =
       new HttpHead(List.of("HTTP/1.1 200 Connection established"));
@@ -26,16 +26,16 @@ record Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals r
     ServerLoop.start(
         MAX_CONNECTIONS,
         () -> {
-          Socket tool = listener.accept();
-          return () -> serve(tool);
+          Socket client = listener.accept();
+          return () -> serve(client);
         });
     return HostAndPort.fromParts("127.0.0.1", listener.getLocalPort());
   }
 
-  private void serve(Socket tool) throws IOException {
-    try (tool) {
-      tool.setTcpNoDelay(true);
-      HttpHead request = HttpHead.read(tool.getInputStream());
+  private void serve(Socket client) throws IOException {
+    try (client) {
+      client.setTcpNoDelay(true);
+      HttpHead request = HttpHead.read(client.getInputStream());
       boolean tunnel = request.word(0).equals("CONNECT");
       HostAndPort server =
           HostAndPort.fromString(
@@ -43,9 +43,9 @@ record Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals r
               .withDefaultPort(tunnel ? 443 : 80);
       try {
         if (tunnel) {
-          tunnel(tool, server);
+          tunnel(client, server);
         } else {
-          plain(tool, request, server);
+          plain(client, request, server);
         }
       } catch (ProxyClient.Refused e) {
         refusals.add(server, e);
@@ -56,41 +56,41 @@ record Forwarder(ProxyClient uplink, ClientCertificates certificates, Refusals r
                     "Connection: close",
                     "Content-Type: text/plain; charset=utf-8",
                     "Content-Length: " + body.length))
-            .writeTo(tool.getOutputStream());
-        tool.getOutputStream().write(body);
+            .writeTo(client.getOutputStream());
+        client.getOutputStream().write(body);
       }
     }
   }
 
-  private void tunnel(Socket tool, HostAndPort server) throws IOException {
+  private void tunnel(Socket client, HostAndPort server) throws IOException {
     Optional<SSLContext> identity = certificates.toward(server);
-    try (Socket outside =
+    try (Socket upstream =
         identity.isPresent()
             ? certificates.connect(server, identity.get())
-            : uplink.connect(server).socket()) {
+            : proxyClient.connect(server).socket()) {
       refusals.remove(server);
-      ESTABLISHED.writeTo(tool.getOutputStream());
-      try (Socket inside =
-          identity.isPresent() ? certificates.accept(tool, server.getHost()) : tool) {
-        sendOn(inside, outside);
-        outside.getInputStream().transferTo(inside.getOutputStream());
+      ESTABLISHED.writeTo(client.getOutputStream());
+      try (Socket downstream =
+          identity.isPresent() ? certificates.accept(client, server.getHost()) : client) {
+        relay(downstream, upstream);
+        upstream.getInputStream().transferTo(downstream.getOutputStream());
       }
     }
   }
 
-  private void plain(Socket tool, HttpHead request, HostAndPort server) throws IOException {
-    try (Socket outside = uplink.send(request)) {
-      sendOn(tool, outside);
-      HttpHead answer = ProxyClient.answer(outside);
+  private void plain(Socket client, HttpHead request, HostAndPort server) throws IOException {
+    try (Socket upstream = proxyClient.send(request)) {
+      relay(client, upstream);
+      HttpHead answer = ProxyClient.answer(upstream);
       refusals.remove(server);
       // The proxy serves one request on a connection, whatever the server says.
       (answer.word(1).startsWith("1") ? answer : answer.with("Connection", "close"))
-          .writeTo(tool.getOutputStream());
-      outside.getInputStream().transferTo(tool.getOutputStream());
+          .writeTo(client.getOutputStream());
+      upstream.getInputStream().transferTo(client.getOutputStream());
     }
   }
 
-  private static void sendOn(Socket from, Socket to) {
+  private static void relay(Socket from, Socket to) {
     Thread.startVirtualThread(() -> {
       try (to) {
         from.getInputStream().transferTo(to.getOutputStream());

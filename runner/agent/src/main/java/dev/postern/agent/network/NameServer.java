@@ -18,7 +18,7 @@ import java.util.Optional;
  * The pod's only name server, on loopback. The egress proxy decides on each name, by the grant, and
  * is the one that asks the real servers.
  */
-record NameServer(ProxyClient uplink, Refusals refusals) {
+record NameServer(ProxyClient proxyClient, Refusals refusals) {
   private static final int PORT = 53;
 
   private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
@@ -73,7 +73,7 @@ record NameServer(ProxyClient uplink, Refusals refusals) {
       if (name.isEmpty()) {
         throw new ProxyClient.Refused(ProxyClient.Refused.BLOCKED, "is not a host name");
       }
-      List<byte[]> records = uplink.lookUp(name.get(), query.type());
+      List<byte[]> records = proxyClient.lookUp(name.get(), query.type());
       if (!records.isEmpty()) {
         refusals.removeName(query.name());
       }

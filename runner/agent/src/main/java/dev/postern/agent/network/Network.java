@@ -23,49 +23,53 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The profile's CAs and its way out, as each kind of tool needs to be told of them. */
+/**
+ * The profile's CAs and its route through the egress proxy, in the form that each kind of tool
+ * needs.
+ */
 public final class Network {
-  private static final Duration POLICY_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration POLICY_TIMEOUT = Duration.ofSeconds(30);
 
-  private record Way(ProxyClient uplink, ClientCertificates certificates, HostAndPort forwarder) {}
+  private record Route(
+      ProxyClient proxyClient, ClientCertificates certificates, HostAndPort forwarder) {}
 
   private volatile Assignment assignment;
   private volatile Optional<PolicyProbe> probe = Optional.empty();
   private final Trust trust;
   private final Refusals refusals;
-  private final Optional<Way> way;
+  private final Optional<Route> route;
 
-  private Network(Assignment assignment, Trust trust, Refusals refusals, Optional<Way> way) {
+  private Network(Assignment assignment, Trust trust, Refusals refusals, Optional<Route> route) {
     this.assignment = assignment;
     this.trust = trust;
     this.refusals = refusals;
-    this.way = way;
+    this.route = route;
   }
 
   /** {@code log} is told of each host that is not reached. */
-  public static Network open(
-      SandboxContext surroundings, Assignment assignment, Consumer<String> log) throws IOException {
-    Network network = prepare(surroundings, assignment, log);
+  public static Network open(SandboxContext sandbox, Assignment assignment, Consumer<String> log)
+      throws IOException {
+    Network network = prepare(sandbox, assignment, log);
     network.admit(assignment);
     return network;
   }
 
-  /** Opens the way for the checkout. */
+  /** Takes the job's grant and certificates, which open the git server for the checkout. */
   public void admit(Assignment job) {
     assignment = job;
     probe =
         Optional.of(job.getEgress())
             .filter(egress -> !egress.getProbe().isEmpty())
             .map(PolicyProbe::new);
-    way.ifPresent(open -> {
-      open.uplink().use(job.getEgress().getCheckoutGrant());
+    route.ifPresent(open -> {
+      open.proxyClient().use(job.getEgress().getCheckoutGrant());
       open.certificates().present(job.getClientCertificatesList());
     });
   }
 
-  /** All that needs no secret. Nothing can be reached until a job is admitted. */
-  public static Network prepare(
-      SandboxContext surroundings, Assignment assignment, Consumer<String> log) throws IOException {
+  /** Sets up all that needs no secret. Nothing can be reached until a job is admitted. */
+  public static Network prepare(SandboxContext sandbox, Assignment assignment, Consumer<String> log)
+      throws IOException {
     CertificateAuthority own =
         CertificateAuthority.create("Postern sandbox", InstantSource.system());
     List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
@@ -73,27 +77,28 @@ public final class Network {
       authorities.add(Pem.of(own.certificate()));
     }
     Trust trust =
-        Trust.prepare(
-            authorities, surroundings.environment(), surroundings.layout().app().resolve("trust"));
+        Trust.prepare(authorities, sandbox.environment(), sandbox.layout().app().resolve("trust"));
     Refusals refusals = new Refusals(log);
     if (!assignment.hasEgress()) {
       return new Network(assignment, trust, refusals, Optional.empty());
     }
-    ProxyClient uplink =
+    ProxyClient proxyClient =
         new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()), trust);
-    if (surroundings.kind() == SandboxKind.POD) {
-      new NameServer(uplink, refusals).start();
+    if (sandbox.kind() == SandboxKind.POD) {
+      new NameServer(proxyClient, refusals).start();
     }
-    var certificates = new ClientCertificates(own, uplink);
-    var way = new Way(uplink, certificates, new Forwarder(uplink, certificates, refusals).start());
-    return new Network(assignment, trust, refusals, Optional.of(way));
+    var certificates = new ClientCertificates(own, proxyClient);
+    var route =
+        new Route(
+            proxyClient, certificates, new Forwarder(proxyClient, certificates, refusals).start());
+    return new Network(assignment, trust, refusals, Optional.of(route));
   }
 
   /** Returns once the pod's NetworkPolicy holds. None of the branch's code may run before. */
   public void awaitPolicy(Consumer<String> log) throws JobFailure, InterruptedException {
     Optional<PolicyProbe> started = probe;
     if (started.isPresent()) {
-      started.get().await(POLICY_PATIENCE, log);
+      started.get().await(POLICY_TIMEOUT, log);
     }
   }
 
@@ -106,8 +111,8 @@ public final class Network {
    * Gives up the git server, and for a commit that gets no secrets, the client certificates too.
    */
   public void endCheckout(boolean keepCertificates) {
-    way.ifPresent(open -> {
-      open.uplink().use(assignment.getEgress().getGrant());
+    route.ifPresent(open -> {
+      open.proxyClient().use(assignment.getEgress().getGrant());
       if (!keepCertificates) {
         open.certificates().withdraw();
       }
@@ -124,11 +129,11 @@ public final class Network {
 
   /** The proxy for tools. Empty where the sandbox shares a machine's network. */
   public Optional<HostAndPort> proxy() {
-    return way.map(Way::forwarder);
+    return route.map(Route::forwarder);
   }
 
-  public Optional<ProxyClient> uplink() {
-    return way.map(Way::uplink);
+  public Optional<ProxyClient> proxyClient() {
+    return route.map(Route::proxyClient);
   }
 
   /**
@@ -172,7 +177,7 @@ public final class Network {
     return properties;
   }
 
-  /** A client that goes the way that the sandbox's tools do. */
+  /** A client with the same proxy and CAs as the sandbox's tools. */
   public HttpClient httpClient() {
     return new HttpClientFactory(proxy().map(address -> new CorporateProxy(address, "", "")))
         .builder()

@@ -31,8 +31,8 @@ import java.util.function.Consumer;
  */
 final class PolicyProbe {
   private static final Duration CONNECT = Duration.ofSeconds(2);
-  private static final Duration LEAST_SILENCE = Duration.ofMillis(100);
-  private static final Duration MOST_SILENCE = Duration.ofSeconds(1);
+  private static final Duration MIN_SILENCE = Duration.ofMillis(100);
+  private static final Duration MAX_SILENCE = Duration.ofSeconds(1);
   private static final Duration PAUSE = Duration.ofMillis(100);
 
   /** So that a lost packet does not pass for a policy. */
@@ -58,16 +58,16 @@ final class PolicyProbe {
   }
 
   /** Returns once the policy holds. */
-  void await(Duration patience, Consumer<String> log) throws JobFailure, InterruptedException {
+  void await(Duration timeout, Consumer<String> log) throws JobFailure, InterruptedException {
     long start = System.nanoTime();
     Optional<String> gap = first.join().flatMap(_ -> gap());
     gap.ifPresent(found -> log.accept("Waiting for the NetworkPolicy. " + found));
     for (; gap.isPresent(); gap = gap()) {
-      if (System.nanoTime() - start >= patience.toNanos()) {
+      if (System.nanoTime() - start >= timeout.toNanos()) {
         throw new JobFailure(
             FailureClass.FAILURE_CLASS_NETWORK_OPEN,
             "The NetworkPolicy was not seen to hold in "
-                + Times.format(patience)
+                + Times.format(timeout)
                 + ", so none of the branch's code was run. "
                 + gap.get());
       }
@@ -79,7 +79,7 @@ final class PolicyProbe {
   Optional<String> gap() {
     try (Closer channels = Closer.create()) {
       Duration silence =
-          Comparators.min(LEAST_SILENCE.plus(roundTrip().multipliedBy(4)), MOST_SILENCE);
+          Comparators.min(MIN_SILENCE.plus(roundTrip().multipliedBy(4)), MAX_SILENCE);
       List<Attempt> attempts = new ArrayList<>();
       for (int count = 0; count < CONNECTIONS; count++) {
         attempts.add(connect(egress.getProbe(), "the egress proxy's probe port", channels));

@@ -22,8 +22,8 @@ import javax.net.ssl.SSLSocket;
 
 /** The agent's connections to the egress proxy. Only the agent holds the grant. */
 public final class ProxyClient {
-  private static final Duration CONNECT = Duration.ofSeconds(4);
-  private static final Duration ANSWER = Duration.ofSeconds(60);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(4);
+  private static final Duration RESPONSE_TIMEOUT = Duration.ofSeconds(60);
 
   /** No connection was made. The message follows the host's name. */
   public static final class Refused extends IOException {
@@ -64,7 +64,6 @@ public final class ProxyClient {
 
   ProxyClient(HostAndPort proxy, Trust trust) {
     this.proxy = proxy;
-
     this.trust = trust;
   }
 
@@ -78,7 +77,8 @@ public final class ProxyClient {
     try {
       socket.setTcpNoDelay(true);
       socket.connect(
-          new InetSocketAddress(proxy.getHost(), proxy.getPort()), (int) CONNECT.toMillis());
+          new InetSocketAddress(proxy.getHost(), proxy.getPort()),
+          (int) CONNECT_TIMEOUT.toMillis());
       request.with("Proxy-Authorization", "Bearer " + grant).writeTo(socket.getOutputStream());
       return socket;
     } catch (IOException _) {
@@ -102,7 +102,7 @@ public final class ProxyClient {
     Socket socket =
         send(new HttpHead(List.of("CONNECT " + server + " HTTP/1.1", "Host: " + server)));
     try {
-      socket.setSoTimeout((int) ANSWER.toMillis());
+      socket.setSoTimeout((int) RESPONSE_TIMEOUT.toMillis());
       boolean chained = answer(socket).header(Grants.CHAINED_HEADER).isPresent();
       socket.setSoTimeout(0);
       return new Tunnel(socket, chained);
@@ -120,7 +120,7 @@ public final class ProxyClient {
     try (Socket socket =
         send(
             new HttpHead(List.of("GET " + Grants.LOOKUP_PATH + type + "/" + name + " HTTP/1.1")))) {
-      socket.setSoTimeout((int) ANSWER.toMillis());
+      socket.setSoTimeout((int) RESPONSE_TIMEOUT.toMillis());
       var _ = answer(socket);
       return new String(socket.getInputStream().readAllBytes(), US_ASCII)
           .lines()
@@ -139,7 +139,7 @@ public final class ProxyClient {
     SSLParameters parameters = socket.getSSLParameters();
     parameters.setEndpointIdentificationAlgorithm("HTTPS");
     socket.setSSLParameters(parameters);
-    socket.setSoTimeout((int) ANSWER.toMillis());
+    socket.setSoTimeout((int) RESPONSE_TIMEOUT.toMillis());
     try {
       socket.startHandshake();
     } catch (IOException e) {

@@ -21,7 +21,7 @@ public final class Refusals {
   @GuardedBy("this")
   private final Map<HostAndPort, ProxyClient.Refused> byServer = new LinkedHashMap<>();
 
-  /** Apart from the hosts, so that a flood of lookups hides no refused connection. */
+  /** Kept apart from the hosts, so that a flood of lookups hides no refused connection. */
   @GuardedBy("this")
   private final Map<String, ProxyClient.Refused> byName = new LinkedHashMap<>();
 
@@ -40,7 +40,7 @@ public final class Refusals {
     }
   }
 
-  /** It has been reached since. */
+  /** Forgets a server that has been reached since. */
   synchronized void remove(HostAndPort server) {
     byServer.remove(server);
   }
@@ -57,7 +57,7 @@ public final class Refusals {
     }
   }
 
-  /** It has resolved since. */
+  /** Forgets a name that has resolved since. */
   synchronized void removeName(String name) {
     byName.remove(name);
   }

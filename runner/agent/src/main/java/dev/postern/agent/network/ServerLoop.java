@@ -19,28 +19,28 @@ final class ServerLoop {
   private ServerLoop() {}
 
   static void start(int maxAtOnce, Acceptor acceptor) {
-    Semaphore room = new Semaphore(maxAtOnce);
+    Semaphore permits = new Semaphore(maxAtOnce);
     Thread.startVirtualThread(() -> {
       while (true) {
-        room.acquireUninterruptibly();
+        permits.acquireUninterruptibly();
         try {
           Work work = acceptor.next();
-          Thread.startVirtualThread(() -> serve(work, room));
+          Thread.startVirtualThread(() -> serve(work, permits));
         } catch (IOException _) {
-          room.release();
+          permits.release();
           Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
         }
       }
     });
   }
 
-  private static void serve(Work work, Semaphore room) {
+  private static void serve(Work work, Semaphore permits) {
     try {
       work.run();
     } catch (IOException | IllegalArgumentException _) {
       // One end went away or speaks another protocol, which the client reports in its own words.
     } finally {
-      room.release();
+      permits.release();
     }
   }
 }

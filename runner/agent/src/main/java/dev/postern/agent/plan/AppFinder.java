@@ -38,7 +38,7 @@ final class AppFinder {
     this.files = files;
   }
 
-  /** A directory can hold both, as Django with its assets does. */
+  /** A directory can hold both a Node.js and a Python project, as Django with its assets does. */
   List<Project> at(String directory) throws JobFailure, IOException {
     List<Project> found = new ArrayList<>();
     Optional<Manifest> manifest = Manifest.at(directory, files);

@@ -23,7 +23,7 @@ record Manifest(String directory, JsonObject json) {
       return Optional.empty();
     }
     try {
-      if (JsonParser.parseString(files.glance("", name)) instanceof JsonObject object) {
+      if (JsonParser.parseString(files.readText("", name)) instanceof JsonObject object) {
         return Optional.of(new Manifest(directory, object));
       }
       throw new JsonParseException("it is not a JSON object");

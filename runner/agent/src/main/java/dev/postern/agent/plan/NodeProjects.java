@@ -93,7 +93,8 @@ final class NodeProjects {
   static int usualPort(String directory, Stack stack, ProjectFiles files) throws IOException {
     Matcher port =
         CONFIGURED_PORT.matcher(
-            files.glance(directory, "vite.config.ts") + files.glance(directory, "vite.config.js"));
+            files.readText(directory, "vite.config.ts")
+                + files.readText(directory, "vite.config.js"));
     return port.find() ? Integer.parseInt(port.group(1)) : stack.usualPort;
   }
 

@@ -41,12 +41,12 @@ public final class Planner {
       var _ = files.directory(service.getDirectory());
     }
     Settings.Builder settings = given.toBuilder().setDirectory(top);
-    AppFinder survey = new AppFinder(files);
+    AppFinder finder = new AppFinder(files);
     if (given.hasStart()) {
       List<Project> here =
           given.hasSetup() && given.hasRuntime()
               ? List.of()
-              : quietly(survey, top, given.hasSetup());
+              : projectsAt(finder, top, given.hasSetup());
       if (!given.hasSetup()) {
         settings.setSetup(
             here.stream()
@@ -60,11 +60,11 @@ public final class Planner {
           here.isEmpty() ? RuntimeRequirement.ANY : here.getLast().runtime(),
           "");
     }
-    AppFinder.Choice choice = survey.choose(top);
+    AppFinder.Choice choice = finder.choose(top);
     Project application = choice.application();
     Optional<Project> back = choice.back().filter(_ -> given.getServicesCount() == 0);
     if (given.hasSetup()) {
-      // Their setup was written for the directory that they named.
+      // The given setup command was written for the given directory.
       String inner = Path.of(top).relativize(Path.of(application.directory())).toString();
       settings.setStart(
           (inner.isEmpty() ? "" : "cd " + ShellWords.quote(inner) + " && ") + application.start());
@@ -94,11 +94,13 @@ public final class Planner {
         settings.build(), application.directory(), python.orElse(application).runtime(), detected);
   }
 
-  /** With both commands given, a manifest that cannot be read is for them to complain of. */
-  private static List<Project> quietly(AppFinder survey, String directory, boolean hasSetup)
+  /**
+   * With both commands given, a manifest that cannot be read is left for those commands to report.
+   */
+  private static List<Project> projectsAt(AppFinder finder, String directory, boolean hasSetup)
       throws JobFailure, IOException {
     try {
-      return survey.at(directory);
+      return finder.at(directory);
     } catch (JobFailure e) {
       if (hasSetup) {
         return List.of();
@@ -118,7 +120,7 @@ public final class Planner {
     }
     StringBuilder settings = new StringBuilder();
     for (String name : FRONT_SETTINGS) {
-      settings.append(files.glance(front.directory(), name));
+      settings.append(files.readText(front.directory(), name));
     }
     back.ownPort()
         .or(() ->

@@ -51,7 +51,7 @@ public final class ProjectFiles {
         .toList();
   }
 
-  /** Its plain name, for one that the settings give. */
+  /** The name from the root, with links resolved, of a directory that the settings give. */
   String directory(String written) throws JobFailure, IOException {
     return root.relativize(
             inside(written)
@@ -67,7 +67,7 @@ public final class ProjectFiles {
     return inside(path).filter(Files::isRegularFile);
   }
 
-  /** All but those in hidden directories and in those of dependencies. */
+  /** All files but those in hidden directories and in those of dependencies. */
   public List<String> ownFiles() throws IOException {
     List<String> found = new ArrayList<>();
     Files.walkFileTree(
@@ -98,8 +98,8 @@ public final class ProjectFiles {
     return Stream.of(names).filter(name -> has(directory, name)).findFirst();
   }
 
-  /** The start of a file, to look for words in. Empty if there is none. */
-  String glance(String directory, String name) throws IOException {
+  /** The first 4 MiB of a file, to look for words in. Empty if there is no such file. */
+  String readText(String directory, String name) throws IOException {
     Optional<Path> real = file(join(directory, name));
     if (real.isEmpty()) {
       return "";
@@ -116,7 +116,7 @@ public final class ProjectFiles {
         .toList();
   }
 
-  /** The files that end so, shallowest first. */
+  /** The files with this suffix, shallowest first. */
   List<String> find(String directory, String suffix, int depth) throws IOException {
     List<String> found = new ArrayList<>();
     List<String> level = List.of(directory);

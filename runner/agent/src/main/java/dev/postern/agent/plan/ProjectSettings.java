@@ -22,7 +22,7 @@ import java.util.Optional;
  * @param serverChosenByJob the job's keys may have put another server in the application's place
  */
 public record ProjectSettings(
-    Settings settings, Map<String, Path> files, StepAuthor authorship, boolean serverChosenByJob) {
+    Settings settings, Map<String, Path> files, StepAuthor author, boolean serverChosenByJob) {
   private static final long MAX_FILE_BYTES = 32 << 20;
 
   /**
@@ -69,7 +69,7 @@ public record ProjectSettings(
         && (assignment.getIgnoreProjectFile() || job.hasDirectory())) {
       StartRules.requireNoFileServer(settings, own(repository), source);
     }
-    StepAuthor authorship =
+    StepAuthor author =
         job.getRequirementsCount() > 0 || callerSendsSteps
             ? StepAuthor.CALLER
             : base.isEmpty()
@@ -81,17 +81,17 @@ public record ProjectSettings(
                 : StepAuthor.FORK;
     Map<String, Path> files = new HashMap<>();
     if (!ProjectFile.filesOf(settings).isEmpty()) {
-      Optional<Repository> brought = checkout.filesOfTheJob();
+      Optional<Repository> brought = checkout.uploadedFiles();
       if (brought.isPresent()) {
         keep(settings, written(brought.get(), scratch.resolve("job"), log), scratch, files);
       }
-      if (authorship == StepAuthor.REPOSITORY || mayReadFiles(assignment)) {
+      if (author == StepAuthor.REPOSITORY || mayReadFiles(assignment)) {
         var from = base.isPresent() ? written(base.get(), scratch.resolve("base"), log) : source;
         keep(settings, from, scratch, files);
       }
     }
     return new ProjectSettings(
-        settings, files, authorship, StartRules.choosesServer(job, project.build()));
+        settings, files, author, StartRules.choosesServer(job, project.build()));
   }
 
   /** Whoever uploaded the source has its files already. */

@@ -35,14 +35,14 @@ final class PythonProjects {
             "requirements/dev.txt",
             "requirements/local.txt",
             "requirements/base.txt");
-    String project = files.glance(directory, "pyproject.toml");
+    String project = files.readText(directory, "pyproject.toml");
     Optional<String> manage = files.firstOf(directory, "manage.py", "src/manage.py");
     if (list.isEmpty() && !project.contains("dependencies") && manage.isEmpty()) {
       return Optional.empty();
     }
     // Without NULs, a list that PowerShell wrote in UTF-16 reads well enough.
     String declared =
-        (files.glance(directory, list.orElse("requirements.txt")) + "\n" + project)
+        (files.readText(directory, list.orElse("requirements.txt")) + "\n" + project)
             .replace("\0", "");
     Matcher requires = REQUIRES.matcher(project);
     RuntimeRequirement runtime =
@@ -121,7 +121,7 @@ final class PythonProjects {
           || module.matches("(.*/)?(tests?|conftest|test_\\w+|examples?|docs)(/.*)?")) {
         continue;
       }
-      String text = files.glance("", file);
+      String text = files.readText("", file);
       Matcher object = made.matcher(text);
       if (object.find()) {
         return Optional.of(target(stack, module, object.group(1), false));
@@ -142,7 +142,7 @@ final class PythonProjects {
         .map(file -> file.substring(directory.isEmpty() ? 0 : directory.length() + 1))
         .forEach(names::add);
     for (String name : names) {
-      if (!name.startsWith("-") && USES_STREAMLIT.matcher(files.glance(directory, name)).find()) {
+      if (!name.startsWith("-") && USES_STREAMLIT.matcher(files.readText(directory, name)).find()) {
         return Optional.of(ShellWords.quote(name));
       }
     }
@@ -163,7 +163,7 @@ final class PythonProjects {
     StringBuilder settings = new StringBuilder();
     for (String file : files.find(directory, ".py", 4)) {
       if (file.contains("settings")) {
-        settings.append(files.glance("", file));
+        settings.append(files.readText("", file));
       }
     }
     String text = settings.toString();

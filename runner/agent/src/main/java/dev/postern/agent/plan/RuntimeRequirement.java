@@ -74,7 +74,7 @@ public record RuntimeRequirement(String family, String range) {
           family.equals("node") ? List.of(".nvmrc", ".node-version") : List.of(".python-version")) {
         Optional<String> pinned =
             files
-                .glance(each, name)
+                .readText(each, name)
                 .lines()
                 .map(String::strip)
                 .filter(line -> line.matches("v?\\d[\\d.]*"))
@@ -85,7 +85,7 @@ public record RuntimeRequirement(String family, String range) {
       }
       Matcher tool =
           Pattern.compile("(?m)^" + family + "(?:js)? +([\\d.]+)")
-              .matcher(files.glance(each, ".tool-versions"));
+              .matcher(files.readText(each, ".tool-versions"));
       if (tool.find()) {
         return new RuntimeRequirement(family, tool.group(1));
       }

@@ -50,7 +50,7 @@ final class StartRules {
     return List.of(plan.settings().getDirectory(), plan.settings().getStart());
   }
 
-  /** Without setup, which changes only how the same start is written. */
+  /** Plans without setup, which changes only how the same start is written. */
   private static Optional<Plan> plan(Settings settings, ProjectFiles files) throws IOException {
     try {
       return Optional.of(

@@ -48,7 +48,7 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
 
   private static List<Manifest> members(Manifest root, ProjectFiles files)
       throws JobFailure, IOException {
-    Matcher pnpm = PNPM_PACKAGES.matcher(files.glance(root.directory(), "pnpm-workspace.yaml"));
+    Matcher pnpm = PNPM_PACKAGES.matcher(files.readText(root.directory(), "pnpm-workspace.yaml"));
     JsonElement listed =
         root.json().get("workspaces") instanceof JsonObject object
             ? object.get("packages")
@@ -117,7 +117,8 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     }
     boolean locked = files.has(directory, "yarn.lock");
     if (declared.startsWith("yarn@1.")
-        || (declared.isEmpty() && !files.glance(directory, "yarn.lock").contains("__metadata:"))) {
+        || (declared.isEmpty()
+            && !files.readText(directory, "yarn.lock").contains("__metadata:"))) {
       return new Manager(
           "yarn install --production=false" + (locked ? " --frozen-lockfile" : ""),
           "yarn run ",
@@ -126,7 +127,7 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     // Yarn 1 hands over to a later one that the repository holds. Any other comes from the
     // registry.
     String yarn =
-        files.glance(directory, ".yarnrc.yml").contains("yarnPath")
+        files.readText(directory, ".yarnrc.yml").contains("yarnPath")
             ? "yarn"
             : "npx --yes "
                 + ShellWords.quote(

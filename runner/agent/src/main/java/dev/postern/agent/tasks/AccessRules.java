@@ -36,7 +36,7 @@ record AccessRules(
         .getUsersMap()
         .forEach((user, auth) -> logins.put(user, ofLogin(auth, job.containsUsers(user))));
     return new Access(
-        switch (project.authorship()) {
+        switch (project.author()) {
           case REPOSITORY -> ofRepository();
           case CALLER -> ofCaller("A job's own steps see only");
           case FORK ->
@@ -46,7 +46,7 @@ record AccessRules(
         assignment.getAllowOtherOrigins(),
         assignment.getOtherOriginsList(),
         servicePorts,
-        project.authorship() == StepAuthor.REPOSITORY || ProjectSettings.mayReadFiles(assignment)
+        project.author() == StepAuthor.REPOSITORY || ProjectSettings.mayReadFiles(assignment)
             ? Optional.empty()
             : Optional.of(new CheckoutFiles(files, roots(), plan.isStaticSite())));
   }
@@ -71,7 +71,7 @@ record AccessRules(
     }
     // A form's password and a header are in no page that the steps have.
     boolean readable = auth.hasStorage() || auth.getToken().hasCookie();
-    return readable && project.authorship() != StepAuthor.REPOSITORY
+    return readable && project.author() != StepAuthor.REPOSITORY
         ? withoutSecrets(
             "This login puts its values where steps that are not the repository's can read them, so of the profile's secrets it sees only")
         : ofRepository();
@@ -99,7 +99,10 @@ record AccessRules(
             + " the variables that the job brings, and the secrets in the profile's secrets.forCallers.");
   }
 
-  /** From what was given and never from the environment, where a secret may have the same name. */
+  /**
+   * The values come from what was given and never from the environment, where a secret may have the
+   * same name.
+   */
   private Variables limited(Map<String, String> plain, String remedy) {
     Map<String, String> values = new HashMap<>(plain);
     values.putAll(assignment.getCallerSecretsMap());
@@ -110,6 +113,6 @@ record AccessRules(
   /** The generated form would print the environment. */
   @Override
   public String toString() {
-    return "AccessRules for " + project.authorship();
+    return "AccessRules for " + project.author();
   }
 }

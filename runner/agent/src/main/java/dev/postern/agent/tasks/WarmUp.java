@@ -47,11 +47,11 @@ import java.util.Optional;
 
 /**
  * Reviews a page of the agent's own, so that the job finds the JVM, Playwright and Chromium past
- * their slow first time.
+ * their slow first run.
  */
 final class WarmUp {
   private static final String PAGE =
-      "<html lang=en><title>Rehearsal</title><button onclick=\"this.textContent = 'Done'\">Go</button><script type=module src=/a.js></script>";
+      "<html lang=en><title>Warm-up</title><button onclick=\"this.textContent = 'Done'\">Go</button><script type=module src=/a.js></script>";
   private static final String SETTINGS =
       """
       cache: { skipSetup: true }
@@ -64,9 +64,9 @@ final class WarmUp {
 
   private WarmUp() {}
 
-  static void run(SandboxContext surroundings, Network network, Chromium chromium)
+  static void run(SandboxContext sandbox, Network network, Chromium chromium)
       throws JobFailure, IOException, InterruptedException {
-    Path stage = Files.createTempDirectory(surroundings.layout().agent(), "rehearsal");
+    Path scratch = Files.createTempDirectory(sandbox.layout().agent(), "warm-up");
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
@@ -83,17 +83,16 @@ final class WarmUp {
         });
     server.start();
     try {
-      var layout = new SandboxLayout(stage);
+      var layout = new SandboxLayout(scratch);
       Settings settings =
           checkOut(
-              new SandboxContext(
-                  surroundings.name(), surroundings.kind(), layout, surroundings.environment()),
+              new SandboxContext(sandbox.name(), sandbox.kind(), layout, sandbox.environment()),
               network);
       var address = HostAndPort.fromParts(network.appHost(), server.getAddress().getPort());
-      Archives.rehearse(stage);
-      Application.rehearse(surroundings, address.getPort());
+      Archives.warmUp(scratch);
+      Application.warmUp(sandbox, address.getPort());
       for (int round = 0; round < ROUNDS; round++) {
-        Journal journal = new Journal(Files.createTempDirectory(stage, "files"));
+        Journal journal = new Journal(Files.createTempDirectory(scratch, "files"));
         var seen = new SeenSecrets(journal::markLogs);
         var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
         var cover = new Cover(List.of(), seen, redactor);
@@ -106,22 +105,22 @@ final class WarmUp {
       }
     } finally {
       server.stop(0);
-      Directories.delete(stage);
+      Directories.delete(scratch);
     }
   }
 
-  private static Settings checkOut(SandboxContext stage, Network network)
+  private static Settings checkOut(SandboxContext scratch, Network network)
       throws JobFailure, IOException, InterruptedException {
     SnapshotWriter.fromTree(
-        "the rehearsal",
+        "the warm-up",
         Json.compact(Map.of(ProjectFile.NAME, SETTINGS, "package.json", MANIFEST)),
-        Snapshots.directory(stage.layout()).resolve("app"));
+        Snapshots.directory(scratch.layout()).resolve("app"));
     Assignment assignment =
         Assignment.newBuilder().setSnapshot(SnapshotSource.newBuilder().setId("app")).build();
-    Path source = Files.createDirectories(stage.layout().workspace().resolve("source"));
-    Journal journal = new Journal(stage.layout().agent());
+    Path source = Files.createDirectories(scratch.layout().workspace().resolve("source"));
+    Journal journal = new Journal(scratch.layout().agent());
     Checkout checkout =
-        new Checkout(stage, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
+        new Checkout(scratch, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
     Repository repository = checkout.into(source);
     Settings settings =
         Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();

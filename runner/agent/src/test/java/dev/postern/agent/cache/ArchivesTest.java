@@ -64,7 +64,8 @@ class ArchivesTest {
 
   @Test
   void everyFileIsWholeByTheTimeUnpackingEnds() throws IOException {
-    List<Integer> sizes = new ArrayList<>(List.of(FileWriters.LARGEST, FileWriters.LARGEST + 1));
+    List<Integer> sizes =
+        new ArrayList<>(List.of(FileWriters.MAX_FILE_BYTES, FileWriters.MAX_FILE_BYTES + 1));
     IntStream.range(0, 1000).forEach(sizes::add);
     for (int size : sizes) {
       write("from/modules/" + size, "x".repeat(size));
@@ -107,7 +108,7 @@ class ArchivesTest {
       }
     }
     assertThatThrownBy(() -> unpack(Zstd.compress(bytes.toByteArray())))
-        .isInstanceOf(Archives.Unsound.class);
+        .isInstanceOf(Archives.Rejected.class);
     assertThat(outside).isEmptyDirectory();
   }
 

@@ -73,7 +73,7 @@ class CheckoutTest {
 
   private Checkout checkout(String ref, String admitted, String base) throws Exception {
     Directories.delete(target());
-    var surroundings =
+    var sandbox =
         new SandboxContext(
             "test",
             SandboxKind.PROCESS,
@@ -92,9 +92,9 @@ class CheckoutTest {
                 GitCredentials.newBuilder().setUsername("user").setToken("the-git-token"))
             .build();
     return new Checkout(
-        surroundings,
+        sandbox,
         assignment,
-        Network.open(surroundings, assignment, _ -> {}),
+        Network.open(sandbox, assignment, _ -> {}),
         new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20));
   }
 

@@ -56,7 +56,7 @@ class FixBranchTest {
   }
 
   private void push(String branch, String change, Repair.Builder repair) throws Exception {
-    var surroundings =
+    var sandbox =
         new SandboxContext(
             "test",
             SandboxKind.PROCESS,
@@ -79,9 +79,9 @@ class FixBranchTest {
             .build();
     String pushed =
         new Checkout(
-                surroundings,
+                sandbox,
                 assignment,
-                Network.open(surroundings, assignment, _ -> {}),
+                Network.open(sandbox, assignment, _ -> {}),
                 new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20))
             .branchToFix(assignment.getRepair())
             .push();

@@ -34,15 +34,14 @@ class AccessRulesTest {
   private final Assignment.Builder assignment =
       Assignment.newBuilder().putSecrets("KEY", "kept").putCallerSecrets("DEMO", "offered");
 
-  private Access access(String job, StepAuthor authorship, boolean serverChosenByJob)
-      throws Exception {
+  private Access access(String job, StepAuthor author, boolean serverChosenByJob) throws Exception {
     assignment.setSettings(ProjectFile.parse("job", job));
     Settings settings =
         ProjectFile.overlay(ProjectFile.parse("own", REPOSITORY), assignment.getSettings());
     ProjectFiles files = new ProjectFiles(checkout);
     return new AccessRules(
             assignment.build(),
-            new ProjectSettings(settings, Map.of(), authorship, serverChosenByJob),
+            new ProjectSettings(settings, Map.of(), author, serverChosenByJob),
             Planner.plan(settings, files),
             ENVIRONMENT)
         .access(files, List.of());
