@@ -192,7 +192,7 @@ class CheckoutTest {
   })
   void onTheJobsHostASubmoduleMayAlsoComeByTheJobsTransport(
       String url, String job, boolean hasSshKey, String ways) {
-    assertThat(String.join(" ", SubmoduleUrls.ways(url, job, hasSshKey))).isEqualTo(ways);
+    assertThat(String.join(" ", SubmoduleUrls.candidates(url, job, hasSshKey))).isEqualTo(ways);
   }
 
   @ParameterizedTest
