@@ -36,7 +36,7 @@ class CachesTest {
 
   private Instant now = Instant.parse("2026-01-01T00:00:00Z");
 
-  private CacheAccess rights(JobSpec.Builder spec, CacheQuery.Builder query) {
+  private CacheAccess access(JobSpec.Builder spec, CacheQuery.Builder query) {
     return CacheAccess.of(
         Profile.from(
             "shop",
@@ -47,7 +47,7 @@ class CachesTest {
         query.build());
   }
 
-  private CacheIndex shelf(Optional<String> key, long size) {
+  private CacheIndex index(Optional<String> key, long size) {
     return new CacheIndex(
         new ArchiveStore(
             directory, Optional.empty(), key.map(SecretBox::withKeyText).map(SealedStreams::new)),
@@ -77,20 +77,20 @@ class CachesTest {
           """)
   void onlyAVerifiedBranchThatBringsNothingWrites(
       String settings, String branch, boolean isDefault, String owner) {
-    CacheAccess rights =
-        rights(
+    CacheAccess access =
+        access(
             job(settings), CacheQuery.newBuilder().setBranch(branch).setDefaultBranch(isDefault));
-    assertThat(rights.writes().orElse("")).isEqualTo(owner);
-    assertThat(rights.reads()).endsWith("default");
+    assertThat(access.writes().orElse("")).isEqualTo(owner);
+    assertThat(access.reads()).endsWith("default");
   }
 
   @Test
   void neitherAForkWithoutTheSecretsNorAnUploadSeesTheRepositorysCaches() {
-    String own = rights(job(""), CacheQuery.newBuilder()).scope();
-    assertThat(rights(job(""), CacheQuery.newBuilder().setWithheld(true)).scope())
+    String own = access(job(""), CacheQuery.newBuilder()).scope();
+    assertThat(access(job(""), CacheQuery.newBuilder().setWithheld(true)).scope())
         .isNotEqualTo(own);
     CacheAccess upload =
-        rights(
+        access(
             job("")
                 .setSource(
                     Source.newBuilder()
@@ -113,10 +113,10 @@ class CachesTest {
             .build();
     Path scope = Files.createDirectory(directory.resolve(entry.getScope()));
     Files.createFile(directory.resolve(CacheIndex.name(entry, CachePart.CACHE_PART_INSTALLED)));
-    shelf(Optional.empty(), 100).add(entry);
+    index(Optional.empty(), 100).add(entry);
     assertThat(scope).isNotEmptyDirectory();
 
-    CacheIndex encrypted = shelf(Optional.of("key"), size);
+    CacheIndex encrypted = index(Optional.of("key"), size);
     assertThat(encrypted.in(entry.getScope())).isEmpty();
     encrypted.trim();
     assertThat(scope).isEmptyDirectory();
@@ -125,7 +125,7 @@ class CachesTest {
   @Test
   void theLeastLatelyUsedGoFirstAndNoneOutlastsAWeek() throws Exception {
     String scope = "a".repeat(32);
-    CacheIndex shelf = shelf(Optional.empty(), 25);
+    CacheIndex index = index(Optional.empty(), 25);
     Files.createDirectory(directory.resolve(scope));
     for (String id : List.of("first", "second", "third")) {
       now = now.plusSeconds(60);
@@ -138,15 +138,15 @@ class CachesTest {
               .addParts(StoredPart.newBuilder().setPart(CachePart.CACHE_PART_INSTALLED).setSize(10))
               .build();
       Files.createFile(directory.resolve(CacheIndex.name(entry, CachePart.CACHE_PART_INSTALLED)));
-      shelf.add(entry);
+      index.add(entry);
       now = now.plusSeconds(60);
-      shelf.in(scope).stream().filter(each -> each.getId().equals("first")).forEach(shelf::touch);
+      index.in(scope).stream().filter(each -> each.getId().equals("first")).forEach(index::touch);
     }
-    assertThat(shelf.in(scope))
+    assertThat(index.in(scope))
         .extracting(CacheEntry::getId)
         .containsExactlyInAnyOrder("first", "third");
     now = now.plus(Duration.ofDays(8));
-    shelf.trim();
+    index.trim();
     assertThat(directory.resolve(scope)).isEmptyDirectory();
   }
 }

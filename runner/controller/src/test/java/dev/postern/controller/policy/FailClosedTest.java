@@ -42,11 +42,11 @@ class FailClosedTest {
     return "{ name = " + action + ", when = \"" + when + "\", action = " + action + " }";
   }
 
-  private static PolicyInput subject(String kind, String destination) {
-    return subject(kind, destination, JobFacts.getDefaultInstance());
+  private static PolicyInput input(String kind, String destination) {
+    return input(kind, destination, JobFacts.getDefaultInstance());
   }
 
-  private static PolicyInput subject(String kind, String destination, JobFacts job) {
+  private static PolicyInput input(String kind, String destination, JobFacts job) {
     return new PolicyInput(
         kind,
         "destination",
@@ -83,7 +83,7 @@ class FailClosedTest {
       throws IOException {
     assertThat(
             policy("rules = [" + rule(when, action) + "]")
-                .decide(subject(kind, destination))
+                .decide(input(kind, destination))
                 .action())
         .isEqualTo(expected);
   }
@@ -97,18 +97,18 @@ class FailClosedTest {
                 + ", "
                 + rule("destination != 'git'", "allow")
                 + "]");
-    assertThat(denying.decide(subject("log", "model")).describe())
+    assertThat(denying.decide(input("log", "model")).describe())
         .isEqualTo("deny, by the rule deny");
     for (String destination : PolicyInput.DESTINATIONS) {
       for (String kind : List.of("patch", "excerpt")) {
         assertThat(
                 Policy.from(new PolicyOrigin.Preset("open").read())
-                    .decide(subject(kind, destination))
+                    .decide(input(kind, destination))
                     .action())
             .isEqualTo(Action.ALLOW);
         assertThat(
                 Policy.from(new PolicyOrigin.Preset("standard").read())
-                    .decide(subject(kind, destination))
+                    .decide(input(kind, destination))
                     .action())
             .isEqualTo(Action.HOLD);
       }
@@ -221,7 +221,7 @@ class FailClosedTest {
         JobFacts.newBuilder().setRepository(repository).setRef(ref == null ? "" : ref).build();
     assertThat(
             policy("rules = [" + rule(when, "deny") + ", " + rule("true", "allow") + "]")
-                .decide(subject("log", "gateway", job))
+                .decide(input("log", "gateway", job))
                 .action())
         .isEqualTo(expected);
   }
@@ -242,13 +242,12 @@ class FailClosedTest {
     // As a restart reads it from the ledger, with no file at hand.
     for (Policy each :
         List.of(team, Policy.from(Section.parse("ledger", team.text(), Path.of(""))))) {
-      assertThat(each.decide(subject("trace", "gateway")).describe())
+      assertThat(each.decide(input("trace", "gateway")).describe())
           .isEqualTo("deny, by the rule no-traces");
-      assertThat(each.decide(subject("video", "gateway")).describe())
+      assertThat(each.decide(input("video", "gateway")).describe())
           .isEqualTo("deny, by the rule no-video");
-      assertThat(each.decide(subject("patch", "git")).describe())
-          .isEqualTo("hold, by the rule seen");
-      assertThat(each.decide(subject("har", "gateway")).describe())
+      assertThat(each.decide(input("patch", "git")).describe()).isEqualTo("hold, by the rule seen");
+      assertThat(each.decide(input("har", "gateway")).describe())
           .isEqualTo("allow, by the rule rest");
       assertThat(each.cover()).containsExactly(".balance", ".total");
       assertThat(each.detectors()).extracting("name").contains("account", "order");
@@ -257,12 +256,9 @@ class FailClosedTest {
     String excerpts =
         "findings = verdicts, rules = [" + rule("artifact.kind == 'excerpt'", "allow") + "]";
     assertThat(
-            policy("extends = standard, " + excerpts)
-                .decide(subject("excerpt", "gateway"))
-                .action())
+            policy("extends = standard, " + excerpts).decide(input("excerpt", "gateway")).action())
         .isEqualTo(Action.HOLD);
-    assertThat(
-            policy("extends = strict, " + excerpts).decide(subject("excerpt", "gateway")).action())
+    assertThat(policy("extends = strict, " + excerpts).decide(input("excerpt", "gateway")).action())
         .isEqualTo(Action.DENY);
   }
 

@@ -16,7 +16,7 @@ class PolicyTest {
     return Policy.from(Section.parse("policy.conf", text, Path.of("")));
   }
 
-  private static PolicyInput subject(String kind, String... detected) {
+  private static PolicyInput input(String kind, String... detected) {
     return new PolicyInput(
         kind,
         "a.log",
@@ -38,7 +38,7 @@ class PolicyTest {
     "open, trace, ALLOW"
   })
   void thePresetsDecideAsDocumented(String preset, String kind, Rule.Action action) {
-    assertThat(Policy.from(new PolicyOrigin.Preset(preset).read()).decide(subject(kind)).action())
+    assertThat(Policy.from(new PolicyOrigin.Preset(preset).read()).decide(input(kind)).action())
         .isEqualTo(action);
   }
 
@@ -54,13 +54,12 @@ class PolicyTest {
             ]\
             """);
 
-    assertThat(policy.decide(subject("log", "email")).describe())
+    assertThat(policy.decide(input("log", "email")).describe())
         .isEqualTo("hold, by the rule personal");
-    assertThat(policy.decide(subject("log")).describe()).isEqualTo("allow, by the rule small");
-    assertThat(policy.decide(subject("har")).describe())
+    assertThat(policy.decide(input("log")).describe()).isEqualTo("allow, by the rule small");
+    assertThat(policy.decide(input("har")).describe())
         .startsWith("deny, because the rule broken failed");
-    assertThat(policy.decide(subject("trace")).describe())
-        .isEqualTo("deny, because no rule matches");
+    assertThat(policy.decide(input("trace")).describe()).isEqualTo("deny, because no rule matches");
   }
 
   @ParameterizedTest
