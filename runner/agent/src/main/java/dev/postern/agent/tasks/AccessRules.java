@@ -1,8 +1,8 @@
 package dev.postern.agent.tasks;
 
-import dev.postern.agent.browser.Access;
-import dev.postern.agent.browser.CheckoutFiles;
-import dev.postern.agent.browser.Variables;
+import dev.postern.agent.browser.access.CheckoutFiles;
+import dev.postern.agent.browser.access.StepAccess;
+import dev.postern.agent.browser.access.Variables;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectFiles;
 import dev.postern.agent.plan.ProjectSettings;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 record AccessRules(
     Assignment assignment, ProjectSettings project, Plan plan, Map<String, String> environment) {
 
-  Access access(ProjectFiles files, List<Integer> servicePorts) {
+  StepAccess access(ProjectFiles files, List<Integer> servicePorts) {
     Settings job = assignment.getSettings();
     Settings settings = plan.settings();
     Map<String, Variables> logins = new HashMap<>();
@@ -35,7 +35,7 @@ record AccessRules(
     settings
         .getUsersMap()
         .forEach((user, auth) -> logins.put(user, ofLogin(auth, job.containsUsers(user))));
-    return new Access(
+    return new StepAccess(
         switch (project.author()) {
           case REPOSITORY -> ofRepository();
           case CALLER -> ofCaller("A job's own steps see only");

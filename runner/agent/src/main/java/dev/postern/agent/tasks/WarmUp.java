@@ -6,12 +6,12 @@ import com.google.common.net.HostAndPort;
 import com.sun.net.httpserver.HttpServer;
 import dev.postern.agent.app.Application;
 import dev.postern.agent.app.RunningApp;
-import dev.postern.agent.browser.Access;
-import dev.postern.agent.browser.AppUnderTest;
-import dev.postern.agent.browser.BrowserReview;
-import dev.postern.agent.browser.Chromium;
-import dev.postern.agent.browser.Cover;
-import dev.postern.agent.browser.SeenSecrets;
+import dev.postern.agent.browser.access.AppUnderTest;
+import dev.postern.agent.browser.access.CoveredElements;
+import dev.postern.agent.browser.access.SeenSecrets;
+import dev.postern.agent.browser.access.StepAccess;
+import dev.postern.agent.browser.launch.Chromium;
+import dev.postern.agent.browser.review.BrowserReview;
 import dev.postern.agent.cache.Archives;
 import dev.postern.agent.cache.DependencyCache;
 import dev.postern.agent.checkout.Checkout;
@@ -95,8 +95,8 @@ final class WarmUp {
         Journal journal = new Journal(Files.createTempDirectory(scratch, "files"));
         var seen = new SeenSecrets(journal::markLogs);
         var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
-        var cover = new Cover(List.of(), seen, redactor);
-        var app = new AppUnderTest(address, Access.NONE, redactor, seen, cover);
+        var cover = new CoveredElements(List.of(), seen, redactor);
+        var app = new AppUnderTest(address, StepAccess.NONE, redactor, seen, cover);
         PhaseLog log = journal.begin(Phase.PHASE_REVIEW);
         new BrowserReview(
                 app, settings, Map.of(), journal, log, RunningApp.NOTHING, Optional.empty())

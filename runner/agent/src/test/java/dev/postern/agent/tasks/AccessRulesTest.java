@@ -2,7 +2,7 @@ package dev.postern.agent.tasks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.postern.agent.browser.Access;
+import dev.postern.agent.browser.access.StepAccess;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
 import dev.postern.agent.plan.ProjectSettings;
@@ -34,7 +34,8 @@ class AccessRulesTest {
   private final Assignment.Builder assignment =
       Assignment.newBuilder().putSecrets("KEY", "kept").putCallerSecrets("DEMO", "offered");
 
-  private Access access(String job, StepAuthor author, boolean serverChosenByJob) throws Exception {
+  private StepAccess access(String job, StepAuthor author, boolean serverChosenByJob)
+      throws Exception {
     assignment.setSettings(ProjectFile.parse("job", job));
     Settings settings =
         ProjectFile.overlay(ProjectFile.parse("own", REPOSITORY), assignment.getSettings());
@@ -47,7 +48,7 @@ class AccessRulesTest {
         .access(files, List.of());
   }
 
-  private static List<String> usersWithTheKey(Access access) {
+  private static List<String> usersWithTheKey(StepAccess access) {
     return access.logins().entrySet().stream()
         .filter(login -> login.getValue().values().containsValue("kept"))
         .map(Map.Entry::getKey)
@@ -56,7 +57,7 @@ class AccessRulesTest {
 
   @Test
   void aCallersStepsSeeWhatItBroughtAndWhatIsOffered() throws Exception {
-    Access access = access("env: {KEY: mine}", StepAuthor.CALLER, false);
+    StepAccess access = access("env: {KEY: mine}", StepAuthor.CALLER, false);
 
     assertThat(access.steps().values())
         .isEqualTo(Map.of("KEY", "mine", "DEMO", "offered", "PORT", "3000"));
@@ -68,7 +69,7 @@ class AccessRulesTest {
   void whoeverMayReadTheFilesHasTheirVariablesAndNoMoreSecrets() throws Exception {
     assignment.setAllowFiles(true);
 
-    Access access = access("", StepAuthor.CALLER, false);
+    StepAccess access = access("", StepAuthor.CALLER, false);
 
     assertThat(access.steps().values()).containsOnlyKeys("WORD", "DEMO", "PORT");
     assertThat(access.closedFiles()).isEmpty();
@@ -76,7 +77,7 @@ class AccessRulesTest {
 
   @Test
   void aJobsLoginsAreTheCallersBesideTheRepositorysSteps() throws Exception {
-    Access access =
+    StepAccess access =
         access("auth: {token: a}\nusers: {header: {token: b}}", StepAuthor.REPOSITORY, false);
 
     assertThat(access.steps().values()).isEqualTo(ENVIRONMENT);
@@ -85,7 +86,7 @@ class AccessRulesTest {
 
   @Test
   void aServerThatTheJobChoseGetsNoSecretOfTheProfile() throws Exception {
-    Access access = access("port: 9229", StepAuthor.REPOSITORY, true);
+    StepAccess access = access("port: 9229", StepAuthor.REPOSITORY, true);
 
     assertThat(access.steps().values()).containsOnlyKeys("WORD", "DEMO", "PORT");
     assertThat(usersWithTheKey(access)).isEmpty();

@@ -1,0 +1,66 @@
+package dev.postern.agent.browser.evidence;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.primitives.ImmutableIntArray;
+import dev.postern.agent.masking.Redactor;
+import dev.postern.support.masking.Scrubber;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A frame's text as shown.js reads it, and the ways in which a person could read that. */
+record ShownText(String marked) {
+  static final int MAX_CHARACTERS = 4 << 20;
+
+  private static final char JOINT = '\u0001';
+  private static final CharMatcher SPACE = CharMatcher.whitespace().and(CharMatcher.isNot('\n'));
+  private static final CharMatcher INVISIBLE =
+      CharMatcher.anyOf("\u00ad\u200b\u200c\u200d\u2060\ufeff");
+
+  /** {@code origins} has the place in the marked text of each character. */
+  private record Reading(String text, ImmutableIntArray origins) {}
+
+  /** Exactly; with a row as one phrase; and with each piece alone, since a margin may part them. */
+  private List<Reading> readings() {
+    return List.of(read(false, false), read(true, false), read(true, true));
+  }
+
+  private Reading read(boolean asDrawn, boolean apart) {
+    StringBuilder text = new StringBuilder();
+    int[] origins = new int[marked.length()];
+    for (int at = 0; at < marked.length(); at++) {
+      char given = marked.charAt(at);
+      char next = given == JOINT ? '\n' : asDrawn && SPACE.matches(given) ? ' ' : given;
+      boolean repeats = next == ' ' && !text.isEmpty() && text.charAt(text.length() - 1) == ' ';
+      if (given == JOINT ? apart : !(asDrawn && (repeats || INVISIBLE.matches(given)))) {
+        origins[text.length()] = at;
+        text.append(next);
+      }
+    }
+    return new Reading(text.toString(), ImmutableIntArray.copyOf(origins));
+  }
+
+  /** By their places in the marked text. */
+  List<Scrubber.Span> find(Redactor redactor) {
+    List<Scrubber.Span> spans = new ArrayList<>();
+    for (Reading reading : readings()) {
+      for (Scrubber.Span span : redactor.find(reading.text())) {
+        ImmutableIntArray origins = reading.origins();
+        spans.add(
+            new Scrubber.Span(
+                span.name(),
+                origins.get(span.start()),
+                origins.get(span.end() - 1) + 1,
+                span.masked()));
+      }
+    }
+    return spans;
+  }
+
+  /** What can still be read once these are painted over, for the gate to check. */
+  String without(List<Scrubber.Span> spans) {
+    return String.join(
+        "\n",
+        new ShownText(Scrubber.masked(marked, spans, 0, marked.length()))
+            .readings().stream().map(Reading::text).distinct().toList());
+  }
+}

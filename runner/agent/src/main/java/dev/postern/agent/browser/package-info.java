@@ -1,5 +1,0 @@
-/** Checks requirements in Chromium. */
-@NullMarked
-package dev.postern.agent.browser;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,251 @@
+package dev.postern.agent.browser.review;
+
+import com.google.common.collect.EvictingQueue;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.microsoft.playwright.BrowserContext;
+import com.microsoft.playwright.PlaywrightException;
+import dev.postern.agent.actions.ActResponses;
+import dev.postern.agent.browser.access.AppUnderTest;
+import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.driver.PlaywrightErrors;
+import dev.postern.agent.browser.evidence.Evidence;
+import dev.postern.agent.browser.evidence.Recorder;
+import dev.postern.agent.browser.evidence.Screenshots;
+import dev.postern.agent.browser.login.Logins;
+import dev.postern.agent.browser.page.PageProblems;
+import dev.postern.agent.browser.page.Tab;
+import dev.postern.agent.browser.steps.Steps;
+import dev.postern.agent.browser.user.BrowserUser;
+import dev.postern.agent.browser.user.RequirementRun;
+import dev.postern.proto.Action;
+import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Step;
+import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.ActResponse;
+import dev.postern.proto.agent.Claim;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Yaml;
+import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.StepRules;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** One run whose steps come one at a time. Only the browser's thread may use it. */
+public final class InteractiveRun {
+  private static final int MAX_LINES = 200;
+  private static final int LONGEST_LINE = 20_000;
+
+  /** The latest lines since they were last asked for. */
+  private static final class Lines {
+    private final Queue<String> lines = EvictingQueue.create(MAX_LINES);
+    private int count;
+
+    void add(String line) {
+      lines.add(
+          line.length() > LONGEST_LINE
+              ? "[postern] A line of " + line.length() + " characters is left out."
+              : line);
+      count++;
+    }
+
+    String take() {
+      String text =
+          (count > MAX_LINES
+                  ? "[postern] " + (count - MAX_LINES) + " earlier lines are left out.\n"
+                  : "")
+              + (count == 0 ? "Nothing new." : String.join("\n", lines));
+      lines.clear();
+      count = 0;
+      return text;
+    }
+  }
+
+  private record Current(
+      RequirementRun run,
+      Steps steps,
+      PageProblems problems,
+      References references,
+      ModelStepLog stepLog) {}
+
+  private final AppUnderTest app;
+  private final BrowserReview.Shared shared;
+  private final Evidence evidence;
+  private final Recorder recorder;
+  private final Logins logins;
+  private final Lines console = new Lines();
+  private final Lines network = new Lines();
+  private @Nullable Current current;
+
+  InteractiveRun(BrowserReview.Shared shared, Evidence evidence, Recorder recorder, Logins logins) {
+    this.shared = shared;
+    this.evidence = evidence;
+    this.recorder = recorder;
+    this.logins = logins;
+    app = shared.app();
+  }
+
+  private Current current() throws JobFailure, IOException {
+    if (current == null) {
+      PageProblems problems = new PageProblems(app, shared.settings(), shared.log());
+      RequirementRun run =
+          new RequirementRun(
+              StepRules.FIRST, name -> watched(recorder.open(logins.of(name), problems)));
+      current =
+          new Current(
+              run, new Steps(run, app, evidence), problems, new References(), new ModelStepLog());
+    }
+    return current;
+  }
+
+  private BrowserUser watched(BrowserUser user) {
+    user.noteEveryHeader();
+    BrowserContext context = user.context();
+    context.onConsoleMessage(message -> console.add(message.type() + ": " + message.text()));
+    context.onWebError(error -> console.add("uncaught: " + error.error()));
+    context.onResponse(
+        response -> network.add(describe(response.request()) + " " + response.status()));
+    context.onRequestFailed(request -> network.add(describe(request) + " " + request.failure()));
+    return user;
+  }
+
+  private String describe(com.microsoft.playwright.Request request) {
+    return request.method() + " " + app.show(request.url()) + " (" + request.resourceType() + ")";
+  }
+
+  /** Learns the cookies that pages have been given since the last step. */
+  public void noteSecrets() {
+    if (current != null) {
+      current.run().users().forEach(BrowserUser::noteSecrets);
+    }
+  }
+
+  public ActResponse take(Action action) throws JobFailure, IOException {
+    if (action.hasReset()) {
+      evidence.journal().discard(close("session"));
+      return ActResponses.met(ArtifactKind.ARTIFACT_KIND_STEP, "The browser context is fresh.");
+    }
+    Current now = current();
+    try {
+      return attempt(action, now);
+    } catch (StepFailure e) {
+      return ActResponses.of(e.verdict(), ArtifactKind.ARTIFACT_KIND_STEP, e.detail());
+    } catch (PlaywrightException e) {
+      return ActResponses.of(
+          Verdict.VERDICT_UNVERIFIED,
+          ArtifactKind.ARTIFACT_KIND_STEP,
+          "The page could not be read; reset starts afresh. " + PlaywrightErrors.summary(e));
+    } finally {
+      if (!evidence.journal().hasRoomForRecordings()) {
+        evidence.journal().discard(now.run().evidence());
+        now.run().evidence().clear();
+      }
+    }
+  }
+
+  private ActResponse attempt(Action action, Current now)
+      throws StepFailure, JobFailure, IOException {
+    RequirementRun run = now.run();
+    if (action.getStep().hasScreenshot()) {
+      now.steps().openIfUnused();
+      Screenshots.Picture picture =
+          evidence
+              .screenshots()
+              .take(
+                  run.user().lastSeen(),
+                  action.getStep().getScreenshot().getFullPage(),
+                  Optional.empty());
+      ActResponse.Builder answer =
+          ActResponses.met(ArtifactKind.ARTIFACT_KIND_SCREENSHOT, "").toBuilder()
+              .setContent(picture.png())
+              .addAllDetections(picture.detections());
+      picture.shownText().ifPresent(answer::setShownText);
+      return answer.build();
+    }
+    try {
+      return action.hasStep()
+          ? step(now.references().resolve(action.getStep(), run.tab()), now)
+          : look(action, now);
+    } finally {
+      // What the answer shows may hold a cookie that the step has just been given.
+      noteSecrets();
+    }
+  }
+
+  private ActResponse look(Action action, Current now) throws StepFailure, JobFailure {
+    if (action.hasSnapshot()) {
+      now.steps().openIfUnused();
+    }
+    Tab tab = now.run().user().lastSeen();
+    // Playwright hands over what has happened only during a call.
+    tab.page().context().cookies();
+    tab.awaitNavigation();
+    return action.hasSnapshot()
+        ? ActResponses.met(
+            ArtifactKind.ARTIFACT_KIND_ACCESSIBILITY,
+            "# " + app.show(tab.page().url()) + "\n" + snapshot(now, tab))
+        : action.hasConsole()
+            ? ActResponses.met(ArtifactKind.ARTIFACT_KIND_CONSOLE, app.cover().hide(console.take()))
+            : ActResponses.met(ArtifactKind.ARTIFACT_KIND_NETWORK, network.take());
+  }
+
+  private String snapshot(Current now, Tab tab) throws StepFailure {
+    String tree = now.references().snapshot(tab);
+    tab.readCovered();
+    return app.cover().hide(tree);
+  }
+
+  private ActResponse step(Step step, Current now) throws StepFailure, JobFailure, IOException {
+    try {
+      now.steps().takeNext(step);
+    } catch (StepFailure e) {
+      now.stepLog().failed(step, e);
+      throw e;
+    }
+    now.stepLog().held(step);
+    Tab tab = now.run().user().lastSeen();
+    return ActResponses.met(
+        ArtifactKind.ARTIFACT_KIND_STEP,
+        "Done: "
+            + Yaml.line(step)
+            + (tab.isReadable() ? "\nThe page is " + app.show(tab.page().url()) : ""));
+  }
+
+  /** Gives a finding the verdict that the steps bear out, with its picture and its script. */
+  void judge(Claim claim, Finding.Builder finding) throws JobFailure, IOException {
+    Current now = current();
+    now.stepLog().judge(claim, finding);
+    Optional<String> script = now.stepLog().script(finding);
+    if (script.isPresent()) {
+      try {
+        evidence.closingScreenshot(
+            now.run(),
+            finding.getId(),
+            finding.getVerdict(),
+            finding.getId() + ": " + Labels.of(finding.getVerdict()));
+      } catch (StepFailure | PlaywrightException e) {
+        shared.log().note("No screenshot could be taken: " + PlaywrightErrors.summary(e));
+      }
+      evidence.keep(now.run(), finding.getId(), ArtifactKind.ARTIFACT_KIND_SCRIPT, script.get());
+    }
+    finding.addAllEvidence(close(finding.getId()));
+  }
+
+  /** Returns the names of its evidence. A later step starts another run. */
+  @CanIgnoreReturnValue
+  public List<String> close(String name) throws IOException {
+    List<String> kept = new ArrayList<>();
+    if (current != null) {
+      kept.addAll(current.run().evidence());
+      for (BrowserUser user : current.run().users()) {
+        kept.addAll(recorder.close(user, name));
+      }
+    }
+    current = null;
+    return kept;
+  }
+}

@@ -1,0 +1,35 @@
+package dev.postern.agent.browser.user;
+
+import com.microsoft.playwright.BrowserContext;
+import dev.postern.agent.browser.driver.Scripts;
+import java.util.List;
+
+/**
+ * The clipboard of one try at a requirement, which its users and tabs share. Chromium's own is
+ * shared by every requirement, so one could paste what another had copied.
+ */
+final class Clipboard {
+  private static final String SCRIPT = Scripts.read(Clipboard.class, "clipboard.js");
+  private static final String EMPTY = "[]";
+  private static final int MAX_CHARACTERS = 4 << 20;
+
+  /** As clipboard.js wrote it. Only pages read it. */
+  private String content = EMPTY;
+
+  void watch(BrowserContext context) {
+    context.grantPermissions(List.of("clipboard-read", "clipboard-write"));
+    context.exposeFunction(
+        "__posternClipboard",
+        arguments -> {
+          if (arguments.length == 0) {
+            return content;
+          }
+          content =
+              arguments[0] instanceof String copied && copied.length() <= MAX_CHARACTERS
+                  ? copied
+                  : EMPTY;
+          return true;
+        });
+    context.addInitScript(SCRIPT);
+  }
+}
