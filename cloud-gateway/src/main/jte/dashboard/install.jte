@@ -1,8 +1,8 @@
 @import dev.postern.gateway.dashboard.PageContext
-@param PageContext frame
+@param PageContext pageContext
 @param String command
 @param String pool
-@template.dashboard.layout(frame = frame, title = "Install the runner", content = @`
+@template.dashboard.layout(pageContext = pageContext, title = "Install the runner", content = @`
   <h1>Install the runner</h1>
   <h2>1. Run this against your cluster</h2>
   <div class="card">

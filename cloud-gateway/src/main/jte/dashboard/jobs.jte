@@ -9,14 +9,14 @@
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
 @import java.util.List
-@param PageContext frame
+@param PageContext pageContext
 @param ListJobsResponse page
 @param ListJobsRequest filter
 @param List<Pool> pools
 @param String older
 @param String version
 !{boolean all = filter.equals(ListJobsRequest.getDefaultInstance());}
-@template.dashboard.layout(frame = frame, title = "Jobs", content = @`
+@template.dashboard.layout(pageContext = pageContext, title = "Jobs", content = @`
   <h1>Jobs</h1>
   <form class="filters" action="/jobs" role="search">
     <input type="search" name="search" value="${filter.getSearch()}" aria-label="Search" placeholder="Title, repository, branch or commit">
@@ -60,7 +60,7 @@
       <div class="card empty">
         <h2>No jobs yet</h2>
         <p>${pools.isEmpty() ? "First" : "If no runner is connected,"} <a href="/runners/new">add a runner</a>. Then, with your token in <code>POSTERN_TOKEN</code>:</p>
-        @template.dashboard.command(text = "postern review https://git.example/shop/web --gateway " + frame.gateway())
+        @template.dashboard.command(text = "postern review https://git.example/shop/web --gateway " + pageContext.gateway())
       </div>
     @else
       <div class="card empty">

@@ -1,3 +1,3 @@
 @import dev.postern.gateway.dashboard.PageContext
-@param PageContext frame
-<input type="hidden" name="key" value="${frame.formKey()}">
+@param PageContext pageContext
+<input type="hidden" name="key" value="${pageContext.formKey()}">

@@ -1,5 +1,5 @@
 @import dev.postern.gateway.dashboard.PageContext
-@param PageContext frame
+@param PageContext pageContext
 @param String title
 @param gg.jte.Content content
 <!doctype html>
@@ -16,13 +16,13 @@
   <a class="skip" href="#main">Skip to the content</a>
   <nav>
     <strong>Postern</strong>
-    @if(frame.token().isPresent())
-      <a href="/jobs" aria-current="${frame.current("/jobs")}">Jobs</a>
-      <a href="/repositories" aria-current="${frame.current("/repositories")}">Repositories</a>
-      <a href="/runners" aria-current="${frame.current("/runners")}">Runners</a>
+    @if(pageContext.token().isPresent())
+      <a href="/jobs" aria-current="${pageContext.current("/jobs")}">Jobs</a>
+      <a href="/repositories" aria-current="${pageContext.current("/repositories")}">Repositories</a>
+      <a href="/runners" aria-current="${pageContext.current("/runners")}">Runners</a>
       <form method="post" action="/sign-out">
-        @template.dashboard.key(frame = frame)
-        <span class="quiet">${frame.token().get().getName()} at ${frame.token().get().getTenant()}</span> <button>Sign out</button>
+        @template.dashboard.key(pageContext = pageContext)
+        <span class="quiet">${pageContext.token().get().getName()} at ${pageContext.token().get().getTenant()}</span> <button>Sign out</button>
       </form>
     @endif
   </nav>

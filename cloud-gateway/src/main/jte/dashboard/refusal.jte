@@ -1,8 +1,8 @@
 @import dev.postern.gateway.dashboard.PageContext
-@param PageContext frame
+@param PageContext pageContext
 @param boolean missing
 @param String message
-@template.dashboard.layout(frame = frame, title = missing ? "Not found" : "Refused", content = @`
+@template.dashboard.layout(pageContext = pageContext, title = missing ? "Not found" : "Refused", content = @`
   <h1>${missing ? "Not found" : "Refused"}</h1>
   <p class="card notice" role="alert">${missing ? "Nothing is here" : "Nothing was changed"}: ${message}.</p>
   <p><a href="/jobs">All jobs</a></p>

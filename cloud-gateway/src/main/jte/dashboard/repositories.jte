@@ -1,10 +1,10 @@
 @import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.api.Repository
 @import java.util.List
-@param PageContext frame
+@param PageContext pageContext
 @param List<Repository> repositories
 @param List<String> accounts
-@template.dashboard.layout(frame = frame, title = "Repositories", content = @`
+@template.dashboard.layout(pageContext = pageContext, title = "Repositories", content = @`
   <div class="heading">
     <h1>Repositories</h1>
     <a class="button primary" href="/repositories/new">Add a repository</a>

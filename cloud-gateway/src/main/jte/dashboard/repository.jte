@@ -1,7 +1,7 @@
 @import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.gateway.dashboard.SettingsForm
 @import dev.postern.proto.api.Repository
-@param PageContext frame
+@param PageContext pageContext
 @param Repository stored
 @param SettingsForm form
 @param dev.postern.gateway.dashboard.SecretFields secrets
@@ -13,10 +13,10 @@
 !{var auth = stored.getSettings().getAuth();}
 !{String hint = "Stored as a secret, never shown, and deleted when this way of signing in is turned off.";}
 !{String keep = " Leave it empty to keep it.";}
-@template.dashboard.layout(frame = frame, title = title, content = @`
+@template.dashboard.layout(pageContext = pageContext, title = title, content = @`
   <h1>${title}</h1>
   <p class="quiet">What is set here wins over the repository's <code>postern.yaml</code>. What is empty comes from there, or is detected.</p>
-  @template.dashboard.notices(frame = frame, problem = problem)
+  @template.dashboard.notices(pageContext = pageContext, problem = problem)
   @if(!isNew && saved.equals(stored.getEtag()))
     <p class="card done" role="status">The settings and variables are saved.</p>
   @elseif(!isNew && !saved.isEmpty())
@@ -24,10 +24,10 @@
   @endif
   <form method="post" action="${isNew ? "/repositories/new" : own + "/settings"}" autocomplete="off">
     <%-- Without autocomplete, Back does not put old values in a page that was made from newer ones. --%>
-    @template.dashboard.key(frame = frame)
+    @template.dashboard.key(pageContext = pageContext)
     <input type="hidden" name="etag" value="${form.value("etag")}">
     <input type="hidden" name="seen" value="${form.value("seen")}">
-    <fieldset class="card" disabled="${!frame.manages()}">
+    <fieldset class="card" disabled="${!pageContext.manages()}">
       <legend>Where</legend>
       <div class="fields">
         @if(isNew)
@@ -39,7 +39,7 @@
         @template.dashboard.field(name = "pool", label = "Pool", value = form.value("pool"), example = "default")
       </div>
     </fieldset>
-    <fieldset class="card" disabled="${!frame.manages()}">
+    <fieldset class="card" disabled="${!pageContext.manages()}">
       <legend>Running it</legend>
       <div class="fields">
         @template.dashboard.field(name = "setup", label = "Setup command", value = form.value("setup"), rows = 1, example = "npm ci")
@@ -53,7 +53,7 @@
       </div>
       <p class="quiet">Commands need <code>allow.commands</code> in the runner's profile. Validation is for fixes.</p>
     </fieldset>
-    <fieldset class="card ways" disabled="${!frame.manages()}">
+    <fieldset class="card ways" disabled="${!pageContext.manages()}">
       <legend>Signing in</legend>
       <label><input type="radio" name="auth" value="" checked="${form.value("auth").isEmpty()}"> Not set here</label>
       <label><input type="radio" name="auth" value="form" checked="${form.value("auth").equals("form")}"> With a form</label>
@@ -68,20 +68,20 @@
         @template.dashboard.field(name = "cookie", label = "Cookie", value = form.value("cookie"), hint = "Without one, it is sent as a bearer token.")
       </div>
     </fieldset>
-    <fieldset class="card" disabled="${!frame.manages()}">
+    <fieldset class="card" disabled="${!pageContext.manages()}">
       <legend>What to check</legend>
       @template.dashboard.field(name = "requirements", label = "Requirements", value = form.value("requirements"), rows = 6, hint = "As in postern.yaml, whose own they replace. Comments are not kept.", example = "requirements:\n  - id: home\n    text: The shop opens\n    steps:\n      - expect: { text: Welcome }")
       @template.dashboard.field(name = "more", label = "More settings", value = form.value("more"), rows = 2, hint = "Any other keys of postern.yaml, such as record, checks, services or another kind of auth.", example = "record: [video]")
     </fieldset>
-    <p><button class="primary" disabled="${!frame.manages()}">${isNew ? "Add the repository" : "Save the settings"}</button></p>
-    @template.dashboard.variables(frame = frame, stored = stored, form = form, secrets = secrets)
+    <p><button class="primary" disabled="${!pageContext.manages()}">${isNew ? "Add the repository" : "Save the settings"}</button></p>
+    @template.dashboard.variables(pageContext = pageContext, stored = stored, form = form, secrets = secrets)
   </form>
   @if(!isNew)
-    @if(frame.manages())
+    @if(pageContext.manages())
       <details class="card">
         <summary>Delete this repository's settings</summary>
         <form method="post" action="${own}/delete">
-          @template.dashboard.key(frame = frame)
+          @template.dashboard.key(pageContext = pageContext)
           <p>Its secrets go too, and cannot be brought back. Its jobs stay.</p>
           <p><button class="reject">Delete ${stored.getName()}</button></p>
         </form>

@@ -4,12 +4,12 @@
 @import dev.postern.support.Version
 @import dev.postern.support.page.Pages
 @import java.util.List
-@param PageContext frame
+@param PageContext pageContext
 @param List<Pool> pools
 @param List<RunnerRecord> runners
 @param String after
 @param String version
-@template.dashboard.layout(frame = frame, title = "Runners", content = @`
+@template.dashboard.layout(pageContext = pageContext, title = "Runners", content = @`
   <div class="heading">
     <h1>Runners</h1>
     <a class="button primary" href="/runners/new">Add a runner</a>

@@ -1,8 +1,8 @@
 @import dev.postern.gateway.dashboard.PageContext
-@param PageContext frame
+@param PageContext pageContext
 @param String message
 @param String next
-@template.dashboard.layout(frame = frame, title = "Sign in", content = @`
+@template.dashboard.layout(pageContext = pageContext, title = "Sign in", content = @`
   <div class="narrow">
     <h1>Sign in</h1>
     @if(!message.isEmpty())

@@ -1,6 +1,6 @@
 @import dev.postern.gateway.dashboard.PageContext
 @import dev.postern.proto.api.Repository
-@param PageContext frame
+@param PageContext pageContext
 @param Repository stored
 @param dev.postern.gateway.dashboard.SettingsForm form
 @param dev.postern.gateway.dashboard.SecretFields secrets
@@ -17,11 +17,11 @@
           <td><code>${name}</code></td>
           @if(stored.getSettings().containsEnv(name))
             <td class="main"><code>${stored.getSettings().getEnvOrThrow(name)}</code></td>
-            <td class="number"><button name="remove" value="${name}" aria-label="Remove ${name}" disabled="${!frame.manages()}">Remove</button></td>
+            <td class="number"><button name="remove" value="${name}" aria-label="Remove ${name}" disabled="${!pageContext.manages()}">Remove</button></td>
           @else
             <td class="main"><span class="badge">secret</span></td>
             <td class="number">
-              @if(frame.manages())
+              @if(pageContext.manages())
                 <details>
                   <summary aria-label="Remove ${name}">Remove</summary>
                   <p>Its value cannot be brought back.</p>
@@ -35,7 +35,7 @@
     </table>
   </div>
 @endif
-@if(frame.manages())
+@if(pageContext.manages())
   <div class="pair">
     <div class="card" role="group" aria-label="One variable">
       @template.dashboard.field(name = "variable", label = "Variable", value = form.value("variable"), example = "API_KEY")

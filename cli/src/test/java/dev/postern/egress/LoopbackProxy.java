@@ -29,7 +29,7 @@ public final class LoopbackProxy {
               throw new Refusal(Refusal.Kind.BLOCKED, "has no alias");
             },
             (address, _) -> Optional.of("is not local").filter(_ -> !address.isLoopbackAddress())),
-        new Lookups(new Resolvers(loops, 0, new OpenNames("cluster.local"))),
+        new DnsLookups(new Resolvers(loops, 0, new DnsFilter("cluster.local"))),
         InstantSource.system());
   }
 }

@@ -75,30 +75,30 @@ import java.util.stream.Stream;
 
 /** A running gateway, which is one replica of any number on PostgreSQL. */
 public final class Gateway implements Closeable {
-  private final Closer parts;
+  private final Closer closer;
   private final GatewayData data;
   private final Server grpc;
   private final HttpListener http;
   private volatile boolean ready = true;
 
   private Gateway(
-      Closer parts, GatewayConfig config, InstantSource clock, List<ServerInterceptor> observers)
+      Closer closer, GatewayConfig config, InstantSource clock, List<ServerInterceptor> observers)
       throws IOException {
-    this.parts = parts;
+    this.closer = closer;
     data = GatewayData.open(config, clock);
-    parts.register(data::close);
+    closer.register(data::close);
     Database database = data.database();
     var meters = MetricsServer.newRegistry();
-    BlobStore bytes =
+    BlobStore blobStore =
         config.storage().bucket().isPresent()
-            ? parts.register(S3Store.open(config.storage().bucket().get()))
+            ? closer.register(S3Store.open(config.storage().bucket().get()))
             : new DiskStore(config.data().resolve("artifacts"));
     Path spool = PrivateFiles.directory(config.data().resolve("uploads"));
-    Blobs blobs = new Blobs(database, bytes, spool);
-    Snapshots snapshots = new Snapshots(database, bytes, spool, clock);
-    WebhookQueue deliveries = new WebhookQueue(database, data.tenants(), data.changes(), clock);
-    JobStore store = new JobStore(database, data.secrets(), data.changes(), deliveries, meters);
-    Runners runners = new Runners(database, data.changes(), config.silence(), clock);
+    Blobs blobs = new Blobs(database, blobStore, spool);
+    Snapshots snapshots = new Snapshots(database, blobStore, spool, clock);
+    WebhookQueue webhooks = new WebhookQueue(database, data.tenants(), data.notifier(), clock);
+    JobStore store = new JobStore(database, data.secrets(), data.notifier(), webhooks, meters);
+    Runners runners = new Runners(database, data.notifier(), config.silence(), clock);
     Leases leases = new Leases(store, blobs, data.tenants(), runners, config.lease(), clock);
     Repositories repositories = new Repositories(database, data.secrets(), data.tenants());
     Jobs jobs =
@@ -107,16 +107,16 @@ public final class Gateway implements Closeable {
             new Submissions(
                 store, snapshots, data.tenants(), repositories, config.queueTimeout(), clock),
             new QueueReasons(store, runners, data.tenants()),
-            data.changes(),
+            data.notifier(),
             clock);
     Downloads downloads = new Downloads(jobs, blobs, data.secrets(), config.publicUrl(), clock);
-    Sessions sessions = new Sessions(store, data.changes());
+    Sessions sessions = new Sessions(store, data.notifier());
     Callers callers = new Callers(data.tokens(), data.tenants(), clock);
     Optional<GitHubApp> github =
         config
             .github()
             .map(app ->
-                parts.register(
+                closer.register(
                     new GitHubApp(
                         app,
                         data.accounts(),
@@ -149,11 +149,11 @@ public final class Gateway implements Closeable {
             .addService(
                 ServerInterceptors.intercept(
                     new TunnelEndpoint(
-                        new Connection.Services(
+                        new Connection.Dependencies(
                             connections,
                             leases,
                             runners,
-                            data.changes(),
+                            data.notifier(),
                             new ReceiptSigner(data.authorities(), clock),
                             config.heartbeat()),
                         blobs,
@@ -170,7 +170,7 @@ public final class Gateway implements Closeable {
     } catch (IOException e) {
       throw new IOException("cannot listen on " + config.tunnelListen() + ": " + ErrorText.of(e));
     }
-    parts.register(() -> stop(connections));
+    closer.register(() -> stop(connections));
 
     boolean plain =
         config.https().isEmpty()
@@ -220,48 +220,48 @@ public final class Gateway implements Closeable {
               new WebSocketTunnel((InetSocketAddress) grpc.getListenSockets().getFirst())
                   .addTo(routes);
             });
-    parts.register(http::close);
+    closer.register(http::close);
 
     meters.gauge("postern.gateway.runners", connections, Connections::count);
     meters.gauge("postern.gateway.checks.pending", store, all -> all.checks().behind());
-    meters.gauge("postern.gateway.webhooks.pending", deliveries, WebhookQueue::pending);
+    meters.gauge("postern.gateway.webhooks.pending", webhooks, WebhookQueue::pending);
     List.of("queued", "running")
         .forEach(state -> meters.gauge("postern.gateway." + state, store, all -> all.count(state)));
-    Watchdog watchdog = parts.register(Watchdog.start(Ticker.systemTicker()));
-    parts.register(
+    Watchdog watchdog = closer.register(Watchdog.start(Ticker.systemTicker()));
+    closer.register(
         MetricsServer.start(config.metricsListen(), meters, () -> ready, watchdog::stalled));
 
-    PeriodicTasks chores = parts.register(new PeriodicTasks(watchdog));
+    PeriodicTasks tasks = closer.register(new PeriodicTasks(watchdog));
     // A restart would not mend an outage of PostgreSQL.
     if (!data.database().isShared()) {
-      chores.require("use the database", data.database()::probe);
+      tasks.require("use the database", data.database()::probe);
     }
-    chores.keepRunning("listen to the database", data.changes()::listen);
-    chores.keepRunning(
-        "dispatch", new Dispatcher(connections, runners, leases, data.changes())::run);
-    chores.keepRunning(
+    tasks.keepRunning("listen to the database", data.notifier()::listen);
+    tasks.keepRunning(
+        "dispatch", new Dispatcher(connections, runners, leases, data.notifier())::run);
+    tasks.keepRunning(
         "call webhooks",
         new WebhookSender(
-                deliveries,
+                webhooks,
                 data.tenants(),
-                data.changes(),
+                data.notifier(),
                 ProxyChooser.from(System.getenv()),
                 clock)
             ::run);
-    chores.every(
+    tasks.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
-    github.ifPresent(app -> app.start(chores));
-    chores.every(Duration.ofSeconds(1), "expire leases", leases::expire);
-    chores.everySlow(
+    github.ifPresent(app -> app.start(tasks));
+    tasks.every(Duration.ofSeconds(1), "expire leases", leases::expire);
+    tasks.everySlow(
         Duration.ofSeconds(2),
         "delete old jobs",
         new Retention(store, blobs, data.tenants(), config.retention(), clock)::deleteDue);
-    chores.everySlow(Duration.ofSeconds(5), "delete old snapshots", snapshots::deleteDue);
-    chores.everySlow(
+    tasks.everySlow(Duration.ofSeconds(5), "delete old snapshots", snapshots::deleteDue);
+    tasks.everySlow(
         Duration.ofHours(1),
         "delete abandoned uploads",
         () -> blobs.deleteUploadsBefore(clock.instant().minus(Duration.ofDays(1))));
-    chores.every(
+    tasks.every(
         Duration.ofSeconds(1),
         "read the CA",
         () -> {
@@ -288,11 +288,11 @@ public final class Gateway implements Closeable {
   public static Gateway start(
       GatewayConfig config, InstantSource clock, ServerInterceptor... observers)
       throws IOException {
-    Closer parts = Closer.create();
+    Closer closer = Closer.create();
     try {
-      return new Gateway(parts, config, clock, List.of(observers));
+      return new Gateway(closer, config, clock, List.of(observers));
     } catch (IOException | RuntimeException e) {
-      parts.close();
+      closer.close();
       throw e;
     }
   }
@@ -330,6 +330,6 @@ public final class Gateway implements Closeable {
 
   @Override
   public void close() throws IOException {
-    parts.close();
+    closer.close();
   }
 }

@@ -24,7 +24,7 @@ import java.util.Optional;
 public record GatewayData(
     Database database,
     SecretBox secrets,
-    ChangeNotifier changes,
+    ChangeNotifier notifier,
     Authorities authorities,
     Tenants tenants,
     Tokens tokens)
@@ -49,14 +49,14 @@ public record GatewayData(
               : Database.open(directory.resolve("gateway.db"), MIGRATIONS);
       try {
         SecretBox secrets = secrets(database, directory, storage.secretKey());
-        ChangeNotifier changes = new ChangeNotifier(database);
+        ChangeNotifier notifier = new ChangeNotifier(database);
         Authorities authorities =
             Authorities.open(database, secrets, directory.resolve("ca.pem"), clock);
-        Tenants tenants = new Tenants(database, secrets, changes, clock);
+        Tenants tenants = new Tenants(database, secrets, notifier, clock);
         return new GatewayData(
             database,
             secrets,
-            changes,
+            notifier,
             authorities,
             tenants,
             new Tokens(database, tenants, authorities, clock));

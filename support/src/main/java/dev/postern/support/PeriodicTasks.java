@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Work that repeats. Each chore has its own thread, so a slow one delays no other, and the watchdog
+ * Work that repeats. Each task has its own thread, so a slow one delays no other, and the watchdog
  * notices one that stops.
  */
 public final class PeriodicTasks implements Closeable {
@@ -19,7 +19,7 @@ public final class PeriodicTasks implements Closeable {
   private static final Duration SECOND = Duration.ofSeconds(1);
 
   /** One round of it. */
-  public interface Chore {
+  public interface Task {
     void run() throws IOException, InterruptedException;
   }
 
@@ -31,22 +31,22 @@ public final class PeriodicTasks implements Closeable {
     this.watchdog = watchdog;
   }
 
-  public void every(Duration interval, String name, Chore chore) {
-    watched(interval, Watchdog.LIMIT, name, chore);
+  public void every(Duration interval, String name, Task task) {
+    watched(interval, Watchdog.LIMIT, name, task);
   }
 
-  /** For a chore that waits for another system, such as a cluster or a bucket. */
-  public void everySlow(Duration interval, String name, Chore chore) {
-    watched(interval, SLOW_LIMIT, name, chore);
+  /** For a task that waits for another system, such as a cluster or a bucket. */
+  public void everySlow(Duration interval, String name, Task task) {
+    watched(interval, SLOW_LIMIT, name, task);
   }
 
-  /** For a chore that returns only when it fails. It is not watched. */
-  public void keepRunning(String name, Chore chore) {
-    start(SECOND, name, chore);
+  /** For a task that returns only when it fails. It is not watched. */
+  public void keepRunning(String name, Task task) {
+    start(SECOND, name, task);
   }
 
-  /** For a check that must succeed: unlike a chore, it also stalls by failing again and again. */
-  public void require(String name, Chore check) {
+  /** For a check that must succeed: unlike a task, it also stalls by failing again and again. */
+  public void require(String name, Task check) {
     Watchdog.Watch watch = watch(name, Watchdog.LIMIT);
     start(
         SECOND,
@@ -57,7 +57,7 @@ public final class PeriodicTasks implements Closeable {
         });
   }
 
-  private void watched(Duration interval, Duration limit, String name, Chore chore) {
+  private void watched(Duration interval, Duration limit, String name, Task task) {
     Watchdog.Watch watch = watch(name, limit);
     start(
         interval,
@@ -65,7 +65,7 @@ public final class PeriodicTasks implements Closeable {
         () -> {
           watch.expectWithin(limit);
           try {
-            chore.run();
+            task.run();
           } finally {
             watch.expectWithin(interval.plus(limit));
           }
@@ -77,16 +77,16 @@ public final class PeriodicTasks implements Closeable {
     return watches.getLast();
   }
 
-  private void start(Duration interval, String name, Chore chore) {
-    threads.add(Thread.ofVirtual().name(name).start(() -> repeat(interval, name, chore)));
+  private void start(Duration interval, String name, Task task) {
+    threads.add(Thread.ofVirtual().name(name).start(() -> repeat(interval, name, task)));
   }
 
-  private static void repeat(Duration interval, String name, Chore chore) {
+  private static void repeat(Duration interval, String name, Task task) {
     String lastProblem = "";
     try {
       while (true) {
         try {
-          chore.run();
+          task.run();
           lastProblem = "";
         } catch (IOException | RuntimeException e) {
           if (!ErrorText.of(e).equals(lastProblem) && !Thread.currentThread().isInterrupted()) {

@@ -48,21 +48,21 @@ class WatchdogTest {
   }
 
   @Test
-  void aStuckChoreFailsTheProbeAndIsLoggedOnceUntilItGoesOn() throws Exception {
+  void aStuckTaskFailsTheProbeAndIsLoggedOnceUntilItGoesOn() throws Exception {
     int port;
     try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
     Semaphore entered = new Semaphore(0);
     Semaphore proceed = new Semaphore(0);
-    try (PeriodicTasks chores = new PeriodicTasks(watchdog);
+    try (PeriodicTasks tasks = new PeriodicTasks(watchdog);
         var _ =
             MetricsServer.start(
                 Optional.of(HostAndPort.fromParts("127.0.0.1", port)),
                 MetricsServer.newRegistry(),
                 () -> true,
                 watchdog::stalled)) {
-      chores.every(
+      tasks.every(
           Duration.ofMillis(1),
           "tidy",
           () -> {
@@ -70,7 +70,7 @@ class WatchdogTest {
             proceed.acquire();
             throw new IOException("the disk is full");
           });
-      chores.everySlow(Duration.ofMillis(1), "wait for the cluster", new Semaphore(0)::acquire);
+      tasks.everySlow(Duration.ofMillis(1), "wait for the cluster", new Semaphore(0)::acquire);
       entered.acquire();
       assertThat(health(port)).isEqualTo("200 ok");
 
@@ -95,8 +95,8 @@ class WatchdogTest {
   @Test
   void aCheckThatKeepsFailingHasStalled() throws Exception {
     Semaphore tried = new Semaphore(0);
-    try (PeriodicTasks chores = new PeriodicTasks(watchdog)) {
-      chores.require(
+    try (PeriodicTasks tasks = new PeriodicTasks(watchdog)) {
+      tasks.require(
           "use the database",
           () -> {
             tried.release();

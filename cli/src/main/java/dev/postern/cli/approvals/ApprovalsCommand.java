@@ -17,9 +17,9 @@ import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.Detections;
+import dev.postern.support.page.InvisibleCharacters;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
-import dev.postern.support.page.Visible;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -47,7 +47,7 @@ import picocli.CommandLine.Parameters;
     description = "Lists, shows, approves and rejects the artifacts that a runner holds.")
 public final class ApprovalsCommand {
   /** The options of approve and reject. */
-  static final class Choice {
+  static final class DecisionOptions {
     @Parameters(
         paramLabel = "ID",
         arity = "0..*",
@@ -82,7 +82,7 @@ public final class ApprovalsCommand {
     }
     Map<String, List<Item>> byJob =
         items.stream().collect(Collectors.groupingBy(item -> item.getOf().getJob()));
-    listings().remember(job.map(only -> Map.of(only, items)).orElse(byJob));
+    listedItems().remember(job.map(only -> Map.of(only, items)).orElse(byJob));
     if (json) {
       System.out.print(Json.pretty(ItemList.newBuilder().addAllItems(items).build()));
     } else if (items.isEmpty()) {
@@ -128,7 +128,7 @@ public final class ApprovalsCommand {
           && !item.getSha256().isEmpty()) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         console.download(item, text);
-        System.out.print("\n" + Visible.of(text.toString(UTF_8)));
+        System.out.print("\n" + InvisibleCharacters.reveal(text.toString(UTF_8)));
         if (!Utf8.isWellFormed(text.toByteArray())) {
           System.err.println(
               "Not all of it is text. To see the rest, add: --out " + item.getName());
@@ -173,17 +173,17 @@ public final class ApprovalsCommand {
   @Command(
       name = "approve",
       description = "Releases held items to the gateway: all of them, or if one cannot be, none.")
-  void approve(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
-    decide(true, choice, runner);
+  void approve(@Mixin DecisionOptions options, @Mixin RunnerOptions runner) throws IOException {
+    decide(true, options, runner);
   }
 
   @Command(name = "reject", description = "Refuses held items for good.")
-  void reject(@Mixin Choice choice, @Mixin RunnerOptions runner) throws IOException {
-    decide(false, choice, runner);
+  void reject(@Mixin DecisionOptions options, @Mixin RunnerOptions runner) throws IOException {
+    decide(false, options, runner);
   }
 
-  private static Listings listings() {
-    return new Listings(Installation.state().resolve("listed"), InstantSource.system());
+  private static ListedItems listedItems() {
+    return new ListedItems(Installation.state().resolve("listed"), InstantSource.system());
   }
 
   private static List<Item> heldItems(ConsoleClient console, Optional<String> job)
@@ -195,7 +195,7 @@ public final class ApprovalsCommand {
 
   private static List<Item> heldOf(String job, ConsoleClient console) throws IOException {
     List<Item> held = heldItems(console, Optional.of(job));
-    List<Item> unseen = listings().newSinceListed(job, held);
+    List<Item> unseen = listedItems().newSinceListed(job, held);
     if (!unseen.isEmpty()) {
       throw new IOException(
           "nothing was decided, because the job has held more since you listed it: "
@@ -206,27 +206,27 @@ public final class ApprovalsCommand {
     return held;
   }
 
-  private static void decide(boolean approve, Choice choice, RunnerOptions runner)
+  private static void decide(boolean approve, DecisionOptions options, RunnerOptions runner)
       throws IOException {
-    if (choice.ids.isEmpty() == choice.job.isEmpty() || choice.reason.isBlank()) {
+    if (options.ids.isEmpty() == options.job.isEmpty() || options.reason.isBlank()) {
       throw new InvalidInputException(
           "give either items' ids or --job, and a --reason; see: postern approvals list");
     }
     DecideRequest.Builder request =
-        DecideRequest.newBuilder().setApprove(approve).setReason(choice.reason);
+        DecideRequest.newBuilder().setApprove(approve).setReason(options.reason);
     try (ConsoleClient console = runner.console()) {
-      for (String given : choice.ids) {
+      for (String given : options.ids) {
         List<String> parts = Splitter.on('@').limit(2).splitToList(given.toLowerCase(Locale.ROOT));
         request.putDigests(
             parts.getFirst(),
             parts.size() == 2 ? parts.getLast() : console.item(parts.getFirst()).getSha256());
       }
-      if (!choice.job.isEmpty()) {
-        heldOf(choice.job, console)
+      if (!options.job.isEmpty()) {
+        heldOf(options.job, console)
             .forEach(item -> request.putDigests(item.getId(), item.getSha256()));
       }
       if (request.getDigestsCount() == 0) {
-        throw new IOException("the job " + choice.job + " has nothing held");
+        throw new IOException("the job " + options.job + " has nothing held");
       }
       console
           .decide(request.build())

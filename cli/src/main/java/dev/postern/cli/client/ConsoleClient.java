@@ -23,12 +23,12 @@ import java.util.function.Consumer;
 /** Calls one runner's console as one person. */
 public final class ConsoleClient implements Closeable {
   private final RestClient rest;
-  private final Closeable route;
+  private final Closeable transport;
 
-  /** {@code route} is what carries the calls, such as a port-forward. */
-  public ConsoleClient(String url, String token, Closeable route) {
+  /** {@code transport} is what carries the calls, such as a port-forward. */
+  public ConsoleClient(String url, String token, Closeable transport) {
     rest = new RestClient("the runner's console", url, token, Optional.empty());
-    this.route = route;
+    this.transport = transport;
   }
 
   public ItemList held() throws IOException {
@@ -98,6 +98,6 @@ public final class ConsoleClient implements Closeable {
 
   @Override
   public void close() throws IOException {
-    route.close();
+    transport.close();
   }
 }

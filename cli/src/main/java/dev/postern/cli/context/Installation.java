@@ -23,7 +23,7 @@ public final class Installation {
     return state().resolve("runner");
   }
 
-  public static ProcessContext host(Consumer<String> ledgerLines) {
+  public static ProcessContext processContext(Consumer<String> ledgerLines) {
     return new ProcessContext(System.getenv(), agent(), InstantSource.system(), ledgerLines);
   }
 

@@ -99,13 +99,13 @@ public final class DoctorCommand implements Callable<Integer> {
                             "Install Node.js to review Node.js projects.")));
       }
       try (Interruption _ = new Interruption();
-          WorkDirectory scratch = WorkDirectory.create();
+          WorkDirectory workDirectory = WorkDirectory.create();
           LocalGateway gateway = LocalGateway.start();
           Controller controller =
               LocalRunner.start(
                   gateway,
                   "local-" + Ids.next(),
-                  scratch,
+                  workDirectory,
                   PolicyOrigin.of("open", Path.of("open")),
                   Optional.empty(),
                   1,

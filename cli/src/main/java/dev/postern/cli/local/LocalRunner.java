@@ -32,7 +32,7 @@ public final class LocalRunner {
   public static Controller start(
       LocalGateway gateway,
       String pool,
-      WorkDirectory scratch,
+      WorkDirectory workDirectory,
       PolicyOrigin policy,
       Optional<ModelConfig> model,
       int capacity,
@@ -66,14 +66,14 @@ limits.stepsPerJob = 100000
     Profile profile =
         Profile.from(
             "local",
-            Section.parse("the local profile", settings, scratch.runner()),
-            scratch.runner(),
+            Section.parse("the local profile", settings, workDirectory.runner()),
+            workDirectory.runner(),
             List.of());
     var config =
         new RunnerConfig(
             new TunnelConfig(
                 gateway.tunnel(), TunnelConfig.Transport.GRPC, Optional.empty(), List.of()),
-            scratch.runner(),
+            workDirectory.runner(),
             capacity,
             policy,
             List.of(profile),
@@ -87,7 +87,7 @@ limits.stepsPerJob = 100000
                 /* encrypted= */ false),
             model);
     return Controller.start(
-        config, Optional.of(gateway.enrolmentToken(pool)), Installation.host(_ -> {}));
+        config, Optional.of(gateway.enrolmentToken(pool)), Installation.processContext(_ -> {}));
   }
 
   /**

@@ -20,7 +20,7 @@ import java.time.Duration;
  */
 public final class WorkDirectory implements Closeable {
   /** A newer one may be between being made and being locked. */
-  private static final Duration NEWBORN = Duration.ofSeconds(5);
+  private static final Duration UNLOCKED_GRACE = Duration.ofSeconds(5);
 
   private final Path directory;
   private final FileChannel lock;
@@ -37,16 +37,16 @@ public final class WorkDirectory implements Closeable {
     for (Path other : Directories.list(parent)) {
       removeIfAbandoned(other);
     }
-    WorkDirectory scratch =
+    WorkDirectory workDirectory =
         new WorkDirectory(Files.createDirectory(parent.resolve(Ids.next().substring(0, 8))));
-    scratch.lock.lock();
-    return scratch;
+    workDirectory.lock.lock();
+    return workDirectory;
   }
 
   private static void removeIfAbandoned(Path directory) throws IOException {
     try {
       if (System.currentTimeMillis() - Files.getLastModifiedTime(directory).toMillis()
-          > NEWBORN.toMillis()) {
+          > UNLOCKED_GRACE.toMillis()) {
         WorkDirectory other = new WorkDirectory(directory);
         (other.lock.tryLock() == null ? other.lock : other).close();
       }

@@ -36,7 +36,7 @@ import java.util.stream.Collectors;
 /** The tools that start and follow jobs. What is still running when the client goes is ended. */
 final class JobTools implements Closeable {
   /** Most clients give up on a call after a minute. */
-  private static final Duration PATIENCE = Duration.ofSeconds(45);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(45);
 
   private static final Duration POLL = Duration.ofMillis(100);
   private static final int MAX_TEXT_BYTES = 64 * 1024;
@@ -44,12 +44,12 @@ final class JobTools implements Closeable {
   private static final String SOURCE =
       " source is a git URL, a directory, a .zip or snapshot:ID, and ref a branch, tag or commit. What settings leaves out comes from the project's postern.yaml, or is detected.";
 
-  private final JobBackend venue;
+  private final JobBackend backend;
   private final Map<String, String> secrets;
   private final Set<String> started = ConcurrentHashMap.newKeySet();
 
-  JobTools(JobBackend venue, Map<String, String> secrets) {
-    this.venue = venue;
+  JobTools(JobBackend backend, Map<String, String> secrets) {
+    this.backend = backend;
     this.secrets = secrets;
   }
 
@@ -102,13 +102,13 @@ final class JobTools implements Closeable {
             "Cancels a job.",
             false,
             "id",
-            id -> await(venue.client().cancel(id).getId())),
+            id -> await(backend.client().cancel(id).getId())),
         byId(
             "close_session",
             "Ends a session. Edits that no fix has pushed are lost.",
             false,
             "session",
-            id -> shown(venue.client().close(id))));
+            id -> shown(backend.client().close(id))));
   }
 
   private interface OnJob {
@@ -134,7 +134,7 @@ final class JobTools implements Closeable {
   private McpSchema.CallToolResult fix(FixInput input) throws IOException, InterruptedException {
     JobInput.Builder job = input.getJob().toBuilder();
     if (input.getFix().hasSession()) {
-      Job session = venue.client().get(input.getFix().getSession());
+      Job session = backend.client().get(input.getFix().getSession());
       job.setSource(
               !job.getSource().isEmpty()
                   ? job.getSource()
@@ -148,33 +148,33 @@ final class JobTools implements Closeable {
 
   private McpSchema.CallToolResult start(JobInput input, JobSpec.Builder spec)
       throws IOException, InterruptedException {
-    try (PendingUploads parcels = new PendingUploads()) {
+    try (PendingUploads uploads = new PendingUploads()) {
       SubmitJobRequest request =
-          venue.request(
+          backend.request(
               spec.setSettings(input.getSettings()).putAllSecrets(secrets),
               SourceArgument.of(input.getSource()),
               new SourceArgument.Revision(
                   input.getRef(), input.getCommit(), input.getBase(), input.getRepository()),
-              parcels);
+              uploads);
       Submissions.check(request)
           .ifPresent(violation -> {
             throw new InvalidInputException(
                 violation.describe().replaceFirst("^source\\.(git|snapshot)\\.", ""));
           });
-      String id = venue.submit(request, parcels).getId();
+      String id = backend.submit(request, uploads).getId();
       started.add(id);
       return await(id);
     }
   }
 
   private McpSchema.CallToolResult await(String id) throws IOException, InterruptedException {
-    Job job = venue.client().get(id);
+    Job job = backend.client().get(id);
     for (long start = System.nanoTime();
         !job.hasFinishedAt()
             && (job.getOpenedValue() == 0 || job.getCancelRequested())
-            && System.nanoTime() - start < PATIENCE.toNanos();
-        job = venue.client().get(id)) {
-      Thread.sleep(venue.isThisMachine() ? POLL : POLL.multipliedBy(5));
+            && System.nanoTime() - start < LONGEST_WAIT.toNanos();
+        job = backend.client().get(id)) {
+      Thread.sleep(backend.isThisMachine() ? POLL : POLL.multipliedBy(5));
     }
     return shown(job);
   }
@@ -182,7 +182,7 @@ final class JobTools implements Closeable {
   private McpSchema.CallToolResult shown(Job job) throws IOException, InterruptedException {
     String text =
         job.hasFinishedAt()
-            ? Output.summary(venue.client(), job)
+            ? Output.summary(backend.client(), job)
                 + ReportText.released(job).stream()
                     .map(Artifact::getName)
                     .collect(Collectors.joining(", ", "Artifacts to ask for: ", "\n"))
@@ -211,7 +211,7 @@ final class JobTools implements Closeable {
   private McpSchema.CallToolResult artifact(String id, String name)
       throws IOException, InterruptedException {
     Artifact artifact =
-        ReportText.released(venue.client().get(id)).stream()
+        ReportText.released(backend.client().get(id)).stream()
             .filter(each -> each.getName().equals(name))
             .findFirst()
             .orElseThrow(
@@ -219,7 +219,7 @@ final class JobTools implements Closeable {
     if (artifact.getKind() == ArtifactKind.ARTIFACT_KIND_SCREENSHOT
         && artifact.getSize() <= MAX_IMAGE_BYTES) {
       ByteArrayOutputStream png = new ByteArrayOutputStream();
-      venue.client().download(id, artifact, png);
+      backend.client().download(id, artifact, png);
       return McpTool.image(png.toByteArray());
     }
     if (!Artifacts.mediaType(artifact.getKind()).equals("text/plain")) {
@@ -227,7 +227,7 @@ final class JobTools implements Closeable {
           name + " cannot be shown here; save it with: postern jobs artifacts " + id);
     }
     Tail tail = new Tail(MAX_TEXT_BYTES);
-    venue.client().download(id, artifact, tail);
+    backend.client().download(id, artifact, tail);
     return McpTool.text(
         (artifact.getSize() > MAX_TEXT_BYTES ? "[postern] Earlier lines are left out.\n" : "")
             + tail.text(),
@@ -238,10 +238,10 @@ final class JobTools implements Closeable {
   public void close() throws IOException {
     try {
       for (String id : started) {
-        venue.client().cancel(id);
+        backend.client().cancel(id);
       }
       // A runner on this machine ends with this process, and must report first.
-      for (String id : venue.isThisMachine() ? List.copyOf(started) : List.<String>of()) {
+      for (String id : backend.isThisMachine() ? List.copyOf(started) : List.<String>of()) {
         var _ = await(id);
       }
     } catch (InterruptedException _) {

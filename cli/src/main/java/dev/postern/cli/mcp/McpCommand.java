@@ -49,15 +49,15 @@ public final class McpCommand implements Callable<Integer> {
       description = "Variables for every application. Their values are secrets, and are masked.")
   private @Nullable Path envFile;
 
-  @Mixin private final JobBackendOptions where = new JobBackendOptions();
+  @Mixin private final JobBackendOptions backends = new JobBackendOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Map<String, String> secrets = envFile == null ? Map.of() : EnvFile.read(envFile);
     CountDownLatch ended = new CountDownLatch(1);
     try (Interruption interruption = new Interruption();
-        JobBackend venue = where.venue(LOCAL_CAPACITY, Optional.empty());
-        JobTools jobs = new JobTools(venue, secrets)) {
+        JobBackend backend = backends.backend(LOCAL_CAPACITY, Optional.empty());
+        JobTools jobs = new JobTools(backend, secrets)) {
       interruption.then(ended::countDown);
       McpSyncServer server =
           McpServer.sync(
@@ -70,7 +70,7 @@ public final class McpCommand implements Callable<Integer> {
               // known key.
               .validateToolInputs(false)
               .tools(
-                  Stream.concat(jobs.all().stream(), new StepTools(venue).all().stream())
+                  Stream.concat(jobs.all().stream(), new StepTools(backend).all().stream())
                       .map(McpTool::specification)
                       .toList())
               .build();

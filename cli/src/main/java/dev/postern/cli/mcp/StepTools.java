@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A tool for each of a session's actions. */
-record StepTools(JobBackend venue) {
-  private static final Set<Tool> LOOKING =
+record StepTools(JobBackend backend) {
+  private static final Set<Tool> READ_ONLY =
       EnumSet.of(
           Tool.SNAPSHOT,
           Tool.CONSOLE,
@@ -39,7 +39,7 @@ record StepTools(JobBackend venue) {
                         "session",
                         Map.of("type", "string", "description", "The id from open_session."))),
                 List.of("session"),
-                LOOKING.contains(tool),
+                READ_ONLY.contains(tool),
                 arguments -> take(tool, arguments)))
         .toList();
   }
@@ -47,7 +47,7 @@ record StepTools(JobBackend venue) {
   private McpSchema.CallToolResult take(Tool tool, Map<String, Object> arguments)
       throws IOException, InterruptedException {
     String session = String.valueOf(arguments.remove("session"));
-    Reply reply = venue.client().step(session, Ids.next(), tool.action(McpTool.json(arguments)));
+    Reply reply = backend.client().step(session, Ids.next(), tool.action(McpTool.json(arguments)));
     return !reply.getImage().isEmpty()
         ? McpTool.image(reply.getImage().toByteArray())
         : McpTool.text(

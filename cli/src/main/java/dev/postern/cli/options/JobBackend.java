@@ -21,32 +21,32 @@ public interface JobBackend extends Closeable {
 
   GatewayClient client() throws IOException, InterruptedException;
 
-  /** Not yet checked. Its snapshots are in {@code parcels}. */
+  /** Not yet checked. Its snapshots are in {@code uploads}. */
   default SubmitJobRequest request(
       JobSpec.Builder spec,
-      SourceArgument origin,
+      SourceArgument argument,
       SourceArgument.Revision revision,
-      PendingUploads parcels)
+      PendingUploads uploads)
       throws IOException, InterruptedException {
     return SubmitJobRequest.newBuilder()
-        .setSpec(spec.setSource(origin.source(spec, revision, isThisMachine(), parcels)))
+        .setSpec(spec.setSource(argument.source(spec, revision, isThisMachine(), uploads)))
         .setPool(pool())
-        .setTitle(origin.title())
+        .setTitle(argument.title())
         .setIdempotencyKey(Ids.secret())
         .build();
   }
 
-  default Job submit(SubmitJobRequest request, PendingUploads parcels)
+  default Job submit(SubmitJobRequest request, PendingUploads uploads)
       throws IOException, InterruptedException {
-    parcels.send(client(), PendingUploads.FOR_ONE_JOB);
+    uploads.send(client(), PendingUploads.FOR_ONE_JOB);
     return client().submit(request);
   }
 
   /** Sends the job with its snapshots, and cancels it if the command is interrupted. */
-  default Job submit(SubmitJobRequest request, PendingUploads parcels, Interruption interruption)
+  default Job submit(SubmitJobRequest request, PendingUploads uploads, Interruption interruption)
       throws IOException, InterruptedException {
     GatewayClient client = client();
-    Job job = submit(request, parcels);
+    Job job = submit(request, uploads);
     interruption.then(() -> {
       try {
         client.cancel(job.getId());

@@ -41,20 +41,20 @@ public final class JobBackendOptions {
   private String pool = "";
 
   /** {@code capacity} and {@code timeout} are for a runner on this machine. */
-  public JobBackend venue(int capacity, Optional<Duration> timeout) {
+  public JobBackend backend(int capacity, Optional<Duration> timeout) {
     if (isRemote() && isolation.isOff()) {
       throw new InvalidInputException(
           "--no-isolation is for a job on this machine; through a gateway, the runner's own settings decide");
     }
-    return chosen(capacity, timeout);
+    return selected(capacity, timeout);
   }
 
   /** For a command that runs its job here as well. */
-  public JobBackend here(Optional<Duration> timeout) {
+  public JobBackend localBackend(Optional<Duration> timeout) {
     return new LocalJobBackend("open", Optional.empty(), 1, timeout, isolation);
   }
 
-  public JobBackend chosen(int capacity, Optional<Duration> timeout) {
+  public JobBackend selected(int capacity, Optional<Duration> timeout) {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent() && policy != null) {
       throw new InvalidInputException(
@@ -91,7 +91,7 @@ public final class JobBackendOptions {
   }
 
   /** Where a session is, since only its runner has its edits. */
-  public JobBackend venueOf(String session) throws IOException {
+  public JobBackend backendOf(String session) throws IOException {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent()) {
       return new JobBackend.Existing(

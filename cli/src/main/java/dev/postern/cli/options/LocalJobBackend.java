@@ -78,13 +78,13 @@ public final class LocalJobBackend implements JobBackend {
 
   private synchronized Started started() throws IOException {
     if (started == null) {
-      WorkDirectory scratch = closer.register(WorkDirectory.create());
+      WorkDirectory workDirectory = closer.register(WorkDirectory.create());
       LocalGateway gateway = closer.register(LocalGateway.start());
       Controller runner =
           LocalRunner.start(
               gateway,
               pool,
-              scratch,
+              workDirectory,
               policy,
               model,
               capacity,

@@ -63,14 +63,14 @@ public final class PolicyCommand {
       @Parameters(index = "1", paramLabel = "CASES") Path casesFile) {
     Policy policy = read(file);
     List<PolicyTestCases.Case> cases = PolicyTestCases.read(casesFile);
-    Set<String> idle =
+    Set<String> unreached =
         policy.rules().stream()
             .map(Rule::name)
             .collect(Collectors.toCollection(LinkedHashSet::new));
     int failed = 0;
     for (PolicyTestCases.Case each : cases) {
-      PolicyDecision ruling = policy.decide(each.subject());
-      idle.remove(ruling.ruleName());
+      PolicyDecision ruling = policy.decide(each.input());
+      unreached.remove(ruling.ruleName());
       Optional<String> failure = each.failure(ruling);
       System.out.println(
           failure.map(why -> "FAIL  " + each.name() + ": " + why).orElse("ok    " + each.name()));
@@ -81,14 +81,16 @@ public final class PolicyCommand {
             + " passed, "
             + failed
             + " failed."
-            + (idle.isEmpty() ? "" : " No case reaches: " + String.join(", ", idle) + "."));
+            + (unreached.isEmpty()
+                ? ""
+                : " No case reaches: " + String.join(", ", unreached) + "."));
     return failed == 0 ? 0 : ExitCode.UNMET;
   }
 
   @Command(name = "explain", description = "Says which rule would decide on an artifact, and why.")
-  void explain(@Parameters(paramLabel = "FILE") String file, @Mixin SubjectOptions options) {
+  void explain(@Parameters(paramLabel = "FILE") String file, @Mixin PolicyInputOptions options) {
     Policy policy = read(file);
-    Evaluation evaluation = new Evaluation(policy, options.subject());
+    Evaluation evaluation = new Evaluation(policy, options.input());
     PolicyDecision ruling = evaluation.decision();
     Table table = new Table("RULE", "RESULT", "ACTION", "WHEN");
     for (Rule rule : policy.rules()) {

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 /** A file of artifacts, each with what a policy should say of it. */
 final class PolicyTestCases {
   /** {@code rule} is the rule that must be the one to decide. */
-  record Case(String name, PolicyInput subject, Rule.Action expected, Optional<String> rule) {
+  record Case(String name, PolicyInput input, Rule.Action expected, Optional<String> rule) {
     Optional<String> failure(PolicyDecision ruling) {
       return ruling.action() == expected && rule.map(ruling.ruleName()::equals).orElse(true)
           ? Optional.empty()

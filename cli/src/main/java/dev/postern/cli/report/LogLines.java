@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 /** What one line of a compiler, a package manager or a crash says. */
 final class LogLines {
   /** How likely a line is to be a failure's cause. */
-  enum Sign {
+  enum Likelihood {
     /** It has the form in which a known tool says what is wrong. */
     DIAGNOSIS,
     /** It only speaks of an error. */
@@ -85,31 +85,31 @@ final class LogLines {
   }
 
   static boolean isEmpty(String line) {
-    return bare(line).isBlank();
+    return withoutPrefix(line).isBlank();
   }
 
-  static Optional<Sign> signOf(String line) {
-    String text = bare(line);
+  static Optional<Likelihood> likelihoodOf(String line) {
+    String text = withoutPrefix(line);
     if (WORDS.stream().noneMatch(text.toLowerCase(Locale.ROOT)::contains)
         || NOISE.matcher(text).find()) {
       return Optional.empty();
     }
-    return DIAGNOSIS.matcher(text).find() || followsItsPlace(line)
-        ? Optional.of(Sign.DIAGNOSIS)
-        : Optional.of(Sign.MENTION).filter(_ -> MENTION.matcher(text).find());
+    return DIAGNOSIS.matcher(text).find() || followsLocation(line)
+        ? Optional.of(Likelihood.DIAGNOSIS)
+        : Optional.of(Likelihood.MENTION).filter(_ -> MENTION.matcher(text).find());
   }
 
   /** True if the lines before it say where it happened. */
-  static boolean followsItsPlace(String line) {
-    return EXCEPTION.matcher(bare(line)).lookingAt();
+  static boolean followsLocation(String line) {
+    return EXCEPTION.matcher(withoutPrefix(line)).lookingAt();
   }
 
   /** True if it goes on with the message above it. */
   static boolean continues(String line) {
-    return CONTINUATION.matcher(bare(line)).lookingAt();
+    return CONTINUATION.matcher(withoutPrefix(line)).lookingAt();
   }
 
-  private static String bare(String line) {
+  private static String withoutPrefix(String line) {
     var prefix = PREFIX.matcher(line);
     return prefix.lookingAt() ? line.substring(prefix.end()) : line;
   }

@@ -100,7 +100,7 @@ public final class Output {
     return Summary.of(job, failedLog(client, job), false);
   }
 
-  public boolean isItsDirectory(Path path) {
+  public boolean isOutputDirectory(Path path) {
     return directory != null
         && directory.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize());
   }
@@ -143,20 +143,20 @@ public final class Output {
                     "." + (directory == null ? "" : " The reports are in " + directory + "."))));
   }
 
-  public void showAgreement(ReviewComparison agreement) throws IOException {
-    writeJunit(ImmutableMap.of("local", agreement.local(), "gateway", agreement.remote()));
+  public void showComparison(ReviewComparison comparison) throws IOException {
+    writeJunit(ImmutableMap.of("local", comparison.local(), "gateway", comparison.remote()));
     if (json) {
       System.out.print(
           Json.pretty(
               Map.of(
                   "agree",
-                  agreement.holds(),
+                  comparison.agrees(),
                   "local",
-                  agreement.local(),
+                  comparison.local(),
                   "gateway",
-                  agreement.remote())));
+                  comparison.remote())));
     } else {
-      agreement.print();
+      comparison.print();
     }
   }
 
@@ -204,12 +204,12 @@ public final class Output {
   }
 
   private static List<String> failedLog(GatewayClient client, Job job) throws IOException {
-    Quotation quotation = new Quotation();
+    FailureLines failureLines = new FailureLines();
     for (Artifact artifact : ReportText.released(job)) {
       if (artifact.getName().equals(ReportText.failedLog(job))) {
-        client.download(job.getId(), artifact, quotation);
+        client.download(job.getId(), artifact, failureLines);
       }
     }
-    return quotation.lines();
+    return failureLines.lines();
   }
 }

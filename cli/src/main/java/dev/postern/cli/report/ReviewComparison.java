@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Two reviews of one source, side by side. */
 public record ReviewComparison(Job local, Job remote) {
   /** One thing that both were asked. */
-  record Row(String what, String local, String remote, boolean counts) {
+  record Row(String what, String local, String remote, boolean blocking) {
     boolean differs() {
       return !local.equals(remote);
     }
@@ -30,31 +30,32 @@ public record ReviewComparison(Job local, Job remote) {
   List<Row> rows() {
     List<Row> rows =
         new ArrayList<>(List.of(new Row("outcome", outcome(local), outcome(remote), true)));
-    Map<String, Finding> here = byPlace(local);
-    Map<String, Finding> there = byPlace(remote);
-    for (String place : Sets.union(here.keySet(), there.keySet())) {
-      Finding either = requireNonNull(here.getOrDefault(place, there.get(place)));
+    Map<String, Finding> localFindings = byPosition(local);
+    Map<String, Finding> remoteFindings = byPosition(remote);
+    for (String position : Sets.union(localFindings.keySet(), remoteFindings.keySet())) {
+      Finding either =
+          requireNonNull(localFindings.getOrDefault(position, remoteFindings.get(position)));
       rows.add(
           new Row(
               either.getId(),
-              verdict(here.get(place)),
-              verdict(there.get(place)),
+              verdict(localFindings.get(position)),
+              verdict(remoteFindings.get(position)),
               either.getBlocking()));
     }
     return rows;
   }
 
-  public boolean holds() {
-    return rows().stream().noneMatch(row -> row.counts() && row.differs());
+  public boolean agrees() {
+    return rows().stream().noneMatch(row -> row.blocking() && row.differs());
   }
 
   /** False if a side says nothing about the application, or both only lack a verdict alike. */
-  public boolean isTelling() {
+  public boolean isConclusive() {
     boolean judged =
         local.getOutcome() == Outcome.OUTCOME_PASSED
             || local.getOutcome() == Outcome.OUTCOME_FAILED
             || local.getFailure().getFault() == Fault.FAULT_APPLICATION;
-    return (judged || !holds())
+    return (judged || !agrees())
         && Stream.of(local, remote)
             .noneMatch(job ->
                 job.getOutcome() == Outcome.OUTCOME_CANCELLED
@@ -62,14 +63,16 @@ public record ReviewComparison(Job local, Job remote) {
   }
 
   /** A strict policy replaces a requirement's id, and keeps its place. */
-  private static Map<String, Finding> byPlace(Job job) {
-    Map<String, Finding> places = new LinkedHashMap<>();
+  private static Map<String, Finding> byPosition(Job job) {
+    Map<String, Finding> positions = new LinkedHashMap<>();
     job.getFindingsList()
         .forEach(finding ->
-            places.put(
-                Builtin.withId(finding.getId()).isPresent() ? finding.getId() : "#" + places.size(),
+            positions.put(
+                Builtin.withId(finding.getId()).isPresent()
+                    ? finding.getId()
+                    : "#" + positions.size(),
                 finding));
-    return places;
+    return positions;
   }
 
   private static String outcome(Job job) {
@@ -89,17 +92,17 @@ public record ReviewComparison(Job local, Job remote) {
                 row.what(),
                 row.local(),
                 row.remote(),
-                !row.differs() ? "" : row.counts() ? "differs" : "differs (not blocking)"));
+                !row.differs() ? "" : row.blocking() ? "differs" : "differs (not blocking)"));
     System.out.println();
     table.print();
-    if (!holds()) {
+    if (!agrees()) {
       System.out.println(
           Pages.plain(
               "\nThis machine: " + Summary.reason(local) + "\nGateway: " + Summary.reason(remote)));
     }
     System.out.println(
-        !isTelling()
+        !isConclusive()
             ? "\nThere is nothing to compare: one side or both did not get to a verdict."
-            : holds() ? "\nThe verdicts agree." : "\nThe verdicts do not agree.");
+            : agrees() ? "\nThe verdicts agree." : "\nThe verdicts do not agree.");
   }
 }

@@ -74,7 +74,7 @@ public final class RepositoriesCommand {
       throws IOException {
     Repository repository = gateway.required().repositories().get(name);
     System.out.print(
-        json ? Json.pretty(repository) : ShownEtag.line(repository) + describe(repository));
+        json ? Json.pretty(repository) : EtagComment.line(repository) + describe(repository));
   }
 
   private static String describe(Repository repository) {

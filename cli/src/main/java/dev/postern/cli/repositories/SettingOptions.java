@@ -69,7 +69,7 @@ final class SettingOptions {
 
   private static Settings replacing(Repository stored, Path file) {
     String text = TextFiles.read(file, ProjectFile.MAX_BYTES);
-    ShownEtag.requireCurrent(file, text, stored);
+    EtagComment.requireCurrent(file, text, stored);
     return ProjectFile.parse(file.toString(), text);
   }
 

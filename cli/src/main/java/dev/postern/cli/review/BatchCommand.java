@@ -57,7 +57,7 @@ public final class BatchCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final JobBackendOptions where = new JobBackendOptions();
+  @Mixin private final JobBackendOptions backends = new JobBackendOptions();
 
   private final AtomicInteger done = new AtomicInteger();
 
@@ -71,7 +71,7 @@ public final class BatchCommand implements Callable<Integer> {
     output.prepare();
     SequencedMap<String, Future<Job>> running = new LinkedHashMap<>();
     try (Interruption interruption = JobBackend.interruption();
-        JobBackend venue = where.venue(parallel, job.timeout());
+        JobBackend backend = backends.backend(parallel, job.timeout());
         ExecutorService workers =
             Executors.newFixedThreadPool(parallel, Thread.ofVirtual().factory())) {
       System.err.println(
@@ -86,12 +86,12 @@ public final class BatchCommand implements Callable<Integer> {
         running.put(
             String.valueOf(source.getFileName()),
             workers.submit(() ->
-                announced(
+                printProgress(
                     source,
                     sources.size(),
                     interruption.isRequested()
                         ? unsent(source, "The batch was interrupted.")
-                        : review(source, spec, venue, interruption))));
+                        : review(source, spec, backend, interruption))));
       }
       SequencedMap<String, Job> jobs = new LinkedHashMap<>();
       running.forEach((name, result) -> jobs.put(name, Futures.getUnchecked(result)));
@@ -111,7 +111,7 @@ public final class BatchCommand implements Callable<Integer> {
         Directories.list(directory).stream()
             .filter(path ->
                 !String.valueOf(path.getFileName()).matches("(?s)\\..*|node_modules")
-                    && !output.isItsDirectory(path))
+                    && !output.isOutputDirectory(path))
             .filter(path -> Files.isDirectory(path) || SourceArgument.isPacked(path))
             .sorted()
             .toList();
@@ -123,12 +123,14 @@ public final class BatchCommand implements Callable<Integer> {
   }
 
   /** One that cannot be sent does not stop the others. */
-  private Job review(Path source, JobSpec spec, JobBackend venue, Interruption interruption)
+  private Job review(Path source, JobSpec spec, JobBackend backend, Interruption interruption)
       throws InterruptedException {
     try {
       Job finished =
-          venue.client().awaitEnd(job.submit(spec, source.toString(), venue, interruption).getId());
-      output.writeOne(venue.client(), finished, String.valueOf(source.getFileName()));
+          backend
+              .client()
+              .awaitEnd(job.submit(spec, source.toString(), backend, interruption).getId());
+      output.writeOne(backend.client(), finished, String.valueOf(source.getFileName()));
       return finished;
     } catch (InvalidInputException | IOException e) {
       return unsent(source, String.valueOf(e.getMessage()));
@@ -144,7 +146,7 @@ public final class BatchCommand implements Callable<Integer> {
         .build();
   }
 
-  private synchronized Job announced(Path source, int total, Job finished) {
+  private synchronized Job printProgress(Path source, int total, Job finished) {
     System.err.println(
         Pages.plain(
             "["

@@ -38,32 +38,36 @@ public final class CompareCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final JobBackendOptions where = new JobBackendOptions();
+  @Mixin private final JobBackendOptions backends = new JobBackendOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     try (Interruption interruption = JobBackend.interruption();
-        JobBackend there = where.chosen(1, job.timeout());
-        JobBackend here = where.here(job.timeout());
-        PendingUploads sent = new PendingUploads();
-        PendingUploads kept = new PendingUploads()) {
-      if (there.isThisMachine()) {
+        JobBackend remoteBackend = backends.selected(1, job.timeout());
+        JobBackend localBackend = backends.localBackend(job.timeout());
+        PendingUploads remoteUploads = new PendingUploads();
+        PendingUploads localUploads = new PendingUploads()) {
+      if (remoteBackend.isThisMachine()) {
         throw new InvalidInputException("compare needs --gateway URL");
       }
       JobSpec spec = job.spec();
-      SubmitJobRequest forThere = job.request(spec, SourceArgument.of(source), there, sent);
-      SubmitJobRequest forHere = job.request(spec, SourceArgument.of(source), here, kept);
+      SubmitJobRequest remoteRequest =
+          job.request(spec, SourceArgument.of(source), remoteBackend, remoteUploads);
+      SubmitJobRequest localRequest =
+          job.request(spec, SourceArgument.of(source), localBackend, localUploads);
       output.prepare();
-      Job submitted = there.submit(forThere, sent, interruption);
-      Job local = ProgressLines.follow(here.client(), here.submit(forHere, kept, interruption));
-      Job remote = ProgressLines.follow(there.client(), submitted);
-      output.writeOne(here.client(), local, "local");
-      output.writeOne(there.client(), remote, "gateway");
-      ReviewComparison agreement = new ReviewComparison(local, remote);
-      output.showAgreement(agreement);
-      return !agreement.isTelling()
+      Job submitted = remoteBackend.submit(remoteRequest, remoteUploads, interruption);
+      Job local =
+          ProgressLines.follow(
+              localBackend.client(), localBackend.submit(localRequest, localUploads, interruption));
+      Job remote = ProgressLines.follow(remoteBackend.client(), submitted);
+      output.writeOne(localBackend.client(), local, "local");
+      output.writeOne(remoteBackend.client(), remote, "gateway");
+      ReviewComparison comparison = new ReviewComparison(local, remote);
+      output.showComparison(comparison);
+      return !comparison.isConclusive()
           ? ExitCode.NO_VERDICT
-          : agreement.holds() ? ExitCode.PASSED : ExitCode.UNMET;
+          : comparison.agrees() ? ExitCode.PASSED : ExitCode.UNMET;
     }
   }
 }

@@ -63,7 +63,7 @@ public final class FixCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final JobBackendOptions where = new JobBackendOptions();
+  @Mixin private final JobBackendOptions backends = new JobBackendOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -80,17 +80,19 @@ public final class FixCommand implements Callable<Integer> {
       fix.setInstruction(change.instruction);
     }
     try (Interruption interruption = JobBackend.interruption();
-        JobBackend venue =
-            fix.hasSession() ? where.venueOf(fix.getSession()) : where.venue(1, job.timeout());
-        PendingUploads parcels = new PendingUploads()) {
+        JobBackend backend =
+            fix.hasSession()
+                ? backends.backendOf(fix.getSession())
+                : backends.backend(1, job.timeout());
+        PendingUploads uploads = new PendingUploads()) {
       SubmitJobRequest request =
           job.request(
               job.spec().toBuilder().setFix(fix).build(),
               SourceArgument.of(source),
-              venue,
-              parcels);
+              backend,
+              uploads);
       output.prepare();
-      return output.follow(venue.client(), venue.submit(request, parcels, interruption));
+      return output.follow(backend.client(), backend.submit(request, uploads, interruption));
     }
   }
 }

@@ -70,7 +70,7 @@ final class JobFiles {
    * Packs the designs and uploads that lie beside the settings' file. Any other is looked for in
    * the source.
    */
-  static Optional<String> packNamed(Settings settings, Path file, PendingUploads parcels)
+  static Optional<String> packNamed(Settings settings, Path file, PendingUploads uploads)
       throws IOException, InterruptedException {
     List<String> beside =
         ProjectFile.filesOf(settings).stream()
@@ -81,7 +81,7 @@ final class JobFiles {
     return beside.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            parcels.make(
+            uploads.make(
                 "the files that " + file + " names",
                 zip -> {
                   try (SnapshotWriter writer = new SnapshotWriter(zip)) {

@@ -87,26 +87,26 @@ final class JobOptions {
   }
 
   /** Checks the job, sends it, and cancels it if the command is interrupted. */
-  Job submit(JobSpec spec, String source, JobBackend venue, Interruption interruption)
+  Job submit(JobSpec spec, String source, JobBackend backend, Interruption interruption)
       throws IOException, InterruptedException {
-    try (PendingUploads parcels = new PendingUploads()) {
-      return venue.submit(
-          request(spec, SourceArgument.of(source), venue, parcels), parcels, interruption);
+    try (PendingUploads uploads = new PendingUploads()) {
+      return backend.submit(
+          request(spec, SourceArgument.of(source), backend, uploads), uploads, interruption);
     }
   }
 
-  /** A checked request, whose snapshots are in {@code parcels}. */
+  /** A checked request, whose snapshots are in {@code uploads}. */
   SubmitJobRequest request(
-      JobSpec spec, SourceArgument origin, JobBackend venue, PendingUploads parcels)
+      JobSpec spec, SourceArgument argument, JobBackend backend, PendingUploads uploads)
       throws IOException, InterruptedException {
     JobSpec.Builder whole = spec.toBuilder();
     Path file = requirements == null ? config : requirements;
     if (file != null) {
-      JobFiles.packNamed(spec.getSettings(), file, parcels).ifPresent(whole::setFiles);
+      JobFiles.packNamed(spec.getSettings(), file, uploads).ifPresent(whole::setFiles);
     }
     SubmitJobRequest request =
-        venue.request(
-            whole, origin, new SourceArgument.Revision(ref, commit, base, repository), parcels);
+        backend.request(
+            whole, argument, new SourceArgument.Revision(ref, commit, base, repository), uploads);
     Submissions.check(request)
         .ifPresent(violation -> {
           String path = violation.path().replaceFirst("^source\\.(git|snapshot)\\.", "");

@@ -43,28 +43,28 @@ public final class OpenCommand implements Callable<Integer> {
     Duration lifetime = job.timeout().orElse(LIFETIME);
     isolation.usePublicPorts();
     try (Interruption interruption = JobBackend.interruption();
-        LocalJobBackend venue =
+        LocalJobBackend backend =
             new LocalJobBackend("open", Optional.empty(), 1, Optional.of(lifetime), isolation)) {
       JobSpec spec = job.spec().toBuilder().setSession(Session.getDefaultInstance()).build();
-      Job submitted = job.submit(spec, source, venue, interruption);
+      Job submitted = job.submit(spec, source, backend, interruption);
       System.err.println(
           Pages.plain("Starting " + ReportText.title(submitted) + " as job " + submitted.getId()));
       Optional<String> url = Optional.empty();
       for (;
           url.isEmpty()
-              && venue.client().get(submitted.getId()).getState() != JobState.JOB_STATE_FINISHED;
+              && backend.client().get(submitted.getId()).getState() != JobState.JOB_STATE_FINISHED;
           Thread.sleep(POLL)) {
-        url = venue.urlOf(submitted);
+        url = backend.urlOf(submitted);
       }
       url.ifPresent(opened -> {
         System.out.println(opened);
         System.err.println("It runs until Ctrl-C, or for " + Times.format(lifetime) + ".");
       });
-      Job finished = venue.client().awaitEnd(submitted.getId());
+      Job finished = backend.client().awaitEnd(submitted.getId());
       if (url.isPresent() && finished.getOutcome() != Outcome.OUTCOME_ERROR) {
         return ExitCode.PASSED;
       }
-      new Output().show(venue.client(), finished);
+      new Output().show(backend.client(), finished);
       return ExitCode.NO_VERDICT;
     }
   }

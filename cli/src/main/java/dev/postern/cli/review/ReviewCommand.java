@@ -36,7 +36,7 @@ public final class ReviewCommand implements Callable<Integer> {
 
   @Mixin private final JobOptions job = new JobOptions();
   @Mixin private final Output output = new Output();
-  @Mixin private final JobBackendOptions where = new JobBackendOptions();
+  @Mixin private final JobBackendOptions backends = new JobBackendOptions();
 
   @Option(
       names = "--supersede",
@@ -46,14 +46,14 @@ public final class ReviewCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     try (Interruption interruption = JobBackend.interruption();
-        JobBackend venue = where.venue(1, job.timeout());
-        PendingUploads parcels = new PendingUploads()) {
+        JobBackend backend = backends.backend(1, job.timeout());
+        PendingUploads uploads = new PendingUploads()) {
       SubmitJobRequest request =
-          job.request(job.spec(), SourceArgument.of(source), venue, parcels).toBuilder()
+          job.request(job.spec(), SourceArgument.of(source), backend, uploads).toBuilder()
               .setSupersede(supersede)
               .build();
       output.prepare();
-      return output.follow(venue.client(), venue.submit(request, parcels, interruption));
+      return output.follow(backend.client(), backend.submit(request, uploads, interruption));
     }
   }
 }

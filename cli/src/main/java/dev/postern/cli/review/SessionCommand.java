@@ -67,33 +67,33 @@ public final class SessionCommand {
               description = "Open it even if the application does not start.")
           boolean evenIfBroken,
       @Mixin JobOptions job,
-      @Mixin JobBackendOptions where)
+      @Mixin JobBackendOptions backends)
       throws IOException, InterruptedException {
     Session.Builder session = Session.newBuilder().setEvenIfBroken(evenIfBroken);
-    idle.or(() -> Optional.of(LOCAL_IDLE).filter(_ -> !where.isRemote()))
+    idle.or(() -> Optional.of(LOCAL_IDLE).filter(_ -> !backends.isRemote()))
         .map(Times::toProto)
         .ifPresent(session::setIdle);
     try (Interruption interruption = JobBackend.interruption();
-        JobBackend venue = where.venue(2, job.timeout())) {
+        JobBackend backend = backends.backend(2, job.timeout())) {
       JobSpec spec = job.spec().toBuilder().setSession(session).build();
-      Job submitted = job.submit(spec, source, venue, interruption);
+      Job submitted = job.submit(spec, source, backend, interruption);
       Job opened =
-          ProgressLines.followUntil(venue.client(), submitted, now -> now.getOpenedValue() != 0);
+          ProgressLines.followUntil(backend.client(), submitted, now -> now.getOpenedValue() != 0);
       if (opened.hasFinishedAt()) {
-        System.err.print(Output.summary(venue.client(), opened));
+        System.err.print(Output.summary(backend.client(), opened));
         return ExitCode.NO_VERDICT;
       }
       if (opened.getOpened() == Opening.OPENING_BROKEN) {
         System.err.println("The application did not start. The step log says why.");
       }
       System.out.println(opened.getId());
-      if (!venue.isThisMachine()) {
+      if (!backend.isThisMachine()) {
         return ExitCode.PASSED;
       }
       System.err.println(
           "Take steps from another terminal: postern session step " + opened.getId() + " snapshot");
-      Job ended = venue.client().awaitEnd(opened.getId());
-      System.err.print(Output.summary(venue.client(), ended));
+      Job ended = backend.client().awaitEnd(opened.getId());
+      System.err.print(Output.summary(backend.client(), ended));
       return ended.getOutcome() == Outcome.OUTCOME_CLOSED
           ? ExitCode.PASSED
           : ExitCode.of(ended.getOutcome());

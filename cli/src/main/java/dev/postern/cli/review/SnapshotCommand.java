@@ -44,16 +44,16 @@ public final class SnapshotCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    SourceArgument origin = SourceArgument.of(source);
-    if (origin instanceof SourceArgument.Stored) {
+    SourceArgument argument = SourceArgument.of(source);
+    if (argument instanceof SourceArgument.Stored) {
       throw new InvalidInputException(source + " is a snapshot already");
     }
-    try (PendingUploads parcels = new PendingUploads()) {
+    try (PendingUploads uploads = new PendingUploads()) {
       String id =
-          origin.pack(
-              new SourceArgument.Revision(ref, "", "", ""), JobSpec.getDefaultInstance(), parcels);
+          argument.pack(
+              new SourceArgument.Revision(ref, "", "", ""), JobSpec.getDefaultInstance(), uploads);
       return gateway.using(client -> {
-        UploadSnapshotResponse stored = parcels.send(client, keep).getFirst();
+        UploadSnapshotResponse stored = uploads.send(client, keep).getFirst();
         System.err.println(
             ReportText.size(stored.getSize())
                 + ", kept until "

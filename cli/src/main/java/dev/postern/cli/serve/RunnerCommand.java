@@ -40,7 +40,7 @@ public final class RunnerCommand {
     String text = "";
   }
 
-  static final class Patience {
+  static final class DrainTimeout {
     @Option(
         names = "--timeout",
         paramLabel = "DURATION",
@@ -68,9 +68,9 @@ public final class RunnerCommand {
     RunnerConfig config = RunnerConfig.from(Section.read(file), data, Installation.runnerData());
     Optional<EnrolmentToken> token =
         Installation.variable("POSTERN_ENROL_TOKEN").map(EnrolmentToken::parse);
-    ProcessContext host = Installation.host(System.out::println);
+    ProcessContext context = Installation.processContext(System.out::println);
     try (Interruption interruption = new Interruption();
-        Controller controller = Controller.start(config, token, host)) {
+        Controller controller = Controller.start(config, token, context)) {
       interruption.then(Thread.currentThread()::interrupt);
       throw new IOException(controller.awaitRefusal());
     } catch (InterruptedException _) {
@@ -127,10 +127,10 @@ public final class RunnerCommand {
       name = "drain",
       description =
           "Takes no new jobs, and waits until the running ones have ended and been sent. It outlasts restarts.")
-  void drain(@Mixin Patience patience, @Mixin RunnerOptions runner)
+  void drain(@Mixin DrainTimeout limit, @Mixin RunnerOptions runner)
       throws IOException, InterruptedException {
     try (ConsoleClient console = runner.console()) {
-      drain(console, patience.timeout);
+      drain(console, limit.timeout);
     }
     System.out.println("The runner is drained. It takes no jobs until: postern runner resume");
   }
@@ -147,11 +147,11 @@ public final class RunnerCommand {
       name = "decommission",
       description =
           "Drains the runner, then has the gateway revoke its key for good. Its ledger stays readable.")
-  void decommission(@Mixin Reason reason, @Mixin Patience patience, @Mixin RunnerOptions runner)
+  void decommission(@Mixin Reason reason, @Mixin DrainTimeout limit, @Mixin RunnerOptions runner)
       throws IOException, InterruptedException {
     try (ConsoleClient console = runner.console()) {
       if (!console.status().getDecommissioned()) {
-        drain(console, patience.timeout);
+        drain(console, limit.timeout);
         console.change("decommission", reason.text);
       }
     }

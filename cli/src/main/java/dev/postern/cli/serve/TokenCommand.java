@@ -31,7 +31,7 @@ final class TokenCommand {
     ADMIN
   }
 
-  enum Right {
+  enum ScopeName {
     SUBMIT,
     READ,
     CANCEL,
@@ -44,7 +44,7 @@ final class TokenCommand {
       description =
           "Prints a new token, and nothing else. It is stored hashed and cannot be shown again.")
   void create(
-      @Mixin DataOptions where,
+      @Mixin DataOptions dataOptions,
       @Option(
               names = "--tenant",
               paramLabel = "NAME",
@@ -79,7 +79,7 @@ final class TokenCommand {
               split = ",",
               description =
                   "Limits an API token to some of: submit, read, cancel, artifacts. Or manage, which adds repository settings and new runners.")
-          @Nullable List<Right> scopes,
+          @Nullable List<ScopeName> scopes,
       @Option(
               names = "--expires",
               paramLabel = "DURATION",
@@ -93,9 +93,9 @@ final class TokenCommand {
             .setPool(pool.orElse(""));
     uses.ifPresent(request::setUses);
     lifetime.map(Times::toProto).ifPresent(request::setLifetime);
-    requireNonNullElse(scopes, List.<Right>of())
-        .forEach(right -> request.addScopes(Scope.valueOf("SCOPE_" + right)));
-    try (GatewayData data = where.open()) {
+    requireNonNullElse(scopes, List.<ScopeName>of())
+        .forEach(scope -> request.addScopes(Scope.valueOf("SCOPE_" + scope)));
+    try (GatewayData data = dataOptions.open()) {
       System.out.println(data.tokens().create(tenant, request.build()).getSecret());
     }
   }

@@ -20,7 +20,7 @@ import java.nio.file.Path;
 public sealed interface SourceArgument {
   /** Which revision of it to review, and against what. Each is empty when not given. */
   record Revision(String ref, String commit, String base, String repository) {
-    boolean isAsItStands() {
+    boolean isWorkingTree() {
       return ref.isEmpty() && commit.isEmpty();
     }
   }
@@ -79,7 +79,7 @@ public sealed interface SourceArgument {
 
   /** Packs what a runner could not fetch. One on this machine can read a repository here. */
   default Source source(
-      JobSpecOrBuilder job, Revision revision, boolean onThisMachine, PendingUploads parcels)
+      JobSpecOrBuilder job, Revision revision, boolean onThisMachine, PendingUploads uploads)
       throws IOException, InterruptedException {
     if (this instanceof Remote(String url)) {
       return git(url, revision);
@@ -87,12 +87,12 @@ public sealed interface SourceArgument {
     if (this instanceof Directory(Path path)
         && onThisMachine
         && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
-        && (!revision.isAsItStands() || new WorkingTree(path).isExactlyItsCommit())) {
+        && (!revision.isWorkingTree() || new WorkingTree(path).isExactlyItsCommit())) {
       return git("file://" + path, revision);
     }
     SnapshotSource.Builder snapshot =
         SnapshotSource.newBuilder()
-            .setId(pack(revision, job, parcels))
+            .setId(pack(revision, job, uploads))
             .setRepository(
                 // On this machine it only keeps one project's dependency cache from another's.
                 revision.repository().isEmpty() && onThisMachine && !title().isEmpty()
@@ -101,16 +101,16 @@ public sealed interface SourceArgument {
     if (!revision.base().isEmpty()) {
       snapshot.setBase(
           this instanceof Directory && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
-              ? pack(new Revision(revision.base(), "", "", ""), FILES_ALONE, parcels)
-              : of(revision.base()).pack(new Revision("", "", "", ""), FILES_ALONE, parcels));
+              ? pack(new Revision(revision.base(), "", "", ""), FILES_ALONE, uploads)
+              : of(revision.base()).pack(new Revision("", "", "", ""), FILES_ALONE, uploads));
     }
     return Source.newBuilder().setSnapshot(snapshot).build();
   }
 
   /** Returns the snapshot's id. {@code job} has a say in how much history goes with it. */
-  default String pack(Revision revision, JobSpecOrBuilder job, PendingUploads parcels)
+  default String pack(Revision revision, JobSpecOrBuilder job, PendingUploads uploads)
       throws IOException, InterruptedException {
-    if (!revision.isAsItStands() && !(this instanceof Directory)) {
+    if (!revision.isWorkingTree() && !(this instanceof Directory)) {
       throw new InvalidInputException("--ref and --commit need a git repository as SOURCE");
     }
     return switch (this) {
@@ -119,20 +119,20 @@ public sealed interface SourceArgument {
               "a git URL cannot be made a snapshot; clone it, and give the directory");
       case Stored(String id) -> id;
       case Packed(Path path) when Ascii.toLowerCase(path.toString()).endsWith(".zip") ->
-          parcels.add(path.toString(), path);
+          uploads.add(path.toString(), path);
       case Packed(Path path) ->
-          parcels.make(
+          uploads.make(
               path.toString(),
               file ->
                   SnapshotWriter.fromTree(
                       path.toString(), TextFiles.read(path, Snapshot.MAX_TREE_BYTES), file));
       case Directory(Path path) ->
-          parcels.make(
+          uploads.make(
               path.toString(),
               file -> {
                 try (SnapshotWriter writer = new SnapshotWriter(file)) {
                   String named = revision.commit().isEmpty() ? revision.ref() : revision.commit();
-                  if (revision.isAsItStands()) {
+                  if (revision.isWorkingTree()) {
                     new WorkingTree(path).writeTo(writer);
                   } else {
                     new WorkingTree(path).writeCommitTo(named, writer);

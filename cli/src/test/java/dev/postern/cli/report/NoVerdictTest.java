@@ -51,9 +51,9 @@ class NoVerdictTest {
     Job late = failed(Outcome.OUTCOME_EXPIRED, FailureClass.FAILURE_CLASS_TIMEOUT);
     Job broken = failed(Outcome.OUTCOME_ERROR, FailureClass.FAILURE_CLASS_SETUP_FAILED);
     Job passed = ended(Outcome.OUTCOME_PASSED, Verdict.VERDICT_MET, true).build();
-    assertThat(new ReviewComparison(unverified, unverified).isTelling()).isFalse();
-    assertThat(new ReviewComparison(late, late).isTelling()).isFalse();
-    assertThat(new ReviewComparison(broken, broken).isTelling()).isTrue();
-    assertThat(new ReviewComparison(unverified, passed).isTelling()).isTrue();
+    assertThat(new ReviewComparison(unverified, unverified).isConclusive()).isFalse();
+    assertThat(new ReviewComparison(late, late).isConclusive()).isFalse();
+    assertThat(new ReviewComparison(broken, broken).isConclusive()).isTrue();
+    assertThat(new ReviewComparison(unverified, passed).isConclusive()).isTrue();
   }
 }

@@ -62,12 +62,12 @@ class HistoryTest {
             "test", SandboxKind.PROCESS, new SandboxLayout(sandbox), System.getenv());
     JobSpec job = JobSpec.newBuilder().setSettings(ProjectFile.parse("job", settings)).build();
     var builder = Assignment.newBuilder().addRepositories("*").setSettings(job.getSettings());
-    try (PendingUploads parcels = new PendingUploads()) {
+    try (PendingUploads uploads = new PendingUploads()) {
       Source named =
           new SourceArgument.Directory(directory.resolve(source))
               .source(
-                  job, new SourceArgument.Revision(ref, commit, "", ""), onThisMachine, parcels);
-      for (var zip : parcels.byId().entrySet()) {
+                  job, new SourceArgument.Revision(ref, commit, "", ""), onThisMachine, uploads);
+      for (var zip : uploads.byId().entrySet()) {
         Files.copy(
             zip.getValue(), Snapshots.directory(surroundings.layout()).resolve(zip.getKey()));
       }

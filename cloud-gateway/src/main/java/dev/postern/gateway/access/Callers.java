@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Callers {
   private final Tokens tokens;
   private final Tenants tenants;
-  private final RateLimiter rates;
+  private final RateLimiter rateLimiter;
 
   public Callers(Tokens tokens, Tenants tenants, InstantSource clock) {
     this.tokens = tokens;
     this.tenants = tenants;
-    rates = new RateLimiter(clock);
+    rateLimiter = new RateLimiter(clock);
   }
 
   /** A step both acts and returns content. */
@@ -31,7 +31,7 @@ public final class Callers {
   }
 
   public Caller require(Token token, Scope... scopes) {
-    rates.require(token.getTenant(), tenants.get(token.getTenant()).getRequestsPerSecond());
+    rateLimiter.require(token.getTenant(), tenants.get(token.getTenant()).getRequestsPerSecond());
     Caller caller = Caller.of(token);
     Stream.of(scopes).forEach(caller::require);
     return caller;

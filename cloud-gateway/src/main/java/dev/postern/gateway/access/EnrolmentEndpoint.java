@@ -39,7 +39,7 @@ public final class EnrolmentEndpoint extends EnrolmentServiceGrpc.EnrolmentServi
 
   /** Anyone may call it, so each address has a limit. */
   public static ServerServiceDefinition limited(EnrolmentEndpoint endpoint, InstantSource clock) {
-    RateLimiter rates = new RateLimiter(clock);
+    RateLimiter rateLimiter = new RateLimiter(clock);
     return ServerInterceptors.intercept(
         endpoint,
         new Authentication<String>(Context.key("address")) {
@@ -48,7 +48,7 @@ public final class EnrolmentEndpoint extends EnrolmentServiceGrpc.EnrolmentServi
             String address =
                 String.valueOf(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR))
                     .replaceFirst(":\\d+$", "");
-            rates.require(address, PER_SECOND);
+            rateLimiter.require(address, PER_SECOND);
             return address;
           }
         });

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * @param silence after which a stream counts as closed, since its replica may have died
  */
 public record Runners(
-    Database database, ChangeNotifier changes, Duration silence, InstantSource clock) {
+    Database database, ChangeNotifier notifier, Duration silence, InstantSource clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Runners.class);
   private static final int MAX_CAPACITY = 1000;
 
@@ -93,7 +93,7 @@ public record Runners(
           == 0) {
         throw Statuses.notFound("there is no such runner");
       }
-      changes.tenantChanged(tenant);
+      notifier.tenantChanged(tenant);
     });
   }
 
@@ -110,15 +110,15 @@ public record Runners(
           handle.execute(
               "UPDATE runners SET stream = ?, instance = ?, version = ?, capabilities = ?, frozen = 0 WHERE id = ?",
               stream,
-              word(hello.getInstance()),
-              word(hello.getVersion()),
+              sanitised(hello.getInstance()),
+              sanitised(hello.getVersion()),
               hello.getCapabilitiesList().stream()
                   .filter(Capabilities.ALL::contains)
                   .distinct()
                   .collect(Collectors.joining(" ")),
               runner.id());
           heard(runner, stream, Optional.of(hello.getCapacity()));
-          changes.tenantChanged(runner.tenant());
+          notifier.tenantChanged(runner.tenant());
           return false;
         });
     if (taken) {
@@ -130,7 +130,7 @@ public record Runners(
     }
   }
 
-  private static String word(String text) {
+  private static String sanitised(String text) {
     return Ascii.truncate(text.replaceAll("[^\\w.+-]", ""), 64, "");
   }
 
@@ -144,7 +144,7 @@ public record Runners(
           now,
           runner.id());
       if (now > before) {
-        changes.tenantChanged(runner.tenant());
+        notifier.tenantChanged(runner.tenant());
       }
     });
   }
@@ -187,7 +187,7 @@ public record Runners(
    * One connected runner of the pool that can do any job, or else one of each sort that the pool
    * has.
    */
-  public List<Presence> sortsIn(String tenant, String pool) {
+  public List<Presence> representativesOf(String tenant, String pool) {
     long heardSince = clock.millis() - silence.toMillis();
     List<Presence> current =
         select(

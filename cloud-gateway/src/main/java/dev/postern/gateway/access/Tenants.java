@@ -18,7 +18,7 @@ import java.util.Optional;
 
 /** Tenants, with their settings and their pools. */
 public record Tenants(
-    Database database, SecretBox secrets, ChangeNotifier changes, InstantSource clock) {
+    Database database, SecretBox secrets, ChangeNotifier notifier, InstantSource clock) {
   private static final int MAX_QUEUED = 10_000;
   private static final int REQUESTS_PER_SECOND = 200;
   private static final String SECRET_PREFIX = "whsec_";
@@ -48,7 +48,7 @@ public record Tenants(
         handle.execute(
             "UPDATE tenants SET webhook_secret = ? WHERE name = ?", secrets.seal(key, name), name);
       }
-      changes.tenantChanged(name);
+      notifier.tenantChanged(name);
       return get(name).toBuilder().setWebhookSecret(made).build();
     });
   }
@@ -141,7 +141,7 @@ public record Tenants(
       handle.execute("DELETE FROM deliveries WHERE tenant = ?", name);
       handle.execute("DELETE FROM repositories WHERE tenant = ?", name);
       handle.execute("DELETE FROM github_accounts WHERE tenant = ?", name);
-      changes.tenantChanged(name);
+      notifier.tenantChanged(name);
     });
   }
 
@@ -212,7 +212,7 @@ public record Tenants(
           clock.millis(),
           tenant,
           name);
-      changes.tenantChanged(tenant);
+      notifier.tenantChanged(tenant);
     });
   }
 

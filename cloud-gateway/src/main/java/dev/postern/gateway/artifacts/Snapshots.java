@@ -58,11 +58,11 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
     Instant expiry = clock.instant().plus(keep).truncatedTo(ChronoUnit.MILLIS);
     // Each upload has a place of its own, so that deleting an expired copy cannot take a new one
     // along.
-    String place = "snapshot-" + Ids.next();
+    String folder = "snapshot-" + Ids.next();
     database.write(handle -> {
       handle.execute(
           "INSERT INTO snapshots (place, tenant, id, size, expires_at) VALUES (?, ?, ?, ?, ?)",
-          place,
+          folder,
           tenant,
           id,
           size,
@@ -74,14 +74,14 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
         throw Statuses.exhausted("a tenant may keep 10,000 snapshots and 20 GiB of them");
       }
     });
-    store.put(place, id, zip);
+    store.put(folder, id, zip);
     database.write(handle -> {
-      handle.execute("UPDATE snapshots SET whole = 1 WHERE place = ?", place);
+      handle.execute("UPDATE snapshots SET whole = 1 WHERE place = ?", folder);
       handle.execute(
           "UPDATE snapshots SET expires_at = 0 WHERE tenant = ? AND id = ? AND whole = 1 AND place <> ? AND expires_at < ?",
           tenant,
           id,
-          place,
+          folder,
           expiry.toEpochMilli());
     });
     return UploadSnapshotResponse.newBuilder()
@@ -110,17 +110,17 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
   }
 
   public InputStream open(String jobId, String id) throws IOException {
-    String place =
+    String folder =
         database
             .select("SELECT place FROM job_snapshots WHERE job_id = ? AND id = ?", jobId, id)
             .find(String.class)
             .orElseThrow(() -> Statuses.notFound("the job names no such snapshot"));
-    return store.open(place, id, 0);
+    return store.open(folder, id, 0);
   }
 
   /** Deletes those that have expired, or whose tenant is deleted, unless a job still needs them. */
   public void deleteDue() throws IOException {
-    for (String place :
+    for (String folder :
         database
             .select(
                 """
@@ -129,8 +129,8 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
                 """,
                 clock.millis())
             .list(String.class)) {
-      store.deleteJob(place);
-      database.update("DELETE FROM snapshots WHERE place = ?", place);
+      store.deleteJob(folder);
+      database.update("DELETE FROM snapshots WHERE place = ?", folder);
     }
   }
 }

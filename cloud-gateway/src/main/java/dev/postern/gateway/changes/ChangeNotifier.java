@@ -30,7 +30,7 @@ public final class ChangeNotifier {
   private final List<Signal> jobs = Stream.generate(Signal::new).limit(SIGNALS).toList();
   private final Set<String> tenants = ConcurrentHashMap.newKeySet();
 
-  private long lookedAtAll = System.nanoTime();
+  private long lastFullScan = System.nanoTime();
 
   public ChangeNotifier(Database database) {
     this.database = database;
@@ -40,26 +40,26 @@ public final class ChangeNotifier {
    * How long to wait for word before looking anyway. Other processes on a SQLite file can send
    * none.
    */
-  public Duration patience() {
+  public Duration pollInterval() {
     return Duration.ofSeconds(database.isShared() ? 30 : 1);
   }
 
   public void jobChanged(String jobId) {
-    announce("j" + jobId);
+    publish("j" + jobId);
   }
 
   /** There may be something to tell the tenant's runners. */
   public void tenantChanged(String tenant) {
-    announce("t" + tenant);
+    publish("t" + tenant);
   }
 
   public void deliveryAdded() {
-    announce("d");
+    publish("d");
   }
 
   /** For what concerns only this replica. */
-  public void lookAt(String tenant) {
-    hear("t" + tenant);
+  public void wakeLocally(String tenant) {
+    deliver("t" + tenant);
   }
 
   /** Raised when this job changes, and now and then when another does. */
@@ -75,29 +75,30 @@ public final class ChangeNotifier {
   public Predicate<String> awaitTenants() throws InterruptedException {
     long seen = dispatchable.count();
     if (tenants.isEmpty()) {
-      dispatchable.await(seen, patience());
+      dispatchable.await(seen, pollInterval());
     }
     Set<String> changed = Set.copyOf(tenants);
     tenants.removeAll(changed);
-    if (changed.contains(EVERY_TENANT) || System.nanoTime() - lookedAtAll >= patience().toNanos()) {
-      lookedAtAll = System.nanoTime();
+    if (changed.contains(EVERY_TENANT)
+        || System.nanoTime() - lastFullScan >= pollInterval().toNanos()) {
+      lastFullScan = System.nanoTime();
       return _ -> true;
     }
     return changed::contains;
   }
 
   /** Joins the caller's transaction, so that nothing is heard before it is true. */
-  private void announce(String topic) {
+  private void publish(String topic) {
     database.write(handle -> {
       if (database.isShared()) {
         handle.execute("SELECT pg_notify('postern', ?)", topic);
       } else {
-        handle.afterCommit(() -> hear(topic));
+        handle.afterCommit(() -> deliver(topic));
       }
     });
   }
 
-  private void hear(String topic) {
+  private void deliver(String topic) {
     if (topic.startsWith("j")) {
       ofJob(topic.substring(1)).raise();
     } else if (topic.startsWith("t")) {
@@ -118,11 +119,11 @@ public final class ChangeNotifier {
       statement.execute("LISTEN postern");
       // Anything may have been said while nobody listened.
       jobs.forEach(Signal::raise);
-      List.of("t" + EVERY_TENANT, "d").forEach(this::hear);
+      List.of("t" + EVERY_TENANT, "d").forEach(this::deliver);
       for (int round = 1; !Thread.interrupted(); round++) {
         for (PGNotification notification :
             connection.unwrap(PGConnection.class).getNotifications(500)) {
-          hear(notification.getParameter());
+          deliver(notification.getParameter());
         }
         if (round % QUIET_ROUNDS == 0) {
           // A connection that has vanished is as quiet as one with no news.

@@ -122,7 +122,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
     return callers.require(token, scopes);
   }
 
-  PageContext frame(Context context) {
+  PageContext pageContext(Context context) {
     return new PageContext(
         context.path(), signIns.find(cookie(context)), formKey(context), address(context));
   }
@@ -133,7 +133,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
 
   void render(Context context, String template, Map<String, Object> content) {
     Map<String, Object> parameters = new HashMap<>(content);
-    parameters.put("frame", frame(context));
+    parameters.put("pageContext", pageContext(context));
     WebPages.page(
         context.header("Content-Security-Policy", POLICY).header("Referrer-Policy", "same-origin"),
         "dashboard/" + template + ".jte",

@@ -88,7 +88,9 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
     Caller caller = dashboard.require(context);
     Job job = jobs.get(caller, context.pathParam("id"));
     List<Artifact> readable =
-        dashboard.frame(context).may(Scope.SCOPE_ARTIFACTS) ? ReportText.released(job) : List.of();
+        dashboard.pageContext(context).may(Scope.SCOPE_ARTIFACTS)
+            ? ReportText.released(job)
+            : List.of();
     var report =
         new Report(
             job,

@@ -1,8 +1,8 @@
 package dev.postern.gateway.dashboard;
 
 import dev.postern.gateway.access.GitHubAccounts;
-import dev.postern.gateway.repositories.Change;
 import dev.postern.gateway.repositories.Repositories;
+import dev.postern.gateway.repositories.RepositoryChange;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Repository;
 import dev.postern.support.InvalidInputException;
@@ -78,7 +78,8 @@ public record RepositoryPages(
 
   /** Says in the form which state of the repository its reader knows. */
   private static SettingsForm madeFrom(Repository stored, SettingsForm form) {
-    return form.with(Map.of("etag", stored.getEtag(), "seen", Merge.seen(SettingsForm.of(stored))));
+    return form.with(
+        Map.of("etag", stored.getEtag(), "seen", SettingsMerge.seen(SettingsForm.of(stored))));
   }
 
   /** The page is one form, so whichever button is pressed, all that was typed is saved or kept. */
@@ -126,12 +127,13 @@ public record RepositoryPages(
               ? "there is already a repository named " + name
               : "someone deleted this repository, with its variables. You can add it again");
     }
-    Merge merge =
+    SettingsMerge merge =
         adding
-            ? new Merge(typed, List.of())
-            : Merge.of(typed.value("seen"), typed, SettingsForm.of(stored));
+            ? new SettingsMerge(typed, List.of())
+            : SettingsMerge.of(typed.value("seen"), typed, SettingsForm.of(stored));
     VariablesForm variables = new VariablesForm(typed);
-    Change change = new Change(merge.form().over(stored), variables.added(), variables.removed());
+    RepositoryChange change =
+        new RepositoryChange(merge.form().over(stored), variables.added(), variables.removed());
     List<String> theirs = new ArrayList<>(merge.conflicts());
     // A secret's value is on no page, so only the etag shows that it may be someone's newer one.
     Set<String> overwritten = change.overwrites(stored);
@@ -152,7 +154,7 @@ public record RepositoryPages(
   }
 
   private SecretFields secretFields(Context context) {
-    return new SecretFields(repositories.box(), dashboard.frame(context).formKey());
+    return new SecretFields(repositories.box(), dashboard.pageContext(context).formKey());
   }
 
   private void show(Context context, Repository stored, SettingsForm form, String problem) {

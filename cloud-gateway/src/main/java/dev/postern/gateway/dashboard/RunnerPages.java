@@ -42,7 +42,10 @@ public record RunnerPages(
           dashboard.require(context);
           String host =
               HostAndPort.fromString(
-                      dashboard.frame(context).gateway().replaceFirst("^\\w+://([^/]*).*", "$1"))
+                      dashboard
+                          .pageContext(context)
+                          .gateway()
+                          .replaceFirst("^\\w+://([^/]*).*", "$1"))
                   .getHost();
           Map<String, String> defaults =
               Map.of(

@@ -22,7 +22,7 @@ public final class SecretFields {
 
   /** Empty if nothing was typed. The page sends it back as the field "kept.NAME". */
   public String sealed(SettingsForm form, String name) {
-    return form.value(name).isEmpty() ? "" : box.sealText(form.value(name), place(name));
+    return form.value(name).isEmpty() ? "" : box.sealText(form.value(name), owner(name));
   }
 
   /** The fields, with what was kept in place of each secret that was not typed anew. */
@@ -36,11 +36,11 @@ public final class SecretFields {
   }
 
   private String open(String name, String kept) {
-    return box.openText(kept, place(name))
+    return box.openText(kept, owner(name))
         .orElseThrow(() -> new InvalidInputException("the form is damaged; load the page again"));
   }
 
-  private String place(String name) {
+  private String owner(String name) {
     return "form/" + formKey + "/" + name;
   }
 }

@@ -30,7 +30,7 @@ record CheckPublisher(
     GitHubApi api,
     CheckStore checks,
     Jobs jobs,
-    Reviews reviews,
+    ReviewScheduler reviews,
     URI publicUrl,
     InstantSource clock) {
   private static final Logger LOG = LoggerFactory.getLogger(CheckPublisher.class);
@@ -69,7 +69,7 @@ record CheckPublisher(
       checks.shown(due, publish(due, job, body), digest, clock.instant().plus(BETWEEN_PROGRESS));
       return clock.instant().plus(BETWEEN_CALLS);
     } catch (GitHubFailure e) {
-      boolean again = e.mayPass() && due.tries() < MAX_TRIES;
+      boolean again = e.isRetryable() && due.tries() < MAX_TRIES;
       LOG.warn(
           "The check run of job {} {}: {}",
           due.jobId(),
@@ -94,7 +94,7 @@ record CheckPublisher(
       throws GitHubFailure, InterruptedException {
     var grant = new GitHubApi.Grant(due.installation(), due.repository(), "checks", "write");
     String commit = job.getSource().getGit().getCommit();
-    String name = CheckRun.name(Reviews.baseOf(job), due.defaultBranch());
+    String name = CheckRun.name(ReviewScheduler.baseOf(job), due.defaultBranch());
     long runId = due.runId();
     if (runId == 0 && due.tries() > 1) {
       // An earlier try may have made it, and lost the answer.

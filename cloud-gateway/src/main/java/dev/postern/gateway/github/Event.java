@@ -18,7 +18,7 @@ sealed interface Event {
    * @param order is higher for a later event of the same one
    * @param mayKeepReview is true if the event may have changed neither commit nor base
    */
-  record Candidate(
+  record MergeCandidate(
       CheckStore.Subject subject,
       String title,
       String ref,
@@ -84,13 +84,13 @@ sealed interface Event {
         });
   }
 
-  private static Candidate pull(String repository, String action, JsonNode body) {
+  private static MergeCandidate pull(String repository, String action, JsonNode body) {
     JsonNode pull = body.required("pull_request");
     long number = pull.required("number").asLong();
     // A fork that was deleted has no repository at all.
     boolean fork =
         pull.at("/head/repo/id").asLong(-1) != body.requiredAt("/repository/id").asLong();
-    return new Candidate(
+    return new MergeCandidate(
         subject(repository, number, text(pull, "/head/sha"), body),
         repository + " #" + number + ": " + pull.path("title").asString(""),
         fork ? "refs/pull/" + number + "/head" : "refs/heads/" + text(pull, "/head/ref"),
@@ -103,10 +103,10 @@ sealed interface Event {
   }
 
   /** A group has no time of change, but it is made once and destroyed once. */
-  private static Candidate group(String repository, String action, JsonNode body) {
+  private static MergeCandidate group(String repository, String action, JsonNode body) {
     boolean open = action.equals("checks_requested");
     String ref = text(body, "/merge_group/head_ref");
-    return new Candidate(
+    return new MergeCandidate(
         subject(repository, 0, text(body, "/merge_group/head_sha"), body),
         repository + " merge queue: " + ref.replaceFirst("^refs/heads/gh-readonly-queue/", ""),
         ref,

@@ -14,9 +14,9 @@ import java.time.InstantSource;
 /** The App's parts, put together. */
 public final class GitHubApp implements Closeable {
   private final GitHubApi api;
-  private final Webhooks webhooks;
+  private final WebhookReceiver webhooks;
   private final CheckPublisher publisher;
-  private final Candidates candidates;
+  private final MergeCandidateStore candidates;
   private final Redeliveries redeliveries;
   private final GitTokens gitTokens;
 
@@ -29,9 +29,9 @@ public final class GitHubApp implements Closeable {
       URI publicUrl,
       InstantSource clock) {
     api = new GitHubApi(config, clock);
-    candidates = new Candidates(checks.database(), clock);
-    Reviews reviews = new Reviews(config.web(), jobs, checks, candidates);
-    webhooks = new Webhooks(config, accounts, tenants, checks.database(), reviews);
+    candidates = new MergeCandidateStore(checks.database(), clock);
+    ReviewScheduler reviews = new ReviewScheduler(config.web(), jobs, checks, candidates);
+    webhooks = new WebhookReceiver(config, accounts, tenants, checks.database(), reviews);
     publisher = new CheckPublisher(api, checks, jobs, reviews, publicUrl, clock);
     redeliveries = new Redeliveries(api, new RedeliveryStore(checks.database()), clock);
     gitTokens = new GitTokens(config, api, accounts, clock);
@@ -42,11 +42,10 @@ public final class GitHubApp implements Closeable {
   }
 
   /** For once the webhook is served. */
-  public void start(PeriodicTasks chores) {
-    chores.everySlow(Duration.ofMillis(250), "update check runs", publisher::publishDue);
-    chores.everySlow(
-        Duration.ofSeconds(1), "ask GitHub for missed events", redeliveries::askForDue);
-    chores.everySlow(
+  public void start(PeriodicTasks tasks) {
+    tasks.everySlow(Duration.ofMillis(250), "update check runs", publisher::publishDue);
+    tasks.everySlow(Duration.ofSeconds(1), "ask GitHub for missed events", redeliveries::askForDue);
+    tasks.everySlow(
         Duration.ofHours(1), "forget closed pull requests", candidates::deleteLongClosed);
   }
 

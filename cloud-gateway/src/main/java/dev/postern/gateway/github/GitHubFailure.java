@@ -44,7 +44,7 @@ final class GitHubFailure extends IOException {
   }
 
   /** False where asking again would get the same answer. */
-  boolean mayPass() {
+  boolean isRetryable() {
     return status == 0 || status == 401 || status >= 500 || pause.isPositive();
   }
 }

@@ -57,7 +57,7 @@ public final class GitTokens {
       return toWrite ? api.newToken(grant) : api.recentToken(grant);
     } catch (GitHubFailure e) {
       paused.put(account, clock.instant().plus(e.pause));
-      throw e.mayPass() && e.status != HttpURLConnection.HTTP_UNAUTHORIZED
+      throw e.isRetryable() && e.status != HttpURLConnection.HTTP_UNAUTHORIZED
           ? Status.UNAVAILABLE.withDescription(e.getMessage()).asRuntimeException()
           : Statuses.denied(
               e.status == HttpURLConnection.HTTP_NOT_FOUND

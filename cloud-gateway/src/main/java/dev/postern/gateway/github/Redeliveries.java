@@ -94,7 +94,7 @@ final class Redeliveries {
       api.redeliver(missed.delivery());
       LOG.info("Asked GitHub to deliver the event {} again", missed.guid());
     } catch (GitHubFailure e) {
-      if (e.mayPass()) {
+      if (e.isRetryable()) {
         throw e;
       }
       LOG.warn("The event {} was not delivered again: {}", missed.guid(), e.getMessage());

@@ -34,8 +34,8 @@ import java.util.stream.Stream;
 public record JobStore(
     Database database,
     SecretBox secrets,
-    ChangeNotifier changes,
-    WebhookQueue deliveries,
+    ChangeNotifier notifier,
+    WebhookQueue webhooks,
     MeterRegistry meters) {
   private static final int BATCH = 200;
   private static final Pattern ID = Pattern.compile("[a-z0-9]{1,36}");
@@ -90,7 +90,7 @@ public record JobStore(
           "INSERT INTO job_specs (job_id, sealed) VALUES (?, ?)",
           job.getId(),
           secrets.seal(spec.toByteArray(), job.getId()));
-      changes.tenantChanged(caller.tenant());
+      notifier.tenantChanged(caller.tenant());
     });
   }
 
@@ -150,7 +150,7 @@ public record JobStore(
       if (job.hasFinishedAt() && !before.job().hasFinishedAt()) {
         handle.execute("DELETE FROM job_specs WHERE job_id = ?", job.getId());
         steps().close(job.getId());
-        deliveries.add(tenant, "job.finished", Transitions.summary(job));
+        webhooks.add(tenant, "job.finished", Transitions.summary(job));
         handle.afterCommit(
             meters.counter("postern.gateway.jobs", "outcome", Labels.of(job.getOutcome()))
                 ::increment);
@@ -158,18 +158,18 @@ public record JobStore(
         job.getArtifactsList().stream()
             .filter(each -> !before.job().getArtifactsList().contains(each))
             .forEach(decided ->
-                deliveries.add(
+                webhooks.add(
                     tenant,
                     "artifact.decided",
                     Transitions.summary(job).toBuilder().addArtifacts(decided).build()));
       }
       checks().jobChanged(job.getId());
-      changes.jobChanged(job.getId());
+      notifier.jobChanged(job.getId());
       if ((job.getState() != before.job().getState()
               && job.getState() != JobState.JOB_STATE_RUNNING)
           || job.getCancelRequested() != before.job().getCancelRequested()
           || job.getOpenedValue() != before.job().getOpenedValue()) {
-        changes.tenantChanged(tenant);
+        notifier.tenantChanged(tenant);
       }
     });
   }
@@ -181,7 +181,7 @@ public record JobStore(
   void delete(String jobId) {
     database.write(handle -> {
       handle.execute("DELETE FROM jobs WHERE id = ?", jobId);
-      changes.jobChanged(jobId);
+      notifier.jobChanged(jobId);
     });
   }
 

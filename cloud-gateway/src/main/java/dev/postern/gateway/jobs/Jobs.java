@@ -40,21 +40,21 @@ public final class Jobs {
 
   private final JobStore store;
   private final Submissions submissions;
-  private final QueueReasons backlog;
-  private final ChangeNotifier changes;
+  private final QueueReasons queueReasons;
+  private final ChangeNotifier notifier;
   private final InstantSource clock;
   private final Multiset<String> watching = ConcurrentHashMultiset.create();
 
   public Jobs(
       JobStore store,
       Submissions submissions,
-      QueueReasons backlog,
-      ChangeNotifier changes,
+      QueueReasons queueReasons,
+      ChangeNotifier notifier,
       InstantSource clock) {
     this.store = store;
     this.submissions = submissions;
-    this.backlog = backlog;
-    this.changes = changes;
+    this.queueReasons = queueReasons;
+    this.notifier = notifier;
     this.clock = clock;
   }
 
@@ -134,7 +134,7 @@ public final class Jobs {
 
   private void follow(Caller caller, String id, Watcher watcher)
       throws IOException, InterruptedException {
-    Signal changed = changes.ofJob(id);
+    Signal changed = notifier.ofJob(id);
     Job sent = Job.getDefaultInstance();
     long sentAt = 0;
     while (true) {
@@ -148,7 +148,7 @@ public final class Jobs {
       if (job.getState() == JobState.JOB_STATE_FINISHED) {
         return;
       }
-      changed.await(seen, Collections.min(List.of(changes.patience(), KEEP_ALIVE)));
+      changed.await(seen, Collections.min(List.of(notifier.pollInterval(), KEEP_ALIVE)));
     }
   }
 
@@ -177,7 +177,8 @@ public final class Jobs {
     if (job.getState() == JobState.JOB_STATE_QUEUED) {
       shown.setWaiting(
           pools
-              .computeIfAbsent(job.getPool(), pool -> backlog.of(stored.caller().tenant(), pool))
+              .computeIfAbsent(
+                  job.getPool(), pool -> queueReasons.of(stored.caller().tenant(), pool))
               .reasonFor(store.needs(job.getId())));
     }
     Map<String, String> names = new HashMap<>();

@@ -28,6 +28,7 @@ public record QueueReasons(JobStore store, Runners runners, Tenants tenants) {
   View of(String tenant, String pool) {
     int limit = tenants.get(tenant).getMaxRunning();
     return new View(
-        runners.sortsIn(tenant, pool), limit > 0 && store.count("running", tenant) >= limit);
+        runners.representativesOf(tenant, pool),
+        limit > 0 && store.count("running", tenant) >= limit);
   }
 }

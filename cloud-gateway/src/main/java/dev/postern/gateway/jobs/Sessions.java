@@ -26,12 +26,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** What callers may do in a session. */
-public record Sessions(JobStore store, ChangeNotifier changes) {
+public record Sessions(JobStore store, ChangeNotifier notifier) {
   private static final int MAX_STEPS = 10_000;
   private static final int MAX_PENDING = 20;
 
   /** Shorter than the minute that proxies allow. */
-  private static final Duration PATIENCE = Duration.ofSeconds(45);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(45);
 
   public Reply take(Caller caller, TakeStepRequest request) throws InterruptedException {
     String job = request.getJobId();
@@ -41,14 +41,15 @@ public record Sessions(JobStore store, ChangeNotifier changes) {
           "id may have up to 64 letters, digits, dots, dashes and underscores");
     }
     ActionRules.check(request.getAction()).ifPresent(Violation::reject);
-    Signal changed = changes.ofJob(job);
+    Signal changed = notifier.ofJob(job);
     long seen = changed.count();
     Reply reply =
         store.transaction(
-            () -> place(caller, Jobs.owned(caller, store.lock(job)), id, request.getAction()));
+            () -> enqueue(caller, Jobs.owned(caller, store.lock(job)), id, request.getAction()));
     for (long start = System.nanoTime();
-        reply.getPending() && System.nanoTime() - start < PATIENCE.toNanos(); ) {
-      changed.await(seen, Collections.min(List.of(changes.patience(), PATIENCE.dividedBy(9))));
+        reply.getPending() && System.nanoTime() - start < LONGEST_WAIT.toNanos(); ) {
+      changed.await(
+          seen, Collections.min(List.of(notifier.pollInterval(), LONGEST_WAIT.dividedBy(9))));
       seen = changed.count();
       // The job first: a reply is stored before its job ends.
       Job now = Jobs.owned(caller, store.find(job)).job();
@@ -61,7 +62,7 @@ public record Sessions(JobStore store, ChangeNotifier changes) {
     return reply;
   }
 
-  private Reply place(Caller caller, StoredJob stored, String id, Action action) {
+  private Reply enqueue(Caller caller, StoredJob stored, String id, Action action) {
     caller.requireSessionsOf(stored.caller());
     Job job = stored.job();
     StepStore steps = store.steps();
@@ -87,7 +88,7 @@ public record Sessions(JobStore store, ChangeNotifier changes) {
           "the session has " + MAX_PENDING + " steps waiting, which is the limit");
     }
     steps.insert(job.getId(), id, number, action);
-    changes.tenantChanged(stored.caller().tenant());
+    notifier.tenantChanged(stored.caller().tenant());
     return Reply.newBuilder().setId(id).setNumber(number).setPending(true).build();
   }
 

@@ -167,7 +167,7 @@ public record Submissions(
         idempotency);
     if (job.getKindValue() == 0
         && asked.getSpec().getSecretsCount() == 0
-        && LoginSecrets.part(asked.getSpec().getSettings()).secrets().isEmpty()) {
+        && LoginSecrets.split(asked.getSpec().getSettings()).secrets().isEmpty()) {
       store.keepRequest(job.getId(), asked);
     }
     if (spec.getFix().hasSession()) {

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 /** Takes the credentials out of settings, so that what is left may be shown. */
 public final class LoginSecrets {
   /** The settings name each secret where its value stood. */
-  public record Parted(Settings settings, Map<String, String> secrets) {
+  public record Split(Settings settings, Map<String, String> secrets) {
     @Override
     public String toString() {
       return "Parted" + secrets.keySet();
@@ -31,15 +31,15 @@ public final class LoginSecrets {
 
   private LoginSecrets() {}
 
-  public static Parted part(Settings settings) {
+  public static Split split(Settings settings) {
     LoginSecrets logins = new LoginSecrets();
     Settings.Builder rest = settings.toBuilder();
     if (settings.hasAuth()) {
-      rest.setAuth(logins.part("LOGIN", settings.getAuth()));
+      rest.setAuth(logins.split("LOGIN", settings.getAuth()));
     }
     new TreeMap<>(settings.getUsersMap())
-        .forEach((user, auth) -> rest.putUsers(user, logins.part("LOGIN_" + user, auth)));
-    return new Parted(rest.build(), logins.secrets);
+        .forEach((user, auth) -> rest.putUsers(user, logins.split("LOGIN_" + user, auth)));
+    return new Split(rest.build(), logins.secrets);
   }
 
   /** The variables that sign-ins and steps read, by the key of the settings that they are under. */
@@ -58,7 +58,7 @@ public final class LoginSecrets {
     return used;
   }
 
-  /** The secrets that {@link #part} may have made for these settings, or for earlier ones. */
+  /** The secrets that {@link #split} may have made for these settings, or for earlier ones. */
   static Set<String> mentionedIn(Settings settings) {
     return MADE.matcher(Json.compact(settings))
         .results()
@@ -73,7 +73,7 @@ public final class LoginSecrets {
         Sets.union(used.get("auth"), used.get("users")), MADE.asMatchPredicate()::test);
   }
 
-  private Auth part(String prefix, Auth auth) {
+  private Auth split(String prefix, Auth auth) {
     Auth.Builder rest = auth.toBuilder();
     switch (auth.getWayCase()) {
       case FORM ->

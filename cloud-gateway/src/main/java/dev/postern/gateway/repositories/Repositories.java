@@ -54,7 +54,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
                     + (stored.isPresent() ? "has changed" : "has been deleted")
                     + " since these settings were read; read it again, and make your change anew");
           }
-          return apply(tenant, name, Change.to(wanted), Ids.next());
+          return apply(tenant, name, RepositoryChange.to(wanted), Ids.next());
         });
   }
 
@@ -71,7 +71,12 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
   public Repository addVariables(String tenant, String name, Variables added) {
     return locked(
         tenant,
-        () -> apply(tenant, name, new Change(get(tenant, name), added, Set.of()), Ids.next()));
+        () ->
+            apply(
+                tenant,
+                name,
+                new RepositoryChange(get(tenant, name), added, Set.of()),
+                Ids.next()));
   }
 
   public void removeVariable(String tenant, String name, String variable) {
@@ -79,13 +84,13 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
         tenant,
         () -> {
           Repository stored = get(tenant, name);
-          if (!Change.has(stored, variable)) {
+          if (!RepositoryChange.has(stored, variable)) {
             throw Statuses.notFound("the repository has no such variable");
           }
           return apply(
               tenant,
               name,
-              new Change(stored, Variables.getDefaultInstance(), Set.of(variable)),
+              new RepositoryChange(stored, Variables.getDefaultInstance(), Set.of(variable)),
               Ids.next());
         });
   }
@@ -101,11 +106,11 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
 
   /** Only inside {@link #locked}. The repository gets {@code etag} as its own. */
   @CanIgnoreReturnValue
-  public Repository apply(String tenant, String name, Change change, String etag) {
+  public Repository apply(String tenant, String name, RepositoryChange change, String etag) {
     if (!Names.isValid(name)) {
       throw new InvalidInputException("name " + Names.RULE);
     }
-    LoginSecrets.Parted after =
+    LoginSecrets.Split after =
         change.over(
             find(tenant, name).map(Repository::getSettings).orElse(Settings.getDefaultInstance()),
             secrets(tenant, name));
@@ -153,7 +158,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
               tenant,
               name,
               variable,
-              box.seal(value.getBytes(UTF_8), place(tenant, name, variable))));
+              box.seal(value.getBytes(UTF_8), owner(tenant, name, variable))));
     });
     return get(tenant, name);
   }
@@ -270,7 +275,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
     sealed(tenant, name)
         .forEach((variable, sealed) ->
             secrets.put(
-                variable, new String(box.open(sealed, place(tenant, name, variable)), UTF_8)));
+                variable, new String(box.open(sealed, owner(tenant, name, variable)), UTF_8)));
     return secrets;
   }
 
@@ -284,7 +289,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
             .list((row, _) -> Map.entry(row.getString(1), row.getBytes(2))));
   }
 
-  private static String place(String tenant, String name, String variable) {
+  private static String owner(String tenant, String name, String variable) {
     return String.join("/", tenant, name, variable);
   }
 

@@ -40,18 +40,18 @@ public final class Connection implements StreamObserver<ConnectRequest> {
   private static final int MAX_HELD = 20_000;
 
   /** What all streams share. */
-  public record Services(
+  public record Dependencies(
       Connections connections,
       Leases leases,
       Runners runners,
-      ChangeNotifier changes,
+      ChangeNotifier notifier,
       ReceiptSigner receipts,
       Duration heartbeat) {}
 
   private final String stream = Ids.next();
   private final Runner runner;
   private final ServerCallStreamObserver<ConnectResponse> out;
-  private final Services services;
+  private final Dependencies dependencies;
   private final Leases leases;
   private volatile long heardAt = System.nanoTime();
 
@@ -59,7 +59,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
   private Set<AttemptId> toldToCancel = Set.of();
 
   @GuardedBy("this")
-  private Set<StepStore.Waiting> ordered = Set.of();
+  private Set<StepStore.Waiting> sentSteps = Set.of();
 
   @GuardedBy("this")
   private boolean greeted;
@@ -74,22 +74,22 @@ public final class Connection implements StreamObserver<ConnectRequest> {
   private boolean wantsMessage = true;
 
   private Connection(
-      Runner runner, ServerCallStreamObserver<ConnectResponse> out, Services services) {
+      Runner runner, ServerCallStreamObserver<ConnectResponse> out, Dependencies dependencies) {
     this.runner = runner;
     this.out = out;
-    this.services = services;
-    leases = services.leases();
+    this.dependencies = dependencies;
+    leases = dependencies.leases();
   }
 
   /** Must be called from the gRPC handler itself. */
   static Connection open(
-      Runner runner, ServerCallStreamObserver<ConnectResponse> out, Services services) {
-    Connection connection = new Connection(runner, out, services);
+      Runner runner, ServerCallStreamObserver<ConnectResponse> out, Dependencies dependencies) {
+    Connection connection = new Connection(runner, out, dependencies);
     // With a handler set, sending on a cancelled stream is dropped instead of thrown.
     out.setOnCancelHandler(() -> {});
     out.disableAutoRequest();
-    out.setOnReadyHandler(connection::readOn);
-    services.connections().add(connection);
+    out.setOnReadyHandler(connection::requestNext);
+    dependencies.connections().add(connection);
     return connection;
   }
 
@@ -98,7 +98,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
   }
 
   /** Each message gets an answer, so a runner that reads none is not listened to either. */
-  private synchronized void readOn() {
+  private synchronized void requestNext() {
     if (wantsMessage && !closed && out.isReady()) {
       wantsMessage = false;
       out.request(1);
@@ -110,7 +110,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     heardAt = System.nanoTime();
     guarded(() -> handle(request));
     wantsMessage = true;
-    readOn();
+    requestNext();
   }
 
   /**
@@ -138,7 +138,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
       case HELLO -> greet(request.getHello());
       case HEARTBEAT -> {
         Heartbeat beat = request.getHeartbeat();
-        services
+        dependencies
             .runners()
             .heard(
                 runner,
@@ -164,7 +164,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
           "the gateway (%s) speaks protocol %d and the runner %d; upgrade the older one"
               .formatted(Version.RELEASE, Version.PROTOCOL, hello.getProtocol()));
     }
-    services.runners().connect(runner, stream, hello);
+    dependencies.runners().connect(runner, stream, hello);
     greeted = true;
     send(
         ConnectResponse.newBuilder()
@@ -172,7 +172,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
                 Welcome.newBuilder()
                     .setProtocol(Version.PROTOCOL)
                     .setVersion(Version.RELEASE)
-                    .setHeartbeatInterval(Times.toProto(services.heartbeat()))));
+                    .setHeartbeatInterval(Times.toProto(dependencies.heartbeat()))));
     leases.extend(runner, hello.getHeldList()).forEach(this::fence);
     leases
         .resume(runner, hello.getHeldList())
@@ -183,7 +183,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
         runner.tenant(),
         runner.pool(),
         hello.getCapacity());
-    services.changes().lookAt(runner.tenant());
+    dependencies.notifier().wakeLocally(runner.tenant());
   }
 
   private void record(Event event) {
@@ -195,7 +195,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
                       Stored.newBuilder()
                           .setAttempt(event.getAttempt())
                           .setSequence(event.getSequence())
-                          .setReceipt(services.receipts().receiptFor(event).toString())));
+                          .setReceipt(dependencies.receipts().receiptFor(event).toString())));
       case FENCED -> fence(event.getAttempt());
       case OUT_OF_ORDER ->
           close(
@@ -225,16 +225,16 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     return stream;
   }
 
-  synchronized void passOn(Set<AttemptId> cancelled) {
+  synchronized void sendCancels(Set<AttemptId> cancelled) {
     Sets.difference(cancelled, toldToCancel)
         .forEach(attempt ->
             send(ConnectResponse.newBuilder().setCancel(Cancel.newBuilder().setAttempt(attempt))));
     toldToCancel = cancelled;
   }
 
-  synchronized void order(List<StepStore.Waiting> steps) {
+  synchronized void sendSteps(List<StepStore.Waiting> steps) {
     for (StepStore.Waiting step : steps) {
-      if (!ordered.contains(step)) {
+      if (!sentSteps.contains(step)) {
         guarded(() ->
             leases
                 .steps()
@@ -242,7 +242,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
                 .ifPresent(order -> send(ConnectResponse.newBuilder().setOrder(order))));
       }
     }
-    ordered = Set.copyOf(steps);
+    sentSteps = Set.copyOf(steps);
   }
 
   void closeIfSilentFor(Duration limit) {
@@ -267,10 +267,10 @@ public final class Connection implements StreamObserver<ConnectRequest> {
       return;
     }
     closed = true;
-    services.connections().remove(this);
+    dependencies.connections().remove(this);
     LOG.info("Runner {} disconnected: {}", runner.id(), status.getDescription());
     try {
-      services.runners().left(runner, stream, frozen);
+      dependencies.runners().left(runner, stream, frozen);
     } catch (RuntimeException e) {
       LOG.debug(
           "Runner {} will count as gone once it has been silent for long enough", runner.id(), e);

@@ -21,10 +21,10 @@ import java.util.function.Predicate;
  * a change.
  */
 public record Dispatcher(
-    Connections connections, Runners runners, Leases leases, ChangeNotifier changes) {
+    Connections connections, Runners runners, Leases leases, ChangeNotifier notifier) {
   /** Returns only by throwing. */
   public void run() throws InterruptedException {
-    for (Predicate<String> changed = _ -> true; ; changed = changes.awaitTenants()) {
+    for (Predicate<String> changed = _ -> true; ; changed = notifier.awaitTenants()) {
       Predicate<String> concerned = changed;
       List<Connection> round =
           new ArrayList<>(
@@ -54,8 +54,8 @@ public record Dispatcher(
     Set<Leases.Pool> wanting = new HashSet<>(leases.poolsWithWork(tenant));
     for (Connection each : round) {
       var pool = new Leases.Pool(each.runner().tenant(), each.runner().pool());
-      each.passOn(cancelled.get(each.runner().id()));
-      each.order(steps.get(each.runner().id()));
+      each.sendCancels(cancelled.get(each.runner().id()));
+      each.sendSteps(steps.get(each.runner().id()));
       // An offer is also how a stream finds out that it no longer counts.
       if (!hasRoom.containsKey(each.stream())
           || (hasRoom.get(each.stream()) && wanting.contains(pool))) {
@@ -63,7 +63,7 @@ public record Dispatcher(
         if (!leases.hasWork(pool)) {
           wanting.remove(pool);
         } else if (offered) {
-          changes.lookAt(pool.tenant());
+          notifier.wakeLocally(pool.tenant());
         }
       }
     }

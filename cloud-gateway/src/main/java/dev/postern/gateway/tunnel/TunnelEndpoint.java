@@ -32,27 +32,29 @@ import java.util.Optional;
 
 /** The tunnel's calls. */
 public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBase {
-  private final Connection.Services services;
+  private final Connection.Dependencies dependencies;
   private final Blobs blobs;
 
   private final Snapshots snapshots;
   private final Optional<GitTokens> gitTokens;
 
   public TunnelEndpoint(
-      Connection.Services services,
+      Connection.Dependencies dependencies,
       Blobs blobs,
       Snapshots snapshots,
       Optional<GitTokens> gitTokens) {
     this.gitTokens = gitTokens;
     this.snapshots = snapshots;
-    this.services = services;
+    this.dependencies = dependencies;
     this.blobs = blobs;
   }
 
   @Override
   public StreamObserver<ConnectRequest> connect(StreamObserver<ConnectResponse> out) {
     return Connection.open(
-        RunnerAuthentication.current(), (ServerCallStreamObserver<ConnectResponse>) out, services);
+        RunnerAuthentication.current(),
+        (ServerCallStreamObserver<ConnectResponse>) out,
+        dependencies);
   }
 
   @Override
@@ -112,7 +114,7 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
                   Status.PERMISSION_DENIED.withDescription("it has no GitHub App")
                       ::asRuntimeException);
           Job job =
-              services
+              dependencies
                   .leases()
                   .running(runner, request.getAttempt())
                   .orElseThrow(TunnelEndpoint::fenced);
@@ -127,13 +129,13 @@ public final class TunnelEndpoint extends TunnelServiceGrpc.TunnelServiceImplBas
     ServerStream.serve(
         answer,
         stream -> {
-          services.runners().revoke(runner.tenant(), runner.id());
+          dependencies.runners().revoke(runner.tenant(), runner.id());
           stream.send(RetireResponse.getDefaultInstance());
         });
   }
 
   private String jobOf(Runner runner, AttemptId attempt) {
-    if (!services.leases().holds(runner, attempt)) {
+    if (!dependencies.leases().holds(runner, attempt)) {
       throw fenced();
     }
     return attempt.getJobId();

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /** Webhook calls that have not yet succeeded. Any replica may make one. */
 public record WebhookQueue(
-    Database database, Tenants tenants, ChangeNotifier changes, InstantSource clock) {
+    Database database, Tenants tenants, ChangeNotifier notifier, InstantSource clock) {
   /**
    * Pauses start at a second and double up to six hours, so this many tries span about three days.
    */
@@ -47,7 +47,7 @@ public record WebhookQueue(
           tenant,
           Json.compact(event),
           clock.millis());
-      changes.deliveryAdded();
+      notifier.deliveryAdded();
     }
   }
 

@@ -57,9 +57,9 @@ class WebhookSenderTest {
         var thread = Executors.newSingleThreadExecutor()) {
       String url = "http://" + service.address() + "/hook";
       var _ = data.tenants().put("acme", Tenant.newBuilder().setWebhookUrl(url).build());
-      var queue = new WebhookQueue(data.database(), data.tenants(), data.changes(), clock);
+      var queue = new WebhookQueue(data.database(), data.tenants(), data.notifier(), clock);
       queue.add("acme", "job.finished", Job.getDefaultInstance());
-      var sender = new WebhookSender(queue, data.tenants(), data.changes(), chooser, clock);
+      var sender = new WebhookSender(queue, data.tenants(), data.notifier(), chooser, clock);
       var sending =
           thread.submit(() -> {
             sender.run();

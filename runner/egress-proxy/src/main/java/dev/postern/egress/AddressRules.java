@@ -50,7 +50,7 @@ final class AddressRules {
   }
 
   /** Empty if the address may be used, and otherwise what is wrong with it. */
-  static Optional<String> objection(InetAddress address, List<AddressRange> listed) {
+  static Optional<String> reasonToRefuse(InetAddress address, List<AddressRange> listed) {
     String shown = InetAddresses.toAddrString(address);
     if (within(NEVER, address)) {
       return Optional.of(
@@ -62,7 +62,7 @@ final class AddressRules {
       return Optional.of(
           "is at " + shown + ", a private address that is not in egress.privateRanges");
     }
-    return embedded(address).flatMap(inner -> objection(inner, listed));
+    return embedded(address).flatMap(inner -> reasonToRefuse(inner, listed));
   }
 
   /** The IPv4 address that a translator or a tunnel would deliver to. */

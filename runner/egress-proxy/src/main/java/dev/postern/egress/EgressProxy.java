@@ -40,15 +40,19 @@ public final class EgressProxy implements Closeable {
   static final int MAX_CONNECTIONS = 1024;
 
   private static final int DNS_PORT = 53;
-  private static final Duration LAST_DOWNLOADS = Duration.ofSeconds(25);
+  private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(25);
 
   private final EventLoopGroup loops;
   private final Multiset<InetAddress> clients = ConcurrentHashMultiset.create();
   private final Channel listener;
-  private final Closeable monitor;
+  private final Closeable metrics;
 
   EgressProxy(
-      ProxyConfig config, EventLoopGroup loops, Router router, Lookups lookups, InstantSource clock)
+      ProxyConfig config,
+      EventLoopGroup loops,
+      Router router,
+      DnsLookups lookups,
+      InstantSource clock)
       throws IOException {
     this.loops = loops;
     // Read again now and then, since a runner that lost its volume has a new key.
@@ -59,8 +63,8 @@ public final class EgressProxy implements Closeable {
     var _ = key.get();
     PrometheusMeterRegistry meters = MetricsServer.newRegistry();
     meters.gauge("postern.proxy.connections", clients, Multiset::size);
-    var services =
-        new ProxyConnection.Services(
+    var dependencies =
+        new ProxyConnection.Dependencies(
             token -> Grants.verify(token, key.get(), clock.instant()),
             router,
             lookups,
@@ -75,8 +79,8 @@ public final class EgressProxy implements Closeable {
                 var _ = client.close();
               });
     }
-    listener = listen(config.listen(), client -> admit(client, services));
-    monitor = MetricsServer.start(config.metricsListen(), meters, listener::isActive, List::of);
+    listener = listen(config.listen(), client -> admit(client, dependencies));
+    metrics = MetricsServer.start(config.metricsListen(), meters, listener::isActive, List::of);
   }
 
   private Channel listen(HostAndPort address, Consumer<SocketChannel> serve) throws IOException {
@@ -100,12 +104,12 @@ public final class EgressProxy implements Closeable {
     return bound.channel();
   }
 
-  private void admit(SocketChannel client, ProxyConnection.Services services) {
+  private void admit(SocketChannel client, ProxyConnection.Dependencies dependencies) {
     InetAddress from = client.remoteAddress().getAddress();
     int others = clients.add(from, 1);
     client.closeFuture().addListener(_ -> clients.remove(from));
     if (others < 2 * MAX_CONNECTIONS) {
-      ProxyConnection.begin(services, client, others < MAX_CONNECTIONS);
+      ProxyConnection.begin(dependencies, client, others < MAX_CONNECTIONS);
     } else {
       var _ = client.close();
     }
@@ -114,12 +118,12 @@ public final class EgressProxy implements Closeable {
   public static EgressProxy start(ProxyConfig config, InstantSource clock) throws IOException {
     EventLoopGroup loops = newLoops();
     var resolvers =
-        new Resolvers(loops, DNS_PORT, new OpenNames(ResolvConf.read().clusterDomain()));
+        new Resolvers(loops, DNS_PORT, new DnsFilter(ResolvConf.read().clusterDomain()));
     return new EgressProxy(
         config,
         loops,
-        new Router(config.chooser(), resolvers, AddressRules::objection),
-        new Lookups(resolvers),
+        new Router(config.chooser(), resolvers, AddressRules::reasonToRefuse),
+        new DnsLookups(resolvers),
         clock);
   }
 
@@ -137,10 +141,10 @@ public final class EgressProxy implements Closeable {
   public void close() throws IOException {
     listener.close().awaitUninterruptibly();
     for (long start = System.nanoTime();
-        !clients.isEmpty() && System.nanoTime() - start < LAST_DOWNLOADS.toNanos(); ) {
+        !clients.isEmpty() && System.nanoTime() - start < SHUTDOWN_GRACE.toNanos(); ) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
     }
-    monitor.close();
+    metrics.close();
     loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 }

@@ -42,14 +42,14 @@ import org.slf4j.LoggerFactory;
 /** One client connection, which carries one CONNECT, one plain request or one DNS query. */
 final class ProxyConnection extends ChannelInboundHandlerAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(ProxyConnection.class);
-  private static final Duration HEAD = Duration.ofSeconds(10);
+  private static final Duration HEAD_TIMEOUT = Duration.ofSeconds(10);
   private static final int MAX_HEAD_BYTES = 128 * 1024;
 
   /** What all exchanges share. */
-  record Services(
+  record Dependencies(
       Function<String, Optional<Grant>> grants,
       Router router,
-      Lookups lookups,
+      DnsLookups lookups,
       MeterRegistry meters,
       InstantSource clock) {}
 
@@ -95,25 +95,26 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
     }
   }
 
-  private final Services services;
+  private final Dependencies dependencies;
   private final Channel client;
   private final boolean admitted;
   private Future<?> deadline;
-  private volatile String who = "A client with no grant";
+  private volatile String sandbox = "A client with no grant";
 
-  private ProxyConnection(Services services, Channel client, boolean admitted) {
-    this.services = services;
+  private ProxyConnection(Dependencies dependencies, Channel client, boolean admitted) {
+    this.dependencies = dependencies;
     this.client = client;
     this.admitted = admitted;
-    deadline = closeAfter(HEAD);
+    deadline = closeAfter(HEAD_TIMEOUT);
     client.closeFuture().addListener(_ -> deadline.cancel(false));
   }
 
   /** A client that is not {@code admitted} has too many connections, and is only told so. */
-  static void begin(Services services, Channel client, boolean admitted) {
+  static void begin(Dependencies dependencies, Channel client, boolean admitted) {
     client
         .pipeline()
-        .addLast(new OneRequest(), new ProxyConnection(services, client, admitted), new Relay());
+        .addLast(
+            new OneRequest(), new ProxyConnection(dependencies, client, admitted), new Relay());
   }
 
   private Future<?> closeAfter(Duration delay) {
@@ -147,7 +148,8 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
       HostAndPort server = Target.of(request).server();
       Runnable refused =
           () -> {
-            LOG.warn("{} was refused {}, which its TLS did not name as the server", who, server);
+            LOG.warn(
+                "{} was refused {}, which its TLS did not name as the server", sandbox, server);
             count("blocked");
           };
       context
@@ -160,7 +162,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
 
   private Grant grantOf(HttpRequest request) throws Refusal {
     Grant grant =
-        services
+        dependencies
             .grants()
             .apply(
                 request
@@ -171,7 +173,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
                 new Refusal(
                     Refusal.Kind.UNAUTHORISED,
                     "was asked for with a grant that has expired or is not this runner's"));
-    who = grant.getSandbox();
+    sandbox = grant.getSandbox();
     if (!admitted) {
       throw new Refusal(
           Refusal.Kind.BUSY,
@@ -180,9 +182,9 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
     return grant;
   }
 
-  private void lookUp(Lookups.Query query, Grant grant) throws Refusal, InterruptedException {
+  private void lookUp(DnsLookups.Query query, Grant grant) throws Refusal, InterruptedException {
     String records =
-        services.lookups().answer(query, grant).stream()
+        dependencies.lookups().answer(query, grant).stream()
             .map(data -> HexFormat.of().formatHex(data) + "\n")
             .collect(Collectors.joining());
     count("resolved");
@@ -191,30 +193,30 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
   }
 
   private void serve(HttpRequest request) {
-    String where = "a host";
+    String destination = "a host";
     try {
-      Optional<Lookups.Query> query = Lookups.Query.of(request);
+      Optional<DnsLookups.Query> query = DnsLookups.Query.of(request);
       if (query.isPresent()) {
-        where = "the name " + query.get().name();
+        destination = "the name " + query.get().name();
         lookUp(query.get(), grantOf(request));
         return;
       }
       Target target = Target.of(request);
-      where = target.server().toString();
+      destination = target.server().toString();
       Grant grant = grantOf(request);
-      Router.Route route = services.router().route(target, grant);
-      Channel server = Dialler.dial(route, target, client.eventLoop());
-      LOG.info("{} connected to {}", who, where);
+      Router.Route route = dependencies.router().route(target, grant);
+      Channel server = OutboundConnector.connect(route, target, client.eventLoop());
+      LOG.info("{} connected to {}", sandbox, destination);
       count("connected");
       client
           .eventLoop()
           .execute(
               () -> join(request, target, route, server, Times.toInstant(grant.getExpiresAt())));
     } catch (Refusal e) {
-      LOG.warn("{} was refused {}, which {}", who, where, e.getMessage());
+      LOG.warn("{} was refused {}, which {}", sandbox, destination, e.getMessage());
       count(Ascii.toLowerCase(e.kind().name()));
       String reason = e.getMessage() + "\r\n";
-      String body = "Postern's egress proxy: " + where + " " + reason;
+      String body = "Postern's egress proxy: " + destination + " " + reason;
       answer(
               e.kind().status()
                   + " Refused by Postern\r\n"
@@ -227,7 +229,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
                   + body)
           .addListener(ChannelFutureListener.CLOSE);
     } catch (InterruptedException | RuntimeException e) {
-      LOG.error("A request of {} failed", who, e);
+      LOG.error("A request of {} failed", sandbox, e);
       var _ = client.close();
     }
   }
@@ -262,7 +264,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
           .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
     if (client.isActive()) {
-      deadline = closeAfter(Duration.between(services.clock().instant(), expiry));
+      deadline = closeAfter(Duration.between(dependencies.clock().instant(), expiry));
     }
     Relay.join(client, server);
   }
@@ -272,6 +274,6 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
   }
 
   private void count(String result) {
-    services.meters().counter("postern.proxy.requests", "result", result).increment();
+    dependencies.meters().counter("postern.proxy.requests", "result", result).increment();
   }
 }

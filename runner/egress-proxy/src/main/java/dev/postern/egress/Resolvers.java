@@ -25,22 +25,22 @@ import java.util.function.BiFunction;
  * what a grant opens.
  */
 final class Resolvers implements Router.Lookup {
-  private static final Duration QUERY = Duration.ofSeconds(3);
+  private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(3);
 
   private record Key(List<String> nameservers, List<String> searches) {}
 
   private final EventLoopGroup loops;
   private final int port;
-  private final OpenNames open;
+  private final DnsFilter filter;
 
   /** Only a signed grant adds one, so there are as many as the runner has had profiles. */
   private final Map<Key, DnsNameResolver> resolvers = new ConcurrentHashMap<>();
 
   /** {@code port} is where name servers listen. */
-  Resolvers(EventLoopGroup loops, int port, OpenNames open) {
+  Resolvers(EventLoopGroup loops, int port, DnsFilter filter) {
     this.loops = loops;
     this.port = port;
-    this.open = open;
+    this.filter = filter;
   }
 
   @Override
@@ -66,7 +66,7 @@ final class Resolvers implements Router.Lookup {
   }
 
   private List<String> questions(String name, Grant grant) throws Refusal {
-    List<String> questions = open.questions(name, grant);
+    List<String> questions = filter.questions(name, grant);
     if (questions.isEmpty()) {
       throw new Refusal(
           Refusal.Kind.BLOCKED,
@@ -106,7 +106,7 @@ final class Resolvers implements Router.Lookup {
         new DnsNameResolverBuilder(loops.next())
             .datagramChannelType(NioDatagramChannel.class)
             .socketChannelType(NioSocketChannel.class)
-            .queryTimeoutMillis(QUERY.toMillis())
+            .queryTimeoutMillis(QUERY_TIMEOUT.toMillis())
             .ttl(0, 60);
     if (!key.nameservers().isEmpty()) {
       builder.nameServerProvider(

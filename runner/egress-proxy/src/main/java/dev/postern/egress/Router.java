@@ -17,7 +17,7 @@ import java.util.function.BiFunction;
 record Router(
     ProxyChooser chooser,
     Lookup lookup,
-    BiFunction<InetAddress, List<AddressRange>, Optional<String>> objection) {
+    BiFunction<InetAddress, List<AddressRange>, Optional<String>> reasonToRefuse) {
   /** Finds a name's addresses as the grant's name servers know them. */
   interface Lookup {
     List<InetAddress> addresses(String host, Grant grant) throws Refusal, InterruptedException;
@@ -54,12 +54,12 @@ record Router(
         known.isPresent() ? List.of(known.get()) : lookup.addresses(server.getHost(), grant);
     List<InetSocketAddress> usable =
         found.stream()
-            .filter(address -> objection.apply(address, listed).isEmpty())
+            .filter(address -> reasonToRefuse.apply(address, listed).isEmpty())
             .map(address -> new InetSocketAddress(address, server.getPort()))
             .toList();
     if (usable.isEmpty()) {
       throw new Refusal(
-          Refusal.Kind.BLOCKED, objection.apply(found.getFirst(), listed).orElseThrow());
+          Refusal.Kind.BLOCKED, reasonToRefuse.apply(found.getFirst(), listed).orElseThrow());
     }
     return proxy.isPresent() ? new Route.Chained(proxy.get()) : new Route.Direct(usable);
   }

@@ -13,8 +13,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Asks the rules, and connects nowhere. */
 class AddressRulesTest {
-  private static Optional<String> objection(String address, String... listed) {
-    return AddressRules.objection(
+  private static Optional<String> reasonToRefuse(String address, String... listed) {
+    return AddressRules.reasonToRefuse(
         InetAddress.ofLiteral(address), Stream.of(listed).map(AddressRange::parse).toList());
   }
 
@@ -37,7 +37,7 @@ class AddressRulesTest {
         "2002:7f00:1::"
       })
   void noGrantOpensThese(String address) {
-    assertThat(objection(address, "0.0.0.0/0", "::/0"))
+    assertThat(reasonToRefuse(address, "0.0.0.0/0", "::/0"))
         .get()
         .asString()
         .contains("no profile can open");
@@ -53,16 +53,16 @@ class AddressRulesTest {
     "64:ff9b::a14:1, 10.20.0.0/16"
   })
   void aPrivateAddressNeedsItsRange(String address, String range) {
-    assertThat(objection(address, "10.21.0.0/16"))
+    assertThat(reasonToRefuse(address, "10.21.0.0/16"))
         .get()
         .asString()
         .contains("egress.privateRanges");
-    assertThat(objection(address, range)).isEmpty();
+    assertThat(reasonToRefuse(address, range)).isEmpty();
   }
 
   @Test
   void aPublicAddressNeedsNone() {
-    assertThat(objection("203.0.113.7")).isEmpty();
-    assertThat(objection("2001:db8::7")).isEmpty();
+    assertThat(reasonToRefuse("203.0.113.7")).isEmpty();
+    assertThat(reasonToRefuse("2001:db8::7")).isEmpty();
   }
 }

@@ -138,7 +138,7 @@ class EgressProxyTest {
             Files.writeString(
                 directory.resolve("controller.pem"), Pem.of(controller.certificate())),
             chooser);
-    var resolvers = new Resolvers(loops, dns, new OpenNames("cluster.local"));
+    var resolvers = new Resolvers(loops, dns, new DnsFilter("cluster.local"));
     var started =
         new EgressProxy(
             config,
@@ -149,8 +149,8 @@ class EgressProxyTest {
                 (address, listed) ->
                     address.equals(LOOPBACK)
                         ? Optional.empty()
-                        : AddressRules.objection(address, listed)),
-            new Lookups(resolvers),
+                        : AddressRules.reasonToRefuse(address, listed)),
+            new DnsLookups(resolvers),
             InstantSource.system());
     opened.add(started);
     return started;

@@ -133,7 +133,7 @@ record MessageReader(String name, boolean strict, Map<String, Integer> lines) {
     try {
       return Scalars.parse(field, scalar.text(), strict);
     } catch (InvalidInputException e) {
-      throw problem(node, path, e.getMessage() + Lookalikes.noteOn(scalar.text()));
+      throw problem(node, path, e.getMessage() + ConfusableCharacters.noteOn(scalar.text()));
     }
   }
 

@@ -28,8 +28,8 @@ final class Scalars {
         case STRING -> text;
         case INT -> Integer.valueOf(text);
         case LONG -> Long.valueOf(text);
-        case BOOLEAN -> truth(text);
-        case ENUM -> choice(field.getEnumType(), text, strict);
+        case BOOLEAN -> parseBoolean(text);
+        case ENUM -> parseEnum(field.getEnumType(), text, strict);
         case BYTE_STRING -> ByteString.copyFrom(Base64.getDecoder().decode(text));
         case MESSAGE ->
             field.getMessageType().equals(Timestamp.getDescriptor())
@@ -44,7 +44,7 @@ final class Scalars {
     }
   }
 
-  private static boolean truth(String text) {
+  private static boolean parseBoolean(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
       case "false", "no", "off" -> false;
@@ -52,7 +52,7 @@ final class Scalars {
     };
   }
 
-  private static EnumValueDescriptor choice(EnumDescriptor type, String text, boolean strict) {
+  private static EnumValueDescriptor parseEnum(EnumDescriptor type, String text, boolean strict) {
     for (EnumValueDescriptor value : type.getValues().subList(1, type.getValues().size())) {
       if (Labels.of(value).equalsIgnoreCase(text)) {
         return value;

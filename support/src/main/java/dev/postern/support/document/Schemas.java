@@ -14,11 +14,11 @@ public final class Schemas {
   public static final Map<String, Object> TEXT = Map.of("type", "string");
 
   private final Map<String, Object> definitions = new TreeMap<>();
-  private final String home;
+  private final String referencePrefix;
   private final boolean forEditors;
 
-  private Schemas(String home, boolean forEditors) {
-    this.home = home;
+  private Schemas(String referencePrefix, boolean forEditors) {
+    this.referencePrefix = referencePrefix;
     this.forEditors = forEditors;
   }
 
@@ -84,7 +84,7 @@ public final class Schemas {
               .map(plain -> Map.<String, Object>of("anyOf", List.of(object, plain)))
               .orElse(object));
     }
-    return Map.of("$ref", home + type.getName());
+    return Map.of("$ref", referencePrefix + type.getName());
   }
 
   private Optional<Map<String, Object>> plainForm(Descriptor type) {

@@ -13,7 +13,7 @@ public final class SpellingHints {
   /** Such as: unknown key "strat"; did you mean "start"? */
   public static String unknown(String what, String typed, Collection<String> known) {
     String shown = typed.length() > LONGEST_NAME ? typed.substring(0, LONGEST_NAME) + "…" : typed;
-    String start = "unknown " + what + " \"" + shown + "\"" + Lookalikes.noteOn(shown);
+    String start = "unknown " + what + " \"" + shown + "\"" + ConfusableCharacters.noteOn(shown);
     return known.stream()
         .min(Comparator.comparingInt(candidate -> distance(shown, candidate)))
         .map(nearest ->

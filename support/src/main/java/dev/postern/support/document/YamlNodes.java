@@ -25,14 +25,14 @@ final class YamlNodes {
 
   private final String name;
   private final String text;
-  private final Lookalikes lookalikes;
+  private final ConfusableCharacters confusables;
   private int values;
   private long characters;
 
   YamlNodes(String name, String text) {
     this.name = name;
     this.text = text;
-    lookalikes = new Lookalikes(name, text);
+    confusables = new ConfusableCharacters(name, text);
   }
 
   Node parse() {
@@ -51,10 +51,10 @@ final class YamlNodes {
       int line = line(e.getProblemMark());
       String error = e.getProblem() + context;
       throw e.getProblemMark()
-          .flatMap(mark -> lookalikes.cause(mark.getIndex(), "line " + line + ": " + error))
+          .flatMap(mark -> confusables.cause(mark.getIndex(), "line " + line + ": " + error))
           .orElseGet(() -> Document.problem(name, line, "not valid YAML: " + error));
     } catch (ReaderException e) {
-      throw lookalikes.forbidden(e.getCodePoint());
+      throw confusables.forbidden(e.getCodePoint());
     } catch (YamlEngineException e) {
       throw new InvalidInputException(name + ": not valid YAML: " + e.getMessage());
     }
@@ -86,7 +86,7 @@ final class YamlNodes {
       throw Document.problem(name, line, "expands to more than 200,000 values or 4 MiB of text");
     }
     if (node instanceof ScalarNode scalar) {
-      lookalikes.check(scalar, false);
+      confusables.check(scalar, false);
     }
     return switch (node) {
       case MappingNode mapping ->
@@ -107,7 +107,7 @@ final class YamlNodes {
       throw Document.problem(
           name, line, "a key must be plain text; quote a value that holds { or [");
     }
-    lookalikes.check(key, true);
+    confusables.check(key, true);
     characters += key.getValue().length();
     return new Node.Entry(key.getValue(), line, convert(pair.getValueNode(), depth + 1));
   }

@@ -16,8 +16,8 @@ public final class Findings {
 
   /** For an account that is all Postern's own words. */
   @CanIgnoreReturnValue
-  public static Finding.Builder unquoted(Finding.Builder finding, String account) {
-    return finding.setSummary(account).setDetail(account);
+  public static Finding.Builder unquoted(Finding.Builder finding, String description) {
+    return finding.setSummary(description).setDetail(description);
   }
 
   /** Of the step as it was written, since its variables may hold what a page showed. */

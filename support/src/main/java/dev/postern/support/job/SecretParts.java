@@ -37,7 +37,7 @@ final class SecretParts {
           "(^|_)(type|kind|host|hostname|server|port|region|zone|domain|endpoint|ur[il]s?|env|environment|mode|sslmode|level|version|name|database|db|dbname|schema|catalog|source|engine|driver|provider|mechanism|method|scopes?|user|username|project|project_id|bucket|issuer|audience|locale|path|dir|file|timeout|protocol)$");
 
   /** Defaults that everyone knows. Masking them would garble logs, and so give them away. */
-  private static final Set<String> STOCK_WORDS =
+  private static final Set<String> COMMON_DEFAULTS =
       Set.of(
           "true",
           "false",
@@ -155,7 +155,7 @@ final class SecretParts {
   }
 
   private void add(String part) {
-    if (!STOCK_WORDS.contains(Ascii.toLowerCase(part.strip()))) {
+    if (!COMMON_DEFAULTS.contains(Ascii.toLowerCase(part.strip()))) {
       parts.add(part);
     }
   }

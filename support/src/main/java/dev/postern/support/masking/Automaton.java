@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Automaton {
   static final int ROOT = 0;
   private static final int TABLES = 1024;
-  private static final int OPENING_BITS = 18;
+  private static final int PREFIX_BITS = 18;
   private static final VarHandle FOUR_BYTES =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -29,7 +29,7 @@ final class Automaton {
   private final int longest;
 
   /** A bit for the hash of each pattern's first four bytes. */
-  private final long[] openings = new long[(1 << OPENING_BITS) / Long.SIZE];
+  private final long[] prefixes = new long[(1 << PREFIX_BITS) / Long.SIZE];
 
   private int states = 1;
 
@@ -63,13 +63,13 @@ final class Automaton {
       state = child;
     }
     matchLength[state] = pattern.length;
-    int opening = hash((int) FOUR_BYTES.get(pattern, 0));
-    openings[opening / Long.SIZE] |= 1L << opening;
+    int prefix = hash((int) FOUR_BYTES.get(pattern, 0));
+    prefixes[prefix / Long.SIZE] |= 1L << prefix;
   }
 
   private static int hash(int fourBytes) {
     // Without the bit that tells the cases apart.
-    return ((fourBytes | 0x20202020) * 0x9e3779b1) >>> (Integer.SIZE - OPENING_BITS);
+    return ((fourBytes | 0x20202020) * 0x9e3779b1) >>> (Integer.SIZE - PREFIX_BITS);
   }
 
   private static byte lowerCase(byte value) {
@@ -85,9 +85,9 @@ final class Automaton {
     int at = from;
     for (; at <= end - Integer.BYTES; at++) {
       int four = (int) FOUR_BYTES.get(bytes, at);
-      int opening = hash(four);
+      int prefix = hash(four);
       boolean hasControlByte = ((four - 0x0e0e0e0e) & ~four & 0x80808080) != 0;
-      if (hasControlByte || (openings[opening >>> 6] & (1L << opening)) != 0) {
+      if (hasControlByte || (prefixes[prefix >>> 6] & (1L << prefix)) != 0) {
         break;
       }
     }

@@ -159,7 +159,7 @@ public final class ReportText {
         finding.getDetail().isEmpty()
             ? "At step " + finding.getStep() + "."
             : "Step " + finding.getStep() + ": ";
-    return withFate(
+    return withExcerptStatus(
         job, (finding.hasStep() ? step : "") + finding.getDetail(), finding.getExcerpt());
   }
 
@@ -168,7 +168,7 @@ public final class ReportText {
     Failure failure = job.getFailure();
     return failure.getExcerpt().isEmpty()
         ? message(failure)
-        : withFate(job, failure.getMessage(), failure.getExcerpt());
+        : withExcerptStatus(job, failure.getMessage(), failure.getExcerpt());
   }
 
   private static String message(Failure failure) {
@@ -178,8 +178,8 @@ public final class ReportText {
   }
 
   /** Adds a line on where the excerpt is, unless the text has it. */
-  private static String withFate(Job job, String text, String excerpt) {
-    String fate =
+  private static String withExcerptStatus(Job job, String text, String excerpt) {
+    String status =
         job.getArtifactsList().stream()
             .filter(artifact -> artifact.getId().equals(excerpt))
             .map(artifact ->
@@ -195,7 +195,7 @@ public final class ReportText {
                 })
             .findFirst()
             .orElse("");
-    return Pages.plain(text.isEmpty() || fate.isEmpty() ? text + fate : text + "\n" + fate);
+    return Pages.plain(text.isEmpty() || status.isEmpty() ? text + status : text + "\n" + status);
   }
 
   public static String isolation(Isolation isolation) {

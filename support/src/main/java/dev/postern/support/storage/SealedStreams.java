@@ -48,7 +48,7 @@ public final class SealedStreams {
           sealed = emptied(sealed, length).limit(length);
           plain = emptied(plain, length);
           file.readFully(sealed.array(), 0, length);
-          secrets.open(sealed, plain, place(id, index++, last));
+          secrets.open(sealed, plain, owner(id, index++, last));
           return Optional.of(plain.flip());
         } catch (EOFException | IllegalStateException | IllegalArgumentException _) {
           throw new Damaged(id);
@@ -69,7 +69,7 @@ public final class SealedStreams {
     return buffer.capacity() < length ? ByteBuffer.allocate(length) : buffer.clear();
   }
 
-  private static String place(String id, long index, boolean last) {
+  private static String owner(String id, long index, boolean last) {
     return id + " " + index + " " + last;
   }
 
@@ -123,7 +123,7 @@ public final class SealedStreams {
       int length = chunk.size() + SecretBox.OVERHEAD;
       record =
           emptied(record, 1 + Integer.BYTES + length).put((byte) (last ? 1 : 0)).putInt(length);
-      secrets.seal(chunk.bytes(), record, place(id, index++, last));
+      secrets.seal(chunk.bytes(), record, owner(id, index++, last));
       file.write(record.array(), 0, record.position());
 
       chunk.reset();

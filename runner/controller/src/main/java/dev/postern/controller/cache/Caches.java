@@ -264,7 +264,7 @@ public final class Caches implements Closeable {
     meters.counter("postern.cache", "result", result).increment();
   }
 
-  private static void beside(Sandbox sandbox, PeriodicTasks.Chore work) {
+  private static void beside(Sandbox sandbox, PeriodicTasks.Task work) {
     Thread.startVirtualThread(() -> {
       try {
         work.run();

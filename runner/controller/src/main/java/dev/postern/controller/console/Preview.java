@@ -6,7 +6,7 @@ import com.google.common.base.Utf8;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.console.Item;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.page.Visible;
+import dev.postern.support.page.InvisibleCharacters;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.zip.ZipEntry;
@@ -33,7 +33,7 @@ public record Preview(String text, boolean cut) {
     if (item.getKind() != ArtifactKind.ARTIFACT_KIND_TRACE) {
       byte[] bytes = content.readNBytes(MAX_BYTES);
       return new Preview(
-          Visible.of(new String(bytes, UTF_8)),
+          InvisibleCharacters.reveal(new String(bytes, UTF_8)),
           item.getSize() > MAX_BYTES || !Utf8.isWellFormed(bytes));
     }
     StringBuilder names = new StringBuilder();
@@ -43,6 +43,6 @@ public record Preview(String text, boolean cut) {
         entry = archive.getNextEntry()) {
       names.append(entry.getName()).append('\n');
     }
-    return new Preview(Visible.of(names.toString()), true);
+    return new Preview(InvisibleCharacters.reveal(names.toString()), true);
   }
 }

@@ -14,9 +14,9 @@ import java.util.TreeSet;
 /**
  * New settings for a repository, and variables to add and to remove, which take effect together.
  */
-public record Change(Repository wanted, Variables added, Set<String> removed) {
-  static Change to(Repository wanted) {
-    return new Change(wanted, Variables.getDefaultInstance(), Set.of());
+public record RepositoryChange(Repository wanted, Variables added, Set<String> removed) {
+  static RepositoryChange to(Repository wanted) {
+    return new RepositoryChange(wanted, Variables.getDefaultInstance(), Set.of());
   }
 
   static boolean has(Repository repository, String variable) {
@@ -29,21 +29,21 @@ public record Change(Repository wanted, Variables added, Set<String> removed) {
     Set<String> names = new TreeSet<>(removed);
     names.addAll(added.getEnvMap().keySet());
     names.addAll(added.getSecretsMap().keySet());
-    names.addAll(LoginSecrets.part(wanted.getSettings()).secrets().keySet());
+    names.addAll(LoginSecrets.split(wanted.getSettings()).secrets().keySet());
     names.removeIf(name -> !has(stored, name));
     return names;
   }
 
   /** The settings, and all of the secrets, once this is done to those that are stored. */
-  LoginSecrets.Parted over(Settings before, Map<String, String> stored) {
-    LoginSecrets.Parted parted = LoginSecrets.part(wanted.getSettings());
+  LoginSecrets.Split over(Settings before, Map<String, String> stored) {
+    LoginSecrets.Split split = LoginSecrets.split(wanted.getSettings());
     Set<String> given = Sets.union(added.getEnvMap().keySet(), added.getSecretsMap().keySet());
     for (String name : given) {
-      if (parted.secrets().containsKey(name) || removed.contains(name)) {
+      if (split.secrets().containsKey(name) || removed.contains(name)) {
         throw new InvalidInputException(name + " would be changed in two ways; choose one");
       }
     }
-    Settings.Builder builder = parted.settings().toBuilder();
+    Settings.Builder builder = split.settings().toBuilder();
     Sets.union(removed, added.getSecretsMap().keySet()).forEach(builder::removeEnv);
     Settings settings = builder.putAllEnv(added.getEnvMap()).build();
     requireUnused(settings);
@@ -55,9 +55,9 @@ public record Change(Repository wanted, Variables added, Set<String> removed) {
     secrets.keySet().removeAll(orphaned);
     secrets.keySet().removeAll(removed);
     secrets.keySet().removeAll(added.getEnvMap().keySet());
-    secrets.putAll(parted.secrets());
+    secrets.putAll(split.secrets());
     secrets.putAll(added.getSecretsMap());
-    return new LoginSecrets.Parted(settings, secrets);
+    return new LoginSecrets.Split(settings, secrets);
   }
 
   private void requireUnused(Settings settings) {

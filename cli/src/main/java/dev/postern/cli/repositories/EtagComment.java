@@ -8,10 +8,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The comment by which a file from "repos show" says what it was made from, while it is edited. */
-final class ShownEtag {
+final class EtagComment {
   private static final Pattern LINE = Pattern.compile("(?m)^# Shown from (\\S+), at etag (\\w+)");
 
-  private ShownEtag() {}
+  private EtagComment() {}
 
   static String line(Repository repository) {
     return Pages.plain(

@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
  * @param form has the person's own value in each part that both changed
  * @param conflicts says what others saved in each such part
  */
-record Merge(SettingsForm form, List<String> conflicts) {
+record SettingsMerge(SettingsForm form, List<String> conflicts) {
   private static final int LONGEST_QUOTE = 200;
 
   /** Fields that make sense only together, and so come from one person. */
@@ -63,7 +63,7 @@ record Merge(SettingsForm form, List<String> conflicts) {
     return PARTS.stream().map(part -> part.digest(stored)).collect(Collectors.joining(" "));
   }
 
-  static Merge of(String seen, SettingsForm typed, SettingsForm stored) {
+  static SettingsMerge of(String seen, SettingsForm typed, SettingsForm stored) {
     Set<String> before = Set.copyOf(Splitter.on(' ').splitToList(seen));
     Map<String, String> theirs = new HashMap<>();
     List<String> conflicts = new ArrayList<>();
@@ -75,6 +75,6 @@ record Merge(SettingsForm form, List<String> conflicts) {
         conflicts.add(part.describe(stored));
       }
     }
-    return new Merge(typed.with(theirs), List.copyOf(conflicts));
+    return new SettingsMerge(typed.with(theirs), List.copyOf(conflicts));
   }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** In the samples, ~ stands for a no-break space and ^ for a zero-width one. */
-class LookalikesTest {
+class ConfusableCharactersTest {
   private static final String STEPS = "requirements:\n  - steps:\n";
   private static final String NO_BREAK = "no-break space (U+00A0)";
   private static final String ZERO_WIDTH = "zero width space (U+200B)";

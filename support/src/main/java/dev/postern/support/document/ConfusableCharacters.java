@@ -18,7 +18,7 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
  * takes for text. Web pages and word processors put them in. They are refused and not replaced,
  * since any of them may be meant.
  */
-final class Lookalikes {
+final class ConfusableCharacters {
   private static final String SPACE = "[\\p{Z}\\x{85}&&[^ ]]";
 
   /** Without the tags that end the emoji of some flags. */
@@ -70,7 +70,7 @@ final class Lookalikes {
   /** Code points, as the parser counts. */
   private final int[] text;
 
-  Lookalikes(String name, String text) {
+  ConfusableCharacters(String name, String text) {
     this.name = name;
     this.text = text.codePoints().toArray();
   }

@@ -20,12 +20,12 @@ import java.util.stream.Collectors;
  * Starts and stops the jobs that events ask for, under the tenant's lock, and words the answer that
  * GitHub shows beside the delivery.
  */
-record Reviews(URI web, Jobs jobs, CheckStore checks, Candidates candidates) {
+record ReviewScheduler(URI web, Jobs jobs, CheckStore checks, MergeCandidateStore candidates) {
   private static final int LONGEST_TITLE = 190;
 
   /** A repeat has the same {@code key}. */
-  String follow(Caller caller, Event.Candidate candidate, String key) {
-    Optional<Candidates.Known> known = candidates.find(caller.tenant(), candidate);
+  String follow(Caller caller, Event.MergeCandidate candidate, String key) {
+    Optional<MergeCandidateStore.Known> known = candidates.find(caller.tenant(), candidate);
     if (known.filter(was -> was.order() > candidate.order()).isPresent()) {
       return "A later event of this " + candidate.kind() + " came first.";
     }
@@ -42,7 +42,7 @@ record Reviews(URI web, Jobs jobs, CheckStore checks, Candidates candidates) {
       return "The commit and the base are as they were.";
     }
     // Anyone can open this one, and its review without secrets would replace the other's check.
-    if (candidate.fork() && candidates.hasOwnLike(caller.tenant(), candidate)) {
+    if (candidate.fork() && candidates.hasOpenNonForkDuplicate(caller.tenant(), candidate)) {
       settle(caller, candidate, _ -> true);
       return "A pull request from the repository's own branch has this commit and base, and its check counts for both.";
     }
@@ -55,7 +55,7 @@ record Reviews(URI web, Jobs jobs, CheckStore checks, Candidates candidates) {
   }
 
   /** Records the candidate as it stands, and stops those of its reviews that are outdated. */
-  private void settle(Caller caller, Event.Candidate candidate, Predicate<Job> outdated) {
+  private void settle(Caller caller, Event.MergeCandidate candidate, Predicate<Job> outdated) {
     candidates.put(caller.tenant(), candidate);
     for (String id : checks.unfinishedOf(caller.tenant(), candidate.subject())) {
       if (outdated.test(jobs.get(caller, id))) {
@@ -64,7 +64,7 @@ record Reviews(URI web, Jobs jobs, CheckStore checks, Candidates candidates) {
     }
   }
 
-  private SubmitJobRequest request(Event.Candidate candidate, String key) {
+  private SubmitJobRequest request(Event.MergeCandidate candidate, String key) {
     return SubmitJobRequest.newBuilder()
         .setSpec(
             JobSpec.newBuilder()
@@ -93,7 +93,7 @@ record Reviews(URI web, Jobs jobs, CheckStore checks, Candidates candidates) {
     List<Job> started =
         all.stream()
             .filter(job -> rerun.job().map(job.getId()::equals).orElse(true))
-            .map(Reviews::baseOf)
+            .map(ReviewScheduler::baseOf)
             .distinct()
             .flatMap(base -> all.stream().filter(job -> baseOf(job).equals(base)).limit(1))
             .map(job ->

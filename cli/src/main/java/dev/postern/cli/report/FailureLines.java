@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * Picks the lines of a log that say why its last command failed. It reads a log of any size once,
  * in fixed memory. The log is a released one, so it is masked before any line is cut.
  */
-final class Quotation extends OutputStream {
+final class FailureLines extends OutputStream {
   static final int MAX_LINES = 30;
   private static final int LONGEST_LINE = 300;
   private static final int LINE_BYTES = 2048;
@@ -39,7 +39,8 @@ final class Quotation extends OutputStream {
   private final byte[] bytes = new byte[LINE_BYTES];
   private final List<Line> first = new ArrayList<>();
   private final Queue<Line> last = EvictingQueue.create(MAX_LINES);
-  private final Map<LogLines.Sign, List<Cause>> causes = new EnumMap<>(LogLines.Sign.class);
+  private final Map<LogLines.Likelihood, List<Cause>> causes =
+      new EnumMap<>(LogLines.Likelihood.class);
   private Optional<Cause> open = Optional.empty();
   private int length;
   private long count;
@@ -79,19 +80,19 @@ final class Quotation extends OutputStream {
   }
 
   private void consider(Line line) {
-    Optional<LogLines.Sign> sign = LogLines.signOf(line.text());
+    Optional<LogLines.Likelihood> likelihood = LogLines.likelihoodOf(line.text());
     open =
         open.filter(cause ->
             line.number() - cause.line().number() <= LINES_AFTER
                 && (line.number() - cause.line().number() == 1 || LogLines.continues(line.text())));
     open.ifPresent(cause -> cause.context().add(line));
-    if (sign.isEmpty()) {
+    if (likelihood.isEmpty()) {
       return;
     }
-    List<Cause> known = causes.computeIfAbsent(sign.get(), _ -> new ArrayList<>());
+    List<Cause> known = causes.computeIfAbsent(likelihood.get(), _ -> new ArrayList<>());
     if (known.stream().noneMatch(cause -> cause.line().text().equals(line.text()))) {
       Cause cause = new Cause(line, new ArrayList<>());
-      if (LogLines.followsItsPlace(line.text())) {
+      if (LogLines.followsLocation(line.text())) {
         cause.context().addAll(List.copyOf(last).reversed().stream().limit(LINES_BEFORE).toList());
       }
       // The first errors cause the later ones, but the latest may be the one that was fatal.
@@ -115,8 +116,8 @@ final class Quotation extends OutputStream {
         Iterables.concat(
             first.subList(0, 1),
             end.subList(0, Math.min(end.size(), LAST_LINES)),
-            linesOf(LogLines.Sign.DIAGNOSIS),
-            linesOf(LogLines.Sign.MENTION),
+            linesOf(LogLines.Likelihood.DIAGNOSIS),
+            linesOf(LogLines.Likelihood.MENTION),
             first,
             causes.isEmpty() || count <= MAX_LINES ? end : List.<Line>of())) {
       if (chosen.size() < MAX_LINES) {
@@ -135,8 +136,8 @@ final class Quotation extends OutputStream {
     return lines;
   }
 
-  private List<Line> linesOf(LogLines.Sign sign) {
-    List<Cause> found = causes.getOrDefault(sign, List.of());
+  private List<Line> linesOf(LogLines.Likelihood likelihood) {
+    List<Cause> found = causes.getOrDefault(likelihood, List.of());
     return Stream.concat(
             found.stream().map(Cause::line),
             found.stream().flatMap(cause -> cause.context().stream()))

@@ -20,13 +20,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Opens the outbound connection of a route. It blocks, so it runs on a virtual thread. */
-final class Dialler {
-  private static final Duration CONNECT = Duration.ofSeconds(10);
+final class OutboundConnector {
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
-  private Dialler() {}
+  private OutboundConnector() {}
 
   /** The channel is on the client's own event loop, so that the two need no locks. */
-  static Channel dial(Router.Route route, Target target, EventLoop loop)
+  static Channel connect(Router.Route route, Target target, EventLoop loop)
       throws Refusal, InterruptedException {
     return switch (route) {
       case Router.Route.Direct direct -> direct(direct.addresses(), loop);
@@ -61,7 +61,7 @@ final class Dialler {
         proxy.username().isEmpty()
             ? new HttpProxyHandler(address)
             : new HttpProxyHandler(address, proxy.username(), proxy.password());
-    tunnel.setConnectTimeoutMillis(CONNECT.multipliedBy(2).toMillis());
+    tunnel.setConnectTimeoutMillis(CONNECT_TIMEOUT.multipliedBy(2).toMillis());
     // Corporate proxies refuse CONNECT to port 80, so a plain request goes to them as it came.
     ChannelFuture attempt =
         target.path().isPresent()
@@ -92,7 +92,7 @@ final class Dialler {
         .channel(NioSocketChannel.class)
         .disableResolver()
         .option(ChannelOption.AUTO_READ, false)
-        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT.toMillis())
+        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_TIMEOUT.toMillis())
         .handler(
             new ChannelInitializer<Channel>() {
               @Override

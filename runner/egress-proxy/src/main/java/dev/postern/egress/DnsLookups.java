@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
  * Answers the DNS queries of a sandbox, which its agent passes on as a name and a type. Nothing
  * else of a query reaches a name server.
  */
-record Lookups(Resolvers resolvers) {
+record DnsLookups(Resolvers resolvers) {
   private static final Pattern PATH =
       Pattern.compile(Grants.LOOKUP_PATH + "(?<type>\\d{1,4}|[0-5]\\d{4})/(?<name>.+)");
   private static final int SRV_NUMBERS = 6;

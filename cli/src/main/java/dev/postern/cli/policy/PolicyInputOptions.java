@@ -7,7 +7,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** An artifact and its job, as flags describe them. */
-final class SubjectOptions {
+final class PolicyInputOptions {
   @Option(
       names = "--kind",
       paramLabel = "KIND",
@@ -49,7 +49,7 @@ final class SubjectOptions {
       description = "review (the default), session or fix.")
   private String jobKind = PolicyInput.REVIEW;
 
-  PolicyInput subject() {
+  PolicyInput input() {
     String known = PolicyTestCases.oneOf("kind", kind, PolicyInput.KINDS);
     return new PolicyInput(
         known,

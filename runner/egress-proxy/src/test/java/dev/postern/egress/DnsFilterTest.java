@@ -9,9 +9,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OpenNamesTest {
-  private final OpenNames open =
-      new OpenNames(
+class DnsFilterTest {
+  private final DnsFilter open =
+      new DnsFilter(
           ResolvConf.parse("# search svc.no\nsearch postern.svc.k8s.test\tsvc.k8s.test k8s.test\n")
               .clusterDomain());
   private final Grant grant =

@@ -13,11 +13,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The files in failed-logs are what each real tool printed, with other paths and hosts. */
-class QuotationTest {
+class FailureLinesTest {
   private static List<String> quote(String log) throws IOException {
-    Quotation quotation = new Quotation();
-    quotation.write(log.getBytes(UTF_8));
-    return quotation.lines();
+    FailureLines failureLines = new FailureLines();
+    failureLines.write(log.getBytes(UTF_8));
+    return failureLines.lines();
   }
 
   private static String lines(String format, int count) {
@@ -61,7 +61,7 @@ class QuotationTest {
     assertThat(String.join("\n", quoted)).contains(cause, detail);
     assertThat(quoted).startsWith("[postern] $ make").endsWith("Stop.").contains("…");
     assertThat(quoted.stream().filter(line -> !line.equals("…")))
-        .hasSizeLessThanOrEqualTo(Quotation.MAX_LINES);
+        .hasSizeLessThanOrEqualTo(FailureLines.MAX_LINES);
   }
 
   @Test

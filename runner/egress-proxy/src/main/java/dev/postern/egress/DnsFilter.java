@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * Decides what a name server may be asked. A name that the sandbox made up can carry data, so it
  * goes only into a domain that the grant opens.
  */
-record OpenNames(String clusterDomain) {
+record DnsFilter(String clusterDomain) {
   /**
    * What to ask about a canonical name, in order, and nothing if it is not open. Those with no
    * final dot are for the resolver to complete with its search domains.

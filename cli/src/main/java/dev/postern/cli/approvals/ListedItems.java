@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Which of a job's items this user was last shown, so that "--job" means no others. */
-record Listings(Path directory, InstantSource clock) {
+record ListedItems(Path directory, InstantSource clock) {
   /** As long as a rule can hold an item. */
   private static final Duration KEPT = Duration.ofDays(365);
 

@@ -6,13 +6,13 @@ import java.time.InstantSource;
 import java.util.Optional;
 
 /** The SQL of pull requests and merge groups: the latest that is known of each. */
-record Candidates(Database database, InstantSource clock) {
+record MergeCandidateStore(Database database, InstantSource clock) {
   /** Far longer than an event can be late. */
   private static final Duration KEEP_CLOSED = Duration.ofDays(30);
 
   record Known(String commit, String base, long order) {}
 
-  Optional<Known> find(String tenant, Event.Candidate candidate) {
+  Optional<Known> find(String tenant, Event.MergeCandidate candidate) {
     return database
         .select(
             "SELECT head, base, event_at FROM github_candidates WHERE tenant = ? AND repository = ? AND id = ?",
@@ -22,7 +22,7 @@ record Candidates(Database database, InstantSource clock) {
         .find((row, _) -> new Known(row.getString(1), row.getString(2), row.getLong(3)));
   }
 
-  void put(String tenant, Event.Candidate candidate) {
+  void put(String tenant, Event.MergeCandidate candidate) {
     database.update(
         """
         INSERT INTO github_candidates (tenant, repository, id, head, base, fork, event_at, closed_at)
@@ -40,7 +40,7 @@ record Candidates(Database database, InstantSource clock) {
   }
 
   /** Whether an open one from the repository's own branches has the same commit and base. */
-  boolean hasOwnLike(String tenant, Event.Candidate candidate) {
+  boolean hasOpenNonForkDuplicate(String tenant, Event.MergeCandidate candidate) {
     return !database
         .select(
             "SELECT id FROM github_candidates WHERE tenant = ? AND repository = ? AND head = ? AND base = ? AND fork = 0 AND closed_at IS NULL",

@@ -24,12 +24,12 @@ import tools.jackson.core.JacksonException;
  * Takes GitHub's events. It only writes to the database, so it answers well within GitHub's ten
  * seconds.
  */
-record Webhooks(
+record WebhookReceiver(
     GitHubConfig config,
     GitHubAccounts accounts,
     Tenants tenants,
     Database database,
-    Reviews reviews) {
+    ReviewScheduler reviews) {
 
   void addTo(RoutesConfig routes) {
     routes.post("/v1/github/webhook", context -> context.result(receive(context) + "\n"));
@@ -73,7 +73,7 @@ record Webhooks(
       tenants.lock(caller.tenant());
       return switch (event) {
         // The delivery's id is not signed, so a repeat is known by its body.
-        case Event.Candidate candidate ->
+        case Event.MergeCandidate candidate ->
             reviews.follow(caller, candidate, "github-" + Digests.of(body));
         case Event.Rerun rerun -> reviews.rerun(caller, rerun, delivery);
       };
