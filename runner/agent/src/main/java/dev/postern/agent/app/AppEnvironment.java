@@ -43,6 +43,7 @@ final class AppEnvironment {
     variables.put("HOME", home.toString());
     if (assignment.getCache()) {
       // Otherwise Next.js, when it is stopped, ends before Turbopack has written its cache.
+      // The variable is undocumented. A version that ignores it only compiles afresh.
       variables.put("__NEXT_DEV_WAIT_FOR_TURBOPACK_SHUTDOWN", "1");
     }
     variables.putAll(network.variables());

@@ -45,6 +45,8 @@ public final class Archives {
   private static final int MAX_FILES = 1_000_000;
   private static final int MAX_DEPTH = 100;
   private static final int BUFFER = 256 * 1024;
+
+  /** Level 1 makes larger archives, and level 6 takes twice as long to save only 7%. */
   private static final int LEVEL = 3;
 
   /**
