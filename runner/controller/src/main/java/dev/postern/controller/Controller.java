@@ -26,7 +26,9 @@ import dev.postern.controller.operations.Gauges;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.release.Webhook;
+import dev.postern.controller.sandbox.AgentLink;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.SandboxRegistry;
 import dev.postern.controller.tunnel.Enrolment;
 import dev.postern.controller.tunnel.Tunnel;
 import dev.postern.controller.warm.WarmPool;
@@ -37,7 +39,6 @@ import dev.postern.support.Watchdog;
 import dev.postern.support.http.MetricsServer;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.EnrolmentToken;
-import dev.postern.support.pki.Identity;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
@@ -61,15 +62,15 @@ public final class Controller implements Closeable {
   private final Attempts attempts;
 
   private Controller(
-      Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, ProcessContext host)
+      Closer parts, RunnerConfig config, Optional<EnrolmentToken> token, ProcessContext process)
       throws IOException {
     this.parts = parts;
     Path data = PrivateFiles.directory(config.data()).toRealPath();
-    RunnerFiles files = new RunnerFiles(data, host.environment());
+    RunnerFiles files = new RunnerFiles(data, process.environment());
     parts.register(
         files.lock().orElseThrow(() -> new IOException("another runner is using " + data)));
-    files.prepareKeys(host.clock());
-    var authority = files.identity(host.clock());
+    files.prepareKeys(process.clock());
+    var authority = files.identity(process.clock());
     var enrolment = Enrolment.of(authority.keys(), token, data.resolve("gateway.pin"));
     SecretBox secrets = files.keys().secrets();
     Database database = files.openDatabase();
@@ -77,11 +78,11 @@ public final class Controller implements Closeable {
 
     Watchdog watchdog = parts.register(Watchdog.start(Ticker.systemTicker()));
     Signal appended = new Signal();
-    Ledger ledger = files.ledger(database, host.clock(), _ -> appended.raise());
+    Ledger ledger = files.ledger(database, process.clock(), _ -> appended.raise());
     LedgerPrinter printer =
         parts.register(
             LedgerPrinter.start(
-                ledger, appended, data.resolve("ledger.printed"), host.ledgerLines()));
+                ledger, appended, data.resolve("ledger.printed"), process.ledgerLines()));
     LivePolicy policy = new LivePolicy(config.policy(), ledger);
     ReleaseGate gate =
         ReleaseGate.open(
@@ -91,48 +92,55 @@ public final class Controller implements Closeable {
             secrets,
             data.resolve("vault"),
             config.approvals(),
-            host.clock());
-    SandboxDriver driver = parts.register(config.driver().open(data, authority, host));
+            process.clock());
+    SandboxDriver driver = parts.register(config.driver().open(data, authority, process));
     var meters = MetricsServer.newRegistry();
-    Identity identity = authority.client("controller");
+    var sandboxes =
+        new SandboxRegistry(
+            driver, AgentLink.dialer(authority.client("controller")), Ticker.systemTicker());
     Caches caches =
         parts.register(
-            new Caches(config.cache(), config.profiles(), data, secrets, driver, meters, host));
+            new Caches(config.cache(), config.profiles(), data, secrets, meters, process));
     WarmPool pool =
-        parts.register(new WarmPool(config.profiles(), driver, caches, identity, meters, host));
-    var services =
+        parts.register(new WarmPool(config.profiles(), driver, caches, sandboxes, meters, process));
+    var dependencies =
         new AttemptDependencies(
             new AttemptStore(database, secrets),
             new Admission(config.profiles()),
-            new HourlyQuotas(database, host.clock()),
+            new HourlyQuotas(database, process.clock()),
             gate,
             new GatewayLink(),
             driver,
+            sandboxes,
             caches,
             pool,
             new OpenSessions(),
             config.model(),
-            identity,
             meters,
-            host);
-    config.profiles().forEach(profile -> warnIfUnusable(profile, host));
+            process);
+    config.profiles().forEach(profile -> warnIfUnusable(profile, process));
     attempts =
         parts.register(
             Attempts.resume(
-                services,
+                dependencies,
                 Files.exists(files.draining()) ? 0 : config.capacity(),
                 Files.exists(files.frozen())));
     tunnel =
         parts.register(
             new Tunnel(
-                config.tunnel(), host.environment(), enrolment, gate.outbox(), attempts, watchdog));
+                config.tunnel(),
+                process.environment(),
+                enrolment,
+                gate.outbox(),
+                attempts,
+                watchdog));
     Freeze freeze = Freeze.resume(files.frozen(), tunnel, attempts, ledger);
 
     Drain drain =
         new Drain(files.draining(), config.capacity(), attempts, tunnel, freeze, gate, ledger);
     doctor =
         new Doctor(
-            services, policy, tunnel, freeze, config.metricsListen().map(HostAndPort::getPort));
+            dependencies, policy, tunnel, freeze, config.metricsListen().map(HostAndPort::getPort));
     if (config.approvals().consolePort().isPresent()) {
       parts.register(
           Console.start(
@@ -140,7 +148,7 @@ public final class Controller implements Closeable {
               files,
               config.driver().identities(),
               new ConsoleBackend(gate, ledger, policy, freeze, drain, doctor),
-              host.clock()));
+              process.clock()));
     }
     Gauges.register(meters, drain::status, policy, data);
     // A frozen runner is ready too, or no upgrade of it could finish.
@@ -151,22 +159,22 @@ public final class Controller implements Closeable {
             () -> tunnel.isConnected() || freeze.isFrozen() || tunnel.isRetired(),
             watchdog::stalled));
 
-    PeriodicTasks chores = parts.register(new PeriodicTasks(watchdog));
-    chores.require("use the database", database::probe);
-    chores.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
-    chores.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
-    chores.everySlow(Duration.ofSeconds(10), "delete old reports", gate::prune);
+    PeriodicTasks tasks = parts.register(new PeriodicTasks(watchdog));
+    tasks.require("use the database", database::probe);
+    tasks.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
+    tasks.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
+    tasks.everySlow(Duration.ofSeconds(10), "delete old reports", gate::prune);
     // Only once the gateway has accepted this process: to a copy of the runner, the original's
     // sandboxes look like strays.
-    chores.everySlow(
+    tasks.everySlow(
         Duration.ofSeconds(5),
         "remove stray sandboxes",
         () -> {
           if (tunnel.isConnected()) {
-            attempts.sweep(doctor::owns);
+            sandboxes.sweep();
           }
         });
-    chores.everySlow(
+    tasks.everySlow(
         Duration.ofMillis(250),
         "keep sandboxes warm",
         () -> {
@@ -174,29 +182,30 @@ public final class Controller implements Closeable {
             pool.empty();
           } else if (tunnel.isConnected()) {
             // A job counts until the gateway has its result.
-            pool.tend(!attempts.held().isEmpty() || caches.isSaving());
+            pool.refill(!attempts.held().isEmpty() || caches.isSaving());
           }
         });
-    chores.everySlow(Duration.ofHours(1), "trim the dependency cache", caches::trim);
-    chores.every(Duration.ofMinutes(1), "print a checkpoint", printer::checkpoint);
-    Webhook webhook = new Webhook(config.approvals(), gate.artifacts(), freeze::isFrozen, host);
-    chores.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);
+    tasks.everySlow(Duration.ofHours(1), "trim the dependency cache", caches::trim);
+    tasks.every(Duration.ofMinutes(1), "print a checkpoint", printer::checkpoint);
+    Webhook webhook = new Webhook(config.approvals(), gate.artifacts(), freeze::isFrozen, process);
+    tasks.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);
   }
 
   /** Only a warning, since one profile's missing Secret must not stop the others' jobs. */
-  private static void warnIfUnusable(Profile profile, ProcessContext host) {
+  private static void warnIfUnusable(Profile profile, ProcessContext process) {
     try {
-      var _ = Assignments.of(JobSpec.getDefaultInstance(), profile, host.environment());
+      var _ = Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment());
     } catch (JobFailure e) {
       LOG.error("{} Its jobs fail until that is mended.", e.getMessage());
     }
   }
 
   public static Controller start(
-      RunnerConfig config, Optional<EnrolmentToken> token, ProcessContext host) throws IOException {
+      RunnerConfig config, Optional<EnrolmentToken> token, ProcessContext process)
+      throws IOException {
     Closer parts = Closer.create();
     try {
-      return new Controller(parts, config, token, host);
+      return new Controller(parts, config, token, process);
     } catch (IOException | RuntimeException e) {
       parts.close();
       throw e;
@@ -216,8 +225,8 @@ public final class Controller implements Closeable {
   }
 
   /**
-   * Returns only when the gateway refuses this runner in a way that no retry can mend. Its
-   * sandboxes are then removed, since no result of theirs could be sent.
+   * Returns only when the gateway refuses this runner in a way that no retry can fix. Its sandboxes
+   * are then removed, since no result of theirs could be sent.
    */
   public String awaitRefusal() throws IOException, InterruptedException {
     String reason = tunnel.awaitRefusal();

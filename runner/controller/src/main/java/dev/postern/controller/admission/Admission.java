@@ -13,7 +13,6 @@ import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
-import dev.postern.support.job.Sources;
 import dev.postern.support.job.SpecRules;
 import java.util.Collections;
 import java.util.Comparator;
@@ -50,19 +49,6 @@ public final class Admission {
     if (!profile.allow().variables() && settings.getEnvCount() + spec.getSecretsCount() > 0) {
       throw refusal(
           "The job brings its own variables, and the repository's profile does not set allow.variables.");
-    }
-    if (spec.hasSession() && !profile.allow().sessions()) {
-      throw refusal(
-          "The job asks for a session, and the repository's profile does not set allow.sessions.");
-    }
-    if (spec.hasFix() && !profile.allow().fixes()) {
-      throw refusal("The job is a fix, and the repository's profile does not set allow.fixes.");
-    }
-    String branch = Sources.branch(spec.getSource().getGit());
-    if (spec.hasFix() && profile.fixes().protects(branch)) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_FIX_REFUSED,
-          "The profile's fixes.protectedBranches protects " + branch + ".");
     }
     return profile;
   }
@@ -160,7 +146,7 @@ public final class Admission {
     };
   }
 
-  private static JobFailure refusal(String reason) {
+  public static JobFailure refusal(String reason) {
     return new JobFailure(FailureClass.FAILURE_CLASS_NOT_ADMITTED, reason);
   }
 }

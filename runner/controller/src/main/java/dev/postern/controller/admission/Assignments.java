@@ -40,9 +40,7 @@ public final class Assignments {
             .addAllOtherOrigins(profile.allow().listedOrigins())
             .setAllowForkSecrets(profile.allow().forkSecrets())
             .setAppHost(profile.dns().appHost().orElse(""));
-    if (spec.hasSession()) {
-      assignment.setSession(spec.getSession());
-    }
+
     try {
       profile
           .secrets()

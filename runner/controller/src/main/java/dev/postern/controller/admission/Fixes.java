@@ -58,7 +58,7 @@ public record Fixes(
   }
 
   /** In any letter case, which some git servers do not tell apart. */
-  boolean protects(String branch) {
+  public boolean protects(String branch) {
     return protectedBranches.stream()
         .anyMatch(pattern ->
             branch.matches("(?iu)" + Pattern.quote(pattern).replaceAll("\\*+", "\\\\E.*\\\\Q")));

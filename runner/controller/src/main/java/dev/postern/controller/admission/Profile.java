@@ -3,10 +3,8 @@ package dev.postern.controller.admission;
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.FailureClass;
-import dev.postern.proto.JobSpec;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.SpellingHints;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
@@ -221,13 +219,6 @@ public record Profile(
               + ".");
     }
     return wanted.orElse(runtimes.getFirst());
-  }
-
-  public Duration lifetimeOf(JobSpec spec) {
-    Duration own = spec.hasSession() ? sessions.lifetime() : lifetime;
-    return spec.hasTimeout()
-        ? Collections.min(List.of(own, Times.toDuration(spec.getTimeout())))
-        : own;
   }
 
   /** Of any job that it admits. */

@@ -5,7 +5,7 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.controller.admission.ProfileAuthorities;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.sandbox.AgentLink;
-import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.Lease;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.CacheClaim;
 import dev.postern.proto.agent.CacheEntry;
@@ -19,6 +19,7 @@ import dev.postern.support.Ids;
 import dev.postern.support.PeriodicTasks;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SealedStreams;
 import dev.postern.support.storage.SecretBox;
@@ -32,8 +33,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,33 +46,32 @@ import org.slf4j.LoggerFactory;
 public final class Caches implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Caches.class);
 
-  /** Each keeps a sandbox beyond the runner's capacity. */
+  /** Each save keeps a sandbox beyond the runner's capacity. */
   private static final int MAX_SAVES = 4;
 
-  /** The result goes out first. */
-  private static final Duration HEAD_START = Duration.ofMillis(300);
+  /** A save waits this long, so that it does not compete with the job's result. */
+  private static final Duration RESULT_FIRST = Duration.ofMillis(300);
 
   private static final Duration LAST_SAVES = Duration.ofSeconds(60);
 
-  /** One to talk to. */
-  public record Sandbox(String name, Profile profile, String runtime, AgentLink link) {}
+  /** A sandbox that a cache goes to or comes from. */
+  public record Target(String name, Profile profile, String runtime, AgentLink link) {}
 
-  private final CacheIndex shelf;
-  private final SandboxDriver driver;
+  private final CacheIndex index;
+
   private final MeterRegistry meters;
-  private final Map<String, Thread> saving = new ConcurrentHashMap<>();
+  private final Set<Thread> saving = ConcurrentHashMap.newKeySet();
 
   public Caches(
       CacheConfig config,
       List<Profile> profiles,
       Path data,
       SecretBox secrets,
-      SandboxDriver driver,
       MeterRegistry meters,
-      ProcessContext host) {
-    this.driver = driver;
+      ProcessContext process) {
+
     this.meters = meters;
-    shelf =
+    index =
         new CacheIndex(
             new ArchiveStore(
                 config.directory().orElse(data.resolve("cache")),
@@ -80,15 +80,15 @@ public final class Caches implements Closeable {
                     .map(settings ->
                         new Bucket(
                             settings,
-                            host.environment(),
-                            () -> ProfileAuthorities.of(profiles, host.environment()))),
+                            process.environment(),
+                            () -> ProfileAuthorities.of(profiles, process.environment()))),
                 config.encrypted() ? Optional.of(new SealedStreams(secrets)) : Optional.empty()),
             config.size(),
-            host.clock());
+            process.clock());
   }
 
   public boolean serves(Profile profile, JobSpec spec) {
-    return shelf.size() > 0
+    return index.size() > 0
         && profile.cacheAndWarm().cache()
         && !CacheAccess.of(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
   }
@@ -100,7 +100,7 @@ public final class Caches implements Closeable {
   public Optional<CacheEntry> likely(Profile profile, String runtime, JobSpec spec)
       throws IOException {
     String ref = spec.getSource().getGit().getRef();
-    CacheAccess rights =
+    CacheAccess access =
         CacheAccess.of(
             profile,
             spec,
@@ -108,16 +108,16 @@ public final class Caches implements Closeable {
                 .setBranch(ref.isEmpty() ? "HEAD" : ref.replaceFirst("^refs/heads/", ""))
                 .build());
     return serves(profile, spec)
-        ? rights.best(
-            shelf.in(rights.scope()).stream()
+        ? access.best(
+            index.in(access.scope()).stream()
                 .filter(entry -> entry.getRuntime().equals(runtime))
                 .toList(),
             "")
         : Optional.empty();
   }
 
-  public void guess(Sandbox sandbox, JobSpec spec) {
-    beside(
+  public void guess(Target sandbox, JobSpec spec) {
+    inBackground(
         sandbox,
         () -> {
           Optional<CacheEntry> entry = likely(sandbox.profile(), sandbox.runtime(), spec);
@@ -127,18 +127,18 @@ public final class Caches implements Closeable {
         });
   }
 
-  public void answer(Sandbox sandbox, JobSpec spec, CacheQuery query) {
-    beside(
+  public void answer(Target sandbox, JobSpec spec, CacheQuery query) {
+    inBackground(
         sandbox,
         () -> {
-          CacheAccess rights = CacheAccess.of(sandbox.profile(), spec, query);
+          CacheAccess access = CacheAccess.of(sandbox.profile(), spec, query);
           Optional<CacheEntry> entry =
-              rights.best(
-                  shelf.in(rights.scope()).stream()
+              access.best(
+                  index.in(access.scope()).stream()
                       .filter(each -> each.getPlatform().equals(query.getPlatform()))
                       .toList(),
                   query.getKey());
-          entry.ifPresent(shelf::touch);
+          entry.ifPresent(index::touch);
           count(
               entry
                   .map(found -> found.getKey().equals(query.getKey()) ? "exact" : "nearest")
@@ -148,7 +148,7 @@ public final class Caches implements Closeable {
   }
 
   /** Returns when the agent has unpacked what it asked for. */
-  public void offer(Sandbox sandbox, Optional<CacheEntry> entry, boolean guess)
+  public void offer(Target sandbox, Optional<CacheEntry> entry, boolean guess)
       throws IOException, InterruptedException {
     List<CachePart> needed = sandbox.link().offerCache(entry, guess);
     for (StoredPart part :
@@ -159,89 +159,91 @@ public final class Caches implements Closeable {
       if (!send(sandbox, entry.orElseThrow(), part)) {
         LOG.warn("A dependency cache is damaged or missing, and is deleted");
         count("unsound");
-        shelf.delete(entry.orElseThrow());
+        index.delete(entry.orElseThrow());
       }
     }
   }
 
   /** Returns false if the archive is damaged or missing. */
-  private boolean send(Sandbox sandbox, CacheEntry entry, StoredPart part)
+  private boolean send(Target sandbox, CacheEntry entry, StoredPart part)
       throws IOException, InterruptedException {
-    PutCacheRequest heading =
+    PutCacheRequest header =
         PutCacheRequest.newBuilder().setEntry(entry.getId()).setPart(part).build();
-    try (InputStream archive = shelf.archives().open(CacheIndex.name(entry, part.getPart()))) {
-      return sandbox.link().putCache(heading, archive);
+    try (InputStream archive = index.archives().open(CacheIndex.name(entry, part.getPart()))) {
+      return sandbox.link().putCache(header, archive);
     } catch (NoSuchFileException _) {
-      withdraw(sandbox, heading);
+      withdraw(sandbox, header);
       return false;
     } catch (IOException e) {
-      withdraw(sandbox, heading);
+      withdraw(sandbox, header);
       throw e;
     }
   }
 
   /** One byte is no archive, which tells the agent at once not to wait for the real one. */
-  private static void withdraw(Sandbox sandbox, PutCacheRequest heading)
+  private static void withdraw(Target sandbox, PutCacheRequest header)
       throws IOException, InterruptedException {
     try {
-      var _ = sandbox.link().putCache(heading, new ByteArrayInputStream(new byte[1]));
+      var _ = sandbox.link().putCache(header, new ByteArrayInputStream(new byte[1]));
     } catch (AgentLink.Broken _) {
       // It has seen the archive break off, or has gone.
     }
   }
 
-  /** Takes over the sandbox, unless it returns false. It closes the link either way. */
-  public synchronized boolean saveAndRemove(Sandbox sandbox, JobSpec spec, CacheClaim claim) {
-    CacheAccess rights = CacheAccess.of(sandbox.profile(), spec, claim.getQuery());
-    if (rights.writes().isEmpty() || saving.size() >= MAX_SAVES) {
-      sandbox.link().close();
-      return false;
+  /** If the cache is to be saved, this takes the lease over, and releases it after the save. */
+  public synchronized void save(
+      Lease lease, Profile profile, String runtime, JobSpec spec, CacheClaim claim) {
+    CacheAccess access = CacheAccess.of(profile, spec, claim.getQuery());
+    if (access.writes().isEmpty() || saving.size() >= MAX_SAVES) {
+      return;
     }
     CacheEntry entry =
         CacheEntry.newBuilder()
             .setId(Ids.next())
-            .setScope(rights.scope())
-            .setOwner(rights.writes().get())
+            .setScope(access.scope())
+            .setOwner(access.writes().get())
             .setKey(claim.getQuery().getKey())
             .setPlatform(claim.getQuery().getPlatform())
-            .setRuntime(sandbox.runtime())
+            .setRuntime(runtime)
             .addAllWanted(claim.getWantedList())
             .build();
+    Lease own = lease.transfer();
     Thread thread =
         Thread.ofVirtual()
             .name("cache")
             .unstarted(() -> {
-              try (AgentLink _ = sandbox.link()) {
-                Thread.sleep(HEAD_START);
-                save(sandbox, entry, claim.getPartsList());
-              } catch (IOException | InterruptedException | RuntimeException e) {
+              try {
+                Thread.sleep(RESULT_FIRST);
+                AgentLink link = own.awaitAgent(Duration.ZERO, () -> false);
+                saveParts(
+                    new Target(own.name(), profile, runtime, link), entry, claim.getPartsList());
+              } catch (JobFailure | IOException | InterruptedException | RuntimeException e) {
                 LOG.warn(
-                    "The dependency cache of {} is not saved: {}", sandbox.name(), ErrorText.of(e));
+                    "The dependency cache of {} is not saved: {}", own.name(), ErrorText.of(e));
               } finally {
-                driver.removeOrLeave(sandbox.name());
-                saving.remove(sandbox.name());
+                own.release();
+                saving.remove(Thread.currentThread());
               }
             });
-    saving.put(sandbox.name(), thread);
+    saving.add(thread);
     thread.start();
-    return true;
   }
 
-  private void save(Sandbox sandbox, CacheEntry empty, List<CachePart> parts)
+  private void saveParts(Target sandbox, CacheEntry empty, List<CachePart> parts)
       throws IOException, InterruptedException {
     CacheEntry.Builder entry = empty.toBuilder();
-    Files.createDirectories(PrivateFiles.directory(shelf.directory()).resolve(empty.getScope()));
+    Files.createDirectories(PrivateFiles.directory(index.directory()).resolve(empty.getScope()));
     for (CachePart part : parts) {
       // cache.size may be a bucket's, and the saves must not fill the volume on their way there.
-      long room = Files.getFileStore(shelf.directory()).getUsableSpace() / (MAX_SAVES + 1);
+      long room = Files.getFileStore(index.directory()).getUsableSpace() / (MAX_SAVES + 1);
       SaveCacheRequest request =
           SaveCacheRequest.newBuilder()
               .setPart(part)
-              .setMaxBytes(Math.min(shelf.size() / 2, room))
+              .setMaxBytes(Math.min(index.size() / 2, room))
               .build();
       try {
         entry.addParts(
-            shelf
+            index
                 .archives()
                 .<StoredPart>put(
                     CacheIndex.name(empty, part), out -> sandbox.link().saveCache(request, out)));
@@ -254,7 +256,7 @@ public final class Caches implements Closeable {
       }
     }
     if (entry.getPartsCount() > 0) {
-      shelf.add(entry.setSavedAt(Times.toProto(shelf.clock().instant())).build());
+      index.add(entry.setSavedAt(Times.toProto(index.clock().instant())).build());
       count("saved");
       LOG.info("Saved the dependency cache of {}", sandbox.name());
     }
@@ -264,7 +266,7 @@ public final class Caches implements Closeable {
     meters.counter("postern.cache", "result", result).increment();
   }
 
-  private static void beside(Sandbox sandbox, PeriodicTasks.Task work) {
+  private static void inBackground(Target sandbox, PeriodicTasks.Task work) {
     Thread.startVirtualThread(() -> {
       try {
         work.run();
@@ -274,26 +276,20 @@ public final class Caches implements Closeable {
     });
   }
 
-  public boolean owns(String sandbox) {
-    return saving.containsKey(sandbox);
-  }
-
   public boolean isSaving() {
     return !saving.isEmpty();
   }
 
   public void trim() throws IOException, InterruptedException {
-    shelf.trim();
+    index.trim();
   }
 
   @Override
   public void close() {
     long start = System.nanoTime();
-    saving
-        .values()
-        .forEach(thread ->
-            Uninterruptibles.joinUninterruptibly(
-                thread, LAST_SAVES.minusNanos(System.nanoTime() - start)));
-    shelf.archives().bucket().ifPresent(Bucket::close);
+    saving.forEach(thread ->
+        Uninterruptibles.joinUninterruptibly(
+            thread, LAST_SAVES.minusNanos(System.nanoTime() - start)));
+    index.archives().bucket().ifPresent(Bucket::close);
   }
 }

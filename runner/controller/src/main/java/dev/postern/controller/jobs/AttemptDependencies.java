@@ -7,23 +7,29 @@ import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.SandboxRegistry;
 import dev.postern.controller.warm.WarmPool;
-import dev.postern.support.pki.Identity;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
 import java.util.Optional;
 
-/** What every attempt works with. {@code identity} is the controller's, for dialling agents. */
+/** What every attempt works with. */
 public record AttemptDependencies(
     AttemptStore store,
     Admission admission,
-    HourlyQuotas allowances,
+    HourlyQuotas quotas,
     ReleaseGate gate,
     GatewayLink gateway,
     SandboxDriver driver,
+    SandboxRegistry sandboxes,
     Caches caches,
     WarmPool pool,
     OpenSessions sessions,
     Optional<ModelConfig> model,
-    Identity identity,
     MeterRegistry meters,
-    ProcessContext host) {}
+    ProcessContext process) {
+
+  Instant now() {
+    return process.clock().instant();
+  }
+}

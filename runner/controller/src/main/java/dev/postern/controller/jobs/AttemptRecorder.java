@@ -1,63 +1,197 @@
 package dev.postern.controller.jobs;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.lifecycle.Input;
+import dev.postern.controller.lifecycle.State;
+import dev.postern.controller.lifecycle.StoredStates;
+import dev.postern.controller.lifecycle.Transition;
+import dev.postern.controller.lifecycle.Transition.Update;
 import dev.postern.controller.release.AttemptGate;
-import dev.postern.controller.sandbox.AgentLink;
+import dev.postern.controller.release.ContentSource;
+import dev.postern.proto.Failure;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
-import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.Workload;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
+import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * An attempt's stored state. Each step forward is one transaction with the events that it releases,
- * so after a crash nothing is missing and nothing is said twice.
+ * Stores an attempt. Each change is one transaction with the events that it releases, so after a
+ * crash nothing is missing and nothing is said twice.
  */
 final class AttemptRecorder {
-  private final AttemptDependencies services;
-  private volatile AttemptState state;
+  private static final Logger LOG = LoggerFactory.getLogger(AttemptRecorder.class);
+
+  private final AttemptDependencies dependencies;
+  private final AttemptId id;
+  private volatile State state;
+  private volatile AttemptState progress;
   private AttemptGate gate;
   private Waiting waiting = Waiting.WAITING_UNSPECIFIED;
+  private final Stopwatch sinceLastChange = Stopwatch.createStarted();
 
-  AttemptRecorder(AttemptDependencies services, AttemptState state) {
-    this.services = services;
-    this.state = state;
-    this.gate = services.gate().of(state);
+  AttemptRecorder(AttemptDependencies dependencies, AttemptState stored) {
+    this.dependencies = dependencies;
+    id = stored.getOffer().getAttempt();
+    state = StoredStates.read(stored);
+    progress = StoredStates.write(state, stored.toBuilder()).build();
+    gate = dependencies.gate().of(stored);
   }
 
-  AttemptState state() {
+  State state() {
     return state;
   }
 
-  void admitted(Profile profile, Assignment assignment, Instant deadline, String sandbox) {
-    advance(next -> {
-      next.setProfile(profile.name())
-          .setAssignment(assignment)
-          .setDeadline(Times.toProto(deadline))
-          .setSandbox(sandbox);
-      gate = services.gate().of(next.build());
-      gate.accepted(services.driver().isolation());
-      gate.phaseStarted(Phase.PHASE_PROVISION);
-    });
+  /** All that is stored. */
+  AttemptState progress() {
+    return progress;
+  }
+
+  Profile profile() throws JobFailure {
+    return dependencies.admission().named(progress.getProfile());
+  }
+
+  /** If this throws, the attempt stays in the state that it was in. */
+  void commit(Transition transition, Function<String, ContentSource> agentFiles)
+      throws IOException {
+    State target = transition.state();
+    switch (transition.update()) {
+      case Update.None _ -> {}
+      case Update.Admit(Input.Prepared prepared) -> {
+        enter(target, next -> admit(prepared, next));
+        LOG.info(
+            "Job {} attempt {} is admitted under the profile {}",
+            id.getJobId(),
+            id.getNumber(),
+            prepared.profile());
+      }
+      case Update.Reassign(Assignment assignment) ->
+          enter(target, next -> reassign(assignment, next));
+      case Update.Provisioned _ ->
+          enter(
+              target,
+              next ->
+                  endPhase(
+                      next,
+                      Phase.PHASE_PROVISION,
+                      Duration.between(Times.toInstant(next.getReceivedAt()), dependencies.now())));
+      case Update.PassOn passOn -> passOn(target, passOn, agentFiles);
+      case Update.Upload(List<File> files) -> upload(target, files, agentFiles);
+      case Update.Conclude _ -> enter(target, _ -> startCleanup());
+      case Update.Report _ -> report();
+    }
+    state = target;
+  }
+
+  private void admit(Input.Prepared prepared, AttemptState.Builder next) {
+    next.setProfile(prepared.profile())
+        .setDeadline(Times.toProto(prepared.deadline()))
+        .setAssignment(prepared.assignment());
+    gate = dependencies.gate().of(next.build());
+    gate.accepted(dependencies.driver().isolation());
+    gate.phaseStarted(Phase.PHASE_PROVISION);
+  }
+
+  private void reassign(Assignment assignment, AttemptState.Builder next) {
+    next.setAssignment(assignment)
+        .clearAgentSequence()
+        .setPhase(Phase.PHASE_PROVISION)
+        .setReceivedAt(Times.toProto(dependencies.now()));
+    gate = dependencies.gate().of(next.build());
+    gate.phaseStarted(Phase.PHASE_PROVISION);
+  }
+
+  private void passOn(
+      State target, Update.PassOn update, Function<String, ContentSource> agentFiles)
+      throws IOException {
+    Map<String, AttemptGate.Staged> staged = stage(update.files(), agentFiles);
+    try (InputStream bytes = agentFiles.apply(update.patch().getName()).open()) {
+      AttemptGate.Staged patch = gate.stageForGit(ByteString.readFrom(bytes));
+      enter(
+          target,
+          next -> {
+            decide(staged, next);
+            next.setPatchItem(gate.decide(patch))
+                .addAllValidated(update.findings())
+                .setPhase(Phase.PHASE_PUSH);
+          });
+    }
+  }
+
+  private void upload(State target, List<File> files, Function<String, ContentSource> agentFiles)
+      throws IOException {
+    Stopwatch time = Stopwatch.createStarted();
+    // The conclusion has the secrets that the browser saw, which must be masked in these files.
+    gate = dependencies.gate().of(StoredStates.write(target, progress.toBuilder()).build());
+    gate.phaseStarted(Phase.PHASE_UPLOAD);
+    Map<String, AttemptGate.Staged> staged = stage(files, agentFiles);
+    enter(
+        target,
+        next -> {
+          decide(staged, next);
+          endPhase(next, Phase.PHASE_UPLOAD, time.elapsed());
+          startCleanup();
+        });
+  }
+
+  private void startCleanup() {
+    if (!progress.getSandbox().isEmpty()) {
+      gate.phaseStarted(Phase.PHASE_CLEANUP);
+    }
+  }
+
+  private void report() {
+    Duration cleanup = sinceLastChange.elapsed();
+    count(progress.getConclusion());
+    AttemptGate.Ending ending = gate.end(progress);
+    dependencies
+        .store()
+        .inTransaction(() -> {
+          AttemptState.Builder last = progress.toBuilder();
+          if (!last.getSandbox().isEmpty()) {
+            endPhase(last, Phase.PHASE_CLEANUP, cleanup);
+          }
+          gate.conclude(last.build(), ending);
+          dependencies.store().delete(id);
+        });
+  }
+
+  private void count(Conclusion conclusion) {
+    Failure failure = Failures.explain(conclusion.getFailure());
+    String ending =
+        conclusion.hasFailure()
+            ? Labels.of(failure.getFailureClass())
+            : Labels.of(conclusion.getOutcome());
+    String fault = conclusion.hasFailure() ? Labels.of(failure.getFault()) : "none";
+    LOG.info("Job {} attempt {} ended: {}", id.getJobId(), id.getNumber(), ending);
+    dependencies
+        .meters()
+        .counter(
+            "postern.attempts", "profile", progress.getProfile(), "ending", ending, "fault", fault)
+        .increment();
   }
 
   /** Tells the gateway when the reason changes. */
@@ -68,53 +202,27 @@ final class AttemptRecorder {
     }
   }
 
-  void provisioned(String agentPin) {
-    advance(next -> {
-      next.setAgentPin(agentPin);
-      ended(
-          next,
-          Phase.PHASE_PROVISION,
-          Duration.between(
-                  Times.toInstant(state.getReceivedAt()), services.host().clock().instant())
-              .toMillis());
-    });
-  }
-
-  /** Starts over in another sandbox. */
-  void moved(String sandbox, Assignment assignment) {
-    advance(next -> {
-      next.setSandbox(sandbox)
-          .clearAgentPin()
-          .clearAgentSequence()
-          .setPhase(Phase.PHASE_PROVISION)
-          .setReceivedAt(Times.toProto(services.host().clock().instant()));
-      gate = services.gate().of(next.setAssignment(assignment).build());
-      gate.phaseStarted(Phase.PHASE_PROVISION);
-    });
-  }
-
-  /** Takes events that are not the last, as one step forward. */
-  void take(List<FollowResponse> events, AgentLink link) throws IOException {
-    if (events.isEmpty()) {
-      return;
+  /** Records events that leave the attempt in its state. */
+  void record(List<FollowResponse> events, Function<String, ContentSource> agentFiles)
+      throws IOException {
+    if (!events.isEmpty()) {
+      List<File> files =
+          events.stream().filter(FollowResponse::hasFile).map(FollowResponse::getFile).toList();
+      Map<String, AttemptGate.Staged> staged = stage(files, agentFiles);
+      change(next -> events.forEach(event -> record(event, staged, next)));
     }
-    Map<String, AttemptGate.Staged> staged =
-        stage(
-            events.stream().filter(FollowResponse::hasFile).map(FollowResponse::getFile).toList(),
-            link);
-    advance(next -> events.forEach(event -> take(event, staged, next)));
   }
 
-  private void take(
+  private void record(
       FollowResponse event, Map<String, AttemptGate.Staged> staged, AttemptState.Builder next) {
     next.setAgentSequence(event.getSequence());
     switch (event.getEventCase()) {
-      case PHASE_STARTED -> {
-        next.setPhase(event.getPhaseStarted());
-        gate.phaseStarted(event.getPhaseStarted());
-      }
+      case PHASE_STARTED -> gate.phaseStarted(next.setPhase(event.getPhaseStarted()).getPhase());
       case PHASE_ENDED ->
-          ended(next, event.getPhaseEnded().getName(), event.getPhaseEnded().getMillis());
+          endPhase(
+              next,
+              event.getPhaseEnded().getName(),
+              Duration.ofMillis(event.getPhaseEnded().getMillis()));
       case COMMIT -> gate.commit(next.setCommit(event.getCommit()).getCommit());
       case FILE -> decide(Maps.filterKeys(staged, event.getFile().getName()::equals), next);
       case PLANNED -> next.setUsed(event.getPlanned());
@@ -123,119 +231,35 @@ final class AttemptRecorder {
     }
   }
 
-  /** The upload phase: the remaining files go through the gate before the sandbox goes. */
-  void upload(List<File> files, AgentLink link, Conclusion conclusion) throws IOException {
-    long start = System.nanoTime();
-    // The conclusion has the secrets that the browser saw, which all that is left must be cleaned
-    // of.
-    gate = services.gate().of(state.toBuilder().setConclusion(conclusion).build());
-    gate.phaseStarted(Phase.PHASE_UPLOAD);
-    Map<String, AttemptGate.Staged> staged = stage(files, link);
-    advance(next -> {
-      decide(staged, next);
-      next.setConclusion(conclusion);
-      ended(next, Phase.PHASE_UPLOAD, millisSince(start));
-    });
+  /** Throws unless the profile's quotas have room for one more step, with this many verdicts. */
+  void checkQuota(Profile profile, int verdicts) throws JobFailure {
+    dependencies.quotas().check(profile, id, usedAfterStep(verdicts));
   }
 
-  /** In place of {@link #upload}, for a fix that passed: its patch goes to the gate for git too. */
-  void validated(Finished finished, File patch, AgentLink link) throws IOException {
-    Map<String, AttemptGate.Staged> staged = stage(finished.getFilesList(), link);
-    try (InputStream bytes = link.open(patch.getName())) {
-      AttemptGate.Staged forGit = gate.stageForGit(ByteString.readFrom(bytes));
-      advance(next -> {
-        decide(staged, next);
-        next.setPatchItem(gate.decide(forGit))
-            .addAllValidated(finished.getFindingsList())
-            .setPhase(Phase.PHASE_PUSH);
-      });
-    }
-  }
-
-  /** Records a session's step, or with 0 its opening, together with what is told of it. */
-  void used(int step, Runnable tell) {
-    advance(next -> {
-      touch(next, step);
-      tell.run();
-    });
-  }
-
-  void closed(int step, Runnable tell) {
-    advance(next -> {
-      touch(next.setClosed(true), step);
-      tell.run();
-    });
-  }
-
-  void touch(AttemptState.Builder next, int step) {
-    next.setLastStep(step).setActiveAt(Times.toProto(services.host().clock().instant()));
-  }
-
-  void requireRoom(Profile profile, int steps, int verdicts) throws JobFailure {
-    services.allowances().check(profile, state.getOffer().getAttempt(), usedWith(steps, verdicts));
-  }
-
-  /** Counts work that {@link #requireRoom} has let in, together with another change. */
-  void charge(Profile profile, int steps, int verdicts, Consumer<AttemptState.Builder> more) {
-    advance(next -> {
-      services
-          .allowances()
-          .record(
-              profile,
-              state.getOffer().getAttempt(),
-              next.setUsed(usedWith(steps, verdicts)).getUsed());
+  /** Counts a step that {@link #checkQuota} has let in, together with another change. */
+  void charge(Profile profile, int verdicts, Consumer<AttemptState.Builder> more) {
+    change(next -> {
+      dependencies.quotas().record(profile, id, next.setUsed(usedAfterStep(verdicts)).getUsed());
       more.accept(next);
     });
   }
 
-  private Workload usedWith(int steps, int verdicts) {
+  private Workload usedAfterStep(int verdicts) {
     return Workload.newBuilder()
-        .setSteps(state.getUsed().getSteps() + steps)
-        .setVerdicts(state.getUsed().getVerdicts() + verdicts)
+        .setSteps(progress.getUsed().getSteps() + 1)
+        .setVerdicts(progress.getUsed().getVerdicts() + verdicts)
         .build();
   }
 
-  /** Returns the attempt's tokens so far. */
-  long spend(long tokens) {
-    advance(next -> next.setModelTokens(next.getModelTokens() + tokens));
-    return state.getModelTokens();
-  }
-
-  void concluded(Conclusion conclusion) {
-    advance(next -> next.setConclusion(conclusion));
-  }
-
-  /**
-   * The cleanup phase and then the result, so that whoever has the result has nothing left over.
-   */
-  void report(Runnable cleanUp) {
-    boolean hadSandbox = !state.getSandbox().isEmpty();
-    long start = System.nanoTime();
-    if (hadSandbox) {
-      gate.phaseStarted(Phase.PHASE_CLEANUP);
-      cleanUp.run();
-    }
-    AttemptGate.Ending ending = gate.end(state);
-    services
-        .store()
-        .together(() -> {
-          AttemptState.Builder last = state.toBuilder();
-          if (hadSandbox) {
-            ended(last, Phase.PHASE_CLEANUP, millisSince(start));
-          }
-          gate.conclude(last.build(), ending);
-          services.store().delete(state.getOffer().getAttempt());
-        });
-  }
-
-  private Map<String, AttemptGate.Staged> stage(List<File> files, AgentLink link)
-      throws IOException {
-    if (state.getArtifactIdsCount() + files.size() > Artifacts.MAX_PER_JOB) {
+  /** Reads and cleans the files, which is too slow to do inside a transaction. */
+  private Map<String, AttemptGate.Staged> stage(
+      List<File> files, Function<String, ContentSource> agentFiles) throws IOException {
+    if (progress.getArtifactIdsCount() + files.size() > Artifacts.MAX_PER_JOB) {
       throw new IOException("the job has more than " + Artifacts.MAX_PER_JOB + " artifacts");
     }
     Map<String, AttemptGate.Staged> staged = new LinkedHashMap<>();
     for (File file : files) {
-      staged.put(file.getName(), gate.stage(file, name -> () -> link.open(name)));
+      staged.put(file.getName(), gate.stage(file, agentFiles));
     }
     return staged;
   }
@@ -244,32 +268,27 @@ final class AttemptRecorder {
     staged.forEach((name, artifact) -> next.putArtifactIds(name, gate.decide(artifact)));
   }
 
-  private void ended(AttemptState.Builder next, Phase phase, long millis) {
-    PhaseTime time = PhaseTime.newBuilder().setName(phase).setMillis(millis).build();
+  private void endPhase(AttemptState.Builder next, Phase phase, Duration duration) {
+    PhaseTime time = PhaseTime.newBuilder().setName(phase).setMillis(duration.toMillis()).build();
     next.addPhases(time);
-    services
-        .meters()
-        .timer("postern.phase", "phase", Labels.of(phase))
-        .record(Duration.ofMillis(millis));
+    dependencies.meters().timer("postern.phase", "phase", Labels.of(phase)).record(duration);
     gate.phaseEnded(time);
   }
 
-  private void advance(Consumer<AttemptState.Builder> step) {
-    AttemptState.Builder next = state.toBuilder();
-    services
+  private void enter(State target, Consumer<AttemptState.Builder> update) {
+    change(next -> update.accept(StoredStates.write(target, next)));
+  }
+
+  /** Stores the change in one transaction with the events that it adds. */
+  void change(Consumer<AttemptState.Builder> update) {
+    AttemptState.Builder next = progress.toBuilder();
+    dependencies
         .store()
-        .together(() -> {
-          step.accept(next);
-          services.store().save(next.build());
+        .inTransaction(() -> {
+          update.accept(next);
+          dependencies.store().save(next.build());
         });
-    state = next.build();
-  }
-
-  private static long millisSince(long nanos) {
-    return Duration.ofNanos(System.nanoTime() - nanos).toMillis();
-  }
-
-  Profile profile() throws JobFailure {
-    return services.admission().named(state().getProfile());
+    progress = next.build();
+    sinceLastChange.reset().start();
   }
 }

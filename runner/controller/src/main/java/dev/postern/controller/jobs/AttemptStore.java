@@ -17,7 +17,7 @@ public final class AttemptStore {
   }
 
   /** Runs the work, and all that it stores or releases, as one transaction. */
-  void together(Runnable work) {
+  void inTransaction(Runnable work) {
     database.write(_ -> work.run());
   }
 

@@ -1,14 +1,20 @@
 package dev.postern.controller.jobs;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.controller.lifecycle.Conclusions;
+import dev.postern.controller.lifecycle.State;
+import dev.postern.controller.lifecycle.StopCause;
+import dev.postern.controller.lifecycle.StoredStates;
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
 import dev.postern.proto.Phase;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Order;
-import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Failures;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,12 +24,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The attempts that are running, each on a thread of its own, and the sweep for what none owns. */
+/** The attempts that are running, each on a thread of its own. */
 public final class Attempts implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Attempts.class);
 
@@ -32,20 +37,20 @@ public final class Attempts implements Closeable {
 
   private record Running(Attempt attempt, Thread thread) {}
 
-  private final AttemptDependencies services;
+  private final AttemptDependencies dependencies;
   private final Signal capacityChanges = new Signal();
   private volatile int capacity;
   private final Map<AttemptId, Running> running = new ConcurrentHashMap<>();
 
-  private Attempts(AttemptDependencies services, int capacity) {
-    this.services = services;
+  private Attempts(AttemptDependencies dependencies, int capacity) {
+    this.dependencies = dependencies;
     this.capacity = capacity;
   }
 
   /** Carries on with what the last controller left, or ends it. This must come before any sweep. */
-  public static Attempts resume(AttemptDependencies services, int capacity, boolean frozen) {
-    Attempts attempts = new Attempts(services, capacity);
-    services.store().all().forEach(state -> attempts.start(state, frozen));
+  public static Attempts resume(AttemptDependencies dependencies, int capacity, boolean frozen) {
+    Attempts attempts = new Attempts(dependencies, capacity);
+    dependencies.store().all().forEach(state -> attempts.start(state, frozen));
     return attempts;
   }
 
@@ -63,13 +68,13 @@ public final class Attempts implements Closeable {
   }
 
   public GatewayLink gateway() {
-    return services.gateway();
+    return dependencies.gateway();
   }
 
   public Optional<String> urlOf(String jobId) {
     return running.entrySet().stream()
         .filter(each -> each.getKey().getJobId().equals(jobId))
-        .flatMap(each -> each.getValue().attempt().follower().url().stream())
+        .flatMap(each -> each.getValue().attempt().sandbox().url().stream())
         .findFirst();
   }
 
@@ -80,7 +85,7 @@ public final class Attempts implements Closeable {
   /** Running ones are listed first, so that one that finishes meanwhile shows up in the outbox. */
   public List<AttemptId> held() {
     Set<AttemptId> held = new LinkedHashSet<>(running.keySet());
-    held.addAll(services.gate().outbox().waiting());
+    held.addAll(dependencies.gate().outbox().waiting());
     return List.copyOf(held);
   }
 
@@ -90,43 +95,54 @@ public final class Attempts implements Closeable {
       LOG.warn("The gateway offered a job with a malformed id, which is ignored");
       return;
     }
-    if (running.containsKey(id) || services.gate().outbox().knows(id)) {
+    if (running.containsKey(id) || dependencies.gate().outbox().knows(id)) {
       return;
     }
-    AttemptState.Builder state =
-        AttemptState.newBuilder()
-            .setOffer(offer)
-            .setReceivedAt(Times.toProto(services.host().clock().instant()))
-            .setPhase(Phase.PHASE_PROVISION);
     // The gateway counts too, but the limit is the customer's, so it is enforced here.
-    if (running.values().stream().filter(each -> each.attempt().isActive()).count() >= capacity) {
-      state.setConclusion(
-          Conclusions.lost(
-              Phase.PHASE_PROVISION, "The runner was offered more jobs than its capacity."));
-    }
-    services.store().save(state.build());
-    start(state.build(), false);
+    boolean full =
+        running.values().stream().filter(each -> each.attempt().isActive()).count() >= capacity;
+    AttemptState stored =
+        StoredStates.write(
+                full ? overCapacity() : new State.Offered(),
+                AttemptState.newBuilder()
+                    .setOffer(offer)
+                    .setReceivedAt(Times.toProto(dependencies.now()))
+                    .setPhase(Phase.PHASE_PROVISION))
+            .build();
+    dependencies.store().save(stored);
+    start(stored, false);
+  }
+
+  private static State overCapacity() {
+    Failure failure =
+        Failures.of(
+            Phase.PHASE_PROVISION,
+            FailureClass.FAILURE_CLASS_SANDBOX_LOST,
+            "The runner was offered more jobs than its capacity.");
+    return new State.Concluded(Optional.empty(), Conclusions.failed(Failures.unquoted(failure)));
   }
 
   public void cancel(AttemptId id) {
-    Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().stops().cancel());
+    Optional.ofNullable(running.get(id))
+        .ifPresent(each -> each.attempt().requestStop(StopCause.CANCEL));
   }
 
   public void order(Order order) {
     Optional.ofNullable(running.get(order.getAttempt()))
-        .ifPresent(each -> each.attempt().follower().orders().add(order));
+        .ifPresent(each -> each.attempt().sandbox().steps().add(order));
   }
 
   public void fence(AttemptId id) {
-    Optional.ofNullable(running.get(id)).ifPresent(each -> each.attempt().stops().fence());
-    services.gate().discard(id);
+    Optional.ofNullable(running.get(id))
+        .ifPresent(each -> each.attempt().requestStop(StopCause.FENCE));
+    dependencies.gate().discard(id);
   }
 
   private void start(AttemptState state, boolean frozen) {
     AttemptId id = state.getOffer().getAttempt();
-    Attempt attempt = new Attempt(services, state);
+    Attempt attempt = new Attempt(dependencies, state);
     if (frozen) {
-      attempt.stops().freeze();
+      attempt.requestStop(StopCause.FREEZE);
     }
     Thread thread =
         Thread.ofVirtual()
@@ -134,47 +150,20 @@ public final class Attempts implements Closeable {
             .unstarted(() -> {
               try {
                 attempt.run();
-              } catch (InterruptedException _) {
-                LOG.debug("Job {} is left for the next controller", id.getJobId());
-              } catch (RuntimeException e) {
-                // It is no longer held, so the gateway's lease runs out and the job is tried again.
-                LOG.error(
-                    "Job {} could not be recorded, so nothing more of it is sent: {}",
-                    id.getJobId(),
-                    ErrorText.of(e));
-                attempt.abort();
               } finally {
                 running.remove(id);
-                attempt.end();
               }
             });
     running.put(id, new Running(attempt, thread));
     thread.start();
   }
 
-  /** Removes the sandboxes that no attempt owns, except those in other use. */
-  public void sweep(Predicate<String> inUse) throws IOException {
-    // A sandbox goes from the pool to an attempt to the cache, and they are asked in that order.
-    // Listed before the owners are, so that a sandbox made meanwhile is not taken for a stray.
-    for (String name : services.driver().names()) {
-      if (!inUse.test(name)
-          && !services.pool().owns(name)
-          && running.values().stream().noneMatch(each -> each.attempt().owns(name))
-          && !services.caches().owns(name)) {
-        LOG.info("Removing the stray sandbox {}", name);
-        services.driver().remove(name);
-      }
-    }
-  }
-
   /**
    * For a freeze. It removes the sandboxes itself, in case the disk lets no attempt record its end.
    */
   public void endAll() throws IOException {
-    running.values().forEach(each -> each.attempt().stops().freeze());
-    for (String name : services.driver().names()) {
-      services.driver().remove(name);
-    }
+    running.values().forEach(each -> each.attempt().requestStop(StopCause.FREEZE));
+    dependencies.sandboxes().removeAll();
   }
 
   @Override

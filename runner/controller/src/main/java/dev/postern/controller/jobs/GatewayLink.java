@@ -1,6 +1,5 @@
 package dev.postern.controller.jobs;
 
-import dev.postern.controller.admission.Profile;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.GitCredentials;
@@ -14,8 +13,8 @@ import java.util.function.BooleanSupplier;
 
 /** What attempts ask of the gateway, which they can while the tunnel is open. */
 public final class GatewayLink {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final Duration ASK_AGAIN = Duration.ofSeconds(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+  private static final Duration RETRY = Duration.ofSeconds(2);
 
   /** The gateway cannot answer just now. */
   public static final class Unavailable extends IOException {
@@ -35,8 +34,8 @@ public final class GatewayLink {
 
   private volatile Optional<Caller> caller = Optional.empty();
 
-  public void callThrough(Caller session) {
-    caller = Optional.of(session);
+  public void callThrough(Caller calls) {
+    caller = Optional.of(calls);
   }
 
   InputStream snapshot(AttemptId attempt, String id) throws Unavailable {
@@ -44,30 +43,26 @@ public final class GatewayLink {
   }
 
   /**
-   * Adds the gateway's token, if the profile takes one and has none of its own. It waits out a
+   * Adds the gateway's token, unless the assignment has credentials of its own. It waits out a
    * restart of the gateway.
    */
   Assignment withGitToken(
-      Assignment assignment, Profile profile, AttemptId attempt, BooleanSupplier stopped)
+      Assignment assignment, AttemptId attempt, boolean toWrite, BooleanSupplier stopped)
       throws JobFailure, InterruptedException {
     GitCredentials own = assignment.getGitCredentials();
-    if (!profile.takesGitTokens()
-        || assignment.hasSnapshot()
-        || !(own.getToken() + own.getSshKey()).isEmpty()) {
+    if (assignment.hasSnapshot() || !(own.getToken() + own.getSshKey()).isEmpty()) {
       return assignment;
     }
-    for (long start = System.nanoTime(); ; Thread.sleep(ASK_AGAIN)) {
+    for (long start = System.nanoTime(); ; Thread.sleep(RETRY)) {
       try {
         return assignment.toBuilder()
-            .setGitCredentials(
-                own.toBuilder()
-                    .setToken(current().gitToken(attempt, assignment.getRepair().getPush())))
+            .setGitCredentials(own.toBuilder().setToken(current().gitToken(attempt, toWrite)))
             .build();
       } catch (Unavailable e) {
         if (stopped.getAsBoolean()) {
           throw new JobFailure(FailureClass.FAILURE_CLASS_CANCELLED, "The job was cancelled.");
         }
-        if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        if (System.nanoTime() - start > TIMEOUT.toNanos()) {
           throw noToken(String.valueOf(e.getMessage()));
         }
       }

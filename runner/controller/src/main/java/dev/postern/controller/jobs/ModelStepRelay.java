@@ -20,45 +20,42 @@ import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 
-/** Seats the model at an agent's desk. All that goes to it passes the gate. */
+/** Relays the model's steps to the agent. All that goes to the model passes the gate. */
 final class ModelStepRelay implements ToolLoop.ToolExecutor {
-  private final AttemptDependencies services;
-  private final AttemptRecorder progress;
+  private final AttemptDependencies dependencies;
+  private final AttemptRecorder recorder;
   private final Profile profile;
   private final AgentLink link;
-  private final Desk desk;
+  private final Desk request;
   private final ReplyGate gate;
 
   ModelStepRelay(
-      AttemptDependencies services,
-      AttemptRecorder progress,
-      Profile profile,
-      AgentLink link,
-      Desk desk) {
-    this.services = services;
-    this.progress = progress;
-    this.profile = profile;
+      AttemptDependencies dependencies, AttemptRecorder recorder, AgentLink link, Desk request)
+      throws JobFailure {
+    this.dependencies = dependencies;
+    this.recorder = recorder;
+    profile = recorder.profile();
     this.link = link;
-    this.desk = desk;
-    gate = services.gate().replies(progress.state());
+    this.request = request;
+    gate = dependencies.gate().replies(recorder.progress());
   }
 
   void serve() throws JobFailure, IOException, InterruptedException {
     try {
-      if (desk.hasRequirement()) {
+      if (request.hasRequirement()) {
         // A controller before this one may have begun, and its conversation is lost.
         var _ =
             link.act(
-                request().setAction(Action.newBuilder().setReset(Nothing.getDefaultInstance())));
+                actRequest().setAction(Action.newBuilder().setReset(Nothing.getDefaultInstance())));
       }
-      var _ = link.act(request().setClaim(claim()));
-    } catch (AgentLink.DeskClosed _) {
+      var _ = link.act(actRequest().setClaim(claim()));
+    } catch (AgentLink.ActionsClosed _) {
       // The agent's next event says why.
     }
   }
 
   private Claim claim() throws JobFailure, IOException, InterruptedException {
-    if (services.model().isEmpty()) {
+    if (dependencies.model().isEmpty()) {
       return ToolLoop.unverified("This runner no longer has a model.");
     }
     Cleared<ToModel> prompt =
@@ -66,13 +63,14 @@ final class ModelStepRelay implements ToolLoop.ToolExecutor {
             "prompt",
             ActResponse.newBuilder()
                 .setKind(ArtifactKind.ARTIFACT_KIND_PROMPT)
-                .setContent(ByteString.copyFromUtf8(desk.getRequirement() + desk.getInstruction()))
+                .setContent(
+                    ByteString.copyFromUtf8(request.getRequirement() + request.getInstruction()))
                 .build());
     try {
       return ToolLoop.run(
-          services.model().get(),
-          services.host(),
-          desk.hasRequirement() ? ModelRole.REVIEWER : ModelRole.FIXER,
+          dependencies.model().get(),
+          dependencies.process(),
+          request.hasRequirement() ? ModelRole.REVIEWER : ModelRole.FIXER,
           prompt,
           this);
     } catch (JobFailure e) {
@@ -83,22 +81,23 @@ final class ModelStepRelay implements ToolLoop.ToolExecutor {
   @Override
   public Cleared<ToModel> execute(Action action)
       throws JobFailure, IOException, InterruptedException {
-    progress.requireRoom(profile, 1, 0);
-    progress.charge(profile, 1, 0, _ -> {});
-    ActResponse answer = link.act(request().setAction(action));
+    recorder.checkQuota(profile, 0);
+    recorder.charge(profile, 0, _ -> {});
+    ActResponse answer = link.act(actRequest().setAction(action));
     return gate.forModel(ActionRules.name(action), answer);
   }
 
   @Override
   public long spend(long tokens) {
-    services
+    dependencies
         .meters()
         .counter("postern.model.tokens", "profile", profile.name())
         .increment((double) tokens);
-    return progress.spend(tokens);
+    recorder.change(next -> next.setModelTokens(next.getModelTokens() + tokens));
+    return recorder.progress().getModelTokens();
   }
 
-  private ActRequest.Builder request() {
-    return ActRequest.newBuilder().setDesk(desk.getNumber()).setKey(Ids.next());
+  private ActRequest.Builder actRequest() {
+    return ActRequest.newBuilder().setDesk(request.getNumber()).setKey(Ids.next());
   }
 }

@@ -1,6 +1,7 @@
 package dev.postern.controller.jobs;
 
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.plan.StageContext;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.JobFailure;
@@ -10,29 +11,30 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The sessions that are taking steps, for a fix to find. */
-public final class OpenSessions {
+public final class OpenSessions implements StageContext.SessionEdits {
   /** After a restart, a session takes a moment to be dialled again. */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   private final Map<String, SessionStepRelay> open = new ConcurrentHashMap<>();
 
-  void add(String job, SessionStepRelay desk) {
-    open.put(job, desk);
+  void add(String job, SessionStepRelay relay) {
+    open.put(job, relay);
   }
 
   void remove(String job) {
     open.remove(job);
   }
 
-  Assignment withEdits(String session, Assignment fix, Profile profile)
+  @Override
+  public Assignment withEdits(String session, Assignment fix, Profile profile)
       throws JobFailure, InterruptedException {
     for (long start = System.nanoTime();
-        System.nanoTime() - start < PATIENCE.toNanos();
-        Thread.sleep(PATIENCE.dividedBy(50))) {
-      SessionStepRelay desk = open.get(session);
+        System.nanoTime() - start < TIMEOUT.toNanos();
+        Thread.sleep(TIMEOUT.dividedBy(50))) {
+      SessionStepRelay relay = open.get(session);
       try {
-        if (desk != null) {
-          return desk.withEdits(fix, profile);
+        if (relay != null) {
+          return relay.withEdits(fix, profile);
         }
       } catch (IOException _) {
         // It is closing, or is being dialled again.

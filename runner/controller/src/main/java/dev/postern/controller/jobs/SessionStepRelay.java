@@ -25,89 +25,106 @@ import dev.postern.support.job.RepositoryUrl;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 
-/** Takes the gateway's orders to a session's desk, one at a time. */
+/** Relays the steps of a session's caller to the agent, one at a time. */
 final class SessionStepRelay {
   private static final Duration POLL = Duration.ofSeconds(1);
 
-  private final AttemptDependencies services;
-  private final AttemptRecorder progress;
+  private final AttemptDependencies dependencies;
+  private final AttemptRecorder recorder;
   private final Profile profile;
   private final AgentLink link;
-  private final Desk desk;
+  private final Desk request;
+  private final StepQueue steps;
   private final ReplyGate gate;
 
   SessionStepRelay(
-      AttemptDependencies services,
-      AttemptRecorder progress,
-      Profile profile,
+      AttemptDependencies dependencies,
+      AttemptRecorder recorder,
       AgentLink link,
-      Desk desk) {
-    this.services = services;
-    this.progress = progress;
-    this.profile = profile;
+      Desk request,
+      StepQueue steps)
+      throws JobFailure {
+    this.dependencies = dependencies;
+    this.recorder = recorder;
+    profile = recorder.profile();
+    this.steps = steps;
     this.link = link;
-    this.desk = desk;
-    gate = services.gate().replies(progress.state());
+    this.request = request;
+    gate = dependencies.gate().replies(recorder.progress());
   }
 
   /** Returns when the session is closed. */
-  void serve(StepQueue orders) throws JobFailure, IOException, InterruptedException {
-    if (!progress.state().hasActiveAt()) {
-      progress.used(0, () -> gate.opened(desk.getSession()));
+  void serve() throws JobFailure, IOException, InterruptedException {
+    if (!recorder.progress().hasActiveAt()) {
+      record(0, _ -> gate.opened(request.getSession()));
     }
-    Duration idle = profile.sessions().idleFor(progress.state().getAssignment().getSession());
-    String job = progress.state().getOffer().getAttempt().getJobId();
-    services.sessions().add(job, this);
+    Duration idle = profile.sessions().idleFor(recorder.progress().getAssignment().getSession());
+    String job = recorder.progress().getOffer().getAttempt().getJobId();
+    dependencies.sessions().add(job, this);
     try {
-      while (!progress.state().getClosed()) {
-        Optional<Order> order = orders.after(progress.state().getLastStep(), POLL);
+      while (!recorder.progress().getClosed()) {
+        Optional<Order> order = steps.after(recorder.progress().getLastStep(), POLL);
         if (order.isPresent()) {
           take(order.get());
-        } else if (services
-            .host()
-            .clock()
-            .instant()
-            .isAfter(Times.toInstant(progress.state().getActiveAt()).plus(idle))) {
+        } else if (dependencies
+            .now()
+            .isAfter(Times.toInstant(recorder.progress().getActiveAt()).plus(idle))) {
           throw new JobFailure(
               FailureClass.FAILURE_CLASS_SESSION_IDLE,
               "No step came for " + Times.format(idle) + ".");
         }
       }
-      var _ = link.act(request("close").setClaim(Claim.getDefaultInstance()));
-    } catch (AgentLink.DeskClosed _) {
+      var _ = link.act(actRequest("close").setClaim(Claim.getDefaultInstance()));
+    } catch (AgentLink.ActionsClosed _) {
       // The agent's next event says why.
     } finally {
-      services.sessions().remove(job);
+      dependencies.sessions().remove(job);
     }
   }
 
   private void take(Order order) throws IOException, InterruptedException {
     Action action = order.getAction();
     if (action.hasClose()) {
-      progress.closed(order.getNumber(), () -> gate.closed(order));
+      record(
+          order.getNumber(),
+          next -> {
+            next.setClosed(true);
+            gate.closed(order);
+          });
       return;
     }
     try {
       Admission.admit(action, profile);
-      progress.requireRoom(profile, 1, 1);
+      recorder.checkQuota(profile, 1);
       // After a restart the same key gives the same answer, and the step is not taken again.
       var decided =
           gate.forGateway(
               ActionRules.name(action),
-              link.act(request("step " + order.getNumber()).setAction(action)));
+              link.act(actRequest("step " + order.getNumber()).setAction(action)));
       // A verdict tells something only where its content is withheld.
-      progress.charge(
+      recorder.charge(
           profile,
-          1,
           decided.isWithheld() ? 1 : 0,
           next -> {
-            progress.touch(next, order.getNumber());
+            markActive(next, order.getNumber());
             gate.reply(order, decided);
           });
     } catch (JobFailure e) {
-      progress.used(order.getNumber(), () -> gate.refuse(order, e.in(Phase.PHASE_REVIEW)));
+      record(order.getNumber(), _ -> gate.refuse(order, e.in(Phase.PHASE_REVIEW)));
     }
+  }
+
+  /**
+   * Records a step, or with 0 the opening, in one transaction with what the gateway is told of it.
+   */
+  private void record(int step, Consumer<AttemptState.Builder> update) {
+    recorder.change(update.andThen(next -> markActive(next, step)));
+  }
+
+  private void markActive(AttemptState.Builder next, int step) {
+    next.setLastStep(step).setActiveAt(Times.toProto(dependencies.now()));
   }
 
   /**
@@ -115,7 +132,7 @@ final class SessionStepRelay {
    */
   Assignment withEdits(Assignment fix, Profile ofFix)
       throws JobFailure, IOException, InterruptedException {
-    AttemptState state = progress.state();
+    AttemptState state = recorder.progress();
     GitSource own = state.getAssignment().getGit();
     if (!ofFix.name().equals(profile.name())
         || own.getUrl().isEmpty()
@@ -126,7 +143,7 @@ final class SessionStepRelay {
     }
     ActResponse diff =
         link.act(
-            request(Ids.next())
+            actRequest(Ids.next())
                 .setAction(Action.newBuilder().setDiff(Nothing.getDefaultInstance())));
     if (diff.getVerdict() != Verdict.VERDICT_MET || diff.getContent().isEmpty()) {
       throw new JobFailure(
@@ -148,7 +165,7 @@ final class SessionStepRelay {
     return whole.build();
   }
 
-  private ActRequest.Builder request(String key) {
-    return ActRequest.newBuilder().setDesk(desk.getNumber()).setKey(key);
+  private ActRequest.Builder actRequest(String key) {
+    return ActRequest.newBuilder().setDesk(request.getNumber()).setKey(key);
   }
 }

@@ -36,32 +36,32 @@ import java.util.function.Consumer;
 
 /** Runs the checks, one run at a time. Its lines stay in the cluster. */
 public final class Doctor {
-  private static final Duration TUNNEL_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TUNNEL_TIMEOUT = Duration.ofSeconds(10);
 
-  private final AttemptDependencies services;
+  private final AttemptDependencies dependencies;
   private final LivePolicy policy;
   private final Tunnel tunnel;
   private final Freeze freeze;
   private final Map<String, String> closed;
-  private final DoctorSandboxes trials;
+  private final DoctorSandboxes sandboxes;
   private final ReentrantLock running = new ReentrantLock();
 
-  /** {@code monitorPort} is a port of the controller's that sandboxes must not reach. */
+  /** {@code metricsPort} is a port of the controller's that sandboxes must not reach. */
   public Doctor(
-      AttemptDependencies services,
+      AttemptDependencies dependencies,
       LivePolicy policy,
       Tunnel tunnel,
       Freeze freeze,
-      Optional<Integer> monitorPort)
+      Optional<Integer> metricsPort)
       throws IOException {
-    this.services = services;
+    this.dependencies = dependencies;
     this.policy = policy;
     this.tunnel = tunnel;
     this.freeze = freeze;
-    trials = new DoctorSandboxes(services);
+    sandboxes = new DoctorSandboxes(dependencies);
     closed = new TreeMap<>();
-    Map<String, String> environment = services.host().environment();
-    if (services.driver().isolation() == Isolation.ISOLATION_POD
+    Map<String, String> environment = dependencies.process().environment();
+    if (dependencies.driver().isolation() == Isolation.ISOLATION_POD
         && environment.containsKey("KUBERNETES_SERVICE_HOST")) {
       closed.put(
           "the API server",
@@ -69,18 +69,13 @@ public final class Doctor {
                   environment.get("KUBERNETES_SERVICE_HOST"),
                   Integer.parseInt(environment.getOrDefault("KUBERNETES_SERVICE_PORT", "443")))
               .toString());
-      if (monitorPort.isPresent()) {
+      if (metricsPort.isPresent()) {
         closed.put(
             "the controller",
-            HostAndPort.fromParts(InetAddress.getLocalHost().getHostAddress(), monitorPort.get())
+            HostAndPort.fromParts(InetAddress.getLocalHost().getHostAddress(), metricsPort.get())
                 .toString());
       }
     }
-  }
-
-  /** True of a sandbox that a run is using. */
-  public boolean owns(String sandbox) {
-    return trials.owns(sandbox);
   }
 
   public void run(DoctorRequest request, Consumer<Check> report)
@@ -89,13 +84,13 @@ public final class Doctor {
     List<Profile> profiles;
     try {
       for (String url : request.getRepositoriesList()) {
-        repositories.put(services.admission().admit(specFor(url)).name(), url);
+        repositories.put(dependencies.admission().admit(specFor(url)).name(), url);
       }
       profiles =
           new ArrayList<>(
-              request.getProfilesCount() == 0 ? services.admission().profiles() : List.of());
+              request.getProfilesCount() == 0 ? dependencies.admission().profiles() : List.of());
       for (String name : request.getProfilesList()) {
-        profiles.add(services.admission().named(name));
+        profiles.add(dependencies.admission().named(name));
       }
     } catch (JobFailure e) {
       throw new InvalidInputException(e.getMessage());
@@ -106,7 +101,7 @@ public final class Doctor {
           .asRuntimeException();
     }
     try {
-      services.driver().check().forEach(report);
+      dependencies.driver().check().forEach(report);
       report.accept(
           policy
               .problem()
@@ -141,7 +136,7 @@ public final class Doctor {
           "");
     }
     for (long start = System.nanoTime();
-        !tunnel.isConnected() && System.nanoTime() - start < TUNNEL_PATIENCE.toNanos(); ) {
+        !tunnel.isConnected() && System.nanoTime() - start < TUNNEL_TIMEOUT.toNanos(); ) {
       Thread.sleep(100);
     }
     return tunnel.isConnected()
@@ -160,7 +155,8 @@ public final class Doctor {
     }
     Assignment assignment;
     try {
-      assignment = Assignments.of(specFor(repository), profile, services.host().environment());
+      assignment =
+          Assignments.of(specFor(repository), profile, dependencies.process().environment());
       report.accept(
           Checks.ok("secrets", "Every secret and certificate that it names can be read."));
     } catch (JobFailure e) {
@@ -192,9 +188,9 @@ public final class Doctor {
                     .flatMap(service -> service.endpoints().stream())
                     .map(HostAndPort::toString)
                     .toList());
-    trials.run(profile, request.build(), masked);
+    sandboxes.run(profile, request.build(), masked);
     for (String runtime : profile.runtimes().stream().skip(1).toList()) {
-      trials.run(
+      sandboxes.run(
           profile,
           DiagnoseRequest.newBuilder()
               .setRuntimeOnly(true)

@@ -49,10 +49,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLException;
 
 /** A connection to one agent. A broken link is a {@link Broken}, after which one may dial again. */
-public final class AgentLink implements AutoCloseable {
+public final class AgentLink {
   private static final Duration CALL = Duration.ofSeconds(15);
   private static final Duration CHECK = Duration.ofMinutes(3);
   private static final Duration SAVE = Duration.ofMinutes(5);
@@ -61,13 +60,13 @@ public final class AgentLink implements AutoCloseable {
   public static final class Broken extends IOException {
     private static final long serialVersionUID = 1;
 
-    Broken(String reason) {
+    public Broken(String reason) {
       super(reason);
     }
   }
 
-  /** The agent has left the desk. */
-  public static final class DeskClosed extends IOException {
+  /** The agent takes no more actions of that number. */
+  public static final class ActionsClosed extends IOException {
     private static final long serialVersionUID = 1;
   }
 
@@ -79,33 +78,40 @@ public final class AgentLink implements AutoCloseable {
   private final PinnedTrust trust;
   private final AgentServiceGrpc.AgentServiceBlockingV2Stub stub;
 
-  /** From then on its key is pinned, so no other sandbox can answer on this link. */
-  private volatile boolean identified;
+  /** Opens links. With no pin, the first key that answers becomes the pin. */
+  public interface Dialer {
+    AgentLink dial(HostAndPort address, Optional<String> pin) throws IOException;
+  }
 
-  /** With no pin, the first key that answers becomes it. */
-  public AgentLink(HostAndPort address, Optional<String> pin, Identity identity)
-      throws SSLException {
-    trust = pin.map(PinnedTrust::of).orElseGet(PinnedTrust::onFirstUse);
-    channel =
-        Tls.grpcChannel(address, trust, Optional.of(identity))
-            .proxyDetector(_ -> null)
-            .maxInboundMessageSize(32 << 20)
-            // Finds a peer that vanished without closing. Five minutes is what a gRPC server
-            // permits.
-            .keepAliveTime(6, TimeUnit.MINUTES)
-            .build();
+  public AgentLink(ManagedChannel channel, PinnedTrust trust) {
+    this.channel = channel;
+    this.trust = trust;
     stub = AgentServiceGrpc.newBlockingV2Stub(channel);
   }
 
+  /** Dials over mutual TLS, with the controller's identity. */
+  public static Dialer dialer(Identity identity) {
+    return (address, pin) -> {
+      PinnedTrust trust = pin.map(PinnedTrust::of).orElseGet(PinnedTrust::onFirstUse);
+      return new AgentLink(
+          Tls.grpcChannel(address, trust, Optional.of(identity))
+              .proxyDetector(_ -> null)
+              .maxInboundMessageSize(32 << 20)
+              // Finds a peer that vanished without closing. A gRPC server refuses pings that come
+              // less than five minutes apart.
+              .keepAliveTime(6, TimeUnit.MINUTES)
+              .build(),
+          trust);
+    };
+  }
+
   /** Checks that this is the sandbox meant, and returns its key's fingerprint. */
-  public String identify(String sandbox) throws Broken {
-    if (!identified
-        && !call(agent -> agent.identify(IdentifyRequest.getDefaultInstance()))
-            .getSandbox()
-            .equals(sandbox)) {
+  String identify(String sandbox) throws Broken {
+    if (!call(agent -> agent.identify(IdentifyRequest.getDefaultInstance()))
+        .getSandbox()
+        .equals(sandbox)) {
       throw new Broken("another sandbox answered");
     }
-    identified = true;
     return trust.pin().orElseThrow();
   }
 
@@ -127,10 +133,10 @@ public final class AgentLink implements AutoCloseable {
   }
 
   /** Returns false if the agent found the archive unsound. */
-  public boolean putCache(PutCacheRequest heading, InputStream archive)
+  public boolean putCache(PutCacheRequest header, InputStream archive)
       throws IOException, InterruptedException {
     try {
-      Calls.write(stub.putCache(), archive, data -> heading.toBuilder().setData(data).build());
+      Calls.write(stub.putCache(), archive, data -> header.toBuilder().setData(data).build());
       return true;
     } catch (StatusException | TimeoutException e) {
       if (Status.fromThrowable(e).getCode() == Status.Code.DATA_LOSS) {
@@ -170,7 +176,7 @@ public final class AgentLink implements AutoCloseable {
         throw new InterruptedException();
       }
       throw e.getStatus().getCode() == Status.Code.NOT_FOUND
-          ? new DeskClosed()
+          ? new ActionsClosed()
           : new Broken(ErrorText.of(e));
     }
   }
@@ -258,8 +264,7 @@ public final class AgentLink implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
+  void close() {
     channel.shutdownNow();
   }
 }

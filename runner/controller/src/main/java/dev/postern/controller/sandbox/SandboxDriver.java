@@ -1,7 +1,6 @@
 package dev.postern.controller.sandbox;
 
 import com.google.common.net.HostAndPort;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.admission.Profile;
 import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
@@ -9,7 +8,6 @@ import dev.postern.proto.Isolation;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
-import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
 import java.io.Closeable;
@@ -17,9 +15,8 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.LoggerFactory;
 
-/** Makes and removes sandboxes, by name. Any thread may call it. */
+/** Makes and removes sandboxes by name, for the {@link SandboxRegistry}. Any thread may call it. */
 public interface SandboxDriver extends Closeable {
   /**
    * A sandbox to make.
@@ -44,17 +41,6 @@ public interface SandboxDriver extends Closeable {
     record Lost(String reason) implements State {}
   }
 
-  /** Throws for a sandbox that has failed or gone. */
-  @CanIgnoreReturnValue
-  static State alive(State state) throws JobFailure {
-    return switch (state) {
-      case State.Failed failed -> throw new JobFailure(failed.failureClass(), failed.message());
-      case State.Lost lost ->
-          throw new JobFailure(FailureClass.FAILURE_CLASS_SANDBOX_LOST, lost.reason());
-      case State.Starting _, State.Ready _ -> state;
-    };
-  }
-
   Isolation isolation();
 
   /** Adds what the agent needs to know of this kind of sandbox. */
@@ -77,17 +63,7 @@ public interface SandboxDriver extends Closeable {
   /** Does nothing if the sandbox does not exist. */
   void remove(String name) throws IOException;
 
-  /** One that cannot be removed now is left for the sweep. */
-  default void removeOrLeave(String name) {
-    try {
-      remove(name);
-    } catch (IOException e) {
-      LoggerFactory.getLogger(SandboxDriver.class)
-          .warn("The sandbox {} is left for the sweep: {}", name, ErrorText.of(e));
-    }
-  }
-
-  /** All that exist of this runner, including any from before a restart. */
+  /** The names of this runner's sandboxes, including any from before a restart. */
   List<String> names() throws IOException;
 
   /** The doctor's checks of the driver itself. */

@@ -5,11 +5,12 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.sandbox.AgentLink;
+import dev.postern.controller.sandbox.Lease;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.controller.sandbox.SandboxRegistry;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Source;
-import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.ClientCertificate;
@@ -17,7 +18,6 @@ import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryUrl;
-import dev.postern.support.pki.Identity;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,8 +28,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
@@ -42,61 +40,57 @@ import org.slf4j.LoggerFactory;
 public final class WarmPool implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(WarmPool.class);
 
-  /** A pod's deadline cannot be put off, so one that has waited this long is replaced. */
+  /** A pod's deadline cannot be put off, so a sandbox that has waited this long is replaced. */
   private static final Duration LONGEST_IDLE = Duration.ofMinutes(30);
 
   /**
-   * Starting one takes a core for some seconds, so it waits for running jobs, though not for ever.
+   * Starting a sandbox takes a core for some seconds, so the pool waits for running jobs, though
+   * not for ever.
    */
-  private static final Duration COURTESY = Duration.ofSeconds(20);
+  private static final Duration LONGEST_DEFERRAL = Duration.ofSeconds(20);
 
   /** Jobs come in bursts, so a pool that still has a sandbox waits for this much quiet. */
-  private static final Duration LULL = Duration.ofSeconds(2);
+  private static final Duration QUIET_PERIOD = Duration.ofSeconds(2);
 
   private static final Duration PAUSE = Duration.ofSeconds(30);
   private static final Duration RECHECK = Duration.ofSeconds(5);
-  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
   /**
    * {@code launch} is what its browser was launched with, and {@code primed} the id of the cache
    * that waits in it.
    */
-  public record Warm(
-      String name,
-      Profile profile,
-      Assignment launch,
-      AgentLink link,
-      Instant madeAt,
-      String primed) {}
+  private record Warm(
+      Lease lease, Profile profile, Assignment launch, Instant madeAt, String primed) {}
 
   private final List<Profile> profiles;
   private final SandboxDriver driver;
   private final Caches caches;
-  private final Identity identity;
-  private final ProcessContext host;
+  private final SandboxRegistry sandboxes;
+  private final ProcessContext process;
   private final MeterRegistry meters;
-  private final Set<String> owned = ConcurrentHashMap.newKeySet();
+
   private final Deque<Warm> idle = new ConcurrentLinkedDeque<>();
-  private final AtomicReference<Instant> gaveWayAt = new AtomicReference<>(Instant.EPOCH);
+  private final AtomicReference<Instant> madeRoomAt = new AtomicReference<>(Instant.EPOCH);
   private final Map<String, Instant> failedAt = new HashMap<>();
   private Instant checkedAt = Instant.EPOCH;
-  private Instant contentAt;
+  private Instant fullAt;
   private volatile Instant busyAt = Instant.EPOCH;
 
   public WarmPool(
       List<Profile> profiles,
       SandboxDriver driver,
       Caches caches,
-      Identity identity,
+      SandboxRegistry sandboxes,
       MeterRegistry meters,
-      ProcessContext host) {
+      ProcessContext process) {
     this.profiles = profiles.stream().filter(profile -> profile.cacheAndWarm().warm() > 0).toList();
     this.driver = driver;
     this.caches = caches;
-    this.identity = identity;
-    this.host = host;
+    this.sandboxes = sandboxes;
+    this.process = process;
     this.meters = meters;
-    contentAt = host.clock().instant();
+    fullAt = process.clock().instant();
     meters.gauge("postern.warm", idle, Deque::size);
   }
 
@@ -117,9 +111,9 @@ public final class WarmPool implements Closeable {
         .build();
   }
 
-  /** The name stays the pool's until it is released, so that no sweep finds it without an owner. */
-  public Optional<Warm> take(Profile profile, Assignment assignment) {
-    busyAt = host.clock().instant();
+  /** Hands over a sandbox that was launched as the assignment needs, if there is one. */
+  public Optional<Lease> take(Profile profile, Assignment assignment) {
+    busyAt = process.clock().instant();
     Optional<Warm> taken =
         List.copyOf(idle).stream()
             .filter(warm ->
@@ -133,59 +127,51 @@ public final class WarmPool implements Closeable {
           .counter("postern.warm.requests", "result", taken.isPresent() ? "hit" : "miss")
           .increment();
     }
-    return taken;
-  }
-
-  public void release(String name) {
-    owned.remove(name);
-  }
-
-  public boolean owns(String name) {
-    return owned.contains(name);
+    return taken.map(warm -> warm.lease().transfer());
   }
 
   /**
-   * For a job that waits for quota or a node. One goes every two seconds, and none is made for a
-   * while.
+   * For a job that waits for quota or a node. One sandbox goes every two seconds, and none is made
+   * for a while.
    */
-  public void giveWay() {
-    Instant last = gaveWayAt.get();
+  public void makeRoom() {
+    Instant last = madeRoomAt.get();
     if (isOlder(last, Duration.ofSeconds(2))
-        && gaveWayAt.compareAndSet(last, host.clock().instant())) {
+        && madeRoomAt.compareAndSet(last, process.clock().instant())) {
       Optional.ofNullable(idle.peek()).ifPresent(this::discard);
     }
   }
 
   private boolean isOlder(Instant time, Duration age) {
-    return time.plus(age).isBefore(host.clock().instant());
+    return time.plus(age).isBefore(process.clock().instant());
   }
 
   private boolean isAlive(Warm warm) {
     return !isOlder(warm.madeAt(), LONGEST_IDLE)
-        && driver.observe(warm.name()) instanceof SandboxDriver.State.Ready;
+        && driver.observe(warm.lease().name()) instanceof SandboxDriver.State.Ready;
   }
 
-  /** Replaces what is out of date, and makes at most one that is missing. One thread calls it. */
-  public void tend(boolean busy) throws InterruptedException {
+  /** Replaces what is out of date, and makes at most one missing sandbox. One thread calls it. */
+  public void refill(boolean busy) throws InterruptedException {
     if (busy) {
-      busyAt = host.clock().instant();
+      busyAt = process.clock().instant();
     }
     if (isOlder(checkedAt, RECHECK)) {
-      checkedAt = host.clock().instant();
+      checkedAt = process.clock().instant();
       idle.stream().filter(warm -> !isCurrent(warm)).forEach(this::discard);
     }
-    Optional<Profile> wanting =
+    Optional<Profile> lacking =
         profiles.stream()
             .filter(profile ->
                 isOlder(failedAt.getOrDefault(profile.name(), Instant.EPOCH), PAUSE)
                     && idleFor(profile) < profile.cacheAndWarm().warm())
             .findFirst();
-    if (wanting.isEmpty()) {
-      contentAt = host.clock().instant();
-    } else if (isOlder(gaveWayAt.get(), PAUSE)
-        && ((!busy && (idleFor(wanting.get()) == 0 || isOlder(busyAt, LULL)))
-            || isOlder(contentAt, COURTESY))) {
-      make(wanting.get());
+    if (lacking.isEmpty()) {
+      fullAt = process.clock().instant();
+    } else if (isOlder(madeRoomAt.get(), PAUSE)
+        && ((!busy && (idleFor(lacking.get()) == 0 || isOlder(busyAt, QUIET_PERIOD)))
+            || isOlder(fullAt, LONGEST_DEFERRAL))) {
+      make(lacking.get());
     }
   }
 
@@ -205,7 +191,7 @@ public final class WarmPool implements Closeable {
   }
 
   private Assignment launchFor(Profile profile) throws JobFailure {
-    return launchOf(Assignments.of(JobSpec.getDefaultInstance(), profile, host.environment()));
+    return launchOf(Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment()));
   }
 
   private Optional<CacheEntry> priming(Profile profile, Assignment launch) throws IOException {
@@ -223,77 +209,57 @@ public final class WarmPool implements Closeable {
   }
 
   private void make(Profile profile) throws InterruptedException {
-    String name = "postern-warm-" + Ids.next();
-    owned.add(name);
-    Optional<AgentLink> link = Optional.empty();
+    Lease lease = sandboxes.acquire("postern-warm-" + Ids.next());
     try {
-      Instant now = host.clock().instant();
-      Assignment launch = launchFor(profile);
-      var request =
-          new SandboxDriver.Request(
-              name,
-              profile,
-              launch.getRuntime(),
-              now,
-              now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
-      link = Optional.of(start(request));
-      Assignment.Builder equipped = driver.equip(launch, request).toBuilder();
-      if (equipped.hasEgress()) {
-        equipped.getEgressBuilder().clearGrant().clearCheckoutGrant();
-      }
-      link.get().warm(equipped.build());
-      Optional<CacheEntry> entry = priming(profile, launch);
-      if (entry.isPresent()) {
-        caches.offer(
-            new Caches.Sandbox(name, profile, launch.getRuntime(), link.get()), entry, true);
-      }
-      idle.add(
-          new Warm(
-              name, profile, launch, link.get(), now, entry.map(CacheEntry::getId).orElse("")));
+      Warm warm = start(lease, profile);
+      idle.add(warm);
       LOG.info(
           "The sandbox {} is warm{}, for the profile {}",
-          name,
-          entry.isPresent() ? " and primed" : "",
+          lease.name(),
+          warm.primed().isEmpty() ? "" : " and primed",
           profile.name());
-      return;
     } catch (JobFailure | IOException | RuntimeException e) {
-      failedAt.put(profile.name(), host.clock().instant());
+      failedAt.put(profile.name(), process.clock().instant());
       LOG.warn(
           "No warm sandbox could be made for the profile {}: {}", profile.name(), ErrorText.of(e));
+      lease.release();
     }
-    link.ifPresent(AgentLink::close);
-    driver.removeOrLeave(name);
-    owned.remove(name);
   }
 
-  /** It never queues for room, which is for jobs. */
-  private AgentLink start(SandboxDriver.Request request)
+  /** It never waits for room in the cluster, because jobs come first. */
+  private Warm start(Lease lease, Profile profile)
       throws JobFailure, IOException, InterruptedException {
-    Optional<Waiting> refused = driver.create(request);
-    while (refused.isEmpty()
-        && isOlder(gaveWayAt.get(), PAUSE)
-        && !isOlder(request.askedAt(), Duration.ofMinutes(10))) {
-      long seen = driver.changes().count();
-      SandboxDriver.State state = SandboxDriver.alive(driver.observe(request.name()));
-      if (state instanceof SandboxDriver.State.Ready ready) {
-        AgentLink link = new AgentLink(ready.agent(), ready.pin(), identity);
-        try {
-          var _ = link.identify(request.name());
-          return link;
-        } catch (AgentLink.Broken _) {
-          link.close();
-        }
-      }
-      driver.changes().await(seen, POLL);
+    Instant now = process.clock().instant();
+    Assignment launch = launchFor(profile);
+    var request =
+        new SandboxDriver.Request(
+            lease.name(),
+            profile,
+            launch.getRuntime(),
+            now,
+            now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
+    if (lease.create(request).isPresent()) {
+      throw new IOException("there is no room for it");
     }
-    throw new IOException("there is no room for it, or it did not start");
+    AgentLink link =
+        lease.awaitAgent(
+            LONGEST_START, () -> isOlder(madeRoomAt.get(), PAUSE) && !isOlder(now, LONGEST_START));
+    Assignment.Builder equipped = driver.equip(launch, request).toBuilder();
+    if (equipped.hasEgress()) {
+      equipped.getEgressBuilder().clearGrant().clearCheckoutGrant();
+    }
+    link.warm(equipped.build());
+    Optional<CacheEntry> entry = priming(profile, launch);
+    if (entry.isPresent()) {
+      caches.offer(
+          new Caches.Target(lease.name(), profile, launch.getRuntime(), link), entry, true);
+    }
+    return new Warm(lease, profile, launch, now, entry.map(CacheEntry::getId).orElse(""));
   }
 
   private void discard(Warm warm) {
     if (idle.remove(warm)) {
-      warm.link().close();
-      driver.removeOrLeave(warm.name());
-      owned.remove(warm.name());
+      warm.lease().release();
     }
   }
 

@@ -1,3 +1,4 @@
+/** Keeps sandboxes ready before there is a job. */
 @NullMarked
 package dev.postern.controller.warm;
 

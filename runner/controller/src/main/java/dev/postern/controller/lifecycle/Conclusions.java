@@ -1,49 +1,32 @@
-package dev.postern.controller.jobs;
+package dev.postern.controller.lifecycle;
 
-import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Failure;
-import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Outcome;
-import dev.postern.proto.Phase;
 import dev.postern.proto.Verdict;
-import dev.postern.proto.agent.Assignment;
-import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
-import dev.postern.support.job.Failures;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Decides how an attempt ended. */
-final class Conclusions {
+/** Decides an attempt's outcome. */
+public final class Conclusions {
   private Conclusions() {}
 
-  static Conclusion of(Finished finished, AttemptState state) {
+  /** The findings of earlier stages count too. */
+  static Conclusion of(Finished finished, AttemptState progress) {
     List<Finding> findings =
-        Stream.concat(state.getValidatedList().stream(), finished.getFindingsList().stream())
+        Stream.concat(progress.getValidatedList().stream(), finished.getFindingsList().stream())
             .toList();
     return (finished.hasFailure()
             ? failed(finished.getFailure()).toBuilder()
             : Conclusion.newBuilder()
-                .setOutcome(state.getClosed() ? Outcome.OUTCOME_CLOSED : outcome(findings)))
+                .setOutcome(progress.getClosed() ? Outcome.OUTCOME_CLOSED : outcome(findings)))
         .addAllFindings(findings)
         .addAllSeenSecrets(finished.getSeenSecretsList())
         .setSeenSecretsOverflowed(finished.getSeenSecretsOverflowed())
         .build();
-  }
-
-  /** The patch of a fix that has passed its validation. */
-  static Optional<File> validatedPatch(Finished finished, Assignment assignment) {
-    return finished.getFilesList().stream()
-        .filter(file -> file.getKind() == ArtifactKind.ARTIFACT_KIND_PATCH)
-        .findFirst()
-        .filter(_ ->
-            assignment.hasRepair()
-                && !finished.hasFailure()
-                && outcome(finished.getFindingsList()) == Outcome.OUTCOME_PASSED);
   }
 
   /** A pass needs something that was checked, and nothing blocking that was not met. */
@@ -58,7 +41,8 @@ final class Conclusions {
         : Outcome.OUTCOME_ERROR;
   }
 
-  static Conclusion failed(Failure failure) {
+  /** A lost sandbox gives no outcome, so that the gateway makes another attempt. */
+  public static Conclusion failed(Failure failure) {
     Outcome outcome =
         switch (failure.getFailureClass()) {
           case FAILURE_CLASS_CANCELLED -> Outcome.OUTCOME_CANCELLED;
@@ -67,11 +51,5 @@ final class Conclusions {
           default -> Outcome.OUTCOME_ERROR;
         };
     return Conclusion.newBuilder().setOutcome(outcome).setFailure(failure).build();
-  }
-
-  /** The gateway should make another attempt. */
-  static Conclusion lost(Phase phase, String reason) {
-    return failed(
-        Failures.unquoted(Failures.of(phase, FailureClass.FAILURE_CLASS_SANDBOX_LOST, reason)));
   }
 }

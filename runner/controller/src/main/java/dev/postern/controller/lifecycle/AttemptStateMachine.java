@@ -1,0 +1,258 @@
+package dev.postern.controller.lifecycle;
+
+import dev.postern.controller.lifecycle.State.BetweenStages;
+import dev.postern.controller.lifecycle.State.Concluded;
+import dev.postern.controller.lifecycle.State.Offered;
+import dev.postern.controller.lifecycle.State.Placement;
+import dev.postern.controller.lifecycle.State.Provisioning;
+import dev.postern.controller.lifecycle.State.Reported;
+import dev.postern.controller.lifecycle.State.Running;
+import dev.postern.controller.lifecycle.State.Stopping;
+import dev.postern.controller.lifecycle.Transition.Effect;
+import dev.postern.controller.lifecycle.Transition.Update;
+import dev.postern.controller.plan.JobPlan;
+import dev.postern.proto.Failure;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Outcome;
+import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.Finished;
+import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Conclusion;
+import dev.postern.support.document.Labels;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.Failures;
+import dev.postern.support.job.JobFailure;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Decides an attempt's next state, for every kind of job. An instance is the circumstances of one
+ * decision, so the same state and input always give the same transition.
+ */
+public final class AttemptStateMachine {
+  static final String REPLACEMENT_SUFFIX = "-b";
+
+  /** How long a stopped agent gets to hand over its logs. */
+  private static final Duration STOP_GRACE = Duration.ofSeconds(5);
+
+  private final JobPlan plan;
+  private final AttemptState progress;
+  private final Set<StopCause> stops;
+  private final Instant now;
+
+  /** {@code progress} is what has been recorded so far, such as the phase and the deadline. */
+  public AttemptStateMachine(
+      JobPlan plan, AttemptState progress, Set<StopCause> stops, Instant now) {
+    this.plan = plan;
+    this.progress = progress;
+    this.stops = Set.copyOf(stops);
+    this.now = now;
+  }
+
+  /** An input that means nothing in the state changes nothing. */
+  public Transition next(State state, Input input) {
+    return switch (state) {
+      case Offered offered -> offered(offered, input);
+      case Provisioning provisioning -> provisioning(provisioning, input);
+      case Running running -> running(running, input);
+      case Stopping stopping -> stopping(stopping, input);
+      case BetweenStages between -> betweenStages(between, input);
+      case Concluded concluded -> concluded(concluded, input);
+      case Reported _ -> Transition.unstored(state);
+    };
+  }
+
+  private Transition offered(Offered state, Input input) {
+    return input instanceof Input.Prepared prepared
+        ? Transition.to(
+            new Provisioning(new Placement(0, prepared.sandbox(), false)),
+            new Update.Admit(prepared))
+        : withoutAgent(state, input);
+  }
+
+  private Transition provisioning(Provisioning state, Input input) {
+    return input instanceof Input.AgentReached(String pin) && reasonToStop().isEmpty()
+        ? Transition.to(new Running(state.placement(), pin), new Update.Provisioned())
+        : withoutAgent(state, input);
+  }
+
+  private Transition betweenStages(BetweenStages state, Input input) {
+    return switch (input) {
+      // The last stage's sandbox must be gone before the next stage's secrets are read.
+      case Input.Resumed _ -> Transition.unstored(state, new Effect.ReleaseSandbox());
+      case Input.Prepared prepared ->
+          Transition.to(
+              new Provisioning(
+                  new Placement(state.passed().stage() + 1, prepared.sandbox(), false)),
+              new Update.Reassign(prepared.assignment()));
+      default -> withoutAgent(state, input);
+    };
+  }
+
+  /** No agent has anything to hand over, so a reason to stop ends the attempt at once. */
+  private Transition withoutAgent(State state, Input input) {
+    if (input instanceof Input.Failed(JobFailure failure)) {
+      return fail(state, explained(failure));
+    }
+    return reasonToStop().map(reason -> fail(state, reason)).orElseGet(() -> stay(state, input));
+  }
+
+  private static Transition stay(State state, Input input) {
+    if (!(input instanceof Input.Delayed(Waiting reason, _))) {
+      return Transition.unstored(state);
+    }
+    Effect announce = new Effect.AnnounceWait(reason);
+    return reason == Waiting.WAITING_QUOTA || reason == Waiting.WAITING_SCHEDULING
+        ? Transition.unstored(state, announce, new Effect.MakeRoom())
+        : Transition.unstored(state, announce);
+  }
+
+  private Transition running(Running state, Input input) {
+    return switch (input) {
+      case Input.StageFinished finished -> finish(state, finished, Optional.empty());
+      case Input.RuntimeNeeded(String runtime) -> replaceSandbox(state, runtime);
+      case Input.SessionIdle(JobFailure idle) -> stop(state, reasonToStop().orElse(inPhase(idle)));
+      case Input.Failed(JobFailure failure) -> fail(state, explained(failure));
+      default ->
+          reasonToStop().map(reason -> stop(state, reason)).orElseGet(() -> stay(state, input));
+    };
+  }
+
+  private Transition stop(Running state, Failure reason) {
+    return isCutOff()
+        ? fail(state, reason)
+        : Transition.unstored(new Stopping(state, reason, now), new Effect.StopAgent());
+  }
+
+  private Transition stopping(Stopping state, Input input) {
+    Failure reason = stops.contains(StopCause.FREEZE) ? frozen() : inPhase(state.reason());
+    return switch (input) {
+      case Input.StageFinished finished when !isCutOff() ->
+          finish(state.running(), finished, Optional.of(reason));
+      case Input.Failed(JobFailure failure) when !isLoss(failure) ->
+          fail(state, explained(failure));
+      case Input.Failed _, Input.LinkBroken _, Input.RuntimeNeeded _ -> fail(state, reason);
+      case Input.AgentQuiet _ when now.isAfter(state.since().plus(STOP_GRACE)) ->
+          fail(state, reason);
+      default -> isCutOff() ? fail(state, reason) : Transition.unstored(state);
+    };
+  }
+
+  /** A stage's sandbox is replaced at most once, and before any of the branch's code has run. */
+  private Transition replaceSandbox(Running state, String runtime) {
+    Placement first = state.placement();
+    if (first.replaced()) {
+      return fail(
+          state,
+          failure(
+              FailureClass.FAILURE_CLASS_RUNTIME_UNAVAILABLE,
+              "The checkout asked for yet another runtime, so its ref has moved."));
+    }
+    return Transition.to(
+        new Provisioning(new Placement(first.stage(), first.sandbox() + REPLACEMENT_SUFFIX, true)),
+        new Update.Reassign(progress.getAssignment().toBuilder().setRuntime(runtime).build()),
+        new Effect.ReleaseSandbox());
+  }
+
+  private Transition finish(Running state, Input.StageFinished input, Optional<Failure> stop) {
+    Finished finished = withTrueCause(input, stop);
+    Conclusion conclusion = Conclusions.of(finished, progress);
+    Optional<File> patch = plan.stages().get(state.placement().stage()).patchForNextStage(finished);
+    if (patch.isPresent() && conclusion.getOutcome() == Outcome.OUTCOME_PASSED) {
+      return Transition.to(
+          new BetweenStages(state.placement()),
+          new Update.PassOn(finished.getFilesList(), finished.getFindingsList(), patch.get()),
+          new Effect.ReleaseSandbox());
+    }
+    State concluded = new Concluded(state.sandbox(), conclusion);
+    Update upload = new Update.Upload(finished.getFilesList());
+    return finished.hasCacheClaim() && stop.isEmpty() && !isCutOff()
+        ? Transition.to(
+            concluded,
+            upload,
+            new Effect.SaveCache(finished.getCacheClaim()),
+            new Effect.ReleaseSandbox())
+        : Transition.to(concluded, upload, new Effect.ReleaseSandbox());
+  }
+
+  /**
+   * The agent calls every stop a cancellation, and cannot know why the platform killed a process.
+   */
+  private Finished withTrueCause(Input.StageFinished input, Optional<Failure> stop) {
+    Failure told = input.finished().getFailure();
+    return stop.filter(_ -> told.getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED)
+        .map(reason -> reason.toBuilder().setPhase(told.getPhase()).build())
+        .or(() -> input.cause().map(this::inPhase))
+        .map(cause -> input.finished().toBuilder().setFailure(cause).build())
+        .orElse(input.finished());
+  }
+
+  private Transition concluded(Concluded state, Input input) {
+    return input instanceof Input.CleanedUp
+        ? Transition.to(new Reported(), new Update.Report())
+        : Transition.unstored(state, new Effect.ReleaseSandbox());
+  }
+
+  private static Transition fail(State state, Failure failure) {
+    return Transition.to(
+        new Concluded(state.sandbox(), Conclusions.failed(failure)),
+        new Update.Conclude(),
+        new Effect.ReleaseSandbox());
+  }
+
+  /**
+   * A freeze or the pod's own deadline removes the sandbox, which would otherwise look like a loss.
+   */
+  private Failure explained(JobFailure failure) {
+    if (stops.contains(StopCause.FREEZE) || isLoss(failure)) {
+      return reasonToStop().orElse(inPhase(failure));
+    }
+    // The text of an unexpected exception may quote anything, so it gets no summary.
+    return failure.failureClass() == FailureClass.FAILURE_CLASS_INTERNAL_ERROR
+        ? failure.in(progress.getPhase())
+        : inPhase(failure);
+  }
+
+  private static boolean isLoss(JobFailure failure) {
+    return failure.failureClass() == FailureClass.FAILURE_CLASS_SANDBOX_LOST;
+  }
+
+  /** True if nothing more from the agent could reach the gateway, so none of it is waited for. */
+  private boolean isCutOff() {
+    return stops.contains(StopCause.FREEZE) || stops.contains(StopCause.FENCE);
+  }
+
+  public Optional<Failure> reasonToStop() {
+    if (stops.contains(StopCause.FREEZE)) {
+      return Optional.of(frozen());
+    }
+    if (!stops.isEmpty()) {
+      return Optional.of(failure(FailureClass.FAILURE_CLASS_CANCELLED, "The job was cancelled."));
+    }
+    return progress.hasDeadline() && !now.isBefore(Times.toInstant(progress.getDeadline()))
+        ? Optional.of(
+            failure(
+                FailureClass.FAILURE_CLASS_TIMEOUT,
+                "The job's time ran out in the " + Labels.of(progress.getPhase()) + " phase."))
+        : Optional.empty();
+  }
+
+  private Failure frozen() {
+    return failure(FailureClass.FAILURE_CLASS_RUNNER_FROZEN, "The runner was frozen.");
+  }
+
+  private Failure inPhase(Failure failure) {
+    return failure(failure.getFailureClass(), failure.getMessage());
+  }
+
+  private Failure inPhase(JobFailure failure) {
+    return failure(failure.failureClass(), failure.getMessage());
+  }
+
+  private Failure failure(FailureClass failureClass, String message) {
+    return Failures.unquoted(Failures.of(progress.getPhase(), failureClass, message));
+  }
+}

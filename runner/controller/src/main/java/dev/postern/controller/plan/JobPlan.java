@@ -1,0 +1,46 @@
+package dev.postern.controller.plan;
+
+import com.google.common.collect.Comparators;
+import dev.postern.controller.admission.Admission;
+import dev.postern.controller.admission.Profile;
+import dev.postern.proto.JobSpec;
+import dev.postern.support.document.Times;
+import dev.postern.support.job.JobFailure;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * The stages of a job, which run in order. A plan depends on nothing but the job, so a restarted
+ * controller makes the same one again.
+ */
+public record JobPlan(JobSpec spec, List<Stage> stages) {
+  public static JobPlan of(JobSpec spec) {
+    if (spec.hasFix()) {
+      return new JobPlan(spec, List.of(new ValidateFixStage(spec), new PushFixStage()));
+    }
+    return new JobPlan(
+        spec, List.of(spec.hasSession() ? new SessionStage(spec) : new ReviewStage(spec)));
+  }
+
+  /** Returns the job's profile, if that allows the job and each of its stages. */
+  public Profile admit(Admission admission) throws JobFailure {
+    Profile profile = admission.admit(spec);
+    for (Stage stage : stages) {
+      stage.checkAllowed(profile);
+    }
+    return profile;
+  }
+
+  /** How long all the stages together may take. */
+  public Duration lifetime(Profile profile) {
+    Duration allowed = stages.getFirst().lifetime(profile);
+    return spec.hasTimeout()
+        ? Comparators.min(allowed, Times.toDuration(spec.getTimeout()))
+        : allowed;
+  }
+
+  @Override
+  public String toString() {
+    return "JobPlan" + stages.stream().map(stage -> stage.getClass().getSimpleName()).toList();
+  }
+}

@@ -1,0 +1,45 @@
+package dev.postern.controller.plan;
+
+import dev.postern.controller.admission.Profile;
+import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.Finished;
+import dev.postern.support.job.JobFailure;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** One task for an agent, in a sandbox of its own. */
+public sealed interface Stage permits ReviewStage, SessionStage, ValidateFixStage, PushFixStage {
+  /** Throws unless the profile allows this kind of stage. */
+  default void checkAllowed(Profile profile) throws JobFailure {}
+
+  /**
+   * Adds the stage's task to an assignment: the job's for the first stage, and otherwise that of
+   * the stage before. Empty while the stage waits for a person's approval.
+   */
+  Optional<Assignment> assign(Assignment before, StageContext context)
+      throws JobFailure, IOException, InterruptedException;
+
+  /** The time that the profile gives to a job that starts with this stage. */
+  default Duration lifetime(Profile profile) {
+    return profile.lifetime();
+  }
+
+  /** Tells this stage's sandbox from those of the job's other stages. */
+  default String sandboxSuffix() {
+    return "";
+  }
+
+  /** True if the stage needs a git token that may write. */
+  default boolean writesToGit() {
+    return false;
+  }
+
+  /**
+   * The patch with which the job goes on after this stage has passed. Without one, the job ends.
+   */
+  default Optional<File> patchForNextStage(Finished finished) {
+    return Optional.empty();
+  }
+}
