@@ -232,7 +232,7 @@ public final class Gateway implements Closeable {
         MetricsServer.start(config.metricsListen(), meters, () -> ready, watchdog::stalled));
 
     PeriodicTasks tasks = closer.register(new PeriodicTasks(watchdog));
-    // A restart would not mend an outage of PostgreSQL.
+    // Only SQLite is probed, since a restart would not end an outage of PostgreSQL.
     if (!data.database().isShared()) {
       tasks.require("use the database", data.database()::probe);
     }
@@ -275,7 +275,7 @@ public final class Gateway implements Closeable {
             }
             reached = true;
           } finally {
-            // This is also the steady look at the database that readiness needs.
+            // This task reads the database every second, so it also decides readiness.
             ready = reached;
             health.setStatus(
                 HealthStatusManager.SERVICE_NAME_ALL_SERVICES,

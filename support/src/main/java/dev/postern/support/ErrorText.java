@@ -2,7 +2,7 @@ package dev.postern.support;
 
 import com.google.common.base.Throwables;
 
-/** Turns a chain of exceptions into words for people. */
+/** Turns a chain of exceptions into one message for people. */
 public final class ErrorText {
   private ErrorText() {}
 

@@ -18,7 +18,7 @@ public final class PeriodicTasks implements Closeable {
   private static final Duration SLOW_LIMIT = Duration.ofHours(1);
   private static final Duration SECOND = Duration.ofSeconds(1);
 
-  /** One round of it. */
+  /** One run of a task. */
   public interface Task {
     void run() throws IOException, InterruptedException;
   }

@@ -14,7 +14,7 @@ final class ThreadDump {
 
   private ThreadDump() {}
 
-  /** Those that are stuck, and then all, since another may hold what they wait for. */
+  /** The stuck threads first, then all threads, since another may hold what they wait for. */
   static String of(List<Thread> stuck) {
     StringBuilder text = new StringBuilder();
     for (Thread thread : stuck) {

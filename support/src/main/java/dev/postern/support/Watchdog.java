@@ -11,11 +11,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Notices a loop that has stopped. Each loop says how soon it will come round again, and failing
- * counts as coming round, so an outage elsewhere is no stall.
+ * Notices a loop that has stopped. Each loop says when its next iteration is due. A failed
+ * iteration counts as progress, so an outage elsewhere is not a stall.
  */
 public final class Watchdog implements Closeable {
-  /** What a step may take that waits for nothing outside this machine. */
+  /** The time limit of a step that waits for nothing outside this machine. */
   public static final Duration LIMIT = Duration.ofMinutes(2);
 
   private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
@@ -46,7 +46,7 @@ public final class Watchdog implements Closeable {
   private final Consumer<String> alarm;
   private final Map<Watch, Deadline> deadlines = new ConcurrentHashMap<>();
 
-  /** Of the platform, so that it still runs when no virtual thread can. */
+  /** A platform thread, so that it still runs when no virtual thread can. */
   private final Thread thread = Thread.ofPlatform().name("watchdog").daemon().unstarted(this::run);
 
   private List<String> reported = List.of();
@@ -96,7 +96,7 @@ public final class Watchdog implements Closeable {
     }
   }
 
-  /** Once for each task that stalls. */
+  /** Raises the alarm once for each task that stalls. */
   synchronized void report() {
     List<String> now = stalled();
     if (!reported.containsAll(now)) {

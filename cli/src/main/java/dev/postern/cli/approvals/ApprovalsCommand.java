@@ -37,7 +37,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The console's queue, for a terminal. */
+/** Shows a runner's held items in a terminal, and approves or rejects them. */
 @Command(
     name = "approvals",
     footer = {

@@ -16,12 +16,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Which of a job's items this user was last shown, so that "--job" means no others. */
+/** The items that this user last listed, so that "--job" never decides on an unseen one. */
 record ListedItems(Path directory, InstantSource clock) {
   /** As long as a rule can hold an item. */
   private static final Duration KEPT = Duration.ofDays(365);
 
-  /** A list is still of use where nothing can be written, so that is only a warning. */
+  /** A failure to write is only a warning, since the printed list is still useful. */
   void remember(Map<String, List<Item>> byJob) {
     try {
       PrivateFiles.directory(directory);
@@ -43,7 +43,7 @@ record ListedItems(Path directory, InstantSource clock) {
     }
   }
 
-  /** None for a job that was never listed: then "--job" asks for all of it, unseen. */
+  /** Empty for a job that was never listed, so "--job" then decides on all its items. */
   List<Item> newSinceListed(String job, List<Item> held) throws IOException {
     try {
       Set<String> listed = Set.copyOf(Files.readAllLines(file(job)));

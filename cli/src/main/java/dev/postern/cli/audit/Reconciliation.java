@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 final class Reconciliation {
   private Reconciliation() {}
 
-  /** {@code entries} are the job's, in order. An attempt that another replaced is rightly gone. */
+  /** {@code entries} are the job's, in order. The gateway keeps only the latest attempt. */
   static List<String> differences(
       List<LedgerEntry> entries, Optional<Job> atGateway, List<Reply> replies) {
     Set<Long> receipts =

@@ -70,7 +70,7 @@ final class ResultComparison {
             differing.add("the finding " + expected.getId());
           }
         });
-    // The gateway puts its own words in place of a superseded job's.
+    // The gateway replaces a superseded job's failure with its own.
     if (job.getFailure().getFailureClass() != FailureClass.FAILURE_CLASS_SUPERSEDED
         ? !sent.getFailure().equals(asSent(job.getFailure()))
         : sent.getFailure().getFailureClass() != FailureClass.FAILURE_CLASS_CANCELLED) {

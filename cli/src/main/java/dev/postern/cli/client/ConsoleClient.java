@@ -20,7 +20,7 @@ import java.io.OutputStream;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Calls one runner's console as one person. */
+/** Calls one runner's console with one person's token. */
 public final class ConsoleClient implements Closeable {
   private final RestClient rest;
   private final Closeable transport;

@@ -74,7 +74,7 @@ public final class LocalGateway implements Closeable {
     return token.getSecret();
   }
 
-  /** Its tokens go with it, or a busy machine would reach the tenant's limit. */
+  /** Revokes this gateway's tokens, or a busy machine would reach the tenant's limit. */
   @Override
   public void close() throws IOException {
     try (gateway) {

@@ -91,8 +91,8 @@ limits.stepsPerJob = 100000
   }
 
   /**
-   * The sandbox has no sight of the user's settings, whose tokens are theirs. The registry that
-   * they name is passed on.
+   * Passes on the URL of the user's package registry. The sandbox cannot read the user's settings
+   * files, which may hold tokens.
    */
   private static String registry(
       String kind, List<String> variables, String key, List<String> files) throws IOException {

@@ -15,11 +15,11 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 
 /**
- * One review's working directory. It is locked while in use, so the next review can tell a
- * leftover.
+ * One review's working directory. It is locked while in use, so the next review can delete any that
+ * is not.
  */
 public final class WorkDirectory implements Closeable {
-  /** A newer one may be between being made and being locked. */
+  /** A directory younger than this may not have been locked by its owner yet. */
   private static final Duration UNLOCKED_GRACE = Duration.ofSeconds(5);
 
   private final Path directory;

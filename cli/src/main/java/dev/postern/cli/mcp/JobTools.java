@@ -33,7 +33,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
-/** The tools that start and follow jobs. What is still running when the client goes is ended. */
+/** The tools that start and follow jobs. Jobs still running when the client exits are cancelled. */
 final class JobTools implements Closeable {
   /** Most clients give up on a call after a minute. */
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(45);

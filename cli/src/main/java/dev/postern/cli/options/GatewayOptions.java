@@ -53,7 +53,7 @@ public final class GatewayOptions {
     int with(GatewayClient client) throws IOException, InterruptedException;
   }
 
-  /** Without --gateway, the one that keeps this machine's history. */
+  /** Without --gateway, starts the local gateway, which keeps this machine's history. */
   public int using(Work work) throws IOException, InterruptedException {
     Optional<GatewayClient> remote = remote();
     if (remote.isPresent()) {

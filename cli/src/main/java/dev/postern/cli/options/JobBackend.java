@@ -21,7 +21,7 @@ public interface JobBackend extends Closeable {
 
   GatewayClient client() throws IOException, InterruptedException;
 
-  /** Not yet checked. Its snapshots are in {@code uploads}. */
+  /** Builds a request without checking it. Its snapshots go in {@code uploads}. */
   default SubmitJobRequest request(
       JobSpec.Builder spec,
       SourceArgument argument,
@@ -58,7 +58,7 @@ public interface JobBackend extends Closeable {
     return job;
   }
 
-  /** To be opened before any venue, so that each is closed in order. */
+  /** Open this before any backend, so that Ctrl-C waits for the backends to close. */
   static Interruption interruption() {
     Interruption interruption = new Interruption();
     interruption.then(() -> System.err.println("Cancelling the job and cleaning up."));

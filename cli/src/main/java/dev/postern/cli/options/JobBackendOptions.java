@@ -49,7 +49,7 @@ public final class JobBackendOptions {
     return selected(capacity, timeout);
   }
 
-  /** For a command that runs its job here as well. */
+  /** This machine, whatever --gateway says. */
   public JobBackend localBackend(Optional<Duration> timeout) {
     return new LocalJobBackend("open", Optional.empty(), 1, timeout, isolation);
   }
@@ -90,7 +90,7 @@ public final class JobBackendOptions {
         .orElseThrow(() -> new InvalidInputException(file + ": it names no model"));
   }
 
-  /** Where a session is, since only its runner has its edits. */
+  /** The backend that runs a session, since only its runner has the session's edits. */
   public JobBackend backendOf(String session) throws IOException {
     Optional<GatewayClient> remote = gateway.remote();
     if (remote.isPresent()) {

@@ -22,8 +22,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A gateway and a runner in this process. They start when first needed, so that a mistake is told
- * at once.
+ * A gateway and a runner in this process. They start when first needed, so that a usage error is
+ * reported at once.
  */
 public final class LocalJobBackend implements JobBackend {
   private final String pool = "local-" + Ids.next();

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** A file of artifacts, each with what a policy should say of it. */
+/** A file of test cases: artifacts, each with the decision expected of a policy. */
 final class PolicyTestCases {
   /** {@code rule} is the rule that must be the one to decide. */
   record Case(String name, PolicyInput input, Rule.Action expected, Optional<String> rule) {

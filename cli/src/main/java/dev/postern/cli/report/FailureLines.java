@@ -65,7 +65,7 @@ final class FailureLines extends OutputStream {
         new Line(
             count++, text.length() > LONGEST_LINE ? text.substring(0, LONGEST_LINE) + "…" : text);
     if (LogLines.isCommand(text)) {
-      // What earlier commands complained of did not stop them.
+      // Earlier commands succeeded, so their errors are not the cause.
       first.clear();
       causes.clear();
       open = Optional.empty();

@@ -5,13 +5,13 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What one line of a compiler, a package manager or a crash says. */
+/** Classifies one line of a compiler's, a package manager's or a crash's output. */
 final class LogLines {
   /** How likely a line is to be a failure's cause. */
   enum Likelihood {
-    /** It has the form in which a known tool says what is wrong. */
+    /** The line has a known tool's format for errors. */
     DIAGNOSIS,
-    /** It only speaks of an error. */
+    /** The line only contains a word such as "error". */
     MENTION
   }
 
@@ -22,7 +22,7 @@ final class LogLines {
 
   private static final Pattern COMMAND = Pattern.compile("\\[postern] [^$]*\\$ ");
 
-  /** Most lines have none of these, and are spared the patterns. */
+  /** Most lines have none of these words, and skip the slower patterns. */
   private static final List<String> WORDS =
       List.of(
           "err",
@@ -56,7 +56,7 @@ final class LogLines {
               // A shell.
               ": (command )?not found$|: Permission denied$"));
 
-  /** Python's, Node's and Java's. */
+  /** An exception's first line in Python, Node or Java. */
   private static final Pattern EXCEPTION =
       Pattern.compile(
           "^\\s*(Caused by: |Exception in thread \\S+ )?[\\w.$]*(Error|Exception|\\.ImproperlyConfigured)( \\[\\w+])?: ");
@@ -99,12 +99,12 @@ final class LogLines {
         : Optional.of(Likelihood.MENTION).filter(_ -> MENTION.matcher(text).find());
   }
 
-  /** True if the lines before it say where it happened. */
+  /** True for an exception, whose location is in the lines before it. */
   static boolean followsLocation(String line) {
     return EXCEPTION.matcher(withoutPrefix(line)).lookingAt();
   }
 
-  /** True if it goes on with the message above it. */
+  /** True if the line continues the message above it. */
   static boolean continues(String line) {
     return CONTINUATION.matcher(withoutPrefix(line)).lookingAt();
   }

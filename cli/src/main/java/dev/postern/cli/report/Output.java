@@ -186,7 +186,8 @@ public final class Output {
   }
 
   /**
-   * An earlier run's files would pass for this one's. Anything else there is the user's, and stays.
+   * The artifacts of an earlier run, which could be mistaken for this run's. Other files in the
+   * directory are the user's, and stay.
    */
   private static List<String> earlierArtifacts(Path result) {
     try {

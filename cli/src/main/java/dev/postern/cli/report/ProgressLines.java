@@ -51,7 +51,7 @@ public final class ProgressLines {
   }
 
   private void show(Job job) {
-    // A runner of this command's own is only still connecting.
+    // A local job waits only for its runner to connect, which is not worth a line.
     if (job.getWaiting() != waiting
         && job.getWaiting() != Waiting.WAITING_UNSPECIFIED
         && !job.getPool().startsWith("local-")) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Two reviews of one source, side by side. */
 public record ReviewComparison(Job local, Job remote) {
-  /** One thing that both were asked. */
+  /** The outcome or one finding, as each side reported it. */
   record Row(String what, String local, String remote, boolean blocking) {
     boolean differs() {
       return !local.equals(remote);
@@ -49,7 +49,7 @@ public record ReviewComparison(Job local, Job remote) {
     return rows().stream().noneMatch(row -> row.blocking() && row.differs());
   }
 
-  /** False if a side says nothing about the application, or both only lack a verdict alike. */
+  /** False if a side was cancelled or its platform failed, or if neither has a verdict. */
   public boolean isConclusive() {
     boolean judged =
         local.getOutcome() == Outcome.OUTCOME_PASSED
@@ -62,7 +62,7 @@ public record ReviewComparison(Job local, Job remote) {
                     || job.getFailure().getFault() == Fault.FAULT_PLATFORM);
   }
 
-  /** A strict policy replaces a requirement's id, and keeps its place. */
+  /** A strict policy replaces a requirement's id, but not its position. */
   private static Map<String, Finding> byPosition(Job job) {
     Map<String, Finding> positions = new LinkedHashMap<>();
     job.getFindingsList()

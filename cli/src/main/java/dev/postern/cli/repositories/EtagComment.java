@@ -7,7 +7,10 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The comment by which a file from "repos show" says what it was made from, while it is edited. */
+/**
+ * The comment in the output of "repos show" that records the repository's etag, so that "repos set"
+ * can refuse a stale file.
+ */
 final class EtagComment {
   private static final Pattern LINE = Pattern.compile("(?m)^# Shown from (\\S+), at etag (\\w+)");
 

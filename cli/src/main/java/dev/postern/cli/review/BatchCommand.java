@@ -122,7 +122,7 @@ public final class BatchCommand implements Callable<Integer> {
     return sources;
   }
 
-  /** One that cannot be sent does not stop the others. */
+  /** A source that cannot be submitted becomes a failed job, and the others go on. */
   private Job review(Path source, JobSpec spec, JobBackend backend, Interruption interruption)
       throws InterruptedException {
     try {

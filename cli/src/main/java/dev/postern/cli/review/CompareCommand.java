@@ -19,7 +19,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** Finds out whether "it works on my machine" is true of the cluster too. */
+/** Reviews one source locally and through a gateway, and compares the verdicts. */
 @Command(
     name = "compare",
     description =

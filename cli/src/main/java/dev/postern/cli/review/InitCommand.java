@@ -19,7 +19,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Writes down what a review would detect. */
+/** Writes a postern.yaml with the settings that a review would detect. */
 @Command(
     name = "init",
     footer = {"  postern init", "  postern init --schema > postern.schema.json"},

@@ -75,7 +75,7 @@ final class JobOptions {
     return Optional.ofNullable(timeout);
   }
 
-  /** All but the source. */
+  /** The job's spec, without its source. */
   JobSpec spec() {
     JobSpec.Builder spec =
         JobFiles.read(

@@ -22,7 +22,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** Starts an application as a review would, and leaves it to a person. */
+/** Starts an application as a review would, and keeps it running for a person to use. */
 @Command(
     name = "open",
     footer = {"  postern open .", "  postern open https://git.example/shop/web --ref fix-cart"},

@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Says whose a GitHub account is, straight in the gateway's database. */
+/** Links GitHub accounts to tenants, directly in the gateway's database. */
 @Command(
     name = "github",
     description = "Gives tenants their GitHub organisations and users.",

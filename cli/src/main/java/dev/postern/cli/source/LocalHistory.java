@@ -72,7 +72,7 @@ record LocalHistory(Path root, String revision) {
     writer.add(GitPart.HISTORY_REFS, ByteSource.wrap(String.join("\n", refs).getBytes(UTF_8)));
   }
 
-  /** Named as a clone of this repository names them. */
+  /** The branches, named origin/NAME as in a clone of this repository. */
   private List<String> branches() throws IOException, InterruptedException {
     return listed("refs/remotes/origin/%(refname:lstrip=2)", "refs/heads");
   }

@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** What SOURCE named. */
+/** The SOURCE argument of a command: a git URL, a directory, a packed file or a snapshot. */
 public sealed interface SourceArgument {
   /** Which revision of it to review, and against what. Each is empty when not given. */
   record Revision(String ref, String commit, String base, String repository) {
@@ -25,7 +25,7 @@ public sealed interface SourceArgument {
     }
   }
 
-  /** As a job that asks for no history, which a base never needs. */
+  /** A spec that asks for no git history, for packing a base. */
   JobSpec FILES_ALONE = JobSpec.newBuilder().setIgnoreProjectFile(true).build();
 
   record Remote(String url) implements SourceArgument {}
@@ -66,7 +66,7 @@ public sealed interface SourceArgument {
     return Files.isRegularFile(path) && path.toString().matches("(?is).*\\.(zip|json)");
   }
 
-  /** Empty where the source itself says enough. */
+  /** A local source's path. Empty for a URL or a snapshot, which the job already names. */
   default String title() {
     String title =
         switch (this) {
@@ -77,7 +77,7 @@ public sealed interface SourceArgument {
     return title.length() <= 200 ? title : "…" + title.substring(title.length() - 199);
   }
 
-  /** Packs what a runner could not fetch. One on this machine can read a repository here. */
+  /** Makes a snapshot, unless the runner can fetch the source: a URL, or a local repository. */
   default Source source(
       JobSpecOrBuilder job, Revision revision, boolean onThisMachine, PendingUploads uploads)
       throws IOException, InterruptedException {
@@ -107,7 +107,7 @@ public sealed interface SourceArgument {
     return Source.newBuilder().setSnapshot(snapshot).build();
   }
 
-  /** Returns the snapshot's id. {@code job} has a say in how much history goes with it. */
+  /** Returns the snapshot's id. {@code job} may ask for git history to be included. */
   default String pack(Revision revision, JobSpecOrBuilder job, PendingUploads uploads)
       throws IOException, InterruptedException {
     if (!revision.isWorkingTree() && !(this instanceof Directory)) {

@@ -68,10 +68,7 @@ record WorkingTree(Path root) {
     }
   }
 
-  /**
-   * Not by git archive, which would leave out what is marked export-ignore. Submodules are left
-   * out.
-   */
+  /** Avoids git archive, which omits files marked export-ignore. Submodules are left out. */
   void writeCommitTo(String ref, SnapshotWriter writer) throws IOException, InterruptedException {
     String listing =
         git(root, "ls-tree", "-r", "-z", "-l", "--end-of-options", ref)

@@ -79,7 +79,7 @@ public final class Authorities {
     return generations.getFirst().authority();
   }
 
-  /** Takes in what another replica has changed. */
+  /** Loads the generations again if another replica has changed them. */
   synchronized void load() throws IOException {
     if (!numbers().equals(generations.stream().map(Generation::number).toList())) {
       generations =

@@ -13,7 +13,7 @@ import java.util.Set;
  * @param id owns the jobs that it submits
  */
 public record Caller(String tenant, String name, String id, Set<Scope> scopes) {
-  /** No token's id, since those are hexadecimal. */
+  /** Cannot clash with a token's id, since those are hexadecimal. */
   private static final String GITHUB = "github";
 
   public Caller {
@@ -30,7 +30,7 @@ public record Caller(String tenant, String name, String id, Set<Scope> scopes) {
     return new Caller(tenant, GITHUB, GITHUB, Set.of(Scope.SCOPE_SUBMIT, Scope.SCOPE_READ));
   }
 
-  /** A rerun of a pull request's review is its check run too, and so the App's to supersede. */
+  /** The App owns a rerun of a pull request's review, so that a later push supersedes it. */
   public Caller rerunning(Caller first) {
     return first.id.equals(GITHUB) ? new Caller(tenant, name, GITHUB, scopes) : this;
   }

@@ -8,7 +8,7 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import java.util.Map;
 
-/** Knows a caller by its bearer token. */
+/** Identifies a caller by its bearer token. */
 public final class CallerAuthentication extends Authentication<Caller> {
   private static final Context.Key<Caller> CALLER = Context.key("caller");
   private static final Metadata.Key<String> HEADER =

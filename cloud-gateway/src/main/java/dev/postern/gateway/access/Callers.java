@@ -9,7 +9,7 @@ import java.time.InstantSource;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Knows callers by the value of their authorization header. */
+/** Identifies callers by the value of their authorization header. */
 public final class Callers {
   private final Tokens tokens;
   private final Tenants tenants;

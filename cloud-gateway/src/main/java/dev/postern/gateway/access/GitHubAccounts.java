@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Whose GitHub organisations and users are whose. Only the gateway's operator says so, or a tenant
- * could claim another's code.
+ * Links GitHub organisations and users to tenants. Only the gateway's operator may link one, or a
+ * tenant could claim another's code.
  */
 public record GitHubAccounts(Database database, Tenants tenants) {
   public void link(String tenant, String account) {

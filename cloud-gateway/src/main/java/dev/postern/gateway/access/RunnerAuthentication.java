@@ -9,7 +9,7 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import javax.net.ssl.SSLPeerUnverifiedException;
 
-/** Knows a runner by the key of its client certificate. */
+/** Identifies a runner by the key of its client certificate. */
 public final class RunnerAuthentication extends Authentication<Runner> {
   private static final Context.Key<Runner> RUNNER = Context.key("runner");
 

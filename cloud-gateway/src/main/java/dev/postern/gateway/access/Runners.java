@@ -97,7 +97,7 @@ public record Runners(
     });
   }
 
-  /** Makes this the runner's stream. The first of two processes with one key keeps its place. */
+  /** Makes this the runner's stream. Of two processes with one key, the second is refused. */
   public void connect(Runner runner, String stream, Hello hello) {
     boolean taken =
         database.transaction(handle -> {
@@ -170,9 +170,7 @@ public record Runners(
     return presence;
   }
 
-  /**
-   * Each stream that counts, of one tenant or of all, and whether its runner has room for a job.
-   */
+  /** Each current stream, of one tenant or of all, and whether its runner has room for a job. */
   public Map<String, Boolean> roomByStream(Optional<String> tenant) {
     return ImmutableMap.copyOf(
         database
@@ -184,8 +182,8 @@ public record Runners(
   }
 
   /**
-   * One connected runner of the pool that can do any job, or else one of each sort that the pool
-   * has.
+   * One connected runner of the pool that can do any job, or else one for each combination of
+   * capabilities and state.
    */
   public List<Presence> representativesOf(String tenant, String pool) {
     long heardSince = clock.millis() - silence.toMillis();

@@ -127,7 +127,7 @@ public record Tenants(
         .map(sealed -> secrets.open(sealed, name));
   }
 
-  /** Shuts out its callers and runners at once. Its jobs follow, and then the tenant itself. */
+  /** Revokes its tokens and runners at once. Its jobs, and then the tenant, are deleted later. */
   public void delete(String name) {
     database.write(handle -> {
       // Runners first, in the order in which dispatch takes the same locks.

@@ -35,7 +35,7 @@ import io.grpc.stub.StreamObserver;
 import java.io.InputStream;
 import java.util.function.Function;
 
-/** JobService. */
+/** Serves JobService, the callers' gRPC API. */
 public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   private final Jobs jobs;
   private final Sessions sessions;

@@ -12,7 +12,7 @@ import java.util.Optional;
  * another.
  */
 public interface BlobStore {
-  /** Takes the file over. */
+  /** Moves the file into the store. */
   void put(String jobId, String sha256, Path file) throws IOException;
 
   InputStream open(String jobId, String sha256, long offset) throws IOException;

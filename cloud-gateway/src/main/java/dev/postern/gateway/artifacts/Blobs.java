@@ -125,7 +125,7 @@ public final class Blobs {
     return spool.resolve(jobId + "-" + sha256);
   }
 
-  /** One call's share of an upload. What it wrote stays for the next if it is cut off. */
+  /** One call's part of an upload. If the call breaks, the next resumes after its bytes. */
   public final class Upload implements Closeable {
     private final String jobId;
     private final String sha256;

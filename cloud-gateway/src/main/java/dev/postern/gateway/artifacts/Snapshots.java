@@ -47,7 +47,7 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
     }
   }
 
-  /** May take the file over. */
+  /** May move the file into the store. */
   public UploadSnapshotResponse put(String tenant, Path zip, Duration keep) throws IOException {
     if (keep.toSeconds() < 1 || keep.compareTo(LONGEST) > 0) {
       throw new InvalidInputException("keep must be between 1s and 30d");
@@ -56,8 +56,7 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
     String id = Digests.of(zip);
     long size = Files.size(zip);
     Instant expiry = clock.instant().plus(keep).truncatedTo(ChronoUnit.MILLIS);
-    // Each upload has a place of its own, so that deleting an expired copy cannot take a new one
-    // along.
+    // Each upload has its own folder, so that deleting an expired copy cannot delete a new one.
     String folder = "snapshot-" + Ids.next();
     database.write(handle -> {
       handle.execute(

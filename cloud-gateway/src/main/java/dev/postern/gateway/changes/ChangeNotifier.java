@@ -16,8 +16,8 @@ import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 
 /**
- * Word of commits. On PostgreSQL it is pushed to every replica. It is only ever a hint to look at
- * the database.
+ * Notifies waiting threads of commits, on every replica of a PostgreSQL database. A notification is
+ * only a hint to read the database again.
  */
 public final class ChangeNotifier {
   private static final int SIGNALS = 256;
@@ -37,8 +37,8 @@ public final class ChangeNotifier {
   }
 
   /**
-   * How long to wait for word before looking anyway. Other processes on a SQLite file can send
-   * none.
+   * How long to wait for a notification before reading the database anyway. Other processes that
+   * share a SQLite file cannot send one.
    */
   public Duration pollInterval() {
     return Duration.ofSeconds(database.isShared() ? 30 : 1);
@@ -57,7 +57,7 @@ public final class ChangeNotifier {
     publish("d");
   }
 
-  /** For what concerns only this replica. */
+  /** Wakes this replica's dispatcher, and no other's. */
   public void wakeLocally(String tenant) {
     deliver("t" + tenant);
   }
@@ -71,7 +71,7 @@ public final class ChangeNotifier {
     return deliverable;
   }
 
-  /** Waits for word, and returns which tenants it may concern. Only one thread may call it. */
+  /** Waits for a notification, and returns which tenants it may concern. For one thread only. */
   public Predicate<String> awaitTenants() throws InterruptedException {
     long seen = dispatchable.count();
     if (tenants.isEmpty()) {
@@ -87,7 +87,7 @@ public final class ChangeNotifier {
     return changed::contains;
   }
 
-  /** Joins the caller's transaction, so that nothing is heard before it is true. */
+  /** Joins the caller's transaction, so that no notification comes before the commit. */
   private void publish(String topic) {
     database.write(handle -> {
       if (database.isShared()) {
@@ -117,7 +117,7 @@ public final class ChangeNotifier {
     try (Connection connection = database.connectionOfItsOwn();
         Statement statement = connection.createStatement()) {
       statement.execute("LISTEN postern");
-      // Anything may have been said while nobody listened.
+      // Notifications may have been missed before LISTEN, so wake every waiter.
       jobs.forEach(Signal::raise);
       List.of("t" + EVERY_TENANT, "d").forEach(this::deliver);
       for (int round = 1; !Thread.interrupted(); round++) {
@@ -126,7 +126,7 @@ public final class ChangeNotifier {
           deliver(notification.getParameter());
         }
         if (round % QUIET_ROUNDS == 0) {
-          // A connection that has vanished is as quiet as one with no news.
+          // A lost connection looks like an idle one until a query fails.
           statement.execute("SELECT 1");
         }
       }

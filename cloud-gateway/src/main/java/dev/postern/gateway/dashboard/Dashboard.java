@@ -31,7 +31,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** What every page shares: who is signed in, the headers, the frame and errors. */
+/** What every page shares: who is signed in, the headers, the layout and errors. */
 public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUrl, boolean secure) {
   private static final String POLICY =
       "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; media-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";

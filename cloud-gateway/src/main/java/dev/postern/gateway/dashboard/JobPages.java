@@ -103,8 +103,8 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
   }
 
   /**
-   * It keeps the API's policy, under which nothing runs. Only pictures and plain text are shown in
-   * place.
+   * Keeps the API's Content-Security-Policy, under which no script runs. Only screenshots and logs
+   * are shown inline.
    */
   private void artifact(Context context) throws IOException {
     Downloads.Download download =

@@ -86,7 +86,7 @@ public record RepositoryPages(
   private void save(Context context, String name, boolean adding) {
     String tenant = manager(context);
     SettingsForm typed = secretFields(context).opened(field -> WebPages.field(context, field));
-    // By this a double click's second request is known. The form's key makes it unguessable.
+    // The etag identifies a double click's second request. The form's key makes it unguessable.
     String etag = Digests.of(context.formParamMap().toString()).substring(0, 16);
     Dashboard.refusalOf(
             context,

@@ -154,7 +154,7 @@ public record SettingsForm(UnaryOperator<String> fields) {
         .build();
   }
 
-  /** Otherwise one of two values would be dropped without a word. */
+  /** Refuses a setting that is given twice, since one value would be silently dropped. */
   private void requireOnce(Settings more) {
     Map<String, Boolean> alsoInMore = new TreeMap<>();
     TEXTS.forEach(name -> alsoInMore.put(name, !more.getField(field(name)).equals("")));

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * What one person typed, with what others have saved since that person's page was made.
+ * A three-way merge of what one person typed with what others saved since the page was made.
  *
  * @param form has the person's own value in each part that both changed
  * @param conflicts says what others saved in each such part
@@ -58,7 +58,7 @@ record SettingsMerge(SettingsForm form, List<String> conflicts) {
           new Part("Requirements", "requirements"),
           new Part("More settings", "more"));
 
-  /** A page carries this, by which its save tells what its reader changed. */
+  /** Digests of the stored parts. The page posts them back, to show which parts were edited. */
   static String seen(SettingsForm stored) {
     return PARTS.stream().map(part -> part.digest(stored)).collect(Collectors.joining(" "));
   }

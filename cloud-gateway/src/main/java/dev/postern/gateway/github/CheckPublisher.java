@@ -114,7 +114,7 @@ record CheckPublisher(
               .findFirst()
               .orElse(0);
     }
-    // GitHub goes by the run that was made last, which must not be an earlier job's.
+    // GitHub uses the run that was made last, which must not be an earlier job's.
     if (runId == 0 && reviews.isReplaced(Caller.gitHubApp(due.tenant()), due.repository(), job)) {
       return 0;
     }

@@ -41,7 +41,7 @@ public final class GitHubApp implements Closeable {
     webhooks.addTo(routes);
   }
 
-  /** For once the webhook is served. */
+  /** Call this once the webhook is being served. */
   public void start(PeriodicTasks tasks) {
     tasks.everySlow(Duration.ofMillis(250), "update check runs", publisher::publishDue);
     tasks.everySlow(Duration.ofSeconds(1), "ask GitHub for missed events", redeliveries::askForDue);

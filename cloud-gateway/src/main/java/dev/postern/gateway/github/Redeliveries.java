@@ -26,7 +26,7 @@ final class Redeliveries {
   /** GitHub resends nothing older. */
   private static final Duration KEPT = Duration.ofDays(3);
 
-  /** A new gateway takes on only what its own installation may have missed. */
+  /** A new gateway looks back only this far, to cover the time of its own setup. */
   private static final Duration FIRST_LOOK = Duration.ofHours(1);
 
   /** A delivery can take some minutes to show in the log. */
@@ -46,7 +46,7 @@ final class Redeliveries {
     this.clock = clock;
   }
 
-  /** Replicas take turns, but one that has just started may be the end of an outage. */
+  /** Replicas take turns, but a new one asks at once, since its start may end an outage. */
   void askForDue() throws GitHubFailure, InterruptedException {
     Instant now = clock.instant();
     if (!store.claimRound(now, now.plus(BETWEEN_ROUNDS)) && started) {

@@ -4,7 +4,7 @@ import dev.postern.support.storage.Database;
 import java.time.Instant;
 import java.util.List;
 
-/** The SQL of failed deliveries. Of the replicas that claim one thing, one gets it. */
+/** The SQL of failed deliveries. If several replicas claim a row, only one gets it. */
 record RedeliveryStore(Database database) {
   /** {@code guid} names the event, and {@code delivery} one attempt to deliver it. */
   record Missed(String guid, long delivery, int tries) {}

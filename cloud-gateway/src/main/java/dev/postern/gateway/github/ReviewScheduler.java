@@ -41,7 +41,7 @@ record ReviewScheduler(URI web, Jobs jobs, CheckStore checks, MergeCandidateStor
       candidates.put(caller.tenant(), candidate);
       return "The commit and the base are as they were.";
     }
-    // Anyone can open this one, and its review without secrets would replace the other's check.
+    // Anyone can open a fork's pull request, and its check would replace the trusted one's.
     if (candidate.fork() && candidates.hasOpenNonForkDuplicate(caller.tenant(), candidate)) {
       settle(caller, candidate, _ -> true);
       return "A pull request from the repository's own branch has this commit and base, and its check counts for both.";

@@ -9,14 +9,14 @@ import java.util.Optional;
 
 /** The SQL of check runs: which job each shows, and which GitHub has still to be told of. */
 public record CheckStore(Database database) {
-  /** Longer than the calls for one take. If its replica dies, it is due again after this. */
+  /** Longer than one update's calls. If the replica dies, the run is due again after this. */
   private static final Duration CLAIM = Duration.ofMinutes(2);
 
   /** What a run is for. {@code repository} is OWNER/NAME, and {@code pull} 0 for a merge group. */
   public record Subject(
       long installation, String repository, String defaultBranch, long pull, String commit) {}
 
-  /** One that is behind its job. {@code tries} counts this one. */
+  /** A check run that is behind its job. {@code tries} counts this one. */
   public record Due(
       String jobId,
       String tenant,
@@ -150,7 +150,7 @@ public record CheckStore(Database database) {
         "UPDATE check_runs SET due_at = ? WHERE job_id = ?", time.toEpochMilli(), due.jobId());
   }
 
-  /** Until the job changes again. */
+  /** Stops updating the run until its job changes again. */
   public void giveUp(Due due) {
     database.update(
         "UPDATE check_runs SET behind = behind - ? WHERE job_id = ?", due.behind(), due.jobId());

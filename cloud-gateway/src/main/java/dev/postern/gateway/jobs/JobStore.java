@@ -58,7 +58,7 @@ public record JobStore(
   void insert(
       Job job, Caller caller, JobSpec spec, Instant deadline, Optional<Idempotency> idempotency) {
     database.write(handle -> {
-      // After its repository's last job, but never behind more than one of each other repository.
+      // A job queues after its repository's last, and behind at most one of each other repository.
       long turn =
           Math.max(
               turn("min(turn)", "", caller.tenant(), job.getPool()),

@@ -83,7 +83,7 @@ public final class Leases {
 
   /**
    * Leases the next job of the runner's pool, if the runner and its tenant have room. Throws if the
-   * stream no longer counts.
+   * stream was replaced or revoked.
    */
   public Optional<Offer> take(Runner runner, String stream) {
     return store.transaction(() -> {

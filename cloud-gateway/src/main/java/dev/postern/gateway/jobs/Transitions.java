@@ -58,7 +58,7 @@ final class Transitions {
     return job.toBuilder().clearFindings().clearArtifacts().build();
   }
 
-  /** Its runner knows only that it was cancelled. */
+  /** Marks a superseded job as such, since its runner knows only that it was cancelled. */
   private static Failure explained(Job job, Failure failure) {
     return Failures.explain(
         failure.getFailureClass() == FailureClass.FAILURE_CLASS_CANCELLED
@@ -121,7 +121,7 @@ final class Transitions {
   static Job after(Job before, int begun, Event event, Instant now) {
     Job job = before.toBuilder().clearWaiting().build();
     if (job.getState() == JobState.JOB_STATE_FINISHED) {
-      // Only the fate of a held item follows a verdict.
+      // After the verdict, only a decision on a held artifact changes the job.
       return event.hasArtifact() ? decided(job, event.getArtifact()) : job;
     }
     return switch (event.getKindCase()) {

@@ -101,8 +101,7 @@ public final class LoginSecrets {
     if (value.isEmpty() || VARIABLE.matcher(value).find()) {
       return value;
     }
-    // Two keys that differ only in punctuation must not share a secret, in this change or a later
-    // one.
+    // Two keys that differ only in punctuation must never share a secret.
     String name =
         Ascii.toUpperCase(
             wanted.matches("LOGIN(_[a-z0-9]{1,60})?_[A-Z]+(_[a-z0-9]{1,60})?")

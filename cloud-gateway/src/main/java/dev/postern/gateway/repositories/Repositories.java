@@ -163,7 +163,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
     return get(tenant, name);
   }
 
-  /** Whatever is stored makes a valid job. */
+  /** Refuses settings that would not make a valid job. */
   private static void check(Repository repository, Map<String, String> secrets) {
     if (!repository.getPool().isEmpty() && !Names.isValid(repository.getPool())) {
       throw new InvalidInputException("pool " + Names.RULE);
@@ -233,7 +233,7 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
                 get(tenant, name).getName()));
   }
 
-  /** Puts the settings of the request's repository under its own. An upload is no repository's. */
+  /** Uses the repository's settings as the request's defaults. An upload gets none. */
   public SubmitJobRequest applyTo(String tenant, SubmitJobRequest request) {
     JobSpec own = request.getSpec();
     return Optional.of(own.getSource())

@@ -97,7 +97,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     return runner;
   }
 
-  /** Each message gets an answer, so a runner that reads none is not listened to either. */
+  /** Back-pressure: each message gets an answer, so read only while answers can be sent. */
   private synchronized void requestNext() {
     if (wantsMessage && !closed && out.isReady()) {
       wantsMessage = false;
@@ -205,8 +205,8 @@ public final class Connection implements StreamObserver<ConnectRequest> {
   }
 
   /**
-   * Offers one job if there is one and the runner has room, and says whether it did. It also finds
-   * out that the stream no longer counts.
+   * Offers one job if there is one and the runner has room, and says whether it did. It also closes
+   * a stream that was replaced or revoked.
    */
   synchronized boolean offerOne() {
     List<Offer> offers = new ArrayList<>();

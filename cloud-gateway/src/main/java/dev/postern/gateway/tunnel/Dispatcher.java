@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Pushes work, steps, cancellations and revocations to this replica's runners when there is word of
- * a change.
+ * Pushes work, steps, cancellations and revocations to this replica's runners when it is notified
+ * of a change.
  */
 public record Dispatcher(
     Connections connections, Runners runners, Leases leases, ChangeNotifier notifier) {
@@ -56,7 +56,7 @@ public record Dispatcher(
       var pool = new Leases.Pool(each.runner().tenant(), each.runner().pool());
       each.sendCancels(cancelled.get(each.runner().id()));
       each.sendSteps(steps.get(each.runner().id()));
-      // An offer is also how a stream finds out that it no longer counts.
+      // Trying an offer also closes a stream that was replaced or revoked.
       if (!hasRoom.containsKey(each.stream())
           || (hasRoom.get(each.stream()) && wanting.contains(pool))) {
         boolean offered = each.offerOne();

@@ -14,8 +14,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.jetty.websocket.api.Callback;
 
 /**
- * The tunnel's port again, inside a WebSocket on the HTTPS port. It carries bytes only: the
- * runner's own TLS goes through it unopened.
+ * Relays a WebSocket on the HTTPS port to the tunnel's port. It carries bytes only: the runner's
+ * own TLS goes through it unopened.
  */
 public final class WebSocketTunnel {
   private static final int MAX_OPEN = 10_000;

@@ -55,7 +55,7 @@ public record WebhookQueue(
     return database.select("SELECT count(*) FROM deliveries").one(Integer.class);
   }
 
-  /** The one that has been due longest, unless its tenant is among these. */
+  /** Claims the delivery that has been due longest, skipping the busy tenants. */
   Optional<Delivery> claim(List<String> busy) {
     return database.transaction(handle -> {
       Optional<Delivery> due =

@@ -8,10 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Which addresses a permitted name may lead to. DNS is not trusted to stay where the operator
- * meant.
- */
+/** Which addresses a permitted name may lead to. A DNS answer alone is not trusted. */
 final class AddressRules {
   /** The node itself, and the clouds' metadata services. No grant opens these. */
   private static final List<AddressRange> NEVER =

@@ -49,8 +49,8 @@ record DnsFilter(String clusterDomain) {
   }
 
   /**
-   * A search domain within a wildcard would turn every name in the world into an open one, so it
-   * completes only names of one label.
+   * A search domain within a wildcard would make every name an allowed one, so it completes only
+   * names of one label.
    */
   private static boolean completes(HostRule rule, String name, String domain) {
     return rule.covers(name + "." + domain)

@@ -70,7 +70,7 @@ public final class EgressProxy implements Closeable {
             lookups,
             meters,
             clock);
-    // It is open before the proxy is, or a sandbox could take its silence for a policy's.
+    // The probe port opens first, or a sandbox could mistake its silence for a NetworkPolicy.
     if (config.probeListen().isPresent()) {
       var _ =
           listen(

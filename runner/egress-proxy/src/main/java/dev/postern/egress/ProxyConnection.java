@@ -45,7 +45,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
   private static final Duration HEAD_TIMEOUT = Duration.ofSeconds(10);
   private static final int MAX_HEAD_BYTES = 128 * 1024;
 
-  /** What all exchanges share. */
+  /** What all connections share. */
   record Dependencies(
       Function<String, Optional<Grant>> grants,
       Router router,
@@ -156,7 +156,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
           .pipeline()
           .addAfter(context.name(), null, new ServerNameCheck(server.getHost(), refused));
     } catch (Refusal _) {
-      // It is refused in words when it is served.
+      // serve refuses the request, with a message.
     }
   }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Passes what its channel reads to a peer, no faster than the peer writes. Until there is a peer,
- * it keeps it.
+ * it buffers.
  */
 final class Relay extends ChannelInboundHandlerAdapter {
   private final List<Object> early = new ArrayList<>();

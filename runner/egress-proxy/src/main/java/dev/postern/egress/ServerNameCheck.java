@@ -44,7 +44,7 @@ final class ServerNameCheck extends AbstractSniHandler<Boolean> {
     }
   }
 
-  /** With no hello, the stream began with another record, behind which one could hide. */
+  /** Refuses TLS that starts with another record, since a ClientHello could hide behind it. */
   @Override
   protected Future<Boolean> lookup(ChannelHandlerContext context, @Nullable ByteBuf hello)
       throws Exception {

@@ -75,13 +75,13 @@ final class ConfusableCharacters {
     this.text = text.codePoints().toArray();
   }
 
-  /** To follow a complaint about a word that had to be ASCII. Empty if it is. */
+  /** A note for an error message that names the word's first non-ASCII character, if any. */
   static String noteOn(String word) {
     int index = CharMatcher.ascii().negate().indexIn(word);
     return index < 0 ? "" : " (it holds the character " + describe(word.codePointAt(index)) + ")";
   }
 
-  /** Throws for one in a key, or around a value, that has no quotes. */
+  /** Throws for a confusable character in an unquoted key, or around an unquoted value. */
   void check(ScalarNode scalar, boolean isKey) {
     int start = scalar.getStartMark().orElseThrow().getIndex();
     String written = between(start, scalar.getEndMark().orElseThrow().getIndex());

@@ -12,7 +12,7 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Turns a single written value into what a field holds. */
+/** Parses the text of a scalar into the type of its field. */
 final class Scalars {
   private Scalars() {}
 

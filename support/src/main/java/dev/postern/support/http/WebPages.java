@@ -26,7 +26,7 @@ public final class WebPages {
     context.contentType("text/html; charset=utf-8").result(page.getBytes(UTF_8));
   }
 
-  /** Before a sign-in there is no form key, so the browser's own word on the origin is used. */
+  /** Before a sign-in there is no form key, so this relies on the Sec-Fetch-Site header. */
   public static void requireOwnOrigin(Context context) {
     if (!Set.of("same-origin", "none")
         .contains(requireNonNullElse(context.header("Sec-Fetch-Site"), "none"))) {

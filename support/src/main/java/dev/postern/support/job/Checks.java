@@ -4,7 +4,7 @@ import dev.postern.proto.Check;
 import dev.postern.proto.CheckResult;
 import dev.postern.proto.Phase;
 
-/** Makes the doctor's lines. */
+/** Builds the results of the doctor's checks. */
 public final class Checks {
   private Checks() {}
 

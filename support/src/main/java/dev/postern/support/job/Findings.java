@@ -14,13 +14,13 @@ import java.util.function.UnaryOperator;
 public final class Findings {
   private Findings() {}
 
-  /** For an account that is all Postern's own words. */
+  /** For a description that quotes nothing, and so is both summary and detail. */
   @CanIgnoreReturnValue
   public static Finding.Builder unquoted(Finding.Builder finding, String description) {
     return finding.setSummary(description).setDetail(description);
   }
 
-  /** Of the step as it was written, since its variables may hold what a page showed. */
+  /** Quotes the step as it was written, since its variables may hold what a page showed. */
   public static String summaryOf(Step step, Verdict verdict) {
     return (verdict == Verdict.VERDICT_UNMET
             ? "This did not hold: "

@@ -6,7 +6,7 @@ import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Phase;
 
-/** Ends a job with a class. Whoever catches it knows the phase. */
+/** Ends a job with a failure class. The code that catches it adds the phase. */
 public final class JobFailure extends Exception {
   private static final long serialVersionUID = 1;
 

@@ -19,9 +19,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A repository's one name, which all that compares repositories uses. It is not for fetching, since
- * a server may insist on the spelling that the job gave. Whatever git or a server might read as
- * another repository than we do is refused, not repaired.
+ * A repository's canonical URL, which every comparison of repositories uses. It is not for
+ * fetching, since a server may insist on the spelling that the job gave. Whatever git or a server
+ * might read as another repository than we do is refused, not repaired.
  *
  * @param origin scheme, host and port, without a default port
  * @param path from the root, unescaped, without a trailing slash or ".git"; on a server, also in

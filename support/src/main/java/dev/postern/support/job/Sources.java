@@ -9,7 +9,7 @@ import dev.postern.proto.api.JobKind;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a job's source comes to. */
+/** The names and ids that follow from a job's source. */
 public final class Sources {
   public static final String SNAPSHOT_PREFIX = "snapshot:";
 

@@ -62,7 +62,7 @@ public final class StepValues {
         .toList();
   }
 
-  /** Since partial may stand beside an address or a cookie alone. */
+  /** Ignores partial, which may also qualify an address or a cookie. */
   public static boolean namesElement(Expect expect) {
     return !expect.getElement().toBuilder().clearPartial().getAllFields().isEmpty();
   }

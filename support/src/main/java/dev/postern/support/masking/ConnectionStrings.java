@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Finds the password in a connection string, in each place where drivers take one. */
 final class ConnectionStrings {
-  /** What follows the two slashes of a URL. A port is no password, though a path may have an @. */
+  /** What follows the two slashes of a URL. A port is not a password, even before an @. */
   static final String USER_INFO =
       "(?![A-Za-z]:/)[\\w.%+~!$&*=@-]{0,100}+:(?!(?:\\d{1,5}+|\\$?\\{[^}]{0,50}+\\})[/?',)`\\\\])"
           + "(?<value>[^\\s@\"<>]{0,255}+(?:@[^\\s/?@\"'<>,;]{0,255}+(?=@)){0,4}+)@";

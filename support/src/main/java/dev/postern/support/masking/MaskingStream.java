@@ -60,8 +60,7 @@ final class MaskingStream extends OutputStream {
       if (state == Automaton.ROOT) {
         index = automaton.skip(bytes, start + index, start + length) - start;
       } else if (index > 0 && breaks == 0 && automaton.depth(state) == 1) {
-        // Only the last byte could start a pattern, as nearly any letter could. Its next three
-        // tell.
+        // Only the last byte could start a pattern. The next three bytes show whether it does.
         int next = automaton.skip(bytes, start + index - 1, start + length) - start;
         if (next >= index) {
           state = Automaton.ROOT;

@@ -3,7 +3,7 @@ package dev.postern.support.page;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Text for whoever decides whether it may leave, who has to see all of it. */
+/** Shows invisible characters by name, since an approver has to see all of a text. */
 public final class InvisibleCharacters {
   /** Controls, format characters, and the fillers and selectors that also take no room. */
   private static final Pattern UNSEEN =

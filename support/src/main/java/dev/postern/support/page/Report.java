@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * @param readable the artifacts whose bytes {@code contents} has
  */
 public record Report(Job job, List<Artifact> readable, Contents contents, Place place) {
-  /** Where it is read. */
+  /** Where the report is shown. */
   public enum Place {
     /** report.html, which holds its own pictures. */
     FILE,
@@ -43,7 +43,7 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
   public interface Contents {
     InputStream open(Artifact artifact, long offset) throws IOException;
 
-    /** For bytes that are near enough to be read from their start. */
+    /** For local files, where skipping to the offset is cheap. */
     static Contents skipping(Whole whole) {
       return (artifact, offset) -> {
         InputStream in = whole.open(artifact);
@@ -53,7 +53,7 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
     }
   }
 
-  /** Opens them at the first. */
+  /** Opens an artifact at its first byte. */
   public interface Whole {
     InputStream open(Artifact artifact) throws IOException;
   }
@@ -97,7 +97,7 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
     return pictures(name -> finding.getEvidenceList().contains(name) && !taken.contains(name));
   }
 
-  /** Those of no finding, such as that of a failed login. */
+  /** Pictures that belong to no finding, such as that of a failed login. */
   public List<Picture> otherPictures() {
     Set<String> taken = evidenceOf(job.getFindingsList().stream());
     return pictures(name -> !taken.contains(name));

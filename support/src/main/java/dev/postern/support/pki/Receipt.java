@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The gateway's word that it stored an event. For one with content it signs the time, the job and
- * the content's digest, which the ledger's entry has too.
+ * The gateway's confirmation that it stored an event. For an event with content it signs the time,
+ * the job and the content's digest, which the ledger's entry has too.
  *
  * @param event the SHA-256 of the event as it arrived
  */
@@ -28,7 +28,7 @@ public record Receipt(String time, String event, Optional<String> signature) {
             .map(digest -> Keys.sign(statement(time, event.getAttempt().getJobId(), digest), key)));
   }
 
-  /** Any text is some receipt, since a gateway may have sent anything. */
+  /** Accepts any text, since a gateway may have sent anything. */
   public static Receipt parse(String text) {
     List<String> parts = Splitter.on(' ').limit(3).splitToList(text);
     return new Receipt(

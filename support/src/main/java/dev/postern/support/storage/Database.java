@@ -146,7 +146,7 @@ public final class Database implements AutoCloseable {
     return shared ? locking() + " SKIP LOCKED" : "";
   }
 
-  /** Outside the pool. The caller must close it. */
+  /** A connection outside the pool. The caller must close it. */
   public Connection connectionOfItsOwn() throws SQLException {
     return source.getConnection();
   }

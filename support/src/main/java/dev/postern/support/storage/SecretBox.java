@@ -43,7 +43,7 @@ public final class SecretBox {
     return new SecretBox(Hashing.sha256().hashString(text, UTF_8).asBytes());
   }
 
-  /** {@code owner} binds the result to its place, so that it cannot be moved to another record. */
+  /** {@code owner} names the record that holds the result, which opens under no other. */
   public byte[] seal(byte[] plain, String owner) {
     ByteBuffer sealed = ByteBuffer.allocate(plain.length + OVERHEAD);
     seal(ByteBuffer.wrap(plain), sealed, owner);

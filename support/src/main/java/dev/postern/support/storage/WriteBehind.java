@@ -9,8 +9,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /**
- * Has the disk take a large file while it is being written, so that little is left to wait for at
- * its end. One thread at a time may use it.
+ * Syncs a large file in the background while it is written, so that the final sync is short. One
+ * thread at a time may use it.
  */
 public final class WriteBehind {
   private static final long STRIDE = 16 << 20;
