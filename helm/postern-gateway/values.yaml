@@ -5,9 +5,9 @@ image:
   tag: ""
   # Digests that pin images, as NAME: sha256:DIGEST. The names are those of "make images".
   digests: {}
-  # For every image.
+  # The pull policy of every image.
   pullPolicy: IfNotPresent
-  # Names of existing Secrets.
+  # Names of existing Secrets for pulling images.
   pullSecrets: []
 
 # The user and group of every pod. Set it to 0 where the platform assigns ids, as OpenShift does.
@@ -53,10 +53,10 @@ github:
 runners:
   # HOST:PORT of the tunnel as runners reach it, for the dashboard's "Add a runner".
   gateway: ""
-  # The runner's chart as "helm install" finds it, for the same.
+  # The runner's chart as "helm install" finds it, for the dashboard's "Add a runner".
   chart: ""
 
-# More than one needs database and s3.
+# How many replicas run. More than one needs database and s3.
 replicas: 1
 
 database:
@@ -65,15 +65,15 @@ database:
   existingSecret: ""
 
 s3:
-  # For artifacts. They go on the volume when this is empty.
+  # The bucket for artifacts. They go on the volume when this is empty.
   bucket: ""
   # Put before every object's key.
   prefix: ""
-  # The bucket's.
+  # The bucket's region.
   region: us-east-1
   # The URL of a server other than Amazon's.
   endpoint: ""
-  # The same as callers reach it, for signed URLs.
+  # That server's URL as callers reach it, for signed URLs.
   publicEndpoint: ""
   # An existing Secret with the keys "accessKey" and "secretKey".
   existingSecret: ""
@@ -91,7 +91,7 @@ retention: ""
 metrics:
   # Makes a ServiceMonitor, which needs the Prometheus Operator.
   serviceMonitor: false
-  # Makes a PrometheusRule with alerts, which needs the same.
+  # Makes a PrometheusRule with alerts, which needs the Prometheus Operator.
   alerts: false
   # More labels for both, by which your Prometheus selects them.
   labels: {}
@@ -101,20 +101,21 @@ storage:
   # "helm uninstall", as does the Secret NAME-data-key, which has its key.
   # With PostgreSQL it is a temporary one, for uploads.
   size: 20Gi
-  # The cluster's default when empty.
+  # The volume's storage class. The cluster's default when empty.
   className: ""
 
 # The gateway's requests and limits.
 resources: {requests: {cpu: 100m, memory: 384Mi}, limits: {memory: 1Gi}}
-# For the gateway's pods.
+# The node selector of the gateway's pods.
 nodeSelector: {}
-# For the same.
+# The tolerations of the gateway's pods.
 tolerations: []
-# For the same.
+# The affinity of the gateway's pods.
 affinity: {}
-# For the same.
+# The priority class of the gateway's pods.
 priorityClassName: ""
-# For the same. Mesh injection is off unless these turn it on.
+# More labels for the gateway's pods.
+# Mesh injection is off unless these turn it on.
 podLabels: {}
-# For the same.
+# More annotations for the gateway's pods.
 podAnnotations: {}

@@ -21,7 +21,7 @@ enrolment:
 # ci/corporate-values.yaml uses them.
 profiles: {}
 
-# Jobs at once. Each is one pod.
+# How many jobs run at once. Each is one pod.
 capacity: 4
 
 policy:
@@ -37,7 +37,7 @@ policy:
   baselineConfigMap: ""
 
 approvals:
-  # For all artifacts on the runner's volume. An artifact that would be held past it is denied.
+  # The space for all artifacts on the runner's volume. An artifact is denied if holding it would exceed this.
   quota: 5GiB
   # How long full reports, and artifacts that are not held, stay readable in the console.
   retention: 7d
@@ -47,7 +47,7 @@ approvals:
   consoleUrl: ""
 
 cache:
-  # For all dependency caches together, on the runner's volume or in the bucket. 0 turns them off.
+  # The space for all dependency caches, on the runner's volume or in the bucket. 0 turns them off.
   size: 3GiB
   # A bucket in place of the volume: bucket, prefix, region, endpoint, and accessKey and secretKey as
   # {secret: NAME, key: KEY}.
@@ -76,9 +76,9 @@ image:
   tag: ""
   # Digests that pin images, as NAME: sha256:DIGEST. The names are those of "make images".
   digests: {}
-  # For every image.
+  # The pull policy of every image.
   pullPolicy: IfNotPresent
-  # Names of existing Secrets.
+  # Names of existing Secrets for pulling images.
   pullSecrets: []
 
 # The user and group of every pod. Set it to 0 where the platform assigns ids, as OpenShift does.
@@ -95,7 +95,7 @@ sandbox:
   # sleep.
   runtimes: {}
   resources:
-    # The container that runs git and the checks. A profile's own resources go over these three.
+    # The container that runs git and the checks. A profile's resources override all three containers'.
     agent: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 1Gi}}
     # Chromium's container.
     browser: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 2Gi}}
@@ -106,17 +106,17 @@ sandbox:
   workspaceSize: 10Gi
   # Gives each workspace a volume of this class, deleted with its pod. The node's disk when empty.
   storageClass: ""
-  # As in a pod.
+  # The node selector of sandbox pods.
   nodeSelector: {}
-  # As in a pod.
+  # The tolerations of sandbox pods.
   tolerations: []
-  # As in a pod.
+  # The affinity of sandbox pods.
   affinity: {}
-  # As in a pod.
+  # The priority class of sandbox pods.
   priorityClassName: ""
-  # As in a pod, such as gvisor or kata.
+  # The RuntimeClass of sandbox pods, such as gvisor or kata.
   runtimeClassName: ""
-  # An existing one. Its token is never mounted, and a pod that a webhook gives one is refused.
+  # An existing ServiceAccount. Its token is never mounted. A pod is refused if a webhook mounts one.
   serviceAccountName: ""
   # More labels for the pod.
   labels: {}
@@ -137,7 +137,7 @@ sandbox:
 proxy:
   # The egress proxy's pods. They keep no state.
   replicas: 2
-  # Their requests and limits.
+  # The egress proxy's requests and limits.
   resources: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 512Mi}}
   upstream:
     # Your corporate proxy, as http://HOST:PORT. The egress proxy and the controller go through it.
@@ -149,7 +149,7 @@ proxy:
 
 networkPolicy:
   # Lets sandboxes reach only the egress proxy and their profile's services, and lets only the
-  # controller reach them. A job fails unless it sees this hold. Off, a branch can reach anything.
+  # controller reach them. A job fails unless it is enforced. If false, a branch can reach anything.
   enabled: true
   # Who may read metrics, as NetworkPolicy peers.
   metricsFrom: []
@@ -157,7 +157,7 @@ networkPolicy:
 metrics:
   # Makes a ServiceMonitor, which needs the Prometheus Operator.
   serviceMonitor: false
-  # Makes a PrometheusRule with alerts, which needs the same.
+  # Makes a PrometheusRule with alerts, which needs the Prometheus Operator.
   alerts: false
   # More labels for both, by which your Prometheus selects them.
   labels: {}
@@ -166,22 +166,23 @@ storage:
   # The volume with the runner's identity, ledger and held items. It outlives "helm uninstall", as
   # does the Secret NAME-data-key, which has its key.
   size: 10Gi
-  # The cluster's default when empty.
+  # The volume's storage class. The cluster's default when empty.
   className: ""
 
 # The controller's requests and limits.
 resources: {requests: {cpu: 100m, memory: 384Mi}, limits: {memory: 1Gi}}
 # For the controller's ServiceAccount, such as the role that it takes at AWS for Bedrock or S3.
 serviceAccountAnnotations: {}
-# For the controller's and the egress proxy's pods.
+# The node selector of the controller's and the egress proxy's pods.
 nodeSelector: {}
-# For the same.
+# The tolerations of the controller's and the egress proxy's pods.
 tolerations: []
-# For the same.
+# The affinity of the controller's and the egress proxy's pods.
 affinity: {}
-# For the same.
+# The priority class of the controller's and the egress proxy's pods.
 priorityClassName: ""
-# For the same. Mesh injection is off unless these turn it on.
+# More labels for the controller's and the egress proxy's pods.
+# Mesh injection is off unless these turn it on.
 podLabels: {}
-# For the same.
+# More annotations for the controller's and the egress proxy's pods.
 podAnnotations: {}
