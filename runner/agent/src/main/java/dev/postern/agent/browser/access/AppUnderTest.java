@@ -78,6 +78,10 @@ public final class AppUnderTest {
         .replaceFirst("^(http://.*):80$|^(https://.*):443$", "$1$2");
   }
 
+  public static String hostOf(String url) {
+    return originOf(url).replaceAll("^\\w+://|:\\d+$", "");
+  }
+
   public Redactor redactor() {
     return redactor;
   }

@@ -100,6 +100,14 @@ public final class Destinations {
     return access.anyOrigin() || listed.contains(AppUnderTest.originOf(url));
   }
 
+  /**
+   * True of the sandbox's own hosts, and of the origins that the profile lists. Opening every
+   * origin makes none the application's.
+   */
+  public boolean isOfApplication(String url) {
+    return hosts.contains(AppUnderTest.hostOf(url)) || listed.contains(AppUnderTest.originOf(url));
+  }
+
   /** Why nothing may be sent there; empty if it may. */
   public Optional<StepFailure> refusalOf(String url) {
     if (project.contains(AppUnderTest.originOf(url))) {

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -49,17 +50,17 @@ public final class PendingRequests {
   private boolean brokenScript;
   private boolean inputWasRefused;
 
-  PendingRequests(Page page) {
+  /** {@code isOfApplication} is asked about the URL of a change that got no answer. */
+  PendingRequests(Page page, Predicate<String> isOfApplication) {
     this.page = page;
     page.onRequest(this::started);
     page.onResponse(this::answered);
     page.onRequestFinished(this::ended);
     page.onRequestFailed(request -> {
-      // A sandbox cannot reach the hosts of a page's analytics.
+      // A sandbox cannot reach the hosts of a page's analytics, and that takes nothing back.
       inputWasRefused |=
           isChangeOfInput(request)
-              && (isOfPageOrigin(request)
-                  || request.url().matches("https?://(localhost|127\\.0\\.0\\.1)[:/].*"));
+              && (isOfPageOrigin(request) || isOfApplication.test(request.url()));
       ended(request);
     });
     page.onFrameDetached(

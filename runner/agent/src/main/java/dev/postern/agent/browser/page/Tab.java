@@ -26,6 +26,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A page, and the waiting that makes steps need no sleeps. */
 public final class Tab {
@@ -59,10 +60,11 @@ public final class Tab {
   private boolean crashed;
   private boolean hung;
 
-  public Tab(Page page, PageProblems problems) {
+  /** {@code isOfApplication} tells the URLs of the application from those of third parties. */
+  public Tab(Page page, PageProblems problems, Predicate<String> isOfApplication) {
     this.page = page;
     this.problems = problems;
-    requests = new PendingRequests(page);
+    requests = new PendingRequests(page, isOfApplication);
     problems.watch(page);
     page.onCrash(_ -> crashed = true);
   }

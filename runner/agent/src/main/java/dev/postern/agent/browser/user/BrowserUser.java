@@ -69,7 +69,7 @@ public final class BrowserUser {
     context.addInitScript(Tab.WATCH);
     app.cover().watch(context);
     context.onRequest(request -> request.headers().forEach(app.seen()::header));
-    context.onPage(page -> all.put(page, new Tab(page, problems)));
+    context.onPage(page -> all.put(page, new Tab(page, problems, this::isOfApplication)));
     problems.watch(context);
     refused = new RefusedNavigations(context, app.destinations(), problems);
     login = new LoginWatch(context, app, credentials);
@@ -79,6 +79,12 @@ public final class BrowserUser {
 
   public BrowserContext context() {
     return context;
+  }
+
+  /** An origin that is given the login's credentials is the application's too. */
+  private boolean isOfApplication(String url) {
+    return app.destinations().isOfApplication(url)
+        || credentials.origins().contains(AppUnderTest.originOf(url));
   }
 
   /** Learns the credentials that this user has been given or has sent, so that they are masked. */
@@ -199,7 +205,7 @@ public final class BrowserUser {
         named.isEmpty() && !context.pages().isEmpty()
             ? context.pages().getFirst()
             : context.newPage();
-    Tab tab = all.computeIfAbsent(page, _ -> new Tab(page, problems));
+    Tab tab = all.computeIfAbsent(page, _ -> new Tab(page, problems, this::isOfApplication));
     adopt(name, tab);
     if (!session.isEmpty()) {
       // Only for the page that enters the origin: one that it leads to may find the storage

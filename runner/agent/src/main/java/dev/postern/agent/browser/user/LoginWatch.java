@@ -57,7 +57,7 @@ public final class LoginWatch {
       unauthorized.remove(url);
     } else if (watched.isPresent()
         && Set.of("fetch", "xhr").contains(response.request().resourceType())
-        && StorageState.hostOf(url).equals(StorageState.hostOf(app.origin()))
+        && AppUnderTest.hostOf(url).equals(AppUnderTest.hostOf(app.origin()))
         && !isAboutLogins(url)
         // An application may try for a newer token, and go on with the one that it has.
         && !url.matches("(?i).*(refresh|token).*")) {

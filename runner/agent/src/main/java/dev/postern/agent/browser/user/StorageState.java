@@ -1,5 +1,6 @@
 package dev.postern.agent.browser.user;
 
+import static dev.postern.agent.browser.access.AppUnderTest.hostOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -195,10 +196,6 @@ public record StorageState(JsonElement json, Map<String, String> session) {
             && LOOPBACK.stream().anyMatch(host -> own.replace(hostOf(own), host).equals(origin))
         ? own
         : origin;
-  }
-
-  static String hostOf(String url) {
-    return AppUnderTest.originOf(url).replaceAll("^\\w+://|:\\d+$", "");
   }
 
   private static void require(boolean allowed, String what) throws StepFailure {

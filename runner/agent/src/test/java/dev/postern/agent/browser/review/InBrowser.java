@@ -77,9 +77,13 @@ public abstract class InBrowser {
 
   protected abstract Reply reply(String path, HttpExchange exchange, String body);
 
-  /** Whether the profile lists the other origin. */
-  protected boolean opensOther() {
-    return true;
+  /** Those that the profile lists. */
+  protected List<String> otherOrigins() {
+    return List.of(filled("OTHER"));
+  }
+
+  protected int otherPort() {
+    return other.getAddress().getPort();
   }
 
   /** The policy's selectors. */
@@ -135,7 +139,7 @@ public abstract class InBrowser {
   }
 
   private String filled(String text) {
-    return text.replace("OTHER", "http://127.0.0.1:" + other.getAddress().getPort())
+    return text.replace("OTHER", "http://127.0.0.1:" + otherPort())
         .replace("OWN", "http://localhost:" + application.getAddress().getPort());
   }
 
@@ -170,7 +174,7 @@ public abstract class InBrowser {
                 new Variables(Map.of("WORD", "green tea", "KEY", SECRET, "QUOTED", "a \"b\""), ""),
                 Map.of(),
                 false,
-                opensOther() ? List.of(filled("OTHER")) : List.of(),
+                otherOrigins(),
                 List.of(),
                 Optional.empty()),
             redactor,

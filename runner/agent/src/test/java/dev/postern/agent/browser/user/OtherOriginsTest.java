@@ -21,8 +21,8 @@ class OtherOriginsTest extends InBrowser {
       """;
 
   @Override
-  protected boolean opensOther() {
-    return false;
+  protected List<String> otherOrigins() {
+    return List.of();
   }
 
   @Override
