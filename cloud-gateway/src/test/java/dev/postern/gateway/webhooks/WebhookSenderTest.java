@@ -11,6 +11,7 @@ import dev.postern.support.config.Section;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -25,8 +26,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class WebhookSenderTest {
   @TempDir Path directory;
-  @AutoClose final FakeServer proxy = new FakeServer();
-  @AutoClose final FakeServer service = new FakeServer();
+  @AutoClose private final FakeServer proxy = new FakeServer();
+  @AutoClose private final FakeServer service = new FakeServer();
 
   WebhookSenderTest() throws IOException {}
 
@@ -76,7 +77,8 @@ class WebhookSenderTest {
   /** Answers 204, and keeps each request's target and its Proxy-Authorization. */
   private static final class FakeServer implements AutoCloseable {
     final List<String> requests = new CopyOnWriteArrayList<>();
-    private final HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    private final HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
     FakeServer() throws IOException {
       server.createContext(
