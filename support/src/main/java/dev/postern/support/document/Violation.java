@@ -13,6 +13,7 @@ public record Violation(String path, String message) {
   }
 
   /** For {@code check(...).ifPresent(Violation::reject)}. */
+  @SuppressWarnings("DoNotCallSuggester") // Throwing is its purpose.
   public void reject() {
     throw new InvalidInputException(describe());
   }
