@@ -12,12 +12,7 @@ import java.io.IOException;
 import java.net.URLEncoder;
 
 /** A gateway's repository settings. */
-public final class RepositoryClient {
-  private final RestClient rest;
-
-  RepositoryClient(RestClient rest) {
-    this.rest = rest;
-  }
+public record RepositoryClient(RestClient rest) {
 
   public RepositoryList list() throws IOException {
     return rest.get("/v1/repositories", RepositoryList.newBuilder()).build();

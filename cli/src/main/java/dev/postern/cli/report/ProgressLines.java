@@ -15,15 +15,13 @@ import java.util.function.Predicate;
 
 /** Prints each phase to standard error as it starts, and its time when it ends. */
 public final class ProgressLines {
-  private final PrintStream out;
+  private final PrintStream out = System.err;
   private int attempt = 1;
   private int ended;
   private Waiting waiting = Waiting.WAITING_UNSPECIFIED;
   private Optional<Phase> open = Optional.empty();
 
-  private ProgressLines(PrintStream out) {
-    this.out = out;
-  }
+  private ProgressLines() {}
 
   /** Returns the job once it has finished. */
   public static Job follow(GatewayClient client, Job job) throws IOException, InterruptedException {
@@ -39,7 +37,7 @@ public final class ProgressLines {
           case JOB_KIND_UNSPECIFIED, UNRECOGNIZED -> "Reviewing ";
         };
     System.err.println(Pages.plain(doing + ReportText.title(job) + " as job " + job.getId()));
-    ProgressLines lines = new ProgressLines(System.err);
+    ProgressLines lines = new ProgressLines();
     Job last =
         client.watchUntil(
             job.getId(),

@@ -1,7 +1,6 @@
 package dev.postern.cli.review;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import dev.postern.cli.source.PendingUploads;
 import dev.postern.proto.JobSpec;
@@ -28,11 +27,10 @@ final class JobFiles {
     Settings settings = config.map(ProjectFile::read).orElse(Settings.getDefaultInstance());
     Map<String, String> secrets = envFile.map(EnvFile::read).orElse(Map.of());
     List<String> tooShort =
-        secrets.keySet().stream()
-            .filter(name ->
-                !requireNonNull(secrets.get(name)).isBlank()
-                    && Secrets.parts(List.of(requireNonNull(secrets.get(name)))).isEmpty())
-            .toList();
+        List.copyOf(
+            Maps.filterValues(
+                    secrets, value -> !value.isBlank() && Secrets.parts(List.of(value)).isEmpty())
+                .keySet());
     if (!tooShort.isEmpty()) {
       System.err.println(
           "Not masked, being shorter than "
@@ -78,20 +76,18 @@ final class JobFiles {
             .map(name -> Path.of(name).normalize().toString())
             .distinct()
             .toList();
-    return beside.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            uploads.make(
-                "the files that " + file + " names",
-                zip -> {
-                  try (SnapshotWriter writer = new SnapshotWriter(zip)) {
-                    for (String name : beside) {
-                      writer.add(
-                          name,
-                          Snapshot.Kind.PLAIN,
-                          MoreFiles.asByteSource(file.resolveSibling(name)));
-                    }
-                  }
-                }));
+    if (beside.isEmpty()) {
+      return Optional.empty();
+    }
+    PendingUploads.Packer packer =
+        zip -> {
+          try (SnapshotWriter writer = new SnapshotWriter(zip)) {
+            for (String name : beside) {
+              writer.add(
+                  name, Snapshot.Kind.PLAIN, MoreFiles.asByteSource(file.resolveSibling(name)));
+            }
+          }
+        };
+    return Optional.of(uploads.make("the files that " + file + " names", packer));
   }
 }

@@ -56,7 +56,8 @@ record LocalHistory(Path root, String revision) {
             + " HEAD");
     refs.addAll(listed("%(refname)", "refs/tags"));
     if (wanted == GitHistory.GIT_HISTORY_FULL) {
-      refs.addAll(branches());
+      // Named origin/NAME, as in a clone of this repository.
+      refs.addAll(listed("refs/remotes/origin/%(refname:lstrip=2)", "refs/heads"));
     }
     Path pack = Files.createTempFile("postern-", ".pack");
     try {
@@ -70,11 +71,6 @@ record LocalHistory(Path root, String revision) {
       Files.readAllLines(shallow).forEach(id -> refs.add(id + " shallow"));
     }
     writer.add(GitPart.HISTORY_REFS, ByteSource.wrap(String.join("\n", refs).getBytes(UTF_8)));
-  }
-
-  /** The branches, named origin/NAME as in a clone of this repository. */
-  private List<String> branches() throws IOException, InterruptedException {
-    return listed("refs/remotes/origin/%(refname:lstrip=2)", "refs/heads");
   }
 
   private List<String> listed(String name, String prefix) throws IOException, InterruptedException {

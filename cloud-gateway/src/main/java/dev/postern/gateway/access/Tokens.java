@@ -94,11 +94,11 @@ public record Tokens(
       throw new InvalidInputException(
           "pool and uses are for an enrolment token; an API token reaches all of its tenant's pools");
     }
-    if ((!api && request.getScopesCount() > 0) || (request.hasUses() && request.getUses() < 1)) {
-      throw new InvalidInputException(
-          request.hasUses() && request.getUses() < 1
-              ? "uses must be at least 1"
-              : "scopes are for an API token");
+    if (request.hasUses() && request.getUses() < 1) {
+      throw new InvalidInputException("uses must be at least 1");
+    }
+    if (!api && request.getScopesCount() > 0) {
+      throw new InvalidInputException("scopes are for an API token");
     }
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Token.Builder token =
@@ -126,12 +126,9 @@ public record Tokens(
           .setUsesLeft(request.hasUses() ? request.getUses() : 1);
     }
     if (request.hasLifetime() || enrol) {
-      token.setExpiresAt(
-          Times.toProto(
-              now.plus(
-                  request.hasLifetime()
-                      ? Times.toDuration(request.getLifetime())
-                      : Duration.ofDays(1))));
+      Duration lifetime =
+          request.hasLifetime() ? Times.toDuration(request.getLifetime()) : Duration.ofDays(1);
+      token.setExpiresAt(Times.toProto(now.plus(lifetime)));
     }
     return token.build();
   }

@@ -79,30 +79,7 @@ final class OpenApi {
                 "responses",
                 Map.of("" + route.status(), success, "default", problem),
                 "parameters",
-                Stream.concat(
-                        PARAMETER
-                            .matcher(route.path())
-                            .results()
-                            .map(found ->
-                                Map.of(
-                                    "name",
-                                    found.group(1),
-                                    "in",
-                                    "path",
-                                    "required",
-                                    true,
-                                    "schema",
-                                    Schemas.TEXT)),
-                        route.query().stream()
-                            .map(name ->
-                                Map.of(
-                                    "name",
-                                    name,
-                                    "in",
-                                    "query",
-                                    "schema",
-                                    Map.of("type", name.endsWith("Size") ? "integer" : "string"))))
-                    .toList()));
+                parameters(route)));
     route.body().ifPresent(type -> operation.put("requestBody", json(type)));
     if (route.id().equals("uploadSnapshot")) {
       operation.put(
@@ -120,6 +97,24 @@ final class OpenApi {
       operation.put("security", List.of());
     }
     return operation;
+  }
+
+  private static List<?> parameters(Route route) {
+    var inPath =
+        PARAMETER
+            .matcher(route.path())
+            .results()
+            .map(found -> found.group(1))
+            .map(name ->
+                Map.of("name", name, "in", "path", "required", true, "schema", Schemas.TEXT));
+    var inQuery =
+        route.query().stream()
+            .map(name -> Map.of("name", name, "in", "query", "schema", typeOf(name)));
+    return Stream.concat(inPath, inQuery).toList();
+  }
+
+  private static Map<String, Object> typeOf(String parameter) {
+    return Map.of("type", parameter.endsWith("Size") ? "integer" : "string");
   }
 
   private Map<String, Object> json(Descriptor type) {

@@ -123,12 +123,10 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
   }
 
   PageContext pageContext(Context context) {
+    String address =
+        publicUrl.map(URI::toString).orElse((secure ? "https://" : "http://") + context.host());
     return new PageContext(
-        context.path(), signIns.find(cookie(context)), formKey(context), address(context));
-  }
-
-  private String address(Context context) {
-    return publicUrl.map(URI::toString).orElse((secure ? "https://" : "http://") + context.host());
+        context.path(), signIns.find(cookie(context)), formKey(context), address);
   }
 
   void render(Context context, String template, Map<String, Object> content) {

@@ -226,16 +226,8 @@ final class CheckRun {
 
   /** Longer than any in the text, which therefore cannot close it. */
   private static String fence(String text, int shortest) {
-    return "`"
-        .repeat(
-            Math.max(
-                shortest,
-                1
-                    + TICKS
-                        .matcher(text)
-                        .results()
-                        .mapToInt(found -> found.group().length())
-                        .max()
-                        .orElse(0)));
+    int longest =
+        TICKS.matcher(text).results().mapToInt(run -> run.group().length()).max().orElse(0);
+    return "`".repeat(Math.max(shortest, longest + 1));
   }
 }

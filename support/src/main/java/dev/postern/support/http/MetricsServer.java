@@ -14,45 +14,40 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The port for probes and Prometheus. It takes no token, so it shows only counts. */
-public final class MetricsServer implements Closeable {
-  private final Optional<HttpListener> listener;
-
-  private MetricsServer(Optional<HttpListener> listener) {
-    this.listener = listener;
-  }
+public final class MetricsServer {
+  private MetricsServer() {}
 
   public static PrometheusMeterRegistry newRegistry() {
     return new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   }
 
   /** Listens nowhere when there is no address. It is healthy while no task is {@code stalled}. */
-  public static MetricsServer start(
+  public static Closeable start(
       Optional<HostAndPort> address,
       PrometheusMeterRegistry meters,
       BooleanSupplier ready,
       Supplier<List<String>> stalled)
       throws IOException {
     if (address.isEmpty()) {
-      return new MetricsServer(Optional.empty());
+      return () -> {};
     }
     new JvmMemoryMetrics().bindTo(meters);
     new UptimeMetrics().bindTo(meters);
-    return new MetricsServer(
-        Optional.of(
-            HttpListener.start(
-                address.get(),
-                Optional.empty(),
-                routes -> {
-                  routes.get("/healthz", context -> answerHealth(context, stalled.get()));
-                  routes.get(
-                      "/readyz", context -> context.status(ready.getAsBoolean() ? 200 : 503));
-                  routes.get(
-                      "/metrics",
-                      context ->
-                          context
-                              .contentType("text/plain; version=0.0.4; charset=utf-8")
-                              .result(meters.scrape()));
-                })));
+    HttpListener listener =
+        HttpListener.start(
+            address.get(),
+            Optional.empty(),
+            routes -> {
+              routes.get("/healthz", context -> answerHealth(context, stalled.get()));
+              routes.get("/readyz", context -> context.status(ready.getAsBoolean() ? 200 : 503));
+              routes.get(
+                  "/metrics",
+                  context ->
+                      context
+                          .contentType("text/plain; version=0.0.4; charset=utf-8")
+                          .result(meters.scrape()));
+            });
+    return listener::close;
   }
 
   private static void answerHealth(Context context, List<String> stalled) {
@@ -60,10 +55,5 @@ public final class MetricsServer implements Closeable {
         .status(stalled.isEmpty() ? 200 : 503)
         .result(
             stalled.isEmpty() ? "ok" : "stalled trying to " + String.join(", and to ", stalled));
-  }
-
-  @Override
-  public void close() {
-    listener.ifPresent(HttpListener::close);
   }
 }

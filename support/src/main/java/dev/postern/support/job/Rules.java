@@ -8,11 +8,10 @@ import dev.postern.support.document.Violation;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Remembers the first rule that a message breaks. */
 final class Rules {
-  private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,199}");
+
   private static final int MAX_VARIABLES = 1000;
   private static final int MAX_VALUE_BYTES = 100 * 1024;
 
@@ -41,16 +40,16 @@ final class Rules {
   void variables(Map<String, String> variables, String path) {
     atMost(variables.size(), MAX_VARIABLES, path, "variables");
     variables.forEach((name, value) -> {
-      require(
-          isVariableName(name),
-          path + "." + name,
-          "is not a variable name: use letters, digits and _");
+      variableName(name, path + "." + name);
       shellText(value, path + "." + name);
     });
   }
 
-  static boolean isVariableName(String name) {
-    return VARIABLE.matcher(name).matches();
+  void variableName(String name, String path) {
+    require(
+        SettingsRules.isVariableName(name),
+        path,
+        "is not a variable name: use letters, digits and _");
   }
 
   void duration(com.google.protobuf.Duration duration, Duration longest, String path) {

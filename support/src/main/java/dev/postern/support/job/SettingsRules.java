@@ -33,6 +33,7 @@ public final class SettingsRules {
   private static final int MAX_ID = 100;
   private static final int MAX_TEXT = 2000;
   private static final Pattern RUNTIME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+  private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,199}");
   private static final int MAX_SERVICES = 8;
   private static final int MAX_PARALLEL = 4;
   private static final int MAX_USERS = 20;
@@ -52,7 +53,7 @@ public final class SettingsRules {
   }
 
   public static boolean isVariableName(String name) {
-    return Rules.isVariableName(name);
+    return VARIABLE.matcher(name).matches();
   }
 
   public static boolean isOrigin(String text) {

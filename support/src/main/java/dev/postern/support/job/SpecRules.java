@@ -22,6 +22,7 @@ public final class SpecRules {
   private static final Pattern REF =
       Pattern.compile("(?![-+])(?!.*(?:\\.\\.|@\\{))[^\\x00-\\x20\\x7f~^:?*\\[\\\\]{0,255}");
 
+  private static final String NOT_A_REF = "is not the name of a branch, tag or commit";
   private static final String NOT_A_SNAPSHOT = "is not a snapshot's id, which has 64 hex digits";
 
   private SpecRules() {}
@@ -45,14 +46,8 @@ public final class SpecRules {
     }
     rules.require(
         spec.getFiles().isEmpty() || Digests.isDigest(spec.getFiles()), "files", NOT_A_SNAPSHOT);
-    rules.require(
-        REF.matcher(git.getRef()).matches(),
-        "source.git.ref",
-        "is not the name of a branch, tag or commit");
-    rules.require(
-        REF.matcher(git.getBase()).matches(),
-        "source.git.base",
-        "is not the name of a branch, tag or commit");
+    rules.require(REF.matcher(git.getRef()).matches(), "source.git.ref", NOT_A_REF);
+    rules.require(REF.matcher(git.getBase()).matches(), "source.git.base", NOT_A_REF);
     rules.require(
         git.getCommit().matches("([0-9a-fA-F]{40})?"),
         "source.git.commit",

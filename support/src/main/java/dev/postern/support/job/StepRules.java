@@ -201,14 +201,7 @@ public final class StepRules {
         .getHeadersMap()
         .keySet()
         .forEach(name -> rules.headerName(name, path + ".headers." + name));
-    request
-        .getSaveMap()
-        .keySet()
-        .forEach(name ->
-            rules.require(
-                Rules.isVariableName(name),
-                path + ".save." + name,
-                "is not a variable name: use letters, digits and _"));
+    request.getSaveMap().keySet().forEach(name -> rules.variableName(name, path + ".save." + name));
     rules.require(
         !request.hasFields() || request.getFields().strip().startsWith("{"),
         path + ".fields",

@@ -14,14 +14,8 @@ import java.util.Optional;
  * Encrypts a stream of any length in chunks. A chunk is bound to the stream's id, its place and
  * whether it is last.
  */
-public final class SealedStreams {
+public record SealedStreams(SecretBox secrets) {
   private static final int CHUNK_BYTES = 256 * 1024;
-
-  private final SecretBox secrets;
-
-  public SealedStreams(SecretBox secrets) {
-    this.secrets = secrets;
-  }
 
   /** Closing the result writes the last chunk, and closes {@code target}. */
   public OutputStream seal(OutputStream target, String id) {
