@@ -103,6 +103,10 @@ final class AgentEventHandler {
         servingAt.accept(scheme + "://localhost:" + event.getServing() + "/");
       } else if (event.hasDesk() && !mustStop.getAsBoolean()) {
         input = relaySteps(event.getDesk(), mustStop);
+        if (input instanceof Input.SessionIdle) {
+          // Left unrecorded, so that a restarted controller finds the session idle again.
+          continue;
+        }
       }
       unrecorded.add(event);
     }

@@ -58,9 +58,11 @@ final class Attempt {
 
   /** False once the gateway may count the attempt's place as free. */
   boolean isActive() {
-    return !stops.contains(StopCause.FENCE)
-        && !(recorder.state() instanceof State.Concluded)
-        && !isReported();
+    return !stops.contains(StopCause.FENCE) && !isEnding();
+  }
+
+  private boolean isEnding() {
+    return recorder.state() instanceof State.Concluded || isReported();
   }
 
   boolean isReported() {
@@ -77,15 +79,14 @@ final class Attempt {
       }
     } catch (InterruptedException _) {
       LOG.debug("Job {} is left for the next controller", id.getJobId());
-    } catch (RuntimeException e) {
+      sandbox.disconnect();
+    } catch (RuntimeException | Error e) {
       // The runner no longer holds the job, so its lease runs out and the gateway tries it again.
       LOG.error(
           "Job {} could not be recorded, so nothing more of it is sent: {}",
           id.getJobId(),
           ErrorText.of(e));
       sandbox.release();
-    } finally {
-      sandbox.disconnect();
     }
   }
 
@@ -112,9 +113,8 @@ final class Attempt {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    if (pending instanceof Input.Failed
-        || recorder.state() instanceof State.Concluded
-        || isReported()) {
+    // Storing an ending has failed, so storing another would fail too.
+    if (pending instanceof Input.Failed || isEnding()) {
       throw new IllegalStateException(ErrorText.of(cause), cause);
     }
     LOG.error("Job {} failed in the controller", id.getJobId(), cause);
@@ -129,6 +129,10 @@ final class Attempt {
   private void apply(Input input) throws JobFailure, IOException, InterruptedException {
     Transition transition = machine().next(recorder.state(), input);
     recorder.commit(transition, sandbox::open);
+    // Asked after the commit, since a fence may come while the result is being stored.
+    if (isReported() && stops.contains(StopCause.FENCE)) {
+      dependencies.gate().discard(id);
+    }
     for (Effect effect : transition.effects()) {
       switch (effect) {
         case Effect.AnnounceWait(Waiting reason) -> recorder.waitingFor(reason);
@@ -149,14 +153,7 @@ final class Attempt {
       case State.Running _ -> sandbox.follow(() -> machine().reasonToStop().isPresent());
       case State.Stopping _ -> sandbox.follow(() -> true);
       case State.BetweenStages(State.Placement passed) -> preparer.prepare(passed.stage() + 1);
-      case State.Concluded _ -> new Input.CleanedUp();
-      case State.Reported _ -> {
-        // Asked only now, since a fence may have come while the result was being stored.
-        if (stops.contains(StopCause.FENCE)) {
-          dependencies.gate().discard(id);
-        }
-        yield new Input.Tick();
-      }
+      case State.Concluded _, State.Reported _ -> new Input.CleanedUp();
     };
   }
 }

@@ -65,12 +65,16 @@ public final class AttemptStateMachine {
     };
   }
 
+  /** A stop waits for the admission, so that the ledger does not record it as a refusal. */
   private Transition offered(Offered state, Input input) {
-    return input instanceof Input.Prepared prepared
-        ? Transition.to(
-            new Provisioning(new Placement(0, prepared.sandbox(), false)),
-            new Update.Admit(prepared))
-        : withoutAgent(state, input);
+    return switch (input) {
+      case Input.Prepared prepared ->
+          Transition.to(
+              new Provisioning(new Placement(0, prepared.sandbox(), false)),
+              new Update.Admit(prepared));
+      case Input.Failed(JobFailure failure) -> fail(state, explained(failure));
+      default -> Transition.unstored(state);
+    };
   }
 
   private Transition provisioning(Provisioning state, Input input) {
@@ -92,7 +96,7 @@ public final class AttemptStateMachine {
     };
   }
 
-  /** No agent has anything to hand over, so a reason to stop ends the attempt at once. */
+  /** With no agent to hand over its logs, a reason to stop ends the attempt at once. */
   private Transition withoutAgent(State state, Input input) {
     if (input instanceof Input.Failed(JobFailure failure)) {
       return fail(state, explained(failure));
@@ -115,9 +119,9 @@ public final class AttemptStateMachine {
       case Input.StageFinished finished -> finish(state, finished, Optional.empty());
       case Input.RuntimeNeeded(String runtime) -> replaceSandbox(state, runtime);
       case Input.SessionIdle(JobFailure idle) -> stop(state, reasonToStop().orElse(inPhase(idle)));
-      case Input.Failed(JobFailure failure) -> fail(state, explained(failure));
+      case Input.Failed _, Input.LinkBroken _, Input.Delayed _ -> withoutAgent(state, input);
       default ->
-          reasonToStop().map(reason -> stop(state, reason)).orElseGet(() -> stay(state, input));
+          reasonToStop().map(reason -> stop(state, reason)).orElse(Transition.unstored(state));
     };
   }
 

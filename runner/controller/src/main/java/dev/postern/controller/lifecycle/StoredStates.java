@@ -25,7 +25,7 @@ public final class StoredStates {
           write(passed, stored).setStatus(AttemptStatus.ATTEMPT_STATUS_BETWEEN_STAGES);
       case State.Concluded(_, Conclusion conclusion) ->
           stored.setStatus(AttemptStatus.ATTEMPT_STATUS_CONCLUDED).setConclusion(conclusion);
-      // Every reason to stop is found again after a restart, and a reported attempt is deleted.
+      // A restarted controller stops the agent again, and a reported attempt is deleted.
       case State.Stopping _, State.Reported _ -> stored;
     };
   }
@@ -48,14 +48,14 @@ public final class StoredStates {
           new State.Concluded(
               Optional.of(stored.getSandbox()).filter(name -> !name.isEmpty()),
               stored.getConclusion());
-      case ATTEMPT_STATUS_UNSPECIFIED -> readFormat1(stored);
+      case ATTEMPT_STATUS_UNSPECIFIED -> readWithoutStatus(stored);
       case UNRECOGNIZED ->
           throw new IllegalStateException("an attempt was stored by a later release of Postern");
     };
   }
 
-  /** Version 1 of the database stored no status, and its only job with two stages was a fix. */
-  private static State readFormat1(AttemptState stored) {
+  /** The first release stored no status, and its only job with two stages was a fix. */
+  private static State readWithoutStatus(AttemptState stored) {
     boolean pushing = stored.getAssignment().getRepair().getPush();
     AttemptStatus status;
     if (stored.hasConclusion()) {

@@ -52,7 +52,7 @@ class AttemptTest {
     STEP,
     // These may delay a job, and must not change its result.
     RESTART,
-    UPGRADE_FROM_FORMAT_1,
+    UPGRADE_FROM_FIRST_RELEASE,
     CRASH_SOON,
     BREAK_LINKS,
     TOGGLE_QUOTA,
@@ -170,6 +170,19 @@ class AttemptTest {
     assertThat(run.started).containsExactly("");
   }
 
+  @Example
+  void anErrorOnTheAttemptsThreadLeavesNoSandbox() throws Exception {
+    Run run = new Run(Job.REVIEW);
+    run.perform(Action.STEP);
+    run.perform(Action.STEP);
+    assertThat(run.driver.names()).hasSize(1);
+    run.driver.crashIn = 1;
+
+    run.attempt.orElseThrow().run();
+
+    assertThat(run.driver.names()).isEmpty();
+  }
+
   /** One job, from its offer to its result. */
   private final class Run {
     final FakeDriver driver = new FakeDriver();
@@ -250,7 +263,7 @@ class AttemptTest {
           }
         }
         case RESTART -> restart();
-        case UPGRADE_FROM_FORMAT_1 -> {
+        case UPGRADE_FROM_FIRST_RELEASE -> {
           runner
               .store
               .all()

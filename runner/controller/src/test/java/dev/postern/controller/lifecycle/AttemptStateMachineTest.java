@@ -213,8 +213,7 @@ class AttemptStateMachineTest {
     stops.add(cause);
 
     for (State state :
-        List.of(
-            new Offered(), new Provisioning(FIRST), RUNNING, stopping, new BetweenStages(FIRST))) {
+        List.of(new Provisioning(FIRST), RUNNING, stopping, new BetweenStages(FIRST))) {
       assertThat(failure(next(state, TICK))).as("%s", state).isEqualTo(failure);
     }
   }
@@ -223,8 +222,21 @@ class AttemptStateMachineTest {
   void aCancelledJobIsNeverGivenToItsAgent() {
     stops.add(StopCause.CANCEL);
 
+    assertThat(next(new Offered(), TICK).state())
+        .as("the ledger must not call it refused")
+        .isEqualTo(new Offered());
     assertThat(failure(next(new Provisioning(FIRST), new Input.AgentReached("key"))))
         .isEqualTo("cancelled");
+  }
+
+  @Test
+  void aCancellationDoesNotWaitForAnAgentThatIsOutOfReach() {
+    Input unreachable = Input.Delayed.lookAgain(Waiting.WAITING_UNSPECIFIED);
+    assertThat(next(RUNNING, unreachable).state()).isEqualTo(RUNNING);
+
+    stops.add(StopCause.CANCEL);
+
+    assertThat(failure(next(RUNNING, unreachable))).isEqualTo("cancelled");
   }
 
   @Test
