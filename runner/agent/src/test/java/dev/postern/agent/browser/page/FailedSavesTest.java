@@ -21,7 +21,7 @@ class FailedSavesTest extends InBrowser {
         document.querySelector('button').onclick = () => {
           note.textContent = 'Saved';
           setTimeout(async () => {
-            await fetch('http://%s.localhost:%d/drops', { method: 'POST' }).catch(() => {});
+            await fetch('http://SERVER/drops', { method: 'POST' }).catch(() => {});
             note.textContent = 'Offline';
           }, 1500);
         };
@@ -38,7 +38,7 @@ class FailedSavesTest extends InBrowser {
     if (path.equals("/drops")) {
       throw new IllegalStateException("the server closes the connection without an answer");
     }
-    return new Reply(200, PAGE.formatted(path.substring(1), otherPort()));
+    return new Reply(200, PAGE.replace("SERVER", path.substring(1) + ".localhost:" + otherPort()));
   }
 
   @ParameterizedTest
