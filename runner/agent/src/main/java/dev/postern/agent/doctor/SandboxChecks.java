@@ -147,4 +147,10 @@ public record SandboxChecks(
       }
     }
   }
+
+  /** The generated form would print the assignment's secrets. */
+  @Override
+  public String toString() {
+    return "SandboxChecks";
+  }
 }

@@ -35,7 +35,8 @@ record AppSteps(
     Assignment assignment,
     DependencyCache cache,
     Application application,
-    Redactor redactor) {
+    Redactor redactor,
+    CoveredElements covered) {
   /** Asks for the cache, and ends the checkout phase once the branch's code may safely run. */
   static AppSteps prepare(SourceSteps source, ProjectSettings project, Plan plan)
       throws JobFailure, IOException, InterruptedException {
@@ -56,7 +57,10 @@ record AppSteps(
     job.journal().announce(source.checkout().log());
     var redactor = new Redactor(assignment, job.seenSecrets()::all);
     job.actions().cutResponsesWith(redactor);
-    return new AppSteps(job, source, project, plan, assignment, cache, application, redactor);
+    // One for the whole job, since it remembers covered words that are too short for the gate.
+    var covered = new CoveredElements(assignment.getCoverList(), job.seenSecrets(), redactor);
+    return new AppSteps(
+        job, source, project, plan, assignment, cache, application, redactor, covered);
   }
 
   /** Restores the cache, closes the way to the git server, and runs setup. Returns its log. */
@@ -114,9 +118,15 @@ record AppSteps(
     var rules = new AccessRules(assignment, project, plan, application.variables());
     var access = rules.access(source.files(), application.servicePorts());
     var seen = job.seenSecrets();
-    var cover = new CoveredElements(assignment.getCoverList(), seen, redactor);
-    var app = new AppUnderTest(address, application.listeners(), access, redactor, seen, cover);
+
+    var app = new AppUnderTest(address, application.listeners(), access, redactor, seen, covered);
     var model = Optional.of(job.actions()).filter(_ -> assignment.getModel());
     return new BrowserReview(app, plan.settings(), files, job.journal(), log, application, model);
+  }
+
+  /** The generated form would print the assignment's secrets. */
+  @Override
+  public String toString() {
+    return "AppSteps";
   }
 }

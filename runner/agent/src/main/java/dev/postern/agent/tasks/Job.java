@@ -83,4 +83,10 @@ record Job(
           failure.getMessage() + " The workspace reached its disk limit.");
     }
   }
+
+  /** The generated form would print the assignment's secrets. */
+  @Override
+  public String toString() {
+    return "Job";
+  }
 }
