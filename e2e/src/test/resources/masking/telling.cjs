@@ -30,6 +30,7 @@ const pages = {
   '/moving': `Moving<p id=row style="color: #f0f"></p><script>let count = 0;
     setInterval(() => { row.style.marginTop = count % 300 + 'px'; row.textContent = count++ % 2 ? '' : 'user' + count + '@corp.example' }, 7)</script>`,
   '/endless': `${bad('ada@corp.example')}<div style="content-visibility: hidden">${'word '.repeat(900000)}</div>`,
+  '/points': 'You have 73 points',
   '/ticket': 'Ticket T-1234',
   '/bank': `<h1>Savings</h1><p class=balance style="color: #f0f"></p><p>Points <b class=balance style="color: #f0f">73</b></p><script>
     fetch('/api').then(answer => answer.json()).then(({ amount, owner }) => {

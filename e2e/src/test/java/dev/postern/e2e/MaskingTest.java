@@ -191,6 +191,15 @@ class MaskingTest {
       postern.run("session", "step", id, "goto: /endless");
       postern.run("session", "step", id, "screenshot", "--out", "endless.png");
       assertThat(shows(directory.resolve("endless.png"), MAGENTA)).isFalse();
+
+      // A restart that fails makes the session start its browsing anew.
+      for (String move : List.of("telling.cjs away", "away telling.cjs")) {
+        postern.run("session", "step", id, "run: mv " + move);
+        postern.run("session", "step", id, "restart");
+      }
+      postern.run("session", "step", id, "goto: /points");
+      assertThat(postern.run("session", "step", id, "snapshot").out())
+          .contains("You have *** points");
     }
   }
 }
