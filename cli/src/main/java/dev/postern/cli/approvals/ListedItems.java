@@ -3,6 +3,7 @@ package dev.postern.cli.approvals;
 import dev.postern.proto.console.Item;
 import dev.postern.support.ErrorText;
 import dev.postern.support.storage.Digests;
+import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +15,6 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The items that this user last listed, so that "--job" never decides on an unseen one. */
 record ListedItems(Path directory, InstantSource clock) {
@@ -29,11 +29,9 @@ record ListedItems(Path directory, InstantSource clock) {
         Files.write(file(job.getKey()), job.getValue().stream().map(Item::getId).toList());
       }
       Instant oldest = clock.instant().minus(KEPT);
-      try (Stream<Path> files = Files.list(directory)) {
-        for (Path file : files.toList()) {
-          if (Files.getLastModifiedTime(file).toInstant().isBefore(oldest)) {
-            Files.deleteIfExists(file);
-          }
+      for (Path file : Directories.list(directory)) {
+        if (Files.getLastModifiedTime(file).toInstant().isBefore(oldest)) {
+          Files.deleteIfExists(file);
         }
       }
     } catch (IOException e) {

@@ -11,11 +11,9 @@ import dev.postern.proto.console.ItemList;
 import dev.postern.proto.console.RunnerStatus;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
-import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -61,9 +59,7 @@ public final class ConsoleClient implements Closeable {
   }
 
   public void doctor(DoctorRequest request, Consumer<Check> report) throws IOException {
-    try (var lines =
-        new BufferedReader(
-            new InputStreamReader(rest.call("POST", "/v1/doctor", Json.compact(request)), UTF_8))) {
+    try (var lines = rest.lines("POST", "/v1/doctor", Json.compact(request))) {
       for (String line = lines.readLine(); !"{}".equals(line); line = lines.readLine()) {
         if (line == null) {
           throw new IOException("the checks did not finish; see the controller's log");
@@ -76,8 +72,7 @@ public final class ConsoleClient implements Closeable {
   }
 
   public void forEachLine(Consumer<String> reader) throws IOException {
-    try (var lines =
-        new BufferedReader(new InputStreamReader(rest.call("GET", "/v1/ledger", ""), UTF_8))) {
+    try (var lines = rest.lines("GET", "/v1/ledger", "")) {
       lines.lines().forEach(reader);
     }
   }

@@ -23,7 +23,6 @@ import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URLEncoder;
@@ -144,9 +143,7 @@ public final class GatewayClient {
       throws IOException, InterruptedException {
     Optional<Long> outageSince = Optional.empty();
     while (true) {
-      try (BufferedReader events =
-          new BufferedReader(
-              new InputStreamReader(rest.call("GET", path(id) + "/watch", ""), UTF_8))) {
+      try (BufferedReader events = rest.lines("GET", path(id) + "/watch", "")) {
         for (String line = events.readLine(); line != null; line = events.readLine()) {
           // Only the blank line after an event shows that it was not cut short.
           if (line.startsWith("data: ") && "".equals(events.readLine())) {

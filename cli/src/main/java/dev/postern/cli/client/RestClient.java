@@ -16,8 +16,10 @@ import dev.postern.support.document.Document;
 import dev.postern.support.document.Times;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.page.Pages;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -129,6 +131,11 @@ public final class RestClient {
           connection.setRequestProperty("Content-Type", "application/json");
           connection.getOutputStream().write(body.getBytes(UTF_8));
         });
+  }
+
+  /** For an answer that is read line by line as it comes. */
+  BufferedReader lines(String method, String path, String body) throws IOException {
+    return new BufferedReader(new InputStreamReader(call(method, path, body), UTF_8));
   }
 
   <B extends Message.Builder> B upload(String path, Path zip, B builder) throws IOException {

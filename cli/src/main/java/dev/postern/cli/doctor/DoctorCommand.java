@@ -98,20 +98,12 @@ public final class DoctorCommand implements Callable<Integer> {
                             "It is not on PATH.",
                             "Install Node.js to review Node.js projects.")));
       }
+      PolicyOrigin policy = PolicyOrigin.of("open", Path.of("open"));
+      var local = new LocalRunner(policy, Optional.empty(), 1, false, Optional.empty(), isolation);
       try (Interruption _ = new Interruption();
           WorkDirectory workDirectory = WorkDirectory.create();
           LocalGateway gateway = LocalGateway.start();
-          Controller controller =
-              LocalRunner.start(
-                  gateway,
-                  "local-" + Ids.next(),
-                  workDirectory,
-                  PolicyOrigin.of("open", Path.of("open")),
-                  Optional.empty(),
-                  1,
-                  false,
-                  Optional.empty(),
-                  isolation)) {
+          Controller controller = local.start(gateway, "local-" + Ids.next(), workDirectory)) {
         controller.doctor().run(request, this::show);
       } catch (IsolationUnavailable e) {
         show(e.asCheck());

@@ -1,6 +1,7 @@
 package dev.postern.cli.local;
 
 import dev.postern.controller.sandbox.local.LocalConfig;
+import java.util.List;
 import picocli.CommandLine.Option;
 
 /** For each command that may run a branch on this machine. */
@@ -22,7 +23,10 @@ public final class IsolationOption {
   }
 
   LocalConfig driver() {
-    return LocalConfig.of(
-        off ? LocalConfig.Confinement.NONE : LocalConfig.Confinement.AUTO, publicPorts);
+    return new LocalConfig(
+        off ? LocalConfig.Confinement.NONE : LocalConfig.Confinement.AUTO,
+        List.of(),
+        List.of(),
+        publicPorts);
   }
 }

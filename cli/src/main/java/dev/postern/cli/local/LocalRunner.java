@@ -20,27 +20,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 
-/** A runner for one review. The job is the user's own, so its profile allows everything. */
-public final class LocalRunner {
+/**
+ * The settings of a runner for one review. The job is the user's own, so its profile allows
+ * everything.
+ */
+public record LocalRunner(
+    PolicyOrigin policy,
+    Optional<ModelConfig> model,
+    int capacity,
+    boolean useCache,
+    Optional<Duration> timeout,
+    IsolationOption isolation) {
   private static final Duration DEFAULT_LIFETIME = Duration.ofMinutes(30);
 
   private static final long CACHE_BYTES = 5L << 30;
 
-  private LocalRunner() {}
-
   /** {@code pool} is this review's alone, so that reviews side by side keep to their own jobs. */
-  public static Controller start(
-      LocalGateway gateway,
-      String pool,
-      WorkDirectory workDirectory,
-      PolicyOrigin policy,
-      Optional<ModelConfig> model,
-      int capacity,
-      boolean useCache,
-      Optional<Duration> timeout,
-      IsolationOption isolation)
+  public Controller start(LocalGateway gateway, String pool, WorkDirectory workDirectory)
       throws IOException {
-
     String settings =
 """
 repositories = ["*"], lifetime = %dms

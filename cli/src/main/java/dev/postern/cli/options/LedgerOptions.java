@@ -1,6 +1,7 @@
 package dev.postern.cli.options;
 
 import dev.postern.cli.client.ConsoleClient;
+import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.ledger.SignedLine;
 import dev.postern.proto.console.Happening;
@@ -83,17 +84,14 @@ public final class LedgerOptions {
           "an export cannot vouch for itself: give verify a --checkpoint that its runner made");
     }
     if (runner.local().isPresent()) {
-      try (Database database = runner.local().get().openDatabase()) {
-        return ledger(database).checkpoint();
+      RunnerFiles files = runner.local().get();
+      try (Database database = files.openDatabase()) {
+        files.requireLedgerKey();
+        return files.ledger(database, InstantSource.system(), _ -> {}).checkpoint();
       }
     }
     try (ConsoleClient console = runner.console()) {
       return console.checkpoint();
     }
-  }
-
-  private Ledger ledger(Database database) throws IOException {
-    runner.local().orElseThrow().requireLedgerKey();
-    return runner.local().orElseThrow().ledger(database, InstantSource.system(), _ -> {});
   }
 }

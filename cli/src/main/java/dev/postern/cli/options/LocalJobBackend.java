@@ -28,11 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalJobBackend implements JobBackend {
   private final String pool = "local-" + Ids.next();
   private final Closer closer = Closer.create();
-  private final PolicyOrigin policy;
-  private final int capacity;
-  private final Optional<ModelConfig> model;
-  private final Optional<Duration> timeout;
-  private final IsolationOption isolation;
+  private final LocalRunner settings;
 
   private record Started(GatewayClient client, Controller runner) {}
 
@@ -45,11 +41,9 @@ public final class LocalJobBackend implements JobBackend {
       int capacity,
       Optional<Duration> timeout,
       IsolationOption isolation) {
-    this.isolation = isolation;
-    this.capacity = capacity;
-    this.model = model;
-    this.timeout = timeout;
-    policy = PolicyOrigin.of(policyName, Path.of(policyName));
+    PolicyOrigin policy = PolicyOrigin.of(policyName, Path.of(policyName));
+    boolean useCache = Installation.variable("POSTERN_NO_CACHE").isEmpty();
+    settings = new LocalRunner(policy, model, capacity, useCache, timeout, isolation);
     if (Policy.from(policy.read()).rules().stream()
         .anyMatch(rule -> rule.action() == Rule.Action.HOLD)) {
       System.err.println(
@@ -80,18 +74,7 @@ public final class LocalJobBackend implements JobBackend {
     if (started == null) {
       WorkDirectory workDirectory = closer.register(WorkDirectory.create());
       LocalGateway gateway = closer.register(LocalGateway.start());
-      Controller runner =
-          LocalRunner.start(
-              gateway,
-              pool,
-              workDirectory,
-              policy,
-              model,
-              capacity,
-              Installation.variable("POSTERN_NO_CACHE").isEmpty(),
-              timeout,
-              isolation);
-      closer.register(runner);
+      Controller runner = closer.register(settings.start(gateway, pool, workDirectory));
       started = new Started(gateway.client(), runner);
     }
     return started;

@@ -8,7 +8,6 @@ import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
 import dev.postern.cli.report.ReviewComparison;
 import dev.postern.cli.source.PendingUploads;
-import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
@@ -51,10 +50,8 @@ public final class CompareCommand implements Callable<Integer> {
         throw new InvalidInputException("compare needs --gateway URL");
       }
       JobSpec spec = job.spec();
-      SubmitJobRequest remoteRequest =
-          job.request(spec, SourceArgument.of(source), remoteBackend, remoteUploads);
-      SubmitJobRequest localRequest =
-          job.request(spec, SourceArgument.of(source), localBackend, localUploads);
+      SubmitJobRequest remoteRequest = job.request(spec, source, remoteBackend, remoteUploads);
+      SubmitJobRequest localRequest = job.request(spec, source, localBackend, localUploads);
       output.prepare();
       Job submitted = remoteBackend.submit(remoteRequest, remoteUploads, interruption);
       Job local =

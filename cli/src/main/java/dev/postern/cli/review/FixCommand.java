@@ -5,7 +5,6 @@ import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.source.PendingUploads;
-import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.Fix;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.InvalidInputException;
@@ -86,11 +85,7 @@ public final class FixCommand implements Callable<Integer> {
                 : backends.backend(1, job.timeout());
         PendingUploads uploads = new PendingUploads()) {
       SubmitJobRequest request =
-          job.request(
-              job.spec().toBuilder().setFix(fix).build(),
-              SourceArgument.of(source),
-              backend,
-              uploads);
+          job.request(job.spec().toBuilder().setFix(fix).build(), source, backend, uploads);
       output.prepare();
       return output.follow(backend.client(), backend.submit(request, uploads, interruption));
     }

@@ -90,15 +90,14 @@ final class JobOptions {
   Job submit(JobSpec spec, String source, JobBackend backend, Interruption interruption)
       throws IOException, InterruptedException {
     try (PendingUploads uploads = new PendingUploads()) {
-      return backend.submit(
-          request(spec, SourceArgument.of(source), backend, uploads), uploads, interruption);
+      return backend.submit(request(spec, source, backend, uploads), uploads, interruption);
     }
   }
 
   /** A checked request, whose snapshots are in {@code uploads}. */
-  SubmitJobRequest request(
-      JobSpec spec, SourceArgument argument, JobBackend backend, PendingUploads uploads)
+  SubmitJobRequest request(JobSpec spec, String source, JobBackend backend, PendingUploads uploads)
       throws IOException, InterruptedException {
+    SourceArgument argument = SourceArgument.of(source);
     JobSpec.Builder whole = spec.toBuilder();
     Path file = requirements == null ? config : requirements;
     if (file != null) {

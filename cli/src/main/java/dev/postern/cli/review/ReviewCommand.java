@@ -5,7 +5,6 @@ import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.JobBackendOptions;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.source.PendingUploads;
-import dev.postern.cli.source.SourceArgument;
 import dev.postern.proto.api.SubmitJobRequest;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -49,7 +48,7 @@ public final class ReviewCommand implements Callable<Integer> {
         JobBackend backend = backends.backend(1, job.timeout());
         PendingUploads uploads = new PendingUploads()) {
       SubmitJobRequest request =
-          job.request(job.spec(), SourceArgument.of(source), backend, uploads).toBuilder()
+          job.request(job.spec(), source, backend, uploads).toBuilder()
               .setSupersede(supersede)
               .build();
       output.prepare();

@@ -85,7 +85,7 @@ public final class Controller implements Closeable {
                 ledger, appended, data.resolve("ledger.printed"), process.ledgerLines()));
     LivePolicy policy = new LivePolicy(config.policy(), ledger);
     ReleaseGate gate =
-        ReleaseGate.open(
+        new ReleaseGate(
             database,
             ledger,
             policy,

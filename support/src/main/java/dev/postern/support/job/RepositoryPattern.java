@@ -8,21 +8,10 @@ import java.util.stream.Collectors;
 /**
  * A pattern of a profile. A star stands for any part of one path segment, or for everything below
  * when it is the whole last segment. A star alone matches every repository.
+ *
+ * @param url the pattern read as a URL, stars and all; empty for the one that matches everything
  */
-public final class RepositoryPattern {
-  private final String text;
-
-  /** Empty for the pattern that matches everything. */
-  private final Optional<RepositoryUrl> url;
-
-  private final Pattern paths;
-
-  private RepositoryPattern(String text, Optional<RepositoryUrl> url, Pattern paths) {
-    this.text = text;
-    this.url = url;
-    this.paths = paths;
-  }
-
+public record RepositoryPattern(String text, Optional<RepositoryUrl> url, Pattern paths) {
   public static RepositoryPattern parse(String text) {
     if (text.equals("*")) {
       return new RepositoryPattern(text, Optional.empty(), Pattern.compile(".*", Pattern.DOTALL));
@@ -38,11 +27,6 @@ public final class RepositoryPattern {
                     .collect(Collectors.joining("[^/]*"))
                 + (below ? ".+" : ""));
     return new RepositoryPattern(text, Optional.of(pattern), paths);
-  }
-
-  /** The pattern read as a URL, stars and all. Empty for the pattern that matches everything. */
-  public Optional<RepositoryUrl> asUrl() {
-    return url;
   }
 
   public boolean matches(RepositoryUrl repository) {

@@ -31,6 +31,14 @@ final class Rules {
     require(count <= limit, path, "has " + count + " " + what + "; the limit is " + limit);
   }
 
+  /** For a number that may be left out. */
+  void between(boolean given, int value, int least, int most, String path) {
+    require(
+        !given || (value >= least && value <= most),
+        path,
+        "must be between " + least + " and " + most);
+  }
+
   /** Text that ends up in a command or a variable, where NUL cannot go. */
   void shellText(String text, String path) {
     atMost(text.getBytes(UTF_8).length, MAX_VALUE_BYTES, path, "bytes");

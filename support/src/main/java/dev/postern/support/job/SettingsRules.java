@@ -37,6 +37,7 @@ public final class SettingsRules {
   private static final int MAX_SERVICES = 8;
   private static final int MAX_PARALLEL = 4;
   private static final int MAX_USERS = 20;
+  private static final int MAX_PORT = 65_535;
 
   private final Rules rules = new Rules();
   private final StepRules steps = new StepRules(rules, false);
@@ -72,7 +73,7 @@ public final class SettingsRules {
         !settings.hasStart() || !settings.getStart().isBlank(),
         "start",
         "is empty; leave it out to have it detected");
-    port(settings.hasPort(), settings.getPort(), "port");
+    rules.between(settings.hasPort(), settings.getPort(), 1, MAX_PORT, "port");
     rules.require(
         !settings.getHealth().hasPath() || settings.getHealth().getPath().startsWith("/"),
         "health.path",
@@ -81,11 +82,7 @@ public final class SettingsRules {
       rules.duration(settings.getHealth().getTimeout(), Duration.ofHours(1), "health.timeout");
     }
     rules.variables(settings.getEnvMap(), "env");
-    rules.require(
-        !settings.hasParallel()
-            || (settings.getParallel() >= 1 && settings.getParallel() <= MAX_PARALLEL),
-        "parallel",
-        "must be between 1 and " + MAX_PARALLEL);
+    rules.between(settings.hasParallel(), settings.getParallel(), 1, MAX_PARALLEL, "parallel");
     List<String> known = Stream.of(Builtin.values()).map(Builtin::key).toList();
     settings
         .getChecksMap()
@@ -147,12 +144,8 @@ public final class SettingsRules {
       rules.shellText(service.getSetup(), path + ".setup");
       rules.shellText(service.getStart(), path + ".start");
       rules.require(!service.getStart().isBlank(), path, "needs a start command");
-      port(service.hasPort(), service.getPort(), path + ".port");
+      rules.between(service.hasPort(), service.getPort(), 1, MAX_PORT, path + ".port");
     }
-  }
-
-  private void port(boolean given, int port, String path) {
-    rules.require(!given || (port >= 1 && port <= 65535), path, "must be between 1 and 65535");
   }
 
   private void logins(Settings settings) {

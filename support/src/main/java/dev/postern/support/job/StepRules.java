@@ -80,10 +80,7 @@ public final class StepRules {
       case CLICK -> {
         Click click = step.getClick();
         element(click.getElement(), path);
-        rules.require(
-            !click.hasTimes() || (click.getTimes() >= 1 && click.getTimes() <= 10),
-            path + ".times",
-            "must be between 1 and 10");
+        rules.between(click.hasTimes(), click.getTimes(), 1, 10, path + ".times");
       }
       case FILL -> {
         element(step.getFill().getElement(), path);
@@ -180,10 +177,7 @@ public final class StepRules {
   }
 
   private void status(boolean given, int status, String path) {
-    rules.require(
-        !given || (status >= 100 && status <= 599),
-        path + ".status",
-        "must be between 100 and 599");
+    rules.between(given, status, 100, 599, path + ".status");
   }
 
   private void request(Request request, String path) {

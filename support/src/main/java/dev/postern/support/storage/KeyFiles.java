@@ -60,7 +60,7 @@ public final class KeyFiles {
   }
 
   public SecretBox secrets() throws IOException {
-    return SecretBox.withKey(readOrCreate(SECRETS, SecretBox::newKey));
+    return new SecretBox(readOrCreate(SECRETS, SecretBox::newKey));
   }
 
   /** For a key that data depends on, which must not be made anew. */

@@ -26,12 +26,8 @@ public final class SecretBox {
 
   private final SecretKeySpec key;
 
-  private SecretBox(byte[] key) {
+  SecretBox(byte[] key) {
     this.key = new SecretKeySpec(key, "AES");
-  }
-
-  static SecretBox withKey(byte[] key) {
-    return new SecretBox(key);
   }
 
   static byte[] newKey() {

@@ -21,11 +21,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Maps a job to a profile. It trusts nothing that the gateway says, and does no I/O. */
-public final class Admission {
-  private final List<Profile> profiles;
-
-  public Admission(List<Profile> profiles) {
-    this.profiles = List.copyOf(profiles);
+public record Admission(List<Profile> profiles) {
+  public Admission {
+    profiles = List.copyOf(profiles);
   }
 
   public Profile admit(JobSpec spec) throws JobFailure {
@@ -110,10 +108,6 @@ public final class Admission {
               : "Several profiles allow uploads, so the job must name a repository to choose one.");
     }
     return willing.getFirst();
-  }
-
-  public List<Profile> profiles() {
-    return profiles;
   }
 
   public Profile named(String name) throws JobFailure {

@@ -11,16 +11,8 @@ import java.time.InstantSource;
  * What each profile's jobs have used in the last hour. It is on disk, so a restart gives nothing
  * back.
  */
-public final class HourlyQuotas {
+public record HourlyQuotas(Database database, InstantSource clock) {
   private static final Duration WINDOW = Duration.ofHours(1);
-
-  private final Database database;
-  private final InstantSource clock;
-
-  public HourlyQuotas(Database database, InstantSource clock) {
-    this.database = database;
-    this.clock = clock;
-  }
 
   /** Throws if the work does not fit beside the other attempts'. */
   public void check(Profile profile, AttemptId attempt, Workload work) throws JobFailure {
@@ -28,12 +20,10 @@ public final class HourlyQuotas {
         "SELECT total(steps), total(verdicts) FROM usage WHERE profile = ? AND charged_at > ? AND NOT (job_id = ? AND number = ?)";
     long since = clock.millis() - WINDOW.toMillis();
     Workload.Builder used =
-        database.read(handle ->
-            handle
-                .select(query, profile.name(), since, attempt.getJobId(), attempt.getNumber())
-                .map((row, _) ->
-                    Workload.newBuilder().setSteps(row.getInt(1)).setVerdicts(row.getInt(2)))
-                .one());
+        database
+            .select(query, profile.name(), since, attempt.getJobId(), attempt.getNumber())
+            .one((row, _) ->
+                Workload.newBuilder().setSteps(row.getInt(1)).setVerdicts(row.getInt(2)));
     profile.limits().check(work, used.build());
   }
 

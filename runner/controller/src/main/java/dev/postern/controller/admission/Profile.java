@@ -1,16 +1,22 @@
 package dev.postern.controller.admission;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.FailureClass;
+import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.SpellingHints;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.pki.Pem;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -204,6 +210,25 @@ public record Profile(
     return section.keys();
   }
 
+  /**
+   * The CAs of all profiles together, for a server that all of them use. Those that cannot be read
+   * fail their own profile's jobs, and are left out here.
+   */
+  public static List<X509Certificate> authoritiesOf(
+      List<Profile> profiles, Map<String, String> environment) {
+    List<X509Certificate> all = new ArrayList<>();
+    for (Profile profile : profiles) {
+      try {
+        for (String pem : profile.certificates().readAuthorities(environment)) {
+          all.addAll(Pem.certificates(profile.name(), pem.getBytes(UTF_8)));
+        }
+      } catch (InvalidInputException _) {
+        // The other profiles' still count.
+      }
+    }
+    return all;
+  }
+
   /** The runtime to use for one that is asked for; empty when the machine's own stands for any. */
   public String runtime(Optional<String> wanted) throws JobFailure {
     if (runtimes.isEmpty()) {
@@ -234,7 +259,7 @@ public record Profile(
   /** The servers that its patterns name, each once. */
   public List<RepositoryUrl> gitServers() {
     return repositories.stream()
-        .flatMap(pattern -> pattern.asUrl().stream())
+        .flatMap(pattern -> pattern.url().stream())
         .filter(url -> !url.isLocal())
         .map(url -> new RepositoryUrl(url.origin(), ""))
         .distinct()

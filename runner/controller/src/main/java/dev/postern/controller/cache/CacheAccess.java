@@ -1,8 +1,5 @@
 package dev.postern.controller.cache;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import dev.postern.controller.admission.Profile;
 import dev.postern.proto.Auth;
 import dev.postern.proto.JobSpec;
@@ -12,6 +9,7 @@ import dev.postern.proto.agent.CacheQuery;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.storage.Digests;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -72,10 +70,7 @@ record CacheAccess(String scope, List<String> reads, Optional<String> writes) {
   }
 
   private static String scope(Profile profile, String reach, String repository) {
-    return Hashing.sha256()
-        .hashString(String.join("\n", profile.name(), reach, repository), UTF_8)
-        .toString()
-        .substring(0, 32);
+    return Digests.of(String.join("\n", profile.name(), reach, repository)).substring(0, 32);
   }
 
   /** Picks an entry with the same key, or else the newest of the nearest owner. */

@@ -2,7 +2,6 @@ package dev.postern.controller.cache;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.admission.Profile;
-import dev.postern.controller.admission.ProfileAuthorities;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.sandbox.AgentLink;
 import dev.postern.controller.sandbox.Lease;
@@ -81,7 +80,7 @@ public final class Caches implements Closeable {
                         new Bucket(
                             settings,
                             process.environment(),
-                            () -> ProfileAuthorities.of(profiles, process.environment()))),
+                            () -> Profile.authoritiesOf(profiles, process.environment()))),
                 config.encrypted() ? Optional.of(new SealedStreams(secrets)) : Optional.empty()),
             config.size(),
             process.clock());

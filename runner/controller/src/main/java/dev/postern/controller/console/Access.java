@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.postern.controller.identity.Identities;
 import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
-import io.grpc.Status;
+import dev.postern.support.Statuses;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.IOException;
@@ -45,8 +45,7 @@ final class Access {
     }
     return identities
         .filter(_ -> TOKEN.matcher(token).matches())
-        .orElseThrow(() ->
-            Status.UNAUTHENTICATED.withDescription("the token is not valid").asRuntimeException())
+        .orElseThrow(() -> Statuses.unauthenticated("the token is not valid"))
         .identify(token);
   }
 
@@ -70,7 +69,7 @@ final class Access {
           isOwner(token)
               ? "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN"
               : person.name() + " may not " + action + " in the runner's namespace";
-      throw Status.PERMISSION_DENIED.withDescription(reason).asRuntimeException();
+      throw Statuses.denied(reason);
     }
     return person;
   }

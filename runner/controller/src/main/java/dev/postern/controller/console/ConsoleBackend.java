@@ -7,8 +7,8 @@ import dev.postern.controller.operations.Freeze;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.proto.console.Item;
+import dev.postern.support.Statuses;
 import dev.postern.support.http.Rest;
-import io.grpc.Status;
 import io.javalin.http.Context;
 import java.io.IOException;
 
@@ -19,16 +19,13 @@ public record ConsoleBackend(
   Item item(Context context) {
     return gate.artifacts()
         .find(context.pathParam("id"))
-        .orElseThrow(
-            () -> Status.NOT_FOUND.withDescription("there is no such item").asRuntimeException());
+        .orElseThrow(() -> Statuses.notFound("there is no such item"));
   }
 
   void download(Context context) throws IOException {
     Item item = item(context);
     if (!gate.artifacts().hasBytes(item.getId())) {
-      throw Status.NOT_FOUND
-          .withDescription("the item's bytes are no longer kept")
-          .asRuntimeException();
+      throw Statuses.notFound("the item's bytes are no longer kept");
     }
     Rest.attachment(
         context, item.getName(), item.getKind(), item.getSize(), gate.preview(item.getId()));

@@ -93,11 +93,9 @@ public final class Ledger {
     while (!page.isEmpty()) {
       long after = page.getLast().sequence();
       page =
-          database.read(handle ->
-              handle
-                  .select(query, after, PAGE)
-                  .map((row, _) -> new Row(row.getLong("sequence"), row.getString("line")))
-                  .list());
+          database
+              .select(query, after, PAGE)
+              .list((row, _) -> new Row(row.getLong("sequence"), row.getString("line")));
       page.forEach(row -> reader.accept(row.sequence(), row.line()));
     }
   }
@@ -121,11 +119,8 @@ public final class Ledger {
 
   private List<LedgerEntry> select(@CompileTimeConstant String condition, Object... values) {
     return database
-        .read(handle ->
-            handle
-                .select("SELECT line FROM ledger WHERE " + condition, values)
-                .mapTo(String.class)
-                .list())
+        .select("SELECT line FROM ledger WHERE " + condition, values)
+        .list(String.class)
         .stream()
         .flatMap(line -> SignedLine.read(line).stream())
         .map(SignedLine::entry)
@@ -134,11 +129,8 @@ public final class Ledger {
 
   private Head head() {
     return database
-        .read(handle ->
-            handle
-                .select("SELECT sequence, hash FROM ledger ORDER BY sequence DESC LIMIT 1")
-                .map((row, _) -> new Head(row.getLong("sequence"), row.getString("hash")))
-                .findOne())
+        .select("SELECT sequence, hash FROM ledger ORDER BY sequence DESC LIMIT 1")
+        .find((row, _) -> new Head(row.getLong("sequence"), row.getString("hash")))
         .orElse(new Head(0, ""));
   }
 

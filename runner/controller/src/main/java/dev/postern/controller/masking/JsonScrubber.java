@@ -31,7 +31,8 @@ import tools.jackson.core.json.JsonFactory;
  * Cookies and credential headers are removed whatever their values, and so are bodies that are not
  * text.
  */
-final class JsonScrubber {
+record JsonScrubber(
+    UnaryOperator<String> clean, boolean keepsBodies, JsonParser in, JsonGenerator out) {
   private static final int MAX_DEPTH = 1000;
   private static final JsonFactory JSON =
       JsonFactory.builder()
@@ -56,19 +57,6 @@ final class JsonScrubber {
 
   private static final Set<String> BODY_TEXTS = Set.of("text", "value", "data");
   private static final Set<String> MESSAGES = Set.of("message", "stack", "log");
-
-  private final UnaryOperator<String> clean;
-  private final boolean keepsBodies;
-  private final JsonParser in;
-  private final JsonGenerator out;
-
-  private JsonScrubber(
-      UnaryOperator<String> clean, boolean keepsBodies, JsonParser in, JsonGenerator out) {
-    this.keepsBodies = keepsBodies;
-    this.clean = clean;
-    this.in = in;
-    this.out = out;
-  }
 
   static void scrub(
       InputStream source, OutputStream target, UnaryOperator<String> clean, boolean keepsBodies)

@@ -8,10 +8,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The Messages API, at Anthropic or through Bedrock's InvokeModel. */
-final class AnthropicConversation implements Conversation {
-  private final ObjectNode request = ModelClient.JSON.createObjectNode();
-  private final ArrayNode messages = request.putArray("messages");
-
+final class AnthropicConversation extends Conversation {
   AnthropicConversation(ModelConfig config, String system, List<ToolDefinition> tools) {
     if (config.api() == ModelConfig.Api.BEDROCK) {
       request.put("anthropic_version", "bedrock-2023-05-31");
@@ -24,12 +21,7 @@ final class AnthropicConversation implements Conversation {
   }
 
   @Override
-  public void addUserMessage(String text) {
-    message("user").put("content", text);
-  }
-
-  @Override
-  public void addResults(List<Result> results) {
+  void addResults(List<Result> results) {
     ArrayNode blocks = message("user").putArray("content");
     for (Result result : results) {
       ObjectNode block = blocks.addObject().put("type", "tool_result");
@@ -47,12 +39,7 @@ final class AnthropicConversation implements Conversation {
   }
 
   @Override
-  public JsonNode request() {
-    return request;
-  }
-
-  @Override
-  public Turn addResponse(JsonNode response) throws ModelFailure {
+  Turn addResponse(JsonNode response) throws ModelFailure {
     JsonNode content = response.path("content");
     if (!content.isArray()) {
       throw new ModelFailure("The model's answer is not one of the Messages API.");
@@ -80,9 +67,5 @@ final class AnthropicConversation implements Conversation {
             .mapToLong(key -> response.path("usage").path(key).asLong(0))
             .sum(),
         response.path("stop_reason").asString("").equals("refusal"));
-  }
-
-  private ObjectNode message(String role) {
-    return messages.addObject().put("role", role);
   }
 }

@@ -4,7 +4,6 @@ import dev.postern.controller.context.ProcessContext;
 import dev.postern.support.ErrorText;
 import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
-import dev.postern.support.pki.Pem;
 import java.net.HttpURLConnection;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;
@@ -12,7 +11,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,11 +38,10 @@ final class ModelClient implements AutoCloseable {
     this.config = config;
     this.context = context;
     http = ProxyChooser.from(context.environment()).clientsFor(config.url());
-    List<X509Certificate> authorities = new ArrayList<>();
-    for (var source : config.authorities()) {
-      authorities.addAll(
-          Pem.certificates(source.label(), source.bytes(context.environment(), 1 << 20)));
-    }
+    List<X509Certificate> authorities =
+        config.authorities().stream()
+            .flatMap(source -> source.certificates(context.environment()).stream())
+            .toList();
     client = http.client(Duration.ofSeconds(10), authorities);
   }
 

@@ -7,10 +7,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Chat completions, as OpenAI and servers such as vLLM have them. */
-final class OpenAiConversation implements Conversation {
-  private final ObjectNode request = ModelClient.JSON.createObjectNode();
-  private final ArrayNode messages = request.putArray("messages");
-
+final class OpenAiConversation extends Conversation {
   OpenAiConversation(ModelConfig config, String system, List<ToolDefinition> tools) {
     request.put("model", config.name());
     request.put("max_completion_tokens", config.budget().tokensPerReply());
@@ -22,12 +19,7 @@ final class OpenAiConversation implements Conversation {
   }
 
   @Override
-  public void addUserMessage(String text) {
-    message("user").put("content", text);
-  }
-
-  @Override
-  public void addResults(List<Result> results) {
+  void addResults(List<Result> results) {
     for (Result result : results) {
       message("tool").put("tool_call_id", result.call().id()).put("content", result.text());
     }
@@ -44,12 +36,7 @@ final class OpenAiConversation implements Conversation {
   }
 
   @Override
-  public JsonNode request() {
-    return request;
-  }
-
-  @Override
-  public Turn addResponse(JsonNode response) throws ModelFailure {
+  Turn addResponse(JsonNode response) throws ModelFailure {
     JsonNode message = response.at("/choices/0/message");
     if (!message.isObject()) {
       throw new ModelFailure("The model's answer is not a chat completion.");
@@ -72,9 +59,5 @@ final class OpenAiConversation implements Conversation {
         response.at("/usage/total_tokens").asLong(0),
         !message.path("refusal").asString("").isEmpty()
             || response.at("/choices/0/finish_reason").asString("").equals("content_filter"));
-  }
-
-  private ObjectNode message(String role) {
-    return messages.addObject().put("role", role);
   }
 }

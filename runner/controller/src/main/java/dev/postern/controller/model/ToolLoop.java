@@ -100,7 +100,7 @@ public final class ToolLoop {
     for (int reminders = 0; ; ) {
       require(spent < config.budget().tokens(), "tokens");
       require(deadline - System.nanoTime() > 0, "time");
-      byte[] body = ModelClient.JSON.writeValueAsBytes(conversation.request());
+      byte[] body = ModelClient.JSON.writeValueAsBytes(conversation.request);
       Conversation.Turn turn = conversation.addResponse(client.post(body, deadline));
       // Four bytes to a token, where the server does not count.
       spent = executor.spend(turn.tokens() > 0 ? turn.tokens() : body.length / 4);

@@ -15,13 +15,13 @@ import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.DiagnoseRequest;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.Statuses;
 import dev.postern.support.job.Checks;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.masking.Masker;
 import dev.postern.support.network.HostRule;
 import dev.postern.support.sandbox.AssignedSecrets;
-import io.grpc.Status;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -96,9 +96,7 @@ public final class Doctor {
       throw new InvalidInputException(e.getMessage());
     }
     if (!running.tryLock()) {
-      throw Status.RESOURCE_EXHAUSTED
-          .withDescription("the doctor is already running")
-          .asRuntimeException();
+      throw Statuses.exhausted("the doctor is already running");
     }
     try {
       dependencies.driver().check().forEach(report);

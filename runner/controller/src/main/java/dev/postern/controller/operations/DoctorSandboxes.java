@@ -18,16 +18,10 @@ import java.time.Instant;
 import java.util.function.Consumer;
 
 /** Starts a sandbox as a job would, has its agent run the checks, and removes it. */
-final class DoctorSandboxes {
+record DoctorSandboxes(AttemptDependencies dependencies) {
   private static final Duration LIFETIME = Duration.ofMinutes(10);
 
   private static final Duration DIAL = Duration.ofSeconds(30);
-
-  private final AttemptDependencies dependencies;
-
-  DoctorSandboxes(AttemptDependencies dependencies) {
-    this.dependencies = dependencies;
-  }
 
   void run(Profile profile, DiagnoseRequest checks, Consumer<Check> report)
       throws IOException, InterruptedException {

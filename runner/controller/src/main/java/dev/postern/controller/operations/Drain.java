@@ -7,9 +7,8 @@ import dev.postern.controller.tunnel.Tunnel;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.console.RunnerStatus;
+import dev.postern.support.Statuses;
 import dev.postern.support.storage.PrivateFiles;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +43,7 @@ public record Drain(
 
   public synchronized void resume() throws IOException {
     if (tunnel.isRetired()) {
-      throw refusal("the runner is decommissioned");
+      throw Statuses.failedPrecondition("the runner is decommissioned");
     }
     Files.deleteIfExists(marker);
     attempts.setCapacity(capacity);
@@ -57,14 +56,14 @@ public record Drain(
       return;
     }
     if (status.getFrozen()) {
-      throw refusal(
+      throw Statuses.failedPrecondition(
           "a frozen runner tells the gateway nothing; thaw it first, or just uninstall it");
     }
     if (!status.getDraining() || status.getRunning() + status.getUnsent() > 0) {
-      throw refusal("the runner has not drained");
+      throw Statuses.failedPrecondition("the runner has not drained");
     }
     if (status.getHeld() > 0) {
-      throw refusal(
+      throw Statuses.failedPrecondition(
           status.getHeld()
               + " held items could never be sent; approve or reject them first (the runner stays drained)");
     }
@@ -75,9 +74,5 @@ public record Drain(
             .setApprover(person)
             .setReason(reason));
     Files.deleteIfExists(marker);
-  }
-
-  private static StatusRuntimeException refusal(String reason) {
-    return Status.FAILED_PRECONDITION.withDescription(reason).asRuntimeException();
   }
 }

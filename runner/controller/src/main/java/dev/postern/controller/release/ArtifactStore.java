@@ -41,7 +41,7 @@ public final class ArtifactStore {
   }
 
   public int heldCount() {
-    return (int) number("SELECT count(*) FROM items WHERE standing = 'HELD'");
+    return database.select("SELECT count(*) FROM items WHERE standing = 'HELD'").one(Integer.class);
   }
 
   public List<Item> of(String job, int attempt) {
@@ -63,26 +63,23 @@ public final class ArtifactStore {
   }
 
   void save(Item item, Standing standing) {
-    database.write(handle ->
-        handle.execute(
-            """
-            INSERT INTO items (id, job_id, number, standing, size, created_at, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-            ON CONFLICT DO UPDATE SET standing = excluded.standing, record = excluded.record\
-            """,
-            item.getId(),
-            item.getOf().getJob(),
-            item.getOf().getAttempt(),
-            standing.name(),
-            item.getSize(),
-            Times.toInstant(item.getCreatedAt()).toEpochMilli(),
-            Times.toInstant(item.getExpiresAt()).toEpochMilli(),
-            item.toByteArray()));
+    database.update(
+        """
+        INSERT INTO items (id, job_id, number, standing, size, created_at, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET standing = excluded.standing, record = excluded.record\
+        """,
+        item.getId(),
+        item.getOf().getJob(),
+        item.getOf().getAttempt(),
+        standing.name(),
+        item.getSize(),
+        Times.toInstant(item.getCreatedAt()).toEpochMilli(),
+        Times.toInstant(item.getExpiresAt()).toEpochMilli(),
+        item.toByteArray());
   }
 
   void sent(String id) {
-    database.write(handle ->
-        handle.execute(
-            "UPDATE items SET standing = 'KEPT' WHERE id = ? AND standing = 'UNSENT'", id));
+    database.update("UPDATE items SET standing = 'KEPT' WHERE id = ? AND standing = 'UNSENT'", id);
   }
 
   List<Item> expiredBy(Instant now) {
@@ -100,11 +97,9 @@ public final class ArtifactStore {
   }
 
   long bytes(Standing standing) {
-    return number("SELECT coalesce(sum(size), 0) FROM items WHERE standing = ?", standing.name());
-  }
-
-  private long number(@CompileTimeConstant String query, Object... values) {
-    return database.read(handle -> handle.select(query, values).mapTo(Long.class).one());
+    return database
+        .select("SELECT coalesce(sum(size), 0) FROM items WHERE standing = ?", standing.name())
+        .one(Long.class);
   }
 
   /**
@@ -122,9 +117,8 @@ public final class ArtifactStore {
       save(item, Standing.GONE);
       excess -= item.getSize();
     }
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM items WHERE standing = 'GONE' AND created_at < ?", oldest.toEpochMilli()));
+    database.update(
+        "DELETE FROM items WHERE standing = 'GONE' AND created_at < ?", oldest.toEpochMilli());
   }
 
   /** Only for use at start, when no artifact is on its way in. */
@@ -137,10 +131,8 @@ public final class ArtifactStore {
   }
 
   private List<Item> select(@CompileTimeConstant String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select("SELECT record FROM items WHERE " + condition, values)
-            .map((row, _) -> Database.decode(Item.parser(), row.getBytes("record")))
-            .list());
+    return database
+        .select("SELECT record FROM items WHERE " + condition, values)
+        .list((row, _) -> Database.decode(Item.parser(), row.getBytes("record")));
   }
 }

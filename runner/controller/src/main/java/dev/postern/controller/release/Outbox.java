@@ -75,8 +75,7 @@ public final class Outbox {
 
   private void insert(AttemptId attempt, Event.Builder event, Optional<Long> entry) {
     database.write(handle -> {
-      long sequence =
-          handle
+      long sequence = handle
               .select(
                   """
                   INSERT INTO event_counters (job_id, number, last_sequence, touched_at) VALUES (?, ?, 1, ?)
@@ -86,8 +85,7 @@ public final class Outbox {
                   attempt.getJobId(),
                   attempt.getNumber(),
                   clock.millis())
-              .mapTo(Long.class)
-              .one();
+              .mapTo(Long.class).one();
       handle.execute(
           "INSERT INTO outbox (job_id, number, sequence, event, entry) VALUES (?, ?, ?, ?, ?)",
           attempt.getJobId(),
@@ -101,15 +99,13 @@ public final class Outbox {
 
   /** The attempts that have events here. */
   public List<AttemptId> waiting() {
-    return database.read(handle ->
-        handle
-            .select("SELECT DISTINCT job_id, number FROM outbox")
-            .map((row, _) ->
-                AttemptId.newBuilder()
-                    .setJobId(row.getString("job_id"))
-                    .setNumber(row.getInt("number"))
-                    .build())
-            .list());
+    return database
+        .select("SELECT DISTINCT job_id, number FROM outbox")
+        .list((row, _) ->
+            AttemptId.newBuilder()
+                .setJobId(row.getString("job_id"))
+                .setNumber(row.getInt("number"))
+                .build());
   }
 
   /** True if the attempt has ever had an event, even one that is now stored. */
@@ -122,15 +118,13 @@ public final class Outbox {
   }
 
   private boolean exists(@CompileTimeConstant String table, AttemptId attempt) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT 1 FROM " + table + " WHERE job_id = ? AND number = ? LIMIT 1",
-                attempt.getJobId(),
-                attempt.getNumber())
-            .mapTo(Integer.class)
-            .findOne()
-            .isPresent());
+    return database
+        .select(
+            "SELECT 1 FROM " + table + " WHERE job_id = ? AND number = ? LIMIT 1",
+            attempt.getJobId(),
+            attempt.getNumber())
+        .find(Integer.class)
+        .isPresent();
   }
 
   public List<ReleasedEvent> after(AttemptId attempt, long sequence) {
@@ -192,25 +186,22 @@ public final class Outbox {
   }
 
   void forgetOldAttempts() {
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM event_counters WHERE touched_at < ?",
-            clock.millis() - KEEP_COUNTERS.toMillis()));
+    database.update(
+        "DELETE FROM event_counters WHERE touched_at < ?",
+        clock.millis() - KEEP_COUNTERS.toMillis());
   }
 
   private List<Row> between(AttemptId attempt, long after, long upTo) {
-    return database.read(handle ->
-        handle
-            .select(
-                "SELECT event, entry FROM outbox WHERE job_id = ? AND number = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
-                attempt.getJobId(),
-                attempt.getNumber(),
-                after,
-                upTo)
-            .map((row, _) ->
-                new Row(
-                    Database.decode(Event.parser(), row.getBytes("event")),
-                    Optional.of(row.getLong("entry")).filter(entry -> entry > 0)))
-            .list());
+    return database
+        .select(
+            "SELECT event, entry FROM outbox WHERE job_id = ? AND number = ? AND sequence > ? AND sequence <= ? ORDER BY sequence",
+            attempt.getJobId(),
+            attempt.getNumber(),
+            after,
+            upTo)
+        .list((row, _) ->
+            new Row(
+                Database.decode(Event.parser(), row.getBytes("event")),
+                Optional.of(row.getLong("entry")).filter(entry -> entry > 0)));
   }
 }

@@ -28,23 +28,7 @@ public final class ReleaseGate {
   private final Reports reports;
   private final Approvals approvals;
 
-  private ReleaseGate(
-      Decisions decisions,
-      Vault vault,
-      Reports reports,
-      LivePolicy policy,
-      ApprovalsConfig config,
-      InstantSource clock) {
-    this.decisions = decisions;
-    this.vault = vault;
-    this.reports = reports;
-    this.policy = policy;
-    this.config = config;
-    this.clock = clock;
-    approvals = new Approvals(decisions, policy, clock);
-  }
-
-  public static ReleaseGate open(
+  public ReleaseGate(
       Database database,
       Ledger ledger,
       LivePolicy policy,
@@ -53,18 +37,17 @@ public final class ReleaseGate {
       ApprovalsConfig config,
       InstantSource clock)
       throws IOException {
-    Vault vault = new Vault(PrivateFiles.directory(directory), secrets);
+    this.policy = policy;
+    this.config = config;
+    this.clock = clock;
+    vault = new Vault(PrivateFiles.directory(directory), secrets);
     ArtifactStore artifacts = new ArtifactStore(database, vault);
     artifacts.deleteOrphans();
     Outbox outbox = new Outbox(database, ledger, artifacts, clock);
     outbox.forgetOldAttempts();
-    return new ReleaseGate(
-        new Decisions(database, ledger, artifacts, outbox),
-        vault,
-        new Reports(database, secrets),
-        policy,
-        config,
-        clock);
+    decisions = new Decisions(database, ledger, artifacts, outbox);
+    reports = new Reports(database, secrets);
+    approvals = new Approvals(decisions, policy, clock);
   }
 
   public Outbox outbox() {

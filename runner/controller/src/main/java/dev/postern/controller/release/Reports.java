@@ -20,13 +20,12 @@ public final class Reports {
   }
 
   void save(Job job) {
-    database.write(handle ->
-        handle.execute(
-            "INSERT OR REPLACE INTO reports (job_id, number, finished_at, sealed) VALUES (?, ?, ?, ?)",
-            job.getId(),
-            job.getAttempt(),
-            Times.toInstant(job.getFinishedAt()).toEpochMilli(),
-            secrets.seal(job.toByteArray(), job.getId())));
+    database.update(
+        "INSERT OR REPLACE INTO reports (job_id, number, finished_at, sealed) VALUES (?, ?, ?, ?)",
+        job.getId(),
+        job.getAttempt(),
+        Times.toInstant(job.getFinishedAt()).toEpochMilli(),
+        secrets.seal(job.toByteArray(), job.getId()));
   }
 
   /** The job's latest attempt on this runner. */
@@ -41,19 +40,16 @@ public final class Reports {
 
   /** A report outlasts its retention while an approver may still need it. */
   void deleteBefore(Instant oldest) {
-    database.write(handle ->
-        handle.execute(
-            "DELETE FROM reports WHERE finished_at < ? AND job_id NOT IN (SELECT job_id FROM items WHERE standing = 'HELD')",
-            oldest.toEpochMilli()));
+    database.update(
+        "DELETE FROM reports WHERE finished_at < ? AND job_id NOT IN (SELECT job_id FROM items WHERE standing = 'HELD')",
+        oldest.toEpochMilli());
   }
 
   private List<Job> select(@CompileTimeConstant String condition, Object... values) {
-    return database.read(handle ->
-        handle
-            .select("SELECT job_id, sealed FROM reports WHERE " + condition, values)
-            .map((row, _) ->
-                Database.decode(
-                    Job.parser(), secrets.open(row.getBytes("sealed"), row.getString("job_id"))))
-            .list());
+    return database
+        .select("SELECT job_id, sealed FROM reports WHERE " + condition, values)
+        .list((row, _) ->
+            Database.decode(
+                Job.parser(), secrets.open(row.getBytes("sealed"), row.getString("job_id"))));
   }
 }

@@ -20,21 +20,9 @@ import java.util.function.BooleanSupplier;
 /**
  * Tells the team that items wait. The message holds counts and ids, and none of the items' content.
  */
-public final class Webhook {
+public record Webhook(
+    ApprovalsConfig config, ArtifactStore items, BooleanSupplier frozen, ProcessContext context) {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
-
-  private final ApprovalsConfig config;
-  private final ArtifactStore items;
-  private final BooleanSupplier frozen;
-  private final ProcessContext context;
-
-  public Webhook(
-      ApprovalsConfig config, ArtifactStore items, BooleanSupplier frozen, ProcessContext context) {
-    this.config = config;
-    this.items = items;
-    this.frozen = frozen;
-    this.context = context;
-  }
 
   /** An item stays unannounced until a call succeeds, so the next round is the retry. */
   public void announce() throws IOException, InterruptedException {

@@ -71,7 +71,7 @@ final class RunnerFixture implements AutoCloseable {
     Ledger ledger = files.ledger(database, () -> now, _ -> {});
     store = new AttemptStore(database, secrets);
     gate =
-        ReleaseGate.open(
+        new ReleaseGate(
             database,
             ledger,
             new LivePolicy(

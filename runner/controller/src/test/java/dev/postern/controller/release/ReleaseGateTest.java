@@ -84,7 +84,7 @@ class ReleaseGateTest {
             new PolicyOrigin.InFile(Files.writeString(directory.resolve("policy.conf"), text)),
             ledger);
     gate =
-        ReleaseGate.open(
+        new ReleaseGate(
             database,
             ledger,
             policy,

@@ -63,10 +63,6 @@ public record LocalConfig(
         false);
   }
 
-  public static LocalConfig of(Confinement isolation, boolean publicPorts) {
-    return new LocalConfig(isolation, List.of(), List.of(), publicPorts);
-  }
-
   boolean isolates(Map<String, String> environment) {
     return switch (isolation) {
       case AUTO -> !"1".equals(environment.get("POSTERN_NO_ISOLATION"));
