@@ -48,12 +48,12 @@ public final class GatewayClient {
   public Job submit(SubmitJobRequest request) throws IOException {
     RestClient.Repeatable<Job> post =
         () -> rest.post("/v1/jobs", Json.compact(request), Job.newBuilder()).build();
-    return request.getIdempotencyKey().isEmpty() ? post.call() : rest.patiently(post);
+    return request.getIdempotencyKey().isEmpty() ? post.call() : rest.withRetries(post);
   }
 
   public UploadSnapshotResponse upload(Path zip, Duration keep) throws IOException {
 
-    return rest.patiently(() ->
+    return rest.withRetries(() ->
         rest.upload(
                 "/v1/snapshots?keep=" + Times.format(keep),
                 zip,
@@ -98,7 +98,7 @@ public final class GatewayClient {
 
   @CanIgnoreReturnValue
   public Job cancel(String id) throws IOException {
-    return rest.patiently(() -> rest.post(path(id) + "/cancel", "", Job.newBuilder()).build());
+    return rest.withRetries(() -> rest.post(path(id) + "/cancel", "", Job.newBuilder()).build());
   }
 
   /** Waits for the reply, however long the step takes. The id makes each repeat safe. */
@@ -106,7 +106,7 @@ public final class GatewayClient {
     String body = Json.compact(TakeStepRequest.newBuilder().setId(id).setAction(action).build());
     while (true) {
       Reply reply =
-          rest.patiently(
+          rest.withRetries(
               () -> rest.post(path(session) + "/steps", body, Reply.newBuilder()).build());
       if (!reply.getPending()) {
         return reply;

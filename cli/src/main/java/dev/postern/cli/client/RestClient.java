@@ -87,7 +87,7 @@ public final class RestClient {
 
   /** Tries again for as long as a server takes to restart. */
   @CanIgnoreReturnValue
-  <T> T patiently(Repeatable<T> work) throws IOException {
+  <T> T withRetries(Repeatable<T> work) throws IOException {
     boolean announced = false;
     for (long start = System.nanoTime();
         ;
@@ -111,7 +111,7 @@ public final class RestClient {
   void download(String path, String name, String sha256, OutputStream out) throws IOException {
     var hashing = new HashingOutputStream(Hashing.sha256(), out);
     var written = new CountingOutputStream(hashing);
-    patiently(() -> {
+    withRetries(() -> {
       try (InputStream in = call("GET", path, "")) {
         in.skipNBytes(written.getCount());
         return in.transferTo(written);

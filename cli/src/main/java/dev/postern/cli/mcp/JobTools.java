@@ -202,10 +202,8 @@ final class JobTools implements Closeable {
     if (job.hasFinishedAt()) {
       started.remove(job.getId());
     }
-    return McpSchema.CallToolResult.builder()
-        .addTextContent("id: " + job.getId() + "\n" + text)
-        .isError(job.hasFailure() && !job.getCancelRequested())
-        .build();
+    return McpTool.text(
+        "id: " + job.getId() + "\n" + text, job.hasFailure() && !job.getCancelRequested());
   }
 
   private McpSchema.CallToolResult artifact(String id, String name)

@@ -69,9 +69,9 @@ public final class PolicyCommand {
             .collect(Collectors.toCollection(LinkedHashSet::new));
     int failed = 0;
     for (PolicyTestCases.Case each : cases) {
-      PolicyDecision ruling = policy.decide(each.input());
-      unreached.remove(ruling.ruleName());
-      Optional<String> failure = each.failure(ruling);
+      PolicyDecision decision = policy.decide(each.input());
+      unreached.remove(decision.ruleName());
+      Optional<String> failure = each.failure(decision);
       System.out.println(
           failure.map(why -> "FAIL  " + each.name() + ": " + why).orElse("ok    " + each.name()));
       failed += failure.isPresent() ? 1 : 0;
@@ -91,7 +91,7 @@ public final class PolicyCommand {
   void explain(@Parameters(paramLabel = "FILE") String file, @Mixin PolicyInputOptions options) {
     Policy policy = read(file);
     Evaluation evaluation = new Evaluation(policy, options.input());
-    PolicyDecision ruling = evaluation.decision();
+    PolicyDecision decision = evaluation.decision();
     Table table = new Table("RULE", "RESULT", "ACTION", "WHEN");
     for (Rule rule : policy.rules()) {
       table.add(
@@ -103,11 +103,11 @@ public final class PolicyCommand {
     table.print();
     System.out.println(
         "\nDecision: "
-            + ruling.describe()
+            + decision.describe()
             + "."
-            + ruling
+            + decision
                 .rule()
-                .filter(_ -> ruling.action() == Rule.Action.HOLD)
+                .filter(_ -> decision.action() == Rule.Action.HOLD)
                 .map(rule ->
                     " It waits "
                         + Times.format(rule.expires())

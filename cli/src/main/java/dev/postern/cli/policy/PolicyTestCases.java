@@ -19,15 +19,15 @@ import java.util.stream.IntStream;
 final class PolicyTestCases {
   /** {@code rule} is the rule that must be the one to decide. */
   record Case(String name, PolicyInput input, Rule.Action expected, Optional<String> rule) {
-    Optional<String> failure(PolicyDecision ruling) {
-      return ruling.action() == expected && rule.map(ruling.ruleName()::equals).orElse(true)
+    Optional<String> failure(PolicyDecision decision) {
+      return decision.action() == expected && rule.map(decision.ruleName()::equals).orElse(true)
           ? Optional.empty()
           : Optional.of(
               "expected "
                   + expected.name().toLowerCase(Locale.ROOT)
                   + rule.map(", by the rule "::concat).orElse("")
                   + "; got "
-                  + ruling.describe());
+                  + decision.describe());
     }
   }
 

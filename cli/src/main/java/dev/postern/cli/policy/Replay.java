@@ -35,14 +35,14 @@ record Replay(String was, String wouldBe, boolean changed) {
     return action
         .filter(_ -> byRule)
         .map(was -> {
-          PolicyDecision ruling = policy.decide(PolicyInput.of(entry));
+          PolicyDecision decision = policy.decide(PolicyInput.of(entry));
           return new Replay(
               was.name().toLowerCase(Locale.ROOT)
                   + (entry.getRule().isEmpty()
                       ? ", because no rule matched"
                       : ", by the rule " + entry.getRule()),
-              ruling.describe(),
-              ruling.action() != was);
+              decision.describe(),
+              decision.action() != was);
         });
   }
 }

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say what a job is, for every command that starts one. */
@@ -50,39 +49,35 @@ final class JobOptions {
       names = "--config",
       paramLabel = "FILE",
       description = "Use this in place of the repository's postern.yaml.")
-  private @Nullable Path config;
+  private Optional<Path> config = Optional.empty();
 
   @Option(
       names = "--requirements",
       paramLabel = "FILE",
       description = "Use this file's requirements in place of any others.")
-  private @Nullable Path requirements;
+  private Optional<Path> requirements = Optional.empty();
 
   @Option(
       names = "--env-file",
       paramLabel = "FILE",
       description = "Variables for the application. Their values are secrets, and are masked.")
-  private @Nullable Path envFile;
+  private Optional<Path> envFile = Optional.empty();
 
   @Option(
       names = "--timeout",
       paramLabel = "DURATION",
       description =
           "Give up after this long, such as 5m. By default, the profile's lifetime (30m).")
-  private @Nullable Duration timeout;
+  private Optional<Duration> timeout = Optional.empty();
 
   Optional<Duration> timeout() {
-    return Optional.ofNullable(timeout);
+    return timeout;
   }
 
   /** The job's spec, without its source. */
   JobSpec spec() {
-    JobSpec.Builder spec =
-        JobFiles.read(
-            Optional.ofNullable(config),
-            Optional.ofNullable(requirements),
-            Optional.ofNullable(envFile));
-    timeout().map(Times::toProto).ifPresent(spec::setTimeout);
+    JobSpec.Builder spec = JobFiles.read(config, requirements, envFile);
+    timeout.map(Times::toProto).ifPresent(spec::setTimeout);
     return spec.build();
   }
 
@@ -99,9 +94,9 @@ final class JobOptions {
       throws IOException, InterruptedException {
     SourceArgument argument = SourceArgument.of(source);
     JobSpec.Builder whole = spec.toBuilder();
-    Path file = requirements == null ? config : requirements;
-    if (file != null) {
-      JobFiles.packNamed(spec.getSettings(), file, uploads).ifPresent(whole::setFiles);
+    Optional<Path> file = requirements.or(() -> config);
+    if (file.isPresent()) {
+      JobFiles.packNamed(spec.getSettings(), file.get(), uploads).ifPresent(whole::setFiles);
     }
     SubmitJobRequest request =
         backend.request(

@@ -16,6 +16,7 @@ import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;
 import dev.postern.support.page.Pages;
 import dev.postern.support.storage.Digests;
+import dev.postern.support.storage.TextFiles;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.javalin.config.RoutesConfig;
@@ -48,7 +49,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
         context ->
             context
                 .contentType("text/javascript")
-                .result(Pages.resource(Dashboard.class, "dashboard.js")));
+                .result(TextFiles.resource(Dashboard.class, "dashboard.js")));
     routes.get(
         "/sign-in",
         context ->

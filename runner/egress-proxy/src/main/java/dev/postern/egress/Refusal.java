@@ -1,7 +1,5 @@
 package dev.postern.egress;
 
-import static java.util.Objects.requireNonNull;
-
 /** Why the proxy did not connect. The message follows the host's name in a job's diagnosis. */
 final class Refusal extends Exception {
   private static final long serialVersionUID = 1;
@@ -35,10 +33,5 @@ final class Refusal extends Exception {
 
   Kind kind() {
     return kind;
-  }
-
-  @Override
-  public String getMessage() {
-    return requireNonNull(super.getMessage());
   }
 }

@@ -9,6 +9,7 @@ import dev.postern.support.InvalidInputException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -53,18 +54,15 @@ final class Scalars {
   }
 
   private static EnumValueDescriptor parseEnum(EnumDescriptor type, String text, boolean strict) {
-    for (EnumValueDescriptor value : type.getValues().subList(1, type.getValues().size())) {
+    List<EnumValueDescriptor> choices = type.getValues().subList(1, type.getValues().size());
+    for (EnumValueDescriptor value : choices) {
       if (Labels.of(value).equalsIgnoreCase(text)) {
         return value;
       }
     }
     if (strict) {
       throw new InvalidInputException(
-          "must be one of: "
-              + type.getValues().stream()
-                  .skip(1)
-                  .map(Labels::of)
-                  .collect(Collectors.joining(", ")));
+          "must be one of: " + choices.stream().map(Labels::of).collect(Collectors.joining(", ")));
     }
     return type.getValues().getFirst();
   }

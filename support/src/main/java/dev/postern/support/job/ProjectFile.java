@@ -6,6 +6,7 @@ import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Step;
 import dev.postern.proto.Upload;
+import dev.postern.proto.agent.Workload;
 import dev.postern.support.document.Document;
 import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
@@ -103,5 +104,15 @@ public final class ProjectFile {
 
   public static Stream<Auth> logins(Settings settings) {
     return Stream.concat(Stream.of(settings.getAuth()), settings.getUsersMap().values().stream());
+  }
+
+  /** What the settings ask a runner to do, in the units of a profile's limits. */
+  public static Workload workload(Settings settings) {
+    return Workload.newBuilder()
+        .setSteps(
+            settings.getRequirementsList().stream().mapToInt(Requirement::getStepsCount).sum()
+                + logins(settings).mapToInt(Auth::getVerifyCount).sum())
+        .setVerdicts(settings.getRequirementsCount() + Builtin.values().length)
+        .build();
   }
 }

@@ -1,16 +1,12 @@
 package dev.postern.support.page;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.Resources;
 import com.google.protobuf.Timestamp;
 import dev.postern.support.document.Times;
+import dev.postern.support.storage.TextFiles;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.WriterOutput;
-import java.io.IOException;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -30,15 +26,7 @@ public final class Pages {
   private Pages() {}
 
   public static String stylesheet() {
-    return resource(Pages.class, "postern.css");
-  }
-
-  public static String resource(Class<?> beside, String name) {
-    try {
-      return Resources.toString(Resources.getResource(beside, name), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return TextFiles.resource(Pages.class, "postern.css");
   }
 
   /** Templates are compiled at build time, and escape all that they show. */

@@ -2,9 +2,11 @@ package dev.postern.support.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.Resources;
 import dev.postern.support.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -33,6 +35,15 @@ public final class TextFiles {
       return text.startsWith("\uFEFF") ? text.substring(1) : text;
     } catch (CharacterCodingException _) {
       throw new InvalidInputException(name + ": it is not UTF-8 text; save it as UTF-8");
+    }
+  }
+
+  /** A file that ships with the program, in the package of {@code beside}. */
+  public static String resource(Class<?> beside, String name) {
+    try {
+      return Resources.toString(Resources.getResource(beside, name), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -5,7 +5,7 @@ import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectSettings;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.job.Workloads;
+import dev.postern.support.job.ProjectFile;
 import java.io.IOException;
 
 /** Starts the application and checks its requirements in the browser. */
@@ -18,7 +18,7 @@ record ReviewTask(Job job) implements Task {
     if (source.asksForOtherRuntime(plan)) {
       return;
     }
-    job.journal().planned(Workloads.of(plan.settings()));
+    job.journal().planned(ProjectFile.workload(plan.settings()));
     AppSteps app = AppSteps.prepare(source, project, plan);
     job.failEarlyWithoutBrowser();
     PhaseLog setupLog = app.setUp();

@@ -98,16 +98,16 @@ public record Admission(List<Profile> profiles) {
   }
 
   private Profile forUpload(SnapshotSource upload) throws JobFailure {
-    List<Profile> willing =
+    List<Profile> allowing =
         (upload.getRepository().isEmpty() ? profiles : List.of(listing(upload.getRepository())))
             .stream().filter(each -> each.allow().uploads()).toList();
-    if (willing.size() != 1) {
+    if (allowing.size() != 1) {
       throw refusal(
-          willing.isEmpty()
+          allowing.isEmpty()
               ? "The source is an upload, and no profile for it sets allow.uploads."
               : "Several profiles allow uploads, so the job must name a repository to choose one.");
     }
-    return willing.getFirst();
+    return allowing.getFirst();
   }
 
   public Profile named(String name) throws JobFailure {

@@ -17,12 +17,7 @@ public record CacheAndWarmConfig(
   static CacheAndWarmConfig from(Section profile, List<RepositoryPattern> repositories) {
     Section cache = profile.section("cache").only("enabled", "untrusted");
     Section warm = profile.section("warm").only("size", "prime");
-    Optional<RepositoryUrl> prime = warm.parsed("prime", RepositoryUrl::parse);
-    if (prime
-        .filter(url -> repositories.stream().noneMatch(pattern -> pattern.matches(url)))
-        .isPresent()) {
-      throw warm.problem("prime", "must be one of the profile's repositories");
-    }
+    Optional<RepositoryUrl> prime = Profile.ownRepository(warm, "prime", repositories);
     return new CacheAndWarmConfig(
         cache.flag("enabled", true),
         cache.flag("untrusted", false),

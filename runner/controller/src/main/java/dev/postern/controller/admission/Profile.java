@@ -111,12 +111,7 @@ public record Profile(
       throw section.problem(
           "repositories", "of the profile " + name + " must list at least one URL or pattern");
     }
-    if (section
-        .parsed("checkRepository", RepositoryUrl::parse)
-        .filter(url -> repositories.stream().noneMatch(pattern -> pattern.matches(url)))
-        .isPresent()) {
-      throw section.problem("checkRepository", "must be one of the profile's repositories");
-    }
+    var _ = ownRepository(section, "checkRepository", repositories);
 
     Section secrets = section.section("secrets").only("variables", "files", "forCallers");
     variableNames(section.section("env"));
@@ -160,6 +155,16 @@ public record Profile(
         CacheAndWarmConfig.from(section, repositories),
         SessionLimits.from(section),
         Fixes.from(section.section("fixes")));
+  }
+
+  /** Reads a URL that one of the profile's patterns must match. */
+  static Optional<RepositoryUrl> ownRepository(
+      Section section, String key, List<RepositoryPattern> patterns) {
+    Optional<RepositoryUrl> url = section.parsed(key, RepositoryUrl::parse);
+    if (url.isPresent() && patterns.stream().noneMatch(pattern -> pattern.matches(url.get()))) {
+      throw section.problem(key, "must be one of the profile's repositories");
+    }
+    return url;
   }
 
   private static Map<String, SecretSource> sources(Section section, Path mounted) {

@@ -47,7 +47,6 @@ public final class Console {
                       .header("Referrer-Policy", "same-origin")
                       .header("Cache-Control", "no-store"));
               new ConsoleApi(backend, access).addTo(routes);
-              new RunnerApi(backend, access).addTo(routes);
               pages.addTo(routes);
               Rest.onError(
                   routes,

@@ -4,7 +4,7 @@ import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Workload;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.job.Workloads;
+import dev.postern.support.job.ProjectFile;
 import java.util.Optional;
 
 /** Starts the application and checks its requirements. */
@@ -12,7 +12,7 @@ final class ReviewStage implements Stage {
   private final Workload known;
 
   ReviewStage(JobSpec spec) {
-    known = Workloads.of(spec.getSettings());
+    known = ProjectFile.workload(spec.getSettings());
   }
 
   @Override

@@ -68,6 +68,11 @@ public final class LivePolicy {
     return current;
   }
 
+  /** What decides on content: the current policy, or with none, the one that denies everything. */
+  public Policy effective() {
+    return current.orElse(Policy.NONE);
+  }
+
   /** Why the file as it is now was refused. */
   public Optional<String> problem() {
     return problem;

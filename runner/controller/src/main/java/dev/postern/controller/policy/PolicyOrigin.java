@@ -1,12 +1,9 @@
 package dev.postern.controller.policy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.io.Resources;
 import dev.postern.support.config.Section;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.postern.support.storage.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -74,14 +71,8 @@ public sealed interface PolicyOrigin {
   record Preset(String name) implements PolicyOrigin {
     @Override
     public Section read() {
-      try {
-        return Section.parse(
-            "the preset " + name,
-            Resources.toString(Resources.getResource(PolicyOrigin.class, name + ".conf"), UTF_8),
-            Path.of(""));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      String text = TextFiles.resource(PolicyOrigin.class, name + ".conf");
+      return Section.parse("the preset " + name, text, Path.of(""));
     }
   }
 }

@@ -5,7 +5,6 @@ import com.google.common.hash.HashingOutputStream;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.identity.Person;
 import dev.postern.controller.policy.LivePolicy;
-import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
@@ -70,7 +69,7 @@ public final class Approvals {
           for (Item held : decidable(person, request)) {
             Item.Builder item = held.toBuilder().setDecision(decision).setApprover(person.name());
             decided.add(item.setReason(request.getReason().strip()).build());
-            decisions.take(decided.getLast(), current().hash());
+            decisions.take(decided.getLast(), policy.effective().hash());
           }
           return decided;
         });
@@ -97,7 +96,7 @@ public final class Approvals {
     requireAmong(person, item.getApproversList(), item);
     if (approve) {
       // A policy that was tightened meanwhile also applies to the items that wait.
-      PolicyDecision now = current().decide(PolicyInput.of(item));
+      PolicyDecision now = policy.effective().decide(PolicyInput.of(item));
       if (now.action() == Rule.Action.DENY) {
         throw conflict(item, "cannot be approved: the policy now says " + now.describe());
       }
@@ -132,7 +131,7 @@ public final class Approvals {
         .database()
         .write(_ -> {
           for (Item item : artifacts.expiredBy(clock.instant())) {
-            decisions.take(expired(item, "Nobody decided in time."), current().hash());
+            decisions.take(expired(item, "Nobody decided in time."), policy.effective().hash());
           }
         });
   }
@@ -151,7 +150,7 @@ public final class Approvals {
 
   private void expireLocally(Item item, String reason) {
     if (isHeld(item)) {
-      decisions.record(expired(item, reason), current().hash());
+      decisions.record(expired(item, reason), policy.effective().hash());
     }
   }
 
@@ -161,10 +160,6 @@ public final class Approvals {
 
   private static Item expired(Item item, String reason) {
     return item.toBuilder().setDecision(Decision.DECISION_EXPIRED).setReason(reason).build();
-  }
-
-  private Policy current() {
-    return policy.current().orElse(Policy.NONE);
   }
 
   private static StatusRuntimeException conflict(Item item, String reason) {

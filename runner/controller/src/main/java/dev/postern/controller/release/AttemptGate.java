@@ -115,7 +115,7 @@ public final class AttemptGate {
   }
 
   public void accepted(Isolation isolation) {
-    Policy policy = gate.currentPolicy();
+    Policy policy = gate.policy.effective();
     gate.decisions
         .ledger()
         .append(
@@ -163,18 +163,18 @@ public final class AttemptGate {
       release(
           event,
           ByteString.copyFromUtf8(commit),
-          entry(gate.currentPolicy()).setKind(kind).setName(commit));
+          entry(gate.policy.effective()).setKind(kind).setName(commit));
     }
   }
 
   /** The slow half of deciding on an artifact, to be done outside any transaction. */
   public Staged stage(File file, Function<String, ContentSource> agentFiles) throws IOException {
-    Policy policy = gate.currentPolicy();
+    Policy policy = gate.policy.effective();
     return new Staged(staging.file(file, agentFiles, policy), policy);
   }
 
   public Staged stageForGit(ByteString patch) throws IOException {
-    Policy policy = gate.currentPolicy();
+    Policy policy = gate.policy.effective();
     return new Staged(staging.patchForGit(patch, policy), policy);
   }
 
@@ -200,7 +200,7 @@ public final class AttemptGate {
   /** The slow half of {@link #conclude}, to be done outside any transaction. */
   public Ending end(AttemptState last) {
     Conclusion conclusion = last.getConclusion();
-    Policy policy = gate.currentPolicy();
+    Policy policy = gate.policy.effective();
     Ending ending = new Ending(policy, cleaner.scrubber(policy));
     var filter =
         new ResultFilter(

@@ -75,7 +75,8 @@ public final class Outbox {
 
   private void insert(AttemptId attempt, Event.Builder event, Optional<Long> entry) {
     database.write(handle -> {
-      long sequence = handle
+      long sequence =
+          handle
               .select(
                   """
                   INSERT INTO event_counters (job_id, number, last_sequence, touched_at) VALUES (?, ?, 1, ?)
@@ -85,7 +86,8 @@ public final class Outbox {
                   attempt.getJobId(),
                   attempt.getNumber(),
                   clock.millis())
-              .mapTo(Long.class).one();
+              .mapTo(Long.class)
+              .one();
       handle.execute(
           "INSERT INTO outbox (job_id, number, sequence, event, entry) VALUES (?, ?, ?, ?, ?)",
           attempt.getJobId(),

@@ -56,6 +56,6 @@ final class PolicyEnforcement {
   }
 
   static String reasonOf(Uncleanable cause) {
-    return "It cannot be cleaned: " + cause.reason() + ".";
+    return "It cannot be cleaned: " + cause.getMessage() + ".";
   }
 }

@@ -76,10 +76,6 @@ public final class ReleaseGate {
     return Cleared.forGit(item, artifacts().read(item.getId()), decisions.ledger());
   }
 
-  Policy currentPolicy() {
-    return policy.current().orElse(Policy.NONE);
-  }
-
   /** The policy that a new job runs under. */
   public Policy requirePolicy() throws JobFailure {
     return policy

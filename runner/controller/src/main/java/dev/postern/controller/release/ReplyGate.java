@@ -100,7 +100,7 @@ public final class ReplyGate {
   }
 
   private Decided decide(String name, ActResponse answer, String destination) throws IOException {
-    Policy policy = gate.currentPolicy();
+    Policy policy = gate.policy.effective();
     ContentCleaner answerCleaner = cleanerFor(answer);
     Scrubber scrubber = answerCleaner.scrubber(policy);
     ArtifactKind kind = answer.getKind();
@@ -172,7 +172,8 @@ public final class ReplyGate {
   public void reply(Order order, Decided decided) {
     Event.Builder event = answering(order, decided.reply.toBuilder());
     String request =
-        Json.compact(Redaction.of(order.getAction(), cleaner.scrubber(gate.currentPolicy())::text));
+        Json.compact(
+            Redaction.of(order.getAction(), cleaner.scrubber(gate.policy.effective())::text));
     LedgerEntry.Builder entry =
         decided.entry.toBuilder()
             .setStep(order.getNumber())
@@ -190,7 +191,7 @@ public final class ReplyGate {
    * does.
    */
   public void refuse(Order order, Failure reason) {
-    Policy policy = gate.currentPolicy();
+    Policy policy = gate.policy.effective();
     String summary =
         policy.findings() == Policy.Findings.REDACTED
             ? ResultFilter.masked(reason.getMessage(), cleaner.scrubber(policy))

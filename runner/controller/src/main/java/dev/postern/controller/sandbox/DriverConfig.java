@@ -11,10 +11,14 @@ import java.util.Optional;
 /** A driver's settings, which can open it. */
 public interface DriverConfig {
   /** The runtimes that it has images for; empty when it uses the machine's own programs. */
-  List<String> runtimes();
+  default List<String> runtimes() {
+    return List.of();
+  }
 
   /** Who may use the console, beside the owner of the data directory. */
-  Optional<Identities> identities();
+  default Optional<Identities> identities() {
+    return Optional.empty();
+  }
 
   /** {@code authority} is the controller's CA, which agents are told to trust. */
   SandboxDriver open(Path data, CertificateAuthority authority, ProcessContext process)

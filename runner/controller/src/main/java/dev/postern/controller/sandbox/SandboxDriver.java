@@ -44,7 +44,9 @@ public interface SandboxDriver extends Closeable {
   Isolation isolation();
 
   /** Adds what the agent needs to know of this kind of sandbox. */
-  Assignment equip(Assignment assignment, Request request) throws JobFailure;
+  default Assignment equip(Assignment assignment, Request request) throws JobFailure {
+    return assignment;
+  }
 
   /**
    * Empty once the sandbox exists, now or from before. Otherwise it says what to wait for before
@@ -55,7 +57,9 @@ public interface SandboxDriver extends Closeable {
   State observe(String name);
 
   /** Why a job really ended, where the platform knows more than the agent. */
-  Optional<JobFailure> causeOf(String name, Finished finished) throws InterruptedException;
+  default Optional<JobFailure> causeOf(String name, Finished finished) throws InterruptedException {
+    return Optional.empty();
+  }
 
   /** Raised when the state of some sandbox may have changed. */
   Signal changes();

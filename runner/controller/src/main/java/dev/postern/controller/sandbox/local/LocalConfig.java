@@ -1,7 +1,6 @@
 package dev.postern.controller.sandbox.local;
 
 import dev.postern.controller.context.ProcessContext;
-import dev.postern.controller.identity.Identities;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.support.config.Section;
@@ -12,7 +11,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * The "local" section.
@@ -90,16 +88,6 @@ public record LocalConfig(
     Map<String, String> clean = new HashMap<>(environment);
     clean.keySet().removeIf(name -> !ALWAYS_INHERITED.contains(name) && !inherit.contains(name));
     return clean;
-  }
-
-  @Override
-  public List<String> runtimes() {
-    return List.of();
-  }
-
-  @Override
-  public Optional<Identities> identities() {
-    return Optional.empty();
   }
 
   @Override

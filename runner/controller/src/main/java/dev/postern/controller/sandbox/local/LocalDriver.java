@@ -12,8 +12,6 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
 import dev.postern.proto.Request;
 import dev.postern.proto.Waiting;
-import dev.postern.proto.agent.Assignment;
-import dev.postern.proto.agent.Finished;
 import dev.postern.support.ErrorText;
 import dev.postern.support.ShellWords;
 import dev.postern.support.Signal;
@@ -102,16 +100,6 @@ public final class LocalDriver implements SandboxDriver {
   @Override
   public Isolation isolation() {
     return bubblewrap.isPresent() ? Isolation.ISOLATION_BUBBLEWRAP : Isolation.ISOLATION_NONE;
-  }
-
-  @Override
-  public Assignment equip(Assignment assignment, Request request) {
-    return assignment;
-  }
-
-  @Override
-  public Optional<JobFailure> causeOf(String name, Finished finished) {
-    return Optional.empty();
   }
 
   @Override
