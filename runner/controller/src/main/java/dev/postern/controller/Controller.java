@@ -196,7 +196,7 @@ public final class Controller implements Closeable {
     try {
       var _ = Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment());
     } catch (JobFailure e) {
-      LOG.error("{} Its jobs fail until that is mended.", e.getMessage());
+      LOG.error("{} Its jobs fail until that is fixed.", e.getMessage());
     }
   }
 

@@ -16,15 +16,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /** Runs a command to its end or its time limit, and keeps the end of its output. */
-record CommandRunner(Shim shim, Path scratch, Redactor redactor) {
+record CommandRunner(Shim shim, Application application, Path scratch, Redactor redactor) {
   private static final int TAIL_BYTES = 64 * 1024;
 
-  ActResponse run(String command, Application application, Duration limit)
+  ActResponse run(String command, Duration limit)
       throws JobFailure, IOException, InterruptedException {
     String output = ShellWords.quote(scratch.resolve("command.out").toString());
     String group = ShellWords.quote(scratch.resolve("command.group").toString());
@@ -33,12 +30,7 @@ record CommandRunner(Shim shim, Path scratch, Redactor redactor) {
     var exit =
         application.runBeside(
             "echo $$ >" + group + "; rm -f " + output + "; exec >" + output + " 2>&1\n" + command);
-    Optional<Integer> code;
-    try {
-      code = Optional.of(exit.get(limit.toMillis(), TimeUnit.MILLISECONDS));
-    } catch (ExecutionException | TimeoutException _) {
-      code = Optional.empty();
-    }
+    Optional<Integer> code = Shim.codeWithin(exit, limit);
     String kill = code.isEmpty() ? "kill -s KILL -- \"-$(cat " + group + ")\" || :; " : "";
     int bytes = TAIL_BYTES + Scrubber.REACH;
     String read = kill + "tail -c " + bytes + " " + output;

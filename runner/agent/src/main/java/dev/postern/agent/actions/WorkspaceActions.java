@@ -50,7 +50,6 @@ public final class WorkspaceActions {
       """;
 
   private final Shim shim;
-  private final Application application;
   private final Path source;
   private final Redactor redactor;
   private final String validate;
@@ -72,12 +71,11 @@ public final class WorkspaceActions {
       String validate)
       throws IOException {
     this.shim = shim;
-    this.application = application;
     this.source = source;
     this.redactor = redactor;
     this.validate = validate;
     control = layout.app();
-    commands = new CommandRunner(shim, layout.workspace(), redactor);
+    commands = new CommandRunner(shim, application, layout.workspace(), redactor);
     index = layout.workspace().resolve("edits.index");
     Files.writeString(control.resolve("not-edits"), NOT_EDITS);
   }
@@ -111,7 +109,7 @@ public final class WorkspaceActions {
                       Verdict.VERDICT_UNVERIFIED,
                       ArtifactKind.ARTIFACT_KIND_COMMAND,
                       "The project has no validate command.")
-                  : commands.run(validate, application, ActionRules.LONGEST_COMMAND);
+                  : commands.run(validate, ActionRules.LONGEST_COMMAND);
           case SNAPSHOT, CONSOLE, NETWORK, LOG, RESET, RESTART, CLOSE, KIND_NOT_SET -> null;
         });
   }
@@ -205,7 +203,6 @@ public final class WorkspaceActions {
     ranCommands = true;
     return commands.run(
         run.getCommand(),
-        application,
         run.hasTimeout() ? Times.toDuration(run.getTimeout()) : Duration.ofMinutes(2));
   }
 

@@ -22,8 +22,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
 /** The setup and start phases, of the application and of the services beside it. */
 public final class Application implements RunningApp {
@@ -160,7 +158,8 @@ public final class Application implements RunningApp {
       return;
     }
     CompletableFuture<Integer> exit = run(command, directory, variables(), Optional.empty(), log);
-    while (!endsWithin(exit, StallDetector.POLL)) {
+    // A failure is reported when the exit code is read.
+    while (Shim.codeWithin(exit, StallDetector.POLL).isEmpty() && !exit.isDone()) {
       if (OutputTail.repeatsQuestion(log)) {
         reset(List.of());
         throw new JobFailure(
@@ -174,16 +173,6 @@ public final class Application implements RunningApp {
           FailureClass.FAILURE_CLASS_SETUP_FAILED,
           subject + " " + exited(code) + "." + (OutputTail.of(log).endsInPrompt() ? ASKED : ""));
     }
-  }
-
-  private static boolean endsWithin(CompletableFuture<Integer> command, Duration limit)
-      throws InterruptedException {
-    try {
-      command.get(limit.toMillis(), TimeUnit.MILLISECONDS);
-    } catch (ExecutionException | TimeoutException _) {
-      // A failure is reported when the exit code is read.
-    }
-    return command.isDone();
   }
 
   /** Returns the port on which the application became healthy. */

@@ -6,6 +6,7 @@ import com.google.common.net.PercentEscaper;
 import dev.postern.proto.Health;
 import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.pki.Tls;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -103,6 +104,9 @@ final class HealthProbe implements AutoCloseable {
   private Answer askSecurely(String host, int port, CompletableFuture<?> giveUp)
       throws IOException, InterruptedException {
     if (secureClient.isEmpty()) {
+      // It verifies nothing, not even the host's name. The probe asks only the sandbox's own ports,
+      // and sends nothing secret.
+      var anyCertificate = InsecureTrustManagerFactory.INSTANCE.getTrustManagers()[0];
       SSLParameters parameters = new SSLParameters();
       parameters.setServerNames(List.of(new SNIHostName("localhost")));
       secureClient =
@@ -110,8 +114,7 @@ final class HealthProbe implements AutoCloseable {
               HttpClientFactory.DIRECT
                   .builder()
                   .version(HttpClient.Version.HTTP_2)
-                  // The probe asks only the sandbox's own ports, and sends nothing secret.
-                  .sslContext(Tls.context(Optional.empty(), new AnyCertificate()))
+                  .sslContext(Tls.context(Optional.empty(), anyCertificate))
                   .sslParameters(parameters)
                   .connectTimeout(HANDSHAKE_LIMIT)
                   .build());

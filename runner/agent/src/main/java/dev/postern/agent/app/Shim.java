@@ -196,11 +196,17 @@ public final class Shim {
         : >%1$s
         """
             .formatted(quote(groups), grace.toMillis() / 100);
+    // The command may end the shim itself, which the next one will find.
+    var _ = codeWithin(run(script + command, workingDirectory, Map.of()), START_LIMIT);
+  }
+
+  /** Waits for a command. Empty if it still runs at the limit, or its exit code is lost. */
+  public static Optional<Integer> codeWithin(CompletableFuture<Integer> exit, Duration limit)
+      throws InterruptedException {
     try {
-      run(script + command, workingDirectory, Map.of())
-          .get(START_LIMIT.toSeconds(), TimeUnit.SECONDS);
+      return Optional.of(exit.get(limit.toMillis(), TimeUnit.MILLISECONDS));
     } catch (ExecutionException | TimeoutException _) {
-      // The command may have ended the shim itself, which the next one will find.
+      return Optional.empty();
     }
   }
 

@@ -24,14 +24,6 @@ import java.util.concurrent.TimeUnit;
  * that.
  */
 public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
-  /** The transfer broke off, which does not mean that the stored archive is damaged. */
-  private static final class Undelivered extends IOException {
-    private static final long serialVersionUID = 1;
-
-    Undelivered(String reason) {
-      super(reason);
-    }
-  }
 
   private final CacheStaging staging;
 
@@ -60,8 +52,7 @@ public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
                   answer.onCompleted();
                 } else {
                   boolean notDamaged =
-                      error instanceof Undelivered
-                          || error instanceof InterruptedIOException
+                      error instanceof InterruptedIOException
                           || error instanceof ClosedChannelException
                           || error instanceof CancellationException
                           || error instanceof FileSystemException;
@@ -99,7 +90,8 @@ public final class CacheReceiver implements StreamObserver<PutCacheRequest> {
         try {
           Optional<ByteBuffer> chunk = chunks.take();
           if (broken) {
-            throw new Undelivered("the runner stopped sending it");
+            // The transfer broke off, which does not mean that the stored archive is damaged.
+            throw new InterruptedIOException("the runner stopped sending it");
           }
           return chunk;
         } catch (InterruptedException _) {

@@ -70,8 +70,7 @@ public final class CacheSaver {
       stream.send(SaveCacheResponse.newBuilder().setStored(stored).build());
     } catch (IOException e) {
       // The reason is only in Postern's own words: a file's name is the branch's, and the
-      // controller's log does
-      // not pass the gate.
+      // controller's log does not pass the gate.
       String reason =
           Stream.concat(Stream.of(e), Stream.of(e.getSuppressed()))
               .filter(Archives.Rejected.class::isInstance)

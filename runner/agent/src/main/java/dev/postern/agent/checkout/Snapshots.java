@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,6 +26,8 @@ public final class Snapshots {
   private static final String SIGNATURE = "Postern <postern@example.invalid> 0 +0000";
   private static final String MESSAGE = "Uploaded files\n";
   private static final Pattern REF = Pattern.compile("refs/(heads|tags)/([^\\x00-\\x20]{1,255})");
+  private static final Pattern HISTORY_REF =
+      Pattern.compile("(\\p{XDigit}{40}) (HEAD|shallow|refs/(?:tags|remotes)/\\S+)");
 
   private Snapshots() {}
 
@@ -91,11 +95,42 @@ public final class Snapshots {
       if (!snapshot.has(GitPart.HISTORY_PACK)) {
         return false;
       }
-      UploadedHistory.add(git, upload.metadata(), snapshot);
+      importHistory(git, upload.metadata(), snapshot);
       return true;
     } catch (InvalidInputException e) {
       throw invalid(e);
     }
+  }
+
+  /**
+   * Moves HEAD to the directory's own commit. The uploaded files stay, so what was not committed
+   * there is not committed here.
+   */
+  private static void importHistory(Git git, Path metadata, Snapshot snapshot)
+      throws JobFailure, IOException, InterruptedException {
+    List<String> shallow = new ArrayList<>();
+    StringBuilder updates = new StringBuilder();
+    for (String line : snapshot.text(GitPart.HISTORY_REFS).lines().toList()) {
+      Matcher fields = HISTORY_REF.matcher(line);
+      if (!fields.matches()) {
+        throw new InvalidInputException("The upload's list of git refs is damaged");
+      }
+      if (fields.group(2).equals("shallow")) {
+        shallow.add(fields.group(1));
+      } else {
+        updates.append("update %s\0%s\0\0".formatted(fields.group(2), fields.group(1)));
+      }
+    }
+    if (!shallow.isEmpty()) {
+      Files.write(metadata.resolve("shallow"), shallow);
+    }
+    git.feed(metadata, out -> snapshot.copy(GitPart.HISTORY_PACK, out), "index-pack", "--stdin");
+    git.feed(
+        metadata,
+        out -> out.write(updates.toString().getBytes(UTF_8)),
+        "update-ref",
+        "-z",
+        "--stdin");
   }
 
   private static JobFailure invalid(InvalidInputException cause) {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.net.HostAndPort;
+import dev.postern.agent.network.ProxyClient.Refused;
 import dev.postern.proto.agent.ClientCertificate;
+import dev.postern.support.ErrorText;
 import dev.postern.support.network.HostRule;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Identity;
@@ -16,6 +18,8 @@ import java.net.Socket;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
 
 /**
  * Presents the profile's client certificates on the sandbox's behalf. TLS to their hosts ends here,
@@ -27,13 +31,15 @@ final class ClientCertificates {
 
   private final CertificateAuthority authority;
   private final ProxyClient proxyClient;
+  private final Trust trust;
   private final Cache<String, SSLContext> servers =
       CacheBuilder.newBuilder().maximumSize(100).build();
   private volatile List<Entry> entries = List.of();
 
-  ClientCertificates(CertificateAuthority authority, ProxyClient proxyClient) {
+  ClientCertificates(CertificateAuthority authority, ProxyClient proxyClient, Trust trust) {
     this.authority = authority;
     this.proxyClient = proxyClient;
+    this.trust = trust;
   }
 
   void present(List<ClientCertificate> certificates) {
@@ -44,7 +50,7 @@ final class ClientCertificates {
     var key = Pem.privateKey("a client key", certificate.getKey());
     var chain = Pem.certificates("a client certificate", certificate.getChain().getBytes(UTF_8));
     var hosts = certificate.getHostsList().stream().map(HostRule::parse).toList();
-    return new Entry(hosts, proxyClient.context(new Identity(key, chain)));
+    return new Entry(hosts, trust.client(Optional.of(new Identity(key, chain))));
   }
 
   void withdraw() {
@@ -59,8 +65,26 @@ final class ClientCertificates {
         .findFirst();
   }
 
+  /** Speaks TLS over a tunnel, and checks the server's certificate and name. */
   Socket connect(HostAndPort server, SSLContext context) throws IOException {
-    return proxyClient.secure(proxyClient.connect(server).socket(), server, context);
+    Socket tunnel = proxyClient.connect(server).socket();
+    SSLSocket socket =
+        (SSLSocket)
+            context
+                .getSocketFactory()
+                .createSocket(tunnel, server.getHost(), server.getPort(), true);
+    SSLParameters parameters = socket.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    socket.setSSLParameters(parameters);
+    socket.setSoTimeout((int) ProxyClient.RESPONSE_TIMEOUT.toMillis());
+    try {
+      socket.startHandshake();
+    } catch (IOException e) {
+      socket.close();
+      throw new Refused(Refused.UNREACHABLE, "failed the TLS handshake (" + ErrorText.of(e) + ")");
+    }
+    socket.setSoTimeout(0);
+    return socket;
   }
 
   /** Answers a tool's TLS as the host. */

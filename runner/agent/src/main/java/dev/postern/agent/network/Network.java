@@ -39,17 +39,37 @@ public final class Network {
   private final Refusals refusals;
   private final Optional<Route> route;
 
-  private Network(Assignment assignment, Trust trust, Refusals refusals, Optional<Route> route) {
+  /** Sets up all that needs no secret. Nothing can be reached until a job is admitted. */
+  public Network(SandboxContext sandbox, Assignment assignment, Consumer<String> log)
+      throws IOException {
     this.assignment = assignment;
-    this.trust = trust;
-    this.refusals = refusals;
-    this.route = route;
+    CertificateAuthority own =
+        CertificateAuthority.create("Postern sandbox", InstantSource.system());
+    List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
+    if (assignment.getClientCertificatesCount() > 0) {
+      authorities.add(Pem.of(own.certificate()));
+    }
+    trust =
+        Trust.prepare(authorities, sandbox.environment(), sandbox.layout().app().resolve("trust"));
+    refusals = new Refusals(log);
+    if (!assignment.hasEgress()) {
+      route = Optional.empty();
+      return;
+    }
+    ProxyClient proxyClient =
+        new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()));
+    if (sandbox.kind() == SandboxKind.POD) {
+      new NameServer(proxyClient, refusals).start();
+    }
+    var certificates = new ClientCertificates(own, proxyClient, trust);
+    HostAndPort forwarder = new Forwarder(proxyClient, certificates, refusals).start();
+    route = Optional.of(new Route(proxyClient, certificates, forwarder));
   }
 
   /** {@code log} is told of each host that is not reached. */
   public static Network open(SandboxContext sandbox, Assignment assignment, Consumer<String> log)
       throws IOException {
-    Network network = prepare(sandbox, assignment, log);
+    Network network = new Network(sandbox, assignment, log);
     network.admit(assignment);
     return network;
   }
@@ -65,33 +85,6 @@ public final class Network {
       open.proxyClient().use(job.getEgress().getCheckoutGrant());
       open.certificates().present(job.getClientCertificatesList());
     });
-  }
-
-  /** Sets up all that needs no secret. Nothing can be reached until a job is admitted. */
-  public static Network prepare(SandboxContext sandbox, Assignment assignment, Consumer<String> log)
-      throws IOException {
-    CertificateAuthority own =
-        CertificateAuthority.create("Postern sandbox", InstantSource.system());
-    List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
-    if (assignment.getClientCertificatesCount() > 0) {
-      authorities.add(Pem.of(own.certificate()));
-    }
-    Trust trust =
-        Trust.prepare(authorities, sandbox.environment(), sandbox.layout().app().resolve("trust"));
-    Refusals refusals = new Refusals(log);
-    if (!assignment.hasEgress()) {
-      return new Network(assignment, trust, refusals, Optional.empty());
-    }
-    ProxyClient proxyClient =
-        new ProxyClient(HostAndPort.fromString(assignment.getEgress().getProxy()), trust);
-    if (sandbox.kind() == SandboxKind.POD) {
-      new NameServer(proxyClient, refusals).start();
-    }
-    var certificates = new ClientCertificates(own, proxyClient);
-    var route =
-        new Route(
-            proxyClient, certificates, new Forwarder(proxyClient, certificates, refusals).start());
-    return new Network(assignment, trust, refusals, Optional.of(route));
   }
 
   /** Returns once the pod's NetworkPolicy holds. None of the branch's code may run before. */

@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
-import dev.postern.support.ErrorText;
 import dev.postern.support.network.Grants;
-import dev.postern.support.pki.Identity;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -16,14 +14,11 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 
 /** The agent's connections to the egress proxy. Only the agent holds the grant. */
 public final class ProxyClient {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(4);
-  private static final Duration RESPONSE_TIMEOUT = Duration.ofSeconds(60);
+  static final Duration RESPONSE_TIMEOUT = Duration.ofSeconds(60);
 
   /** No connection was made. The message follows the host's name. */
   public static final class Refused extends IOException {
@@ -59,12 +54,10 @@ public final class ProxyClient {
   public record Tunnel(Socket socket, boolean chained) {}
 
   private final HostAndPort proxy;
-  private final Trust trust;
   private volatile String grant = "";
 
-  ProxyClient(HostAndPort proxy, Trust trust) {
+  ProxyClient(HostAndPort proxy) {
     this.proxy = proxy;
-    this.trust = trust;
   }
 
   void use(String otherGrant) {
@@ -127,30 +120,5 @@ public final class ProxyClient {
           .map(HexFormat.of()::parseHex)
           .toList();
     }
-  }
-
-  /** Speaks TLS over a tunnel, and checks the server's certificate and name. */
-  SSLSocket secure(Socket tunnel, HostAndPort server, SSLContext context) throws IOException {
-    SSLSocket socket =
-        (SSLSocket)
-            context
-                .getSocketFactory()
-                .createSocket(tunnel, server.getHost(), server.getPort(), true);
-    SSLParameters parameters = socket.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    socket.setSSLParameters(parameters);
-    socket.setSoTimeout((int) RESPONSE_TIMEOUT.toMillis());
-    try {
-      socket.startHandshake();
-    } catch (IOException e) {
-      socket.close();
-      throw new Refused(Refused.UNREACHABLE, "failed the TLS handshake (" + ErrorText.of(e) + ")");
-    }
-    socket.setSoTimeout(0);
-    return socket;
-  }
-
-  SSLContext context(Identity identity) {
-    return trust.client(Optional.of(identity));
   }
 }

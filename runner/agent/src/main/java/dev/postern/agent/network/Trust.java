@@ -18,8 +18,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
-/** The default roots and the profile's CAs, as files that every tool is pointed at. */
-public final class Trust {
+/**
+ * The default roots and the profile's CAs, as files that every tool is pointed at.
+ *
+ * @param added in PEM, one certificate each
+ */
+public record Trust(List<String> added, Path directory, Supplier<List<X509Certificate>> all) {
   /**
    * Most of these replace a tool's own roots, which is why the bundle holds the default ones too.
    */
@@ -40,16 +44,6 @@ public final class Trust {
           "/etc/pki/tls/certs/ca-bundle.crt",
           "/etc/ssl/cert.pem");
 
-  private final List<String> added;
-  private final Path directory;
-  private final Supplier<List<X509Certificate>> all;
-
-  private Trust(List<String> added, Path directory, String bundle) {
-    this.added = added;
-    this.directory = directory;
-    all = Suppliers.memoize(() -> Pem.certificates("the trusted CAs", bundle.getBytes(ISO_8859_1)));
-  }
-
   /** With no CA to add it writes nothing, and each tool keeps its own roots. */
   static Trust prepare(List<String> added, Map<String, String> environment, Path directory)
       throws IOException {
@@ -61,18 +55,15 @@ public final class Trust {
     String bundle =
         (roots.isPresent() ? Files.readString(roots.get(), ISO_8859_1) + "\n" : "")
             + String.join("", added);
-    Trust trust = new Trust(added, directory, bundle);
+    Supplier<List<X509Certificate>> all =
+        () -> Pem.certificates("the trusted CAs", bundle.getBytes(ISO_8859_1));
+    Trust trust = new Trust(added, directory, Suppliers.memoize(all::get));
     if (!added.isEmpty()) {
       Files.createDirectories(directory);
       Files.writeString(trust.bundle(), bundle, ISO_8859_1);
       Tls.writeTrustStore(trust.all.get(), trust.store());
     }
     return trust;
-  }
-
-  /** In PEM, one certificate each. */
-  public List<String> added() {
-    return added;
   }
 
   public Map<String, String> variables() {

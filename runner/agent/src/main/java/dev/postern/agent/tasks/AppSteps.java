@@ -1,6 +1,5 @@
 package dev.postern.agent.tasks;
 
-import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.agent.actions.WorkspaceActions;
 import dev.postern.agent.app.Application;
@@ -90,6 +89,7 @@ record AppSteps(
   }
 
   /** Returns the port on which the application became healthy. */
+  @CanIgnoreReturnValue
   int start(PhaseLog log) throws JobFailure, IOException, InterruptedException {
     try {
       return application.start(log);
@@ -113,13 +113,13 @@ record AppSteps(
    * Prepares the browser's work on the running application. {@code files} are those that steps
    * name.
    */
-  BrowserReview review(int port, Map<String, Path> files, PhaseLog log) throws IOException {
-    var address = HostAndPort.fromParts(job.network().appHost(), port);
+  BrowserReview review(Map<String, Path> files, PhaseLog log) throws IOException {
+    String host = job.network().appHost();
     var rules = new AccessRules(assignment, project, plan, application.variables());
     var access = rules.access(source.files(), application.servicePorts());
     var seen = job.seenSecrets();
 
-    var app = new AppUnderTest(address, application.listeners(), access, redactor, seen, covered);
+    var app = AppUnderTest.of(host, application.listeners(), access, redactor, seen, covered);
     var model = Optional.of(job.actions()).filter(_ -> assignment.getModel());
     return new BrowserReview(app, plan.settings(), files, job.journal(), log, application, model);
   }

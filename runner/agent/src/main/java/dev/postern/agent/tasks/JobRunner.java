@@ -90,7 +90,7 @@ public final class JobRunner {
   private Launched launch(Assignment assignment) throws IOException {
     synchronized (launchLock) {
       if (launched == null) {
-        Network network = Network.prepare(sandbox, assignment, journal::note);
+        Network network = new Network(sandbox, assignment, journal::note);
         launched =
             new Launched(
                 network, Chromium.launch(sandbox, network, assignment.getBrowserSandbox()));

@@ -22,8 +22,8 @@ record ReviewTask(Job job) implements Task {
     AppSteps app = AppSteps.prepare(source, project, plan);
     job.failEarlyWithoutBrowser();
     PhaseLog setupLog = app.setUp();
-    int port = app.start(app.beginStart(setupLog));
-    app.review(port, project.files(), job.beginReview())
+    app.start(app.beginStart(setupLog));
+    app.review(project.files(), job.beginReview())
         .run(
             job.chromium(),
             finding -> job.outcome().addExplained(finding, job.network().refusals()));

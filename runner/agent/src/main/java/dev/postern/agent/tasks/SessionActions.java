@@ -125,7 +125,7 @@ final class SessionActions {
       return ActResponses.of(
           Verdict.VERDICT_UNVERIFIED,
           ArtifactKind.ARTIFACT_KIND_STEP,
-          "The application is not running. See log for why, mend it, and restart.");
+          "The application is not running. See log for why, fix it, and restart.");
     }
     if (app.assignment().getAllowFiles()) {
       for (String name : ProjectFile.filesOf(action.getStep())) {
@@ -133,7 +133,7 @@ final class SessionActions {
       }
     }
     if (review.isEmpty()) {
-      review = Optional.of(app.review(port.get(), files, reviewLog));
+      review = Optional.of(app.review(files, reviewLog));
     }
     AtomicReference<ActResponse> answer = new AtomicReference<>();
     useBrowser(browser -> {

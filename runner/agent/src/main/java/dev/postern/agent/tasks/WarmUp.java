@@ -2,9 +2,9 @@ package dev.postern.agent.tasks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.net.HostAndPort;
 import com.sun.net.httpserver.HttpServer;
 import dev.postern.agent.app.Application;
+import dev.postern.agent.app.Listeners;
 import dev.postern.agent.app.RunningApp;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.CoveredElements;
@@ -88,15 +88,16 @@ final class WarmUp {
           checkOut(
               new SandboxContext(sandbox.name(), sandbox.kind(), layout, sandbox.environment()),
               network);
-      var address = HostAndPort.fromParts(network.appHost(), server.getAddress().getPort());
+      var listeners = Listeners.plain(server.getAddress().getPort());
       Archives.warmUp(scratch);
-      Application.warmUp(sandbox, address.getPort());
+      Application.warmUp(sandbox, listeners.port());
       for (int round = 0; round < ROUNDS; round++) {
         Journal journal = new Journal(Files.createTempDirectory(scratch, "files"));
         var seen = new SeenSecrets(journal::markLogs);
         var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
         var cover = new CoveredElements(List.of(), seen, redactor);
-        var app = new AppUnderTest(address, StepAccess.NONE, redactor, seen, cover);
+        var app =
+            AppUnderTest.of(network.appHost(), listeners, StepAccess.NONE, redactor, seen, cover);
         PhaseLog log = journal.begin(Phase.PHASE_REVIEW);
         new BrowserReview(
                 app, settings, Map.of(), journal, log, RunningApp.NOTHING, Optional.empty())

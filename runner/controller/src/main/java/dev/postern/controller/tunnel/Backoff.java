@@ -7,7 +7,7 @@ import java.util.random.RandomGenerator;
 
 /** The pauses between one runner's tries at the gateway. */
 final class Backoff {
-  /** A session that lasted this long was a good one, and the pauses start short again. */
+  /** A connection that lasted this long was a good one, and the pauses start short again. */
   static final Duration STABLE = Duration.ofSeconds(5);
 
   private static final Duration FIRST = Duration.ofMillis(250);

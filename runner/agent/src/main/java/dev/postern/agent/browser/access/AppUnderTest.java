@@ -4,71 +4,37 @@ import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import dev.postern.agent.app.Listeners;
 import dev.postern.agent.masking.Redactor;
-import dev.postern.proto.Auth;
-import dev.postern.proto.Step;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The application as steps see it: its address, the variables they may read and its secrets. */
-public final class AppUnderTest {
+public record AppUnderTest(
+    String origin,
+    Listeners listeners,
+    StepAccess access,
+    Destinations destinations,
+    Redactor redactor,
+    SeenSecrets seen,
+    CoveredElements cover) {
   private static final Pattern HAS_SCHEME = Pattern.compile("(?s)[A-Za-z][A-Za-z0-9+.-]*:.*");
 
-  private final HostAndPort address;
-  private final Listeners listeners;
-  private final String origin;
-  private final StepAccess access;
-  private final Destinations destinations;
-  private final Redactor redactor;
-  private final SeenSecrets seen;
-  private final CoveredElements cover;
-
-  public AppUnderTest(
-      HostAndPort address,
-      StepAccess access,
-      Redactor redactor,
-      SeenSecrets seen,
-      CoveredElements cover) {
-    this(address, Listeners.plain(address.getPort()), access, redactor, seen, cover);
-  }
-
-  public AppUnderTest(
-      HostAndPort address,
+  /** {@code host} is the name by which the browser knows it. */
+  public static AppUnderTest of(
+      String host,
       Listeners listeners,
       StepAccess access,
       Redactor redactor,
       SeenSecrets seen,
       CoveredElements cover) {
-    this.address = address;
-    this.listeners = listeners;
-    this.origin = originOf((listeners.https() ? "https://" : "http://") + address);
-    this.access = access;
-    this.destinations = new Destinations(address.getHost(), listeners, access);
-    this.redactor = redactor;
-    this.seen = seen;
-    this.cover = cover;
-  }
-
-  public String origin() {
-    return origin;
-  }
-
-  public int port() {
-    return address.getPort();
+    var address = HostAndPort.fromParts(host, listeners.port());
+    String origin = originOf((listeners.https() ? "https://" : "http://") + address);
+    var destinations = new Destinations(address.getHost(), listeners, access);
+    return new AppUnderTest(origin, listeners, access, destinations, redactor, seen, cover);
   }
 
   /** Itself, or by a redirect to HTTPS. */
   public boolean isServedOn(int port) {
-    return port == port() || listeners.redirecting().equals(Optional.of(port));
-  }
-
-  public Destinations destinations() {
-    return destinations;
-  }
-
-  /** With the variables of this user's login in place of the steps'. */
-  public AppUnderTest forLoginOf(String user) {
-    return new AppUnderTest(address, listeners, access.forLoginOf(user), redactor, seen, cover);
+    return port == listeners.port() || listeners.redirecting().equals(Optional.of(port));
   }
 
   /** As a browser writes it. */
@@ -80,18 +46,6 @@ public final class AppUnderTest {
 
   public static String hostOf(String url) {
     return originOf(url).replaceAll("^\\w+://|:\\d+$", "");
-  }
-
-  public Redactor redactor() {
-    return redactor;
-  }
-
-  public SeenSecrets seen() {
-    return seen;
-  }
-
-  public CoveredElements cover() {
-    return cover;
   }
 
   /** The URL that a step may go to for this path or URL. */
@@ -131,16 +85,13 @@ public final class AppUnderTest {
     return url.equals(origin) || url.startsWith(origin + "/");
   }
 
-  public Step expand(Step step, Map<String, String> saved) throws StepFailure {
-    return (Step) access.steps().expand(step, saved);
-  }
-
-  public Auth expand(Auth auth) throws StepFailure {
-    return (Auth) access.steps().expand(auth, Map.of());
-  }
-
   public String excerpt(String text) {
     return cover.hide(Excerpts.of(text, redactor));
+  }
+
+  /** As a finding may quote it. */
+  public String excerptOfUrl(String url) {
+    return excerpt(show(url));
   }
 
   /** Of an answer that no page has shown, so that the policy's selectors could not be applied. */

@@ -24,13 +24,7 @@ public record StepAccess(
       new StepAccess(
           new Variables(Map.of(), ""), Map.of(), false, List.of(), List.of(), Optional.empty());
 
-  StepAccess forLoginOf(String user) {
-    return new StepAccess(
-        logins.getOrDefault(user, steps),
-        logins,
-        anyOrigin,
-        otherOrigins,
-        servicePorts,
-        closedFiles);
+  public Variables ofLogin(String user) {
+    return logins.getOrDefault(user, steps);
   }
 }

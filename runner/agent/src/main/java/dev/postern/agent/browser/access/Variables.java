@@ -3,7 +3,9 @@ package dev.postern.agent.browser.access;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.postern.agent.browser.driver.Scripts;
+import dev.postern.proto.Auth;
 import dev.postern.proto.OptionsProto;
+import dev.postern.proto.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,7 +33,15 @@ public record Variables(Map<String, String> values, String remedy) {
    * Replaces ${NAME} in a message's texts, from what earlier steps saved or else from here.
    * $${NAME} stands for itself, and a value is never expanded in its turn.
    */
-  Message expand(Message message, Map<String, String> saved) throws StepFailure {
+  public Step expand(Step step, Map<String, String> saved) throws StepFailure {
+    return (Step) expandMessage(step, saved);
+  }
+
+  public Auth expand(Auth auth) throws StepFailure {
+    return (Auth) expandMessage(auth, Map.of());
+  }
+
+  private Message expandMessage(Message message, Map<String, String> saved) throws StepFailure {
     Message.Builder expanded = message.toBuilder();
     for (Map.Entry<FieldDescriptor, Object> entry : message.getAllFields().entrySet()) {
       FieldDescriptor field = entry.getKey();
@@ -61,7 +71,7 @@ public record Variables(Map<String, String> values, String remedy) {
   private Object expandValue(Object value, Map<String, String> saved) throws StepFailure {
     return switch (value) {
       case String text -> expandText(text, saved, plain -> plain);
-      case Message inner -> expand(inner, saved);
+      case Message inner -> expandMessage(inner, saved);
       default -> value;
     };
   }

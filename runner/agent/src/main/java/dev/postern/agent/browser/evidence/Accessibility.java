@@ -4,7 +4,6 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
-import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.driver.DevTools;
 import dev.postern.agent.browser.driver.PlaywrightErrors;
@@ -21,16 +20,11 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Accessibility {
   private static final int MAX_PAGES = 20;
 
-  private final AppUnderTest app;
   private final Map<String, List<String>> faults = new ConcurrentHashMap<>();
   private volatile Optional<String> failure = Optional.empty();
 
-  public Accessibility(AppUnderTest app) {
-    this.app = app;
-  }
-
   public void check(Tab tab, PageProblems problems) {
-    String path = app.show(tab.page().url()).replaceFirst("[?#].*", "");
+    String path = tab.app().show(tab.page().url()).replaceFirst("[?#].*", "");
     if (!problems.wants(Builtin.ACCESSIBILITY)
         || !path.startsWith("/")
         || tab.status() >= 400
@@ -49,7 +43,7 @@ public final class Accessibility {
       failure =
           Optional.of(
               "The page "
-                  + app.excerpt(path)
+                  + tab.app().excerpt(path)
                   + " could not be checked: "
                   + PlaywrightErrors.summary(e));
     }

@@ -66,7 +66,7 @@ public record Screenshots(ImageProcessor images) {
       Tab tab, boolean fullPage, Optional<Locator> element, List<Locator> covered)
       throws StepFailure {
     Optional<Corner> corner = tab.ask(() -> corner(tab.page(), element));
-    try (SensitiveTextScan scan = new SensitiveTextScan(tab, tab.app().redactor())) {
+    try (SensitiveTextScan scan = new SensitiveTextScan(tab)) {
       scan.begin(tab.app().cover().selectors(), fullPage || element.isPresent());
       byte[] png = capture(tab, fullPage, element, covered);
       Optional<SensitiveTextScan.Result> found = scan.end();

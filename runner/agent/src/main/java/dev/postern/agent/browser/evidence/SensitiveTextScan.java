@@ -7,7 +7,6 @@ import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.browser.page.Tab;
-import dev.postern.agent.masking.Redactor;
 import dev.postern.proto.console.Detection;
 import dev.postern.support.masking.Scrubber;
 import java.util.ArrayList;
@@ -40,14 +39,12 @@ final class SensitiveTextScan implements AutoCloseable {
   private record Place(int label, List<Double> box) {}
 
   private final Tab tab;
-  private final Redactor redactor;
   private final Map<Frame, JSHandle> frames = new LinkedHashMap<>();
   private final Set<JSHandle> ended = new HashSet<>();
   private final List<Detection> labels = new ArrayList<>(List.of(Detection.getDefaultInstance()));
 
-  SensitiveTextScan(Tab tab, Redactor redactor) {
+  SensitiveTextScan(Tab tab) {
     this.tab = tab;
-    this.redactor = redactor;
   }
 
   /** Places count from the document's corner if {@code inDocument}, and else from the window's. */
@@ -96,7 +93,7 @@ final class SensitiveTextScan implements AutoCloseable {
   private List<Map<String, Integer>> search(String[] spellings, StringBuilder remaining) {
     List<Scrubber.Span> spans =
         Stream.of(spellings)
-            .flatMap(text -> new ShownText(text).find(redactor).stream())
+            .flatMap(text -> new ShownText(text).find(tab.app().redactor()).stream())
             .distinct()
             .sorted(Comparator.comparingInt(Scrubber.Span::start))
             .toList();

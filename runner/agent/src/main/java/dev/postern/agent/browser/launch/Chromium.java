@@ -26,6 +26,7 @@ import dev.postern.support.sandbox.SandboxLayout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -36,7 +37,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.stream.Stream;
 
 /**
  * The browser, and the one thread that Playwright allows to use it. It starts while the job does.
@@ -209,20 +209,19 @@ public final class Chromium {
    */
   public List<Future<Browser>> alongside(Browser ready, int threads, Work work) {
     String endpoint = threads > 0 ? ready.bind("postern").endpoint : "";
-    return Stream.<Future<Browser>>generate(
-            () -> {
-              FutureTask<Browser> task =
-                  new FutureTask<>(() -> {
-                    try (Playwright playwright = newPlaywright()) {
-                      work.with(playwright.chromium().connect(endpoint));
-                      return ready;
-                    }
-                  });
-              Thread.ofPlatform().daemon().name("browser").start(task);
-              return task;
-            })
-        .limit(Math.max(0, threads))
-        .toList();
+    List<Future<Browser>> started = new ArrayList<>();
+    while (started.size() < threads) {
+      FutureTask<Browser> task =
+          new FutureTask<>(() -> {
+            try (Playwright playwright = newPlaywright()) {
+              work.with(playwright.chromium().connect(endpoint));
+              return ready;
+            }
+          });
+      Thread.ofPlatform().daemon().name("browser").start(task);
+      started.add(task);
+    }
+    return started;
   }
 
   /** True once it is known that the browser will not start. */

@@ -35,7 +35,7 @@ final class FormProof {
   FormLogin.Result run(FormLogin login, RequirementRun run)
       throws StepFailure, JobFailure, IOException {
     UnrecordedRuns runs = proof.runs();
-    FormLogin.Result early = runs.withScreenshot(_ -> run.user().guarded(login::run)).run(run);
+    FormLogin.Result early = runs.withScreenshot(run, _ -> run.user().guarded(login::run));
     boolean mustVerify = first && !verify.isEmpty();
     first = false;
     if (isProven(early) || (early.outcome().isPlainlySignedIn() && !mustVerify)) {
@@ -49,18 +49,17 @@ final class FormProof {
       }
       return soon.get();
     }
-    FormLogin.Result late =
-        runs.withScreenshot(_ -> run.user().guarded(login::resultAtRest)).run(run);
+    FormLogin.Result late = runs.withScreenshot(run, _ -> run.user().guarded(login::resultAtRest));
     Optional<FormLogin.Result> result = isProven(late) ? Optional.of(late) : prove(late, true);
     return runs.withScreenshot(
-            _ -> {
-              if (result.isEmpty()) {
-                throw login.failure(unproven(late.outcome()));
-              }
-              proven = Optional.of(late.outcome());
-              return result.get();
-            })
-        .run(run);
+        run,
+        _ -> {
+          if (result.isEmpty()) {
+            throw login.failure(unproven(late.outcome()));
+          }
+          proven = Optional.of(late.outcome());
+          return result.get();
+        });
   }
 
   /** For a login that a later page suggests has failed. */
@@ -85,7 +84,7 @@ final class FormProof {
 
   private Optional<FormLogin.Result> prove(FormLogin.Result result, boolean withScreenshot)
       throws StepFailure, JobFailure, IOException {
-    AppUnderTest app = proof.app();
+    AppUnderTest app = proof.runs().evidence().app();
     Optional<Credentials> left =
         verify.isEmpty()
             ? proof.compare(

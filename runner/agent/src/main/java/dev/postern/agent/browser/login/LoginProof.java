@@ -2,8 +2,8 @@ package dev.postern.agent.browser.login;
 
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.TimeoutError;
-import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.access.Variables;
 import dev.postern.agent.browser.page.Tab;
 import dev.postern.agent.browser.steps.Steps;
 import dev.postern.agent.browser.user.Credentials;
@@ -17,17 +17,15 @@ import java.util.Optional;
 /**
  * Finds out whether one user's credentials sign a fresh context in. Each way returns them as that
  * context left them, since an application may take a refresh token only once.
- *
- * @param app with the variables of this user's login
  */
-record LoginProof(UnrecordedRuns runs, AppUnderTest app, String user) {
+record LoginProof(UnrecordedRuns runs, Variables variables, String user) {
 
   /** By the steps of verify. */
   Credentials verify(Credentials credentials, List<Step> verify, boolean withScreenshot)
       throws StepFailure, JobFailure, IOException {
     UnrecordedRuns.Task<Credentials> task =
         run -> {
-          Steps steps = new Steps(run, app, runs.evidence());
+          Steps steps = new Steps(run, variables, runs.evidence());
           try {
             steps.takeAll(verify, _ -> {});
           } catch (StepFailure e) {
@@ -35,7 +33,8 @@ record LoginProof(UnrecordedRuns runs, AppUnderTest app, String user) {
           }
           return credentials.state().isEmpty() ? credentials : left(run);
         };
-    return runs.run(user, credentials, withScreenshot ? runs.withScreenshot(task) : task);
+    return runs.run(
+        user, credentials, withScreenshot ? run -> runs.withScreenshot(run, task) : task);
   }
 
   /** By opening pages with the credentials and without. Empty if none shows them to work. */

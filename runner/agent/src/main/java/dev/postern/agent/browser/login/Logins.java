@@ -10,6 +10,7 @@ import dev.postern.agent.app.RunningApp;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.access.Variables;
 import dev.postern.agent.browser.driver.JsonValues;
 import dev.postern.agent.browser.driver.PlaywrightErrors;
 import dev.postern.agent.browser.evidence.Evidence;
@@ -41,12 +42,9 @@ public final class Logins {
   private static final Duration COMMAND_LIMIT = Duration.ofMinutes(2);
   private static final int MAX_STATE_BYTES = 1 << 20;
 
-  private final Browser browser;
-  private final AppUnderTest app;
-  private final Settings settings;
-  private final RunningApp application;
   private final UnrecordedRuns runs;
-  private final PhaseLog log;
+  private final AppUnderTest app;
+  private final RunningApp application;
 
   /** Cookies expire by the browser's clock, which is the system's. */
   private final InstantSource clock = InstantSource.system();
@@ -61,10 +59,7 @@ public final class Logins {
 
   public Logins(
       Browser browser, Settings settings, RunningApp application, Evidence evidence, PhaseLog log) {
-    this.browser = browser;
-    this.settings = settings;
     this.application = application;
-    this.log = log;
     app = evidence.app();
     runs = new UnrecordedRuns(browser, settings, evidence, log);
   }
@@ -76,7 +71,7 @@ public final class Logins {
     } catch (StepFailure e) {
       throw Credentials.loginFailure(user, before + e.detail(), e.reason());
     } catch (PlaywrightException e) {
-      if (!browser.isConnected()) {
+      if (!runs.browser().isConnected()) {
         throw e;
       }
       throw Credentials.loginFailure(user, before + PlaywrightErrors.summary(e), "");
@@ -87,21 +82,21 @@ public final class Logins {
   public Credentials of(String user) throws JobFailure, IOException {
     Auth written =
         user.equals(StepRules.FIRST)
-            ? settings.getAuth()
-            : settings.getUsersOrDefault(user, Auth.getDefaultInstance());
+            ? runs.settings().getAuth()
+            : runs.settings().getUsersOrDefault(user, Auth.getDefaultInstance());
     return asLogin(user, "", () -> signIn(user, written));
   }
 
   private Credentials signIn(String user, Auth written)
       throws StepFailure, JobFailure, IOException {
-    AppUnderTest forLogin = app.forLoginOf(user);
-    Auth auth = forLogin.expand(written);
+    Variables variables = app.access().ofLogin(user);
+    Auth auth = variables.expand(written);
     List<String> origins =
         Stream.concat(
                 Stream.of(app.origin()), auth.getOriginsList().stream().map(AppUnderTest::originOf))
             .distinct()
             .toList();
-    LoginProof proof = new LoginProof(runs, forLogin, user);
+    LoginProof proof = new LoginProof(runs, variables, user);
     Credentials credentials =
         switch (auth.getWayCase()) {
           case WAY_NOT_SET -> Credentials.NONE;
@@ -111,8 +106,8 @@ public final class Logins {
           case FORM -> form(auth.getForm(), written, origins, proof);
         };
     if (!credentials.equals(Credentials.NONE) && signedIn.add(user)) {
-      log.note(
-          "Signed in as " + user + ", by " + Ascii.toLowerCase(auth.getWayCase().name()) + ".");
+      String way = Ascii.toLowerCase(auth.getWayCase().name());
+      runs.log().note("Signed in as " + user + ", by " + way + ".");
     }
     return credentials;
   }

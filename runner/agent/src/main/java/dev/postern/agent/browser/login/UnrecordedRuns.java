@@ -44,16 +44,15 @@ record UnrecordedRuns(Browser browser, Settings settings, Evidence evidence, Pha
   }
 
   /** Keeps a picture of the page if the task fails. */
-  <T> Task<T> withScreenshot(Task<T> task) {
-    return run -> {
-      try {
-        return task.run(run);
-      } catch (StepFailure e) {
-        if (run.tab().isReadable()) {
-          evidence.closingScreenshot(run, "login", Verdict.VERDICT_UNMET, "The login failed");
-        }
-        throw e;
+  <T> T withScreenshot(RequirementRun run, Task<T> task)
+      throws StepFailure, JobFailure, IOException {
+    try {
+      return task.run(run);
+    } catch (StepFailure e) {
+      if (run.tab().isReadable()) {
+        evidence.closingScreenshot(run, "login", Verdict.VERDICT_UNMET, "The login failed");
       }
-    };
+      throw e;
+    }
   }
 }

@@ -88,7 +88,7 @@ public final class PageProblems {
   }
 
   private String where(@Nullable Page page) {
-    return page == null ? "a page" : address(page.url());
+    return page == null ? "a page" : app.excerptOfUrl(page.url());
   }
 
   /** Playwright gives the message and then the stack, which repeats it. */
@@ -117,7 +117,7 @@ public final class PageProblems {
   }
 
   private void failed(Request request, String how) {
-    String description = request.method() + " " + address(request.url()) + " " + how;
+    String description = request.method() + " " + app.excerptOfUrl(request.url()) + " " + how;
     log.note(description);
     if (!request.url().endsWith("/favicon.ico")) {
       add(Builtin.FAILED_REQUESTS, description + ".");
@@ -127,11 +127,6 @@ public final class PageProblems {
   /** Notes the parts of a page that never came. */
   public void late(List<Request> requests) {
     requests.forEach(request -> failed(request, "had not arrived"));
-  }
-
-  /** As a finding may quote it. */
-  String address(String url) {
-    return app.excerpt(app.show(url));
   }
 
   public void note(String text) {

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -169,8 +170,7 @@ public final class PendingRequests {
 
   /** True while the server has not answered a change that the latest input asked for. */
   public boolean isSaving() {
-    return inFlight.entrySet().stream()
-        .anyMatch(each -> each.getValue().answeredAt == 0 && isChangeOfInput(each.getKey()));
+    return anyInFlight((request, state) -> state.answeredAt == 0 && isChangeOfInput(request));
   }
 
   /** True if such a change has failed, or the server has failed at any request of that input. */
@@ -241,11 +241,7 @@ public final class PendingRequests {
 
   /** True while a request of the page's own scripts, since the latest input, has no answer. */
   public boolean awaitsAnswer() {
-    return inFlight.entrySet().stream()
-        .anyMatch(each ->
-            DATA.contains(each.getKey().resourceType())
-                && isOfInput(each.getValue().since)
-                && each.getValue().answeredAt == 0);
+    return anyInFlight((request, state) -> state.answeredAt == 0 && isDataOfInput(request));
   }
 
   /** True while one that began after this time of {@link System#nanoTime} is under way. */
@@ -254,17 +250,14 @@ public final class PendingRequests {
   }
 
   boolean awaitsCode() {
-    return inFlight.entrySet().stream()
-        .anyMatch(each -> kindOf(each.getKey(), each.getValue()) == Kind.CODE);
+    return anyInFlight((request, state) -> kindOf(request, state) == Kind.CODE);
   }
 
   /** False while a request that is likely to change the page is no more than a moment old. */
   public boolean isSettled() {
-    return inFlight.entrySet().stream()
-        .noneMatch(each ->
-            isRecent(each.getValue())
-                && (kindOf(each.getKey(), each.getValue()) == Kind.CODE
-                    || kindOf(each.getKey(), each.getValue()) == Kind.ANSWER));
+    Set<Kind> changing = Set.of(Kind.CODE, Kind.ANSWER);
+    return !anyInFlight(
+        (request, state) -> isRecent(state) && changing.contains(kindOf(request, state)));
   }
 
   /** True if the page has used the network since the latest input, or has gone on to another. */
@@ -274,9 +267,8 @@ public final class PendingRequests {
 
   /** False while a picture or a font is no more than a moment old. */
   boolean hasWhatItShows() {
-    return inFlight.entrySet().stream()
-        .noneMatch(
-            each -> isRecent(each.getValue()) && SHOWN.contains(each.getKey().resourceType()));
+    return !anyInFlight(
+        (request, state) -> isRecent(state) && SHOWN.contains(request.resourceType()));
   }
 
   /** The page's own parts that it has waited for longer than a moment. */
@@ -288,6 +280,10 @@ public final class PendingRequests {
                     || CODE.contains(each.getKey().resourceType())))
         .map(Map.Entry::getKey)
         .toList();
+  }
+
+  private boolean anyInFlight(BiPredicate<Request, RequestState> test) {
+    return inFlight.entrySet().stream().anyMatch(each -> test.test(each.getKey(), each.getValue()));
   }
 
   private static boolean isRecent(RequestState state) {

@@ -30,7 +30,7 @@ import java.util.function.Predicate;
 
 /** A page, and the waiting that makes steps need no sleeps. */
 public final class Tab {
-  public static final Duration PATIENCE = Duration.ofSeconds(5);
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
   public static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
   public static final WaitUntilState OPENED = WaitUntilState.DOMCONTENTLOADED;
@@ -121,7 +121,7 @@ public final class Tab {
       move.accept(page);
     } catch (TimeoutError _) {
       throw timedOut(
-          requests.work(problems::address).stream()
+          requests.work(app()::excerptOfUrl).stream()
               .filter(work -> work.kind() != Kind.CHANGE)
               .toList());
     } catch (PlaywrightException e) {
@@ -323,7 +323,7 @@ public final class Tab {
       work.add(new PendingWork(Kind.CODE, "another page", Duration.ZERO, false));
     }
     // Last, so that it has the requests that the page made meanwhile.
-    work.addAll(requests.work(problems::address));
+    work.addAll(requests.work(app()::excerptOfUrl));
     return work;
   }
 
@@ -417,7 +417,7 @@ public final class Tab {
       }
     }
     throw requests.isNavigating()
-        ? timedOut(requests.work(problems::address))
+        ? timedOut(requests.work(app()::excerptOfUrl))
         : StepFailure.timedOut(answerLimit(), "The page has stopped responding.");
   }
 

@@ -38,7 +38,7 @@ public enum Wait {
 
   private static final Duration BETWEEN_CHANGES = Duration.ofMillis(100);
   private static final Duration SHORT = Duration.ofSeconds(5);
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration LONG = Duration.ofSeconds(10);
   private static final Duration LONGEST_TIMER = Duration.ofSeconds(30);
 
   /**
@@ -64,9 +64,9 @@ public enum Wait {
               && switch (work.kind()) {
                 case CODE -> true;
                 case ANSWER, REPLY, BACKGROUND ->
-                    isUnder(now.sinceEnding(), SHORT) && isUnder(work.age(), PATIENCE);
+                    isUnder(now.sinceEnding(), SHORT) && isUnder(work.age(), LONG);
                 case TIMER, ANIMATION ->
-                    isUnder(work.length(), SHORT) && isUnder(now.waited(), PATIENCE);
+                    isUnder(work.length(), SHORT) && isUnder(now.waited(), LONG);
                 case CHANGE -> isUnder(work.age(), IDLE) && isUnder(now.sinceEnding(), SHORT);
               };
       case SCRIPTS -> work.kind() == Kind.CODE;
@@ -77,11 +77,11 @@ public enum Wait {
               && mayUndo(work, now, THINK_TIME, false);
       case STEADY -> mayUndo(work, now, THINK_TIME, false);
       case ABSENCE_BEFORE_INPUT -> mayUndo(work, now, THINK_TIME, true);
-      case ABSENCE -> mayUndo(work, now, now.atLeast(PATIENCE), true);
+      case ABSENCE -> mayUndo(work, now, now.atLeast(LONG), true);
     };
   }
 
-  /** True if what follows this work is given the same patience as what was there at first. */
+  /** True if what follows this work is waited for as long as what was there at first. */
   boolean isRenewedBy(PendingWork work) {
     return switch (work.kind()) {
       case CODE -> true;
@@ -93,17 +93,17 @@ public enum Wait {
   }
 
   private static boolean mayChange(PendingWork work, Progress now) {
-    boolean patient =
+    boolean keepsWaiting =
         now.looksBusy()
             || now.timeout().isPresent()
             || isUnder(
                 now.sinceEnding(),
-                work.ofInput() && work.kind() != Kind.CHANGE ? PATIENCE.multipliedBy(2) : PATIENCE);
+                work.ofInput() && work.kind() != Kind.CHANGE ? LONG.multipliedBy(2) : LONG);
     return switch (work.kind()) {
       case CODE, ANSWER -> true;
       case TIMER, ANIMATION -> isUnder(work.length(), now.atLeast(LONGEST_TIMER));
-      case REPLY, BACKGROUND -> patient;
-      case CHANGE -> patient && isUnder(work.age(), IDLE);
+      case REPLY, BACKGROUND -> keepsWaiting;
+      case CHANGE -> keepsWaiting && isUnder(work.age(), IDLE);
     };
   }
 
@@ -117,7 +117,7 @@ public enum Wait {
       case CODE -> true;
       case ANSWER ->
           awaitsAnswers
-              ? work.ofInput() || now.looksBusy() || isUnder(work.age(), now.atLeast(PATIENCE))
+              ? work.ofInput() || now.looksBusy() || isUnder(work.age(), now.atLeast(LONG))
               : isUnder(work.age(), THINK_TIME);
       case REPLY ->
           isUnder(now.waited(), horizon)

@@ -84,7 +84,7 @@ public final class BrowserReview {
                 : Optional.empty(),
             application,
             new BuiltinChecks(settings),
-            new Accessibility(app),
+            new Accessibility(),
             model);
   }
 
@@ -121,7 +121,7 @@ public final class BrowserReview {
           "The port is set to "
               + settings.getPort()
               + ", but the application opened "
-              + shared.app().port()
+              + shared.app().listeners().port()
               + ", where it was reviewed.");
     }
     shared

@@ -66,11 +66,7 @@ public final class InteractiveRun {
   }
 
   private record Current(
-      RequirementRun run,
-      Steps steps,
-      PageProblems problems,
-      References references,
-      ModelStepLog stepLog) {}
+      RequirementRun run, Steps steps, References references, ModelStepLog stepLog) {}
 
   private final AppUnderTest app;
   private final BrowserReview.Shared shared;
@@ -95,9 +91,8 @@ public final class InteractiveRun {
       RequirementRun run =
           new RequirementRun(
               StepRules.FIRST, name -> watched(recorder.open(logins.of(name), problems)));
-      current =
-          new Current(
-              run, new Steps(run, app, evidence), problems, new References(), new ModelStepLog());
+      Steps steps = new Steps(run, app.access().steps(), evidence);
+      current = new Current(run, steps, new References(), new ModelStepLog());
     }
     return current;
   }

@@ -109,7 +109,7 @@ final class RequirementChecker {
         blank,
         requirement.getSteps(0).hasUser() ? requirement.getSteps(0).getUser() : StepRules.FIRST,
         (run, _, finding) -> {
-          Steps steps = new Steps(run, app, evidence);
+          Steps steps = new Steps(run, app.access().steps(), evidence);
           if (requirement.hasTimeout()) {
             steps.setTimeout(Times.toDuration(requirement.getTimeout()));
           }

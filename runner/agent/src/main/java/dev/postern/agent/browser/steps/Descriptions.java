@@ -73,6 +73,12 @@ public record Descriptions(RequirementRun run) {
     return expected + pageText();
   }
 
+  /** For an element with several matches. {@code purpose} is empty, or such as " to click". */
+  static String ambiguous(Element written, String purpose, int count) {
+    String expected = "Expected one element with " + Elements.describe(written) + purpose;
+    return expected + ", but " + count + " match. Name it more exactly.";
+  }
+
   /** Its dialogs, alerts and main part come first, since a quotation is short. */
   public String pageText() throws StepFailure {
     Page page = run.tab().page();

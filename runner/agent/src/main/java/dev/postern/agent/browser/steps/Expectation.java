@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.driver.Scripts;
@@ -12,6 +13,7 @@ import dev.postern.agent.browser.page.Matches;
 import dev.postern.agent.browser.page.Tab;
 import dev.postern.agent.browser.page.TextMatcher;
 import dev.postern.agent.browser.user.RequirementRun;
+import dev.postern.proto.ElementState;
 import dev.postern.proto.Expect;
 import dev.postern.proto.Named;
 import dev.postern.support.document.Labels;
@@ -185,14 +187,7 @@ final class Expectation {
     }
     int count = candidates.count();
     return Optional.of(
-        count == 0
-            ? absent
-            : () ->
-                "Expected one element with "
-                    + described
-                    + ", but "
-                    + count
-                    + " match. Name it more exactly.");
+        count == 0 ? absent : () -> Descriptions.ambiguous(written.getElement(), "", count));
   }
 
   private Optional<Tab.Question<String>> properties(Locator one, String whose) throws StepFailure {
@@ -203,7 +198,7 @@ final class Expectation {
               "the value" + whose,
               expect.getValue(),
               written.getValue(),
-              Controls.value(one, expect.getValue(), app.seen())));
+              valueOf(one, expect.getValue())));
     }
     if (expect.hasAttribute()) {
       complaints.add(
@@ -245,7 +240,7 @@ final class Expectation {
     if (expect.getStateValue() != 0) {
       complaints.add(
           unless(
-              Controls.isIn(one, expect.getState()),
+              isIn(one, expect.getState()),
               () ->
                   "Expected the state"
                       + whose
@@ -254,6 +249,32 @@ final class Expectation {
                       + ", but it is not."));
     }
     return complaints.stream().flatMap(Optional::stream).findFirst();
+  }
+
+  /**
+   * An option can be written as its value or its label, so this is the way that is {@code wanted}
+   * if there is one. A password is learnt, so that whatever quotes it is masked.
+   */
+  private String valueOf(Locator one, String wanted) throws StepFailure {
+    ControlScript.Facts facts = ControlScript.STATE.run(one, "values", "");
+    List<String> values = facts.texts("values");
+    if (!facts.has("values")) {
+      throw new PlaywrightException("The element is not attached to the page.");
+    }
+    if (values.isEmpty()) {
+      throw StepFailure.unmet("Expected a value, but the element is no control that has one.");
+    }
+    if (facts.is("password")) {
+      values.forEach(app.seen()::password);
+    }
+    return values.contains(wanted) ? wanted : values.getFirst();
+  }
+
+  private static boolean isIn(Locator one, ElementState state) throws StepFailure {
+    if (state == ElementState.ELEMENT_STATE_UNSPECIFIED || state == ElementState.UNRECOGNIZED) {
+      throw StepFailure.unverified("This runner does not know the state.");
+    }
+    return ControlScript.STATE.run(one, "isIn", Labels.of(state)).is("holds");
   }
 
   private Optional<Tab.Question<String>> stored(String store, Named named, Named asWritten) {

@@ -9,18 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Chooses from a select element, or from a list that the page draws itself. */
-final class OptionChooser {
+record OptionChooser(Tab tab, Target target) {
   private static final String CALL = "(list, [operation, argument]) => list[operation](argument)";
-
-  private final Target target;
-
-  private final Tab tab;
-
-  OptionChooser(Target target) {
-    this.target = target;
-
-    tab = target.tab();
-  }
 
   void choose(List<String> wanted) throws StepFailure {
     Target.Probe aim = Pointer.aim(Pointer.Purpose.FIELD);

@@ -30,7 +30,7 @@ final class Pointer {
   }
 
   /** An element that moves for longer is used as it moves, and no more is scrolled to free it. */
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration SETTLE_LIMIT = Duration.ofSeconds(1);
 
   private static final int MAX_MISSES = 8;
 
@@ -46,8 +46,8 @@ final class Pointer {
           Map.of(
               "purpose",
               purpose.name().toLowerCase(Locale.ROOT),
-              "patient",
-              System.nanoTime() - start < PATIENCE.toNanos());
+              "settling",
+              System.nanoTime() - start < SETTLE_LIMIT.toNanos());
       ControlScript.Facts spot =
           ControlScript.POINTER.run(element, purpose == Purpose.DROP ? "centre" : "aim", how);
       for (Frame frame = spot.is("framed") ? element.ownerFrame() : null;

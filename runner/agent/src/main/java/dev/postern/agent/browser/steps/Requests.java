@@ -22,19 +22,9 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The request step. It shares its user's cookies. */
-final class Requests {
+record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
   private static final int MAX_REDIRECTS = 10;
   private static final int MAX_BODY_BYTES = 16 << 20;
-
-  private final RequirementRun run;
-  private final AppUnderTest app;
-  private final TextMatcher texts;
-
-  Requests(RequirementRun run, TextMatcher texts) {
-    this.run = run;
-    this.texts = texts;
-    app = texts.app();
-  }
 
   void check(Request request, Request written) throws StepFailure {
     boolean hasBody = request.hasBody() || request.hasJson() || request.getFormCount() > 0;

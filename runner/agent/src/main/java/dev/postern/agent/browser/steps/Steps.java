@@ -8,6 +8,7 @@ import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.ColorScheme;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.access.Variables;
 import dev.postern.agent.browser.driver.PlaywrightErrors;
 import dev.postern.agent.browser.evidence.Evidence;
 import dev.postern.agent.browser.page.Tab;
@@ -26,7 +27,6 @@ import dev.postern.support.job.StepValues;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -38,39 +38,11 @@ import java.util.function.Consumer;
  * case here.
  */
 public final class Steps {
-  private static final Set<Step.ActionCase> NEED_NO_PAGE =
-      EnumSet.of(
-          Step.ActionCase.GOTO,
-          Step.ActionCase.REQUEST,
-          Step.ActionCase.TAB,
-          Step.ActionCase.USER,
-          Step.ActionCase.VIEWPORT,
-          Step.ActionCase.COLOR_SCHEME,
-          Step.ActionCase.DIALOG);
-  private static final Set<Step.ActionCase> OPEN_NO_DIALOG =
-      EnumSet.of(
-          Step.ActionCase.EXPECT,
-          Step.ActionCase.SCREENSHOT,
-          Step.ActionCase.COMPARE,
-          Step.ActionCase.REQUEST,
-          Step.ActionCase.TAB,
-          Step.ActionCase.USER);
-
-  private static final Set<Step.ActionCase> INPUT =
-      EnumSet.of(
-          Step.ActionCase.CLICK,
-          Step.ActionCase.FILL,
-          Step.ActionCase.PRESS,
-          Step.ActionCase.SELECT,
-          Step.ActionCase.CHECK,
-          Step.ActionCase.UNCHECK,
-          Step.ActionCase.HOVER,
-          Step.ActionCase.UPLOAD,
-          Step.ActionCase.DRAG);
   private static final Set<Integer> MISSING = Set.of(404, 410);
 
   private final RequirementRun run;
   private final AppUnderTest app;
+  private final Variables variables;
   private final Evidence evidence;
   private final Actions actions;
   private final Expectations expectations;
@@ -81,10 +53,11 @@ public final class Steps {
   private Optional<Duration> timeout = Optional.empty();
   private int number;
 
-  public Steps(RequirementRun run, AppUnderTest app, Evidence evidence) {
+  public Steps(RequirementRun run, Variables variables, Evidence evidence) {
     this.run = run;
-    this.app = app;
+    this.variables = variables;
     this.evidence = evidence;
+    app = evidence.app();
     expectations = new Expectations(run, evidence.texts(), step -> number = step);
     actions = new Actions(run, expectations::inputIsReady);
   }
@@ -104,7 +77,7 @@ public final class Steps {
     List<Integer> awaited = new ArrayList<>();
     for (int index = 0; index < steps.size(); index++) {
       Step step = steps.get(index);
-      if (OPEN_NO_DIALOG.contains(step.getActionCase())) {
+      if (!mayOpenDialog(step.getActionCase())) {
         checkDialogs(steps, awaited);
       }
       if (!step.hasExpect() && !step.hasDialog()) {
@@ -114,7 +87,7 @@ public final class Steps {
           next < steps.size() && steps.get(next).hasDialog();
           next++) {
         number = next + 1;
-        run.dialogs().expect(next, app.expand(steps.get(next), run.saved()).getDialog());
+        run.dialogs().expect(next, variables.expand(steps.get(next), run.saved()).getDialog());
       }
       number = index + 1;
       // The kind alone: a value could be a password, for a field that is never found.
@@ -145,7 +118,7 @@ public final class Steps {
    */
   public void takeNext(Step step) throws StepFailure, JobFailure, IOException {
     if (step.hasDialog()) {
-      run.dialogs().expect(dialogs.size(), app.expand(step, run.saved()).getDialog());
+      run.dialogs().expect(dialogs.size(), variables.expand(step, run.saved()).getDialog());
       unopened.add(dialogs.size());
       dialogs.add(step);
       return;
@@ -182,7 +155,7 @@ public final class Steps {
       run.dialogs()
           .check(
               index,
-              app.expand(steps.get(index), run.saved()).getDialog(),
+              variables.expand(steps.get(index), run.saved()).getDialog(),
               steps.get(index).getDialog(),
               run.tab(),
               evidence.texts());
@@ -205,7 +178,7 @@ public final class Steps {
     Expectations.Next next =
         onThisPage.isEmpty()
             ? Expectations.Next.NOTHING
-            : onThisPage.stream().anyMatch(INPUT::contains)
+            : onThisPage.stream().anyMatch(Steps::isInput)
                 ? Expectations.Next.INPUT
                 : Expectations.Next.LOOK;
     guarded(
@@ -243,7 +216,7 @@ public final class Steps {
 
   private void take(Step written, List<Step> following)
       throws StepFailure, JobFailure, IOException {
-    Step step = app.expand(written, run.saved());
+    Step step = variables.expand(written, run.saved());
     // Before each step too, so that what this one quotes is masked before it is cut.
     run.user().noteSecrets();
     run.tab()
@@ -255,10 +228,10 @@ public final class Steps {
     guarded(
         written,
         () -> {
-          if (!NEED_NO_PAGE.contains(step.getActionCase())) {
+          if (needsPage(step.getActionCase())) {
             openIfUnused();
           }
-          if (INPUT.contains(step.getActionCase())) {
+          if (isInput(step.getActionCase())) {
             expectations.inputBegins(expectationsAtStartOf(following));
           }
           dispatch(step, written);
@@ -270,7 +243,7 @@ public final class Steps {
     for (Step step :
         steps.stream().filter(each -> !each.hasDialog()).takeWhile(Step::hasExpect).toList()) {
       try {
-        found.add(app.expand(step, run.saved()).getExpect());
+        found.add(variables.expand(step, run.saved()).getExpect());
       } catch (StepFailure _) {
         // It fails in its own turn.
       }
@@ -309,6 +282,27 @@ public final class Steps {
     }
   }
 
+  private static boolean needsPage(Step.ActionCase action) {
+    return switch (action) {
+      case GOTO, REQUEST, TAB, USER, VIEWPORT, COLOR_SCHEME, DIALOG -> false;
+      default -> true;
+    };
+  }
+
+  private static boolean mayOpenDialog(Step.ActionCase action) {
+    return switch (action) {
+      case EXPECT, SCREENSHOT, COMPARE, REQUEST, TAB, USER -> false;
+      default -> true;
+    };
+  }
+
+  private static boolean isInput(Step.ActionCase action) {
+    return switch (action) {
+      case CLICK, FILL, PRESS, SELECT, CHECK, UNCHECK, HOVER, UPLOAD, DRAG -> true;
+      default -> false;
+    };
+  }
+
   private static boolean looksInFrame(Object part) {
     return part instanceof Element element
         ? element.hasFrame()
@@ -344,7 +338,7 @@ public final class Steps {
       case DRAG -> actions.drag(step.getDrag(), written.getDrag());
       case EXPECT -> expectations.check(number, step.getExpect(), written.getExpect());
       case REQUEST ->
-          new Requests(run, evidence.texts()).check(step.getRequest(), written.getRequest());
+          new Requests(run, app, evidence.texts()).check(step.getRequest(), written.getRequest());
       case SCREENSHOT ->
           evidence.screenshot(
               run, step.getScreenshot().getName(), step.getScreenshot().getFullPage());

@@ -12,31 +12,18 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 
-/** The element that an input is for. It is looked up for each try, since a page may redraw it. */
-final class Target {
+/**
+ * The element that an input is for. It is looked up for each try, since a page may redraw it.
+ *
+ * @param attempt follows "Could not", as in: click the element with text "Save"
+ */
+record Target(Tab tab, String attempt, Tab.Question<Optional<ElementHandle>> lookup) {
   /** The element as it was when nothing stood in the way, and what was found out then. */
   record Ready(ElementHandle element, ControlScript.Facts facts) {}
 
   /** Looks for an obstacle. */
   interface Probe {
     ControlScript.Facts of(ElementHandle element);
-  }
-
-  private final Tab tab;
-
-  private final String attempt;
-  private final Tab.Question<Optional<ElementHandle>> lookup;
-
-  /** {@code attempt} follows "Could not", as in: click the element with text "Save". */
-  Target(Tab tab, String attempt, Tab.Question<Optional<ElementHandle>> lookup) {
-    this.tab = tab;
-
-    this.attempt = attempt;
-    this.lookup = lookup;
-  }
-
-  Tab tab() {
-    return tab;
   }
 
   Optional<ElementHandle> lookUp() throws StepFailure {

@@ -42,13 +42,7 @@ record Targets(RequirementRun run, Runnable onReady) {
       run.pointAt(matches.locator());
       throw StepFailure.unmet(
           count > 1
-              ? "Expected one element with "
-                  + Elements.describe(written)
-                  + " to "
-                  + verb
-                  + ", but "
-                  + count
-                  + " match. Name it more exactly."
+              ? Descriptions.ambiguous(written, " to " + verb, count)
               : new Descriptions(run).absent(element, written));
     }
     tab.awaitScripts();

@@ -64,7 +64,7 @@ public final class BrowserUser {
     this.credentials = credentials;
     this.problems = problems;
     this.onAdoption = onAdoption;
-    context.setDefaultTimeout((double) Tab.PATIENCE.toMillis());
+    context.setDefaultTimeout((double) Tab.DEFAULT_TIMEOUT.toMillis());
     context.setDefaultNavigationTimeout((double) Wait.DEFAULT_TIMEOUT.toMillis());
     context.addInitScript(Tab.WATCH);
     app.cover().watch(context);

@@ -89,9 +89,9 @@ public final class LoginWatch {
     }
     String end = LoginPage.withoutQuery(url);
     if (status == 401) {
-      signOfRequest = Optional.of(show(end) + " answered 401.");
+      signOfRequest = Optional.of(app.excerptOfUrl(end) + " answered 401.");
     } else if (isLoginAddress(end)) {
-      signOfRequest = Optional.of("A request led to the login page " + show(end) + ".");
+      signOfRequest = Optional.of("A request led to the login page " + app.excerptOfUrl(end) + ".");
     }
   }
 
@@ -173,14 +173,14 @@ public final class LoginWatch {
     try {
       // The page may get a new token and ask again.
       if (!unauthorized.isEmpty() && !tab.holdsSoon(unauthorized::isEmpty)) {
-        return Optional.of(show(unauthorized.iterator().next()) + " answered 401.");
+        return Optional.of(app.excerptOfUrl(unauthorized.iterator().next()) + " answered 401.");
       }
       String url = LoginPage.withoutQuery(tab.page().url());
       if (tab.status() == 401) {
-        return Optional.of(show(url) + " answered 401.");
+        return Optional.of(app.excerptOfUrl(url) + " answered 401.");
       }
       if (isLoginAddress(url)) {
-        return Optional.of("The application led to the login page " + show(url) + ".");
+        return Optional.of("The application led to the login page " + app.excerptOfUrl(url) + ".");
       }
       if (url.equals(cleared)) {
         return Optional.empty();
@@ -189,7 +189,7 @@ public final class LoginWatch {
       cleared = page.showsSignOut() ? url : "";
       sawSignOut |= page.hasSignOut();
       return page.hasLoginForm() && !page.showsSignOut()
-          ? Optional.of("The page " + show(url) + " asks to sign in.")
+          ? Optional.of("The page " + app.excerptOfUrl(url) + " asks to sign in.")
           : Optional.empty();
     } catch (StepFailure | PlaywrightException _) {
       // What is wrong with a page that cannot be read is for the steps to say.
@@ -210,9 +210,5 @@ public final class LoginWatch {
         || LoginPage.SIGN_OUT.matcher(path).find()
         || LoginPage.SIGN_UP.matcher(path).find()
         || path.matches("(?i).*\\b(sso|oauth2?|oidc|saml)\\b.*");
-  }
-
-  private String show(String url) {
-    return app.excerpt(app.show(url));
   }
 }

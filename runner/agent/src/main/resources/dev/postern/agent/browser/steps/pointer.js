@@ -23,9 +23,9 @@
     ? { obstacle: `it stayed covered by <${cover.localName}>`, quoted: tidy(cover.innerText ?? ''), covered: true }
     : { obstacle: 'it stayed out of the pointer\'s reach' });
   const isBackdrop = element => Boolean(element) && getComputedStyle(element).position === 'fixed' && boxOf(element).height >= innerHeight && boxOf(element).width >= innerWidth - 20;
-  // Scrolls an element out from under a sticky header or column. Without patience, asking again moves nothing, so the page can come to rest.
-  const reach = (element, patient, find) => {
-    const blocks = isBackdrop(hitAt(pointsOf(element)[0] ?? { x: 0, y: 0 })) ? [] : [...patient ? ['center', 'end', 'start'] : [], 'center'];
+  // Scrolls an element out from under a sticky header or column. Once the time to settle is over, asking again moves nothing, so the page can come to rest.
+  const reach = (element, settling, find) => {
+    const blocks = isBackdrop(hitAt(pointsOf(element)[0] ?? { x: 0, y: 0 })) ? [] : [...settling ? ['center', 'end', 'start'] : [], 'center'];
     for (const block of [null, ...blocks]) {
       if (block) scroll(element, block);
       const point = find();
@@ -80,7 +80,7 @@
   };
 
   return {
-    async aim(element, { purpose, patient }) {
+    async aim(element, { purpose, settling }) {
       self[MISSED]?.();
       if (!element.isConnected) return { obstacle: 'it went away' };
       const subject = purpose === 'toggle' || purpose === 'field' ? controlOf(element) : element;
@@ -95,13 +95,13 @@
       const isOnTarget = point => (hit => Boolean(hit) && accepts(hit, point))(hitAt(point));
       const find = () => surfaces.values().flatMap(pointsOf).find(isOnTarget);
       if (!isInWindow(boxOf(largest)) && boxOf(largest).height <= innerHeight) scroll(largest, 'center');
-      let point = reach(largest, patient, find);
+      let point = reach(largest, settling, find);
       if (point && purpose !== 'field') {
         await nextFrame();
         const before = JSON.stringify(boxOf(largest));
         await nextFrame();
         const neverRests = ancestryOf(largest).some(each => each.getAnimations().some(({ effect }) => effect.getComputedTiming().endTime === Infinity));
-        if (subject.isConnected && patient && !neverRests && JSON.stringify(boxOf(largest)) !== before) return { obstacle: 'it kept moving' };
+        if (subject.isConnected && settling && !neverRests && JSON.stringify(boxOf(largest)) !== before) return { obstacle: 'it kept moving' };
         point = subject.isConnected ? find() : isOnTarget(point) && point;
       }
       if (!point) {
@@ -122,7 +122,7 @@
     },
 
     // From a point in a frame to the same point in the page around it.
-    async through(frame, [x, y, { purpose, patient }]) {
+    async through(frame, [x, y, { purpose, settling }]) {
       const style = getComputedStyle(frame);
       const outer = () => {
         const box = boxOf(frame);
@@ -134,7 +134,7 @@
         if (outer().y < 0 || outer().y >= innerHeight) scrollBy({ top: outer().y - innerHeight / 2, behavior: 'instant' });
         return (purpose === 'drop' || hitAt(outer()) === frame) && outer();
       };
-      const point = reach(frame, patient, find);
+      const point = reach(frame, settling, find);
       // The browser sends input to a frame by where it last drew it.
       if (point && (point.x !== before.x || point.y !== before.y)) await nextFrame().then(nextFrame);
       return point ? { ...point, framed: self !== top } : coveredBy(hitAt(outer()));

@@ -3,11 +3,11 @@ package dev.postern.agent.browser.review;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.postern.agent.app.Listeners;
 import dev.postern.agent.app.RunningApp;
 import dev.postern.agent.app.Shim;
 import dev.postern.agent.browser.access.AppUnderTest;
@@ -168,8 +168,9 @@ public abstract class InBrowser {
             Assignment.newBuilder().putSecrets("KEY", SECRET).addUnmasked("card-number").build(),
             seen::all);
     var app =
-        new AppUnderTest(
-            HostAndPort.fromParts("localhost", application.getAddress().getPort()),
+        AppUnderTest.of(
+            "localhost",
+            Listeners.plain(application.getAddress().getPort()),
             new StepAccess(
                 new Variables(Map.of("WORD", "green tea", "KEY", SECRET, "QUOTED", "a \"b\""), ""),
                 Map.of(),

@@ -93,7 +93,7 @@ record Bubblewrap(
             toolchains,
             List.copyOf(mounts),
             List.copyOf(credentials));
-    bubblewrap.probe(new SandboxLayout(data.resolve("trial")));
+    bubblewrap.probe(new SandboxLayout(data.resolve("probe")));
     return bubblewrap;
   }
 
