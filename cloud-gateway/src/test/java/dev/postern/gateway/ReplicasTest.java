@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Two gateways on one PostgreSQL and one bucket. Neither looks for work by itself within these
- * tests' patience.
+ * tests' time limits.
  */
 class ReplicasTest {
   private TestGateway one;

@@ -64,7 +64,10 @@ class CorporateNetworkTest {
       String token = deployment.token("enrol");
       String gateway = "gateway = \"gateway.corp.test:" + deployment.tunnelPort() + "\"\n";
       deployment.configureRunner(
-          gateway + "tunnel.url = \"http://gateway.corp.test:" + deployment.restPort() + "\"");
+          gateway
+              + "tunnel { transport = auto, url = \"http://gateway.corp.test:"
+              + deployment.restPort()
+              + "\" }");
       Function<String, Map<String, String>> proxy =
           password ->
               Map.of(
@@ -126,7 +129,10 @@ class CorporateNetworkTest {
               + port
               + "\"\npolicy = open\nprofiles.all.repositories = [\"*\"]\n";
       String trusting = "tunnel.authorities = [{ file = \"" + pki.pem("inspector") + "\" }]\n";
-      deployment.configureRunner(settings);
+      String auto = "tunnel.transport = auto\n";
+      // With no URL, a runner that cannot connect would go on to port 443, which is not ours.
+      deployment.configureRunner(
+          settings + auto + "tunnel.url = \"https://localhost:" + port + "\"");
       try (Shell.Running runner = deployment.launchRunner(token)) {
         awaitLog(runner, "issued by CN=inspector, is not trusted", "tunnel.authorities");
       }
@@ -135,7 +141,7 @@ class CorporateNetworkTest {
         awaitLog(runner, "trying again");
         assertThat(runner.err()).doesNotContain("WebSocket", "Connected");
       }
-      deployment.configureRunner(settings + trusting);
+      deployment.configureRunner(settings + trusting + auto);
       deployment.startRunner(token);
 
       Shell.Result review =

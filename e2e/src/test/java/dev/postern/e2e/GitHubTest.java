@@ -156,9 +156,9 @@ class GitHubTest {
         .filteredOn(token -> token.permission().equals("contents:write"))
         .extracting(FakeGitHub.Token::repository)
         .containsExactly("acme/till");
-    String mended = app.git("rev-parse", "cart");
-    send("pull_request", FakeGitHub.pull("synchronize", "acme/till", 1, "cart", mended, false));
-    assertThat(github.completed(mended, 1).get("conclusion").asString()).isEqualTo("success");
+    String fixed = app.git("rev-parse", "cart");
+    send("pull_request", FakeGitHub.pull("synchronize", "acme/till", 1, "cart", fixed, false));
+    assertThat(github.completed(fixed, 1).get("conclusion").asString()).isEqualTo("success");
     assertThat(send("pull_request", opened.put("late", true))).contains("A later event");
 
     var _ = BuggyShop.at(github.repository("stranger/till"), "");

@@ -125,17 +125,17 @@ class GitHostTest {
             .build();
     Path sandbox = directory.resolve("sandbox");
     Directories.delete(sandbox);
-    var surroundings =
+    var context =
         new SandboxContext(
             "test",
             SandboxKind.PROCESS,
             new SandboxLayout(sandbox),
             Map.of("PATH", System.getenv("PATH"), "HOME", directory.toString()));
-    Network network = Network.open(surroundings, assignment, _ -> {});
+    Network network = Network.open(context, assignment, _ -> {});
     waited = Duration.ZERO;
     var _ =
         new Checkout(
-                surroundings,
+                context,
                 assignment,
                 network,
                 new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20),

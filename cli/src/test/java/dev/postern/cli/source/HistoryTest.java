@@ -57,7 +57,7 @@ class HistoryTest {
       throws Exception {
     Path sandbox = directory.resolve("sandbox");
     Directories.delete(sandbox);
-    var surroundings =
+    var context =
         new SandboxContext(
             "test", SandboxKind.PROCESS, new SandboxLayout(sandbox), System.getenv());
     JobSpec job = JobSpec.newBuilder().setSettings(ProjectFile.parse("job", settings)).build();
@@ -68,8 +68,7 @@ class HistoryTest {
               .source(
                   job, new SourceArgument.Revision(ref, commit, "", ""), onThisMachine, uploads);
       for (var zip : uploads.byId().entrySet()) {
-        Files.copy(
-            zip.getValue(), Snapshots.directory(surroundings.layout()).resolve(zip.getKey()));
+        Files.copy(zip.getValue(), Snapshots.directory(context.layout()).resolve(zip.getKey()));
       }
       var _ =
           named.hasGit()
@@ -79,9 +78,9 @@ class HistoryTest {
     Assignment assignment = builder.build();
     var _ =
         new Checkout(
-                surroundings,
+                context,
                 assignment,
-                Network.open(surroundings, assignment, _ -> {}),
+                Network.open(context, assignment, _ -> {}),
                 new PhaseLog(directory.resolve("log"), ArtifactKind.ARTIFACT_KIND_LOG, 1 << 20))
             .into(Files.createDirectories(sandbox.resolve("source")));
     return sh("sandbox/source", "git fsck --no-dangling; " + script);

@@ -98,7 +98,7 @@ final class BenchServers implements AutoCloseable {
     String name = "runner" + daemons.size();
     Files.writeString(
         directory.resolve(name + ".conf"),
-        "gateway = \"%s\", driver = local, capacity = 100, policy = %s, profiles.all.repositories = [\"*\"]"
+        "gateway = \"%s\", tunnel.transport = grpc, driver = local, capacity = 100, policy = %s, profiles.all.repositories = [\"*\"]"
             .formatted(tunnel, policy));
     Daemon runner =
         start(

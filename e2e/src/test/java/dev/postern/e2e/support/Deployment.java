@@ -108,8 +108,9 @@ public final class Deployment implements AutoCloseable {
 
   /** {@code settings} is the rest of runner.conf. */
   public void configureRunner(String settings) throws IOException {
-    Files.writeString(
-        runnerConfig(), "gateway = \"127.0.0.1:" + tunnelPort + "\"\ndriver = local\n" + settings);
+    // With "auto", a runner that misses the tunnel would also try port 443, which is not ours.
+    String own = "gateway = \"127.0.0.1:" + tunnelPort + "\", tunnel.transport = grpc";
+    Files.writeString(runnerConfig(), own + "\ndriver = local\n" + settings);
   }
 
   /** The token is empty for a runner that has enrolled. */
