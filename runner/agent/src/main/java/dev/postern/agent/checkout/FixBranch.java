@@ -131,8 +131,14 @@ public final class FixBranch {
       arguments.add("--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack");
     }
     arguments.addAll(List.of("--", source.getUrl(), commit + ":refs/heads/" + name));
-    Git.Answer pushed =
-        retries.run(source.getUrl(), () -> git.run(metadata, arguments.toArray(String[]::new)));
+    Git.Answer pushed;
+    try {
+      pushed =
+          retries.run(source.getUrl(), () -> git.run(metadata, arguments.toArray(String[]::new)));
+    } catch (InterruptedException stop) {
+      // If the server has taken the commit, the stop came too late, and the result must say so.
+      return pushedEarlier().orElseThrow(() -> stop);
+    }
     if (pushed.succeeded()) {
       return commit;
     }

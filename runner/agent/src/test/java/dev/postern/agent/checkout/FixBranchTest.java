@@ -15,7 +15,10 @@ import dev.postern.proto.GitSource;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Repair;
 import dev.postern.support.sandbox.SandboxLayout;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,6 +119,40 @@ class FixBranchTest {
   void whatControlsReviewsAndCiIsRefused(String change, String message) {
     assertThatThrownBy(() -> push("cart", change, Repair.newBuilder()))
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aStopAfterTheBranchHasMovedStillReportsTheCommit() throws Exception {
+    stopDuring("post-receive").get();
+  }
+
+  @Test
+  void aStopBeforeTheBranchHasMovedIsAStop() throws Exception {
+    assertThatThrownBy(stopDuring("pre-receive")::get)
+        .hasCauseInstanceOf(InterruptedException.class);
+    assertThat(sh("git -C app.git rev-list --count cart").strip()).isEqualTo("1");
+  }
+
+  /** Interrupts a push while the server's hook runs. The hook ends with the test's directory. */
+  private Future<?> stopDuring(String hook) throws Exception {
+    Path running = directory.resolve("running");
+    Path script = Files.createDirectories(directory.resolve("app.git/hooks")).resolve(hook);
+    Files.writeString(
+        script,
+        "#!/bin/sh\ntouch '%1$s'; while [ -e '%1$s' ]; do sleep 0.1; done; exit 1"
+            .formatted(running));
+    assertThat(script.toFile().setExecutable(true)).isTrue();
+    var push =
+        new FutureTask<>(() -> {
+          push("cart", "add app.js", Repair.newBuilder());
+          return true;
+        });
+    Thread thread = Thread.ofPlatform().start(push);
+    while (!Files.exists(running) && !push.isDone()) {
+      Thread.sleep(20);
+    }
+    thread.interrupt();
+    return push;
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.postern.controller.admission;
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import dev.postern.proto.Fix;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.Repair;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.RepositoryPattern;
@@ -65,7 +66,9 @@ public record Fixes(
   }
 
   /** A session's edits are added later. */
-  public Repair repair(Fix fix, String job, RepositoryUrl repository) {
+  public Repair repair(JobSpec spec, String job) {
+    Fix fix = spec.getFix();
+    RepositoryUrl repository = RepositoryUrl.parse(spec.getSource().getGit().getUrl());
     String subject =
         fix.hasInstruction()
             ? Ascii.truncate(

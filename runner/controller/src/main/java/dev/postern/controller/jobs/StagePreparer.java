@@ -1,5 +1,6 @@
 package dev.postern.controller.jobs;
 
+import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.lifecycle.Input;
@@ -74,10 +75,13 @@ final class StagePreparer {
         assignment);
   }
 
-  /** For a stage after the first. */
+  /** For a stage after the first. The profile may have been tightened while the job waited. */
   Input prepare(int index) throws JobFailure, IOException, InterruptedException {
     Stage stage = plan.stages().get(index);
-    Profile profile = dependencies.admission().named(progress.getProfile());
+    Profile profile = plan.admit(dependencies.admission());
+    if (!profile.name().equals(progress.getProfile())) {
+      throw Admission.refusal("The repository has another profile than when the job began.");
+    }
     Optional<Assignment> assignment = assign(stage, progress.getAssignment(), profile);
     if (assignment.isEmpty()) {
       return Input.Delayed.askAgain(Waiting.WAITING_APPROVAL);

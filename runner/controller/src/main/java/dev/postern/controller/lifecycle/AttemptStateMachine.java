@@ -35,6 +35,14 @@ import java.util.Set;
 public final class AttemptStateMachine {
   static final String REPLACEMENT_SUFFIX = "-b";
 
+  private static final Set<FailureClass> STOPPED =
+      Set.of(
+          FailureClass.FAILURE_CLASS_CANCELLED,
+          FailureClass.FAILURE_CLASS_TIMEOUT,
+          FailureClass.FAILURE_CLASS_RUNNER_FROZEN);
+  private static final String PUSH_WARNING =
+      " The push had begun, so the commit may still reach the branch.";
+
   /** How long a stopped agent gets to hand over its logs. */
   private static final Duration STOP_GRACE = Duration.ofSeconds(5);
 
@@ -162,7 +170,7 @@ public final class AttemptStateMachine {
   }
 
   private Transition finish(Running state, Input.StageFinished input, Optional<Failure> stop) {
-    Finished finished = withTrueCause(input, stop);
+    Finished finished = withTrueCause(input, stop.map(reason -> withPushWarning(state, reason)));
     Conclusion conclusion = Conclusions.of(finished, progress);
     Optional<File> patch = plan.stages().get(state.placement().stage()).patchForNextStage(finished);
     if (patch.isPresent() && conclusion.getOutcome() == Outcome.OUTCOME_PASSED) {
@@ -200,11 +208,21 @@ public final class AttemptStateMachine {
         : Transition.unstored(state, new Effect.ReleaseSandbox());
   }
 
-  private static Transition fail(State state, Failure failure) {
+  private Transition fail(State state, Failure failure) {
     return Transition.to(
-        new Concluded(state.sandbox(), Conclusions.failed(failure)),
+        new Concluded(state.sandbox(), Conclusions.failed(withPushWarning(state, failure))),
         new Update.Conclude(),
         new Effect.ReleaseSandbox());
+  }
+
+  /** A git server may finish a push after its client has been stopped. */
+  private Failure withPushWarning(State state, Failure failure) {
+    State active = state instanceof Stopping stopping ? stopping.running() : state;
+    return active instanceof Running(Placement placement, _)
+            && plan.stages().get(placement.stage()).writesToGit()
+            && STOPPED.contains(failure.getFailureClass())
+        ? failure(failure.getFailureClass(), failure.getMessage() + PUSH_WARNING)
+        : failure;
   }
 
   /**
@@ -234,7 +252,11 @@ public final class AttemptStateMachine {
       return Optional.of(frozen());
     }
     if (!stops.isEmpty()) {
-      return Optional.of(failure(FailureClass.FAILURE_CLASS_CANCELLED, "The job was cancelled."));
+      String message =
+          stops.contains(StopCause.CANCEL)
+              ? "The job was cancelled."
+              : "The gateway no longer expects this attempt.";
+      return Optional.of(failure(FailureClass.FAILURE_CLASS_CANCELLED, message));
     }
     return progress.hasDeadline() && !now.isBefore(Times.toInstant(progress.getDeadline()))
         ? Optional.of(

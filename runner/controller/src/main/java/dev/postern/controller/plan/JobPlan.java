@@ -16,7 +16,7 @@ import java.util.List;
 public record JobPlan(JobSpec spec, List<Stage> stages) {
   public static JobPlan of(JobSpec spec) {
     if (spec.hasFix()) {
-      return new JobPlan(spec, List.of(new ValidateFixStage(spec), new PushFixStage()));
+      return new JobPlan(spec, List.of(new ValidateFixStage(spec), new PushFixStage(spec)));
     }
     return new JobPlan(
         spec, List.of(spec.hasSession() ? new SessionStage(spec) : new ReviewStage(spec)));

@@ -5,7 +5,9 @@ import dev.postern.controller.release.Cleared;
 import dev.postern.controller.release.Outbound;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Repair;
 import dev.postern.proto.console.Item;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.AssignedSecrets;
@@ -16,6 +18,12 @@ import java.util.Optional;
  * Pushes a validated fix once the gate has released its patch. It runs none of the branch's code.
  */
 final class PushFixStage implements Stage {
+  private final JobSpec spec;
+
+  PushFixStage(JobSpec spec) {
+    this.spec = spec;
+  }
+
   @Override
   public Optional<Assignment> assign(Assignment before, StageContext context)
       throws JobFailure, IOException {
@@ -23,6 +31,8 @@ final class PushFixStage implements Stage {
     if (patch.isEmpty()) {
       return Optional.empty();
     }
+    // Made anew, so that a path which was protected while the patch waited is refused.
+    Repair repair = context.profile().fixes().repair(spec, context.id().getJobId());
     // Only now are the credentials that can write read. The only other secrets that go with them
     // are the certificates that reach the git server.
     return Optional.of(
@@ -34,7 +44,7 @@ final class PushFixStage implements Stage {
             .setGitCredentials(
                 Assignments.toWrite(context.profile(), context.process().environment()))
             .setRepair(
-                before.getRepair().toBuilder()
+                repair.toBuilder()
                     .setPush(true)
                     .clearInstruction()
                     .setPatch(patch.get().content().patch()))

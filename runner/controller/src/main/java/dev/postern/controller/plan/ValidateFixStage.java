@@ -5,25 +5,21 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Fix;
-import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.Repair;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
 import java.util.Optional;
 
 /** Applies a fix and validates it. This runs the branch's code, so it has no right to write. */
 final class ValidateFixStage implements Stage {
-  private final Fix fix;
-  private final GitSource git;
+  private final JobSpec spec;
 
   ValidateFixStage(JobSpec spec) {
-    fix = spec.getFix();
-    git = spec.getSource().getGit();
+    this.spec = spec;
   }
 
   @Override
@@ -32,7 +28,7 @@ final class ValidateFixStage implements Stage {
       throw Admission.refusal(
           "The job is a fix, and the repository's profile does not set allow.fixes.");
     }
-    String branch = Sources.branch(git);
+    String branch = Sources.branch(spec.getSource().getGit());
     if (profile.fixes().protects(branch)) {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_FIX_REFUSED,
@@ -43,13 +39,13 @@ final class ValidateFixStage implements Stage {
   @Override
   public Optional<Assignment> assign(Assignment before, StageContext context)
       throws JobFailure, InterruptedException {
+    Fix fix = spec.getFix();
     if (fix.hasInstruction() && !before.getModel()) {
       throw Admission.refusal(
           "The fix is an instruction, and this runner has no model to follow it.");
     }
     Profile profile = context.profile();
-    Repair repair =
-        profile.fixes().repair(fix, context.id().getJobId(), RepositoryUrl.parse(git.getUrl()));
+    Repair repair = profile.fixes().repair(spec, context.id().getJobId());
     Assignment assignment = before.toBuilder().setRepair(repair).build();
     return Optional.of(
         fix.hasSession()

@@ -171,6 +171,49 @@ class AttemptTest {
   }
 
   @Example
+  void aHeldPatchIsNotPushedOnceItsProfileForbidsIt() throws Exception {
+    assertThat(failureAfterChange("shop", "allow.fixes = false")).contains("allow.fixes");
+    assertThat(failureAfterChange("shop", "fixes.protectedBranches = [topic]"))
+        .contains("protects topic");
+    assertThat(failureAfterChange("shop", "repositories = [\"https://other.example/*\"]"))
+        .contains("No profile");
+    assertThat(failureAfterChange("renamed", "")).contains("another profile");
+  }
+
+  private String failureAfterChange(String profile, String settings) throws Exception {
+    Run run = heldFix();
+    runner.configure(profile, settings);
+
+    List<Event> events = run.perform(List.of(Action.RESTART, Action.APPROVE));
+
+    assertThat(run.started).containsExactly("");
+    runner.configure("shop", "");
+    return events.getLast().getResult().getFailure().getMessage();
+  }
+
+  @Example
+  void aPushGetsThePathsThatWereProtectedWhileItWaited() throws Exception {
+    Run run = heldFix();
+    List<String> paths = new ArrayList<>();
+    run.driver.onStart =
+        (_, assignment) -> paths.addAll(assignment.getRepair().getProtectedPathsList());
+    runner.configure("shop", "fixes.protectedPaths = [keys]");
+
+    var _ = run.perform(List.of(Action.RESTART));
+
+    assertThat(paths).containsExactly("keys");
+  }
+
+  private Run heldFix() throws Exception {
+    Run run = new Run(Job.FIX);
+    for (int step = 0; step < 20; step++) {
+      run.perform(Action.STEP);
+    }
+    assertThat(runner.gate.artifacts().held()).hasSize(1);
+    return run;
+  }
+
+  @Example
   void anErrorOnTheAttemptsThreadLeavesNoSandbox() throws Exception {
     Run run = new Run(Job.REVIEW);
     run.perform(Action.STEP);

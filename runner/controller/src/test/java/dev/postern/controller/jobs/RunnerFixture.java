@@ -43,6 +43,7 @@ import java.util.Set;
 final class RunnerFixture implements AutoCloseable {
   private static final String POLICY =
       """
+      findings = redacted
       rules = [
         { name = pushes, when = "destination == 'git'", action = hold, approvers = [appsec], expires = 72h }
         { name = rest, when = "true", action = allow }
@@ -62,7 +63,7 @@ final class RunnerFixture implements AutoCloseable {
 
   private final Path directory = Files.createTempDirectory("postern-attempts");
   private final Database database;
-  private final Profile profile;
+  private Profile profile;
 
   RunnerFixture() throws IOException {
     RunnerFiles files = new RunnerFiles(directory);
@@ -82,10 +83,15 @@ final class RunnerFixture implements AutoCloseable {
             directory.resolve("vault"),
             ApprovalsConfig.from(Section.parse("test", "", directory), directory),
             () -> now);
+    configure("shop", "");
+  }
+
+  /** Takes effect at the next start. */
+  void configure(String name, String more) {
     profile =
         Profile.from(
-            "shop",
-            Section.parse("test", PROFILE, directory),
+            name,
+            Section.parse("test", PROFILE + more, directory),
             directory,
             List.of("node-22", "node-24"));
   }

@@ -134,6 +134,25 @@ class AttemptStateMachineTest {
   }
 
   @Test
+  void onlyAStopDuringAPushWarnsThatTheCommitMayArrive() {
+    plan = JobPlan.of(JobSpec.newBuilder().setFix(Fix.getDefaultInstance()).build());
+    Running pushing = new Running(new Placement(1, "box-p", false), "key");
+    Finished.Builder stopped = with();
+    stopped.getFailureBuilder().setFailureClass(FailureClass.FAILURE_CLASS_CANCELLED);
+    stops.add(StopCause.CANCEL);
+    State stopping = next(pushing, TICK).state();
+
+    assertThat(
+            List.of(next(stopping, finished(stopped)), next(stopping, LOST), next(pushing, LOST)))
+        .extracting(end -> conclusion(end).getFailure().getSummary())
+        .containsOnly(
+            "The job was cancelled. The push had begun, so the commit may still reach the branch.");
+    assertThat(List.of(next(RUNNING, LOST), next(new BetweenStages(FIRST), TICK)))
+        .extracting(end -> conclusion(end).getFailure().getSummary())
+        .containsOnly("The job was cancelled.");
+  }
+
+  @Test
   void aFixGoesOnToItsPushOnlyIfItPassed() {
     plan = JobPlan.of(JobSpec.newBuilder().setFix(Fix.getDefaultInstance()).build());
 
@@ -216,6 +235,7 @@ class AttemptStateMachineTest {
         List.of(new Provisioning(FIRST), RUNNING, stopping, new BetweenStages(FIRST))) {
       assertThat(failure(next(state, TICK))).as("%s", state).isEqualTo(failure);
     }
+    assertThat(conclusion(next(RUNNING, TICK)).getFailure().getMessage()).doesNotContain("cancel");
   }
 
   @Test
