@@ -78,7 +78,7 @@ public final class Actions {
     perform(
         find(select.getElement(), written.getElement(), "choose \"" + choice + "\" from"),
         list ->
-            new OptionChooser(list.tab(), list)
+            new OptionChooser(list)
                 .choose(select.hasValue() ? List.of(select.getValue()) : select.getValuesList()));
   }
 

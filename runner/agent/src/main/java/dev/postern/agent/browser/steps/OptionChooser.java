@@ -3,13 +3,12 @@ package dev.postern.agent.browser.steps;
 import com.microsoft.playwright.ElementHandle;
 import com.microsoft.playwright.JSHandle;
 import dev.postern.agent.browser.access.StepFailure;
-import dev.postern.agent.browser.page.Tab;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Chooses from a select element, or from a list that the page draws itself. */
-record OptionChooser(Tab tab, Target target) {
+record OptionChooser(Target target) {
   private static final String CALL = "(list, [operation, argument]) => list[operation](argument)";
 
   void choose(List<String> wanted) throws StepFailure {
@@ -28,19 +27,19 @@ record OptionChooser(Tab tab, Target target) {
   }
 
   private void chooseDrawn(ElementHandle control, List<String> wanted) throws StepFailure {
-    JSHandle list = tab.ask(() -> ControlScript.OPTIONS.handle(control, "drawnList"));
+    JSHandle list = target.tab().ask(() -> ControlScript.OPTIONS.handle(control, "drawnList"));
     // An open list may hide its control from the step's words, or change its name.
     Target opener = target.part(() -> control.isVisible() ? Optional.of(control) : target.lookUp());
     for (String text : wanted) {
       if (!ask(list, "state", "").is("open")) {
         Pointer.click(opener);
-        tab.rest();
+        target.tab().rest();
       }
       Target option = option(list, text);
-      if (tab.ask(option::lookUp).isEmpty() && ask(list, "state", "").is("searchable")) {
+      if (target.tab().ask(option::lookUp).isEmpty() && ask(list, "state", "").is("searchable")) {
         new FieldFiller(opener).fill(text);
       }
-      if (!tab.holds(() -> isOffered(list, option))) {
+      if (!target.tab().holds(() -> isOffered(list, option))) {
         List<String> offered = ask(list, "state", "").texts("offered");
         throw target.refusal(
             new ControlScript.Facts(
@@ -52,17 +51,17 @@ record OptionChooser(Tab tab, Target target) {
       }
       if (!ask(list, "isChosen", text).is("chosen")) {
         Pointer.click(option);
-        tab.rest();
+        target.tab().rest();
       }
     }
     ControlScript.Facts after = target.askAfter(() -> ask(list, "state", ""));
     if (after.is("many") && after.is("open")) {
       for (String text : ask(list, "surplus", wanted).texts("offered")) {
         Pointer.click(option(list, text));
-        tab.rest();
+        target.tab().rest();
       }
       if (after.is("popup") && ask(list, "state", "").is("open")) {
-        new Keys(tab).press("Escape");
+        new Keys(target.tab()).press("Escape");
       }
     }
   }
@@ -82,6 +81,8 @@ record OptionChooser(Tab tab, Target target) {
 
   private ControlScript.Facts ask(JSHandle list, String operation, Object argument)
       throws StepFailure {
-    return tab.ask(() -> ControlScript.Facts.of(list.evaluate(CALL, List.of(operation, argument))));
+    return target
+        .tab()
+        .ask(() -> ControlScript.Facts.of(list.evaluate(CALL, List.of(operation, argument))));
   }
 }

@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** The request step. It shares its user's cookies. */
-record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
+record Requests(RequirementRun run, TextMatcher texts) {
   private static final int MAX_REDIRECTS = 10;
   private static final int MAX_BODY_BYTES = 16 << 20;
 
@@ -31,11 +31,11 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
     String method =
         request.hasMethod() ? Ascii.toUpperCase(request.getMethod()) : hasBody ? "POST" : "GET";
     String call = method + " " + written.getPath();
-    request.getHeadersMap().forEach(app.seen()::header);
+    request.getHeadersMap().forEach(texts.app().seen()::header);
     APIResponse response = send(request, method);
     run.user().login().requested(request, response.url(), response.status());
     try {
-      app.seen().cookies(run.user().context());
+      texts.app().seen().cookies(run.user().context());
       run.calls().add(call + " → " + response.status());
       if (request.hasStatus()
           ? response.status() != request.getStatus()
@@ -64,13 +64,15 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
                   + (actual == null
                       ? "there is none."
                       : "it is: "
-                          + app.excerpt(actual)
+                          + texts.app().excerpt(actual)
                           + texts.hint(actual, header.getValue(), true)));
         }
       }
       if (request.hasContains() || readsJson(request)) {
         Optional<StepFailure> refusal =
-            app.destinations()
+            texts
+                .app()
+                .destinations()
                 .refusalOfBody(
                     response.url(),
                     response.status(),
@@ -91,14 +93,14 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
 
   /** Follows redirects itself, so that headers go to no origin that they were not meant for. */
   private APIResponse send(Request request, String firstMethod) throws StepFailure {
-    String url = app.url(request.getPath());
+    String url = texts.app().url(request.getPath());
     String origin = AppUnderTest.originOf(url);
     String method = firstMethod;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       var options =
           RequestOptions.create()
               .setMethod(method)
-              .setIgnoreHTTPSErrors(app.destinations().isExcusedFromVerification(url))
+              .setIgnoreHTTPSErrors(texts.app().destinations().isExcusedFromVerification(url))
               .setTimeout((double) run.tab().timeout().toMillis())
               .setMaxRedirects(0);
       Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -122,7 +124,7 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
               ? "GET"
               : method;
       response.dispose();
-      url = app.reachable(resolve(response.url(), location));
+      url = texts.app().reachable(resolve(response.url(), location));
     }
     throw StepFailure.unmet("The request was redirected more than " + MAX_REDIRECTS + " times.");
   }
@@ -155,7 +157,7 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
     }
     String body = new String(bytes, UTF_8);
     Supplier<String> instead =
-        () -> ", but it is" + (body.isBlank() ? " empty." : ": " + app.excerptOfBody(body));
+        () -> ", but it is" + (body.isBlank() ? " empty." : ": " + texts.app().excerptOfBody(body));
     if (!texts.contains(body, request.getContains(), true, request.getPartial())) {
       throw StepFailure.unmet(
           "Expected the answer to "
@@ -164,7 +166,7 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
               + written.getContains()
               + "\""
               + instead.get()
-              + (app.cover().selectors().isEmpty()
+              + (texts.app().cover().selectors().isEmpty()
                   ? texts.hint(body, request.getContains(), true)
                   : ""));
     }
@@ -184,7 +186,7 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
             run.saved().put(save.getKey(), value);
             if ((save.getKey() + save.getValue())
                 .matches("(?i).*(token|secret|password|session|key).*")) {
-              app.seen().stored(value);
+              texts.app().seen().stored(value);
             }
           });
     }
@@ -211,9 +213,9 @@ record Requests(RequirementRun run, AppUnderTest app, TextMatcher texts) {
               + "the answer to "
               + call
               + " to be "
-              + app.excerpt(mismatch.get().wanted())
+              + texts.app().excerpt(mismatch.get().wanted())
               + ", but it is "
-              + app.excerptOfBody(mismatch.get().actual())
+              + texts.app().excerptOfBody(mismatch.get().actual())
               + ".");
     }
   }

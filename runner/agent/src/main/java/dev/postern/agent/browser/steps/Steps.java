@@ -338,7 +338,7 @@ public final class Steps {
       case DRAG -> actions.drag(step.getDrag(), written.getDrag());
       case EXPECT -> expectations.check(number, step.getExpect(), written.getExpect());
       case REQUEST ->
-          new Requests(run, app, evidence.texts()).check(step.getRequest(), written.getRequest());
+          new Requests(run, evidence.texts()).check(step.getRequest(), written.getRequest());
       case SCREENSHOT ->
           evidence.screenshot(
               run, step.getScreenshot().getName(), step.getScreenshot().getFullPage());
