@@ -99,7 +99,9 @@ public final class Doctor {
       throw Statuses.exhausted("the doctor is already running");
     }
     try {
-      dependencies.driver().check().forEach(report);
+      boolean runsImages =
+          profiles.stream().anyMatch(each -> !each.serviceImages().allow().isEmpty());
+      dependencies.driver().check(runsImages).forEach(report);
       report.accept(
           policy
               .problem()

@@ -100,6 +100,6 @@ public interface SandboxDriver extends Closeable {
   /** The names of this runner's sandboxes, including any from before a restart. */
   List<String> names() throws IOException;
 
-  /** The doctor's checks of the driver itself. */
-  List<Check> check();
+  /** The doctor's checks of the driver itself. Running images may take more permissions. */
+  List<Check> check(boolean runsImages);
 }

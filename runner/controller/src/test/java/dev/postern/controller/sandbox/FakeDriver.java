@@ -168,7 +168,7 @@ public final class FakeDriver implements SandboxDriver {
   }
 
   @Override
-  public List<Check> check() {
+  public List<Check> check(boolean runsImages) {
     return List.of();
   }
 

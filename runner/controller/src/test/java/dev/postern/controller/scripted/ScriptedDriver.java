@@ -113,7 +113,7 @@ final class ScriptedDriver implements SandboxDriver {
   }
 
   @Override
-  public List<Check> check() {
+  public List<Check> check(boolean runsImages) {
     return List.of();
   }
 

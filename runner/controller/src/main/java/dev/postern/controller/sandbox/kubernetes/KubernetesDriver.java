@@ -36,10 +36,18 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One pod for each sandbox. An informer follows them, and lists again when its watch expires. */
 final class KubernetesDriver implements SandboxDriver {
-  private static final List<String> VERBS = List.of("create", "get", "list", "watch", "delete");
+  private record Permission(String verb, String resource) {}
+
+  private static final List<Permission> POD_PERMISSIONS =
+      Stream.of("create", "get", "list", "watch", "delete")
+          .map(verb -> new Permission(verb, "pods"))
+          .toList();
+  private static final List<Permission> SERVICE_PERMISSIONS =
+      List.of(new Permission("create", "secrets"), new Permission("get", "pods/log"));
 
   /** How long the kubelet may take to say why it killed a container. */
   private static final Duration STATUS_LAG = Duration.ofSeconds(5);
@@ -243,14 +251,19 @@ final class KubernetesDriver implements SandboxDriver {
   }
 
   @Override
-  public List<Check> check() {
+  public List<Check> check(boolean runsImages) {
     try {
-      List<String> missing = VERBS.stream().filter(verb -> !isAllowed(verb)).toList();
+      List<String> missing =
+          Stream.concat(
+                  POD_PERMISSIONS.stream(), SERVICE_PERMISSIONS.stream().filter(_ -> runsImages))
+              .filter(permission -> !isAllowed(permission))
+              .map(permission -> permission.verb() + " " + permission.resource())
+              .toList();
       if (missing.isEmpty()) {
         return List.of(Checks.ok("rbac", "The controller may manage pods in " + namespace + "."));
       }
       String problem =
-          "The controller may not " + String.join(", ", missing) + " pods in " + namespace + ".";
+          "The controller may not " + String.join(", ", missing) + " in " + namespace + ".";
       return List.of(
           Checks.failed(
               "rbac", new JobFailure(FailureClass.FAILURE_CLASS_KUBERNETES_FORBIDDEN, problem)));
@@ -260,9 +273,10 @@ final class KubernetesDriver implements SandboxDriver {
     }
   }
 
-  private boolean isAllowed(String verb) {
+  private boolean isAllowed(Permission permission) {
     var reviews = client.authorization().v1().selfSubjectAccessReview();
-    var review = KubernetesIdentities.accessReview(namespace, verb, "pods");
+    var review =
+        KubernetesIdentities.accessReview(namespace, permission.verb(), permission.resource());
     return reviews.create(review).getStatus().getAllowed();
   }
 

@@ -61,13 +61,15 @@ final class KubernetesIdentities implements Identities {
         .getAllowed();
   }
 
+  /** {@code resource} is written as in a Role, so a slash and a subresource may follow. */
   static SelfSubjectAccessReview accessReview(String namespace, String verb, String resource) {
     return new SelfSubjectAccessReviewBuilder()
         .withNewSpec()
         .withNewResourceAttributes()
         .withNamespace(namespace)
         .withVerb(verb)
-        .withResource(resource)
+        .withResource(resource.replaceFirst("/.*", ""))
+        .withSubresource(resource.replaceFirst("[^/]*/?", ""))
         .endResourceAttributes()
         .endSpec()
         .build();

@@ -101,7 +101,7 @@ public final class LocalDriver implements SandboxDriver {
   }
 
   @Override
-  public List<Check> check() {
+  public List<Check> check(boolean runsImages) {
     return List.of(
         bubblewrap.isPresent()
             ? Checks.ok("isolation", "Applications run under bubblewrap.")
