@@ -8,6 +8,7 @@ import dev.postern.agent.browser.page.Tab;
 import dev.postern.support.masking.Scrubber;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Puts one value into one field, in the way that the kind of field asks of a person. */
@@ -69,7 +70,8 @@ final class FieldFiller {
     // A box that is full may pass the focus on, and take a moment over it.
     boolean slowly = value.length() > field.facts().number("room");
     replace(field.facts(), head, tail, slowly);
-    if (!slowly && isGarbled(field.element(), value)) {
+    // A field that is empty for one frame must not be taken for one whose tags took the text.
+    if (!slowly && !holdsAll(field.element(), value)) {
       tab.settle();
       if (isGarbled(field.element(), value)) {
         // The page could not keep up with keys that came faster than a person's.
@@ -113,15 +115,24 @@ final class FieldFiller {
     }
   }
 
+  /** The field's letters and digits, unless it does not tell its value. */
+  private Optional<String> held(ElementHandle element) throws StepFailure {
+    ControlScript.Facts held = target.askAfter(() -> ControlScript.FIELD.run(element, "held"));
+    return Optional.of(String.join("", words(held.text("value")))).filter(_ -> held.has("value"));
+  }
+
+  private boolean holdsAll(ElementHandle element, String value) throws StepFailure {
+    return held(element).map(got -> got.contains(String.join("", words(value)))).orElse(true);
+  }
+
   /**
    * True if letters or digits were lost or swapped. A mask may add to them, and a field of tags
    * takes away each that a separator ends.
    */
   private boolean isGarbled(ElementHandle element, String value) throws StepFailure {
-    ControlScript.Facts held = target.askAfter(() -> ControlScript.FIELD.run(element, "held"));
-    String got = String.join("", words(held.text("value")));
     List<String> wanted = words(value);
-    if (!held.has("value") || got.contains(String.join("", wanted))) {
+    String got = held(element).orElse(String.join("", wanted));
+    if (got.contains(String.join("", wanted))) {
       return false;
     }
     for (int taken = 1; taken <= wanted.size() && taken <= MAX_KEYS; taken++) {
