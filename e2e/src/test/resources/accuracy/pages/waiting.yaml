@@ -72,7 +72,7 @@
 - id: clock-and-poll
   slow: true
   page: |
-    <h1>Shop</h1><time></time><script>
+    <h1>Shop</h1><time></time><table><tr><td>Loading</td><td>0</td></tr></table><script>
     (function tick() { document.querySelector('time').textContent = Date.now(); setTimeout(tick, 1000 - Date.now() % 1000) })();
     (async () => { for (let n = 0; ; n++) await fetch(`/answer?after=3000&body=${n}`).then(answer => answer.text()) })();
     setTimeout(() => document.body.append('Signed out'), 900000)</script>

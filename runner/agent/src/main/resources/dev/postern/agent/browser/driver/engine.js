@@ -64,7 +64,9 @@
         && effect.getComputedTiming().duration <= 3000 && effect.getKeyframes().some(frame => /rotate/.test(frame.transform) || frame.rotate)
         && view().isSeen(effect.target)).map(({ effect }) => effect.target),
       ...view().elements().filter(element => !element.firstElementChild && element.textContent.length < 60
-        && /^\s*(loading|please wait\W*|\w+ing\b.*(…|\.\.\.))\s*$/i.test(element.textContent) && view().isSeen(element)),
+        && /^\s*(loading|please wait\W*|\w+ing\b.*(…|\.\.\.))\s*$/i.test(element.textContent) && view().isSeen(element)
+        // The bare word may also be the name of a value.
+        && !(/g\s*$/i.test(element.textContent) && element.closest('th, dt, label, option, td:first-child:not(:only-child)'))),
     ],
 
     // A page may fade its parts in as they come into the window. Each is tried once.
