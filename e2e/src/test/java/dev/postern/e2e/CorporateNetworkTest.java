@@ -2,14 +2,21 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.postern.e2e.support.Deployment;
 import dev.postern.e2e.support.Pki;
+import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Servers;
 import dev.postern.e2e.support.Shell;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,6 +27,42 @@ class CorporateNetworkTest {
 
   private static void awaitLog(Shell.Running runner, String... words) {
     Shell.eventually().untilAsserted(() -> assertThat(runner.err()).contains(words));
+  }
+
+  @Test
+  void aLocalReviewsBrowserUsesTheMachinesProxyForAllButTheApplication() throws Exception {
+    HttpServer fakeProxy =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    List<String> asked = new CopyOnWriteArrayList<>();
+    fakeProxy.createContext(
+        "/",
+        exchange -> {
+          asked.add(exchange.getRequestURI().toString());
+          byte[] script = "document.write('From the intranet')".getBytes(StandardCharsets.UTF_8);
+          exchange.getResponseHeaders().set("Content-Type", "text/javascript");
+          exchange.sendResponseHeaders(200, script.length);
+          exchange.getResponseBody().write(script);
+          exchange.close();
+        });
+    fakeProxy.start();
+    try {
+      Repo app =
+          Repo.app(
+                  directory.resolve("app"),
+                  "{ start: node server.js, requirements: [{ steps: [goto: /, expect: { text: From the intranet }] }] }")
+              .write(
+                  "index.html", "<h1>Hello</h1><script src=http://assets.corp.test/a.js></script>");
+
+      Shell.Result review =
+          Postern.in(directory.resolve("home"))
+              .with("http_proxy", "http://127.0.0.1:" + fakeProxy.getAddress().getPort())
+              .run("review", app.path(), "--out", directory.resolve("out"));
+
+      assertThat(review.exitCode()).as(review.toString()).isZero();
+      assertThat(asked).containsOnly("http://assets.corp.test/a.js");
+    } finally {
+      fakeProxy.stop(0);
+    }
   }
 
   @Test

@@ -168,15 +168,33 @@ public final class Network {
       variables.put("NODE_USE_ENV_PROXY", "1");
     } else if (!services.isEmpty()) {
       // The application inherits the machine's proxy.
-      String inherited =
-          machineVariables.getOrDefault("no_proxy", machineVariables.getOrDefault("NO_PROXY", ""));
-      String direct =
-          inherited.equals("*")
-              ? inherited
-              : (inherited.isEmpty() ? "" : inherited + ",") + String.join(",", services);
+      String direct = machineNoProxy(services);
       variables.putAll(Map.of("NO_PROXY", direct, "no_proxy", direct));
     }
     return variables;
+  }
+
+  /** The machine's own proxy, for a browser that shares the machine's network. */
+  public Map<String, String> machineProxyVariables() {
+    Map<String, String> variables = new TreeMap<>();
+    for (String name : List.of("http_proxy", "https_proxy")) {
+      variables.put(name, machineVariable(name));
+    }
+    variables.values().removeIf(String::isEmpty);
+    variables.put("no_proxy", machineNoProxy(directHosts()));
+    return variables;
+  }
+
+  private String machineVariable(String name) {
+    return machineVariables.getOrDefault(
+        name, machineVariables.getOrDefault(Ascii.toUpperCase(name), ""));
+  }
+
+  private String machineNoProxy(List<String> more) {
+    String inherited = machineVariable("no_proxy");
+    return inherited.equals("*")
+        ? inherited
+        : (inherited.isEmpty() ? "" : inherited + ",") + String.join(",", more);
   }
 
   public Map<String, String> javaProperties() {

@@ -114,6 +114,9 @@ public final class Chromium {
     for (String name : List.of("PATH", "TMPDIR", "LANG")) {
       environment.put(name, sandbox.environment().getOrDefault(name, ""));
     }
+    if (network.proxy().isEmpty()) {
+      environment.putAll(network.machineProxyVariables());
+    }
     environment.put(ChromiumProgram.VARIABLE, program.unsandboxed().toString());
     if (sandbox.kind() == SandboxKind.PROCESS && !authorities.isEmpty()) {
       run(trust, environment);
