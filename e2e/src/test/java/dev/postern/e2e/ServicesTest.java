@@ -104,6 +104,40 @@ class ServicesTest {
     }
   }
 
+  private Repo appWithTask(String script) throws Exception {
+    return app("requirements: [{ steps: [goto: /made, expect: { text: 10 letters }] }]")
+        .write("package.json", "{ \"scripts\": { \"start\": \"node commands.js\" } }")
+        .write("tools/package.json", "{}")
+        .write("tools/make.js", script)
+        .write(
+            "compose.yaml",
+            """
+            services:
+              web:
+                build: .
+                environment: { SHOW_made: cat made.txt, THEME: "${THEME}" }
+                depends_on: { make: { condition: service_completed_successfully } }
+              make: { build: tools, command: node make.js, environment: { KEY: "${API_KEY}" } }
+            """);
+  }
+
+  @Test
+  void anAwaitedTaskRunsFirstWithItsSecretAndItsFailureIsTheJobs() throws Exception {
+    Path secrets = Files.writeString(directory.resolve("env"), "API_KEY=otter-pelt");
+    Repo app =
+        appWithTask(
+            "require('fs').writeFileSync('../made.txt', process.env.KEY.length + ' letters')");
+
+    Shell.Result passed = review(app, "--env-file", secrets);
+    assertThat(passed.exitCode()).as(passed.toString()).isZero();
+
+    Shell.Result failed =
+        review(app.write("tools/make.js", "process.exit(3)"), "--env-file", secrets);
+    assertThat(failed.exitCode()).isNotZero();
+    assertThat(result().toString())
+        .contains("prepare-failed", "The service make exited with", "are empty: THEME");
+  }
+
   @Test
   void withNoIsolationAVariableGetsTheServicesAddress() throws Exception {
     Repo app =

@@ -156,8 +156,11 @@ public final class Application implements RunningApp {
   /** Returns the exit code. */
   public int validate(PhaseLog log) throws JobFailure, IOException, InterruptedException {
     shim.sendOutputTo(log);
-    // Tests need the database's tables, but nothing starts a service that has a command.
-    if (services.isEmpty()) {
+    // Tests need the database's tables. No server is started, so what follows one cannot run.
+    for (CommandService task : services.stream().takeWhile(CommandService::runsOnce).toList()) {
+      task.start(ports, healthTimeout(), log, exits::add);
+    }
+    if (services.stream().allMatch(CommandService::runsOnce)) {
       prepare(log);
     }
     return Commands.codeOf(

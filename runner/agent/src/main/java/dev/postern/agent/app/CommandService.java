@@ -36,6 +36,10 @@ final class CommandService {
     return service.getName();
   }
 
+  boolean runsOnce() {
+    return service.getOnce();
+  }
+
   /** Where it listens, since its last start. */
   Optional<Integer> port() {
     return port;

@@ -156,6 +156,10 @@ record BuiltService(BuiltSource source, Project project) {
             && service().name().matches("(?i).*(migrat|seed|init|prestart|setup).*"));
   }
 
+  boolean isServer() {
+    return !runsOnce() && !isWorker();
+  }
+
   boolean isWorker() {
     // A server's own options, such as --workers, do not count.
     return WORKER.matcher(service().name()).find()

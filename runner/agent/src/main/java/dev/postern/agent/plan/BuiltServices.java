@@ -6,9 +6,7 @@ import dev.postern.agent.compose.ComposeProject;
 import dev.postern.agent.compose.ComposeService;
 import dev.postern.agent.compose.Privileges;
 import dev.postern.agent.compose.Role;
-import dev.postern.agent.compose.Variables;
 import dev.postern.support.InvalidInputException;
-import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,9 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -32,9 +28,13 @@ final class BuiltServices {
       Pattern.compile(
           "(?i)test|e2e|cypress|playwright|lint|docs|storybook|flower|beat|scheduler|cron|^(js|css|assets|webpack|esbuild|tailwind)$");
 
+  private static final String OTHER_RUNTIME =
+      "it is in another language than the rest, and a job has one runtime";
+
   private final Planning planning;
   private final ComposeProject compose;
   private final Optional<AppFinder.Choice> choice;
+  private final ComposeTasks tasks;
   private final List<BuiltService> all = new ArrayList<>();
   private final List<ComposeService> unknown = new ArrayList<>();
   private final List<BuiltService> ofApplication = new ArrayList<>();
@@ -47,6 +47,7 @@ final class BuiltServices {
     this.planning = planning;
     this.compose = compose;
     this.choice = choice;
+    tasks = new ComposeTasks(planning, compose);
   }
 
   /** {@code choice} is what detection finds without the Compose file. */
@@ -72,9 +73,13 @@ final class BuiltServices {
     return ofApplication;
   }
 
-  /** The back ends and workers, in the order in which they start. */
+  /** The back ends, workers and tasks, in the order in which they start. */
   List<BuiltService> beside() {
     return beside;
+  }
+
+  ComposeTasks tasks() {
+    return tasks;
   }
 
   Map<String, List<String>> steps() {
@@ -146,10 +151,7 @@ final class BuiltServices {
                 each -> each.service().ports().stream().allMatch(port -> port.host().isEmpty()))
             .thenComparingInt(each -> -compose.withDependencies(List.of(each.service())).size());
     List<BuiltService> servers =
-        all.stream()
-            .filter(each -> !each.runsOnce() && !each.isWorker())
-            .sorted(likeliestFirst)
-            .toList();
+        all.stream().filter(each -> each.isServer()).sorted(likeliestFirst).toList();
     Optional<Project> detected = choice.map(AppFinder.Choice::application);
     if (planning.given().hasStart()) {
       servers.stream()
@@ -208,10 +210,12 @@ final class BuiltServices {
     Set<ComposeService> needed =
         compose.withDependencies(ofApplication.stream().map(BuiltService::service).toList());
     for (ComposeService service : unknown) {
-      leaveOut(
-          service,
-          needed,
-          "Postern builds no Dockerfile, and detects no project that it can start there");
+      String why = "Postern builds no Dockerfile, and detects no project that it can start there";
+      if (compose.mustComplete(service)) {
+        tasks.leaveOut(service, why);
+      } else {
+        leaveOut(service, needed, why);
+      }
     }
     for (BuiltService built : all) {
       if (built.runsOnce()) {
@@ -220,6 +224,8 @@ final class BuiltServices {
         addBeside(built, needed);
       }
     }
+    // What needs no server goes first, since a server may need its work without saying so.
+    beside.sort(Comparator.comparing(each -> !each.runsOnce() || needsServer(each)));
     for (BuiltService built : Stream.concat(beside.stream(), ofApplication.stream()).toList()) {
       Optional<String> obstacle = Privileges.obstacle(built.service());
       if (obstacle.isPresent()) {
@@ -227,41 +233,23 @@ final class BuiltServices {
       }
       Privileges.noteIgnored(built.service(), compose);
       built.source().noteUnmounted();
-      addSteps(built, built.commands(planning).preparation(true));
+      if (!built.runsOnce()) {
+        addSteps(built, built.commands(planning).preparation());
+      }
     }
   }
 
-  /** A service that exits becomes steps of prepare, with those variables that are its alone. */
+  private boolean needsServer(BuiltService task) {
+    Set<ComposeService> needed = compose.withDependencies(List.of(task.service()));
+    return all.stream().anyMatch(each -> !each.runsOnce() && needed.contains(each.service()));
+  }
+
   private void addTask(BuiltService task) throws JobFailure, IOException {
-    ComposeService service = task.service();
-    List<String> found = task.commands(planning).preparation(false);
-    if (found.isEmpty()) {
-      String problem = "its command needs its image. Put what it does in prepare";
-      if (compose.mustComplete(service)
-          && !planning.given().hasPrepare()
-          && !planning.given().hasStart()) {
-        throw service.problem(service.name() + " must complete, but " + problem);
-      }
-      compose.note(service.describe(service.name() + " is left out: " + problem + "."));
-      return;
+    if (needsOtherRuntime(task.project())) {
+      tasks.leaveOut(task.service(), OTHER_RUNTIME);
+    } else {
+      tasks.inCheckout(task).ifPresent(beside::add);
     }
-    ComposeEnvironment environment = new ComposeEnvironment(planning, compose);
-    Map<String, String> own = new TreeMap<>(environment.of(task));
-    for (BuiltService server : all) {
-      if (!server.runsOnce() && server.runs(task.project())) {
-        own.entrySet().removeAll(environment.of(server).entrySet());
-      }
-    }
-    String exports =
-        own.entrySet().stream()
-            .filter(variable -> !Variables.holdsSecret(variable.getValue()))
-            .map(variable -> variable.getKey() + "=" + ShellWords.quote(variable.getValue()))
-            .collect(Collectors.joining(" "));
-    addSteps(
-        task,
-        exports.isEmpty()
-            ? found
-            : List.of("(export " + exports + "; " + String.join(" && ", found) + ")"));
   }
 
   private void addBeside(BuiltService built, Set<ComposeService> needed)
@@ -269,15 +257,14 @@ final class BuiltServices {
     ComposeService service = built.service();
     boolean repeats =
         application.filter(built::runs).isPresent()
-            || beside.stream().anyMatch(other -> !other.isWorker() && other.runs(built.project()));
+            || beside.stream().anyMatch(other -> other.isServer() && other.runs(built.project()));
     Optional<String> own = built.commands(planning).last();
     if (!needed.contains(service) && isUnwanted(built, repeats)) {
       compose.note(
           service.describe(
               service.name() + " is left out: the application does not depend on it."));
     } else if (needsOtherRuntime(built.project())) {
-      leaveOut(
-          service, needed, "it is in another language than the rest, and a job has one runtime");
+      leaveOut(service, needed, OTHER_RUNTIME);
     } else if (!repeats && !(built.isWorker() && sharesProject(built))) {
       beside.add(built);
     } else if (own.isPresent() && service.hasOwnCommand()) {
@@ -290,7 +277,7 @@ final class BuiltServices {
   }
 
   private boolean sharesProject(BuiltService worker) {
-    return all.stream().anyMatch(other -> !other.isWorker() && other.runs(worker.project()))
+    return all.stream().anyMatch(other -> other.isServer() && other.runs(worker.project()))
         || choice.flatMap(AppFinder.Choice::back).filter(worker::runs).isPresent();
   }
 
@@ -321,7 +308,6 @@ final class BuiltServices {
   private void leaveOut(ComposeService service, Set<ComposeService> needed, String why) {
     if (needed.contains(service)
         && !planning.given().hasStart()
-        && !compose.mustComplete(service)
         && planning.given().getServicesList().stream()
             .noneMatch(given -> given.getName().equals(service.name()))) {
       throw service.problem(

@@ -149,6 +149,16 @@ final class ComposeImages {
   }
 
   private void consider(ComposeService service) throws IOException {
+    Optional<String> doubt = images.runsOnce(service) ? otherDatabase(service) : Optional.empty();
+    if (doubt.isPresent()) {
+      built
+          .tasks()
+          .leaveOut(
+              service,
+              doubt.get() + " could lead it to a database that is not the job's own",
+              "If it is safe to run, list it under services, with compose: true");
+      return;
+    }
     Optional<String> unwanted = whyUnwanted(service);
     if (unwanted.isPresent()) {
       leaveOut(service, unwanted.get());
@@ -176,17 +186,13 @@ final class ComposeImages {
     }
   }
 
-  private Optional<String> whyUnwanted(ComposeService service) throws IOException {
+  private Optional<String> whyUnwanted(ComposeService service) {
     Role role = Role.of(service);
     boolean inFront = compose.dependenciesOf(service).stream().anyMatch(built::includes);
     if (role == Role.PROXY
         && (inFront || !needed.contains(service) || service.imageName().equals("traefik"))) {
       return Optional.of(
           "the browser opens the application itself, and routes sends a path to another service");
-    }
-    Optional<String> doubt = images.runsOnce(service) ? otherDatabase(service) : Optional.empty();
-    if (doubt.isPresent()) {
-      return Optional.of(doubt.get() + " could lead it to a database that is not the job's own");
     }
     if (needed.contains(service)) {
       return Optional.empty();

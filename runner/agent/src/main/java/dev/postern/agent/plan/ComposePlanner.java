@@ -3,6 +3,7 @@ package dev.postern.agent.plan;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.postern.agent.compose.ComposeProject;
+import dev.postern.agent.compose.ComposeService;
 import dev.postern.agent.compose.DotEnv;
 import dev.postern.agent.compose.Variables;
 import dev.postern.proto.Service;
@@ -13,6 +14,7 @@ import dev.postern.support.job.Services;
 import dev.postern.support.job.SettingsRules;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -76,7 +78,7 @@ final class ComposePlanner {
             .filter(found -> built.application().equals(Optional.of(found.application())))
             .flatMap(commands::backOf)
             .filter(project ->
-                built.beside().stream().noneMatch(each -> !each.isWorker() && each.runs(project)));
+                built.beside().stream().noneMatch(each -> each.isServer() && each.runs(project)));
     for (BuiltService each :
         Stream.concat(built.ofApplication().stream(), built.beside().stream()).toList()) {
       variables.put(each, environment.of(each));
@@ -105,12 +107,14 @@ final class ComposePlanner {
             || (compose.hasReadExample() && built.ofApplication().getFirst().servesPages()))
         && choice.map(AppFinder.Choice::application).equals(built.application())) {
       notes.removeIf(note -> note.startsWith("There is no "));
+      notes.addAll(built.tasks().warnings());
       return Planner.withoutCompose(planning, choice, List.copyOf(notes));
     }
     Settings settings = planner.settings(images, onlyWraps);
     String read = String.join(" and ", files.paths());
+    List<String> warnings = new ArrayList<>(built.tasks().warnings());
     if (!ofJob.unsetNames().isEmpty()) {
-      notes.add(
+      warnings.add(
           "%s uses variables that are not set, and so are empty: %s. Set them under env, or as secrets."
               .formatted(read, String.join(", ", ofJob.unsetNames())));
     }
@@ -124,8 +128,14 @@ final class ComposePlanner {
             planner.base.directory(),
             planner.runtime(),
             planner.describe(read, settings),
-            List.copyOf(notes));
-    return new Planner.Draft(plan, built.steps());
+            List.copyOf(notes),
+            List.copyOf(warnings));
+    Set<String> awaited =
+        compose.services().stream()
+            .filter(compose::mustComplete)
+            .map(ComposeService::name)
+            .collect(Collectors.toSet());
+    return new Planner.Draft(plan, built.steps(), awaited);
   }
 
   /** The Compose file's reader knows a service by its name, and not by its position. */
@@ -182,20 +192,14 @@ final class ComposePlanner {
             .addAllServices(allImages)
             .addAllServices(Services.withCommands(given));
     ComposeServers servers = new ComposeServers(planning, compose, built, settings);
+    Map<String, String> own = new LinkedHashMap<>(forDeveloper(base.directory(), allImages));
+    built.ofApplication().reversed().forEach(each -> own.putAll(variablesOf(each)));
+    List<BuiltService> first = built.beside().stream().takeWhile(BuiltService::runsOnce).toList();
+    addBeside(first, servers, allImages, own);
     if (back.isPresent()) {
       servers.add(back.get()).putAllEnv(forDeveloper(back.get().directory(), allImages));
     }
-    for (BuiltService each : built.beside()) {
-      if (given.getServicesList().stream()
-          .noneMatch(other -> other.getName().equals(each.service().name()))) {
-        servers
-            .add(each)
-            .putAllEnv(forDeveloper(each.project().directory(), allImages))
-            .putAllEnv(variablesOf(each));
-      }
-    }
-    Map<String, String> own = new LinkedHashMap<>(forDeveloper(base.directory(), allImages));
-    built.ofApplication().reversed().forEach(each -> own.putAll(variablesOf(each)));
+    addBeside(built.beside().subList(first.size(), built.beside().size()), servers, allImages, own);
     if (onlyWraps) {
       // An unset variable becomes an empty one, which would hide the application's default.
       own.values().removeIf(String::isEmpty);
@@ -208,6 +212,30 @@ final class ComposePlanner {
     return written(settings, own, servers.addresses());
   }
 
+  /** Each also gets {@code inherited}, the application's variables, when it runs. */
+  private void addBeside(
+      List<BuiltService> some,
+      ComposeServers servers,
+      List<Service> images,
+      Map<String, String> inherited)
+      throws IOException {
+    for (BuiltService each : some) {
+      if (planning.given().getServicesList().stream()
+          .anyMatch(other -> other.getName().equals(each.service().name()))) {
+        continue;
+      }
+      Map<String, String> own = new HashMap<>(forDeveloper(each.project().directory(), images));
+      own.putAll(variablesOf(each));
+      Map<String, String> all = new HashMap<>(inherited);
+      all.putAll(planning.given().getEnvMap());
+      all.putAll(own);
+      if (!each.runsOnce()
+          || built.tasks().mayRun(each, new MigrationGuard(planning, images), all)) {
+        servers.add(each).putAllEnv(own);
+      }
+    }
+  }
+
   private Map<String, String> variablesOf(BuiltService service) {
     return variables.getOrDefault(service, Map.of());
   }
@@ -216,7 +244,8 @@ final class ComposePlanner {
       throws IOException {
     // A built service says which of the shared variables it gets, and a page needs none of them.
     boolean orShared =
-        variables.keySet().stream().noneMatch(each -> each.project().directory().equals(directory))
+        variables.keySet().stream()
+                .noneMatch(each -> !each.runsOnce() && each.project().directory().equals(directory))
             && built
                 .application()
                 .filter(each ->

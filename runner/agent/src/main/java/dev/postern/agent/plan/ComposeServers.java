@@ -74,17 +74,15 @@ final class ComposeServers {
         .map(ComposeService::name)
         .filter(name -> started(name).isPresent())
         .forEach(service::addDependsOn);
-    boolean installed =
-        each.runs(application)
-            || settings.getServicesList().stream()
-                .anyMatch(other ->
-                    other.getDirectory().equals(project.directory())
-                        && other.getSetup().equals(service.getSetup()));
-    if (installed) {
+    if (built.application().isPresent()
+        ? each.runs(application)
+        : project.directory().equals(planning.top())) {
       service.clearSetup();
     }
     Optional<Port> port = each.source().port();
-    if (each.isWorker()
+    if (each.runsOnce()) {
+      service.clearPort().setOnce(true);
+    } else if (each.isWorker()
         || (port.isEmpty() && !project.start().contains("$PORT") && !project.stack().isBack())) {
       // It may never open a port, so it is ready once it has been started.
       service.clearPort().addHealthcheck("true");
@@ -141,6 +139,12 @@ final class ComposeServers {
   }
 
   private Service.Builder append(Service.Builder service) {
+    if (settings.getServicesList().stream()
+        .anyMatch(other ->
+            other.getDirectory().equals(service.getDirectory())
+                && other.getSetup().equals(service.getSetup()))) {
+      service.clearSetup();
+    }
     return settings.addServicesBuilder().mergeFrom(service.build());
   }
 

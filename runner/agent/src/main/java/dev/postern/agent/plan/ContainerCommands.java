@@ -26,6 +26,12 @@ record ContainerCommands(
           "(?i)migrat|upgrade|seed|loaddata|fixture|db[ :_-]?(push|setup|sync|deploy)|\\binit|populate|pre_?start|createsuperuser|createcachetable|prisma generate");
   private static final Pattern WRAPPERS =
       Pattern.compile("exec|env|cross-env|dumb-init|tini|--|\\w+=.*");
+
+  /** These wait, print or tidy a container, which a sandbox has done or does not need. */
+  private static final Pattern INCIDENTAL =
+      Pattern.compile(
+          "echo|printf|set|sleep|true|exit|chown|chmod|nc|pg_isready|mysqladmin|wait.*|dockerize|until|while|do|done|[:12]");
+
   private static final List<String> PYTHON_PROGRAMS =
       List.of("alembic", "flask", "celery", "dramatiq", "aerich", "arq", "uvicorn", "gunicorn");
   private static final List<String> NODE_PROGRAMS =
@@ -40,23 +46,42 @@ record ContainerCommands(
           "tsx",
           "ts-node");
 
-  /**
-   * The migrations and the like, without the last command if that one {@code serves}. Of a service
-   * that exits, every command counts, whatever it is called.
-   */
-  List<String> preparation(boolean serves) throws JobFailure, IOException {
+  /** True of a command that seems to migrate or fill a database. */
+  static boolean prepares(String command) {
+    return PREPARES.matcher(command).find();
+  }
+
+  /** The migrations and the like that a server runs before its last command. */
+  List<String> preparation() throws JobFailure, IOException {
     List<Words.Command> commands = commands();
     List<String> steps = new ArrayList<>();
-    for (Words.Command command :
-        commands.subList(0, Math.max(0, commands.size() - (serves ? 1 : 0)))) {
-      translate(command.words())
-          .filter(step -> !serves || PREPARES.matcher(step).find())
-          // The development form asks questions, and writes new migrations.
-          .map(step -> step.replaceFirst("prisma migrate dev.*", "prisma migrate deploy"))
-          .ifPresent(
-              step -> steps.add(command.end().equals("||") ? "(" + step + " || true)" : step));
+    for (Words.Command command : commands.subList(0, Math.max(0, commands.size() - 1))) {
+      step(command).filter(ContainerCommands::prepares).ifPresent(steps::add);
     }
     return steps;
+  }
+
+  /** All that a task does, as one command. Empty if a part that matters needs the image. */
+  Optional<String> whole() throws JobFailure, IOException {
+    List<String> steps = new ArrayList<>();
+    boolean afterRedirect = false;
+    for (Words.Command command : commands()) {
+      Optional<String> step = step(command);
+      String program = SourcePaths.name(command.words().getFirst());
+      if (step.isEmpty() && !afterRedirect && !INCIDENTAL.matcher(program).matches()) {
+        return Optional.empty();
+      }
+      step.ifPresent(steps::add);
+      afterRedirect = command.end().equals(">");
+    }
+    return Optional.of(String.join(" && ", steps)).filter(_ -> !steps.isEmpty());
+  }
+
+  private Optional<String> step(Words.Command command) throws JobFailure, IOException {
+    return translate(command.words())
+        // The development form asks questions, and writes new migrations.
+        .map(step -> step.replaceFirst("prisma migrate dev.*", "prisma migrate deploy"))
+        .map(step -> command.end().equals("||") ? "(" + step + " || true)" : step);
   }
 
   /** The command that keeps running. */

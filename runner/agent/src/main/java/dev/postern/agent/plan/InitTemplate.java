@@ -103,6 +103,7 @@ public final class InitTemplate {
                 ? " A key that you remove is detected at each review."
                 : ""));
     plan.notes().forEach(this::comment);
+    plan.warnings().forEach(this::comment);
     if (!plan.runtime().family().isEmpty()) {
       line("runtime", plan.runtime().choose(USUAL_RUNTIMES.getFirst(), USUAL_RUNTIMES));
     }

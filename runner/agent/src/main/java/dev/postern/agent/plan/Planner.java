@@ -11,11 +11,17 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Fills in what the settings leave out. */
 public final class Planner {
-  /** {@code steps} are what the Compose file runs before each directory's server. */
-  record Draft(Plan plan, Map<String, List<String>> steps) {}
+  /**
+   * A plan with no detected prepare yet.
+   *
+   * @param steps what the Compose file runs before each directory's server
+   * @param awaited the names of the tasks for whose end another service waits
+   */
+  record Draft(Plan plan, Map<String, List<String>> steps, Set<String> awaited) {}
 
   private Planner() {}
 
@@ -31,7 +37,7 @@ public final class Planner {
       var _ = files.directory(service.getDirectory());
     }
     Planning planning = new Planning(given, top, files, inputs, new AppFinder(files));
-    Plan plan = new Preparation(planning).addTo(draft(planning));
+    Plan plan = new Preparation(planning, draft(planning)).plan();
     requireRoutedServices(plan.settings());
     return given.getPrepare().isBlank() ? plan : withPrepareIn(top, plan);
   }
@@ -41,8 +47,7 @@ public final class Planner {
     Settings settings = plan.settings();
     String change = DetectedCommands.changeInto(settings.getDirectory(), top);
     String before = change.isEmpty() ? "" : change + "PATH=\"$PWD/.venv/bin:$PATH\"\n";
-    return plan.with(
-        settings.toBuilder().setPrepare(before + settings.getPrepare()).build(), plan.notes());
+    return plan.with(settings.toBuilder().setPrepare(before + settings.getPrepare()).build());
   }
 
   private static Draft draft(Planning planning) throws JobFailure, IOException {
@@ -89,7 +94,7 @@ public final class Planner {
             ? commands.withGivenStart()
             : commands.of(
                 choice.isPresent() ? choice.get() : planning.finder().choose(planning.top()));
-    return new Draft(plan.with(plan.settings(), notes), Map.of());
+    return new Draft(plan.withNotes(notes), Map.of(), Set.of());
   }
 
   /** The settings' own rules cannot know the services that are detected. */

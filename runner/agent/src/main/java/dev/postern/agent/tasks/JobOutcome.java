@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
 
 /** What a task has produced so far, and what it has learnt that could explain a failure. */
 final class JobOutcome {
@@ -26,6 +27,10 @@ final class JobOutcome {
   private volatile Optional<DependencyCache> cache = Optional.empty();
   private GitHistory history = GitHistory.GIT_HISTORY_NONE;
   private String withheld = "";
+
+  /** They quote the repository's files, so no summary holds them. */
+  private String warnings = "";
+
   private Settings settings = Settings.getDefaultInstance();
   private Optional<PhaseLog> applicationLog = Optional.empty();
 
@@ -52,8 +57,9 @@ final class JobOutcome {
     history = fetched;
   }
 
-  void planned(Settings planned) {
+  void planned(Settings planned, List<String> ofPlan) {
     settings = planned;
+    warnings = ofPlan.stream().map(each -> " " + each).collect(Collectors.joining());
   }
 
   void applicationWritesTo(PhaseLog log) {
@@ -81,10 +87,16 @@ final class JobOutcome {
     }
     // The application's output chooses the hint, so it belongs to the excerpt and not the summary.
     String hint = SettingsHint.afterPage(applicationOutput(), settings);
+    boolean broken = !hint.isEmpty() || Builtin.withId(finding.getId()).isPresent();
     add(
         finding.toBuilder()
             .setSummary((finding.getSummary() + withheld).stripLeading())
-            .setDetail(finding.getDetail() + refusals.diagnosis() + hint + withheld)
+            .setDetail(
+                finding.getDetail()
+                    + refusals.diagnosis()
+                    + hint
+                    + withheld
+                    + (broken ? warnings : ""))
             .build());
   }
 
@@ -101,11 +113,10 @@ final class JobOutcome {
 
   /** Adds the possible causes that the failed command could not know of. */
   JobFailure explained(JobFailure failure, Journal journal, Refusals refusals) throws IOException {
-    String hint =
-        journal.phase() == Phase.PHASE_SETUP || journal.phase() == Phase.PHASE_START
-            ? hint(failure, journal.tail())
-            : "";
-    String causes = refusals.diagnosis() + hint;
+    boolean ofApplication =
+        journal.phase() == Phase.PHASE_SETUP || journal.phase() == Phase.PHASE_START;
+    String hint = ofApplication ? hint(failure, journal.tail()) : "";
+    String causes = refusals.diagnosis() + hint + (ofApplication ? warnings : "");
     String message = failure.getMessage().replaceFirst("(?<![.?])$", causes.isEmpty() ? "" : ".");
     return new JobFailure(
         failure.failureClass(),

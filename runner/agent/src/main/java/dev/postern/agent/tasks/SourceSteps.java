@@ -36,7 +36,8 @@ record SourceSteps(Job job, Checkout checkout, Repository repository, ProjectFil
   Plan plan(Settings settings) throws JobFailure, IOException {
     Plan plan = Planner.plan(settings, files, PlanInputs.of(job.assignment()));
     plan.notes().forEach(job.journal()::note);
-    job.outcome().planned(plan.settings());
+    plan.warnings().forEach(job.journal()::note);
+    job.outcome().planned(plan.settings(), plan.warnings());
     return plan;
   }
 

@@ -15,6 +15,21 @@ class OutputTailTest {
       delimiter = '|',
       textBlock =
           """
+          'error: no config⏎      at /app/a.ts:1:7⏎⏎Bun v1.3.0 (Linux x64)⏎' | true
+          'error: no config⏎      at /app/a.ts:1:7⏎'                         | true
+          '[nodemon] app crashed - waiting for file changes⏎'                | true
+          'error: no cache⏎      at /app/a.ts:1:7⏎Compiling⏎'                | false
+          """)
+  void aCrashUnderAWatcherIsTheLastThingPrinted(String printed, boolean crash) {
+    assertThat(OutputTail.of("[postern] $ run\n$ dev\n" + printed.replace('⏎', '\n')).endsInCrash())
+        .isEqualTo(crash);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
           'Ok to proceed? (y) '                                     | true  | true
           'Overwrite it [y/N]⏎'                                     | true  | true
           'Password: '                                              | true  | true

@@ -164,48 +164,6 @@ class ComposePlannerTest {
     assertThat(settings.getServices(1).getStart()).startsWith("../.venv/bin/python -m celery");
   }
 
-  private void withTask(String task) throws Exception {
-    checkout
-        .node("", "'start': 'node a.js'", "express")
-        .file("m.js", "")
-        .compose(
-            """
-            services:
-              web: { build: ., environment: { MODE: a }, depends_on: { task: { condition: service_completed_successfully } } }
-              task: { build: ., %s }
-              db: { image: postgres }
-            """
-                .formatted(task));
-  }
-
-  @Test
-  void anAwaitedTaskRunsWithItsOwnVariablesWhateverItIsCalled() throws Exception {
-    withTask("command: node m.js, environment: { MODE: a, DATABASE_URL: 'postgres://db/a b' }");
-
-    assertThat(settingsThatInitKeeps().getPrepare())
-        .isEqualTo("(export DATABASE_URL='postgres://db/a b'; node m.js)");
-  }
-
-  @Test
-  void anAwaitedTaskThatCannotRunFailsTheJob() throws Exception {
-    withTask("command: /usr/bin/own-tool");
-
-    assertThatThrownBy(this::settingsThatInitKeeps).hasMessageContaining("task must complete");
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "host=127.0.0.1 port=55439 dbname=shared",
-        "postgres://db/shared?host=127.0.0.1&port=55439",
-        "postgres://db/shared?host=db.corp.example"
-      })
-  void aTaskWhoseKeywordsLeadElsewhereIsNotRun(String address) throws Exception {
-    withTask("command: node m.js, environment: { DATABASE_URL: '" + address + "' }");
-
-    assertThat(settingsThatInitKeeps().getPrepare()).isEmpty();
-  }
-
   @Test
   void aLongerRuleLeadsBackToTheApplicationAndAnExactOneIsNoPrefix() throws Exception {
     checkout

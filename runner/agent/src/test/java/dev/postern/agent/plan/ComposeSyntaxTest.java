@@ -60,7 +60,7 @@ class ComposeSyntaxTest {
             "SET=a\r\nEMPTY=\r\nDERIVED=${SET}/b # why\r\nQUOTED='$SET'\r\nESCAPED: \"\\$SET\"")
         .compose(DATABASE + "    environment:\n      V: '" + template + "'");
     assertThat(first().getEnvMap()).containsEntry("V", expected);
-    assertThat(String.join("", checkout.plan().notes()).contains("are empty: UNSET."))
+    assertThat(String.join("", checkout.plan().warnings()).contains("are empty: UNSET."))
         .isEqualTo(template.equals("<${UNSET}>"));
   }
 

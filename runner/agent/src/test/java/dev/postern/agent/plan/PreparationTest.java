@@ -102,7 +102,8 @@ class PreparationTest {
         value == null ? inputs(Map.of(), Set.of(name)) : inputs(Map.of(name, value), Set.of());
     Plan plan = new TestCheckout(root).django("").plan(DATABASE, inputs);
     assertThat(plan.settings().hasPrepare()).isEqualTo(migrates);
-    assertThat(String.join("", plan.notes()).contains(name + " could lead")).isEqualTo(!migrates);
+    assertThat(String.join("", plan.warnings()).contains(name + " could lead"))
+        .isEqualTo(!migrates);
   }
 
   @Test

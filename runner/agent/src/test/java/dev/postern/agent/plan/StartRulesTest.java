@@ -58,9 +58,23 @@ class StartRulesTest {
 
   @ParameterizedTest
   @CsvSource({
+    "compose: false, '', true",
+    "env: {COMPOSE_PROFILES: docs}, '', true",
+    "env: {COMPOSE_PROFILES: docs}, start: node app.js, false",
+    "health: /, '', false"
+  })
+  void aJobsVariablesSteerOnlyWhatIsDetected(String job, String own, boolean steers) {
+    Settings joined = ProjectFile.overlay(settings(own), settings(job));
+
+    assertThat(StartRules.steersDetection(settings(job), joined)).isEqualTo(steers);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "port: 9229, true",
     "directory: examples, true",
     "health: /debug, true",
+    "compose: false, true",
     "port: 3000, false",
     "health: {timeout: 5m}, false"
   })
