@@ -23,12 +23,17 @@ final class Helpers {
           "postern-maven",
           "postern-gradle",
           "postern-java",
+          "postern-open-jdk",
+          "postern-tomcat",
+          "ServeWar.java",
+          "postern-legacy-openssl",
           "postern-yarn",
           "yarn-mirror.cjs",
           "uv",
           "postern-uv-sync",
           "postern-pip",
           "install.py",
+          "restore.py",
           "postern-sqlite",
           "postern-localhost");
 

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -70,19 +71,25 @@ final class AppFinder {
         Optional<Manifest> manifest = Manifest.at(assets, files);
         if (manifest.isPresent()) {
           assetDirectories.add(assets);
-          String build =
-              NodeProjects.buildAssets(manifest.get(), workspaceOf(manifest.get()), files);
+          String build = NodeBuilds.buildAssets(manifest.get(), workspaceOf(manifest.get()), files);
           before.add(build.isEmpty() ? "" : Workspace.commandIn(assets, directory, build));
         }
       }
-      found.add(project.withSetup(before, List.of(EnvExample.copyFor(project, files))));
+      // A build may read its configuration.
+      before.addAll(0, ExampleFiles.copyConfiguration(project, files));
+      found.add(project.withSetup(before, List.of(ExampleFiles.copyEnv(project, files))));
     }
     return found;
   }
 
-  private Set<String> assetsOf(Project server, List<Project> beside) throws IOException {
+  private Set<String> assetsOf(Project server, List<Project> beside)
+      throws JobFailure, IOException {
     String directory = server.directory();
     Set<String> assets = new LinkedHashSet<>();
+    if (server.stack().part == Stack.Part.NODE_BACK
+        || server.stack().part == Stack.Part.PYTHON_BACK) {
+      assets.addAll(builtClients(server));
+    }
     if (server.isJavaScript()) {
       return assets;
     }
@@ -98,6 +105,34 @@ final class AppFinder {
       assets.add(directory);
     }
     return assets;
+  }
+
+  /**
+   * The server's subdirectories that its own Dockerfile builds, and that have no dev server which
+   * Postern knows.
+   */
+  private List<String> builtClients(Project server) throws JobFailure, IOException {
+    String dockerfile = files.readText(server.directory(), "Dockerfile");
+    List<String> clients = new ArrayList<>();
+    for (String name : FRONT_NAMES) {
+      String directory = ProjectFiles.join(server.directory(), name);
+      if (files.isPlainDirectory(directory)
+          && Pattern.compile(
+                  "(?m)(\\bcd|--prefix|--cwd|^WORKDIR|^COPY|^ADD)[ =](\\S{0,80}/)?"
+                      + name
+                      + "[/\\s]")
+              .matcher(dockerfile)
+              .find()) {
+        Optional<Manifest> client = Manifest.at(directory, files);
+        if (client.isPresent()
+            && NodeBuilds.isBundled(client.get())
+            && NodeProjects.read(client.get(), workspaceOf(client.get()), files).stack()
+                == Stack.NODE) {
+          clients.add(directory);
+        }
+      }
+    }
+    return clients;
   }
 
   /** Without an index.html, Vite serves only the scripts of another server's pages. */
@@ -156,8 +191,13 @@ final class AppFinder {
               () -> backs.size() == 1 ? Optional.of(backs.getFirst()) : named(backs, BACK_NAMES)));
     }
     if (!own.isEmpty()) {
+      Project all = withInstalls(back.orElse(own.getFirst()), runsAll ? below : List.of());
+      boolean startsInner =
+          inner.isPresent()
+              && all.isJavaScript()
+              && NodeProjects.startsIn(manifest.orElseThrow(), name(inner.get().directory()));
       return new Choice(
-          withInstalls(back.orElse(own.getFirst()), runsAll ? below : List.of()), Optional.empty());
+          startsInner ? NodeProjects.atPortOf(inner.get(), all, files) : all, Optional.empty());
     }
     Optional<String> site =
         STATIC_ROOTS.stream()

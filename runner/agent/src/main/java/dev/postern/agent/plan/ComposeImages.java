@@ -44,6 +44,10 @@ final class ComposeImages {
           "neo4j", "neo4j",
           "cassandra", "cassandra");
 
+  private static final Pattern SETS_OWNERS =
+      Pattern.compile(
+          "(\\S*sh -c )?(\\s*+(mkdir|chown|chmod) [^&;|\\n`$]++(&&|;|\\n|$)){1,20}\\s*");
+
   private final Planning planning;
   private final ComposeProject compose;
   private final BuiltServices built;
@@ -187,6 +191,10 @@ final class ComposeImages {
   }
 
   private Optional<String> whyUnwanted(ComposeService service) {
+    if (images.runsOnce(service)
+        && SETS_OWNERS.matcher(String.join(" ", service.commandLine())).matches()) {
+      return Optional.of("it only gives out directories, and a sandbox has one user");
+    }
     Role role = Role.of(service);
     boolean inFront = compose.dependenciesOf(service).stream().anyMatch(built::includes);
     if (role == Role.PROXY

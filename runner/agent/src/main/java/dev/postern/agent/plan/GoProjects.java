@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -18,6 +19,10 @@ final class GoProjects {
   private static final int MAX_FILE_TEXT = 100_000;
   private static final List<String> SERVER_NAMES =
       List.of("web", "server", "webapp", "app", "serve", "http", "site", "api");
+
+  /** The usual ports of databases, caches and brokers, to which a program only connects. */
+  private static final Set<Integer> OTHER_SERVERS =
+      Set.of(2379, 3306, 4222, 4317, 4318, 5432, 5672, 6379, 9092, 9200, 11211, 27017);
 
   private static final Pattern MAIN = Pattern.compile("(?m)^func main\\(\\)");
   private static final Pattern NOT_BUILT =
@@ -38,8 +43,9 @@ final class GoProjects {
   private static final Pattern VERSION = Pattern.compile("(?m)^go +(1\\.\\d{1,3})");
   private static final Pattern MODULE =
       Pattern.compile("(?m)^module +\\S*?([\\w.-]+)(?:/v\\d+)?\\s*$");
-  private static final Pattern TEMPL = Pattern.compile("([\\w.]+/a-h/templ) (v[\\w.+-]+)");
-  private static final Pattern SQLITE_TAG = Pattern.compile("\\b(sqlite_)?fts5\\b");
+  private static final Pattern IMAGE_SUBCOMMAND =
+      Pattern.compile(
+          "(?m)^(?:CMD|ENTRYPOINT) *\\[ *(?:\"[^\"]*\", *)?\"(serve|server|web|start|run)\" *(?:]|, *\"-)");
   private static final Pattern EMBED =
       Pattern.compile("(?m)^//go:embed +\"?(?:all:)?([\\w.-][\\w./-]*)");
   private static final Pattern USE = Pattern.compile("(?m)^(?:use)?[ \\t]+\"?(\\./[\\w./-]+)");
@@ -65,15 +71,20 @@ final class GoProjects {
     }
     String own = packages.getOrDefault(main.get(), "");
     String target =
-        tags(directory, files) + ShellWords.quote(main.get().isEmpty() ? "." : "./" + main.get());
+        GoBuilds.tags(directory, files)
+            + ShellWords.quote(main.get().isEmpty() ? "." : "./" + main.get());
     // Setup compiles, so that an error is setup's and the time does not count against the start.
-    String setup = generate(directory, module, files) + "go build -o /dev/null " + target;
+    String setup =
+        GoBuilds.generateTemplates(directory, module, files)
+            + GoBuilds.generateEmbedded(directory, packages, files)
+            + "go build -o /dev/null "
+            + target;
     return Optional.of(
         new Project(
             directory,
             Stack.GO,
             setup,
-            "go run " + target + subcommand(own, packages),
+            "go run " + target + subcommand(own, packages, files.readText(directory, "Dockerfile")),
             fixedPort(own, packages),
             runtime));
   }
@@ -139,7 +150,18 @@ final class GoProjects {
   }
 
   /** For a program that only prints its usage unless it is told to serve. */
-  private static String subcommand(String main, Map<String, String> packages) {
+  private static String subcommand(String main, Map<String, String> packages, String dockerfile) {
+    Matcher image = IMAGE_SUBCOMMAND.matcher(dockerfile);
+    // The word may instead be the name of the image's program, or of an entry script's choice.
+    if (image.find()
+        && packages.values().stream()
+            .anyMatch(
+                Pattern.compile("(Use: +|Name: +|case |Command\\()\"" + image.group(1) + "[\" ]")
+                    .asPredicate())
+        && (dockerfile.contains("ENTRYPOINT")
+            || image.group().contains("\", \"" + image.group(1)))) {
+      return " " + image.group(1);
+    }
     if (main.contains("pocketbase.New")) {
       return " serve";
     }
@@ -170,6 +192,7 @@ final class GoProjects {
             .matcher(main)
             .results()
             .map(found -> Integer.valueOf(found.group(1)))
+            .filter(port -> !OTHER_SERVERS.contains(port))
             .distinct()
             .toList();
     boolean fixed =
@@ -179,28 +202,6 @@ final class GoProjects {
             && packages.values().stream()
                 .noneMatch(text -> text.contains("PORT\"") || text.contains("ADDR"));
     return fixed ? Optional.of(ports.getFirst()) : Optional.empty();
-  }
-
-  /** Without the tag, the program builds and then fails at its first query. */
-  private static String tags(String directory, ProjectFiles files) throws IOException {
-    String recipes =
-        files.readText(directory, "Makefile") + files.readText(directory, "Dockerfile");
-    return SQLITE_TAG.matcher(recipes).find() ? "-tags sqlite_fts5 " : "";
-  }
-
-  /** Projects that use templ often leave its output out of git. */
-  private static String generate(String directory, String module, ProjectFiles files)
-      throws IOException {
-    Matcher templ = TEMPL.matcher(module);
-    if (!templ.find()
-        || files.find(directory, ".templ", 6).stream()
-            .allMatch(file -> files.has("", file.replaceFirst("\\.templ$", "_templ.go")))) {
-      return "";
-    }
-    String program = templ.group(1) + "/cmd/templ";
-    return "go run "
-        + ShellWords.quote(module.contains(program) ? program : program + "@" + templ.group(2))
-        + " generate && ";
   }
 
   /** The front ends whose output the program embeds, each with whether git lacks that output. */

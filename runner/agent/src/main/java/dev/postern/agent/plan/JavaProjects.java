@@ -36,7 +36,7 @@ final class JavaProjects {
           "maven-shade-plugin|jar-with-dependencies|<goal>repackage|quarkus-maven-plugin|micronaut-maven-plugin");
   private static final Pattern VERSION =
       Pattern.compile(
-          "(?:<(?:java\\.version|jdk\\.version|maven\\.compiler\\.(?:release|source|target)|release|source)>\\s*"
+          "(?:<(?:java[.-]version|jdk[.-]version|maven\\.compiler\\.(?:release|source|target)|release|source)>\\s*"
               + "|JavaLanguageVersion\\.of\\(|jvmToolchain\\(|JavaVersion\\.(?:VERSION_|toVersion\\([\"']?)"
               + "|(?:source|target)Compatibility *= *[\"']?)(?:1[._])?(\\d{1,2})\\b");
   private static final Pattern SERVER_PORT =
@@ -73,6 +73,29 @@ final class JavaProjects {
     if (QUARKUS.matcher(build.own()).find()) {
       stack = Stack.QUARKUS;
     }
+    Optional<String> release =
+        VERSION.matcher(build.inherited()).results().map(each -> each.group(1)).findFirst();
+    RuntimeRequirement runtime = RuntimeRequirement.java(release, directory, files);
+    EarlierJava earlier = new EarlierJava(build, release.map(Integer::valueOf));
+    // A war with a main class and its dependencies inside brings its own server.
+    Optional<Integer> tomcat =
+        (stack == Stack.JAVA || stack == Stack.JAVA_SERVER)
+                && (mainClass.isEmpty() || !BUNDLES.matcher(build.own()).find())
+            ? Wars.tomcatFor(build, sources, files)
+            : Optional.empty();
+    if (tomcat.isPresent()) {
+      boolean maven = build.tool() == JavaBuild.Tool.MAVEN;
+      return Optional.of(
+          new Project(
+              directory,
+              Stack.WAR,
+              setup(earlier, maven ? "package" : "war", files)
+                  + " && postern-tomcat install "
+                  + tomcat.get(),
+              earlier.prefix() + "postern-tomcat " + (maven ? "target" : "build/libs"),
+              Optional.empty(),
+              runtime));
+    }
     boolean runs =
         !sources.isEmpty()
             && !build.own().contains("<packaging>pom<")
@@ -85,15 +108,16 @@ final class JavaProjects {
           case MAVEN -> maven(build, stack, mainClass.filter(_ -> runs));
           case GRADLE -> runs ? gradle(build, stack) : new Packaging("assemble", "");
         };
-    String start = (stack.portOption + " postern-java " + packaging.result()).strip();
+    String start =
+        (stack.portOption + " " + earlier.prefix() + "postern-java " + packaging.result()).strip();
     return Optional.of(
         new Project(
             directory,
             stack,
-            setup(build, packaging.goals(), files),
+            setup(earlier, packaging.goals(), files),
             runs ? start : "",
             configuredPort(directory, files),
-            runtime(build, files)));
+            runtime));
   }
 
   /** A main class lies near the top of its packages, and those with a usual name come first. */
@@ -130,8 +154,7 @@ final class JavaProjects {
 
   private static Packaging gradle(JavaBuild build, Stack stack) {
     if (stack == Stack.SPRING_BOOT) {
-      boolean war = Pattern.compile("(?m)[\"']war[\"']|^ *war *$").matcher(build.own()).find();
-      return new Packaging(war ? "bootWar" : "bootJar", "build/libs");
+      return new Packaging(Wars.isBuiltBy(build) ? "bootWar" : "bootJar", "build/libs");
     }
     if (stack == Stack.QUARKUS) {
       return new Packaging("quarkusBuild", "build");
@@ -143,8 +166,9 @@ final class JavaProjects {
     return new Packaging(build.own().contains("shadow") ? "shadowJar" : "jar", "build/libs");
   }
 
-  private static String setup(JavaBuild build, String goals, ProjectFiles files)
+  private static String setup(EarlierJava earlier, String goals, ProjectFiles files)
       throws IOException {
+    JavaBuild build = earlier.build();
     if (build.tool() == JavaBuild.Tool.GRADLE) {
       // Gradle finds the root itself, unless the module has settings of its own as well.
       String path = ProjectFiles.relative(build.root(), build.directory()).replace('/', ':');
@@ -163,19 +187,15 @@ final class JavaProjects {
     return Workspace.commandIn(
         build.root(),
         build.directory(),
-        "postern-maven"
+        earlier.prefix()
+            + "postern-maven"
+            + earlier.mavenOptions(poms.toString())
             // One module may need another's compiled tests.
             + (poms.indexOf("test-jar") < 0 ? " -Dmaven.test.skip" : "")
             + (module.isEmpty() ? "" : " -pl " + ShellWords.quote(module) + " -am")
             + " "
-            + goals);
-  }
-
-  private static RuntimeRequirement runtime(JavaBuild build, ProjectFiles files)
-      throws IOException {
-    Optional<String> release =
-        VERSION.matcher(build.inherited()).results().map(found -> found.group(1)).findFirst();
-    return RuntimeRequirement.java(release, build.directory(), files);
+            + goals
+            + earlier.mavenGoals());
   }
 
   /** Its pages, or a front end, may have this port written in them. */

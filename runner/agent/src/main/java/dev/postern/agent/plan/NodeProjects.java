@@ -9,23 +9,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads a directory with a package.json. */
 final class NodeProjects {
   private static final List<String> SCRIPTS =
       List.of("dev", "start:dev", "develop", "start", "serve", "server");
-  private static final List<String> ASSET_SCRIPTS =
-      List.of(
-          "webapp:build",
-          "build",
-          "build:assets",
-          "build:css",
-          "build-css",
-          "css:build",
-          "tailwind:build");
-  private static final Pattern WATCHES = Pattern.compile("--watch| -w\\b");
   private static final Pattern SERVES_A_BUILD =
       Pattern.compile(
           "(next|nuxt|vinxi) start.*|(vite|astro|nuxt) preview.*|react-router-serve .*|node \\.output.*");
@@ -34,10 +23,6 @@ final class NodeProjects {
           "\\b(concurrently|npm-run-all|run-p|turbo|nx|lerna)\\b|--parallel|pnpm (run )?-r|(?<![&>])&(?![&>])");
   private static final Pattern OFTEN_GLOBAL =
       Pattern.compile("(?:^|[ ;&])(nodemon|docker|docker-compose|supervisor)(?= |$)");
-  private static final Pattern RUNS_OUTPUT =
-      Pattern.compile("\\b(?:node|bun) (?:\\S+ ){0,6}?(?:\\./)?(dist|build|lib|out)\\b");
-  private static final Pattern BUILDS =
-      Pattern.compile("(run|yarn|pnpm|nest) build|\\b(tsc|tsup|babel|esbuild|webpack)\\b");
   private static final Pattern PORT_OPTION = Pattern.compile("(?:--port|-p)[ =](\\d{2,5})?");
   private static final Pattern CONFIGURED_PORT = Pattern.compile("\\bport: *(\\d{2,5})\\b");
 
@@ -101,6 +86,10 @@ final class NodeProjects {
                   .map(row -> manager.beforeArguments() + " " + row.portOption)
                   .orElse("");
     }
+    if (!start.isEmpty()) {
+      start = start.replaceFirst("^(unset PORT; )?", "$1" + NodeBuilds.prefix(manifest));
+    }
+    boolean builds = name.isPresent() && NodeBuilds.isNeeded(manifest, name.get(), stack, files);
     String engines = manifest.text("engines", "node");
     String range = engines.isEmpty() ? workspace.root().text("engines", "node") : engines;
     RuntimeRequirement runtime =
@@ -111,10 +100,8 @@ final class NodeProjects {
         .withSetup(
             List.of(),
             List.of(
-                generatePrismaClient(manifest, files),
-                name.filter(each -> needsBuild(manifest, each, files))
-                    .map(_ -> manager.run() + "build")
-                    .orElse("")));
+                NodeBuilds.generatePrismaClient(manifest, files),
+                builds ? NodeBuilds.command(manifest, manager, "build") : ""));
   }
 
   /** The first of the usual names, passing over a script that could not run in a sandbox. */
@@ -130,57 +117,36 @@ final class NodeProjects {
         .or(() -> names.stream().findFirst());
   }
 
-  /** True if the script runs a compiler's output, and nothing has made that yet. */
-  private static boolean needsBuild(Manifest manifest, String name, ProjectFiles files) {
-    String script = manifest.script(name);
-    Matcher output = RUNS_OUTPUT.matcher(script);
-    return output.find()
-        && !files.has(manifest.directory(), output.group(1))
-        && !manifest.script("build").isEmpty()
-        && !BUILDS
-            .matcher(
-                manifest.script("pre" + name) + " " + manifest.script("postinstall") + " " + script)
-            .find();
-  }
-
-  /** Prisma 7 no longer does this as it is installed, and no earlier one does under pnpm 10. */
-  private static String generatePrismaClient(Manifest manifest, ProjectFiles files) {
-    boolean needed =
-        manifest.dependencies().containsAll(List.of("prisma", "@prisma/client"))
-            && files
-                .firstOf(
-                    manifest.directory(),
-                    "prisma/schema.prisma",
-                    "prisma/schema",
-                    "prisma.config.ts")
-                .isPresent()
-            && !manifest.script("postinstall").contains("prisma generate");
-    return needed ? "npx --no -- prisma generate" : "";
-  }
-
-  /** For a package that only supplies another server's assets. Empty if it supplies none. */
-  static String buildAssets(Manifest manifest, Workspace workspace, ProjectFiles files) {
-    Optional<String> build =
-        ASSET_SCRIPTS.stream()
-            .filter(name -> !manifest.script(name).isEmpty())
-            .filter(name -> !WATCHES.matcher(manifest.script(name)).find())
-            .findFirst();
-    if (build.isEmpty() && !manifest.json().has("dependencies")) {
-      return "";
-    }
-    return Stream.concat(
-            Stream.of(workspace.setup(manifest, files)),
-            build.map(name -> workspace.manager().run() + name).stream())
-        .filter(command -> !command.isEmpty())
-        .collect(Collectors.joining(" && "));
-  }
-
   /** True if the script that starts it starts several servers. */
   static boolean runsSeveral(Manifest manifest) {
     return startScript(manifest)
         .map(manifest::script)
         .filter(RUNS_SEVERAL.asPredicate())
         .isPresent();
+  }
+
+  /** True if the script that starts it, or one that this script calls, names the directory. */
+  static boolean startsIn(Manifest manifest, String directory) {
+    String script = startScript(manifest).map(manifest::script).orElse("");
+    return manifest.json().get("scripts") instanceof JsonObject scripts
+        && scripts.keySet().stream()
+            .filter(
+                name -> script.contains(name) || script.contains(name.replaceFirst("[^:]*$", "*")))
+            .map(manifest::script)
+            .reduce(script, String::concat)
+            .contains(directory);
+  }
+
+  /** For a server whose script also starts a front end: the pages are the front end's. */
+  static Project atPortOf(Project front, Project server, ProjectFiles files) throws IOException {
+    int port = front.ownPort().orElse(usualPort(front.directory(), front.stack(), files));
+    return new Project(
+        server.directory(),
+        front.stack(),
+        server.setup(),
+        "unset PORT; " + server.start(),
+        Optional.of(port),
+        server.runtime());
   }
 
   /** Where it listens when it is told nothing. */

@@ -32,12 +32,13 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     List<String> lists = requirementsFiles(directory, files);
     String project = files.readText(directory, "pyproject.toml");
     String setup = files.readText(directory, "setup.py") + files.readText(directory, "setup.cfg");
-    boolean declares = project.contains("dependencies");
+    boolean declares = project.contains("dependencies") || project.contains("[project.scripts]");
     boolean pipenv = files.has(directory, "Pipfile");
     if (lists.isEmpty()
         && !declares
         && !pipenv
         && !setup.contains("install_requires")
+        && !setup.contains("console_scripts")
         && !files.has(directory, "uv.lock")) {
       return Optional.empty();
     }
@@ -141,16 +142,18 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     return ShellWords.quote(ProjectFiles.relative(other, ProjectFiles.join(directory, PYTHON)));
   }
 
-  /** {@code missing} is a package that the start command needs and the project omits, or empty. */
-  String install(String missing) {
+  /**
+   * @param missing a package that the start command needs and the project omits, or empty
+   * @param itself whether the project must be installed too, as uv always does
+   */
+  String install(String missing, boolean itself) {
     String more = missing.isEmpty() ? "" : " " + missing;
+    String pip = itself ? "postern-pip --project" : "postern-pip";
     return switch (tool) {
       case UV -> "postern-uv-sync" + (missing.isEmpty() ? "" : " && uv pip install" + more);
-      case PROJECT -> "postern-pip" + more;
+      case PROJECT -> pip + more;
       case REQUIREMENTS ->
-          "postern-pip"
-              + lists.stream().map(list -> " -r " + list).collect(Collectors.joining())
-              + more;
+          pip + lists.stream().map(list -> " -r " + list).collect(Collectors.joining()) + more;
     };
   }
 }

@@ -14,12 +14,22 @@ import java.util.stream.Stream;
 /** Reads a directory with a list of Python dependencies, or a manage.py. */
 final class PythonProjects {
   private static final Pattern USES_STREAMLIT = Pattern.compile("(?m)^import streamlit\\b");
+
+  /** A server cannot call one whose first parameter has no default. */
   private static final Pattern FACTORY =
       Pattern.compile(
-          "(?m)^def (create_app|make_app|get_app|get_application|create_application)\\(");
+          "(?m)^def (create_app|make_app|get_app|get_application|create_application)\\((?!\\s*\\w+ *(:[^=,)\\[]*)?[,)])");
+
   private static final Pattern CREATES_TABLES_AS_A_SCRIPT =
       Pattern.compile(
           "(?s)\\nif __name__ *== *.__main__.:.{0,1000}(create_all|init_db|create_tables?)\\(.{0,1000}\\.run\\(");
+
+  private static final Pattern MADE_BARE = Pattern.compile("(?m)^\\w+ *= *(flask\\.)?Flask\\(");
+
+  /** An import below the object is the usual way to load its views. */
+  private static final Pattern ADDS_PAGES =
+      Pattern.compile(
+          "(?m)^(@\\w+\\.(route|get)\\(|(from|import) |\\w+\\.(register_blueprint|add_url_rule|add_resource)\\()");
 
   private PythonProjects() {}
 
@@ -38,23 +48,31 @@ final class PythonProjects {
         own.isPresent() ? own.get() : PythonDependencies.above(directory, files);
     Optional<String> manage = DjangoProjects.manageScript(directory, dependencies, files);
     Stack stack =
-        Stream.of(Stack.FASTAPI, Stack.FLASK, Stack.STREAMLIT)
-            .filter(row -> manage.isEmpty() && dependencies.mentions(row.dependency))
-            .findFirst()
-            .orElse(Stack.DJANGO);
+        manage.isPresent()
+            ? Stack.DJANGO
+            : Stream.of(Stack.FASTAPI, Stack.FLASK, Stack.STREAMLIT)
+                .filter(row -> dependencies.mentions(row.dependency))
+                .findFirst()
+                .orElse(Stack.PYTHON);
     String python = dependencies.pythonFrom(directory);
-    Optional<String> start;
-    if (stack == Stack.DJANGO) {
-      start =
-          manage.isPresent()
-              ? Optional.of(DjangoProjects.start(directory, manage.get(), dependencies, files))
-              : Optional.empty();
-    } else if (stack == Stack.STREAMLIT) {
-      start = script(directory, files).map(file -> command(python, stack, file));
-    } else {
-      start =
-          application(directory, stack, files)
-              .map(entry -> start(python, stack, entry, directory, dependencies, files));
+    Optional<String> start =
+        manage.isPresent()
+            ? Optional.of(DjangoProjects.start(directory, manage.get(), dependencies, files))
+            : frameworkCommand(stack, directory, dependencies, files);
+    boolean installed = false;
+    if (start.isEmpty() || stack == Stack.FLASK) {
+      // Such a program may prepare the application before it serves, which flask run would skip.
+      boolean only = start.isEmpty() || !hasItsPages(application(directory, stack, files));
+      Optional<PythonPrograms.Program> program =
+          new PythonPrograms(directory, python, files)
+              .find()
+              .filter(each ->
+                  only || (each.servesItself() && !migrates(directory, dependencies, files)));
+      if (program.isPresent()) {
+        start = Optional.of(program.get().command());
+        installed = program.get().installed();
+        stack = stack.isBack() ? stack : Stack.PYTHON_SERVER;
+      }
     }
     String missing =
         stack == Stack.FASTAPI
@@ -66,10 +84,37 @@ final class PythonProjects {
         new Project(
             directory,
             stack,
-            Workspace.commandIn(dependencies.directory(), directory, dependencies.install(missing)),
+            Workspace.commandIn(
+                dependencies.directory(), directory, dependencies.install(missing, installed)),
             start.orElse(""),
             Optional.empty(),
             RuntimeRequirement.of("python", directory, files, dependencies.pythonRange())));
+  }
+
+  /** The framework's own way to serve the project. */
+  private static Optional<String> frameworkCommand(
+      Stack stack, String directory, PythonDependencies dependencies, ProjectFiles files)
+      throws IOException {
+    String python = dependencies.pythonFrom(directory);
+    if (stack == Stack.STREAMLIT) {
+      return script(directory, files).map(file -> command(python, stack, file));
+    }
+    return stack == Stack.PYTHON
+        ? Optional.empty()
+        : application(directory, stack, files)
+            .map(entry -> start(python, stack, entry, directory, dependencies, files));
+  }
+
+  /** False for an object that is only made here, and is given its routes by whoever serves it. */
+  private static boolean hasItsPages(Optional<Entry> entry) {
+    String source = entry.map(Entry::source).orElse("");
+    Matcher made = MADE_BARE.matcher(source);
+    return !made.find() || ADDS_PAGES.matcher(source).find(made.end());
+  }
+
+  private static boolean migrates(
+      String directory, PythonDependencies dependencies, ProjectFiles files) {
+    return dependencies.mentions("flask[_-]migrate") && files.has(directory, "migrations/env.py");
   }
 
   private static String command(String python, Stack stack, String target) {
@@ -107,9 +152,9 @@ final class PythonProjects {
                 : entry.module())
             + ":"
             + entry.name();
-    boolean migrates =
-        dependencies.mentions("flask[_-]migrate") && files.has(directory, "migrations/env.py");
-    return (migrates ? "postern-sqlite " + python + " -m flask --app " + target + " && " : "")
+    return (migrates(directory, dependencies, files)
+            ? "postern-sqlite " + python + " -m flask --app " + target + " && "
+            : "")
         + command(python, stack, target);
   }
 

@@ -16,6 +16,8 @@ enum Stack {
   SOLID_START("SolidStart", Part.FRONT, "@solidjs/start", "vite", Stack.STRICT_PORT, 3000),
   CREATE_REACT_APP(
       "Create React App", Part.FRONT, "react-scripts", "react-scripts start", "", 3000),
+  VUE_CLI(
+      "Vue CLI", Part.FRONT, "@vue/cli-service", "vue-cli-service serve", "--port \"$PORT\"", 8080),
   VITE("Vite", Part.FRONT, "vite", "vite", Stack.STRICT_PORT, 5173),
   NEST("NestJS", Part.NODE_BACK, "@nestjs/core", "", "", 3000),
   EXPRESS("Express", Part.NODE_BACK, "express", "", "", 3000),
@@ -34,6 +36,8 @@ enum Stack {
       "-m flask --app %s run --no-reload",
       "--port \"$PORT\"",
       5000),
+  PYTHON_SERVER("a Python server", Part.PYTHON_BACK, "", "", "", 8000),
+  PYTHON("Python", Part.OTHER, "", "", "", 8000),
   // With no address, it asks a public service for the machine's own.
   STREAMLIT(
       "Streamlit",
@@ -45,6 +49,7 @@ enum Stack {
   SPRING_BOOT("Spring Boot", Part.JAVA_BACK, "", "", "SERVER_PORT=\"$PORT\"", 8080),
   QUARKUS("Quarkus", Part.JAVA_BACK, "", "", "QUARKUS_HTTP_PORT=\"$PORT\"", 8080),
   MICRONAUT("Micronaut", Part.JAVA_BACK, "", "", "MICRONAUT_SERVER_PORT=\"$PORT\"", 8080),
+  WAR("a war", Part.JAVA_BACK, "", "", "", 8080),
   JAVA_SERVER("a Java server", Part.JAVA_BACK, "", "", "", 8080),
   JAVA("Java", Part.OTHER, "", "", "", 8080),
   GO("Go", Part.GO_BACK, "", "", "", 8080),

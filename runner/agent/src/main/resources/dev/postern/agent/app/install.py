@@ -12,10 +12,14 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from pip._internal.models.index import PyPI
+
 try:
     import tomllib
 except ImportError:
     from pip._vendor import tomli as tomllib
+
+DEFAULT_INDEX = re.compile(rb"(?m)^(-i|--index-url)[ =]*%b/?[ \t\r]*$" % re.escape(PyPI.simple_url.encode()))
 
 
 def toml(name):
@@ -136,14 +140,32 @@ def install(lines, constraints):
     return pip("-r", ".venv/needed.txt", "-c", ".venv/locked.txt")
 
 
+def install_lists(files):
+    """Pipenv and pip-compile write pip's default index into a list, where it would override the mirror."""
+    names, copies = [], []
+    for file in map(Path, files):
+        kept, dropped = DEFAULT_INDEX.subn(b"", file.read_bytes() if file.is_file() else b"")
+        if dropped:
+            # Beside the list, since it names other lists from where it is.
+            file = file.with_name(".postern-" + file.name)
+            file.write_bytes(kept)
+            copies.append(file)
+        names += ["-r", str(file)]
+    status = pip(*names)
+    for copy in copies:
+        copy.unlink()
+    return status
+
+
 def main():
     parser = argparse.ArgumentParser("postern-pip")
     parser.add_argument("-r", dest="files", action="append", default=[])
+    parser.add_argument("--project", action="store_true")
     parser.add_argument("packages", nargs="*")
     given = parser.parse_args()
     lines = [] if given.files else of_project()
     if given.files:
-        status = pip(*(word for file in given.files for word in ("-r", file)))
+        status = install_lists(given.files)
     else:
         status = install(lines, [*locked()]) if lines else 0
     if status != 0:
@@ -151,7 +173,12 @@ def main():
 
     project = toml("pyproject.toml")
     is_package = "build-system" in project and project.get("tool", {}).get("poetry", {}).get("package-mode", True)
-    if is_package and not given.files and "-e ." not in lines and pip("--no-deps", "-e", ".") != 0:
+    if given.project and "-e ." not in lines:
+        # A list beside a package may hold only some of what the package needs.
+        status = pip(*([] if given.files else ["--no-deps"]), "-e", ".")
+        if status != 0:
+            return status
+    elif is_package and not given.files and "-e ." not in lines and pip("--no-deps", "-e", ".") != 0:
         print("The project itself could not be installed as a package. It runs from its directory.")
     return pip(*given.packages) if given.packages else 0
 

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What postern-maven, postern-gradle and postern-java share.
+# What postern-maven, postern-gradle, postern-java and postern-tomcat share.
 
 missing() {
   echo "$1 is not installed, or is not on PATH. Install it, or use a runtime that has it, such as java-21." >&2
@@ -33,6 +33,20 @@ run_wrapper() {
   "$shell" -c "$(tr -d '\r' <"$wrapper")" "$wrapper" "$@"
 }
 
+# Sets $largest to that of a build's archives which holds its dependencies.
+find_largest() {
+  largest=
+  size=0
+  for archive; do
+    case ${archive##*/} in original-* | *-plain.?ar | *-sources.jar | *-javadoc.jar | *-tests.jar) continue ;; esac
+    if [ -f "$archive" ] && [ "$(wc -c <"$archive")" -gt "$size" ]; then
+      # shellcheck disable=SC2034
+      largest=$archive
+      size=$(wc -c <"$archive")
+    fi
+  done
+}
+
 # A file for each directory in which the application was built. It holds the build's command, and is as old as the build's end.
 record_of() {
   echo "$HOME/.postern-builds/$(printf %s "$1" | cksum | tr ' ' -)"
@@ -40,7 +54,7 @@ record_of() {
 
 # To be called with the script's own arguments, before the build runs.
 record_build() {
-  case " $* " in *" package "* | *" install "* | *[Jj]"ar "* | *"War "* | *" installDist "* | *" quarkusBuild "*) ;; *) return ;; esac
+  case " $* " in *" package "* | *" install "* | *[Jj]"ar "* | *[Ww]"ar "* | *" installDist "* | *" quarkusBuild "*) ;; *) return ;; esac
   build=$(printf '%s\n' "$0" "$@" | sed "s/'/'\\\\''/g; s/.*/'&'/" | tr '\n' ' ')
   trap '[ $? != 0 ] || { mkdir -p "$HOME/.postern-builds" && printf "%s\n" "$build" >"$(record_of "$PWD")"; }' EXIT
 }

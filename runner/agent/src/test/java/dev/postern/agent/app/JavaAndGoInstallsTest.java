@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.proto.agent.Registries;
 import dev.postern.proto.agent.Registry;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
@@ -182,5 +184,39 @@ class JavaAndGoInstallsTest extends Installs {
     use(Registries.newBuilder().setGo(registry));
     assertThat(succeed("go env GOPROXY"))
         .isEqualTo("https://shop:p%3Css%20w%5Cord%261@go.example/\n");
+  }
+
+  @Test
+  void aProjectForJava8MayReflectOnTheJdksClasses() throws Exception {
+    write(
+        "Shop.java",
+        "void main() throws Exception { String.class.getDeclaredField(\"value\").setAccessible(true); }");
+    String java = "\"$JAVA_HOME/bin/java\" Shop.java";
+    assertThat(run(java).output()).contains("InaccessibleObjectException");
+    succeed("postern-open-jdk " + java);
+  }
+
+  @Test
+  void aWarIsServedAndOneThatFailsToStartEndsTheServer() throws Exception {
+    succeed("postern-tomcat install 11");
+    Files.createDirectory(source.resolve("target"));
+    Files.write(source.resolve("target/shop.war"), zip("index.jsp", "${6 * 7} teas"));
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      variables.put("PORT", String.valueOf(free.getLocalPort()));
+    }
+    assertThat(
+            succeed(
+                "postern-tomcat target & trap \"kill $!\" EXIT;"
+                    + " curl -sS --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused \"127.0.0.1:$PORT\""))
+        .contains("42 teas");
+
+    Files.write(
+        source.resolve("target/shop.war"),
+        zip(
+            "WEB-INF/web.xml",
+            "<web-app><listener><listener-class>Missing</listener-class></listener></web-app>"));
+    Result broken = run("postern-tomcat target");
+    assertThat(broken.code()).isEqualTo(1);
+    assertThat(broken.output()).contains("ClassNotFoundException: Missing");
   }
 }

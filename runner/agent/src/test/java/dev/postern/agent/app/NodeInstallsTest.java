@@ -152,4 +152,16 @@ class NodeInstallsTest extends Installs {
     assertThat(setUpAndStart()).contains("42426");
     assertThat(outside.asked()).isEmpty();
   }
+
+  @Test
+  void webpack4GetsItsHashOnlyFromANodeThatKnowsTheOption() throws Exception {
+    assertThat(
+            succeed(
+                "postern-legacy-openssl node -p 'require(\"crypto\").createHash(\"md4\").digest(\"hex\")'"))
+        .isEqualTo("31d6cfe0d16ae931b73c59d7e0c089c0\n");
+
+    write("old/node", "#!/bin/sh\nexit 9\n");
+    assertThat(succeed("chmod +x old/node && PATH=$PWD/old:$PATH postern-legacy-openssl env"))
+        .doesNotContain("legacy-provider");
+  }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.hash.Hashing;
 import dev.postern.proto.agent.Registries;
 import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -158,5 +159,45 @@ class PythonInstallsTest extends Installs {
     use(Registries.newBuilder().setPypi(mirror.registry()));
     write(file, declared.replace(';', '\n'), lock, locked.replace(';', '\n'));
     assertThat(succeed(detected().getSetup() + " && " + PRINT)).endsWith(kind + "\n");
+  }
+
+  @Test
+  void aListThatNamesTheDefaultIndexInstallsFromTheMirror() throws Exception {
+    use(Registries.newBuilder().setPypi(mirror.registry()));
+    // Were the line kept, pip would go no further than this proxy.
+    variables.put("https_proxy", outside.url());
+    String index =
+        succeed("python3 -c 'from pip._internal.models.index import PyPI; print(PyPI.simple_url)'");
+    write("requirements.txt", "-i " + index.strip() + "\r\ntea==1.5\r\n");
+    assertThat(succeed(detected().getSetup() + " && " + PRINT)).endsWith("white\n");
+    assertThat(succeed("ls -A")).doesNotContain(".postern-");
+  }
+
+  @Test
+  void aModuleThatPythonDroppedIsRestoredUnlessTheProjectAsksForAPythonWithoutIt()
+      throws Exception {
+    write(
+        "requirements.txt", "", "shop.py", "import os, pkg_resources\n", ".python-version", "3.12");
+    // Before 3.12, a new environment has the module.
+    String setup = "postern-pip -r requirements.txt && .venv/bin/python shop.py";
+    succeed(
+        "python3 -m venv .venv && .venv/bin/pip uninstall -y setuptools && mkdir path"
+            + " && printf '#!/bin/sh\\n' >path/python3 && chmod +x path/python3");
+    assertThat(run("PATH=$PWD/path:$PATH " + setup).output())
+        .contains("No module named 'pkg_resources'");
+
+    write(".python-version", "3.9");
+    assertThat(succeed("PATH=$PWD/path:$PATH " + setup)).contains("lacks pkg_resources");
+  }
+
+  @Test
+  void aProjectsConsoleScriptIsInstalled() throws Exception {
+    write(
+        "shop/pyproject.toml",
+        "[project]\nname = 'shop'\nversion = '1'\n[project.scripts]\nshop = 'till:main'\n",
+        "shop/till.py",
+        "import wsgiref\ndef main():\n  print('serving')\ndef more(server):\n  server.serve_forever()\n");
+    Files.delete(source.resolve("manage.py"));
+    assertThat(setUpAndStart()).isEqualTo("serving\n");
   }
 }

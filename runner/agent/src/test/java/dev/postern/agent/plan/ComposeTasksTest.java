@@ -141,4 +141,17 @@ class ComposeTasksTest {
     assertThat(withDriver.settings().hasPrepare()).isFalse();
     assertThat(withDriver.warnings()).hasSize(2).allMatch(each -> each.contains("has a driver"));
   }
+
+  @Test
+  void aTaskThatOnlySetsOwnersIsLeftOut() throws Exception {
+    awaited("image: alpine, command: \"sh -c 'mkdir -p /data && chown -R 1001 /data'\"", DATABASE);
+    assertThat(checkout.plan("", CLUSTER).settings().getServicesList())
+        .extracting(Service::getName)
+        .containsExactly("db");
+
+    awaited("image: alpine, command: \"sh -c 'chown -R 1001 /data && ./check'\"", DATABASE);
+    assertThat(checkout.plan("", CLUSTER).settings().getServicesList())
+        .extracting(Service::getName)
+        .contains("task");
+  }
 }

@@ -118,4 +118,33 @@ class GoProjectsTest extends Checkouts {
     write("go.mod", MODULE + "require git.example/godotenv v1.5.1\n");
     assertThat(detected().getSetup()).endsWith(" && (test -e .env || cp .env.example .env)");
   }
+
+  @Test
+  void theSubcommandOfTheProjectsImageIsUsedIfTheProgramHasIt() throws Exception {
+    write("go.mod", MODULE, "main.go", SERVER, "Dockerfile", "CMD ['/shop', 'start']");
+    assertThat(detected().getStart()).isEqualTo("go run .");
+    write("cmd/start.go", "package cmd\nvar start = &cobra.Command{Use: 'start'}");
+    assertThat(detected().getStart()).isEqualTo("go run . start");
+  }
+
+  @Test
+  void aDatabasesAddressIsNotTheProgramsPort() throws Exception {
+    write("go.mod", MODULE, "main.go", SERVER.replace("':4000'", "flag") + "// 'localhost:6379'");
+    assertThat(detected().hasPort()).isFalse();
+  }
+
+  @Test
+  void theBuildTakesItsTagsAndItsGeneratedFilesFromTheProjectsRecipes() throws Exception {
+    write(
+        "go.mod",
+        MODULE,
+        "main.go",
+        SERVER + "//go:embed version.txt\n",
+        "justfile",
+        "go generate\ngo build -tags fts5,sqlite_math_functions\nPRAGMA foreign_keys;");
+    String build = "go build -o /dev/null -tags sqlite_fts5,sqlite_math_functions .";
+    assertThat(detected().getSetup()).isEqualTo("go generate ./... && " + build);
+    write("version.txt", "1");
+    assertThat(detected().getSetup()).isEqualTo(build);
+  }
 }

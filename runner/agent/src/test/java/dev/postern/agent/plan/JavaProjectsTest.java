@@ -159,4 +159,46 @@ class JavaProjectsTest extends Checkouts {
     Files.createSymbolicLink(root.resolve("src"), outside);
     assertThatThrownBy(this::detected).hasMessageContaining("No start command");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          pom.xml | <packaging>war</packaging> | import javax.servlet.Filter; | package && postern-tomcat install 9 | target
+          pom.xml | <packaging>war</packaging> jakarta.servlet-api | class | package && postern-tomcat install 11 | target
+          build.gradle | id 'war' | import jakarta.servlet.Filter; | war && postern-tomcat install 11 | build/libs
+          """)
+  void aWarIsServedByTheTomcatThatHasItsServletApi(
+      String file, String build, String source, String setup, String output) throws Exception {
+    write(file, build, MAIN, source);
+    assertThat(detected().getSetup()).endsWith(setup);
+    assertThat(detected().getStart()).isEqualTo("postern-tomcat " + output);
+  }
+
+  @Test
+  void aWarThatNeedsAWholeApplicationServerIsNotStarted() throws Exception {
+    write("pom.xml", "<packaging>war</packaging> jakarta.jakartaee-api", MAIN, "class");
+    assertThatThrownBy(this::detected).hasMessageContaining("No start command");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1.5.22, 1.7, postern-open-jdk postern-maven -Dlombok.version=1.18.42 -Dmaven.compiler.source=8, true",
+    "2.7.18, 11, postern-open-jdk postern-maven -Dlombok.version=1.18.42 -Dmaven.test.skip, false",
+    "3.5.0, 17, postern-maven -Dmaven.test.skip, false"
+  })
+  void aProjectForAnEarlierJdkIsBuiltAsThatJdkWould(
+      String boot, String java, String setup, boolean jaxb) throws Exception {
+    write(
+        "pom.xml",
+        "spring-boot-starter-parent</artifactId><version>%s</version><java.version>%s</java.version> org.projectlombok spring-boot-maven-plugin"
+            .formatted(boot, java),
+        MAIN,
+        SPRING);
+    assertThat(detected().getSetup()).startsWith(setup);
+    assertThat(detected().getSetup().contains("jaxb-api")).isEqualTo(jaxb);
+    assertThat(detected().getStart().contains("postern-open-jdk")).isEqualTo(!java.equals("17"));
+  }
 }

@@ -16,6 +16,10 @@ class NodeProjectsTest extends Checkouts {
           """
           'scripts': {'start': 'node dist/main.js', 'build': 'tsc'} # README # x # npm run build # npm run start
           'scripts': {'start': 'node dist/main.js', 'prestart': 'npm run build', 'build': 'tsc'} # README # x # ~~ # npm run start
+          'scripts': {'start': 'node .', 'build': 'webpack'}, 'dependencies': {'webpack': '5'} # README.md # npm run build # npm install --include=dev && npm run build # npm run start
+          'scripts': {'start': 'node .', 'build': 'webpack'}, 'dependencies': {'webpack': '5'} # README.md # npm run build:docs # npm install --include=dev # npm run start
+          'scripts': {'start': 'react-scripts start'}, 'dependencies': {'react-scripts': '^4.0.3'} # README # x # npm install --include=dev # postern-legacy-openssl npm run start
+          'scripts': {'serve': 'vue-cli-service serve'}, 'dependencies': {'@vue/cli-service': '~5.0.0'} # README # x # npm install --include=dev # npm run serve -- --port "$PORT"
           'scripts': {'dev': 'nodemon .', 'start': 'node .'} # README # x # ~~ # npm run start
           'main': 'lib.js', 'bin': {'shop': './serve.js'}, 'dependencies': {'express': '5'} # serve.js # x # npm install --include=dev # node ./serve.js
           'scripts': {'start': 'node .'}, 'dependencies': {'koa': '2'} # Dockerfile # RUN npm ci --silent --force; # npm install --include=dev --force # npm run start
@@ -67,5 +71,36 @@ class NodeProjectsTest extends Checkouts {
     assertThat(runtime()).isEqualTo("node-22");
     write("package-lock.json", "");
     assertThat(detected().getSetup()).isEqualTo("npm ci --include=dev");
+  }
+
+  @Test
+  void aClientThatTheServersImageBuildsIsBuiltAndNotStarted() throws Exception {
+    write(
+        "package.json", "{'dependencies': {'express': '5'}, 'scripts': {'start': 'node .'}}",
+        "client/package.json",
+            "{'dependencies': {'rollup': '4'}, 'scripts': {'build': 'rollup -c', 'dev': 'rollup -c -w'}}",
+        "Dockerfile", "RUN cd client && npm ci && npm run build");
+    assertThat(commands())
+        .containsExactly(
+            "",
+            "(cd client && npm install --include=dev && npm run build) && npm install --include=dev",
+            "npm run start");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"concurrently npm:dev:api npm:dev:pages", "run-p dev:*"})
+  void aServersScriptThatAlsoStartsItsFrontEndIsReviewedAtTheFrontEnd(String script)
+      throws Exception {
+    String manifest =
+        "{'dependencies': {'express': '5'}, 'scripts': {'dev': '%s', 'dev:api': 'node .', 'dev:pages': '%s'}}";
+    write(
+        "package.json", manifest.formatted(script, "npm start --prefix client"),
+        "client/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'start': 'vite'}}",
+        "client/vite.config.js", "export default { server: { port: 4200 } }");
+    assertThat(detected().getStart()).isEqualTo("unset PORT; npm run dev");
+    assertThat(detected().getPort()).isEqualTo(4200);
+
+    write("package.json", manifest.formatted(script, "sass --watch styles"));
+    assertThat(detected().getStart()).isEqualTo("npm run dev");
   }
 }

@@ -31,7 +31,7 @@ class PlannerTest {
   }
 
   private static String manifest(String dependency, String scripts) {
-    return "\uFEFF{'dependencies': {'" + dependency + "': '1'}, 'scripts': {" + scripts + "}}";
+    return "\uFEFF{'dependencies': {'" + dependency + "': '16'}, 'scripts': {" + scripts + "}}";
   }
 
   @ParameterizedTest

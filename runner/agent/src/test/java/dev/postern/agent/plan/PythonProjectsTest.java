@@ -1,6 +1,7 @@
 package dev.postern.agent.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -9,6 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PythonProjectsTest extends Checkouts {
   private static final String MANAGE =
       "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.settings')";
+  private static final String TORNADO = "import tornado.web\ndef main():\n  app.listen(8888)\n";
 
   @ParameterizedTest
   @CsvSource(
@@ -130,5 +132,90 @@ class PythonProjectsTest extends Checkouts {
       throws Exception {
     write("requirements.txt", "fastapi", file, imports + "\napp = FastAPI()");
     assertThat(detected().getStart()).contains("uvicorn " + target);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          pyproject.toml | [project.scripts];shop-admin = 'shop.admin:main';shop = 'shop.cli:main'
+          pyproject.toml | [tool.poetry.dependencies];[tool.poetry.scripts];shop = 'shop.cli:main'
+          setup.py | entry_points={'console_scripts': ['shop=shop.cli:main']}
+          setup.cfg | [options.entry_points];console_scripts =;  shop = shop.cli:main
+          """)
+  void aConsoleScriptThatServesIsInstalledAndRun(String file, String text) throws Exception {
+    write(file, text.replace(";", "\r\n"), "shop/cli.py", TORNADO, "shop/admin.py", "");
+    assertThat(commands()).containsExactly("", "postern-pip --project", ".venv/bin/shop");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          shop/__main__.py | commands.add_parser('serve') | -m shop serve
+          shop/__main__.py | @cli.command();@click.option('--port');def web(port): pass | -m shop web
+          shop/__main__.py | @click.command();def web(): pass | -m shop
+          shop/__main__.py | cli = typer.Typer();@cli.command();def serve(): pass | -m shop
+          server.py | main() | server.py
+          till.py | if __name__ == '__main__': main() | till.py
+          """)
+  void aProgramWithNoKnownFrameworkIsToldToServeOnlyIfItHasSubcommands(
+      String file, String text, String start) throws Exception {
+    write("requirements.txt", "tornado", file, TORNADO + text.replace(';', '\n'));
+    assertThat(detected().getStart()).isEqualTo(".venv/bin/python " + start);
+  }
+
+  @Test
+  void aProgramThatServesNothingOutsideItsExamplesIsNoApplication() throws Exception {
+    write(
+        "pyproject.toml", "[project.scripts]\nshop = 'shop.cli:main'",
+        "shop/cli.py", "import textual\napp.run()",
+        "examples/server.py", TORNADO);
+    assertThatThrownBy(this::detected).hasMessageContaining("No start command");
+  }
+
+  @Test
+  void aFactoryThatNeedsAnArgumentIsLeftToTheProgramThatCallsIt() throws Exception {
+    write(
+        "requirements.txt", "flask",
+        "shop/web.py", "from flask import Flask\ndef create_app(settings): pass",
+        "run.py", "from shop.web import create_app\nif __name__ == '__main__':\n  app.run()");
+    assertThat(detected().getStart()).isEqualTo(".venv/bin/python run.py");
+    write("shop/web.py", "def create_app(settings=None): pass");
+    assertThat(detected().getStart()).contains("flask --app shop/web:create_app");
+  }
+
+  @Test
+  void aConfigurationIsCopiedFromTheExampleThatTheReadmeNames() throws Exception {
+    write(
+        "requirements.txt", "flask",
+        "app.py", "app = Flask(__name__)",
+        "config.example.py", "",
+        "nginx.conf.example", "",
+        "README.md",
+            "cp config.example.py config.py\r\ncp nginx.conf.example nginx.conf\r\n"
+                + "cp config.example.py ../config.py\r\ncp gone.example settings.py");
+    assertThat(detected().getSetup())
+        .isEqualTo(
+            "(test -e config.py || cp config.example.py config.py) && postern-pip -r requirements.txt");
+    write("config.py", "");
+    assertThat(detected().getSetup()).doesNotContain("cp ");
+  }
+
+  @Test
+  void aFlaskObjectWithNoRoutesIsLeftToTheProgramThatAddsThem() throws Exception {
+    String made = "from flask import Flask\napp = Flask(__name__)\n";
+    write(
+        "requirements.txt", "flask",
+        "shop/__init__.py", made,
+        "shop/main.py", "def main():\n  app.register_blueprint(pages)\n  app.run()",
+        "till.py", "from shop.main import main\nif __name__ == '__main__':\n  main()");
+    assertThat(detected().getStart()).isEqualTo(".venv/bin/python till.py");
+    write("shop/__init__.py", made + "from shop import views");
+    assertThat(detected().getStart()).contains("flask --app shop:app");
   }
 }
