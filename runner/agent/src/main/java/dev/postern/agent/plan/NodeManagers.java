@@ -126,12 +126,18 @@ final class NodeManagers {
     return new Manager(pnpm + " install --prod=false " + lock, pnpm + " run ", "");
   }
 
-  /** Empty if pnpm 10 will do. It hands over by itself to the one that packageManager names. */
+  /** Empty if the runtime's pnpm will do. */
   private static Optional<String> pnpmVersion(
       Manifest root, List<Manifest> packages, ProjectFiles files) throws IOException {
     String directory = root.directory();
-    if (!root.text("packageManager").isEmpty()) {
-      return Optional.empty();
+    String declared = root.text("packageManager");
+    if (!declared.isEmpty()) {
+      // pnpm would hand over by itself, but only from a registry that has npm's signatures, which
+      // many a mirror lacks. npx refuses to run where devEngines names another package manager.
+      return Optional.of(declared.replaceAll("^pnpm@|\\+.*", ""))
+          .filter(version ->
+              version.matches("\\d[\\w.-]*")
+                  && root.text("devEngines", "packageManager", "name").isEmpty());
     }
     String engine = root.text("engines", "pnpm");
     if (engine.matches("[~^]?[7-9](\\.[\\dx]+){0,2}")) {
