@@ -75,11 +75,16 @@ final class AppFinder {
           before.add(build.isEmpty() ? "" : Workspace.commandIn(assets, directory, build));
         }
       }
-      // A build may read its configuration.
-      before.addAll(0, ExampleFiles.copyConfiguration(project, files));
-      found.add(project.withSetup(before, List.of(ExampleFiles.copyEnv(project, files))));
+      found.add(withExamples(project.withSetup(before, List.of())));
     }
     return found;
+  }
+
+  /** The configuration comes first, since a build may read it. */
+  private Project withExamples(Project project) throws IOException {
+    return project.withSetup(
+        ExampleFiles.copyConfiguration(project, files),
+        List.of(ExampleFiles.copyEnv(project, files)));
   }
 
   private Set<String> assetsOf(Project server, List<Project> beside)
@@ -190,14 +195,20 @@ final class AppFinder {
           back.or(
               () -> backs.size() == 1 ? Optional.of(backs.getFirst()) : named(backs, BACK_NAMES)));
     }
+    if (inner.isPresent() && back.filter(Project::isJavaScript).isPresent()) {
+      // Started apart, the back end is awaited and watched, and does not take the front end's port.
+      Optional<Manifest> rest =
+          NodeProjects.withoutStartOf(name(inner.get().directory()), manifest.orElseThrow());
+      if (rest.isPresent()) {
+        Project alone = NodeProjects.read(rest.get(), workspaceOf(manifest.get()), files);
+        if (alone.canStart()) {
+          return new Choice(inner.get(), Optional.of(withExamples(alone)));
+        }
+      }
+    }
     if (!own.isEmpty()) {
-      Project all = withInstalls(back.orElse(own.getFirst()), runsAll ? below : List.of());
-      boolean startsInner =
-          inner.isPresent()
-              && all.isJavaScript()
-              && NodeProjects.startsIn(manifest.orElseThrow(), name(inner.get().directory()));
       return new Choice(
-          startsInner ? NodeProjects.atPortOf(inner.get(), all, files) : all, Optional.empty());
+          withInstalls(back.orElse(own.getFirst()), runsAll ? below : List.of()), Optional.empty());
     }
     Optional<String> site =
         STATIC_ROOTS.stream()

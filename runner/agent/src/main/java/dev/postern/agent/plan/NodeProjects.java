@@ -125,28 +125,25 @@ final class NodeProjects {
         .isPresent();
   }
 
-  /** True if the script that starts it, or one that this script calls, names the directory. */
-  static boolean startsIn(Manifest manifest, String directory) {
-    String script = startScript(manifest).map(manifest::script).orElse("");
-    return manifest.json().get("scripts") instanceof JsonObject scripts
-        && scripts.keySet().stream()
-            .filter(
-                name -> script.contains(name) || script.contains(name.replaceFirst("[^:]*$", "*")))
+  /**
+   * The package without the script that starts it, if that script also starts the dev server in the
+   * directory, and the next usual one does not.
+   */
+  static Optional<Manifest> withoutStartOf(String directory, Manifest manifest) {
+    String name = startScript(manifest).orElseThrow();
+    String script = manifest.script(name);
+    Manifest rest = new Manifest(manifest.directory(), manifest.json().deepCopy());
+    JsonObject scripts = rest.json().getAsJsonObject("scripts");
+    boolean startsIt =
+        scripts.keySet().stream()
+            .filter(each ->
+                each.equals(name)
+                    || script.contains(each)
+                    || script.contains(each.replaceFirst("[^:]*$", "*")))
             .map(manifest::script)
-            .reduce(script, String::concat)
-            .contains(directory);
-  }
-
-  /** For a server whose script also starts a front end: the pages are the front end's. */
-  static Project atPortOf(Project front, Project server, ProjectFiles files) throws IOException {
-    int port = front.ownPort().orElse(usualPort(front.directory(), front.stack(), files));
-    return new Project(
-        server.directory(),
-        front.stack(),
-        server.setup(),
-        "unset PORT; " + server.start(),
-        Optional.of(port),
-        server.runtime());
+            .anyMatch(text -> text.contains(directory) && !text.contains("build"));
+    scripts.remove(name);
+    return Optional.of(rest).filter(_ -> startsIt && !runsSeveral(rest));
   }
 
   /** Where it listens when it is told nothing. */

@@ -33,7 +33,7 @@ record PrepareCommands(String directory, ProjectTools tools, ProjectFiles files)
       Pattern.compile(
           "migrate (dev|reset)|generate|:make|:create|rollback|revert|undo|\\bdown\\b|\\$npm_config");
 
-  private static final Pattern FLASK_APP = Pattern.compile("-m flask --app \\S+");
+  private static final Pattern FLASK_APP = Pattern.compile("FLASK_APP=\\S+");
 
   /** {@code start} is the server's command, which may name the application. */
   Optional<String> migration(String start) throws JobFailure, IOException {
@@ -68,7 +68,7 @@ record PrepareCommands(String directory, ProjectTools tools, ProjectFiles files)
         .results()
         .findFirst()
         .filter(_ -> files.has(directory, "migrations/alembic.ini"))
-        .map(app -> python + " " + app.group() + " db upgrade");
+        .map(app -> app.group() + " " + python + " -m flask db upgrade");
   }
 
   private Optional<String> prisma() throws IOException {

@@ -152,10 +152,13 @@ final class PythonProjects {
                 : entry.module())
             + ":"
             + entry.name();
+    // Flask has --app only since 2.2.
+    String chosen = "FLASK_APP=" + target + " ";
     return (migrates(directory, dependencies, files)
-            ? "postern-sqlite " + python + " -m flask --app " + target + " && "
+            ? chosen + "postern-sqlite " + python + " -m flask && "
             : "")
-        + command(python, stack, target);
+        + chosen
+        + command(python, stack, "");
   }
 
   /** True if the module's imports treat its top directory as the path, and not as a package. */

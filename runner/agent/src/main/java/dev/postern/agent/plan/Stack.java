@@ -29,13 +29,7 @@ enum Stack {
   DJANGO(
       "Django", Part.PYTHON_BACK, "django", "%s runserver --noreload", "\"127.0.0.1:$PORT\"", 8000),
   FASTAPI("FastAPI", Part.PYTHON_BACK, "fastapi", "-m uvicorn %s", "--port \"$PORT\"", 8000),
-  FLASK(
-      "Flask",
-      Part.PYTHON_BACK,
-      "flask",
-      "-m flask --app %s run --no-reload",
-      "--port \"$PORT\"",
-      5000),
+  FLASK("Flask", Part.PYTHON_BACK, "flask", "-m flask run --no-reload", "--port \"$PORT\"", 5000),
   PYTHON_SERVER("a Python server", Part.PYTHON_BACK, "", "", "", 8000),
   PYTHON("Python", Part.OTHER, "", "", "", 8000),
   // With no address, it asks a public service for the machine's own.

@@ -90,18 +90,19 @@ class NodeProjectsTest extends Checkouts {
 
   @ParameterizedTest
   @CsvSource({"concurrently npm:dev:api npm:dev:pages", "run-p dev:*"})
-  void aServersScriptThatAlsoStartsItsFrontEndIsReviewedAtTheFrontEnd(String script)
-      throws Exception {
+  void aServerAndTheFrontEndThatItsScriptAlsoStartsAreStartedApart(String script) throws Exception {
     String manifest =
-        "{'dependencies': {'express': '5'}, 'scripts': {'dev': '%s', 'dev:api': 'node .', 'dev:pages': '%s'}}";
+        "{'dependencies': {'express': '5'}, 'scripts': {'dev': '%s', 'start': 'node .', 'dev:pages': '%s'}}";
     write(
         "package.json", manifest.formatted(script, "npm start --prefix client"),
         "client/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'start': 'vite'}}",
-        "client/vite.config.js", "export default { server: { port: 4200 } }");
-    assertThat(detected().getStart()).isEqualTo("unset PORT; npm run dev");
-    assertThat(detected().getPort()).isEqualTo(4200);
+        "client/vite.config.js", "proxy: { '/api': 'http://localhost:5005' }");
+    assertThat(detected().getDirectory()).isEqualTo("client");
+    assertThat(detected().getServicesList())
+        .map(back -> back.getStart() + " on " + back.getPort())
+        .containsExactly("npm run start on 5005");
 
-    write("package.json", manifest.formatted(script, "sass --watch styles"));
+    write("package.json", manifest.formatted(script, "cd client && vite build --watch"));
     assertThat(detected().getStart()).isEqualTo("npm run dev");
   }
 }

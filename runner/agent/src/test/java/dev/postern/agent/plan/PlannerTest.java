@@ -65,7 +65,7 @@ class PlannerTest {
       quoteCharacter = '~',
       textBlock =
           """
-          requirements.txt | Flask==3 | shop/__init__.py | def create_app(): | postern-pip -r requirements.txt | flask --app shop:create_app run
+          requirements.txt | Flask==3 | shop/__init__.py | def create_app(): | postern-pip -r requirements.txt | FLASK_APP=shop:create_app .venv/bin/python -m flask run
           requirements.txt | fastapi | src/api/main.py | api = FastAPI() | -r requirements.txt uvicorn | uvicorn api.main:api --app-dir src
           requirements.txt | streamlit | Hello.py | import streamlit as st | -r requirements.txt | streamlit run Hello.py
           uv.lock | x | manage.py | x | postern-uv-sync | manage.py runserver --noreload

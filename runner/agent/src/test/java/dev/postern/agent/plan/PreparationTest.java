@@ -46,7 +46,7 @@ class PreparationTest {
   @ParameterizedTest
   @CsvSource({
     "fastapi, app = FastAPI(), alembic.ini, .venv/bin/python -m alembic upgrade head",
-    "flask, app = Flask(__name__), migrations/alembic.ini, .venv/bin/python -m flask --app main:app db upgrade"
+    "flask, app = Flask(__name__), migrations/alembic.ini, FLASK_APP=main:app .venv/bin/python -m flask db upgrade"
   })
   void aPythonProjectsMigrationsAreFound(String framework, String code, String file, String prepare)
       throws Exception {

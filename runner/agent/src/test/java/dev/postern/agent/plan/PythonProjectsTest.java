@@ -38,7 +38,7 @@ class PythonProjectsTest extends Checkouts {
         "shop/manage.py", "import click",
         "shop/app.py", "app = Flask(__name__)",
         "compose.yaml", "services: { shop: { image: shop/shop } }");
-    assertThat(detected().getStart()).contains("flask --app shop/app:app");
+    assertThat(detected().getStart()).contains("FLASK_APP=shop/app:app .venv/bin/python -m flask");
   }
 
   @Test
@@ -107,7 +107,9 @@ class PythonProjectsTest extends Checkouts {
         "migrations/env.py",
         "");
     assertThat(detected().getStart())
-        .contains("postern-sqlite .venv/bin/python -m flask", "flask --app manage:app run");
+        .contains(
+            "postern-sqlite .venv/bin/python -m flask",
+            "FLASK_APP=manage:app .venv/bin/python -m flask run");
   }
 
   @Test
@@ -186,7 +188,8 @@ class PythonProjectsTest extends Checkouts {
         "run.py", "from shop.web import create_app\nif __name__ == '__main__':\n  app.run()");
     assertThat(detected().getStart()).isEqualTo(".venv/bin/python run.py");
     write("shop/web.py", "def create_app(settings=None): pass");
-    assertThat(detected().getStart()).contains("flask --app shop/web:create_app");
+    assertThat(detected().getStart())
+        .contains("FLASK_APP=shop/web:create_app .venv/bin/python -m flask");
   }
 
   @Test
@@ -216,6 +219,6 @@ class PythonProjectsTest extends Checkouts {
         "till.py", "from shop.main import main\nif __name__ == '__main__':\n  main()");
     assertThat(detected().getStart()).isEqualTo(".venv/bin/python till.py");
     write("shop/__init__.py", made + "from shop import views");
-    assertThat(detected().getStart()).contains("flask --app shop:app");
+    assertThat(detected().getStart()).contains("FLASK_APP=shop:app .venv/bin/python -m flask");
   }
 }
