@@ -87,4 +87,25 @@ class StartingTest {
         .contains("addon.c:301:2: error: #error no licence for ***")
         .doesNotContain("walrus", "question");
   }
+
+  @Test
+  void aDetectedServerThatHasNoPageGivesNoVerdict() throws Exception {
+    String requirements = "requirements: [{ steps: [goto: /cart, expect: { text: Cart }] }]\n";
+    String server =
+        "require('http').createServer((q, s) => s.writeHead(q.url == '%s' ? 200 : 404).end('Tea')).listen(process.env.PORT)";
+    Repo app =
+        app(requirements)
+            .write("package.json", "{ \"scripts\": { \"start\": \"node api.js\" } }")
+            .write("api.js", server.formatted("/api"));
+
+    Shell.Result review = review(app);
+    assertThat(review.exitCode()).as(review.toString()).isEqualTo(2);
+    assertThat(review.out()).contains("start-unknown", "404 for every page");
+
+    // With a home page, or a command that a person chose, the page is really missing.
+    assertThat(review(app.write("api.js", server.formatted("/"))).exitCode()).isEqualTo(1);
+    app.write("api.js", server.formatted("/api"))
+        .write("postern.yaml", requirements + "start: node api.js");
+    assertThat(review(app).exitCode()).isEqualTo(1);
+  }
 }

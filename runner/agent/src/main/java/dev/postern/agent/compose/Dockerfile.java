@@ -6,6 +6,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -22,17 +23,23 @@ import java.util.regex.Pattern;
  * @param base the image that the built stage starts from
  * @param instructions those of the built stage and of the stages that it starts from
  * @param copies from the context, in every stage
+ * @param results copies from an earlier stage, to a path that starts at the working directory
  */
-record Dockerfile(
-    String base, boolean singleStage, List<Instruction> instructions, List<Copy> copies) {
+public record Dockerfile(
+    String base,
+    boolean singleStage,
+    List<Instruction> instructions,
+    List<Copy> copies,
+    List<Copy> results) {
   private static final int MAX_INSTRUCTIONS = 500;
+  private static final int MAX_RESULTS = 20;
   private static final int MAX_LINE = 4000;
   private static final Pattern INSTRUCTION = Pattern.compile("\\s*+([A-Za-z]++)\\s++(.*)");
   private static final Pattern VARIABLE =
       Pattern.compile("\\$(?:\\{(\\w++)(?::?-([^}]*+))?}|(\\w++))");
 
   /** {@code name} is in upper case. */
-  record Instruction(String name, String arguments) {
+  public record Instruction(String name, String arguments) {
     boolean isJson() {
       return arguments.startsWith("[");
     }
@@ -58,14 +65,19 @@ record Dockerfile(
   /**
    * {@code source} is relative to the context, and may be a pattern. {@code target} is absolute.
    */
-  record Copy(String source, String target) {}
+  public record Copy(String source, String target) {}
 
   private record Stage(String base, List<Instruction> instructions) {}
+
+  public static Dockerfile parse(String text) {
+    return parse(text, "", Map.of());
+  }
 
   static Dockerfile parse(String text, String target, Map<String, String> arguments) {
     Map<String, Stage> stages = new HashMap<>();
     Map<String, String> variables = new HashMap<>(arguments);
     List<Copy> copies = new ArrayList<>();
+    List<Copy> results = new ArrayList<>();
     Stage stage = new Stage("", new ArrayList<>());
     int count = 0;
     for (Instruction written : instructions(text)) {
@@ -82,9 +94,13 @@ record Dockerfile(
         case "ARG" -> pairs(words).forEach(variables::putIfAbsent);
         case "ENV" -> variables.putAll(pairs(words));
         case "COPY", "ADD" -> {
+          String here = workingDirectory(stage.instructions());
+          String to = absolute(here, words.isEmpty() ? "" : words.getLast());
           if (words.size() > 1 && !instruction.arguments().contains("--from")) {
-            String to = absolute(workingDirectory(stage.instructions()), words.getLast());
             words.subList(0, words.size() - 1).forEach(from -> copies.add(new Copy(from, to)));
+          } else if (words.size() == 2) {
+            below(here, to)
+                .ifPresent(path -> results.add(new Copy(absolute("", words.getFirst()), path)));
           }
         }
         default -> {}
@@ -92,7 +108,7 @@ record Dockerfile(
       stage.instructions().add(instruction);
     }
     Stage built = stages.getOrDefault(Ascii.toLowerCase(target), stage);
-    return new Dockerfile(built.base(), count == 1, built.instructions(), copies);
+    return new Dockerfile(built.base(), count == 1, built.instructions(), copies, results);
   }
 
   private static List<Instruction> instructions(String text) {
@@ -155,6 +171,32 @@ record Dockerfile(
     return path.startsWith("/") ? path : Ascii.truncate(directory + "/" + path, MAX_LINE, "");
   }
 
+  /** The way from a directory of the image to a path, if the path is inside it. */
+  private static Optional<String> below(String directory, String path) {
+    String way =
+        Path.of("/", directory).normalize().relativize(Path.of("/", path).normalize()).toString();
+    return Optional.of(way).filter(_ -> !way.startsWith(".."));
+  }
+
+  /** Each of the results, with its source as a path in the context from which it may come. */
+  public List<Copy> resultsInContext() {
+    return results.stream()
+        .limit(MAX_RESULTS)
+        .flatMap(result ->
+            copies.stream()
+                .flatMap(copy ->
+                    below(copy.target(), result.source())
+                        .map(rest -> Path.of(copy.source(), rest).normalize().toString())
+                        .map(source -> new Copy(source, result.target()))
+                        .stream()))
+        .distinct()
+        .toList();
+  }
+
+  public boolean exposesAPort() {
+    return last("EXPOSE").isPresent();
+  }
+
   List<Instruction> all(String name) {
     return instructions.stream().filter(each -> each.name().equals(name)).toList();
   }
@@ -170,7 +212,7 @@ record Dockerfile(
   }
 
   /** The words of CMD or ENTRYPOINT. */
-  List<String> command(String name) {
+  public List<String> command(String name) {
     return last(name)
         .map(line -> line.isJson() ? line.words() : List.of("sh", "-c", line.arguments()))
         .orElse(List.of());

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 final class AppFinder {
   private static final List<String> FRONT_NAMES =
       List.of("web", "frontend", "front-end", "client", "ui", "webapp", "www", "site", "app");
-  private static final List<String> BACK_NAMES = List.of("api", "backend", "back-end", "server");
+  static final List<String> BACK_NAMES = List.of("api", "backend", "back-end", "server");
   private static final String SERVES_THE_PAGES = "(.*[_-])?(web|webapp|ui)";
   private static final Set<String> NEVER =
       Set.of("examples", "example", "test", "tests", "e2e", "fixtures", "vendor", "templates");
@@ -67,12 +67,16 @@ final class AppFinder {
     List<Project> all = at(directory);
     for (Project project : all.stream().filter(Project::canStart).toList()) {
       List<String> before = new ArrayList<>();
-      for (String assets : assetsOf(project, all)) {
+      Map<String, String> builds = new LinkedHashMap<>();
+      assetsOf(project, all).forEach(assets -> builds.put(assets, ""));
+      builds.putAll(BundledClients.of(project, FRONT_NAMES, files));
+      for (String assets : builds.keySet()) {
         Optional<Manifest> manifest = Manifest.at(assets, files);
         if (manifest.isPresent()) {
           assetDirectories.add(assets);
           String build = NodeBuilds.buildAssets(manifest.get(), workspaceOf(manifest.get()), files);
           before.add(build.isEmpty() ? "" : Workspace.commandIn(assets, directory, build));
+          before.add(builds.getOrDefault(assets, ""));
         }
       }
       found.add(withExamples(project.withSetup(before, List.of())));
@@ -87,14 +91,9 @@ final class AppFinder {
         List.of(ExampleFiles.copyEnv(project, files)));
   }
 
-  private Set<String> assetsOf(Project server, List<Project> beside)
-      throws JobFailure, IOException {
+  private Set<String> assetsOf(Project server, List<Project> beside) throws IOException {
     String directory = server.directory();
     Set<String> assets = new LinkedHashSet<>();
-    if (server.stack().part == Stack.Part.NODE_BACK
-        || server.stack().part == Stack.Part.PYTHON_BACK) {
-      assets.addAll(builtClients(server));
-    }
     if (server.isJavaScript()) {
       return assets;
     }
@@ -110,34 +109,6 @@ final class AppFinder {
       assets.add(directory);
     }
     return assets;
-  }
-
-  /**
-   * The server's subdirectories that its own Dockerfile builds, and that have no dev server which
-   * Postern knows.
-   */
-  private List<String> builtClients(Project server) throws JobFailure, IOException {
-    String dockerfile = files.readText(server.directory(), "Dockerfile");
-    List<String> clients = new ArrayList<>();
-    for (String name : FRONT_NAMES) {
-      String directory = ProjectFiles.join(server.directory(), name);
-      if (files.isPlainDirectory(directory)
-          && Pattern.compile(
-                  "(?m)(\\bcd|--prefix|--cwd|^WORKDIR|^COPY|^ADD)[ =](\\S{0,80}/)?"
-                      + name
-                      + "[/\\s]")
-              .matcher(dockerfile)
-              .find()) {
-        Optional<Manifest> client = Manifest.at(directory, files);
-        if (client.isPresent()
-            && NodeBuilds.isBundled(client.get())
-            && NodeProjects.read(client.get(), workspaceOf(client.get()), files).stack()
-                == Stack.NODE) {
-          clients.add(directory);
-        }
-      }
-    }
-    return clients;
   }
 
   /** Without an index.html, Vite serves only the scripts of another server's pages. */
@@ -174,7 +145,10 @@ final class AppFinder {
     Optional<Project> back = own.stream().filter(each -> each.stack().isBack()).findFirst();
     List<Project> below = withoutAssets(below(top, manifest, !own.isEmpty() && !runsAll));
     List<Project> fronts =
-        below.stream().filter(each -> each.stack().part == Stack.Part.FRONT).toList();
+        below.stream()
+            .filter(each -> each.stack().part == Stack.Part.FRONT)
+            .filter(each -> own.isEmpty() || back.isPresent() || runsAll || servesPages(each))
+            .toList();
     List<Project> backs = below.stream().filter(each -> each.stack().isBack()).toList();
     if (front.isPresent()) {
       Optional<Project> its = back.or(() -> named(backs, BACK_NAMES));

@@ -28,6 +28,7 @@ record DetectedCommands(Planning planning) {
           "next.config.mjs",
           "nuxt.config.ts",
           "astro.config.mjs",
+          "vue.config.js",
           "proxy.conf.json",
           "src/proxy.conf.json",
           "package.json",

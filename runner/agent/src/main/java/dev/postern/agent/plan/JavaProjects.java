@@ -169,15 +169,16 @@ final class JavaProjects {
   private static String setup(EarlierJava earlier, String goals, ProjectFiles files)
       throws IOException {
     JavaBuild build = earlier.build();
+    // Otherwise its jar lacks the front end.
+    boolean hasVaadin = build.own().contains("com.vaadin");
     if (build.tool() == JavaBuild.Tool.GRADLE) {
+      String gradle = hasVaadin ? "postern-gradle -Pvaadin.productionMode " : "postern-gradle ";
       // Gradle finds the root itself, unless the module has settings of its own as well.
       String path = ProjectFiles.relative(build.root(), build.directory()).replace('/', ':');
       return path.isEmpty() || !JavaBuild.hasGradleSettings(build.directory(), files)
-          ? "postern-gradle " + goals
+          ? gradle + goals
           : Workspace.commandIn(
-              build.root(),
-              build.directory(),
-              "postern-gradle " + ShellWords.quote(":" + path + ":" + goals));
+              build.root(), build.directory(), gradle + ShellWords.quote(":" + path + ":" + goals));
     }
     StringBuilder poms = new StringBuilder();
     for (String module : build.directories(files)) {
@@ -190,6 +191,7 @@ final class JavaProjects {
         earlier.prefix()
             + "postern-maven"
             + earlier.mavenOptions(poms.toString())
+            + (hasVaadin && poms.indexOf("<id>production</id>") >= 0 ? " -Pproduction" : "")
             // One module may need another's compiled tests.
             + (poms.indexOf("test-jar") < 0 ? " -Dmaven.test.skip" : "")
             + (module.isEmpty() ? "" : " -pl " + ShellWords.quote(module) + " -am")

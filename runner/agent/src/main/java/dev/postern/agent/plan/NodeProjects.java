@@ -51,6 +51,11 @@ final class NodeProjects {
     boolean bun = BunProjects.needsBun(manifest, files);
     if (stack == Stack.NODE && bun && BunProjects.server(manifest, files).isPresent()) {
       stack = Stack.BUN;
+    } else if (stack == Stack.NODE
+        && name.isPresent()
+        && !script.matches("(tsc|tsup|rollup|swc|babel)\\b[^&]*")
+        && AppFinder.BACK_NAMES.contains(directory.replaceFirst(".*/", ""))) {
+      stack = Stack.NODE_SERVER;
     }
     Workspace.Manager manager = workspace.manager();
     Optional<Integer> ownPort = Optional.empty();

@@ -90,6 +90,7 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
             "requirements/requirements.txt",
             "requirements/base.txt",
             "requirements/common.txt",
+            "requirements/default.txt",
             "requirements/main.txt",
             "requirements/prod.txt",
             "requirements/production.txt");

@@ -1,5 +1,6 @@
 package dev.postern.agent.plan;
 
+import dev.postern.agent.compose.Dockerfile;
 import dev.postern.support.ShellWords;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the program by which a Python project starts its own server. */
@@ -42,6 +44,9 @@ final class PythonPrograms {
   private static final Pattern MAIN_GUARD = Pattern.compile("(?m)^if __name__ .{0,20}__main__");
   private static final Pattern CALLS_MAIN =
       Pattern.compile("(?m)^from \\w+\\.(main|server) import main\\b");
+  private static final Pattern PLAIN_COMMAND =
+      Pattern.compile(
+          "(?!(\\w*sh|tini|dumb-init|supervisord|make|uv|poetry|pipenv|npm)\\b)[\\w-]++( [\\w-][\\w.:/=-]*+){0,20}");
   private static final Pattern NOT_OWN =
       Pattern.compile(
           "(.*/)?(tests?|\\w+_tests?|conftest|test_\\w+|examples?|demos?|docs?|scripts|tools|contrib|benchmarks?|setup)(/.*|\\.py)");
@@ -62,11 +67,36 @@ final class PythonPrograms {
     this.files = files;
   }
 
-  /** A console script, or else a package with a __main__.py, or else a file that serves. */
+  /**
+   * A console script, or else a package with a __main__.py, or else a file that serves, or else
+   * what its image runs.
+   */
   Optional<Program> find() throws IOException {
     Optional<Program> found = consoleScript();
     found = found.isPresent() ? found : mainModule();
-    return found.isPresent() ? found : file();
+    found = found.isPresent() ? found : file();
+    return found.isPresent() ? found : imageCommand();
+  }
+
+  /** Only a program of the virtual environment, with no path that is the image's own. */
+  private Optional<Program> imageCommand() throws IOException {
+    Dockerfile image = Dockerfile.parse(files.readText(directory, "Dockerfile"));
+    String command =
+        Stream.concat(image.command("ENTRYPOINT").stream(), image.command("CMD").stream())
+            .collect(Collectors.joining(" "))
+            .replaceFirst("^sh -c ", "")
+            .replaceFirst("^python[\\d.]* ", "python ");
+    if (!image.exposesAPort()
+        || !image.base().contains("python")
+        || !PLAIN_COMMAND.matcher(command).matches()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Program(
+            python.replaceFirst("python$", "") + command,
+            files.has(directory, "setup.py")
+                || files.readText(directory, "pyproject.toml").contains("[build-system]"),
+            false));
   }
 
   private Optional<Program> consoleScript() throws IOException {

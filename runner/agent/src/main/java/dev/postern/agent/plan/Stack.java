@@ -48,6 +48,7 @@ enum Stack {
   JAVA("Java", Part.OTHER, "", "", "", 8080),
   GO("Go", Part.GO_BACK, "", "", "", 8080),
   BUN("Bun", Part.NODE_BACK, "", "", "", 3000),
+  NODE_SERVER("a Node.js server", Part.NODE_BACK, "", "", "", 3000),
   NODE("Node.js", Part.OTHER, "", "", "", 3000),
   STATIC("a static site", Part.OTHER, "", "postern-static %s", "", 8080);
 

@@ -1,11 +1,17 @@
 package dev.postern.agent.tasks;
 
+import com.google.common.collect.Streams;
+import dev.postern.agent.browser.review.BrowserReview;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectSettings;
+import dev.postern.proto.FailureClass;
+import dev.postern.proto.Requirement;
+import dev.postern.proto.Verdict;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import java.io.IOException;
+import java.util.List;
 
 /** Starts the application and checks its requirements in the browser. */
 record ReviewTask(Job job) implements Task {
@@ -22,12 +28,36 @@ record ReviewTask(Job job) implements Task {
     job.failEarlyWithoutBrowser();
     PhaseLog setupLog = app.setUp();
     app.start(app.beginStart(setupLog));
-    app.review(project.files(), job.beginReview())
-        .run(
-            job.chromium(),
-            finding -> job.outcome().addExplained(finding, job.network().refusals()));
+    BrowserReview review = app.review(project.files(), job.beginReview());
+    review.run(
+        job.chromium(), finding -> job.outcome().addExplained(finding, job.network().refusals()));
     job.failIfOutOfMemory();
+    if (!project.settings().hasStart() && review.foundNoPage() && allEndedAtAGoto(plan)) {
+      // Detection may have started another server, or left out a build. That is not the branch's
+      // fault.
+      job.outcome().withdraw();
+      String doubt =
+          "The detected start command gave a server that answers 404 for every page, so it may not be the application, or may lack a build."
+              + " Check what postern init --print shows, and set directory, setup or start.";
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_START_UNKNOWN, doubt + " " + plan.detected(), doubt);
+    }
     // No other task may save the cache: after edits the workspace is no longer the commit's own.
     job.outcome().offerCache(app.cache());
+  }
+
+  /** The findings begin with those of the requirements, in their order. */
+  private boolean allEndedAtAGoto(Plan plan) {
+    List<Requirement> requirements = plan.settings().getRequirementsList();
+    return !requirements.isEmpty()
+        && Streams.zip(
+                requirements.stream(),
+                job.outcome().findings().stream(),
+                (requirement, finding) ->
+                    finding.getVerdict() == Verdict.VERDICT_UNMET
+                        && finding.getStep() > 0
+                        && finding.getStep() <= requirement.getStepsCount()
+                        && requirement.getSteps(finding.getStep() - 1).hasGoto())
+            .allMatch(ended -> ended);
   }
 }

@@ -19,7 +19,9 @@ try:
 except ImportError:
     from pip._vendor import tomli as tomllib
 
-DEFAULT_INDEX = re.compile(rb"(?m)^(-i|--index-url)[ =]*%b/?[ \t\r]*$" % re.escape(PyPI.simple_url.encode()))
+# Older lists have its address from when it was in Python's own domain.
+DEFAULT_URL = re.escape(PyPI.simple_url).replace("org", r"(python\.)?org")
+DEFAULT_INDEX = re.compile(rf"(?m)^(-i|--index-url)[ =]*{DEFAULT_URL}/?[ \t\r]*$".encode())
 
 
 def toml(name):

@@ -147,4 +147,24 @@ class GoProjectsTest extends Checkouts {
     write("version.txt", "1");
     assertThat(detected().getSetup()).isEqualTo(build);
   }
+
+  @Test
+  void aFrontEndThatTheImageServesFromTheServerIsBuiltAndPutInPlace() throws Exception {
+    write(
+        "go.mod", MODULE,
+        "main.go", SERVER,
+        "web/package.json", VITE,
+        "web/index.html", "",
+        "Dockerfile",
+            "FROM node AS pages\nWORKDIR /src\nCOPY web/package.json .\nCOPY web/ ./\n"
+                + "FROM scratch\nWORKDIR /shop\nCOPY --from=pages /src/dist /shop/public/");
+    assertThat(commands())
+        .containsExactly(
+            "",
+            "(cd web && npm install --include=dev && npm run build) && mkdir -p public && cp -R web/dist/. public && go build -o /dev/null .",
+            "go run .");
+
+    write("web/vite.config.js", "proxy: { '/api': 'http://localhost:4000' }");
+    assertThat(detected().getDirectory()).isEqualTo("web");
+  }
 }

@@ -105,4 +105,24 @@ class NodeProjectsTest extends Checkouts {
     write("package.json", manifest.formatted(script, "cd client && vite build --watch"));
     assertThat(detected().getStart()).isEqualTo("npm run dev");
   }
+
+  @Test
+  void aPackageNamedAsABackEndIsOneWhateverItsFramework() throws Exception {
+    write(
+        "client/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'dev': 'vite'}}",
+        "server/package.json", "{'dependencies': {'sails': '1'}, 'scripts': {'start': 'node .'}}");
+    assertThat(detected().getServicesList()).map(back -> back.getName()).containsExactly("server");
+    write("server/package.json", "{'scripts': {'dev': 'tsc --watch'}}");
+    assertThat(detected().getServicesList()).isEmpty();
+  }
+
+  @Test
+  void aVitePackageWithNoPageOfItsOwnGivesWayToTheRootsScript() throws Exception {
+    write(
+        "package.json", "{'scripts': {'dev': 'npm run dev --prefix core'}}",
+        "ui/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'dev': 'vite'}}");
+    assertThat(detected().getDirectory()).isEmpty();
+    write("ui/index.html", "");
+    assertThat(detected().getDirectory()).isEqualTo("ui");
+  }
 }

@@ -221,4 +221,30 @@ class PythonProjectsTest extends Checkouts {
     write("shop/__init__.py", made + "from shop import views");
     assertThat(detected().getStart()).contains("FLASK_APP=shop:app .venv/bin/python -m flask");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          EXPOSE 80;CMD ['celery', 'shop'] | .venv/bin/celery shop
+          EXPOSE 80;CMD python3 -m shop --port=8000 | .venv/bin/python -m shop --port=8000
+          CMD ['celery', 'shop'] |
+          EXPOSE 80;CMD ['./entrypoint.sh'] |
+          EXPOSE 80;CMD ['shop', '/data'] |
+          EXPOSE 80;CMD shop && reboot |
+          """)
+  void theImagesOwnCommandIsTheLastResort(String lines, String start) throws Exception {
+    write(
+        "requirements/default.txt",
+        "celery",
+        "Dockerfile",
+        "FROM python:3\n" + lines.replace(';', '\n'));
+    if (start == null) {
+      assertThatThrownBy(this::detected).hasMessageContaining("No start command");
+    } else {
+      assertThat(commands()).containsExactly("", "postern-pip -r requirements/default.txt", start);
+    }
+  }
 }

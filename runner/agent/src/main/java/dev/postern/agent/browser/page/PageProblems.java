@@ -12,7 +12,9 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ public final class PageProblems {
   private final Settings settings;
   private final PhaseLog log;
   private final SetMultimap<Builtin, Problem> problems = LinkedHashMultimap.create();
+  private final Set<Integer> pageStatuses = new HashSet<>();
   private boolean sawHome;
   private boolean disturbed;
   private int expectedStatus;
@@ -105,6 +108,7 @@ public final class PageProblems {
     disturbed |= response.status() == 504 && response.statusText().startsWith("Outdated");
     if (response.request().isNavigationRequest() && path.startsWith("/")) {
       sawHome |= path.equals("/");
+      pageStatuses.add(response.status());
       if (response.status() >= 400) {
         log.note(response.request().method() + " " + path + " answered " + response.status());
       }
@@ -170,6 +174,11 @@ public final class PageProblems {
 
   public boolean hasProblems() {
     return !problems.keySet().stream().allMatch(Builtin.ACCESSIBILITY::equals);
+  }
+
+  /** Those with which the application answered for a page. */
+  public Set<Integer> pageStatuses() {
+    return pageStatuses;
   }
 
   public boolean sawHome() {

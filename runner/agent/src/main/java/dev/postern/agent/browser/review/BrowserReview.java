@@ -164,6 +164,11 @@ public final class BrowserReview {
     }
   }
 
+  /** After {@link #run}: true if every page, the home page included, answered 404. */
+  public boolean foundNoPage() {
+    return shared.checks().sawOnlyMissingPages();
+  }
+
   /** After the last run of {@link #browse} has closed. */
   public void endBrowsing() {
     sessionGuard.ifPresent(NavigationGuard::close);

@@ -10,6 +10,7 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +26,7 @@ final class BuiltinChecks {
   private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
   private final SetMultimap<Builtin, String> evidence = LinkedHashMultimap.create();
   private final Map<Builtin, String> unmade = new EnumMap<>(Builtin.class);
+  private final Set<Integer> pageStatuses = new HashSet<>();
   private boolean sawHome;
 
   BuiltinChecks(Settings settings) {
@@ -33,6 +35,7 @@ final class BuiltinChecks {
 
   synchronized void add(PageProblems seen, List<String> pictures) {
     sawHome |= seen.sawHome();
+    seen.pageStatuses().stream().filter(status -> status / 100 != 3).forEach(pageStatuses::add);
     for (Builtin check : Builtin.values()) {
       for (String description : seen.of(check)) {
         if (add(check, description)) {
@@ -58,6 +61,10 @@ final class BuiltinChecks {
     return Stream.of(
             Builtin.SERVER_ERROR, Builtin.ERROR_OVERLAY, Builtin.BLANK_PAGE, Builtin.MISSING_PAGE)
         .anyMatch(problems::containsKey);
+  }
+
+  boolean sawOnlyMissingPages() {
+    return pageStatuses.equals(Set.of(404));
   }
 
   boolean sawHome() {
