@@ -108,4 +108,17 @@ class StartingTest {
         .write("postern.yaml", requirements + "start: node api.js");
     assertThat(review(app).exitCode()).isEqualTo(1);
   }
+
+  @Test
+  void aServerThatAnswers500UntilItsFirstBuildHasEndedIsAwaited() throws Exception {
+    Repo app =
+        app("start: node late.js\nrequirements: [{ steps: [goto: /, expect: { text: Tea }] }]")
+            .write(
+                "late.js",
+                "let asked = 0; require('http').createServer((q, s) => s.writeHead(++asked > 4 ? 200 : 500).end('Tea')).listen(process.env.PORT)");
+
+    Shell.Result review = review(app);
+
+    assertThat(review.exitCode()).as(review.toString()).isZero();
+  }
 }

@@ -36,6 +36,9 @@ final class Startup {
 
   private static final Duration FIXED_PORT_GRACE = Duration.ofSeconds(8);
 
+  /** A server may open its port before its first build has ended, and answer 500 until then. */
+  private static final Duration ERROR_GRACE = Duration.ofSeconds(5);
+
   private static final Set<Integer> USUAL_PORTS =
       Set.of(3000, 4173, 4200, 4321, 5000, 5173, 5174, 8000, 8080);
 
@@ -102,7 +105,7 @@ final class Startup {
               || expected == 0
               || (!fixed && USUAL_PORTS.contains(candidate))
               || graceByPort.computeIfAbsent(candidate, _ -> after(grace)).isDone()) {
-            HealthProbe.Answer answer = probe.ask(candidate, giveUp);
+            HealthProbe.Answer answer = askPastFirstErrors(probe, candidate, giveUp);
             Optional<Integer> secure = answer.securePort().filter(port -> port != candidate);
             if (secure.filter(opened::contains).isPresent()) {
               answer = probe.ask(secure.get(), giveUp);
@@ -131,6 +134,18 @@ final class Startup {
     }
     String late = subject + " was not healthy after " + Times.format(timeout) + ": " + seen + ".";
     throw detector.stuck().getNow(new JobFailure(FailureClass.FAILURE_CLASS_APP_UNHEALTHY, late));
+  }
+
+  private static HealthProbe.Answer askPastFirstErrors(
+      Probe probe, int port, CompletableFuture<?> giveUp) throws InterruptedException {
+    HealthProbe.Answer answer = probe.ask(port, giveUp);
+    CompletableFuture<?> end = CompletableFuture.anyOf(after(ERROR_GRACE), giveUp);
+    while (answer.healthy() && answer.status() == 500 && !end.isDone()) {
+      Thread.sleep(QUIET_POLL);
+      HealthProbe.Answer next = probe.ask(port, giveUp);
+      answer = giveUp.isDone() ? answer : next;
+    }
+    return answer;
   }
 
   private Listeners listeners(
