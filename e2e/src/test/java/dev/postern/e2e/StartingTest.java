@@ -121,4 +121,29 @@ class StartingTest {
 
     assertThat(review.exitCode()).as(review.toString()).isZero();
   }
+
+  @Test
+  void nodemonDoesNotRestartAServerThatSavesItsData() throws Exception {
+    Repo app =
+        app("requirements: [{ steps: [goto: /save, expect: { text: Saved }] }]")
+            .write(
+                "package.json",
+                """
+                { "devDependencies": { "nodemon": "3.1.10" }, "scripts": { "dev": "nodemon shop.js" } }
+                """)
+            .write("data/orders.json", "[]")
+            .write(
+                "shop.js",
+                """
+                require('http').createServer((request, response) => {
+                  if (request.url != '/save') return response.end('Shop');
+                  require('fs').writeFileSync('data/orders.json', '[1]');
+                  setTimeout(() => response.end('Saved'), 2000);
+                }).listen(process.env.PORT);
+                """);
+
+    Shell.Result review = review(app);
+
+    assertThat(review.exitCode()).as(review.toString()).isZero();
+  }
 }

@@ -40,6 +40,8 @@ record PackageManagers(Path home, Optional<HostAndPort> proxy) {
     // Otherwise go leaves a process behind that writes its telemetry into the home directory.
     Files.writeString(
         Files.createDirectories(home.resolve(".config/go/telemetry")).resolve("mode"), "off");
+    // Otherwise nodemon restarts a server that saves its data as JSON, in the middle of a step.
+    Files.writeString(home.resolve("nodemon.json"), "{\"ignore\": [\"*.json\"]}");
     return variables;
   }
 

@@ -45,6 +45,10 @@ final class NodeBuilds {
           Map.entry("laravel-mix", 5));
   private static final Pattern MAJOR = Pattern.compile("[~^=v]?(\\d{1,3})\\b");
 
+  private static final Pattern RUNS_BUNDLER =
+      Pattern.compile(
+          "(?m)(?:^RUN |&& )(?:\\w+=\\S+ ){0,5}(?:npx |\\S{0,80}/)?(gulp|grunt|webpack)(?:\\.js)?((?: [\\w:=-]+){0,5}) *(?:&&|\\\\?\\r?$)");
+
   private NodeBuilds() {}
 
   static String command(Manifest manifest, Workspace.Manager manager, String script) {
@@ -115,19 +119,32 @@ final class NodeBuilds {
   }
 
   /** For a package that only supplies another server's assets. Empty if it supplies none. */
-  static String buildAssets(Manifest manifest, Workspace workspace, ProjectFiles files) {
-    Optional<String> build =
+  static String buildAssets(Manifest manifest, Workspace workspace, ProjectFiles files)
+      throws IOException {
+    Optional<String> script =
         ASSET_SCRIPTS.stream()
             .filter(name -> !manifest.script(name).isEmpty())
             .filter(name -> !WATCHES.matcher(manifest.script(name)).find())
             .findFirst();
+    Optional<String> build =
+        script.isPresent()
+            ? Optional.of(command(manifest, workspace.manager(), script.get()))
+            : bundlerOfImage(manifest, files);
     if (build.isEmpty() && !manifest.json().has("dependencies")) {
       return "";
     }
-    return Stream.concat(
-            Stream.of(workspace.setup(manifest, files)),
-            build.map(name -> command(manifest, workspace.manager(), name)).stream())
+    return Stream.concat(Stream.of(workspace.setup(manifest, files)), build.stream())
         .filter(command -> !command.isEmpty())
         .collect(Collectors.joining(" && "));
+  }
+
+  private static Optional<String> bundlerOfImage(Manifest manifest, ProjectFiles files)
+      throws IOException {
+    return RUNS_BUNDLER
+        .matcher(files.readText(manifest.directory(), "Dockerfile"))
+        .results()
+        .filter(run -> manifest.dependencies().contains(run.group(1)))
+        .findFirst()
+        .map(run -> prefix(manifest) + ProjectTools.NPX + run.group(1) + run.group(2));
   }
 }

@@ -243,7 +243,7 @@ final class PythonPrograms {
                     Pattern.compile(
                             ("(add_parser|(?<!click)\\.command)\\(\\s{0,40}(name *= *)?[\"']%1$s[\"']"
                                     + "|add_command\\(\\s{0,40}([\\w.]{0,80}\\.)?%1$s\\s*\\)"
-                                    + "|(?<!click)\\.command\\b(?!\\(\\s{0,40}(name *= *)?[\"'])"
+                                    + "|@(?!click\\.)[\\w.]{1,80}\\.command\\b(?!\\(\\s{0,40}(name *= *)?[\"'])"
                                     + "((?!\\bdef )[\\s\\S]){0,600}+def %1$s\\(")
                                 .formatted(name))
                         .asPredicate()))

@@ -167,4 +167,18 @@ class GoProjectsTest extends Checkouts {
     write("web/vite.config.js", "proxy: { '/api': 'http://localhost:4000' }");
     assertThat(detected().getDirectory()).isEqualTo("web");
   }
+
+  @Test
+  void assetsWithNoBuildScriptAreBuiltAsTheImageBuildsThem() throws Exception {
+    write(
+        "go.mod",
+        MODULE,
+        "main.go",
+        SERVER,
+        "package.json",
+        "{'devDependencies': {'gulp': '4'}}",
+        "Dockerfile",
+        "RUN npm install gulp\r\nRUN npm ci && ./node_modules/.bin/gulp styles\r\n");
+    assertThat(detected().getSetup()).contains(" && npx --no -- gulp styles && go build");
+  }
 }

@@ -162,6 +162,7 @@ class PythonProjectsTest extends Checkouts {
           shop/__main__.py | @cli.command();@click.option('--port');def web(port): pass | -m shop web
           shop/__main__.py | @click.command();def web(): pass | -m shop
           shop/__main__.py | cli = typer.Typer();@cli.command();def serve(): pass | -m shop
+          shop/__main__.py | self.command = '';def serve(): pass | -m shop
           server.py | main() | server.py
           till.py | if __name__ == '__main__': main() | till.py
           """)
