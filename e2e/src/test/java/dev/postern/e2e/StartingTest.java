@@ -131,6 +131,7 @@ class StartingTest {
                 """
                 { "devDependencies": { "nodemon": "3.1.10" }, "scripts": { "dev": "nodemon shop.js" } }
                 """)
+            .write("nodemon.json", "{ \"ignore\": [\"public\"] }")
             .write("data/orders.json", "[]")
             .write(
                 "shop.js",

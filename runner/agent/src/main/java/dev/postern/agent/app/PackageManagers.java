@@ -41,7 +41,10 @@ record PackageManagers(Path home, Optional<HostAndPort> proxy) {
     Files.writeString(
         Files.createDirectories(home.resolve(".config/go/telemetry")).resolve("mode"), "off");
     // Otherwise nodemon restarts a server that saves its data as JSON, in the middle of a step.
-    Files.writeString(home.resolve("nodemon.json"), "{\"ignore\": [\"*.json\"]}");
+    // A project's own ignore is added to this list, which replaces nodemon's default.
+    Files.writeString(
+        home.resolve("nodemon.json"),
+        "{\"ignoreRoot\": [\"**/.git/**\", \"**/node_modules/**\", \"*.json\"]}");
     return variables;
   }
 

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 final class AppFinder {
   private static final List<String> FRONT_NAMES =
       List.of("web", "frontend", "front-end", "client", "ui", "webapp", "www", "site", "app");
-  static final List<String> BACK_NAMES = List.of("api", "backend", "back-end", "server");
+  private static final List<String> BACK_NAMES = List.of("api", "backend", "back-end", "server");
   private static final String SERVES_THE_PAGES = "(.*[_-])?(web|webapp|ui)";
   private static final Set<String> NEVER =
       Set.of("examples", "example", "test", "tests", "e2e", "fixtures", "vendor", "templates");
@@ -171,13 +171,12 @@ final class AppFinder {
     }
     if (inner.isPresent() && back.filter(Project::isJavaScript).isPresent()) {
       // Started apart, the back end is awaited and watched, and does not take the front end's port.
-      Optional<Manifest> rest =
-          NodeProjects.withoutStartOf(name(inner.get().directory()), manifest.orElseThrow());
-      if (rest.isPresent()) {
-        Project alone = NodeProjects.read(rest.get(), workspaceOf(manifest.get()), files);
-        if (alone.canStart()) {
-          return new Choice(inner.get(), Optional.of(withExamples(alone)));
-        }
+      Manifest root = manifest.orElseThrow();
+      Optional<Project> alone =
+          ParallelScripts.serverBeside(
+              name(inner.get().directory()), root, workspaceOf(root), files);
+      if (alone.isPresent()) {
+        return new Choice(inner.get(), Optional.of(withExamples(alone.get())));
       }
     }
     if (!own.isEmpty()) {

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 final class BundledClients {
   private static final Pattern PLAIN_PATH = Pattern.compile("\\w[\\w./-]*");
   private static final Pattern OF_THE_SYSTEM = Pattern.compile("(usr|var|etc|opt|srv)/.*");
+  private static final Pattern OTHER_SERVER = Pattern.compile("(?m)^[^#\\n]*(nginx|caddy|httpd)");
   private static final Pattern NAMES_A_BACK_END =
       Pattern.compile("(?i)proxy|rewrites|//(localhost|127\\.0\\.0\\.1):");
 
@@ -26,6 +27,9 @@ final class BundledClients {
       throws JobFailure, IOException {
     Map<String, String> clients = new LinkedHashMap<>();
     String text = server.stack().isBack() ? files.readText(server.directory(), "Dockerfile") : "";
+    if (OTHER_SERVER.matcher(text).find()) {
+      return clients;
+    }
     for (Dockerfile.Copy copy : Dockerfile.parse(text).resultsInContext()) {
       String directory = ProjectFiles.join(server.directory(), ProjectFiles.parent(copy.source()));
       if (copy.source().matches(PLAIN_PATH + "/(dist|build|out)")

@@ -29,6 +29,8 @@ final class ExampleFiles {
       Pattern.compile("(?m)\\b(?:cp|mv) (?:-\\w+ )?" + PATH + " +" + PATH + "(?=[ `\\r]|$)");
   private static final Pattern EXAMPLE =
       Pattern.compile("(?i)example|sample|template|dist|default");
+  private static final Pattern NOT_FOR_EVERYONE =
+      Pattern.compile("(?i)optional|\\bprod(uction)?\\b|deploy");
   private static final Pattern CONFIGURATION =
       Pattern.compile("(?i)(?!.*(docker|compose|nginx|prod))(.*/)?[^/]*(conf|settings)[^/]*");
 
@@ -68,7 +70,9 @@ final class ExampleFiles {
     for (MatchResult copy : COPY.matcher(readme).results().limit(100).toList()) {
       String from = copy.group(1);
       String to = copy.group(2);
+      String context = readme.substring(Math.max(0, copy.start() - 120), copy.end());
       if (EXAMPLE.matcher(from).find()
+          && !NOT_FOR_EVERYONE.matcher(context).find()
           && CONFIGURATION.matcher(to).matches()
           && files.file(ProjectFiles.join(directory, from)).isPresent()
           && files.isPlainDirectory(ProjectFiles.parent(ProjectFiles.join(directory, to)))

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import com.google.gson.JsonObject;
 import dev.postern.support.ShellWords;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +16,9 @@ import java.util.stream.Stream;
 final class NodeProjects {
   private static final List<String> SCRIPTS =
       List.of("dev", "start:dev", "develop", "start", "serve", "server");
+  private static final Set<String> OTHER_SERVERS =
+      Set.of(
+          "sails", "@adonisjs/core", "@feathersjs/feathers", "@apollo/server", "restify", "polka");
   private static final Pattern SERVES_A_BUILD =
       Pattern.compile(
           "(next|nuxt|vinxi) start.*|(vite|astro|nuxt) preview.*|react-router-serve .*|node \\.output.*");
@@ -51,10 +55,7 @@ final class NodeProjects {
     boolean bun = BunProjects.needsBun(manifest, files);
     if (stack == Stack.NODE && bun && BunProjects.server(manifest, files).isPresent()) {
       stack = Stack.BUN;
-    } else if (stack == Stack.NODE
-        && name.isPresent()
-        && !script.matches("(tsc|tsup|rollup|swc|babel)\\b[^&]*")
-        && AppFinder.BACK_NAMES.contains(directory.replaceFirst(".*/", ""))) {
+    } else if (stack == Stack.NODE && !Collections.disjoint(dependencies, OTHER_SERVERS)) {
       stack = Stack.NODE_SERVER;
     }
     Workspace.Manager manager = workspace.manager();
@@ -128,27 +129,6 @@ final class NodeProjects {
         .map(manifest::script)
         .filter(RUNS_SEVERAL.asPredicate())
         .isPresent();
-  }
-
-  /**
-   * The package without the script that starts it, if that script also starts the dev server in the
-   * directory, and the next usual one does not.
-   */
-  static Optional<Manifest> withoutStartOf(String directory, Manifest manifest) {
-    String name = startScript(manifest).orElseThrow();
-    String script = manifest.script(name);
-    Manifest rest = new Manifest(manifest.directory(), manifest.json().deepCopy());
-    JsonObject scripts = rest.json().getAsJsonObject("scripts");
-    boolean startsIt =
-        scripts.keySet().stream()
-            .filter(each ->
-                each.equals(name)
-                    || script.contains(each)
-                    || script.contains(each.replaceFirst("[^:]*$", "*")))
-            .map(manifest::script)
-            .anyMatch(text -> text.contains(directory) && !text.contains("build"));
-    scripts.remove(name);
-    return Optional.of(rest).filter(_ -> startsIt && !runsSeveral(rest));
   }
 
   /** Where it listens when it is told nothing. */

@@ -87,6 +87,7 @@ final class PythonPrograms {
             .replaceFirst("^sh -c ", "")
             .replaceFirst("^python[\\d.]* ", "python ");
     if (!image.exposesAPort()
+        || files.has(directory, "package.json")
         || !image.base().contains("python")
         || !PLAIN_COMMAND.matcher(command).matches()) {
       return Optional.empty();
@@ -241,9 +242,9 @@ final class PythonPrograms {
             sources.stream()
                 .anyMatch(
                     Pattern.compile(
-                            ("(add_parser|(?<!click)\\.command)\\(\\s{0,40}(name *= *)?[\"']%1$s[\"']"
+                            ("(add_parser|(?<!click|\\.cli)\\.command)\\(\\s{0,40}(name *= *)?[\"']%1$s[\"']"
                                     + "|add_command\\(\\s{0,40}([\\w.]{0,80}\\.)?%1$s\\s*\\)"
-                                    + "|@(?!click\\.)[\\w.]{1,80}\\.command\\b(?!\\(\\s{0,40}(name *= *)?[\"'])"
+                                    + "|@(?!click\\.|\\w+\\.cli\\.)[\\w.]{1,80}\\.command\\b(?!\\(\\s{0,40}(name *= *)?[\"'])"
                                     + "((?!\\bdef )[\\s\\S]){0,600}+def %1$s\\(")
                                 .formatted(name))
                         .asPredicate()))

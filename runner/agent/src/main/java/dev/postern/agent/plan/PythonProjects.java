@@ -26,10 +26,10 @@ final class PythonProjects {
 
   private static final Pattern MADE_BARE = Pattern.compile("(?m)^\\w+ *= *(flask\\.)?Flask\\(");
 
-  /** An import below the object is the usual way to load its views. */
+  /** An import below the object, or a call that is given it, may load its views. */
   private static final Pattern ADDS_PAGES =
       Pattern.compile(
-          "(?m)^(@\\w+\\.(route|get)\\(|(from|import) |\\w+\\.(register_blueprint|add_url_rule|add_resource)\\()");
+          "(?m)^(@\\w+\\.(route|get)\\(|(from|import) |\\w+\\.(register_blueprint|add_url_rule|add_resource)\\(|[\\w.]+\\(app\\b)");
 
   private PythonProjects() {}
 
@@ -62,12 +62,15 @@ final class PythonProjects {
     boolean installed = false;
     if (start.isEmpty() || stack == Stack.FLASK) {
       // Such a program may prepare the application before it serves, which flask run would skip.
-      boolean only = start.isEmpty() || !hasItsPages(application(directory, stack, files));
+      boolean none = start.isEmpty();
+      boolean bare = !none && !hasItsPages(application(directory, stack, files));
       Optional<PythonPrograms.Program> program =
           new PythonPrograms(directory, python, files)
               .find()
               .filter(each ->
-                  only || (each.servesItself() && !migrates(directory, dependencies, files)));
+                  none
+                      || ((bare || each.servesItself())
+                          && !migrates(directory, dependencies, files)));
       if (program.isPresent()) {
         start = Optional.of(program.get().command());
         installed = program.get().installed();
@@ -109,7 +112,9 @@ final class PythonProjects {
   private static boolean hasItsPages(Optional<Entry> entry) {
     String source = entry.map(Entry::source).orElse("");
     Matcher made = MADE_BARE.matcher(source);
-    return !made.find() || ADDS_PAGES.matcher(source).find(made.end());
+    return !made.find()
+        || source.contains("__main__")
+        || ADDS_PAGES.matcher(source).find(made.end());
   }
 
   private static boolean migrates(

@@ -37,7 +37,7 @@ record ReviewTask(Job job) implements Task {
       // fault.
       job.outcome().withdraw();
       String doubt =
-          "The detected start command gave a server that answers 404 for every page, so it may not be the application, or may lack a build."
+          "The detected start command gave a server that answers 404 for every page that was opened, so it may not be the application, or may lack a build."
               + " Check what postern init --print shows, and set directory, setup or start.";
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_START_UNKNOWN, doubt + " " + plan.detected(), doubt);

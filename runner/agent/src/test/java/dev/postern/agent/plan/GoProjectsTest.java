@@ -166,6 +166,10 @@ class GoProjectsTest extends Checkouts {
 
     write("web/vite.config.js", "proxy: { '/api': 'http://localhost:4000' }");
     assertThat(detected().getDirectory()).isEqualTo("web");
+    write(
+        "web/vite.config.js", "",
+        "Dockerfile", "FROM node\nCOPY web /src\nFROM nginx\nCOPY --from=0 /src/dist /html");
+    assertThat(detected().getDirectory()).isEqualTo("web");
   }
 
   @Test

@@ -89,10 +89,10 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @ParameterizedTest
-  @CsvSource({"concurrently npm:dev:api npm:dev:pages", "run-p dev:*"})
+  @CsvSource({"concurrently -k -n a npm:dev:api npm:dev:pages", "run-p dev:*"})
   void aServerAndTheFrontEndThatItsScriptAlsoStartsAreStartedApart(String script) throws Exception {
     String manifest =
-        "{'dependencies': {'express': '5'}, 'scripts': {'dev': '%s', 'start': 'node .', 'dev:pages': '%s'}}";
+        "{'dependencies': {'express': '5'}, 'scripts': {'dev': '%s', 'dev:api': 'node .', 'dev:pages': '%s'}}";
     write(
         "package.json", manifest.formatted(script, "npm start --prefix client"),
         "client/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'start': 'vite'}}",
@@ -100,19 +100,21 @@ class NodeProjectsTest extends Checkouts {
     assertThat(detected().getDirectory()).isEqualTo("client");
     assertThat(detected().getServicesList())
         .map(back -> back.getStart() + " on " + back.getPort())
-        .containsExactly("npm run start on 5005");
+        .containsExactly("npm run dev:api on 5005");
 
+    write("package.json", manifest.formatted(script + " worker", "npm start --prefix client"));
+    assertThat(detected().getStart()).isEqualTo("npm run dev");
     write("package.json", manifest.formatted(script, "cd client && vite build --watch"));
     assertThat(detected().getStart()).isEqualTo("npm run dev");
   }
 
   @Test
-  void aPackageNamedAsABackEndIsOneWhateverItsFramework() throws Exception {
+  void aPackageIsABackEndByItsFrameworkAndNotByItsName() throws Exception {
     write(
         "client/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'dev': 'vite'}}",
         "server/package.json", "{'dependencies': {'sails': '1'}, 'scripts': {'start': 'node .'}}");
     assertThat(detected().getServicesList()).map(back -> back.getName()).containsExactly("server");
-    write("server/package.json", "{'scripts': {'dev': 'tsc --watch'}}");
+    write("server/package.json", "{'scripts': {'dev': 'node generate.js'}}");
     assertThat(detected().getServicesList()).isEmpty();
   }
 

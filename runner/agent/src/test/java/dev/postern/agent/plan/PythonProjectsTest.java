@@ -201,8 +201,13 @@ class PythonProjectsTest extends Checkouts {
         "config.example.py", "",
         "nginx.conf.example", "",
         "README.md",
-            "cp config.example.py config.py\r\ncp nginx.conf.example nginx.conf\r\n"
-                + "cp config.example.py ../config.py\r\ncp gone.example settings.py");
+            """
+            cp config.example.py config.py\r
+            cp nginx.conf.example nginx.conf
+            cp config.example.py ../config.py
+            cp gone.example settings.py
+            Optional: cp config.example.py more_config.py
+            """);
     assertThat(detected().getSetup())
         .isEqualTo(
             "(test -e config.py || cp config.example.py config.py) && postern-pip -r requirements.txt");
@@ -219,6 +224,8 @@ class PythonProjectsTest extends Checkouts {
         "shop/main.py", "def main():\n  app.register_blueprint(pages)\n  app.run()",
         "till.py", "from shop.main import main\nif __name__ == '__main__':\n  main()");
     assertThat(detected().getStart()).isEqualTo(".venv/bin/python till.py");
+    write("shop/__init__.py", made + "api.init_app(app)");
+    assertThat(detected().getStart()).contains("FLASK_APP=shop:app");
     write("shop/__init__.py", made + "from shop import views");
     assertThat(detected().getStart()).contains("FLASK_APP=shop:app .venv/bin/python -m flask");
   }
