@@ -25,6 +25,10 @@ final class JavaProjects {
   private static final Pattern PACKAGE = Pattern.compile("(?m)^package +([\\w.]+)");
   private static final Pattern QUARKUS =
       Pattern.compile("quarkus-maven-plugin|[\"']io\\.quarkus[\"']|plugins\\.quarkus");
+
+  /** Not com.vaadin.external, a JSON library that many a Spring build names only to exclude it. */
+  private static final Pattern VAADIN = Pattern.compile("com\\.vaadin(?![.\\w])");
+
   private static final Pattern MAIN_CLASS =
       Pattern.compile("(?i)<(?:[\\w.]{0,40}main[.-]?class|start-class)>\\s*([\\w.]+)\\s*<");
   private static final Pattern GRADLE_MAIN = Pattern.compile("mainClass|Main-Class");
@@ -170,7 +174,7 @@ final class JavaProjects {
       throws IOException {
     JavaBuild build = earlier.build();
     // Otherwise its jar lacks the front end.
-    boolean hasVaadin = build.own().contains("com.vaadin");
+    boolean hasVaadin = VAADIN.matcher(build.own()).find();
     if (build.tool() == JavaBuild.Tool.GRADLE) {
       String gradle = hasVaadin ? "postern-gradle -Pvaadin.productionMode " : "postern-gradle ";
       // Gradle finds the root itself, unless the module has settings of its own as well.

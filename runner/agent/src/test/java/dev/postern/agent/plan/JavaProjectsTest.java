@@ -25,6 +25,8 @@ class JavaProjectsTest extends Checkouts {
           pom.xml | spring-boot-starter-parent spring-boot-maven-plugin | @SpringBootApplication | postern-maven -Dmaven.test.skip package | SERVER_PORT="$PORT" postern-java target
           pom.xml | spring-boot-starter-parent test-jar | @SpringBootApplication | postern-maven package dependency:copy-dependencies -DincludeScope=runtime | SERVER_PORT="$PORT" postern-java target Shop
           pom.xml | spring-boot-starter-parent spring-boot-maven-plugin com.vaadin <id>production</id> | @SpringBootApplication | postern-maven -Pproduction -Dmaven.test.skip package | SERVER_PORT="$PORT" postern-java target
+          pom.xml | spring-boot-starter-parent spring-boot-maven-plugin com.vaadin.external.google <id>production</id> | @SpringBootApplication | postern-maven -Dmaven.test.skip package | SERVER_PORT="$PORT" postern-java target
+          build.gradle | id 'com.vaadin' | @SpringBootApplication | postern-gradle -Pvaadin.productionMode bootJar | SERVER_PORT="$PORT" postern-java build/libs
           pom.xml | quarkus-maven-plugin | class | postern-maven -Dmaven.test.skip package | QUARKUS_HTTP_PORT="$PORT" postern-java target
           pom.xml | maven-shade-plugin <mainClass>a.B</mainClass> | class | postern-maven -Dmaven.test.skip package | postern-java target
           build.gradle | id 'org.springframework.boot' | @SpringBootApplication | postern-gradle bootJar | SERVER_PORT="$PORT" postern-java build/libs
