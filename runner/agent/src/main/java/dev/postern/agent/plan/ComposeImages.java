@@ -193,7 +193,8 @@ final class ComposeImages {
   private Optional<String> whyUnwanted(ComposeService service) {
     if (images.runsOnce(service)
         && SETS_OWNERS.matcher(String.join(" ", service.commandLine())).matches()) {
-      return Optional.of("it only gives out directories, and a sandbox has one user");
+      return Optional.of(
+          "it only makes directories or sets their owners, and a sandbox has one user");
     }
     Role role = Role.of(service);
     boolean inFront = compose.dependenciesOf(service).stream().anyMatch(built::includes);

@@ -4,7 +4,6 @@ import com.google.common.collect.Iterables;
 import com.google.gson.JsonObject;
 import dev.postern.support.ShellWords;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -16,9 +15,6 @@ import java.util.stream.Stream;
 final class NodeProjects {
   private static final List<String> SCRIPTS =
       List.of("dev", "start:dev", "develop", "start", "serve", "server");
-  private static final Set<String> OTHER_SERVERS =
-      Set.of(
-          "sails", "@adonisjs/core", "@feathersjs/feathers", "@apollo/server", "restify", "polka");
   private static final Pattern SERVES_A_BUILD =
       Pattern.compile(
           "(next|nuxt|vinxi) start.*|(vite|astro|nuxt) preview.*|react-router-serve .*|node \\.output.*");
@@ -55,8 +51,6 @@ final class NodeProjects {
     boolean bun = BunProjects.needsBun(manifest, files);
     if (stack == Stack.NODE && bun && BunProjects.server(manifest, files).isPresent()) {
       stack = Stack.BUN;
-    } else if (stack == Stack.NODE && !Collections.disjoint(dependencies, OTHER_SERVERS)) {
-      stack = Stack.NODE_SERVER;
     }
     Workspace.Manager manager = workspace.manager();
     Optional<Integer> ownPort = Optional.empty();

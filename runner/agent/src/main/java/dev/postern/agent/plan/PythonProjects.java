@@ -55,22 +55,26 @@ final class PythonProjects {
                 .findFirst()
                 .orElse(Stack.PYTHON);
     String python = dependencies.pythonFrom(directory);
-    Optional<String> start =
-        manage.isPresent()
-            ? Optional.of(DjangoProjects.start(directory, manage.get(), dependencies, files))
-            : frameworkCommand(stack, directory, dependencies, files);
+    Optional<Entry> entry =
+        stack == Stack.FASTAPI || stack == Stack.FLASK
+            ? application(directory, stack, files)
+            : Optional.empty();
+    Optional<String> start = Optional.empty();
+    if (manage.isPresent()) {
+      start = Optional.of(DjangoProjects.start(directory, manage.get(), dependencies, files));
+    } else if (stack == Stack.STREAMLIT) {
+      start = script(directory, files).map(file -> command(python, Stack.STREAMLIT, file));
+    } else if (entry.isPresent()) {
+      start = Optional.of(start(python, stack, entry.get(), directory, dependencies, files));
+    }
     boolean installed = false;
-    if (start.isEmpty() || stack == Stack.FLASK) {
+    if (start.isEmpty() || (stack == Stack.FLASK && !migrates(directory, dependencies, files))) {
       // Such a program may prepare the application before it serves, which flask run would skip.
-      boolean none = start.isEmpty();
-      boolean bare = !none && !hasItsPages(application(directory, stack, files));
+      boolean needed = entry.filter(PythonProjects::hasItsPages).isEmpty();
       Optional<PythonPrograms.Program> program =
           new PythonPrograms(directory, python, files)
               .find()
-              .filter(each ->
-                  none
-                      || ((bare || each.servesItself())
-                          && !migrates(directory, dependencies, files)));
+              .filter(each -> needed || each.servesItself());
       if (program.isPresent()) {
         start = Optional.of(program.get().command());
         installed = program.get().installed();
@@ -94,23 +98,9 @@ final class PythonProjects {
             RuntimeRequirement.of("python", directory, files, dependencies.pythonRange())));
   }
 
-  /** The framework's own way to serve the project. */
-  private static Optional<String> frameworkCommand(
-      Stack stack, String directory, PythonDependencies dependencies, ProjectFiles files)
-      throws IOException {
-    String python = dependencies.pythonFrom(directory);
-    if (stack == Stack.STREAMLIT) {
-      return script(directory, files).map(file -> command(python, stack, file));
-    }
-    return stack == Stack.PYTHON
-        ? Optional.empty()
-        : application(directory, stack, files)
-            .map(entry -> start(python, stack, entry, directory, dependencies, files));
-  }
-
   /** False for an object that is only made here, and is given its routes by whoever serves it. */
-  private static boolean hasItsPages(Optional<Entry> entry) {
-    String source = entry.map(Entry::source).orElse("");
+  private static boolean hasItsPages(Entry entry) {
+    String source = entry.source();
     Matcher made = MADE_BARE.matcher(source);
     return !made.find()
         || source.contains("__main__")

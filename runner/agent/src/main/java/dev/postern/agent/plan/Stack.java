@@ -26,6 +26,12 @@ enum Stack {
   HONO("Hono", Part.NODE_BACK, "hono", "", "", 3000),
   ELYSIA("Elysia", Part.NODE_BACK, "elysia", "", "", 3000),
   HAPI("hapi", Part.NODE_BACK, "@hapi/hapi", "", "", 3000),
+  SAILS("Sails", Part.NODE_BACK, "sails", "", "", 3000),
+  ADONIS("AdonisJS", Part.NODE_BACK, "@adonisjs/core", "", "", 3000),
+  FEATHERS("Feathers", Part.NODE_BACK, "@feathersjs/feathers", "", "", 3000),
+  APOLLO("Apollo Server", Part.NODE_BACK, "@apollo/server", "", "", 3000),
+  RESTIFY("restify", Part.NODE_BACK, "restify", "", "", 3000),
+  POLKA("Polka", Part.NODE_BACK, "polka", "", "", 3000),
   DJANGO(
       "Django", Part.PYTHON_BACK, "django", "%s runserver --noreload", "\"127.0.0.1:$PORT\"", 8000),
   FASTAPI("FastAPI", Part.PYTHON_BACK, "fastapi", "-m uvicorn %s", "--port \"$PORT\"", 8000),
@@ -48,7 +54,6 @@ enum Stack {
   JAVA("Java", Part.OTHER, "", "", "", 8080),
   GO("Go", Part.GO_BACK, "", "", "", 8080),
   BUN("Bun", Part.NODE_BACK, "", "", "", 3000),
-  NODE_SERVER("a Node.js server", Part.NODE_BACK, "", "", "", 3000),
   NODE("Node.js", Part.OTHER, "", "", "", 3000),
   STATIC("a static site", Part.OTHER, "", "postern-static %s", "", 8080);
 
