@@ -45,10 +45,14 @@ public final class SandboxProcesses {
     return found;
   }
 
-  /** Kills them all but the caller, and looks again for any that were forked meanwhile. */
+  /** Kills them all but the caller, waits for their end, and looks again for any new ones. */
   public static void kill(String sandbox) {
+    Set<ProcessHandle> processes = new HashSet<>();
     for (int round = 0; round < 250; round++) {
-      Set<ProcessHandle> processes = of(sandbox);
+      // One that has no mark of its own, as PostgreSQL, cannot be found again once its parent has
+      // gone, and may take longer to end. A zombie has no command.
+      processes.removeIf(process -> !process.isAlive() || process.info().command().isEmpty());
+      processes.addAll(of(sandbox));
       processes.remove(ProcessHandle.current());
       if (processes.isEmpty()) {
         return;
