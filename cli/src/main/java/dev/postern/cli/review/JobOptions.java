@@ -39,6 +39,13 @@ final class JobOptions {
   private String base = "";
 
   @Option(
+      names = "--changes",
+      negatable = true,
+      description =
+          "Run the merge base with --base too, and report what differs. On when there is nothing else to check.")
+  private Optional<Boolean> changes = Optional.empty();
+
+  @Option(
       names = "--repository",
       paramLabel = "URL",
       description =
@@ -78,6 +85,10 @@ final class JobOptions {
   JobSpec spec() {
     JobSpec.Builder spec = JobFiles.read(config, requirements, envFile);
     timeout.map(Times::toProto).ifPresent(spec::setTimeout);
+    if (changes.orElse(false) && base.isEmpty()) {
+      throw new InvalidInputException("--changes needs --base, to say what to compare with");
+    }
+    changes.ifPresent(spec.getSettingsBuilder()::setChanges);
     return spec.build();
   }
 

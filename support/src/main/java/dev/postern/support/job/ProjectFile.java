@@ -105,6 +105,11 @@ public final class ProjectFile {
         || logins(settings).anyMatch(Auth::hasCommand);
   }
 
+  public static boolean hasTests(Settings settings) {
+    return settings.getTests().getPathsList().stream()
+        .anyMatch(path -> !Ascii.equalsIgnoreCase(path, "false"));
+  }
+
   public static boolean ignoresCompose(Settings settings) {
     return Ascii.equalsIgnoreCase(settings.getCompose(), "false");
   }

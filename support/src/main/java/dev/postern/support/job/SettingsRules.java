@@ -2,6 +2,7 @@ package dev.postern.support.job;
 
 import dev.postern.proto.Auth;
 import dev.postern.proto.Element;
+import dev.postern.proto.Explore;
 import dev.postern.proto.Recording;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.SessionToken;
@@ -35,6 +36,7 @@ public final class SettingsRules {
   private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,199}");
   private static final int MAX_PARALLEL = 4;
   private static final int MAX_USERS = 20;
+  private static final int MAX_PAGES = 200;
   static final int MAX_PORT = 65_535;
 
   private final Rules rules = new Rules();
@@ -47,6 +49,7 @@ public final class SettingsRules {
     checker.application(settings);
     new ServiceRules(checker.rules).check(settings);
     checker.logins(settings);
+    checker.explore(settings.getExplore());
     checker.requirements(settings.getRequirementsList());
     return checker.rules.first();
   }
@@ -102,6 +105,15 @@ public final class SettingsRules {
                 each -> each == Recording.UNRECOGNIZED || each == Recording.RECORDING_UNSPECIFIED),
         "record",
         "names a recording that this release does not have");
+  }
+
+  private void explore(Explore explore) {
+    rules.between(explore.hasPages(), explore.getPages(), 1, MAX_PAGES, "explore.pages");
+    rules.atMost(explore.getSkipCount(), MAX_PAGES, "explore.skip", "entries");
+    rules.require(
+        explore.getSkipList().stream().allMatch(path -> path.startsWith("/")),
+        "explore.skip",
+        "must be paths that start with /");
   }
 
   private void requirements(List<Requirement> requirements) {

@@ -31,6 +31,7 @@ record ReviewTask(Job job) implements Task {
     BrowserReview review = app.review(project.files(), job.beginReview());
     review.run(
         job.chromium(), finding -> job.outcome().addExplained(finding, job.network().refusals()));
+    new SuiteSteps(app).run();
     job.failIfOutOfMemory();
     if (!project.settings().hasStart() && review.foundNoPage() && allEndedAtAGoto(plan)) {
       // Detection may have started another server, or left out a build. That is not the branch's
