@@ -25,6 +25,11 @@
       <groupId>dev.cel</groupId>
       <artifactId>cel</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
     <!-- With the JDK's HTTP client, gRPC is Netty's only user. -->
     <dependency>
       <groupId>io.fabric8</groupId>

@@ -37,14 +37,21 @@
   </section>
 @endif
 
+@if(report.leadsWithChanges())
+  @template.changes(report = report)
+@endif
+
 @if(job.getFindingsCount() > 0)
   <h2>Findings</h2>
 @endif
 @for(Finding finding : ReportText.inOrder(job))
   <section class="card">
     <span class="badge ${Labels.of(finding.getVerdict())}${finding.getBlocking() ? "" : " advisory"}">${Labels.of(finding.getVerdict())}</span>
+    @if(finding.getFlaky())
+      <span class="badge flaky">flaky</span>
+    @endif
     <h3>${finding.getText().isEmpty() ? finding.getId() : finding.getText()}</h3>
-    <span class="quiet"><code>${finding.getId()}</code>${finding.getBlocking() ? "" : ", not blocking"}</span>
+    <span class="quiet"><code>${finding.getId()}</code>@for(String remark : ReportText.remarks(finding)), ${remark}@endfor</span>
     <p class="lines">${ReportText.detail(job, finding)}</p>
     @template.pictures(pictures = report.pictures(finding))
     <p class="attachments">
@@ -64,6 +71,10 @@
       @endfor
     </ul>
   </section>
+@endif
+
+@if(!report.leadsWithChanges())
+  @template.changes(report = report)
 @endif
 
 @if(job.getPhasesCount() > 0 || job.getPhaseValue() != 0)

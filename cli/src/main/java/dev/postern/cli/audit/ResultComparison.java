@@ -2,6 +2,7 @@ package dev.postern.cli.audit;
 
 import com.google.common.collect.Streams;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
@@ -9,6 +10,7 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.Result;
 import dev.postern.support.document.Document;
+import dev.postern.support.job.Changes;
 import dev.postern.support.storage.Digests;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +40,7 @@ final class ResultComparison {
             .filter(each -> each.getKind().equals("result") && !each.getName().equals("abandoned"))
             .findFirst();
     if (entry.isEmpty()) {
-      return job.getFindingsCount() == 0
+      return job.getFindingsCount() + job.getChangesCount() == 0
           ? List.of()
           : List.of("the gateway has findings, which no entry released");
     }
@@ -70,6 +72,9 @@ final class ResultComparison {
             differing.add("the finding " + expected.getId());
           }
         });
+    if (!sent.getChangesList().equals(job.getChangesList().stream().map(this::asSent).toList())) {
+      differing.add("the list of changes");
+    }
     // The gateway replaces a superseded job's failure with its own.
     if (job.getFailure().getFailureClass() != FailureClass.FAILURE_CLASS_SUPERSEDED
         ? !sent.getFailure().equals(asSent(job.getFailure()))
@@ -87,6 +92,16 @@ final class ResultComparison {
                 ? found.getSummary()
                 : found.getDetail())
         .clearEvidence()
+        .addAllEvidence(found.getEvidenceList().stream().map(this::idOf).toList())
+        .build();
+  }
+
+  private Change asSent(Change found) {
+    Change.Builder sent = found.toBuilder();
+    if (isApproved(found.getExcerpt(), Changes.excerptOf(found))) {
+      sent.clearPage().clearDetail();
+    }
+    return sent.clearEvidence()
         .addAllEvidence(found.getEvidenceList().stream().map(this::idOf).toList())
         .build();
   }

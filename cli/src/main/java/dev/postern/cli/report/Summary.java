@@ -7,6 +7,7 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.page.ChangedPage;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
 import java.util.List;
@@ -15,6 +16,8 @@ import picocli.CommandLine.Help.Ansi;
 
 /** A job in a few lines for the terminal. */
 final class Summary {
+  private static final int LINES_OF_A_CHANGE = 12;
+
   private final StringBuilder text = new StringBuilder();
   private final boolean colour;
 
@@ -37,6 +40,7 @@ final class Summary {
                   .map(finding -> finding.getId().substring(SettingsRules.BUILTIN_PREFIX.length()))
                   .collect(Collectors.joining(", ")));
     }
+    ChangedPage.of(job).forEach(page -> summary.change(job, page));
     if (job.hasFailure()) {
       summary.failure(job, failedLog);
     } else {
@@ -65,9 +69,19 @@ final class Summary {
     line(
         finding.getId()
             + (finding.getText().isEmpty() ? "" : ": " + finding.getText().strip())
-            + (finding.getBlocking() ? "" : " (not blocking)"));
-    if (finding.getVerdict() != Verdict.VERDICT_MET) {
+            + ReportText.inBrackets(finding));
+    if (ReportText.needsDetail(finding)) {
       ReportText.detail(job, finding).lines().forEach(part -> line(" ".repeat(12) + part));
+    }
+  }
+
+  private void change(Job job, ChangedPage page) {
+    text.append(paint("changed")).append(" ".repeat(5));
+    line(page.path().orElse("A page") + " (" + String.join(", ", page.kinds()) + ")");
+    List<String> lines = page.lines(job);
+    lines.stream().limit(LINES_OF_A_CHANGE).forEach(part -> line(" ".repeat(12) + part));
+    if (lines.size() > LINES_OF_A_CHANGE) {
+      line(" ".repeat(12) + "The report has the rest.");
     }
   }
 

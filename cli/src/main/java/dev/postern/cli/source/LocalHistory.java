@@ -73,6 +73,15 @@ record LocalHistory(Path root, String revision) {
     writer.add(GitPart.HISTORY_REFS, ByteSource.wrap(String.join("\n", refs).getBytes(UTF_8)));
   }
 
+  /** The commit at which the revision left the base, if the base has moved on since. */
+  Optional<String> mergeBaseBelow(String base) throws IOException, InterruptedException {
+    Optional<String> tip = git("rev-parse", "--verify", "--end-of-options", base + "^{commit}");
+    return tip.isEmpty()
+        ? tip
+        : git("merge-base", "--end-of-options", orHead(revision), tip.get())
+            .filter(found -> !found.equals(tip.get()));
+  }
+
   private List<String> listed(String name, String prefix) throws IOException, InterruptedException {
     return require("for-each-ref", "--format=%(objectname) " + name, prefix).lines().toList();
   }

@@ -15,6 +15,7 @@ import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** The SOURCE argument of a command: a git URL, a directory, a packed file or a snapshot. */
 public sealed interface SourceArgument {
@@ -22,6 +23,10 @@ public sealed interface SourceArgument {
   record Revision(String ref, String commit, String base, String repository) {
     boolean isWorkingTree() {
       return ref.isEmpty() && commit.isEmpty();
+    }
+
+    String named() {
+      return commit.isEmpty() ? ref : commit;
     }
   }
 
@@ -103,6 +108,15 @@ public sealed interface SourceArgument {
           this instanceof Directory && !revision.base().startsWith(Sources.SNAPSHOT_PREFIX)
               ? pack(new Revision(revision.base(), "", "", ""), FILES_ALONE, uploads)
               : of(revision.base()).pack(new Revision("", "", "", ""), FILES_ALONE, uploads));
+      if (this instanceof Directory(Path path)
+          && (!job.getSettings().hasChanges() || job.getSettings().getChanges())) {
+        Optional<String> mergeBase =
+            new LocalHistory(path, revision.named()).mergeBaseBelow(revision.base());
+        if (mergeBase.isPresent()) {
+          snapshot.setMergeBase(
+              pack(new Revision(mergeBase.get(), "", "", ""), FILES_ALONE, uploads));
+        }
+      }
     }
     return Source.newBuilder().setSnapshot(snapshot).build();
   }
@@ -131,7 +145,7 @@ public sealed interface SourceArgument {
               path.toString(),
               file -> {
                 try (SnapshotWriter writer = new SnapshotWriter(file)) {
-                  String named = revision.commit().isEmpty() ? revision.ref() : revision.commit();
+                  String named = revision.named();
                   if (revision.isWorkingTree()) {
                     new WorkingTree(path).writeTo(writer);
                   } else {

@@ -15,6 +15,7 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.page.ChangedPage;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.Digests;
@@ -39,6 +40,7 @@ final class CheckRun {
   private static final int MAX_BYTES = 60_000;
 
   private static final int LONGEST_TEXT = 2000;
+  private static final int MAX_CHANGES = 10;
   private static final int LONGEST_BASE = 80;
   private static final Pattern TICKS = Pattern.compile("`+");
 
@@ -139,6 +141,9 @@ final class CheckRun {
       parts.add(block(ReportText.message(job), LONGEST_TEXT));
       parts.add("**What to do:** " + failure.getRemedy());
     }
+    if (job.getChangesCount() > 0) {
+      parts.add(changes());
+    }
     if (job.getPhasesCount() > 0) {
       parts.add(
           job.getPhasesList().stream()
@@ -156,6 +161,29 @@ final class CheckRun {
     }
     parts.add("[Open the job](" + page + ")");
     return String.join("\n\n", parts);
+  }
+
+  private String changes() {
+    List<ChangedPage> pages = ChangedPage.of(job);
+    StringBuilder list = new StringBuilder("**What changed**\n");
+    for (ChangedPage changed : pages.subList(0, Math.min(MAX_CHANGES, pages.size()))) {
+      list.append("\n- ")
+          .append(
+              changed
+                  .path()
+                  .map(CheckRun::span)
+                  .orElse("A page whose path has not left the runner"))
+          .append(": ")
+          .append(String.join(", ", changed.kinds()))
+          .append(
+              links(artifact -> changed.evidence().contains(artifact.getName()))
+                  .map(links -> " (" + links + ")")
+                  .orElse(""));
+    }
+    return list
+        + (pages.size() > MAX_CHANGES
+            ? "\n- [" + (pages.size() - MAX_CHANGES) + " more](" + page + ")"
+            : "");
   }
 
   private String findings() {
@@ -189,9 +217,9 @@ final class CheckRun {
         + Labels.of(finding.getVerdict())
         + "** "
         + span(finding.getId() + (finding.getText().isEmpty() ? "" : ": " + finding.getText()))
-        + (finding.getBlocking() ? "" : " (not blocking)")
+        + ReportText.inBrackets(finding)
         + "\n\n"
-        + (finding.getVerdict() == Verdict.VERDICT_MET || ReportText.detail(job, finding).isEmpty()
+        + (!ReportText.needsDetail(finding) || ReportText.detail(job, finding).isEmpty()
             ? ""
             : block(ReportText.detail(job, finding), LONGEST_TEXT) + "\n\n")
         + links(artifact -> finding.getEvidenceList().contains(artifact.getName()))

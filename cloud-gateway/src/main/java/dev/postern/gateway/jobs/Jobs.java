@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Change;
 import dev.postern.proto.Finding;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** What callers may do. Both APIs are thin layers over this, and errors are gRPC statuses. */
 public final class Jobs {
@@ -185,10 +187,15 @@ public final class Jobs {
     job.getArtifactsList().stream()
         .filter(each -> !each.getName().isEmpty())
         .forEach(each -> names.put(each.getId(), each.getName()));
+    UnaryOperator<List<String>> named =
+        ids -> ids.stream().map(id -> names.getOrDefault(id, id)).toList();
     for (Finding.Builder finding : shown.getFindingsBuilderList()) {
-      List<String> evidence =
-          finding.getEvidenceList().stream().map(id -> names.getOrDefault(id, id)).toList();
+      List<String> evidence = named.apply(finding.getEvidenceList());
       finding.clearEvidence().addAllEvidence(evidence);
+    }
+    for (Change.Builder change : shown.getChangesBuilderList()) {
+      List<String> evidence = named.apply(change.getEvidenceList());
+      change.clearEvidence().addAllEvidence(evidence);
     }
     return shown.build();
   }

@@ -40,8 +40,8 @@ import java.util.stream.Collectors;
 public final class Leases {
   private static final int MAX_PHASES = 32;
 
-  /** More than a job has findings. */
-  private static final int MAX_EXCERPTS = 250;
+  /** More than a job has findings and changes. */
+  private static final int MAX_EXCERPTS = 2000;
 
   private static final int MAX_EXCERPT_BYTES = 4 * Artifacts.MAX_EXCERPT;
 

@@ -11,6 +11,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Result;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -55,7 +56,7 @@ final class Transitions {
 
   /** Small, for pages and webhooks. */
   static Job summary(Job job) {
-    return job.toBuilder().clearFindings().clearArtifacts().build();
+    return job.toBuilder().clearFindings().clearChanges().clearArtifacts().build();
   }
 
   /** Marks a superseded job as such, since its runner knows only that it was cancelled. */
@@ -156,6 +157,9 @@ final class Transitions {
     whole.getFindingsBuilderList().stream()
         .filter(finding -> finding.getExcerpt().equals(id))
         .forEach(finding -> finding.setDetail(text));
+    whole.getChangesBuilderList().stream()
+        .filter(change -> change.getExcerpt().equals(id))
+        .forEach(change -> Changes.withExcerpt(change, text));
     if (job.getFailure().getExcerpt().equals(id)) {
       whole.getFailureBuilder().setMessage(text);
     }
@@ -168,7 +172,9 @@ final class Transitions {
 
   private static Job concluded(Job job, Result result, Instant now) {
     Job.Builder concluded =
-        finished(job, result.getOutcome(), now).addAllFindings(result.getFindingsList());
+        finished(job, result.getOutcome(), now)
+            .addAllFindings(result.getFindingsList())
+            .addAllChanges(result.getChangesList());
     if (result.hasFailure()) {
       concluded.setFailure(explained(job, result.getFailure()));
     }

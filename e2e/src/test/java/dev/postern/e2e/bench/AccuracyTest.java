@@ -29,18 +29,9 @@ class AccuracyTest {
 
   @TempDir Path directory;
 
-  /** A copy, so that a build meanwhile changes nothing. */
-  private Postern installed() throws Exception {
-    Shell.run(directory, "cp", "-a", Shell.CHECKOUT.resolve("target/postern"), "postern");
-    return new Postern(
-        directory.resolve("postern/bin/postern"),
-        Files.createDirectory(directory.resolve("home")),
-        Map.of());
-  }
-
   @Test
   void everySeededFaultIsCaughtWithItsClassAndNothingElseIs() throws Exception {
-    Postern postern = installed();
+    Postern postern = Benchmarks.installedIn(directory);
     List<Stack> stacks =
         Stack.ALL.stream()
             .filter(stack -> stack.name().matches(System.getProperty("stacks", ".*")))
@@ -105,7 +96,7 @@ class AccuracyTest {
 
   @Test
   void oneApplicationGetsOneVerdictUnderLoad() throws Exception {
-    Postern postern = installed();
+    Postern postern = Benchmarks.installedIn(directory);
     Path app = Stack.ALL.getFirst().generate(directory);
     Path copies = Files.createDirectory(directory.resolve("copies"));
     for (int number = 0; number < REPEATS; number++) {

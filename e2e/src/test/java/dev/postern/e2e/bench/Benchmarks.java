@@ -1,10 +1,12 @@
 package dev.postern.e2e.bench;
 
+import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -21,6 +23,15 @@ public final class Benchmarks {
   static Path fresh(String name) throws Exception {
     Shell.run(Shell.CHECKOUT, "rm", "-rf", RESULTS.resolve(name));
     return Files.createDirectories(RESULTS.resolve(name));
+  }
+
+  /** A copy, so that a build meanwhile changes nothing. */
+  static Postern installedIn(Path directory) throws Exception {
+    Shell.run(directory, "cp", "-a", Shell.CHECKOUT.resolve("target/postern"), "postern");
+    return new Postern(
+        directory.resolve("postern/bin/postern"),
+        Files.createDirectory(directory.resolve("home")),
+        Map.of());
   }
 
   /** The ids of the blocking findings that are not met. */

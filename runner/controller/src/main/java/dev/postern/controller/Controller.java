@@ -8,6 +8,8 @@ import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.Caches;
+import dev.postern.controller.changes.BaseComparisons;
+import dev.postern.controller.changes.ObservationStore;
 import dev.postern.controller.console.Console;
 import dev.postern.controller.console.ConsoleBackend;
 import dev.postern.controller.context.ProcessContext;
@@ -42,6 +44,7 @@ import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SealedStreams;
 import dev.postern.support.storage.SecretBox;
 import java.io.Closeable;
 import java.io.IOException;
@@ -102,6 +105,13 @@ public final class Controller implements Closeable {
     Caches caches =
         parts.register(
             new Caches(config.cache(), config.profiles(), data, secrets, meters, process));
+    // Without a cache, nothing is written where other processes keep theirs.
+    boolean caching = config.cache().size() > 0;
+    var observations =
+        new ObservationStore(
+            config.cache().directory().filter(_ -> caching).orElse(data).resolve("observations"),
+            Optional.of(new SealedStreams(secrets)).filter(_ -> config.cache().encrypted()),
+            process.clock());
     WarmPool pool =
         parts.register(new WarmPool(config.profiles(), driver, caches, sandboxes, meters, process));
     var dependencies =
@@ -114,6 +124,7 @@ public final class Controller implements Closeable {
             driver,
             sandboxes,
             caches,
+            new BaseComparisons(observations, caching),
             pool,
             new ExpectedServices(),
             new OpenSessions(),
@@ -188,6 +199,7 @@ public final class Controller implements Closeable {
           }
         });
     tasks.everySlow(Duration.ofHours(1), "trim the dependency cache", caches::trim);
+    tasks.everySlow(Duration.ofHours(1), "trim the bases' observations", observations::trim);
     tasks.every(Duration.ofMinutes(1), "print a checkpoint", printer::checkpoint);
     Webhook webhook = new Webhook(config.approvals(), gate.artifacts(), freeze::isFrozen, process);
     tasks.every(Duration.ofSeconds(5), "call the approvals webhook", webhook::announce);

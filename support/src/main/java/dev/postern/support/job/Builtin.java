@@ -1,7 +1,10 @@
 package dev.postern.support.job;
 
+import dev.postern.proto.Finding;
 import dev.postern.proto.Settings;
+import dev.postern.proto.Verdict;
 import dev.postern.proto.Weight;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -17,7 +20,13 @@ public enum Builtin {
   FAILED_REQUESTS("failed-requests", false, "No request fails or is blocked"),
   CONSOLE_ERRORS("console-errors", false, "No page logs an error"),
   ACCESSIBILITY("accessibility", false, "No page has a serious accessibility fault"),
-  PORT("port", false, "The application listens on the port that is set");
+  PORT("port", false, "The application listens on the port that is set"),
+  EXPLORE("explore", false, "The application's links were followed"),
+  BASE("base", false, "The commit was compared with its merge base");
+
+  /** Those that judge the application, and can be given a weight. The others say what was done. */
+  public static final List<Builtin> CHECKS =
+      Stream.of(values()).filter(each -> each != EXPLORE && each != BASE).toList();
 
   private final String key;
   private final boolean blocks;
@@ -44,6 +53,11 @@ public enum Builtin {
 
   public String text() {
     return text;
+  }
+
+  /** One that does not block. */
+  public Finding.Builder finding(Verdict verdict) {
+    return Finding.newBuilder().setId(id()).setText(text).setVerdict(verdict);
   }
 
   public Weight weightIn(Settings settings) {

@@ -124,7 +124,7 @@ public final class ProjectFile {
         .setSteps(
             settings.getRequirementsList().stream().mapToInt(Requirement::getStepsCount).sum()
                 + logins(settings).mapToInt(Auth::getVerifyCount).sum())
-        .setVerdicts(settings.getRequirementsCount() + Builtin.values().length)
+        .setVerdicts(settings.getRequirementsCount() + Builtin.CHECKS.size())
         .build();
   }
 }

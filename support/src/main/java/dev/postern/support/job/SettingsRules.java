@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * What settings must satisfy beyond their schema, whether they come from a file or from the API.
@@ -86,7 +85,7 @@ public final class SettingsRules {
     }
     rules.variables(settings.getEnvMap(), "env");
     rules.between(settings.hasParallel(), settings.getParallel(), 1, MAX_PARALLEL, "parallel");
-    List<String> known = Stream.of(Builtin.values()).map(Builtin::key).toList();
+    List<String> known = Builtin.CHECKS.stream().map(Builtin::key).toList();
     settings
         .getChecksMap()
         .forEach((name, weight) -> {

@@ -27,10 +27,14 @@ public final class Sources {
   /** The ids of all that a job names. */
   public static List<String> snapshots(JobSpec spec) {
     SnapshotSource source = spec.getSource().getSnapshot();
-    return Stream.of(source.getId(), source.getBase(), spec.getFiles())
+    return Stream.of(source.getId(), source.getBase(), source.getMergeBase(), spec.getFiles())
         .filter(id -> !id.isEmpty())
         .distinct()
         .toList();
+  }
+
+  public static boolean hasBase(Source source) {
+    return !(source.getGit().getBase() + source.getSnapshot().getBase()).isEmpty();
   }
 
   public static JobKind kind(JobSpec spec) {

@@ -38,6 +38,10 @@ public final class SpecRules {
           snapshot.getBase().isEmpty() || Digests.isDigest(snapshot.getBase()),
           "source.snapshot.base",
           NOT_A_SNAPSHOT);
+      rules.require(
+          snapshot.getMergeBase().isEmpty() || Digests.isDigest(snapshot.getMergeBase()),
+          "source.snapshot.mergeBase",
+          NOT_A_SNAPSHOT);
       if (!snapshot.getRepository().isEmpty()) {
         url(rules, snapshot.getRepository(), "source.snapshot.repository");
       }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Finding;
+import dev.postern.proto.Outcome;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
@@ -63,6 +64,11 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
   private static final int BAR_UNITS = 1000;
 
   public record Picture(String name, String source, boolean moving) {
+    /** Of a change's picture. */
+    public String side() {
+      return name.contains("-before") ? "Before" : "After";
+    }
+
     /** The three pictures of a comparison go side by side. */
     public boolean isOfComparison() {
       return name.matches(".*-(reference|actual|difference)(-\\d+)?\\.png");
@@ -95,6 +101,16 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
     Set<String> taken =
         evidenceOf(job.getFindingsList().stream().takeWhile(each -> !each.equals(finding)));
     return pictures(name -> finding.getEvidenceList().contains(name) && !taken.contains(name));
+  }
+
+  /** The one from before comes first. */
+  public List<Picture> pictures(ChangedPage page) {
+    return page.evidence().stream().flatMap(name -> pictures(name::equals).stream()).toList();
+  }
+
+  /** What keeps a job from passing comes first. */
+  public boolean leadsWithChanges() {
+    return job.getOutcome() == Outcome.OUTCOME_PASSED;
   }
 
   /** Pictures that belong to no finding, such as that of a failed login. */

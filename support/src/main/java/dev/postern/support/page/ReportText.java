@@ -2,6 +2,7 @@ package dev.postern.support.page;
 
 import com.google.common.base.Ascii;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Change;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
@@ -114,7 +115,9 @@ public final class ReportText {
         Stream.of(Verdict.VERDICT_MET, Verdict.VERDICT_UNMET, Verdict.VERDICT_UNVERIFIED)
             .map(verdict ->
                 job.getFindingsList().stream()
-                        .filter(finding -> finding.getVerdict() == verdict)
+                        .filter(finding ->
+                            finding.getVerdict() == verdict
+                                && !(isNotice(finding) && verdict == Verdict.VERDICT_MET))
                         .count()
                     + " "
                     + Labels.of(verdict))
@@ -133,6 +136,11 @@ public final class ReportText {
                 .allMatch(finding -> Builtin.withId(finding.getId()).isPresent());
     return job.hasFinishedAt()
         ? checks
+            + (job.getChangesCount() == 0
+                ? ""
+                : job.getChangesCount() == 1
+                    ? ", 1 change"
+                    : ", " + job.getChangesCount() + " changes")
             + ", in "
             + seconds(millisTaken(job))
             + "."
@@ -161,6 +169,46 @@ public final class ReportText {
             : "Step " + finding.getStep() + ": ";
     return withExcerptStatus(
         job, (finding.hasStep() ? step : "") + finding.getDetail(), finding.getExcerpt());
+  }
+
+  public static String detail(Job job, Change change) {
+    return withExcerptStatus(job, change.getDetail(), change.getExcerpt());
+  }
+
+  /** What a reader should know beside a finding's verdict. */
+  public static List<String> remarks(Finding finding) {
+    Verdict before = finding.getOnBase();
+    boolean same = before == finding.getVerdict();
+    return Stream.of(
+            finding.getBlocking() || isNotice(finding) ? "" : "not blocking",
+            finding.getSuppliedByBranch() ? "supplied by the branch" : "",
+            before == Verdict.VERDICT_UNSPECIFIED
+                    || isNotice(finding)
+                    || (same && before == Verdict.VERDICT_MET)
+                ? ""
+                : (same ? "also " : "") + Labels.of(before) + " on the base")
+        .filter(remark -> !remark.isEmpty())
+        .toList();
+  }
+
+  /** The remarks for a line of text, in brackets after a space. Empty if there are none. */
+  public static String inBrackets(Finding finding) {
+    List<String> all =
+        Stream.concat(Stream.of("flaky").filter(_ -> finding.getFlaky()), remarks(finding).stream())
+            .toList();
+    return all.isEmpty() ? "" : " (" + String.join(", ", all) + ")";
+  }
+
+  /** True of a finding that says what the review did, and judges nothing. */
+  private static boolean isNotice(Finding finding) {
+    return Builtin.withId(finding.getId())
+        .filter(each -> !Builtin.CHECKS.contains(each))
+        .isPresent();
+  }
+
+  /** False if the verdict says it all. */
+  public static boolean needsDetail(Finding finding) {
+    return finding.getVerdict() != Verdict.VERDICT_MET || finding.getFlaky() || isNotice(finding);
   }
 
   /** Of the job's failure. */
@@ -259,7 +307,8 @@ public final class ReportText {
   public static boolean isQuiet(Finding finding) {
     return finding.getVerdict() == Verdict.VERDICT_MET
         && finding.getEvidenceCount() == 0
-        && Builtin.withId(finding.getId()).isPresent();
+        && finding.getOnBase() != Verdict.VERDICT_UNMET
+        && Builtin.withId(finding.getId()).filter(Builtin.CHECKS::contains).isPresent();
   }
 
   /** review, session or fix. */

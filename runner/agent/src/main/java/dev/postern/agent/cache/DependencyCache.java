@@ -137,7 +137,12 @@ public final class DependencyCache {
 
   public void ask(Journal journal, Checkout checkout, boolean withheld) {
     if (isUsed()) {
-      CacheQuery asked = query.setBranch(checkout.branch()).setWithheld(withheld).build();
+      CacheQuery asked =
+          query
+              .setBranch(checkout.branch())
+              .setWithheld(withheld)
+              .setMergeBase(assignment.hasBase())
+              .build();
       entry =
           staging.ask(
               offered ->

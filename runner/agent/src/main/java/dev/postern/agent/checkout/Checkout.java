@@ -9,6 +9,7 @@ import dev.postern.proto.FailureClass;
 import dev.postern.proto.GitHistory;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.Settings;
+import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Repair;
 import dev.postern.support.InvalidInputException;
@@ -45,6 +46,7 @@ public final class Checkout {
   private final Fetcher fetcher;
 
   private final PhaseLog log;
+  private Optional<Repository> base = Optional.empty();
   private int submodules;
   private boolean namedOwnRef;
   private String branch = "";
@@ -207,9 +209,27 @@ public final class Checkout {
 
   /** The base, if the job has one. None of its code runs. */
   public Optional<Repository> base() throws JobFailure, IOException, InterruptedException {
-    return source.getBase().isEmpty()
-        ? uploaded(assignment.getSnapshot().getBase())
-        : Optional.of(fetcher.fetchPreferringBranch(source.getUrl(), source.getBase()));
+    if (base.isEmpty()) {
+      base =
+          source.getBase().isEmpty()
+              ? uploaded(assignment.getSnapshot().getBase())
+              : Optional.of(fetcher.fetchPreferringBranch(source.getUrl(), source.getBase()));
+    }
+    return base;
+  }
+
+  public boolean hasBase() {
+    return !(source.getBase() + assignment.getSnapshot().getBase()).isEmpty();
+  }
+
+  /** The commit, or the snapshot, at which this one left the base. Empty if there is none. */
+  public Optional<String> mergeBase(Repository head)
+      throws JobFailure, IOException, InterruptedException {
+    SnapshotSource upload = assignment.getSnapshot();
+    return assignment.hasSnapshot()
+        ? Optional.of(upload.getMergeBase().isEmpty() ? upload.getBase() : upload.getMergeBase())
+        : new MergeBase(git, fetcher, source.getUrl())
+            .of(head.commit(), base().orElseThrow().commit());
   }
 
   private void write(Repository repository, Path target, Path root, int depth)

@@ -174,6 +174,16 @@ public final class Journal {
     return file.getName();
   }
 
+  /** Keeps what the controller may read, and what is no artifact. Returns its name. */
+  public String keepForController(byte[] content) throws IOException {
+    String name = ".capture-" + Ids.next();
+    Files.write(directory.resolve(name), content);
+    synchronized (this) {
+      announced.add(name);
+    }
+    return name;
+  }
+
   /** Where a recording may be written until it is kept. No artifact has such a name. */
   public Path draft(String extension) {
     return directory.resolve(".draft-" + Ids.next() + extension);

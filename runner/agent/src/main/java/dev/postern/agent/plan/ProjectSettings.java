@@ -48,6 +48,7 @@ public record ProjectSettings(
         assignment.getIgnoreProjectFile() && ProjectFile.filesOf(job).isEmpty()
             ? Optional.empty()
             : checkout.base();
+    Optional<Settings> trusted = Optional.empty();
     if (!assignment.getIgnoreProjectFile()) {
       repository.projectFile("").ifPresent(project::mergeFrom);
       if (base.isPresent()) {
@@ -58,11 +59,16 @@ public record ProjectSettings(
             .addAllRequirements(ofBase.getRequirementsList())
             .clearChecks()
             .putAllChecks(ofBase.getChecksMap());
+        trusted = Optional.of(ProjectFile.overlay(ofBase, job));
         int count = ofBase.getRequirementsCount();
         log.note("The base " + base.get().commit() + " gives " + count + " requirements.");
       }
     }
-    Settings settings = ProjectFile.overlay(project.build(), job);
+    Settings joined = ProjectFile.overlay(project.build(), job);
+    Settings settings =
+        assignment.hasBase()
+            ? ReviewScope.withChecks(joined, assignment.getBase().getChecks())
+            : ReviewScope.decide(joined, trusted.orElse(joined), checkout.hasBase());
     if (!mayReadFiles(assignment)
         && !ProjectFile.hasCommands(job)
         && startsApp
@@ -92,6 +98,11 @@ public record ProjectSettings(
     }
     return new ProjectSettings(
         settings, files, author, StartRules.choosesServer(job, project.build()));
+  }
+
+  /** What the review of the merge base must check too. */
+  public Settings checks() {
+    return ReviewScope.checksOf(settings);
   }
 
   /** Whoever uploaded the source has its files already. */

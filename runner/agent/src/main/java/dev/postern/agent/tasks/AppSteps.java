@@ -6,6 +6,7 @@ import dev.postern.agent.app.Application;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.CoveredElements;
 import dev.postern.agent.browser.review.BrowserReview;
+import dev.postern.agent.browser.review.Observer;
 import dev.postern.agent.cache.CacheSaver;
 import dev.postern.agent.cache.DependencyCache;
 import dev.postern.agent.journal.PhaseLog;
@@ -144,7 +145,8 @@ record AppSteps(
    * Prepares the browser's work on the running application. {@code files} are those that steps
    * name.
    */
-  BrowserReview review(Map<String, Path> files, PhaseLog log) throws IOException {
+  BrowserReview review(Map<String, Path> files, PhaseLog log, Optional<Observer> observer)
+      throws IOException {
     String host = job.network().appHost();
     var rules = new AccessRules(assignment, project, plan, application.variables());
     var access = rules.access(source.files(), application.servicePorts());
@@ -152,7 +154,8 @@ record AppSteps(
 
     var app = AppUnderTest.of(host, application.listeners(), access, redactor, seen, covered);
     var model = Optional.of(job.actions()).filter(_ -> assignment.getModel());
-    return new BrowserReview(app, plan.settings(), files, job.journal(), log, application, model);
+    return new BrowserReview(
+        app, plan.settings(), files, job.journal(), log, application, model, observer);
   }
 
   /** The generated form would print the assignment's secrets. */

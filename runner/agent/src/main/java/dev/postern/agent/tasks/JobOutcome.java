@@ -10,6 +10,9 @@ import dev.postern.proto.GitHistory;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
+import dev.postern.proto.agent.Base;
+import dev.postern.proto.agent.Finished;
+import dev.postern.proto.agent.Observation;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
@@ -25,6 +28,7 @@ final class JobOutcome {
 
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
   private volatile Optional<DependencyCache> cache = Optional.empty();
+  private volatile Finished observed = Finished.getDefaultInstance();
   private GitHistory history = GitHistory.GIT_HISTORY_NONE;
   private String withheld = "";
 
@@ -41,6 +45,15 @@ final class JobOutcome {
   /** Empty unless the task has ended well and left a workspace that may be saved. */
   Optional<DependencyCache> cache() {
     return cache;
+  }
+
+  void observed(Observation observation, Base base) {
+    observed = Finished.newBuilder().setObservation(observation).setBase(base).build();
+  }
+
+  /** The part of the last event that a comparison needs. */
+  Finished observed() {
+    return observed;
   }
 
   void offerCache(DependencyCache offered) {

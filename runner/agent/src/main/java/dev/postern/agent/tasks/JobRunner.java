@@ -179,7 +179,7 @@ public final class JobRunner {
             .map(Failure::getFailureClass)
             .equals(Optional.of(FailureClass.FAILURE_CLASS_BROWSER_CRASHED));
     Finished.Builder finished =
-        Finished.newBuilder()
+        outcome.observed().toBuilder()
             .addAllFindings(outcome.findings())
             .addAllSeenSecrets(seen.all())
             .setSeenSecretsOverflowed(seen.overflowed())

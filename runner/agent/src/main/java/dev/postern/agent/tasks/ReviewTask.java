@@ -12,6 +12,7 @@ import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Starts the application and checks its requirements in the browser. */
 record ReviewTask(Job job) implements Task {
@@ -24,13 +25,18 @@ record ReviewTask(Job job) implements Task {
       return;
     }
     job.journal().planned(ProjectFile.workload(plan.settings()));
+    Optional<ChangeSteps> changes = ChangeSteps.of(source, project);
     AppSteps app = AppSteps.prepare(source, project, plan);
     job.failEarlyWithoutBrowser();
-    PhaseLog setupLog = app.setUp();
-    app.start(app.beginStart(setupLog));
-    BrowserReview review = app.review(project.files(), job.beginReview());
+    PhaseLog startLog = app.beginStart(app.setUp());
+    app.start(startLog);
+    PhaseLog log = job.beginReview();
+    BrowserReview review = app.review(project.files(), log, changes.map(ChangeSteps::observer));
     review.run(
         job.chromium(), finding -> job.outcome().addExplained(finding, job.network().refusals()));
+    if (changes.isPresent()) {
+      changes.get().repeatOnBase(app, startLog, log);
+    }
     new SuiteSteps(app).run();
     job.failIfOutOfMemory();
     if (!project.settings().hasStart() && review.foundNoPage() && allEndedAtAGoto(plan)) {
@@ -43,6 +49,7 @@ record ReviewTask(Job job) implements Task {
       throw new JobFailure(
           FailureClass.FAILURE_CLASS_START_UNKNOWN, doubt + " " + plan.detected(), doubt);
     }
+    changes.ifPresent(ChangeSteps::report);
     // No other task may save the cache: after edits the workspace is no longer the commit's own.
     job.outcome().offerCache(app.cache());
   }

@@ -133,7 +133,7 @@ final class SessionActions {
       }
     }
     if (review.isEmpty()) {
-      review = Optional.of(app.review(files, reviewLog));
+      review = Optional.of(app.review(files, reviewLog, Optional.empty()));
     }
     AtomicReference<ActResponse> answer = new AtomicReference<>();
     useBrowser(browser -> {

@@ -90,12 +90,20 @@ record SourceSteps(Job job, Checkout checkout, Repository repository, ProjectFil
   private Assignment allowedAssignment() throws JobFailure, IOException, InterruptedException {
     Assignment offered = job.assignment();
     Assignment bare = AssignedSecrets.withheld(offered);
+    if (offered.hasBase()) {
+      // With other secrets than the commit had, the base would show other pages.
+      return offered.getBase().getWithheld() ? bare : offered;
+    }
     return offered.getAllowForkSecrets()
             || offered.hasSnapshot()
             || bare.equals(offered)
             || checkout.isOwn(repository)
         ? offered
         : bare;
+  }
+
+  boolean withholdsSecrets() throws JobFailure, IOException, InterruptedException {
+    return !allowedAssignment().equals(job.assignment());
   }
 
   /** The same, and says so if secrets are withheld. */

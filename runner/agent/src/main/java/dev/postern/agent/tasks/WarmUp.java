@@ -100,7 +100,14 @@ final class WarmUp {
             AppUnderTest.of(network.appHost(), listeners, StepAccess.NONE, redactor, seen, cover);
         PhaseLog log = journal.begin(Phase.PHASE_REVIEW);
         new BrowserReview(
-                app, settings, Map.of(), journal, log, RunningApp.NOTHING, Optional.empty())
+                app,
+                settings,
+                Map.of(),
+                journal,
+                log,
+                RunningApp.NOTHING,
+                Optional.empty(),
+                Optional.empty())
             .run(chromium, _ -> {});
         journal.finish(Finished.newBuilder());
       }

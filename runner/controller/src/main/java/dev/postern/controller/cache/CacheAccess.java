@@ -29,7 +29,8 @@ record CacheAccess(String scope, List<String> reads, Optional<String> writes) {
    */
   static CacheAccess of(Profile profile, JobSpec spec, CacheQuery query) {
     Optional<String> untrusted =
-        Optional.of(UNTRUSTED).filter(_ -> profile.cacheAndWarm().untrustedCache());
+        Optional.of(UNTRUSTED)
+            .filter(_ -> profile.cacheAndWarm().untrustedCache() && !query.getMergeBase());
     if (spec.getSource().hasSnapshot()) {
       // An upload only says which repository it is from, and that one's cache holds compiled
       // source.

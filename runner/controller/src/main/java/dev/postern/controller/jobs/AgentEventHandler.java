@@ -64,7 +64,9 @@ final class AgentEventHandler {
     // The events are asked for first, so that the first of them need not wait for a second call.
     events = link.follow(progress.getAgentSequence());
     link.start(progress.getAssignment());
-    if (progress.getAgentSequence() == 0 && progress.getAssignment().getCache()) {
+    if (progress.getAgentSequence() == 0
+        && progress.getAssignment().getCache()
+        && !recorder.isOnBase()) {
       dependencies.caches().guess(cacheTarget(), offer.getSpec());
     }
     for (int index = 0; index < progress.getAssignment().getServicesCount(); index++) {
@@ -107,7 +109,7 @@ final class AgentEventHandler {
         return new Input.SandboxNeeded(
             recorder.profile().runtime(Optional.of(event.getRuntimeNeeded())),
             event.getServicesNeededList());
-      } else if (event.hasPlanned()) {
+      } else if (event.hasPlanned() && !recorder.isOnBase()) {
         dependencies.quotas().charge(recorder.profile(), offer.getAttempt(), event.getPlanned());
       } else if (event.hasServing()) {
         String scheme = event.getServingHttps() ? "https" : "http";

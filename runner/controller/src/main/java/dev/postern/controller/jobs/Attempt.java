@@ -128,7 +128,11 @@ final class Attempt {
 
   private void apply(Input input) throws JobFailure, IOException, InterruptedException {
     Transition transition = machine().next(recorder.state(), input);
-    recorder.commit(transition, sandbox::open);
+    recorder.commit(
+        transition,
+        input instanceof Input.Compared
+            ? name -> dependencies.comparisons().picture(recorder.progress(), name)
+            : sandbox::open);
     // Asked after the commit, since a fence may come while the result is being stored.
     if (isReported() && stops.contains(StopCause.FENCE)) {
       dependencies.gate().discard(id);
@@ -146,12 +150,16 @@ final class Attempt {
 
   /** Does a short piece of the present state's work. */
   private Input work() throws JobFailure, IOException, InterruptedException {
-    var preparer = new StagePreparer(dependencies, plan, recorder.progress(), sandbox, stops);
+    AttemptState progress = recorder.progress();
+    var preparer = new StagePreparer(dependencies, plan, progress, sandbox, stops);
     return switch (recorder.state()) {
       case State.Offered _ -> preparer.admit();
       case State.Provisioning(State.Placement placement) -> sandbox.provision(placement);
       case State.Running _ -> sandbox.follow(() -> machine().reasonToStop().isPresent());
       case State.Stopping _ -> sandbox.follow(() -> true);
+      case State.BetweenStages _
+          when progress.hasComparison() && !dependencies.comparisons().needsBase(progress) ->
+          new Input.Compared(dependencies.comparisons().compare(progress));
       case State.BetweenStages(State.Placement passed) -> preparer.prepare(passed.stage() + 1);
       case State.Concluded _, State.Reported _ -> new Input.CleanedUp();
     };

@@ -3,6 +3,7 @@ package dev.postern.controller.jobs;
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.cache.Caches;
+import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.release.ReleaseGate;
@@ -23,6 +24,7 @@ public record AttemptDependencies(
     SandboxDriver driver,
     SandboxRegistry sandboxes,
     Caches caches,
+    BaseComparisons comparisons,
     WarmPool pool,
     ExpectedServices expectedServices,
     OpenSessions sessions,

@@ -17,9 +17,11 @@ import dev.postern.proto.PhaseTime;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.Workload;
 import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Comparison;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.support.document.Labels;
@@ -30,6 +32,7 @@ import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,9 +77,14 @@ final class AttemptRecorder {
     return dependencies.admission().named(progress.getProfile());
   }
 
+  /** The base's review is one phase of the job, and nothing of it is told as it happens. */
+  boolean isOnBase() {
+    return progress.getAssignment().hasBase();
+  }
+
   /** If this throws, the attempt stays in the state that it was in. */
   void commit(Transition transition, Function<String, ContentSource> agentFiles)
-      throws IOException {
+      throws JobFailure, IOException {
     State target = transition.state();
     switch (transition.update()) {
       case Update.None _ -> {}
@@ -90,6 +98,7 @@ final class AttemptRecorder {
       }
       case Update.Reassign(Assignment assignment) ->
           enter(target, next -> reassign(assignment, next));
+      case Update.Provisioned _ when isOnBase() -> enter(target, _ -> {});
       case Update.Provisioned _ ->
           enter(
               target,
@@ -99,6 +108,11 @@ final class AttemptRecorder {
                       Phase.PHASE_PROVISION,
                       Duration.between(Times.toInstant(next.getReceivedAt()), dependencies.now())));
       case Update.PassOn passOn -> passOn(target, passOn, agentFiles);
+      case Update.KeepReview review -> keepReview(target, review, agentFiles);
+      case Update.KeepBase(Finished finished) -> {
+        dependencies.comparisons().keepBase(progress, finished, agentFiles);
+        enter(target, _ -> {});
+      }
       case Update.Upload(List<File> files) -> upload(target, files, agentFiles);
       case Update.Conclude _ -> enter(target, _ -> startCleanup());
       case Update.Report _ -> report();
@@ -118,10 +132,31 @@ final class AttemptRecorder {
   private void reassign(Assignment assignment, AttemptState.Builder next) {
     next.setAssignment(assignment)
         .clearAgentSequence()
-        .setPhase(Phase.PHASE_PROVISION)
         .setReceivedAt(Times.toProto(dependencies.now()));
     gate = dependencies.gate().of(next.build());
-    gate.phaseStarted(Phase.PHASE_PROVISION);
+    if (!assignment.hasBase()) {
+      gate.phaseStarted(next.setPhase(Phase.PHASE_PROVISION).getPhase());
+    }
+  }
+
+  private void keepReview(
+      State target, Update.KeepReview review, Function<String, ContentSource> agentFiles)
+      throws JobFailure, IOException {
+    Comparison.Builder comparison =
+        Comparison.newBuilder()
+            .setReview(review.conclusion())
+            .setBase(review.finished().getBase())
+            .setStartedAt(Times.toProto(dependencies.now()));
+    gate = dependencies.gate().of(progress.toBuilder().setConclusion(review.conclusion()).build());
+    Map<String, AttemptGate.Staged> staged = stage(review.finished().getFilesList(), agentFiles);
+    comparison.setKey(
+        dependencies.comparisons().keepReview(progress, profile(), review.finished(), agentFiles));
+    enter(
+        target,
+        next -> {
+          decide(staged, next);
+          gate.phaseStarted(next.setComparison(comparison).setPhase(Phase.PHASE_BASE).getPhase());
+        });
   }
 
   private void passOn(
@@ -146,6 +181,14 @@ final class AttemptRecorder {
     Stopwatch time = Stopwatch.createStarted();
     // The conclusion has the secrets that the browser saw, which must be masked in these files.
     gate = dependencies.gate().of(StoredStates.write(target, progress.toBuilder()).build());
+    if (progress.getPhase() == Phase.PHASE_BASE) {
+      Instant start = Times.toInstant(progress.getComparison().getStartedAt());
+      change(next ->
+          endPhase(
+              next.setPhase(Phase.PHASE_UPLOAD),
+              Phase.PHASE_BASE,
+              Duration.between(start, dependencies.now())));
+    }
     gate.phaseStarted(Phase.PHASE_UPLOAD);
     Map<String, AttemptGate.Staged> staged = stage(files, agentFiles);
     enter(
@@ -166,6 +209,9 @@ final class AttemptRecorder {
   private void report() {
     Duration cleanup = sinceLastChange.elapsed();
     count(progress.getConclusion());
+    if (progress.hasComparison()) {
+      dependencies.comparisons().forget(progress);
+    }
     AttemptGate.Ending ending = gate.end(progress);
     dependencies
         .store()
@@ -205,7 +251,9 @@ final class AttemptRecorder {
   /** Records events that leave the attempt in its state. */
   void record(List<FollowResponse> events, Function<String, ContentSource> agentFiles)
       throws IOException {
-    if (!events.isEmpty()) {
+    if (!events.isEmpty() && isOnBase()) {
+      change(next -> next.setAgentSequence(events.getLast().getSequence()));
+    } else if (!events.isEmpty()) {
       List<File> files =
           events.stream().filter(FollowResponse::hasFile).map(FollowResponse::getFile).toList();
       Map<String, AttemptGate.Staged> staged = stage(files, agentFiles);

@@ -1,6 +1,7 @@
 package dev.postern.controller.jobs;
 
 import com.google.common.base.Strings;
+import dev.postern.controller.changes.BaseFindings;
 import dev.postern.controller.lifecycle.Input;
 import dev.postern.controller.lifecycle.State;
 import dev.postern.controller.release.ContentSource;
@@ -92,7 +93,7 @@ final class AttemptSandbox {
     return switch (connect()) {
       case Lease.Contact.Pending(Waiting reason) -> Input.Delayed.lookAgain(reason);
       case Lease.Contact.Connected(AgentLink link, String pin) -> {
-        if (placement.replaced()) {
+        if (placement.replaced() && !recorder.isOnBase()) {
           dependencies.expectedServices().remember(recorder.profile(), progress.getAssignment());
         }
         yield sendSnapshots(link)
@@ -164,7 +165,8 @@ final class AttemptSandbox {
 
   /** A file that the agent has announced. */
   ContentSource open(String name) {
-    return () -> agent.orElseThrow().link().open(name);
+    String own = recorder.isOnBase() ? name.replaceFirst("^" + BaseFindings.PREFIX, "") : name;
+    return () -> agent.orElseThrow().link().open(own);
   }
 
   void offerToCache(CacheClaim claim) throws JobFailure {

@@ -1,5 +1,7 @@
 package dev.postern.controller.lifecycle;
 
+import dev.postern.controller.changes.BaseComparisons;
+import dev.postern.controller.changes.BaseFindings;
 import dev.postern.controller.lifecycle.State.BetweenStages;
 import dev.postern.controller.lifecycle.State.Concluded;
 import dev.postern.controller.lifecycle.State.Offered;
@@ -11,6 +13,7 @@ import dev.postern.controller.lifecycle.State.Stopping;
 import dev.postern.controller.lifecycle.Transition.Effect;
 import dev.postern.controller.lifecycle.Transition.Update;
 import dev.postern.controller.plan.JobPlan;
+import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Outcome;
@@ -25,6 +28,7 @@ import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -100,6 +104,10 @@ public final class AttemptStateMachine {
               new Provisioning(
                   new Placement(state.passed().stage() + 1, prepared.sandbox(), false)),
               new Update.Reassign(prepared.assignment()));
+      case Input.Compared(BaseComparisons.Result result) ->
+          Transition.to(
+              new Concluded(state.sandbox(), result.conclusion()),
+              new Update.Upload(result.pictures()));
       default -> withoutAgent(state, input);
     };
   }
@@ -176,6 +184,9 @@ public final class AttemptStateMachine {
 
   private Transition finish(Running state, Input.StageFinished input, Optional<Failure> stop) {
     Finished finished = withTrueCause(input, stop.map(reason -> withPushWarning(state, reason)));
+    if (progress.hasComparison()) {
+      return finishBase(state, finished);
+    }
     Conclusion conclusion = Conclusions.of(finished, progress);
     Optional<File> patch = plan.stages().get(state.placement().stage()).patchForNextStage(finished);
     if (patch.isPresent() && conclusion.getOutcome() == Outcome.OUTCOME_PASSED) {
@@ -184,15 +195,65 @@ public final class AttemptStateMachine {
           new Update.PassOn(finished.getFilesList(), finished.getFindingsList(), patch.get()),
           new Effect.ReleaseSandbox());
     }
-    State concluded = new Concluded(state.sandbox(), conclusion);
-    Update upload = new Update.Upload(finished.getFilesList());
+    State next = new Concluded(state.sandbox(), conclusion);
+    Update update = new Update.Upload(finished.getFilesList());
+    if (finished.hasBase() && !finished.hasFailure()) {
+      if (finished.getBase().getCommit().isEmpty()) {
+        next =
+            new Concluded(
+                state.sandbox(), BaseFindings.withoutBase(conclusion, finished.getBase()));
+      } else {
+        next = new BetweenStages(state.placement());
+        update = new Update.KeepReview(finished, conclusion);
+      }
+    }
     return finished.hasCacheClaim() && stop.isEmpty() && !isCutOff()
         ? Transition.to(
-            concluded,
-            upload,
+            next,
+            update,
             new Effect.SaveCache(finished.getCacheClaim()),
             new Effect.ReleaseSandbox())
-        : Transition.to(concluded, upload, new Effect.ReleaseSandbox());
+        : Transition.to(next, update, new Effect.ReleaseSandbox());
+  }
+
+  /** Of a base that failed, only the logs are of use. */
+  private Transition finishBase(Running state, Finished finished) {
+    if (!finished.hasFailure()) {
+      return Transition.to(
+          new BetweenStages(state.placement()),
+          new Update.KeepBase(finished),
+          new Effect.ReleaseSandbox());
+    }
+    if (!isOfBase(finished.getFailure())) {
+      return fail(state, finished.getFailure());
+    }
+    if (finished.getSeenSecretsOverflowed()) {
+      return fail(state, failure(finished.getFailure().getFailureClass(), ""));
+    }
+    List<File> logs =
+        finished.getFilesList().stream()
+            .filter(file -> file.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
+            .map(log -> log.toBuilder().setName(BaseFindings.PREFIX + log.getName()).build())
+            .toList();
+    return withoutComparison(state, finished.getFailure(), logs, finished.getSeenSecretsList());
+  }
+
+  /** Once the review has its verdict, only a cancellation or a freeze takes that away. */
+  private boolean isOfBase(Failure failure) {
+    return progress.hasComparison()
+        && failure.getFailureClass() != FailureClass.FAILURE_CLASS_CANCELLED
+        && failure.getFailureClass() != FailureClass.FAILURE_CLASS_RUNNER_FROZEN;
+  }
+
+  private Transition withoutComparison(
+      State state, Failure failure, List<File> logs, List<String> seen) {
+    Conclusion conclusion =
+        BaseFindings.failed(
+            progress.getComparison(), failure, logs.stream().map(File::getName).toList(), seen);
+    return Transition.to(
+        new Concluded(state.sandbox(), conclusion),
+        new Update.Upload(logs),
+        new Effect.ReleaseSandbox());
   }
 
   /**
@@ -214,6 +275,9 @@ public final class AttemptStateMachine {
   }
 
   private Transition fail(State state, Failure failure) {
+    if (isOfBase(failure)) {
+      return withoutComparison(state, failure, List.of(), List.of());
+    }
     return Transition.to(
         new Concluded(state.sandbox(), Conclusions.failed(withPushWarning(state, failure))),
         new Update.Conclude(),

@@ -1,5 +1,6 @@
 package dev.postern.controller.lifecycle;
 
+import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.proto.Service;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
@@ -67,6 +68,9 @@ public sealed interface Input {
       return "StageFinished[" + finished.getFailure().getFailureClass() + "]";
     }
   }
+
+  /** The review has been compared with its base. */
+  record Compared(BaseComparisons.Result result) implements Input {}
 
   /** The attempt cannot go on. */
   record Failed(JobFailure failure) implements Input {}

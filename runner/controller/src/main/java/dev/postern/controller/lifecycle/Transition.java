@@ -5,6 +5,8 @@ import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.CacheClaim;
 import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.Finished;
+import dev.postern.proto.state.Conclusion;
 import java.util.List;
 
 /**
@@ -43,6 +45,22 @@ public record Transition(State state, Update update, List<Effect> effects) {
 
     /** A stage's last files go through the gate, and its findings and patch are kept. */
     record PassOn(List<File> files, List<Finding> findings, File patch) implements Update {}
+
+    /** A review's last files go through the gate, and its conclusion and what it saw are kept. */
+    record KeepReview(Finished finished, Conclusion conclusion) implements Update {
+      @Override
+      public String toString() {
+        return "KeepReview[" + conclusion.getOutcome() + "]";
+      }
+    }
+
+    /** What the base's review saw is kept. */
+    record KeepBase(Finished finished) implements Update {
+      @Override
+      public String toString() {
+        return "KeepBase";
+      }
+    }
 
     /** The job's last files go through the gate, with the conclusion. */
     record Upload(List<File> files) implements Update {}

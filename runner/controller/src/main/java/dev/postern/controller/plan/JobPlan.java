@@ -6,6 +6,7 @@ import dev.postern.controller.admission.Profile;
 import dev.postern.proto.JobSpec;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Sources;
 import java.time.Duration;
 import java.util.List;
 
@@ -18,8 +19,14 @@ public record JobPlan(JobSpec spec, List<Stage> stages) {
     if (spec.hasFix()) {
       return new JobPlan(spec, List.of(new ValidateFixStage(spec), new PushFixStage(spec)));
     }
+    if (spec.hasSession()) {
+      return new JobPlan(spec, List.of(new SessionStage(spec)));
+    }
     return new JobPlan(
-        spec, List.of(spec.hasSession() ? new SessionStage(spec) : new ReviewStage(spec)));
+        spec,
+        Sources.hasBase(spec.getSource())
+            ? List.of(new ReviewStage(spec), new BaseStage())
+            : List.of(new ReviewStage(spec)));
   }
 
   /** Returns the job's profile, if that allows the job and each of its stages. */

@@ -10,7 +10,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** One task for an agent, in a sandbox of its own. */
-public sealed interface Stage permits ReviewStage, SessionStage, ValidateFixStage, PushFixStage {
+public sealed interface Stage
+    permits ReviewStage, BaseStage, SessionStage, ValidateFixStage, PushFixStage {
   /** Throws unless the profile allows this kind of stage. */
   default void checkAllowed(Profile profile) throws JobFailure {}
 

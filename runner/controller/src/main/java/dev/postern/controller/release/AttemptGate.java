@@ -217,7 +217,8 @@ public final class AttemptGate {
               .getResultBuilder()
               .setOutcome(conclusion.getOutcome())
               .addAllFindings(
-                  filter.findings(conclusion.getFindingsList(), last.getArtifactIdsMap()));
+                  filter.findings(conclusion.getFindingsList(), last.getArtifactIdsMap()))
+              .addAllChanges(filter.changes(conclusion.getChangesList(), last.getArtifactIdsMap()));
       if (conclusion.hasFailure()) {
         result.setFailure(filter.failure(conclusion.getFailure()));
       }

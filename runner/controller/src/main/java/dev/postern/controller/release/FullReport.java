@@ -1,5 +1,6 @@
 package dev.postern.controller.release;
 
+import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.GitSource;
@@ -12,11 +13,14 @@ import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.Sources;
 import dev.postern.support.masking.Scrubber;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.BinaryOperator;
+import java.util.function.UnaryOperator;
 
 /** An attempt's report for the console. No rule shortens it, but its secrets are masked. */
 final class FullReport {
@@ -28,6 +32,12 @@ final class FullReport {
     // With secrets that are not known, what the application said cannot be masked.
     BinaryOperator<String> detail =
         (whole, summary) -> scrubber.text(conclusion.getSeenSecretsOverflowed() ? summary : whole);
+    UnaryOperator<List<String>> names =
+        evidence ->
+            evidence.stream()
+                .flatMap(name -> artifacts.find(state.getArtifactIdsOrDefault(name, "")).stream())
+                .map(Item::getName)
+                .toList();
     GitSource.Builder git =
         GitSource.newBuilder().setUrl(facts.getRepository()).setRef(facts.getRef());
     Job.Builder job =
@@ -61,12 +71,13 @@ final class FullReport {
               .setSummary(scrubber.text(finding.getSummary()))
               .setDetail(detail.apply(finding.getDetail(), finding.getSummary()))
               .clearEvidence()
-              .addAllEvidence(
-                  finding.getEvidenceList().stream()
-                      .flatMap(
-                          name -> artifacts.find(state.getArtifactIdsOrDefault(name, "")).stream())
-                      .map(Item::getName)
-                      .toList()));
+              .addAllEvidence(names.apply(finding.getEvidenceList())));
+    }
+    for (Change change : conclusion.getChangesList()) {
+      job.addChanges(
+          Changes.withExcerpt(change.toBuilder(), detail.apply(Changes.excerptOf(change), ""))
+              .clearEvidence()
+              .addAllEvidence(names.apply(change.getEvidenceList())));
     }
     return job.build();
   }

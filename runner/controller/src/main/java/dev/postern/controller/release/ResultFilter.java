@@ -1,14 +1,18 @@
 package dev.postern.controller.release;
 
+import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
+import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.Builtin;
+import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
 import dev.postern.support.masking.Scrubber;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,15 +80,15 @@ final class ResultFilter {
         named(finding, index)
             .setVerdict(finding.getVerdict())
             .setBlocking(finding.getBlocking())
+            .setOnBase(finding.getOnBase())
+            .setFlaky(finding.getFlaky())
+            .setSuppliedByBranch(finding.getSuppliedByBranch())
             .setSummary(summary)
             .setDetail(summary);
     if (finding.hasStep()) {
       released.setStep(Math.clamp(finding.getStep(), 1, SettingsRules.MAX_STEPS));
     }
-    finding.getEvidenceList().stream()
-        .filter(artifactIds::containsKey)
-        .map(artifactIds::get)
-        .forEach(released::addEvidence);
+    released.addAllEvidence(idsOf(finding.getEvidenceList(), artifactIds));
     quote(
         released.getId(),
         finding.getDetail(),
@@ -92,6 +96,28 @@ final class ResultFilter {
         released::setDetail,
         released::setExcerpt);
     return released.build();
+  }
+
+  List<Change> changes(List<Change> changes, Map<String, String> artifactIds) {
+    List<Change> all = new ArrayList<>();
+    for (Change change : changes) {
+      Change.Builder released =
+          Change.newBuilder()
+              .setKind(change.getKind())
+              .addAllEvidence(idsOf(change.getEvidenceList(), artifactIds));
+      quote(
+          "change-" + (all.size() + 1) + "-" + Labels.of(change.getKind()),
+          Changes.excerptOf(change),
+          "",
+          text -> Changes.withExcerpt(released, text),
+          released::setExcerpt);
+      all.add(released.build());
+    }
+    return all;
+  }
+
+  private static List<String> idsOf(List<String> evidence, Map<String, String> artifactIds) {
+    return evidence.stream().filter(artifactIds::containsKey).map(artifactIds::get).toList();
   }
 
   private Finding.Builder named(Finding finding, int index) {

@@ -6,6 +6,8 @@ import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.cache.Caches;
+import dev.postern.controller.changes.BaseComparisons;
+import dev.postern.controller.changes.ObservationStore;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.identity.Person;
@@ -118,6 +120,9 @@ final class RunnerFixture implements AutoCloseable {
         driver,
         sandboxes,
         caches,
+        new BaseComparisons(
+            new ObservationStore(directory.resolve("observations"), Optional.empty(), () -> now),
+            true),
         new WarmPool(List.of(profile), driver, caches, sandboxes, meters, process),
         new ExpectedServices(),
         new OpenSessions(),

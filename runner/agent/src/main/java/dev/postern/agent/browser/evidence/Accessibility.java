@@ -18,10 +18,17 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs axe-core on the page where a run ends, once for each path. */
 public final class Accessibility {
+  /** Beside those that are explored. */
   private static final int MAX_PAGES = 20;
+
+  private final int maxPages;
 
   private final Map<String, List<String>> faults = new ConcurrentHashMap<>();
   private volatile Optional<String> failure = Optional.empty();
+
+  public Accessibility(int explored) {
+    maxPages = MAX_PAGES + explored;
+  }
 
   public void check(Tab tab, PageProblems problems) {
     String path = tab.app().show(tab.page().url()).replaceFirst("[?#].*", "");
@@ -33,7 +40,7 @@ public final class Accessibility {
       return;
     }
     try {
-      if (!faults.containsKey(path) && faults.size() < MAX_PAGES) {
+      if (!faults.containsKey(path) && faults.size() < maxPages) {
         faults.put(path, tab.ask(() -> run(tab.page())));
       }
       faults

@@ -8,6 +8,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.BoundingBox;
+import com.microsoft.playwright.options.Clip;
 import com.microsoft.playwright.options.ScreenshotAnimations;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.page.ImageProcessor;
@@ -40,35 +41,43 @@ public record Screenshots(ImageProcessor images) {
     }
   }
 
+  private record Area(boolean fullPage, Optional<Locator> element, Optional<Clip> clip) {}
+
   private record Corner(int x, int y) {}
 
   /** Of the element, if one is given. */
   public Picture take(Tab tab, boolean fullPage, Optional<Locator> element) throws StepFailure {
+    return take(tab, new Area(fullPage, element, Optional.empty()));
+  }
+
+  /** Of the whole page, as far as it fits in this size. */
+  Picture takeTop(Tab tab, int width, int height) throws StepFailure {
+    return take(tab, new Area(true, Optional.empty(), Optional.of(new Clip(0, 0, width, height))));
+  }
+
+  private Picture take(Tab tab, Area area) throws StepFailure {
     tab.app().seen().cookies(tab.page().context());
     tab.readCovered();
     for (int tries = 1; ; tries++) {
       List<Locator> covered = tab.ask(() -> covered(tab));
-      Optional<Picture> picture = scanned(tab, fullPage, element, covered);
+      Optional<Picture> picture = scanned(tab, area, covered);
       if (picture.isPresent()) {
         return picture.get();
       }
       if (tries == MAX_TRIES) {
         return new Picture(
-            MaskedImage.whole(capture(tab, fullPage, element, List.of()), images),
-            Optional.empty(),
-            List.of());
+            MaskedImage.whole(capture(tab, area, List.of()), images), Optional.empty(), List.of());
       }
     }
   }
 
   /** Empty if the scan does not account for all that the picture may show. */
-  private Optional<Picture> scanned(
-      Tab tab, boolean fullPage, Optional<Locator> element, List<Locator> covered)
-      throws StepFailure {
+  private Optional<Picture> scanned(Tab tab, Area area, List<Locator> covered) throws StepFailure {
+    Optional<Locator> element = area.element();
     Optional<Corner> corner = tab.ask(() -> corner(tab.page(), element));
     try (SensitiveTextScan scan = new SensitiveTextScan(tab)) {
-      scan.begin(tab.app().cover().selectors(), fullPage || element.isPresent());
-      byte[] png = capture(tab, fullPage, element, covered);
+      scan.begin(tab.app().cover().selectors(), area.fullPage() || element.isPresent());
+      byte[] png = capture(tab, area, covered);
       Optional<SensitiveTextScan.Result> found = scan.end();
       if (corner.isEmpty() || !corner.equals(tab.ask(() -> corner(tab.page(), element)))) {
         return Optional.empty();
@@ -105,26 +114,27 @@ public record Screenshots(ImageProcessor images) {
                 (int) Math.floor(box.y + ((Number) scrolled.getLast()).doubleValue())));
   }
 
-  private static byte[] capture(
-      Tab tab, boolean fullPage, Optional<Locator> element, List<Locator> covered) {
+  private static byte[] capture(Tab tab, Area area, List<Locator> covered) {
+    Optional<Locator> element = area.element();
     double timeout = (double) Tab.LONGEST_WAIT.toMillis();
-    return element.isPresent()
-        ? element
-            .get()
-            .screenshot(
-                new Locator.ScreenshotOptions()
-                    .setMask(covered)
-                    .setMaskColor(MaskedImage.COLOUR)
-                    .setAnimations(ScreenshotAnimations.DISABLED)
-                    .setTimeout(timeout))
-        : tab.page()
-            .screenshot(
-                new Page.ScreenshotOptions()
-                    .setFullPage(fullPage)
-                    .setMask(covered)
-                    .setMaskColor(MaskedImage.COLOUR)
-                    .setAnimations(ScreenshotAnimations.DISABLED)
-                    .setTimeout(timeout));
+    if (element.isPresent()) {
+      return element
+          .get()
+          .screenshot(
+              new Locator.ScreenshotOptions()
+                  .setMask(covered)
+                  .setMaskColor(MaskedImage.COLOUR)
+                  .setAnimations(ScreenshotAnimations.DISABLED)
+                  .setTimeout(timeout));
+    }
+    var options =
+        new Page.ScreenshotOptions()
+            .setFullPage(area.fullPage())
+            .setMask(covered)
+            .setMaskColor(MaskedImage.COLOUR)
+            .setAnimations(ScreenshotAnimations.DISABLED)
+            .setTimeout(timeout);
+    return tab.page().screenshot(area.clip().map(options::setClip).orElse(options));
   }
 
   /** Throws for a selector that is not valid, which a screenshot's mask would pass over. */

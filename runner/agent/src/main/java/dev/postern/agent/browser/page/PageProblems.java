@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What is wrong on the pages of one run, whatever its steps say. */
 public final class PageProblems {
-  public static final int MAX_SHOWN = 5;
+  /** More than a finding shows, so that a new one is told from those that the base has. */
+  private static final int MAX_KEPT = 50;
 
   /** The quoted text is cut last, when most is known of what to mask in it. */
   private record Problem(String words, String quoted) {}
@@ -82,7 +83,7 @@ public final class PageProblems {
   }
 
   private void thrown(Builtin check, @Nullable Page page, String error) {
-    if (problems.get(check).size() < MAX_SHOWN) {
+    if (problems.get(check).size() < MAX_KEPT) {
       quote(
           check,
           "On " + where(page) + ": ",
@@ -151,7 +152,7 @@ public final class PageProblems {
 
   /** Notes a problem whose words are followed by an excerpt of the application's text. */
   public void quote(Builtin check, String words, String quoted) {
-    if (problems.get(check).size() < MAX_SHOWN) {
+    if (problems.get(check).size() < MAX_KEPT) {
       problems.put(check, new Problem(words, quoted));
     }
   }

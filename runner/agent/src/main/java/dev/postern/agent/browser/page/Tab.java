@@ -59,6 +59,7 @@ public final class Tab {
   private volatile Optional<Duration> timeout = Optional.empty();
   private boolean crashed;
   private boolean hung;
+  private String rested = "";
 
   /** {@code isOfApplication} tells the URLs of the application from those of third parties. */
   public Tab(Page page, PageProblems problems, Predicate<String> isOfApplication) {
@@ -368,6 +369,14 @@ public final class Tab {
       } catch (PlaywrightException _) {
         // A page that has gone has reported its own.
       }
+    }
+  }
+
+  /** Waits for the answers and the short timers that may still fill the page. */
+  public void awaitRest() throws StepFailure {
+    if (!rested.equals(page.url())) {
+      var _ = await(Wait.ABSENCE_BEFORE_INPUT, () -> false);
+      rested = page.url();
     }
   }
 

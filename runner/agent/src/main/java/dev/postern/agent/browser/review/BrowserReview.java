@@ -47,7 +47,14 @@ public final class BrowserReview {
       RunningApp application,
       BuiltinChecks checks,
       Accessibility accessibility,
-      Optional<ActionQueue> model) {}
+      Optional<ActionQueue> model,
+      Optional<Observer> observer) {
+    /** Advisory ones cannot fail a review, so they do not count. */
+    boolean hasRequirements() {
+      return settings.getRequirementsList().stream()
+          .anyMatch(each -> !each.hasBlocking() || each.getBlocking());
+    }
+  }
 
   private final Shared shared;
   private final AtomicInteger next = new AtomicInteger();
@@ -70,7 +77,8 @@ public final class BrowserReview {
       Journal journal,
       PhaseLog log,
       RunningApp application,
-      Optional<ActionQueue> model)
+      Optional<ActionQueue> model,
+      Optional<Observer> observer)
       throws IOException {
     shared =
         new Shared(
@@ -84,8 +92,11 @@ public final class BrowserReview {
                 : Optional.empty(),
             application,
             new BuiltinChecks(settings),
-            new Accessibility(),
-            model);
+            new Accessibility(
+                settings.getExplore().getEnabled() ? settings.getExplore().getPages() : 0),
+            model,
+            observer);
+    observer.ifPresent(each -> each.servedOn(app.listeners().port()));
   }
 
   /**
@@ -96,17 +107,7 @@ public final class BrowserReview {
       throws JobFailure, IOException, InterruptedException {
     Settings settings = shared.settings();
     BuiltinChecks checks = shared.checks();
-    try {
-      chromium.use(browser -> {
-        try (NavigationGuard guard = new NavigationGuard(browser, shared.app().destinations())) {
-          checkRequirements(browser, chromium, guard, findings);
-        }
-      });
-    } catch (PlaywrightException e) {
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
-          "The browser failed: " + PlaywrightErrors.summary(e));
-    }
+    openPages(chromium, findings);
     shared.application().requireOwnPorts();
     shared
         .application()
@@ -131,8 +132,44 @@ public final class BrowserReview {
     checks.findings().forEach(findings);
   }
 
+  /** In place of {@link #run}, for its observer alone. */
+  public void repeat(Chromium chromium) throws JobFailure, IOException, InterruptedException {
+    openPages(chromium, _ -> {});
+  }
+
+  /** As {@link #repeat}, without the requirements, which may change the application's data. */
+  public void repeatPages(Chromium chromium) throws JobFailure, IOException, InterruptedException {
+    next.set(shared.settings().getRequirementsCount());
+    repeat(chromium);
+  }
+
+  private void openPages(Chromium chromium, Consumer<Finding> findings)
+      throws JobFailure, IOException, InterruptedException {
+    try {
+      chromium.use(browser -> {
+        try (NavigationGuard guard = new NavigationGuard(browser, shared.app().destinations())) {
+          PageRuns runs = new PageRuns(browser, chromium.takeSpare(), shared);
+          checkRequirements(browser, chromium, guard, runs, findings);
+          if (shared.settings().getExplore().getEnabled()
+              || !shared.checks().sawHome()
+              || !shared.hasRequirements()) {
+            new Explorer(runs, shared).run().ifPresent(findings);
+          }
+        }
+      });
+    } catch (PlaywrightException e) {
+      throw new JobFailure(
+          FailureClass.FAILURE_CLASS_BROWSER_CRASHED,
+          "The browser failed: " + PlaywrightErrors.summary(e));
+    }
+  }
+
   private void checkRequirements(
-      Browser browser, Chromium chromium, NavigationGuard guard, Consumer<Finding> findings)
+      Browser browser,
+      Chromium chromium,
+      NavigationGuard guard,
+      PageRuns runs,
+      Consumer<Finding> findings)
       throws JobFailure, IOException, InterruptedException {
     int atOnce =
         Math.min(shared.settings().getParallel(), shared.settings().getRequirementsCount());
@@ -144,8 +181,9 @@ public final class BrowserReview {
             onlyGuards ? atOnce : atOnce - 1,
             connected ->
                 checkRemaining(
-                    new RequirementChecker(connected, Optional.empty(), shared), findings));
-    RequirementChecker checker = new RequirementChecker(browser, chromium.takeSpare(), shared);
+                    new RequirementChecker(
+                        new PageRuns(connected, Optional.empty(), shared), shared),
+                    findings));
     if (onlyGuards) {
       try (BrowserContext idle = browser.newContext()) {
         idle.waitForCondition(
@@ -153,14 +191,10 @@ public final class BrowserReview {
             new BrowserContext.WaitForConditionOptions().setTimeout(0));
       }
     } else {
-      checkRemaining(checker, findings);
+      checkRemaining(new RequirementChecker(runs, shared), findings);
     }
     for (Future<Browser> other : others) {
       Chromium.result(other);
-    }
-    if (!shared.checks().sawHome() || !checker.hasRequirements()) {
-      shared.log().note("Opening / for the built-in checks");
-      shared.checks().addHome(checker.checkHome());
     }
   }
 
@@ -177,7 +211,7 @@ public final class BrowserReview {
   /** In place of {@link #run}, for a session. */
   public InteractiveRun browse(Browser browser, Chromium chromium) {
     sessionGuard = Optional.of(new NavigationGuard(browser, shared.app().destinations()));
-    return new RequirementChecker(browser, chromium.takeSpare(), shared).interactive();
+    return new PageRuns(browser, chromium.takeSpare(), shared).interactive();
   }
 
   private void checkRemaining(RequirementChecker checker, Consumer<Finding> findings)

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 
 /** Turns what all runs saw into one finding for each built-in check. */
 final class BuiltinChecks {
+  private static final int MAX_SHOWN = 5;
   private static final String NONE = "None was seen.";
 
   private static final Set<Builtin> ONLY_WHEN_WRONG = Set.of(Builtin.PORT, Builtin.MISSING_PAGE);
@@ -36,7 +37,7 @@ final class BuiltinChecks {
   synchronized void add(PageProblems seen, List<String> pictures) {
     sawHome |= seen.sawHome();
     seen.pageStatuses().stream().filter(status -> status / 100 != 3).forEach(pageStatuses::add);
-    for (Builtin check : Builtin.values()) {
+    for (Builtin check : Builtin.CHECKS) {
       for (String description : seen.of(check)) {
         if (add(check, description)) {
           evidence.putAll(check, pictures);
@@ -47,7 +48,16 @@ final class BuiltinChecks {
 
   @CanIgnoreReturnValue
   synchronized boolean add(Builtin check, String description) {
-    return problems.get(check).size() < PageProblems.MAX_SHOWN && problems.put(check, description);
+    return problems.get(check).size() < MAX_SHOWN && problems.put(check, description);
+  }
+
+  /** True if a finding would quote one of these problems. */
+  synchronized boolean wouldShow(PageProblems seen) {
+    return Builtin.CHECKS.stream()
+        .anyMatch(check ->
+            check != Builtin.ACCESSIBILITY
+                && problems.get(check).size() < MAX_SHOWN
+                && !problems.get(check).containsAll(seen.of(check)));
   }
 
   /** Evidence of the run that opens the home page, which belongs to no requirement. */
@@ -76,7 +86,7 @@ final class BuiltinChecks {
   }
 
   List<Finding> findings() {
-    return Stream.of(Builtin.values())
+    return Builtin.CHECKS.stream()
         .filter(check ->
             check.weightIn(settings) != Weight.WEIGHT_OFF
                 && (!ONLY_WHEN_WRONG.contains(check)

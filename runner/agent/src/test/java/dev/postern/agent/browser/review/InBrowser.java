@@ -206,6 +206,7 @@ public abstract class InBrowser {
             journal,
             journal.begin(Phase.PHASE_REVIEW),
             fakeApplication,
+            Optional.empty(),
             Optional.empty())
         .run(chromium, findings::add);
     return findings;

@@ -1,0 +1,49 @@
+package dev.postern.controller.changes;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.postern.proto.agent.Problem;
+import dev.postern.proto.agent.View;
+import dev.postern.support.job.Builtin;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Finds the problems of a page that the base does not have. */
+final class ErrorDiff {
+  /** axe-core's name for the rule. The element that it names first may change with any edit. */
+  private static final Pattern RULE = Pattern.compile("(?s)^.*? \\(([\\w-]+)\\), at .*");
+
+  private ErrorDiff() {}
+
+  /** {@code base} is the same page there, or for a new page, all the base's. */
+  static List<Problem> of(List<View> base, View head, Noise noise) {
+    SetMultimap<String, String> known = LinkedHashMultimap.create();
+    base.forEach(view ->
+        view.getProblemsList()
+            .forEach(problem -> known.put(problem.getCheck(), essence(problem, noise))));
+    return head.getProblemsList().stream()
+        .filter(problem -> {
+          String text = essence(problem, noise);
+          Set<String> had = known.get(problem.getCheck());
+          return !had.contains(text)
+              && had.stream().limit(200).noneMatch(each -> noise.explains(each, text, List.of()));
+        })
+        .toList();
+  }
+
+  /**
+   * Without its page, and without the ids and the times that a message may have. A status stays.
+   */
+  private static String essence(Problem problem, Noise noise) {
+    String text =
+        problem.getText().replaceFirst("^On \\S+: ", "").replaceFirst("^The page \\S+ ", "");
+    return problem.getCheck().equals(Builtin.ACCESSIBILITY.key())
+        ? RULE.matcher(text).replaceFirst("$1")
+        : noise
+            .normal(text)
+            .replaceAll("\\?\\S+", "")
+            .replaceAll(
+                "(?<!answered |status code |status |#)\\b(?=\\w{0,40}\\d)\\w{1,64}\\b", "0");
+  }
+}
