@@ -11,6 +11,9 @@
   @if(job.getSource().hasGit() && !job.getTitle().isEmpty() && !job.getSource().getGit().getUrl().startsWith("file:"))
     <dt>Repository</dt><dd><code>${job.getSource().getGit().getUrl()}</code></dd>
   @endif
+  @if(job.getSource().hasPreview() && !job.getTitle().isEmpty())
+    <dt>Preview</dt><dd><code>${job.getSource().getPreview().getUrl()}</code></dd>
+  @endif
   @if(!job.getSource().getGit().getRef().isEmpty())
     <dt>Ref</dt><dd><code>${job.getSource().getGit().getRef()}</code></dd>
   @endif

@@ -4,9 +4,11 @@ import com.google.common.base.Ascii;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.JobSpecOrBuilder;
+import dev.postern.proto.PreviewSource;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.Source;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.job.PreviewRules;
 import dev.postern.support.job.Sources;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.snapshot.SnapshotWriter;
@@ -40,9 +42,20 @@ public sealed interface SourceArgument {
   /** A zip, or a JSON object of paths and contents. */
   record Packed(Path path) implements SourceArgument {}
 
+  /** An application that is deployed already. */
+  record Preview(String url) implements SourceArgument {}
+
   record Stored(String id) implements SourceArgument {}
 
   static SourceArgument of(String source) {
+    if (source.startsWith(Sources.PREVIEW_PREFIX)) {
+      String url = source.substring(Sources.PREVIEW_PREFIX.length());
+      PreviewRules.problemWith(url)
+          .ifPresent(problem -> {
+            throw new InvalidInputException("--url " + problem);
+          });
+      return new Preview(url);
+    }
     Path path = Path.of(source).toAbsolutePath().normalize();
     if (!source.isEmpty() && Files.isDirectory(path)) {
       return new Directory(path);
@@ -77,7 +90,7 @@ public sealed interface SourceArgument {
         switch (this) {
           case Directory(Path path) -> path.toString();
           case Packed(Path path) -> path.toString();
-          case Remote _, Stored _ -> "";
+          case Remote _, Stored _, Preview _ -> "";
         };
     return title.length() <= 200 ? title : "…" + title.substring(title.length() - 199);
   }
@@ -88,6 +101,15 @@ public sealed interface SourceArgument {
       throws IOException, InterruptedException {
     if (this instanceof Remote(String url)) {
       return git(url, revision);
+    }
+    if (this instanceof Preview(String url)) {
+      if (!revision.isWorkingTree() || !revision.base().isEmpty()) {
+        throw new InvalidInputException(
+            "--ref, --commit and --base need a SOURCE, and --url has none");
+      }
+      return Source.newBuilder()
+          .setPreview(PreviewSource.newBuilder().setUrl(url).setRepository(revision.repository()))
+          .build();
     }
     if (this instanceof Directory(Path path)
         && onThisMachine
@@ -131,6 +153,8 @@ public sealed interface SourceArgument {
       case Remote _ ->
           throw new InvalidInputException(
               "a git URL cannot be made a snapshot; clone it, and give the directory");
+      case Preview _ ->
+          throw new InvalidInputException("a deployed preview has no files to make a snapshot of");
       case Stored(String id) -> id;
       case Packed(Path path) when Ascii.toLowerCase(path.toString()).endsWith(".zip") ->
           uploads.add(path.toString(), path);

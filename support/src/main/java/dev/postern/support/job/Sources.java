@@ -13,12 +13,18 @@ import java.util.stream.Stream;
 public final class Sources {
   public static final String SNAPSHOT_PREFIX = "snapshot:";
 
+  public static final String PREVIEW_PREFIX = "preview:";
+
   private Sources() {}
 
   /**
-   * The normalised URL, or snapshot:ID. An upload never passes for the repository that it names.
+   * The normalised URL, snapshot:ID or preview:ORIGIN. Neither an upload nor a preview passes for
+   * the repository that it names.
    */
   public static String name(Source source) {
+    if (source.hasPreview()) {
+      return PREVIEW_PREFIX + Ascii.truncate(Origins.of(source.getPreview().getUrl()), 300, "");
+    }
     return source.hasSnapshot()
         ? SNAPSHOT_PREFIX + Ascii.truncate(source.getSnapshot().getId(), 64, "")
         : RepositoryUrl.parse(source.getGit().getUrl()).toString();

@@ -45,6 +45,11 @@ public final class SpecRules {
       if (!snapshot.getRepository().isEmpty()) {
         url(rules, snapshot.getRepository(), "source.snapshot.repository");
       }
+    } else if (spec.getSource().hasPreview()) {
+      PreviewRules.check(spec, rules);
+      if (!spec.getSource().getPreview().getRepository().isEmpty()) {
+        url(rules, spec.getSource().getPreview().getRepository(), "source.preview.repository");
+      }
     } else {
       url(rules, git.getUrl(), "source.git.url");
     }
@@ -88,7 +93,9 @@ public final class SpecRules {
     Fix fix = spec.getFix();
     rules.require(!spec.hasSession(), "fix", "cannot also be a session");
     rules.require(
-        spec.getSource().hasGit(), "fix", "needs a git repository to push to, not an upload");
+        spec.getSource().hasGit(),
+        "fix",
+        "needs a git repository to push to, not an upload or a preview");
     rules.require(
         !spec.getSource().getGit().getRef().isEmpty(),
         "source.git.ref",

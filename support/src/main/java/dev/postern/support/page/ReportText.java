@@ -39,7 +39,7 @@ public final class ReportText {
     return job.getTitle().isEmpty()
         ? (job.getSource().hasSnapshot()
             ? Sources.name(job.getSource())
-            : job.getSource().getGit().getUrl())
+            : job.getSource().getGit().getUrl() + job.getSource().getPreview().getUrl())
         : job.getTitle();
   }
 

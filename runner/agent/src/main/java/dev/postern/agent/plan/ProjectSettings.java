@@ -85,12 +85,8 @@ public record ProjectSettings(
                     || checkout.isOwnBase(base.get())
                 ? StepAuthor.REPOSITORY
                 : StepAuthor.FORK;
-    Map<String, Path> files = new HashMap<>();
+    Map<String, Path> files = brought(settings, checkout, scratch);
     if (!ProjectFile.filesOf(settings).isEmpty()) {
-      Optional<Repository> brought = checkout.uploadedFiles();
-      if (brought.isPresent()) {
-        keep(settings, written(brought.get(), scratch.resolve("job"), log), scratch, files);
-      }
       if (author == StepAuthor.REPOSITORY || mayReadFiles(assignment)) {
         var from = base.isPresent() ? written(base.get(), scratch.resolve("base"), log) : source;
         keep(settings, from, scratch, files);
@@ -98,6 +94,26 @@ public record ProjectSettings(
     }
     return new ProjectSettings(
         settings, files, author, StartRules.choosesServer(job, project.build()));
+  }
+
+  /** For a job that has no repository. */
+  public static ProjectSettings ofJob(Assignment assignment, Checkout checkout, Path scratch)
+      throws JobFailure, IOException, InterruptedException {
+    Settings job = assignment.getSettings();
+    Settings settings = ReviewScope.decide(job, job, /* hasBase= */ false);
+    return new ProjectSettings(
+        settings, brought(settings, checkout, scratch), StepAuthor.CALLER, true);
+  }
+
+  private static Map<String, Path> brought(Settings settings, Checkout checkout, Path scratch)
+      throws JobFailure, IOException, InterruptedException {
+    Map<String, Path> files = new HashMap<>();
+    Optional<Repository> upload =
+        ProjectFile.filesOf(settings).isEmpty() ? Optional.empty() : checkout.uploadedFiles();
+    if (upload.isPresent()) {
+      keep(settings, written(upload.get(), scratch.resolve("job"), checkout.log()), scratch, files);
+    }
+    return files;
   }
 
   /** What the review of the merge base must check too. */

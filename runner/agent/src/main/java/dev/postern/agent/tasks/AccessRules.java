@@ -27,6 +27,9 @@ import java.util.stream.Stream;
 record AccessRules(
     Assignment assignment, ProjectSettings project, Plan plan, Map<String, String> environment) {
 
+  private static final String OF_CALLERS =
+      " the variables that the job brings, and the secrets in the profile's secrets.forCallers.";
+
   StepAccess access(ProjectFiles files, List<Integer> servicePorts) {
     Settings job = assignment.getSettings();
     Settings settings = plan.settings();
@@ -49,6 +52,19 @@ record AccessRules(
         project.author() == StepAuthor.REPOSITORY || ProjectSettings.mayReadFiles(assignment)
             ? Optional.empty()
             : Optional.of(new CheckoutFiles(files, roots(), plan.isStaticSite())));
+  }
+
+  /** All of a preview's steps and logins are the job's own. */
+  static StepAccess ofPreview(Assignment assignment) {
+    Map<String, String> values = new HashMap<>(assignment.getSettings().getEnvMap());
+    values.putAll(assignment.getCallerSecretsMap());
+    return new StepAccess(
+        new Variables(values, "A job's own steps see only" + OF_CALLERS),
+        Map.of(),
+        assignment.getAllowOtherOrigins(),
+        assignment.getOtherOriginsList(),
+        List.of(),
+        Optional.empty());
   }
 
   /** A static site that is served from src or docs has other things there too. */
@@ -95,8 +111,7 @@ record AccessRules(
     return limited(
         (ProjectSettings.mayReadFiles(assignment) ? plan.settings() : assignment.getSettings())
             .getEnvMap(),
-        who
-            + " the variables that the job brings, and the secrets in the profile's secrets.forCallers.");
+        who + OF_CALLERS);
   }
 
   /**

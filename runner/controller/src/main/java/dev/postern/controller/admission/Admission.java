@@ -4,6 +4,7 @@ import com.google.protobuf.Message;
 import dev.postern.proto.Action;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.PreviewSource;
 import dev.postern.proto.Settings;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.support.Version;
@@ -11,6 +12,7 @@ import dev.postern.support.document.SpellingHints;
 import dev.postern.support.document.Violation;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Origins;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SpecRules;
@@ -36,11 +38,16 @@ public record Admission(List<Profile> profiles) {
       throw refusal("The job is not valid: " + violation.get().describe() + ".");
     }
     Profile profile =
-        spec.getSource().hasSnapshot()
-            ? forUpload(spec.getSource().getSnapshot())
-            : listing(spec.getSource().getGit().getUrl());
+        switch (spec.getSource().getKindCase()) {
+          case SNAPSHOT -> forUpload(spec.getSource().getSnapshot());
+          case PREVIEW -> forPreview(spec.getSource().getPreview());
+          case GIT, KIND_NOT_SET -> listing(spec.getSource().getGit().getUrl());
+        };
     Settings settings = spec.getSettings();
-    if (!profile.allow().commands() && ProjectFile.hasCommands(settings)) {
+    // For a preview nothing is run, so a whole postern.yaml may come with it.
+    if (!profile.allow().commands()
+        && !spec.getSource().hasPreview()
+        && ProjectFile.hasCommands(settings)) {
       throw refusal(
           "The job brings its own commands, and the repository's profile does not set allow.commands.");
     }
@@ -99,8 +106,7 @@ public record Admission(List<Profile> profiles) {
 
   private Profile forUpload(SnapshotSource upload) throws JobFailure {
     List<Profile> allowing =
-        (upload.getRepository().isEmpty() ? profiles : List.of(listing(upload.getRepository())))
-            .stream().filter(each -> each.allow().uploads()).toList();
+        candidates(upload.getRepository()).stream().filter(each -> each.allow().uploads()).toList();
     if (allowing.size() != 1) {
       throw refusal(
           allowing.isEmpty()
@@ -108,6 +114,29 @@ public record Admission(List<Profile> profiles) {
               : "Several profiles allow uploads, so the job must name a repository to choose one.");
     }
     return allowing.getFirst();
+  }
+
+  /** It grants nothing new: any job's steps may go to these origins. */
+  private Profile forPreview(PreviewSource preview) throws JobFailure {
+    List<Profile> allowing =
+        candidates(preview.getRepository()).stream()
+            .filter(each ->
+                each.allow().otherOrigins()
+                    || Origins.matches(each.allow().listedOrigins(), preview.getUrl()))
+            .toList();
+    if (allowing.size() != 1) {
+      throw refusal(
+          allowing.isEmpty()
+              ? "The source is a preview, and no profile for it has "
+                  + Origins.of(preview.getUrl())
+                  + " in allow.otherOrigins."
+              : "Several profiles allow the preview's origin, so the job must name a repository to choose one.");
+    }
+    return allowing.getFirst();
+  }
+
+  private List<Profile> candidates(String repository) throws JobFailure {
+    return repository.isEmpty() ? profiles : List.of(listing(repository));
   }
 
   public Profile named(String name) throws JobFailure {

@@ -60,6 +60,16 @@ public final class Assignments {
               .addAllAuthorities(profile.certificates().readAuthorities(environment))
               .addAllClientCertificates(profile.certificates().readClients(environment))
               .build();
+      if (spec.getSource().hasPreview()) {
+        // The job's own steps and logins are all that reads a variable.
+        return whole.toBuilder()
+            .setPreviewUrl(spec.getSource().getPreview().getUrl())
+            .clearGitCredentials()
+            .clearRegistries()
+            .clearSecrets()
+            .clearSecretFiles()
+            .build();
+      }
       // Whoever uploads code chooses what it does, so it gets no secret but those that came with
       // it.
       return spec.getSource().hasSnapshot()

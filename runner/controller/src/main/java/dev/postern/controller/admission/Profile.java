@@ -9,6 +9,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.SpellingHints;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Origins;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.SettingsRules;
@@ -176,10 +177,10 @@ public record Profile(
 
   private static List<String> listedOrigins(Section allow) {
     List<String> origins = allow.isList("otherOrigins") ? allow.texts("otherOrigins") : List.of();
-    if (!origins.stream().allMatch(SettingsRules::isOrigin)) {
+    if (!origins.stream().allMatch(Origins::isPattern)) {
       throw allow.problem(
           "otherOrigins",
-          "must be true, false, or a list of origins such as https://login.corp.example, with no path or star");
+          "must be true, false, or a list of origins such as https://login.corp.example or https://*.preview.corp.example, with no path");
     }
     return origins;
   }

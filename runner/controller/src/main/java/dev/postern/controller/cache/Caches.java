@@ -88,6 +88,7 @@ public final class Caches implements Closeable {
 
   public boolean serves(Profile profile, JobSpec spec) {
     return index.size() > 0
+        && !spec.getSource().hasPreview()
         && profile.cacheAndWarm().cache()
         && !CacheAccess.of(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
   }
@@ -99,6 +100,9 @@ public final class Caches implements Closeable {
   public Optional<CacheEntry> likely(Profile profile, String runtime, JobSpec spec)
       throws IOException {
     String ref = spec.getSource().getGit().getRef();
+    if (!serves(profile, spec)) {
+      return Optional.empty();
+    }
     CacheAccess access =
         CacheAccess.of(
             profile,
@@ -106,13 +110,11 @@ public final class Caches implements Closeable {
             CacheQuery.newBuilder()
                 .setBranch(ref.isEmpty() ? "HEAD" : ref.replaceFirst("^refs/heads/", ""))
                 .build());
-    return serves(profile, spec)
-        ? access.best(
-            index.in(access.scope()).stream()
-                .filter(entry -> entry.getRuntime().equals(runtime))
-                .toList(),
-            "")
-        : Optional.empty();
+    return access.best(
+        index.in(access.scope()).stream()
+            .filter(entry -> entry.getRuntime().equals(runtime))
+            .toList(),
+        "");
   }
 
   public void guess(Target sandbox, JobSpec spec) {

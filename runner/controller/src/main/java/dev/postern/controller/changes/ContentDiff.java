@@ -39,10 +39,18 @@ final class ContentDiff {
         }
       }
     }
+    // A bare role only holds the lines after it, which say more.
+    if (!lines.stream().allMatch(ContentDiff::isBareRole)) {
+      lines.removeIf(ContentDiff::isBareRole);
+    }
     String rest =
         lines.size() > MAX_LINES ? "\nand " + (lines.size() - MAX_LINES) + " more lines" : "";
     return Optional.of(lines.stream().limit(MAX_LINES).collect(Collectors.joining("\n", "", rest)))
         .filter(_ -> !lines.isEmpty());
+  }
+
+  private static boolean isBareRole(String line) {
+    return line.matches(". (paragraph|list|listitem|cell|rowgroup|group|article)");
   }
 
   private static String shown(String line) {

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +31,7 @@ final class LookDiff {
   /** A table shares out its width, so its columns move further than a cell's text grew. */
   private static final int LEVERAGE = 10;
 
-  private static final Set<String> PICTURES = Set.of("img", "svg", "canvas");
+  private static final Set<String> PICTURES = Set.of("img", "canvas");
 
   /** Each list is in its own picture's terms. */
   record Regions(List<Rectangle> before, List<Rectangle> after) {
@@ -55,6 +56,9 @@ final class LookDiff {
   LookDiff(List<Capture> base, Picture picture, Noise noise) throws IOException {
     boxes = base.getFirst().getBoxesList();
     this.picture = picture;
+    IntStream.range(0, boxes.size())
+        .filter(index -> boxes.get(index).getAnimated())
+        .forEach(animated::set);
     List<Capture> repeats = base.stream().skip(1).filter(each -> !each.getPng().isEmpty()).toList();
     diff =
         new NodeDiff(nodes(base.getFirst()), repeats.stream().map(LookDiff::nodes).toList(), noise);
@@ -173,19 +177,28 @@ final class LookDiff {
     return differing;
   }
 
-  /** A move by a part of a pixel blurs a picture's edges, so only a gross difference counts. */
+  /** A picture is drawn at the nearest pixel, which may be one further than its box says. */
   private boolean isAnotherPicture(Box was, Box is, Picture other) {
-    if (!PICTURES.contains(was.getTag()) || !area(was).getSize().equals(area(is).getSize())) {
+    if (!PICTURES.contains(was.getTag())
+        || Math.abs(was.getWidth() - is.getWidth()) > 1
+        || Math.abs(was.getHeight() - is.getHeight()) > 1) {
       return false;
     }
-    long[] gross = {0};
-    picture.compare(
-        area(was),
-        other,
-        is.getX() - was.getX(),
-        is.getY() - was.getY(),
-        (_, _, amount) -> gross[0] += amount > 96 ? 1 : 0);
-    return gross[0] * 4 > (long) was.getWidth() * was.getHeight();
+    for (int right : List.of(0, -1, 1)) {
+      for (int down : List.of(0, -1, 1)) {
+        long[] differing = {0};
+        picture.compare(
+            grown(area(was), -2),
+            other,
+            is.getX() - was.getX() + right,
+            is.getY() - was.getY() + down,
+            (_, _, amount) -> differing[0] += amount > VISIBLE ? 1 : 0);
+        if (differing[0] * 20 <= (long) was.getWidth() * was.getHeight()) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   /** The pixels that a move repaints. Of a container, that is what its edges passed over. */
@@ -261,8 +274,11 @@ final class LookDiff {
     }
 
     boolean hasMoved(NodeDiff.Edit edit) {
+      Box was = boxesOf(edit).getFirst();
+      Box is = boxesOf(edit).getLast();
       return !edit.isPaired()
-          || !area(boxesOf(edit).getFirst()).equals(area(boxesOf(edit).getLast()));
+          || !area(was).equals(area(is))
+          || was.getFraction() != is.getFraction();
     }
 
     /** True if noise can account for the move. */

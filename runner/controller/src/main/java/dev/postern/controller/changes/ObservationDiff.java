@@ -1,5 +1,6 @@
 package dev.postern.controller.changes;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Change;
 import dev.postern.proto.ChangeKind;
 import dev.postern.proto.agent.Capture;
@@ -54,27 +55,24 @@ final class ObservationDiff {
       Optional<View> before = counterpart(view, base);
       if (before.isPresent() && exists(before.get()) && exists(view)) {
         compare(before.get(), view);
-      } else if (exists(view)) {
-        if (before.isPresent() || isAbsent(view, head, base)) {
-          onlyOn(
-              head,
-              view,
-              ChangeKind.CHANGE_KIND_ADDED,
-              before.isPresent()
-                  ? "The base answers " + before.get().getStatus() + " for it."
-                  : "No page of the base links to it.");
-        }
-        errors(base.observation().getViewsList(), view, List.of());
-      } else {
-        if (before.filter(ObservationDiff::exists).isPresent()) {
-          onlyOn(
-              base,
-              before.get(),
-              ChangeKind.CHANGE_KIND_REMOVED,
-              "It answers " + view.getStatus() + " now.");
-        }
-        errors(base.observation().getViewsList(), view, List.of());
+        continue;
       }
+      List<String> evidence = List.of();
+      if (exists(view) && (before.isPresent() || isAbsent(view, head, base))) {
+        String why =
+            before
+                .map(missing -> "The base answers " + missing.getStatus() + " for it.")
+                .orElse("It is new: no page of the base links to it.");
+        evidence = onlyOn(head, view, ChangeKind.CHANGE_KIND_ADDED, why);
+      } else if (!exists(view) && before.filter(ObservationDiff::exists).isPresent()) {
+        evidence =
+            onlyOn(
+                base,
+                before.get(),
+                ChangeKind.CHANGE_KIND_REMOVED,
+                "It answers " + view.getStatus() + " now.");
+      }
+      errors(base.observation().getViewsList(), view, evidence);
     }
     for (View view : base.observation().getViewsList()) {
       if (exists(view) && counterpart(view, head).isEmpty() && isAbsent(view, base, head)) {
@@ -138,13 +136,17 @@ final class ObservationDiff {
         .anyMatch(Set.of(Builtin.BLANK_PAGE.key(), Builtin.ERROR_OVERLAY.key())::contains);
   }
 
-  private void onlyOn(Side side, View view, ChangeKind kind, String detail) throws IOException {
+  /** Returns the name of its picture. */
+  @CanIgnoreReturnValue
+  private List<String> onlyOn(Side side, View view, ChangeKind kind, String detail)
+      throws IOException {
     List<String> evidence =
         view.getCapturesCount() == 0 || cut
             ? List.of()
             : pictures.one(
                 side.captures().read(view.getCaptures(0)), kind == ChangeKind.CHANGE_KIND_REMOVED);
     add(view, kind, detail, evidence);
+    return evidence;
   }
 
   private void compare(View before, View after) throws IOException {

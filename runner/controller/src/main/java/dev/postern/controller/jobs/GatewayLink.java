@@ -50,7 +50,7 @@ public final class GatewayLink {
       Assignment assignment, AttemptId attempt, boolean toWrite, BooleanSupplier stopped)
       throws JobFailure, InterruptedException {
     GitCredentials own = assignment.getGitCredentials();
-    if (assignment.hasSnapshot() || !(own.getToken() + own.getSshKey()).isEmpty()) {
+    if (assignment.getGit().getUrl().isEmpty() || !(own.getToken() + own.getSshKey()).isEmpty()) {
       return assignment;
     }
     for (long start = System.nanoTime(); ; Thread.sleep(RETRY)) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.UnknownFieldSet;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.PreviewSource;
 import dev.postern.proto.Source;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.egress.Grant;
@@ -56,6 +57,57 @@ class AdmissionTest {
         .hasMessageContaining("No profile");
     assertThatThrownBy(() -> admission.admit(job("https://git.example/shop/../bank", "")))
         .hasMessageContaining("not valid");
+  }
+
+  private static JobSpec preview(String url) {
+    return JobSpec.newBuilder()
+        .setSource(Source.newBuilder().setPreview(PreviewSource.newBuilder().setUrl(url)))
+        .build();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "https://api.corp.example, allow.otherOrigins",
+    "http://pr-1.preview.example, allow.otherOrigins",
+    "https://pr-1.preview.example:8443, allow.otherOrigins",
+    "https://a.b.preview.example, allow.otherOrigins",
+    "https://pr-1.preview.example.other.example, allow.otherOrigins",
+    "https://pr-1.preview.example@other.example, not valid",
+    "https://pr-1.preview.example/?token=x, not valid",
+    "file:///etc, not valid"
+  })
+  void aPreviewNeedsAProfileThatListsItsOrigin(String url, String reason) throws JobFailure {
+    Admission admission =
+        admission(
+            """
+            plain { repositories = ["https://git.example/a"], egress.hosts = [api.corp.example] }
+            shop { repositories = ["https://git.example/b"], allow.otherOrigins = ["https://*.preview.example"] }
+            """);
+
+    assertThat(admission.admit(preview("https://PR-12.preview.example:443/shop/")).name())
+        .isEqualTo("shop");
+    assertThatThrownBy(() -> admission.admit(preview(url))).hasMessageContaining(reason);
+  }
+
+  @Test
+  void aPreviewGetsOnlyTheSecretsThatAreForCallers() throws JobFailure {
+    Profile profile =
+        admission(
+                """
+                p { repositories = ["*"], allow.otherOrigins = true, git.token.env = GIT
+                    secrets { variables { KEY.env = KEY, LOGIN.env = LOGIN }, forCallers = [LOGIN] } }
+                """)
+            .named("p");
+
+    var assignment =
+        Assignments.of(
+            preview("https://pr.example"),
+            profile,
+            Map.of("GIT", "git-token", "KEY", "api-key", "LOGIN", "password"));
+
+    assertThat(AssignedSecrets.all(assignment))
+        .filteredOn(secret -> !secret.isEmpty())
+        .containsExactly("password");
   }
 
   @ParameterizedTest

@@ -16,6 +16,7 @@ import dev.postern.controller.plan.JobPlan;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.Finding;
 import dev.postern.proto.Fix;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Outcome;
@@ -23,6 +24,7 @@ import dev.postern.proto.Phase;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.proto.agent.Base;
 import dev.postern.proto.agent.CacheClaim;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
@@ -33,6 +35,7 @@ import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -116,6 +119,34 @@ class AttemptStateMachineTest {
                 .toArray(Verdict[]::new));
 
     assertThat(conclusion(next(RUNNING, finished(finished))).getOutcome()).isEqualTo(outcome);
+  }
+
+  @Test
+  void onceAReviewHasItsVerdictOnlyACancellationTakesThatAway() {
+    Finished.Builder reviewed =
+        with(Verdict.VERDICT_MET).setBase(Base.newBuilder().setCommit("a".repeat(40)));
+    Transition kept = next(RUNNING, finished(reviewed));
+    assertThat(kept.state()).isEqualTo(new BetweenStages(FIRST));
+    progress.getComparisonBuilder().setReview(((Update.KeepReview) kept.update()).conclusion());
+    Running base = new Running(new Placement(1, "box-m", false), "key");
+    Finished.Builder exited =
+        with(Verdict.VERDICT_UNMET)
+            .setFailure(
+                Failures.of(
+                    Phase.PHASE_START, FailureClass.FAILURE_CLASS_APP_EXITED, "It exited."));
+
+    List<Transition> endings =
+        new ArrayList<>(List.of(next(base, finished(exited)), next(base, LOST)));
+    now = DEADLINE;
+    endings.add(next(kept.state(), TICK));
+    for (Transition ending : endings) {
+      assertThat(conclusion(ending).getOutcome()).isEqualTo(Outcome.OUTCOME_PASSED);
+      assertThat(conclusion(ending).getFindingsList())
+          .extracting(Finding::getVerdict)
+          .containsExactly(Verdict.VERDICT_MET, Verdict.VERDICT_UNVERIFIED);
+    }
+    stops.add(StopCause.CANCEL);
+    assertThat(failure(next(kept.state(), TICK))).isEqualTo("cancelled");
   }
 
   @Test

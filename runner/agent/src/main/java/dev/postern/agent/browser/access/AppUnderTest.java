@@ -1,15 +1,20 @@
 package dev.postern.agent.browser.access;
 
-import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import dev.postern.agent.app.Listeners;
 import dev.postern.agent.masking.Redactor;
+import dev.postern.support.job.Origins;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The application as steps see it: its address, the variables they may read and its secrets. */
+/**
+ * The application as steps see it: its address, the variables they may read and its secrets.
+ *
+ * @param home the path of its home page, below which its other paths lie
+ */
 public record AppUnderTest(
     String origin,
+    String home,
     Listeners listeners,
     StepAccess access,
     Destinations destinations,
@@ -27,9 +32,29 @@ public record AppUnderTest(
       SeenSecrets seen,
       CoveredElements cover) {
     var address = HostAndPort.fromParts(host, listeners.port());
-    String origin = originOf((listeners.https() ? "https://" : "http://") + address);
-    var destinations = new Destinations(address.getHost(), listeners, access);
-    return new AppUnderTest(origin, listeners, access, destinations, redactor, seen, cover);
+    String origin = Origins.of((listeners.https() ? "https://" : "http://") + address);
+    var destinations = Destinations.inSandbox(address.getHost(), listeners, access);
+    return new AppUnderTest(origin, "/", listeners, access, destinations, redactor, seen, cover);
+  }
+
+  public static AppUnderTest deployedAt(
+      String url, StepAccess access, Redactor redactor, SeenSecrets seen, CoveredElements cover) {
+    String origin = Origins.of(url);
+    boolean https = origin.startsWith("https:");
+    int port =
+        HostAndPort.fromString(origin.replaceFirst("^\\w+://", ""))
+            .getPortOrDefault(https ? 443 : 80);
+    var listeners = new Listeners(port, https, Optional.empty(), false, _ -> false);
+    String home = url.replaceFirst("^\\w+://[^/]*/?", "/");
+    return new AppUnderTest(
+        origin,
+        home,
+        listeners,
+        access,
+        Destinations.deployedAt(origin, listeners, access),
+        redactor,
+        seen,
+        cover);
   }
 
   /** Itself, or by a redirect to HTTPS. */
@@ -37,15 +62,8 @@ public record AppUnderTest(
     return port == listeners.port() || listeners.redirecting().equals(Optional.of(port));
   }
 
-  /** As a browser writes it. */
-  public static String originOf(String url) {
-    return Ascii.toLowerCase(url)
-        .replaceFirst("(?s)^(\\w+://)(?:[^/?#\\\\]*@)?([^/?#\\\\]*).*", "$1$2")
-        .replaceFirst("^(http://.*):80$|^(https://.*):443$", "$1$2");
-  }
-
   public static String hostOf(String url) {
-    return originOf(url).replaceAll("^\\w+://|:\\d+$", "");
+    return Origins.of(url).replaceAll("^\\w+://|:\\d+$", "");
   }
 
   /** The URL that a step may go to for this path or URL. */
@@ -71,9 +89,21 @@ public record AppUnderTest(
   }
 
   public String absolute(String target) {
-    return HAS_SCHEME.matcher(target).matches()
-        ? target
-        : origin + (target.startsWith("/") ? "" : "/") + target;
+    if (HAS_SCHEME.matcher(target).matches()) {
+      return target;
+    }
+    String path = target.startsWith("/") ? target : "/" + target;
+    // Beside a preview at /pr-12/ there may be another application, which must not be judged in its
+    // place.
+    return origin + (path.equals("/") ? home : isBelowHome(path) ? path : homeDirectory() + path);
+  }
+
+  public boolean isBelowHome(String path) {
+    return path.matches("(?s)" + Pattern.quote(homeDirectory()) + "(?:[/?#].*)?");
+  }
+
+  private String homeDirectory() {
+    return home.replaceFirst("/(?:[^/]*\\.(?:html?|php))?$", "");
   }
 
   /** Without the origin when it is the application's, whose port changes from run to run. */

@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.postern.agent.app.Listeners;
+import dev.postern.support.job.Origins;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,12 +37,25 @@ public final class Destinations {
   /** The application and its services, by each name that the sandbox has for itself. */
   private final Set<String> project;
 
-  Destinations(String host, Listeners listeners, StepAccess access) {
+  private final boolean deployed;
+
+  private Destinations(
+      List<String> hosts,
+      Set<String> project,
+      Listeners listeners,
+      StepAccess access,
+      boolean deployed) {
+    this.hosts = hosts;
+    this.project = project;
     this.listeners = listeners;
     this.access = access;
-    hosts = List.of(Ascii.toLowerCase(host), "localhost", "127.0.0.1", "[::1]");
-    listed = access.otherOrigins().stream().map(AppUnderTest::originOf).collect(Collectors.toSet());
-    project =
+    this.deployed = deployed;
+    listed = access.otherOrigins().stream().map(Origins::of).collect(Collectors.toSet());
+  }
+
+  static Destinations inSandbox(String host, Listeners listeners, StepAccess access) {
+    List<String> hosts = List.of(Ascii.toLowerCase(host), "localhost", "127.0.0.1", "[::1]");
+    Set<String> project =
         Stream.of(
                 Stream.of(listeners.port()),
                 listeners.redirecting().stream(),
@@ -49,8 +63,14 @@ public final class Destinations {
             .flatMap(ports -> ports)
             .flatMap(port -> hosts.stream().map(name -> name + ":" + port))
             .flatMap(server -> Stream.of("http://" + server, "https://" + server))
-            .map(AppUnderTest::originOf)
+            .map(Origins::of)
             .collect(Collectors.toSet());
+    return new Destinations(hosts, project, listeners, access, false);
+  }
+
+  static Destinations deployedAt(String origin, Listeners listeners, StepAccess access) {
+    return new Destinations(
+        List.of(AppUnderTest.hostOf(origin)), Set.of(origin), listeners, access, true);
   }
 
   /** False if the project is known to have no HTTPS. */
@@ -63,8 +83,8 @@ public final class Destinations {
    * certificate is the branch's code, so verifying it would prove nothing.
    */
   public boolean isExcusedFromVerification(String url) {
-    Matcher server = SECURE.matcher(AppUnderTest.originOf(url));
-    if (!server.matches() || !hosts.contains(server.group(1))) {
+    Matcher server = SECURE.matcher(Origins.of(url));
+    if (deployed || !server.matches() || !hosts.contains(server.group(1))) {
       return false;
     }
     int port = Integer.parseInt(requireNonNullElse(server.group(2), "443"));
@@ -76,14 +96,14 @@ public final class Destinations {
   public boolean acceptsBadCertificate(String url, String error) {
     boolean excused = isExcusedFromVerification(url);
     if (!excused) {
-      badCertificates.put(AppUnderTest.originOf(url), error);
+      badCertificates.put(Origins.of(url), error);
     }
     return excused;
   }
 
   /** Why the browser gave up a request, if that was for its server's certificate. */
   public Optional<String> refusalOfCertificate(String url) {
-    String origin = AppUnderTest.originOf(url);
+    String origin = Origins.of(url);
     return Optional.ofNullable(badCertificates.getIfPresent(origin))
         .map(error -> "The certificate of " + origin + " was refused: " + error + ".");
   }
@@ -97,7 +117,7 @@ public final class Destinations {
   }
 
   boolean isOpenedByProfile(String url) {
-    return access.anyOrigin() || listed.contains(AppUnderTest.originOf(url));
+    return access.anyOrigin() || Origins.matches(listed, url);
   }
 
   /**
@@ -105,12 +125,12 @@ public final class Destinations {
    * origin makes none the application's.
    */
   public boolean isOfApplication(String url) {
-    return hosts.contains(AppUnderTest.hostOf(url)) || listed.contains(AppUnderTest.originOf(url));
+    return hosts.contains(AppUnderTest.hostOf(url)) || listed.contains(Origins.of(url));
   }
 
   /** Why nothing may be sent there; empty if it may. */
   public Optional<StepFailure> refusalOf(String url) {
-    if (project.contains(AppUnderTest.originOf(url))) {
+    if (project.contains(Origins.of(url))) {
       return access
           .closedFiles()
           .filter(files -> files.areBehind(url))
@@ -121,15 +141,15 @@ public final class Destinations {
         : Optional.of(
             StepFailure.refused(
                     "The application led to another origin, which the runner's profile does not list in allow.otherOrigins.")
-                .within("", " Nothing was sent to " + AppUnderTest.originOf(url) + "."));
+                .within("", " Nothing was sent to " + Origins.of(url) + "."));
   }
 
   /** Why an answer's body may not be read; empty if it may. */
   public Optional<StepFailure> refusalOfBody(String url, int status, String contentType) {
     return access
         .closedFiles()
-        .filter(files ->
-            project.contains(AppUnderTest.originOf(url)) && files.mayBeIn(url, status, contentType))
+        .filter(
+            files -> project.contains(Origins.of(url)) && files.mayBeIn(url, status, contentType))
         .map(_ -> StepFailure.refused(FILES));
   }
 }

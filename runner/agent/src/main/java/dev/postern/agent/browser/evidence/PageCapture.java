@@ -30,7 +30,16 @@ public record PageCapture(Screenshots screenshots) {
       "nextjs-portal, next-route-announcer, astro-dev-toolbar, [id^=nuxt-devtools], [id^=__vue-devtools], #djDebug, #flDebug, .tsqd-parent-container";
 
   private record Drawn(
-      String tag, String text, int style, boolean container, int x, int y, int width, int height) {}
+      String tag,
+      String text,
+      int style,
+      boolean container,
+      boolean animated,
+      int fraction,
+      int x,
+      int y,
+      int width,
+      int height) {}
 
   public Capture take(Tab tab) throws StepFailure {
     tab.awaitRest();
@@ -62,6 +71,8 @@ public record PageCapture(Screenshots screenshots) {
             .setText(cover.hide(requireNonNullElse(each.text(), "")))
             .setStyle(each.style())
             .setContainer(each.container())
+            .setAnimated(each.animated())
+            .setFraction(each.fraction())
             .setX(each.x())
             .setY(each.y())
             .setWidth(each.width())

@@ -24,6 +24,7 @@ import dev.postern.agent.browser.user.RequirementRun;
 import dev.postern.agent.browser.user.StorageState;
 import dev.postern.proto.Element;
 import dev.postern.proto.LoginForm;
+import dev.postern.support.job.Origins;
 import java.net.URLDecoder;
 import java.util.HashSet;
 import java.util.List;
@@ -132,7 +133,7 @@ final class FormLogin {
       throw failure(answer >= 400 ? "" : "It still asks for a password. ");
     }
     // An identity provider sends the browser back when it has done.
-    var _ = tab.holds(() -> AppUnderTest.originOf(tab.page().url()).equals(app.origin()));
+    var _ = tab.holds(() -> Origins.of(tab.page().url()).equals(app.origin()));
     tab.settle();
     return result();
   }
@@ -186,7 +187,7 @@ final class FormLogin {
   }
 
   private Result answerPrompt(String url) throws StepFailure {
-    String origin = AppUnderTest.originOf(url);
+    String origin = Origins.of(url);
     requireListed("prompt for the password", origin);
     return new Result(
         Credentials.of(new StorageState(new JsonObject(), Map.of()), origins)
@@ -327,7 +328,7 @@ final class FormLogin {
       byte[] body = request.postDataBuffer();
       if (sending
           && body != null
-          && origins.contains(AppUnderTest.originOf(request.url()))
+          && origins.contains(Origins.of(request.url()))
           && hasPassword(new String(body, UTF_8))) {
         unanswered.add(request);
       }
@@ -374,8 +375,8 @@ final class FormLogin {
     String url = request.get("url").getAsString();
     if (typed
         && (request.has("hasPostData") || hasPassword(url))
-        && !origins.contains(AppUnderTest.originOf(url))) {
-      blocked.add(AppUnderTest.originOf(url));
+        && !origins.contains(Origins.of(url))) {
+      blocked.add(Origins.of(url));
       return false;
     }
     return true;

@@ -6,6 +6,7 @@ import dev.postern.agent.browser.user.Credentials;
 import dev.postern.agent.browser.user.RequirementRun;
 import dev.postern.proto.Step;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Origins;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -90,7 +91,7 @@ final class FormProof {
             ? proof.compare(
                 result.credentials(),
                 Stream.of(result.outcome().indicators().url(), app.absolute("/"))
-                    .filter(url -> AppUnderTest.originOf(url).equals(app.origin()))
+                    .filter(url -> Origins.of(url).equals(app.origin()))
                     .distinct()
                     .toList(),
                 username)

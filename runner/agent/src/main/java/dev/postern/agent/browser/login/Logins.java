@@ -23,6 +23,7 @@ import dev.postern.proto.SessionToken;
 import dev.postern.proto.Settings;
 import dev.postern.proto.WebStorage;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Origins;
 import dev.postern.support.job.StepRules;
 import java.io.IOException;
 import java.time.Duration;
@@ -92,8 +93,7 @@ public final class Logins {
     Variables variables = app.access().ofLogin(user);
     Auth auth = variables.expand(written);
     List<String> origins =
-        Stream.concat(
-                Stream.of(app.origin()), auth.getOriginsList().stream().map(AppUnderTest::originOf))
+        Stream.concat(Stream.of(app.origin()), auth.getOriginsList().stream().map(Origins::of))
             .distinct()
             .toList();
     LoginProof proof = new LoginProof(runs, variables, user);

@@ -108,7 +108,7 @@ public final class PageProblems {
     String path = app.show(response.url());
     disturbed |= response.status() == 504 && response.statusText().startsWith("Outdated");
     if (response.request().isNavigationRequest() && path.startsWith("/")) {
-      sawHome |= path.equals("/");
+      sawHome |= path.equals(app.home());
       pageStatuses.add(response.status());
       if (response.status() >= 400) {
         log.note(response.request().method() + " " + path + " answered " + response.status());

@@ -6,8 +6,8 @@ import com.google.common.base.Ascii;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Request;
 import com.microsoft.playwright.Response;
-import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.page.PendingWork.Kind;
+import dev.postern.support.job.Origins;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -236,7 +236,7 @@ public final class PendingRequests {
   }
 
   private boolean isOfPageOrigin(Request request) {
-    return AppUnderTest.originOf(request.url()).equals(AppUnderTest.originOf(page.url()));
+    return Origins.of(request.url()).equals(Origins.of(page.url()));
   }
 
   /** True while a request of the page's own scripts, since the latest input, has no answer. */

@@ -64,13 +64,16 @@ final class Explorer {
     this.shared = shared;
     app = shared.app();
     explore = shared.settings().getExplore();
-    frontier = new Frontier(explore.getSkipList());
+    frontier =
+        new Frontier(
+            app.home(),
+            explore.getSkipList().stream().map(path -> app.show(app.absolute(path))).toList());
   }
 
   /** Returns the finding that lists the pages, if links were followed. */
   Optional<Finding> run() throws JobFailure, IOException {
     shared.log().note("Opening / for the built-in checks");
-    shared.checks().addHome(open(new Frontier.Link("/", ""), "home").getEvidenceList());
+    shared.checks().addHome(open(new Frontier.Link(app.home(), ""), "home").getEvidenceList());
     if (!explore.getEnabled()) {
       return Optional.empty();
     }
@@ -89,10 +92,7 @@ final class Explorer {
         shared.application().requireOwnPorts();
       }
     }
-    shared
-        .observer()
-        .ifPresent(observer ->
-            observer.linked(frontier.patterns(), frontier.isExhausted() && unchecked == 0));
+    shared.observer().ifPresent(observer -> observer.linked(frontier.patterns()));
     return Optional.of(finding());
   }
 
@@ -110,7 +110,9 @@ final class Explorer {
         .setSummary(summary)
         .setDetail(
             // The home page is no news, and an excerpt may need a person's approval.
-            listed.equals(List.of("/")) ? summary : summary + "\n" + String.join("\n", listed))
+            listed.equals(List.of(app.home()))
+                ? summary
+                : summary + "\n" + String.join("\n", listed))
         .build();
   }
 
@@ -213,7 +215,7 @@ final class Explorer {
       for (Object each : links) {
         if (each instanceof List<?> link && link.size() == 2) {
           String url = String.valueOf(link.getFirst());
-          if (app.show(url).startsWith("/")
+          if (app.isBelowHome(app.show(url))
               && !app.show(url).equals(url)
               && app.destinations().refusalOf(url).isEmpty()) {
             found.add(new Frontier.Anchor(app.show(url), String.valueOf(link.getLast())));

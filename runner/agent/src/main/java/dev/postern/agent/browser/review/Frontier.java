@@ -57,13 +57,13 @@ final class Frontier {
               + "|png|jpe?g|gif|webp|avif|svg|ico|mp[34]|webm|mov|wav|ogg|woff2?|ttf|css|map)(?:[?#].*)?");
 
   private final List<String> skipped;
-  private final Set<String> patterns = new LinkedHashSet<>(List.of("/"));
+  private final Set<String> patterns = new LinkedHashSet<>();
   private final Multiset<String> parents = HashMultiset.create();
   private final Deque<Link> first = new ArrayDeque<>();
   private final Deque<Link> later = new ArrayDeque<>();
-  private boolean overflowed;
 
-  Frontier(List<String> skipped) {
+  Frontier(String home, List<String> skipped) {
+    patterns.add(patternOf(home));
     this.skipped = skipped;
   }
 
@@ -83,9 +83,7 @@ final class Frontier {
       }
     }
     least.forEach((pattern, path) -> {
-      if (patterns.size() == MAX_LINKS) {
-        overflowed = true;
-      } else if (patterns.add(pattern)) {
+      if (patterns.size() < MAX_LINKS && patterns.add(pattern)) {
         String parent = pattern.replaceFirst("[^/=]*$", "");
         boolean crowded =
             parents.add(parent, 1) >= SIBLINGS_AT_FIRST && !parent.matches("/(#!?/)?");
@@ -100,10 +98,6 @@ final class Frontier {
 
   int waiting() {
     return first.size() + later.size();
-  }
-
-  boolean isExhausted() {
-    return waiting() == 0 && !overflowed;
   }
 
   Set<String> patterns() {

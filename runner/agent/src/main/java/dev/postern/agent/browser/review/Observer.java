@@ -48,9 +48,7 @@ public final class Observer {
     }
   }
 
-  synchronized void linked(Collection<String> patterns, boolean complete) {
-    observation.setComplete(
-        complete && (observation.getComplete() || observation.getLinkedCount() == 0));
+  synchronized void linked(Collection<String> patterns) {
     Set<String> known = Set.copyOf(observation.getLinkedList());
     observation.addAllLinked(
         patterns.stream().filter(pattern -> !known.contains(pattern)).toList());

@@ -7,13 +7,13 @@ import com.google.gson.JsonElement;
 import com.microsoft.playwright.APIResponse;
 import com.microsoft.playwright.options.FormData;
 import com.microsoft.playwright.options.RequestOptions;
-import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.driver.JsonValues;
 import dev.postern.agent.browser.page.Tab;
 import dev.postern.agent.browser.page.TextMatcher;
 import dev.postern.agent.browser.user.RequirementRun;
 import dev.postern.proto.Request;
+import dev.postern.support.job.Origins;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -94,7 +94,7 @@ record Requests(RequirementRun run, TextMatcher texts) {
   /** Follows redirects itself, so that headers go to no origin that they were not meant for. */
   private APIResponse send(Request request, String firstMethod) throws StepFailure {
     String url = texts.app().url(request.getPath());
-    String origin = AppUnderTest.originOf(url);
+    String origin = Origins.of(url);
     String method = firstMethod;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       var options =
@@ -108,8 +108,7 @@ record Requests(RequirementRun run, TextMatcher texts) {
         addBody(request, options, headers);
       }
       headers.putAll(run.user().headersOfRequest(url));
-      headers.putAll(
-          AppUnderTest.originOf(url).equals(origin) ? request.getHeadersMap() : Map.of());
+      headers.putAll(Origins.of(url).equals(origin) ? request.getHeadersMap() : Map.of());
       headers.forEach(options::setHeader);
       APIResponse response = run.user().context().request().fetch(url, options);
       String location = response.headers().get("location");

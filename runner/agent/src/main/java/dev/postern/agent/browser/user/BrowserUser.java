@@ -17,6 +17,7 @@ import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.browser.page.PageProblems;
 import dev.postern.agent.browser.page.Tab;
 import dev.postern.agent.browser.page.Wait;
+import dev.postern.support.job.Origins;
 import dev.postern.support.job.StepRules;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,7 +85,7 @@ public final class BrowserUser {
   /** An origin that is given the login's credentials is the application's too. */
   private boolean isOfApplication(String url) {
     return app.destinations().isOfApplication(url)
-        || credentials.origins().contains(AppUnderTest.originOf(url));
+        || credentials.origins().contains(Origins.of(url));
   }
 
   /** Learns the credentials that this user has been given or has sent, so that they are masked. */
@@ -130,8 +131,7 @@ public final class BrowserUser {
 
   /** Of the current tab, if that shows the application. */
   private Optional<Map<String, String>> sessionStorage() throws StepFailure {
-    if (!current.isReadable()
-        || !AppUnderTest.originOf(current.page().url()).equals(app.origin())) {
+    if (!current.isReadable() || !Origins.of(current.page().url()).equals(app.origin())) {
       return Optional.empty();
     }
     Map<String, String> items = new HashMap<>();
@@ -267,7 +267,7 @@ public final class BrowserUser {
     login.opening(url);
     current.navigate(
         page -> page.navigate(url, new Page.NavigateOptions().setWaitUntil(Tab.OPENED)));
-    if (seeding.containsKey(current) && AppUnderTest.originOf(url).equals(app.origin())) {
+    if (seeding.containsKey(current) && Origins.of(url).equals(app.origin())) {
       try {
         // From here on the storage is the application's, and signing out may empty it.
         seeding.remove(current).close();

@@ -1,9 +1,9 @@
 package dev.postern.agent.browser.user;
 
 import com.microsoft.playwright.options.HttpCredentials;
-import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.Origins;
 import dev.postern.support.job.StepRules;
 import java.io.IOException;
 import java.util.List;
@@ -67,7 +67,7 @@ public record Credentials(
   }
 
   Map<String, String> headersFor(String url) {
-    return origins.contains(AppUnderTest.originOf(url)) ? headers : Map.of();
+    return origins.contains(Origins.of(url)) ? headers : Map.of();
   }
 
   @Override

@@ -13,10 +13,10 @@ import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.stream.JsonReader;
-import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.SeenSecrets;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.driver.JsonValues;
+import dev.postern.support.job.Origins;
 import java.io.IOException;
 import java.io.StringReader;
 import java.time.Instant;
@@ -190,7 +190,7 @@ public record StorageState(JsonElement json, Map<String, String> session) {
 
   /** A tool may know the application by another of the machine's names for itself. */
   private static String placed(String url, List<String> origins) {
-    String origin = AppUnderTest.originOf(url);
+    String origin = Origins.of(url);
     String own = origins.getFirst();
     return !origins.contains(origin)
             && LOOPBACK.stream().anyMatch(host -> own.replace(hostOf(own), host).equals(origin))

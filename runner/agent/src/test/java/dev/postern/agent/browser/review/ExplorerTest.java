@@ -1,0 +1,80 @@
+package dev.postern.agent.browser.review;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import dev.postern.proto.Finding;
+import dev.postern.proto.Reply;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+
+class ExplorerTest extends InBrowser {
+  private static final String EXPLORE =
+      "checks: {accessibility: off}\nexplore: {enabled: true, pages: %d}\n";
+  private final List<String> asked = new CopyOnWriteArrayList<>();
+
+  @Override
+  protected Reply reply(String path, HttpExchange exchange, String body) {
+    asked.add(exchange.getRequestMethod() + " " + path);
+    boolean signedIn =
+        String.valueOf(exchange.getRequestHeaders().getFirst("Cookie")).contains("sid=");
+    return switch (path) {
+      case "/" ->
+          new Reply(
+              200,
+              """
+              <h1>Shop</h1><a href=/items/2>Two</a><a href=/items/1>One</a><a href=/gone>Gone</a><a href=/export>Export</a>
+              <a href=OTHER/away>Away</a><a href=/leave>Log out</a><a href=/items/1/hide data-method=put>Hide</a>
+              <form action=/search><button>Search</button></form>
+              <script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<a href=/late>Late</a>'), 300)</script>
+              """
+                  + (signedIn ? "<a href=/account>Account</a>" : ""));
+      case "/items/1" -> new Reply(200, "<h1>One</h1><a href=/reviews>Reviews</a>");
+      case "/reviews" -> new Reply(500, "<h1>Oops</h1>");
+      case "/late" -> new Reply(200, "<h1>Late</h1><script>null.x</script>");
+      case "/account" -> new Reply(signedIn ? 200 : 401, "<h1>Account</h1>");
+      case "/export" -> new Reply(200, "a,b", "Content-Disposition", "attachment");
+      default -> new Reply(404, "<h1>No such page</h1>");
+    };
+  }
+
+  private static Finding named(List<Finding> findings, String name) {
+    return findings.stream()
+        .filter(each -> each.getId().equals("builtin." + name))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  @Test
+  void linkedPagesAreCheckedSignedInAndNothingElseIsSent() throws Exception {
+    asked.clear();
+    List<Finding> findings =
+        reviewWith(EXPLORE.formatted(20) + "auth: {token: {cookie: sid, value: a-long-token}}");
+
+    assertThat(named(findings, "explore").getDetail().lines())
+        .containsExactly(
+            "6 pages were opened.",
+            "/",
+            "/items/1",
+            "/gone, which answered 404",
+            "/account",
+            "/late",
+            "/reviews");
+    assertThat(named(findings, "explore").getSummary()).doesNotContain("/");
+    assertThat(named(findings, "server-error").getDetail())
+        .isEqualTo("The page /reviews answered 500.");
+    assertThat(named(findings, "uncaught-exception").getDetail()).startsWith("On /late: ");
+    assertThat(named(findings, "failed-requests").getDetail())
+        .isEqualTo("The link to /gone answered 404.");
+    assertThat(asked)
+        .doesNotContain("GET /leave", "GET /search", "GET /items/2", "GET /items/1/hide");
+    assertThat(elsewhere).isEmpty();
+  }
+
+  @Test
+  void theLimitIsSaid() throws Exception {
+    assertThat(named(reviewWith(EXPLORE.formatted(1)), "explore").getDetail())
+        .isEqualTo("1 page was opened. More are linked to; see explore.pages.");
+  }
+}
