@@ -45,6 +45,14 @@ public final class Benchmarks {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
+  /** Each with its milliseconds. */
+  public static String phases(JsonNode job) {
+    return job.get("phases")
+        .valueStream()
+        .map(phase -> phase.get("name").asString() + " " + phase.get("millis"))
+        .collect(Collectors.joining(", "));
+  }
+
   public static double percentile(List<Double> values, double share) {
     return values.stream().sorted().toList().get((int) Math.ceil(share * values.size()) - 1);
   }

@@ -17,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -199,12 +198,7 @@ class SpeedTest extends OnCluster {
             script,
             median.verdict() / floor,
             median.verdict() / script,
-            median
-                .job()
-                .get("phases")
-                .valueStream()
-                .map(phase -> phase.get("name").asString() + " " + phase.get("millis"))
-                .collect(Collectors.joining(", "))));
+            Benchmarks.phases(median.job())));
     Benchmarks.report("speed", table);
   }
 

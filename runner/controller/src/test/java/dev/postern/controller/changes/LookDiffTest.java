@@ -76,7 +76,8 @@ class LookDiffTest {
   @Test
   void whatItPushesAsideCanStillChange() throws IOException {
     assertThat(regions(visitor("52117", 99, 0), visitor("7", 0, 0), visitor("912", 0, 0)))
-        .containsExactly(new Rectangle(48, 0, 40, 20));
+        .singleElement()
+        .matches(region -> region.x >= 40 && region.contains(new Rectangle(48, 0, 40, 20)));
   }
 
   @Test

@@ -108,7 +108,7 @@ class DestinationsTest {
             List.of(4000),
             Optional.of(new CheckoutFiles(new ProjectFiles(checkout), List.of("", "web"), false)));
 
-    return new Destinations("localhost", Listeners.plain(3000), access);
+    return Destinations.inSandbox("localhost", Listeners.plain(3000), access);
   }
 
   @ParameterizedTest
