@@ -131,6 +131,10 @@ public final class InitTemplate {
     return text
         + """
 
+        # Without these two, requirements take the place of following links and comparing with the base.
+        explore: true
+        changes: true
+
         requirements:
           - id: home
             text: The home page opens
