@@ -99,6 +99,21 @@ public final class Repository {
     return found;
   }
 
+  /**
+   * The text of one of the commit's files. Empty if it has none that is ordinary and this small.
+   */
+  public Optional<String> text(String path, int maxBytes)
+      throws JobFailure, IOException, InterruptedException {
+    for (Entry file : tree()) {
+      if (file.path().equals(path)
+          && file.mode().startsWith("100")
+          && Long.parseLong(file.size()) <= maxBytes) {
+        return Optional.of(inspect("cat-file", "blob", file.id()).bytes().toStringUtf8());
+      }
+    }
+    return Optional.empty();
+  }
+
   private List<Entry> tree() throws JobFailure, IOException, InterruptedException {
     if (tree.isEmpty()) {
       tree =
