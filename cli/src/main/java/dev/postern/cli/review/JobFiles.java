@@ -5,12 +5,16 @@ import com.google.common.io.MoreFiles;
 import dev.postern.cli.source.PendingUploads;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
+import dev.postern.proto.TestFile;
+import dev.postern.proto.Tests;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.EnvFile;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.Secrets;
+import dev.postern.support.job.TestRules;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.snapshot.SnapshotWriter;
+import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +49,16 @@ final class JobFiles {
                 .orElse(settings))
         .setIgnoreProjectFile(config.isPresent())
         .putAllSecrets(secrets);
+  }
+
+  static Tests tests(Path file) {
+    String name = String.valueOf(file.getFileName()).replaceAll("^[.-]|[^\\w.-]", "_");
+    if (!TestRules.isFileName(name)) {
+      throw new InvalidInputException(
+          file + ": --tests takes one JavaScript or TypeScript file, such as checks.spec.ts");
+    }
+    String text = TextFiles.read(file, TestRules.MAX_FILE_BYTES);
+    return Tests.newBuilder().setFile(TestFile.newBuilder().setName(name).setText(text)).build();
   }
 
   private static Settings requirements(Path file) {

@@ -65,6 +65,13 @@ final class JobOptions {
   private Optional<Path> requirements = Optional.empty();
 
   @Option(
+      names = "--tests",
+      paramLabel = "FILE",
+      description =
+          "Run this Playwright Test file in place of the project's tests. The project needs no Playwright.")
+  private Optional<Path> tests = Optional.empty();
+
+  @Option(
       names = "--env-file",
       paramLabel = "FILE",
       description = "Variables for the application. Their values are secrets, and are masked.")
@@ -84,6 +91,7 @@ final class JobOptions {
   /** The job's spec, without its source. */
   JobSpec spec() {
     JobSpec.Builder spec = JobFiles.read(config, requirements, envFile);
+    tests.map(JobFiles::tests).ifPresent(spec.getSettingsBuilder()::setTests);
     timeout.map(Times::toProto).ifPresent(spec::setTimeout);
     if (changes.orElse(false) && base.isEmpty()) {
       throw new InvalidInputException("--changes needs --base, to say what to compare with");

@@ -30,6 +30,8 @@ record MessageReader(String name, boolean strict, Map<String, Integer> lines) {
       case Node.Empty _ -> {}
       case Node.Mapping mapping ->
           entries(mapping, path).forEach(entry -> readEntry(entry, builder, path));
+      case Node.Sequence _ when shorthand.filter(FieldDescriptor::isRepeated).isPresent() ->
+          readField(node, builder, shorthand.get(), path);
       case Node.Scalar _ when shorthand.isPresent() ->
           readField(node, builder, shorthand.get(), path);
       case Node.Scalar(int line, String word, _)
@@ -106,6 +108,10 @@ record MessageReader(String name, boolean strict, Map<String, Integer> lines) {
             join(path, entry.key()));
         builder.addRepeatedField(field, pair.build());
       }
+    } else if (field.isRepeated()
+        && node instanceof Node.Scalar
+        && field.getOptions().getExtension(OptionsProto.shorthand)) {
+      builder.addRepeatedField(field, value(node, builder, field, path));
     } else if (field.isRepeated()) {
       if (!(node instanceof Node.Sequence sequence)) {
         throw problem(node, path, "must be a list");

@@ -93,7 +93,7 @@ public final class Schemas {
         : type.getFields().stream()
             .filter(field -> field.getOptions().getExtension(OptionsProto.shorthand))
             .findFirst()
-            .map(this::value);
+            .map(this::values);
   }
 
   private Map<String, Object> properties(Descriptor type) {
@@ -110,12 +110,21 @@ public final class Schemas {
                     "object",
                     "additionalProperties",
                     value(field.getMessageType().findFieldByNumber(2)))
-                : field.isRepeated()
-                    ? Map.of("type", "array", "items", value(field))
-                    : value(field));
+                : values(field));
       }
     }
     return properties;
+  }
+
+  /** A list that is a shorthand may be written as its only item. */
+  private Map<String, Object> values(FieldDescriptor field) {
+    if (!field.isRepeated()) {
+      return value(field);
+    }
+    Map<String, Object> list = Map.of("type", "array", "items", value(field));
+    return field.getOptions().getExtension(OptionsProto.shorthand)
+        ? Map.of("anyOf", List.of(list, value(field)))
+        : list;
   }
 
   private Map<String, Object> value(FieldDescriptor field) {

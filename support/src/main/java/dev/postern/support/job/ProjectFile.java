@@ -54,6 +54,9 @@ public final class ProjectFile {
     if (winner.hasAuth()) {
       merged.clearAuth();
     }
+    if (winner.hasTests()) {
+      merged.clearTests();
+    }
     if (winner.getServicesCount() > 0) {
       merged.clearServices().clearRoutes();
     }
@@ -102,12 +105,14 @@ public final class ProjectFile {
         || !settings.getPrepare().isEmpty()
         || settings.getServicesCount() + settings.getRoutesCount() > 0
         || (settings.hasCompose() && !ignoresCompose(settings))
+        || hasTests(settings)
         || logins(settings).anyMatch(Auth::hasCommand);
   }
 
   public static boolean hasTests(Settings settings) {
-    return settings.getTests().getPathsList().stream()
-        .anyMatch(path -> !Ascii.equalsIgnoreCase(path, "false"));
+    return settings.getTests().hasFile()
+        || settings.getTests().getPathsList().stream()
+            .anyMatch(path -> !Ascii.equalsIgnoreCase(path, "false"));
   }
 
   public static boolean ignoresCompose(Settings settings) {

@@ -50,6 +50,7 @@ public final class SettingsRules {
     new ServiceRules(checker.rules).check(settings);
     checker.logins(settings);
     checker.explore(settings.getExplore());
+    new TestRules(checker.rules).check(settings);
     checker.requirements(settings.getRequirementsList());
     return checker.rules.first();
   }

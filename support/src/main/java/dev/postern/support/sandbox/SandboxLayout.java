@@ -81,4 +81,14 @@ public record SandboxLayout(Path root) {
   public Path browser() {
     return root.resolve("browser");
   }
+
+  /** The programs that run a project's tests. The agent writes them, and the application reads. */
+  public Path suite() {
+    return root.resolve("suite");
+  }
+
+  /** In a pod, where the browser's container puts a copy of Chromium for the application's. */
+  public Path chromiumCopy() {
+    return root.resolve("chromium");
+  }
 }

@@ -103,6 +103,8 @@ final class ContentCleaner {
                 file.getDetectionsList().stream()
                     .filter(Detection::getReadable)
                     .map(Detection::getName))
+            // That marks a picture that a project's own test took, and is nothing that it shows.
+            .filter(name -> !name.equals(Detector.UNSCANNED))
             .filter(reader::masks)
             .distinct()
             .toList();

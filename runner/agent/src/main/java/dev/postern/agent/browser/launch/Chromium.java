@@ -22,6 +22,7 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.ChromiumLocation;
 import dev.postern.support.sandbox.SandboxLayout;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,10 +103,7 @@ public final class Chromium {
       throws JobFailure, IOException, InterruptedException {
     Path control = Files.createDirectories(sandbox.layout().browser());
     List<String> authorities = network.trust().added();
-    for (int index = 0; index < authorities.size(); index++) {
-      Files.writeString(control.resolve("authority-" + index + ".pem"), authorities.get(index));
-    }
-    Path trust = Pipes.install(Chromium.class, "trust.sh", control);
+    Path trust = installTrust(authorities, control);
     ChromiumProgram program = ChromiumProgram.prepare(sandbox);
     Path home = Files.createDirectories(sandbox.layout().agent().resolve("browser-home"));
 
@@ -117,7 +115,7 @@ public final class Chromium {
     if (network.proxy().isEmpty()) {
       environment.putAll(network.machineProxyVariables());
     }
-    environment.put(ChromiumProgram.VARIABLE, program.unsandboxed().toString());
+    environment.put(ChromiumLocation.VARIABLE, program.unsandboxed().toString());
     if (sandbox.kind() == SandboxKind.PROCESS && !authorities.isEmpty()) {
       run(trust, environment);
     }
@@ -165,6 +163,14 @@ public final class Chromium {
                   ? " Its own sandbox is on, which needs user namespaces on the node and in sandbox.seccompProfile."
                   : ""));
     }
+  }
+
+  /** Returns a script that makes the Chromium of whoever runs it trust these CAs. */
+  static Path installTrust(List<String> authorities, Path directory) throws IOException {
+    for (int index = 0; index < authorities.size(); index++) {
+      Files.writeString(directory.resolve("authority-" + index + ".pem"), authorities.get(index));
+    }
+    return Pipes.install(Chromium.class, "trust.sh", directory);
   }
 
   private Playwright newPlaywright() {

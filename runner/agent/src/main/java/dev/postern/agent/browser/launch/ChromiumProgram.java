@@ -4,26 +4,15 @@ import dev.postern.agent.app.Pipes;
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.Programs;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.sandbox.ChromiumLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 
 /** What Playwright starts to get Chromium with its own sandbox, and without. */
 record ChromiumProgram(Path sandboxed, Path unsandboxed) {
-  static final String VARIABLE = "POSTERN_CHROMIUM";
-
-  private static final List<String> NAMES =
-      List.of(
-          "chromium-headless-shell",
-          "chrome-headless-shell",
-          "chromium",
-          "chromium-browser",
-          "google-chrome");
-
   static ChromiumProgram prepare(SandboxContext sandbox)
       throws JobFailure, IOException, InterruptedException {
     Path control = sandbox.layout().browser();
@@ -32,6 +21,8 @@ record ChromiumProgram(Path sandboxed, Path unsandboxed) {
       var relays =
           new ChromiumProgram(
               relay(control.resolve("sandboxed")), relay(control.resolve("unsandboxed")));
+      Pipes.create(control, SuiteChromium.COPY_PIPE);
+      Pipes.install(Chromium.class, "copy.sh", control);
       Pipes.install(Chromium.class, "shim.sh", control);
       return relays;
     }
@@ -46,17 +37,17 @@ record ChromiumProgram(Path sandboxed, Path unsandboxed) {
     return Pipes.install(Chromium.class, "relay.sh", directory);
   }
 
-  private static Path installed(Map<String, String> environment) throws JobFailure {
-    String chosen = environment.getOrDefault(VARIABLE, "");
-    return (chosen.isEmpty() ? NAMES : List.of(chosen))
-        .stream()
-            .flatMap(name -> Programs.find(name, environment).stream())
-            .findFirst()
-            .orElseThrow(() ->
-                JobFailure.unquoted(
-                    FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
-                    chosen.isEmpty()
-                        ? "No Chromium is on PATH."
-                        : VARIABLE + " names " + chosen + ", which is not a program."));
+  static Path installed(Map<String, String> environment) throws JobFailure {
+    String chosen = environment.getOrDefault(ChromiumLocation.VARIABLE, "");
+    return ChromiumLocation.find(environment)
+        .orElseThrow(() ->
+            JobFailure.unquoted(
+                FailureClass.FAILURE_CLASS_BROWSER_UNAVAILABLE,
+                chosen.isEmpty()
+                    ? "No Chromium is on PATH."
+                    : ChromiumLocation.VARIABLE
+                        + " names "
+                        + chosen
+                        + ", which is not a program."));
   }
 }

@@ -13,6 +13,12 @@ launch() {
   fi
   sh "$directory/trust.sh" && exec "${POSTERN_CHROMIUM:-chromium-headless-shell}" "$@"
 }
+# A project's own tests get a copy, since whoever drives a browser can read its container's files.
+{
+  read -r target <"$directory/copy"
+  sh "$directory/copy.sh" "$target" >"$target/errors" 2>&1
+  echo "$?" >"$target/status"
+} &
 launch sandboxed &
 wait "$!"
 status=$?

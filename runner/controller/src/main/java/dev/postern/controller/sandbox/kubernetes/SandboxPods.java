@@ -129,6 +129,8 @@ record SandboxPods(
                 onDisk("app-tmp", settings.workspaceSize()),
                 onDisk("agent-tmp", new Quantity("1Gi")),
                 onDisk("browser-tmp", new Quantity("2Gi")),
+                onDisk("suite", new Quantity("1Gi")),
+                onDisk("chromium", new Quantity("2Gi")),
                 // The application's commands hold its secrets, which must not reach the node's
                 // disk.
                 inMemory("app-control", small),
@@ -205,6 +207,7 @@ record SandboxPods(
             mount("workspace", LAYOUT.workspace(), false),
             mount("app-control", LAYOUT.app(), false),
             mount("browser-control", LAYOUT.browser(), false),
+            mount("suite", LAYOUT.suite(), false),
             mount("agent-tmp", TEMPORARY, false))
         .build();
   }
@@ -215,6 +218,8 @@ record SandboxPods(
         .withVolumeMounts(
             mount("workspace", LAYOUT.workspace(), false),
             mount("app-control", LAYOUT.app(), true),
+            mount("suite", LAYOUT.suite(), true),
+            mount("chromium", LAYOUT.chromiumCopy(), true),
             mount("app-tmp", TEMPORARY, false),
             mount("app-shm", Path.of("/dev/shm"), false))
         .build();
@@ -233,6 +238,7 @@ record SandboxPods(
         .withEnv(variable("HOME", TEMPORARY.toString()))
         .withVolumeMounts(
             mount("browser-control", LAYOUT.browser(), true),
+            mount("chromium", LAYOUT.chromiumCopy(), false),
             mount("browser-tmp", TEMPORARY, false),
             mount("browser-shm", Path.of("/dev/shm"), false))
         .build();

@@ -3,6 +3,7 @@ package dev.postern.controller.sandbox.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.support.Programs;
+import dev.postern.support.sandbox.ChromiumLocation;
 import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 
 /** Shows the application the system's programs and its own workspace, and nothing of the user's. */
@@ -57,6 +59,16 @@ record Bubblewrap(
     readable.addAll(toolchains.paths());
     readable.addAll(expose);
     Path home = Path.of(environment.getOrDefault("HOME", "/"));
+    // A project's own tests start Chromium themselves, and it may be installed anywhere.
+    Optional<Path> chromium = ChromiumLocation.find(environment);
+    if (chromium.isPresent()) {
+      Path real = chromium.get().toRealPath();
+      Path directory = real.resolve("..").normalize();
+      boolean isInstallation =
+          Files.exists(directory.resolve("icudtl.dat"))
+              && !Toolchains.isSharedDirectory(directory, home);
+      readable.add(isInstallation ? directory : real);
+    }
     clean.forEach((name, value) -> {
       if (name.matches(".*(CERT|CA_BUNDLE|CAINFO).*")
           && value.startsWith("/")
@@ -148,18 +160,22 @@ record Bubblewrap(
    * are the same inside as outside.
    */
   List<String> around(SandboxLayout layout) throws IOException {
+    Files.createDirectories(layout.suite());
     if (user.maps().isPresent()) {
       // The agent takes the workspace's owner for the application's user, and hands over the rest.
       Files.setAttribute(layout.workspace(), "unix:uid", user.uid());
       Files.setAttribute(layout.workspace(), "unix:gid", user.gid());
       Files.setAttribute(layout.workspace(), "unix:mode", 0755);
-      Files.setAttribute(layout.app(), "unix:gid", user.gid());
-      Files.setAttribute(layout.app(), "unix:mode", 02750);
+      for (Path readable : List.of(layout.app(), layout.suite())) {
+        Files.setAttribute(readable, "unix:gid", user.gid());
+        Files.setAttribute(readable, "unix:mode", 02750);
+      }
     }
     Files.write(layout.hosts(), Files.exists(HOSTS) ? Files.readAllBytes(HOSTS) : new byte[0]);
     Files.setPosixFilePermissions(layout.hosts(), PosixFilePermissions.fromString("rw-r--r--"));
     List<String> own = new ArrayList<>(mount("--bind", layout.workspace(), layout.workspace()));
     own.addAll(mount("--ro-bind", layout.app(), layout.app()));
+    own.addAll(mount("--ro-bind", layout.suite(), layout.suite()));
     own.addAll(List.of("--chdir", layout.workspace().toString()));
     return command(layout, layout.agent().resolve("bwrap-info").toString(), own);
   }
