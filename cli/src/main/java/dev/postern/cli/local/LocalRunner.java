@@ -39,7 +39,7 @@ repositories = ["*"], lifetime = %dms
 allow { commands = true, variables = true, otherOrigins = true, forkSecrets = true, uploads = true, sessions = true }
         allow { files = true, edits = true, fixes = true }
         sessions { idle = 8h, lifetime = 8h }
-limits.stepsPerJob = 100000
+limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
         cache.untrusted = true
         # There the default branch is only the one that the user has checked out.
         fixes.allowDefaultBranch = ["file:///*"]

@@ -8,6 +8,7 @@ import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.job.TestRules;
 import dev.postern.support.masking.Scrubber;
 import java.util.HashMap;
 import java.util.List;
@@ -85,11 +86,17 @@ final class ResultFilter {
         .filter(artifactIds::containsKey)
         .map(artifactIds::get)
         .forEach(released::addEvidence);
+    // An id that running code made is in the excerpt, and leaves only if that does.
+    String id = released.getId();
+    boolean computed = releasesText && TestRules.hasComputedId(finding);
+    if (computed) {
+      released.setId(TestRules.ID_PREFIX + "#" + (index + 1));
+    }
     quote(
         released.getId(),
         finding.getDetail(),
         finding.getSummary(),
-        released::setDetail,
+        detail -> released.setDetail(detail).setId(id),
         released::setExcerpt);
     return released.build();
   }

@@ -52,7 +52,10 @@ final class Staging {
       item.setSha256(hashing.hash().toString())
           .setSize(counting.getCount())
           .addAllDetections(file.getDetectionsList())
-          .addAllMasked(masked(scrubber, file.getDetectionsCount() > 0));
+          .addAllMasked(
+              masked(
+                  scrubber,
+                  file.getDetectionsList().stream().anyMatch(place -> !place.getReadable())));
     } catch (Uncleanable e) {
       item.setReason(PolicyEnforcement.reasonOf(e));
     } finally {
