@@ -10,10 +10,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** Playwright tests, run by the real Playwright in a local sandbox. */
@@ -166,5 +170,96 @@ class SuiteTest {
         .contains("test.is written out")
         .anyMatch(id -> id.matches("test\\.#\\d+"));
     assertThat(result.out()).doesNotContain("gniw");
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          e2e                       | e2e/a.spec.ts        | test.only('a', () => {})                      | 1 | marked with .only
+          e2e                       | e2e/a.spec.ts        | test('a', () => {                             | 1 | SyntaxError
+          e2e                       | e2e/global.ts        | export default () => { throw Error('No tea') } | 1 | No tea
+          e2e                       | playwright.config.ts | throw Error('No tea')                         | 2 | No tea
+          absent                    | e2e/a.spec.ts        |                                               | 2 | not in the repository. absent
+          more                      | more/a.spec.ts       |                                               | 2 | No test for Chromium
+          [e2e/login.setup.ts, more] | more/a.spec.ts      |                                               | 2 | has no test for Chromium. more
+          true                      | playwright.config.ts | export default { projects: [{ use: { browserName: 'webkit' } }] } | 2 | No test for Chromium
+          [e2e, more]               | more/playwright.config.js |                                          | 2 | more than one Playwright configuration
+          {paths: more, timeout: 9s} | more/a.spec.ts      | test('a', () => new Promise(() => {}))        | 2 | time limit
+          more                      | more/a.spec.ts       | for (let n = 0; n < 1001; n++) test(`${n}`, () => {}) | 2 | limit of 1000 tests
+          e2e                       | package.json         |                                               | 2 | no @playwright/test installed
+          """)
+  void aSuiteThatDoesNotRunWholeIsNoPass(
+      String tests, String file, String code, int exitCode, String reason) throws Exception {
+    shop.write(
+            "postern.yaml", "{ setup: npm install, start: node server.js, tests: " + tests + " }")
+        .write(
+            file,
+            file.endsWith(".json")
+                ? "{\"type\": \"module\"}"
+                : "import { test } from '@playwright/test';\n" + Objects.toString(code, ""));
+
+    Shell.Result result = review();
+
+    assertThat(finding(result, "test.suite").get("detail").asString()).contains(reason);
+    assertThat(result.exitCode()).as(result.toString()).isEqualTo(exitCode);
+  }
+
+  @Tag("long")
+  @Test
+  void aSecondServerIsStartedAndARemoteAddressIsReplaced() throws Exception {
+    shop.write("postern.yaml", "{ setup: npm install, start: node server.js, tests: true }")
+        .write(
+            "playwright.config.ts",
+            """
+            export default {
+              testDir: 'more',
+              use: { baseURL: 'https://staging.invalid/account' },
+              webServer: [
+                { command: 'exit 1', port: 45173 },
+                { command: 'PORT=${PORT:-45174} node server.js', port: 45174 },
+              ],
+            };
+            """)
+        .write(
+            "more/a.spec.ts",
+            """
+            import { expect, test } from '@playwright/test';
+            test('reaches both', async ({ baseURL, request }) => {
+              expect(baseURL).toBe(`${process.env.POSTERN_ORIGIN}/account`);
+              for (const port of [45173, 45174]) await expect(await request.get(`http://localhost:${port}`)).toBeOK();
+            });
+            test('needs Firefox', ({ playwright }) => playwright.firefox.launch());
+            test.fail('is a known bug', () => expect(1).toBe(2));
+            test('has no snapshot', () => expect('tea').toMatchSnapshot());
+            """);
+
+    Shell.Result result = review();
+
+    assertThat(Postern.verdicts(result.json()))
+        .as(result.toString())
+        .containsEntry("test.reaches both", "met")
+        .containsEntry("test.needs Firefox", "unverified")
+        .containsEntry("test.is a known bug", "met")
+        .containsEntry("test.has no snapshot", "unmet")
+        .doesNotContainKey("test.suite");
+  }
+
+  @Tag("long")
+  @Test
+  void aPolicyThatCoversElementsGetsOnlyVerdicts() throws Exception {
+    Files.writeString(
+        directory.resolve("policy.conf"),
+        "findings = redacted, cover = [main], rules = [{ name = all, when = \"true\", action = allow }]");
+
+    Shell.Result result = review("--policy", "policy.conf");
+
+    JsonNode failed = finding(result, "test.shop › greets by name");
+    assertThat(failed.get("verdict").asString()).isEqualTo("unmet");
+    assertThat(evidence(failed)).isEmpty();
+    assertThat(result.out()).doesNotContain("Signed in", "tests.log");
   }
 }

@@ -144,10 +144,9 @@ final class SuiteReport {
     } else if (tests.isEmpty()) {
       problems.putIfAbsent(SuiteProblem.NO_TESTS, "");
     } else if (!has(Status.FAILED) && !(failsOnFlaky && has(Status.FLAKY))) {
-      if (!exitedWell || !end.equals("passed")) {
-        if (!has(Status.OTHER_BROWSER)) {
-          problems.put(SuiteProblem.UNEXPLAINED, output);
-        }
+      // To Playwright, a test that could not launch another browser has failed.
+      if (!(exitedWell && end.equals("passed")) && !has(Status.OTHER_BROWSER)) {
+        problems.put(SuiteProblem.UNEXPLAINED, output);
       }
       if (!has(Status.PASSED) && !has(Status.FLAKY)) {
         problems.put(SuiteProblem.ALL_SKIPPED, "");

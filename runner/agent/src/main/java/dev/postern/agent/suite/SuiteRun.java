@@ -69,7 +69,8 @@ public record SuiteRun(
     if (node.isEmpty()) {
       return new Ended(SuiteReport.of(SuiteProblem.NO_NODE, ""), "");
     }
-    Shim.Printed prepared = prepare(chromium.preparation());
+    Shim.Printed prepared =
+        prepare(chromium.preparation() + "\n" + quote(chromium.program()) + " --version");
     if (!AppSide.succeeded(prepared)) {
       return new Ended(
           SuiteReport.of(SuiteProblem.NO_CHROMIUM, prepared.output().toStringUtf8()), "");

@@ -20,7 +20,7 @@ function forward(ports) {
   });
 }
 
-/** {@code bases} are the base URLs of the projects that run. */
+/** `bases` are the base URLs of the projects that run. */
 function planServers(config, bases, isMain) {
   const servers = [config.webServer ?? []].flat();
   const basePorts = bases.map(localPort).filter(Boolean);
@@ -29,8 +29,9 @@ function planServers(config, bases, isMain) {
   const ofApplication =
     servers.find(server => job.applicationPorts.includes(portOfServer(server))) ??
     others.find(server => basePorts.includes(portOfServer(server))) ??
-    (basePorts.length && others.length > 1 ? undefined : others[0]);
-  const toStart = others.filter(server => server !== ofApplication);
+    others.find(server => !basePorts.length || !portOfServer(server));
+  // PORT is the application's, which another server must not try to take.
+  const toStart = others.filter(server => server !== ofApplication).map(server => ({ ...server, env: { PORT: undefined, ...server.env } }));
   const served = [portOf(application), ...job.servicePorts, ...toStart.map(portOfServer)];
 
   if (isMain) {

@@ -22,6 +22,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ContentCleanerTest {
   /** Returns what was detected in a picture that has one address painted over. */
   private static List<String> clean(String stillReadable) throws Exception {
+    return clean(stillReadable, Detection.newBuilder().setName("email"));
+  }
+
+  private static List<String> clean(String stillReadable, Detection.Builder place)
+      throws Exception {
     AttemptState.Builder state = AttemptState.newBuilder();
     state.getConclusionBuilder().addSeenSecrets("cookie-seen-later");
     ContentCleaner cleaner = new ContentCleaner(state.build());
@@ -30,7 +35,7 @@ class ContentCleanerTest {
         File.newBuilder()
             .setKind(ArtifactKind.ARTIFACT_KIND_SCREENSHOT)
             .setShownText("shown")
-            .addDetections(Detection.newBuilder().setName("email"))
+            .addDetections(place)
             .build(),
         name ->
             () ->
@@ -47,6 +52,14 @@ class ContentCleanerTest {
   @Test
   void rulesSeeWhatWasPaintedOver() throws Exception {
     assertThat(clean("Write to ***")).containsExactly("email");
+  }
+
+  @Test
+  void aSuitesPictureIsUnscannedAndItsTextIsStillRead() throws Exception {
+    var whole = Detection.newBuilder().setName("unscanned").setReadable(true);
+
+    assertThat(clean("Teas", whole)).containsExactly("unscanned");
+    assertThatThrownBy(() -> clean("cookie-seen-later", whole)).isInstanceOf(Uncleanable.class);
   }
 
   @ParameterizedTest
