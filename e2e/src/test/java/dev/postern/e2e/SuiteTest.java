@@ -95,6 +95,9 @@ class SuiteTest {
         .endsWith("They are: firefox, edge.");
     assertThat(finding(result, "test.is flaky").get("detail").asString())
         .contains("passed on a retry", "Expected: 1");
+    assertThat(finding(result, "test.is flaky").path("flaky").asBoolean(false)).isTrue();
+    assertThat(finding(result, "test.signs in").path("suppliedByBranch").asBoolean(false)).isTrue();
+    assertThat(finding(result, "home").path("suppliedByBranch").asBoolean(false)).isFalse();
 
     JsonNode failed = finding(result, "test.shop › greets by name");
     assertThat(failed.get("detail").asString()).contains("e2e/shop.spec.ts:21", "Signed in");
@@ -150,6 +153,7 @@ class SuiteTest {
     assertThat(artifact("test.showed-the-key-earlier.png")).isNotEmptyFile();
   }
 
+  @Tag("long")
   @Test
   void theStandardPolicyWithholdsATitleThatCodeMade() throws Exception {
     shop.write("postern.yaml", "{ setup: '', start: node server.js }");

@@ -53,8 +53,8 @@ function playwrightFor(directory) {
 /** Beside the project's own and of the same type, so that its paths and imports mean the same. */
 function wrap(config, directory) {
   const wrapper = path.join(directory, `postern-playwright.config${config ? path.extname(config) : '.js'}`);
-  const own = config ? `import own from ${JSON.stringify(`./${path.basename(config)}`)};` : 'const own = { retries: 1 };';
-  fs.writeFileSync(wrapper, `import adapt from ${JSON.stringify(require.resolve('./config.cjs'))};\n${own}\nexport default adapt(own);\n`);
+  const own = config ? `import * as own from ${JSON.stringify(`./${path.basename(config)}`)};` : 'const own = { retries: 1 };';
+  fs.writeFileSync(wrapper, `import adapt from ${JSON.stringify(require.resolve('./config.cjs'))};\n${own}\nexport default adapt(own.default ?? { ...own });\n`);
   process.on('exit', () => fs.rmSync(wrapper, { force: true }));
   return wrapper;
 }
