@@ -11,6 +11,7 @@ import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.job.TestRules;
 import dev.postern.support.masking.Scrubber;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,11 +90,17 @@ final class ResultFilter {
       released.setStep(Math.clamp(finding.getStep(), 1, SettingsRules.MAX_STEPS));
     }
     released.addAllEvidence(idsOf(finding.getEvidenceList(), artifactIds));
+    // An id that running code made is in the excerpt, and leaves only if that does.
+    String id = released.getId();
+    boolean computed = releasesText && TestRules.hasComputedId(finding);
+    if (computed) {
+      released.setId(TestRules.ID_PREFIX + "#" + (index + 1));
+    }
     quote(
         released.getId(),
         finding.getDetail(),
         finding.getSummary(),
-        released::setDetail,
+        detail -> released.setDetail(detail).setId(id),
         released::setExcerpt);
     return released.build();
   }
