@@ -76,6 +76,8 @@ class SuiteTest {
     return text.toString();
   }
 
+  /** Long, since SuiteInPodTest runs the same suite. */
+  @Tag("long")
   @Test
   void theProjectsSuiteRunsAtItsOwnVersion() throws Exception {
     Shell.Result result = review();
@@ -95,8 +97,6 @@ class SuiteTest {
         .endsWith("They are: firefox, edge.");
     assertThat(finding(result, "test.is flaky").get("detail").asString())
         .contains("passed on a retry", "Expected: 1");
-    assertThat(finding(result, "test.is flaky").path("flaky").asBoolean(false)).isTrue();
-    assertThat(finding(result, "test.signs in").path("suppliedByBranch").asBoolean(false)).isTrue();
     assertThat(finding(result, "home").path("suppliedByBranch").asBoolean(false)).isFalse();
 
     JsonNode failed = finding(result, "test.shop › greets by name");
@@ -135,6 +135,10 @@ class SuiteTest {
           await page.goto('/');
           await expect(page.locator('h1')).toHaveText('Coffees', { timeout: 300 });
         });
+        test.describe(() => {
+          test.describe.configure({ retries: 1 });
+          test('is flaky', ({}, info) => expect(info.retry).toBe(1));
+        });
         test('ends the suite', () => { process.kill(process.ppid, 'SIGKILL'); return new Promise(() => {}); });
         """);
 
@@ -146,6 +150,9 @@ class SuiteTest {
         .containsEntry("test.shows the key", "unmet")
         .containsEntry("test.ends the suite", "unverified")
         .containsEntry("test.suite", "unverified");
+    JsonNode flaky = finding(result, "test.is flaky");
+    assertThat(flaky.path("flaky").asBoolean(false)).isTrue();
+    assertThat(flaky.path("suppliedByBranch").asBoolean(false)).isTrue();
     assertThat(result.out()).doesNotContain(KEY);
     assertThat(artifact("tests.log")).content().doesNotContain(KEY).contains("is confined");
     assertThat(unzipped("test.shows-the-key.zip")).contains("Settings").doesNotContain(KEY);
