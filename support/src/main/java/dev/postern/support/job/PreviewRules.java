@@ -24,6 +24,9 @@ public final class PreviewRules {
 
   /** What is wrong with a preview's address. It never repeats the address. */
   public static Optional<String> problemWith(String url) {
+    if (!url.matches("(?is)https?://.*")) {
+      return Optional.of("must start with https:// or http://");
+    }
     Matcher parts = URL.matcher(url);
     return parts.matches()
             && Integer.parseInt(requireNonNullElse(parts.group(1), "0")) <= SettingsRules.MAX_PORT

@@ -111,9 +111,9 @@ public final class SettingsRules {
     rules.between(explore.hasPages(), explore.getPages(), 1, MAX_PAGES, "explore.pages");
     rules.atMost(explore.getSkipCount(), MAX_PAGES, "explore.skip", "entries");
     rules.require(
-        explore.getSkipList().stream().allMatch(path -> path.startsWith("/")),
+        explore.getSkipList().stream().allMatch(path -> path.matches("/[^*]*(?:(?<=/)\\*{1,2})?")),
         "explore.skip",
-        "must be paths that start with /");
+        "must be paths that start with /, each of which stands for all below it; a star can only end one");
   }
 
   private void requirements(List<Requirement> requirements) {

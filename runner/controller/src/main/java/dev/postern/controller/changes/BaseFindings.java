@@ -50,6 +50,7 @@ public final class BaseFindings {
             + " against "
             + nameOf(comparison.getBase())
             + (kept ? ", which an earlier job ran." : ".")
+            + (diff.leftLinks() ? " Pages beyond the limit of exploring were not compared." : "")
             + (diff.wasCut() ? " The list ends there, at its limit." : "")
             + (diff.uncompared() == 0
                 ? ""

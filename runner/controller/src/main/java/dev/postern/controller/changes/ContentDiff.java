@@ -57,10 +57,15 @@ final class ContentDiff {
     return line.strip().replaceFirst("^- ", "").replaceFirst(":$", "");
   }
 
+  /** Playwright quotes a text or not by what is in it, and a random one is now so and now so. */
+  private static String unquoted(String text) {
+    return text.replaceFirst("^: \"(.*)\"$", ": $1").replaceFirst("([\"\\]])'(:.*)?$", "$1$2");
+  }
+
   private static List<NodeDiff.Node> nodes(List<String> lines) {
     return lines.stream()
         .flatMap(line -> LINE.matcher(line).results().limit(1))
-        .map(parts -> new NodeDiff.Node(parts.group(1), parts.group(2), 0))
+        .map(parts -> new NodeDiff.Node(parts.group(1), unquoted(parts.group(2)), 0))
         .toList();
   }
 }

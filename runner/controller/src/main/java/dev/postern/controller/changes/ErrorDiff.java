@@ -7,12 +7,15 @@ import dev.postern.proto.agent.View;
 import dev.postern.support.job.Builtin;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the problems of a page that the base does not have. */
 final class ErrorDiff {
   /** axe-core's name for the rule. The element that it names first may change with any edit. */
   private static final Pattern RULE = Pattern.compile("(?s)^.*? \\(([\\w-]+)\\), at .*");
+
+  private static final Pattern MORE = Pattern.compile(" and (\\d{1,9}) more$");
 
   private ErrorDiff() {}
 
@@ -26,10 +29,22 @@ final class ErrorDiff {
         .filter(problem -> {
           String text = essence(problem, noise);
           Set<String> had = known.get(problem.getCheck());
+          if (problem.getCheck().equals(Builtin.ACCESSIBILITY.key())) {
+            return base.stream()
+                .flatMap(view -> view.getProblemsList().stream())
+                .noneMatch(
+                    old -> essence(old, noise).equals(text) && elements(old) >= elements(problem));
+          }
           return !had.contains(text)
               && had.stream().limit(200).noneMatch(each -> noise.explains(each, text, List.of()));
         })
         .toList();
+  }
+
+  /** How many more elements than the first break an accessibility rule. */
+  private static int elements(Problem problem) {
+    Matcher more = MORE.matcher(problem.getText());
+    return more.find() ? Integer.parseInt(more.group(1)) : 0;
   }
 
   /**
@@ -44,6 +59,7 @@ final class ErrorDiff {
             .normal(text)
             .replaceAll("\\?\\S+", "")
             .replaceAll(
-                "(?<!answered |status code |status |#)\\b(?=\\w{0,40}\\d)\\w{1,64}\\b", "0");
+                "(?<!answered |status code |status |#)\\b(?:\\d++|(?=(?:[a-zA-Z_]{0,40}\\d){2})\\w{6,64})\\b",
+                "0");
   }
 }

@@ -2,6 +2,7 @@ package dev.postern.controller.changes;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Strings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
@@ -22,15 +23,18 @@ import java.util.stream.Stream;
  */
 record Noise(Instant before, Instant after, Set<Integer> ports) {
   private static final String TIME =
-      "(?<![\\d.:])(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,]\\d++)?Z?)?(?:\\h?(?i:[ap]\\.?m)\\b)?";
+      "(?<![\\d.:])(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,]\\d++)?Z?)?(?:\\h?(?i:([ap])\\.?m)\\b)?";
   private static final Pattern CLOCK = Pattern.compile(TIME);
 
-  /** Quotes are left out, since Playwright adds them to some texts and not to others. */
   private static final Pattern TOKEN =
-      Pattern.compile(TIME + "|\\d++(?:[.,]\\d++)++|[\\p{L}\\p{N}_-]++|[^\\s\"'\\\\]");
+      Pattern.compile(TIME + "|\\d++(?:[.,]\\d++)++|[\\p{L}\\p{N}_-]++|\\S");
 
   private static final Pattern ISO_SEPARATOR = Pattern.compile("(?<=\\d{4}-\\d\\d-\\d\\d)T(?=\\d)");
   private static final Pattern NUMBER = Pattern.compile("\\b\\d{4,5}\\b");
+
+  /** Of a countdown. */
+  private static final String SPAN =
+      "\\b(?:\\d{1,3} ?(?:d|days?|h|hours?)\\b,? ){1,2}\\d{1,2} ?(?:m|mins?|minutes?)\\b";
 
   /** What the base's own runs may well agree on, and another commit or a later hour would not. */
   private static final Pattern VARIABLE =
@@ -40,19 +44,21 @@ record Noise(Instant before, Instant after, Set<Integer> ports) {
               "\\b\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\b",
               // A bundle's hash, as Vite and webpack write it, and a query that only defeats
               // caches.
-              "(?<=[.-])(?:(?=[\\w-]{0,7}[A-Z\\d])[\\w-]{8}|\\p{XDigit}{8,32})(?=(?:\\.chunk|\\.min)?\\.(?:m?js|css|map|woff2?|png|jpe?g|svg|webp|avif)\\b)",
+              "(?<=[.-])(?!\\d{8}\\.(?!m?js|css))(?:(?=[\\w-]{0,7}[A-Z\\d])[\\w-]{8}|\\p{XDigit}{8,32})(?=(?:\\.chunk|\\.min)?\\.(?:m?js|css|map|woff2?|png|jpe?g|svg|webp|avif)\\b)",
               "(?<=[?&](?:v|t|_|ts|dpl|_rsc)=)(?=[a-zA-Z]{0,40}\\d)\\w{5,64}\\b",
               "(?<=\\.[jt]sx?|\\.mjs|\\.vue|\\.svelte):\\d++(?::\\d++)?",
               "(?<=localhost:|127\\.0\\.0\\.1:)\\d{5}\\b",
               // The sandbox's name, as a host name or in a path.
               "\\bpostern-(?=[a-z-]{0,20}\\d)[a-z\\d-]{8,60}",
               "(?i:\\b(?:about |less than )?(?:\\d{1,3}|an?|a few)\\h?(?:s|m|h|secs?|mins?|seconds?|minutes?|hours?) ago\\b|\\bjust now\\b)",
-              "(?<![\\d.])(?:\\d{1,6}(?:\\.\\d{1,20})?\\h?(?:ms|µs|milliseconds)|\\d{1,3}\\.\\d{2,20}\\h?(?:s|secs?|seconds))\\b"));
+              "(?<=\\bin )" + SPAN + "|" + SPAN + "(?= left| remaining)",
+              // How long the server took.
+              "(?<=\\b(?:in|took|[Tt]ime:?) )(?:\\d{1,6}(?:\\.\\d{1,20})?\\h?(?:ms|µs|milliseconds)|\\d{1,3}\\.\\d{2,20}\\h?(?:s|secs?|seconds))\\b"));
 
   private static final long HALF_DAY = Duration.ofHours(12).toSeconds();
 
-  /** A page may show when its server started, which is some time before it is captured. */
-  private static final long SLACK = Duration.ofMinutes(5).toSeconds();
+  /** A clock may show no seconds, and a page is captured a while after it was made. */
+  private static final long SLACK = 100;
 
   /** The text with all that is never a change replaced. */
   String normal(String text) {
@@ -132,13 +138,12 @@ record Noise(Instant before, Instant after, Set<Integer> ports) {
 
   /** Such as a commit's id in a footer. */
   private static boolean areHashes(String was, String is) {
-    String hash = "(?:.*-g?)?[0-9a-f]{7,64}";
+    String start = Strings.commonPrefix(was, is);
+    // Two hashes seldom start alike, and two numbers of one series do.
     return was.length() == is.length()
-        && was.matches(hash)
-        && is.matches(hash)
-        && was.replaceFirst("[0-9a-f]+$", "").equals(is.replaceFirst("[0-9a-f]+$", ""))
-        && (was.substring(was.length() - 7) + is.substring(is.length() - 7))
-            .matches("(?=.*\\d).*[a-f].*");
+        && start.matches("(?:.*-g?)?[0-9a-f]?")
+        && (was.substring(start.length()) + is.substring(start.length()))
+            .matches("(?=.*\\d)(?=.*[a-f])[0-9a-f]{12,128}");
   }
 
   /** True if as much time lies between the two as between the captures, in whatever time zone. */
@@ -151,7 +156,11 @@ record Noise(Instant before, Instant after, Set<Integer> ports) {
     long elapsed = Duration.between(before, after).toSeconds();
     // Opening hours are round, and are a clock only if it was that minute.
     boolean round = seconds(first) % 300 == 0 && seconds(second) % 300 == 0;
-    return isNear(seconds(second) - seconds(first), elapsed, HALF_DAY, SLACK)
+    return isNear(
+            seconds(second) - seconds(first),
+            elapsed,
+            first.group(4) == null ? HALF_DAY : 2 * HALF_DAY,
+            SLACK)
         && (!round || isNear(seconds(first), before.getEpochSecond(), 1800, SLACK));
   }
 
@@ -161,7 +170,8 @@ record Noise(Instant before, Instant after, Set<Integer> ports) {
   }
 
   private static long seconds(Matcher time) {
-    return Long.parseLong(time.group(1)) * 3600
+    return Long.parseLong(time.group(1)) % 12 * 3600
+        + ("p".equalsIgnoreCase(time.group(4)) ? HALF_DAY : 0)
         + Long.parseLong(time.group(2)) * 60
         + Long.parseLong(requireNonNullElse(time.group(3), "0"));
   }

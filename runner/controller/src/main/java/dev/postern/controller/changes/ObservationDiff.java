@@ -95,6 +95,10 @@ final class ObservationDiff {
     return uncompared;
   }
 
+  boolean leftLinks() {
+    return head.observation().getLinksLeft();
+  }
+
   boolean wasCut() {
     return cut;
   }
@@ -150,7 +154,9 @@ final class ObservationDiff {
   }
 
   private void compare(View before, View after) throws IOException {
-    if (before.getCapturesCount() == 0 || after.getCapturesCount() == 0) {
+    if (before.getCapturesCount() == 0
+        || after.getCapturesCount() == 0
+        || areOtherItems(before, after)) {
       // A requirement that makes only requests has no page.
       uncompared += before.getPath().isEmpty() && after.getPath().isEmpty() ? 0 : 1;
       errors(List.of(before), after, List.of());
@@ -184,6 +190,14 @@ final class ObservationDiff {
     errors(List.of(before), after, evidence);
     add(after, ChangeKind.CHANGE_KIND_CONTENT, content, evidence);
     add(after, ChangeKind.CHANGE_KIND_LOOK, look, evidence);
+  }
+
+  /** Such as /items/1 and /items/2. A long id may be made at random, for the same item. */
+  private static boolean areOtherItems(View before, View after) {
+    String number = "\\b\\d{1,6}\\b";
+    return after.getRequirement().isEmpty()
+        && !before.getPath().equals(after.getPath())
+        && before.getPath().replaceAll(number, "N").equals(after.getPath().replaceAll(number, "N"));
   }
 
   /** Says so if the browser ended up elsewhere, or got another status. */

@@ -39,6 +39,7 @@ class ContentDiffTest {
           At 2030-01-01T06:42:10.123Z   | At 2030-01-01T06:42:14.900Z   | At 2030-01-01T08:01:30.004Z
           Saved just now                |                               | Saved 2 minutes ago
           Made in 3 ms                  |                               | Made in 11.5 ms
+          Ends in 40 hours 23 minutes   |                               | Ends in 39 hours 4 minutes
           On port 41234                 |                               | On port 8123
           /assets/index-Bx_k9Q-a.js     |                               | /assets/index-CdE81zzk.js
           /main.3f2b8c1e0a.css?v=9f8e7d |                               | /main.77aa01bc3d.css?v=00a1b2
@@ -58,6 +59,11 @@ class ContentDiffTest {
       textBlock =
           """
           Open from 09:00       |                        | Open from 10:20
+          Train at 08:12        |                        | Train at 08:14
+          Doors at 7:31 AM      |                        | Doors at 8:50 PM
+          Timeout: 500 ms       |                        | Timeout: 3000 ms
+          SKU ab12345           |                        | SKU ab99871
+          /report-20240101.png  |                        | /report-20250630.png
           Ends 2030-02-01       |                        | Ends 2030-02-02
           Call 5550100          |                        | Call 5550199
           /logo-original.png    |                        | /logo-inverted.png

@@ -76,5 +76,10 @@ class ObservationDiffTest {
     assertThat(changes(base, side(List.of(), page("/", "", same)))).isEmpty();
     assertThat(changes(base, side(List.of(), page("/", "", same, "The map failed"))))
         .containsExactly("/ error");
+    assertThat(
+            changes(
+                side(List.of(), page("/", "", "No line1")),
+                side(List.of(), page("/", "", "No address2"))))
+        .containsExactly("/ error");
   }
 }

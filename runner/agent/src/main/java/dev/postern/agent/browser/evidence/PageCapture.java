@@ -13,6 +13,7 @@ import dev.postern.proto.agent.Capture;
 import dev.postern.support.document.Times;
 import dev.postern.support.sandbox.Captures;
 import java.time.InstantSource;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,7 +50,9 @@ public record PageCapture(Screenshots screenshots) {
     Screenshots.Picture picture = screenshots.takeTop(tab, Captures.MAX_WIDTH, Captures.MAX_HEIGHT);
     // After the picture, which has brought animations to their ends.
     String drawn = tab.ask(() -> String.valueOf(page.evaluate("page => page.list()")));
-    String tree = tab.ask(() -> tab.page().locator(":root").ariaSnapshot());
+    String tree =
+        tab.ask(() ->
+            "- title: " + tab.page().title() + "\n" + tab.page().locator(":root").ariaSnapshot());
     tab.run(() -> page.evaluate("page => page.end()"));
     tab.readCovered();
 
@@ -58,17 +61,23 @@ public record PageCapture(Screenshots screenshots) {
         Capture.newBuilder()
             // The clock that the page itself reads.
             .setTakenAt(Times.toProto(InstantSource.system().instant()))
-            .setTree(cover.hide(tree));
+            .setTree(cover.hide(SplitSecrets.maskTree(tree, tab.app().redactor())));
     if (picture.shownText().isPresent()) {
       capture
           .setPng(picture.png())
           .setShownText(picture.shownText().get())
           .addAllDetections(picture.detections());
-      for (Drawn each : boxes(drawn)) {
+      List<Drawn> boxes = boxes(drawn);
+      Iterator<String> texts =
+          SplitSecrets.mask(
+                  boxes.stream().map(each -> requireNonNullElse(each.text(), "")).toList(),
+                  tab.app().redactor())
+              .iterator();
+      for (Drawn each : boxes) {
         capture
             .addBoxesBuilder()
             .setTag(requireNonNullElse(each.tag(), ""))
-            .setText(cover.hide(requireNonNullElse(each.text(), "")))
+            .setText(cover.hide(texts.next()))
             .setStyle(each.style())
             .setContainer(each.container())
             .setAnimated(each.animated())

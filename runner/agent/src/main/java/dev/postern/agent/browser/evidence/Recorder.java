@@ -124,7 +124,7 @@ public final class Recorder {
     }
     String tree = tab.ask(() -> tab.page().locator(":root").ariaSnapshot());
     tab.readCovered();
-    return Optional.of(app.cover().hide(tree));
+    return Optional.of(app.cover().hide(SplitSecrets.maskTree(tree, app.redactor())));
   }
 
   /** Returns the names of the recordings that it kept. */

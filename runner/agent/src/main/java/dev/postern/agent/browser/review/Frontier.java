@@ -1,10 +1,11 @@
 package dev.postern.agent.browser.review;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.postern.agent.browser.steps.PageUrls;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -39,17 +41,31 @@ final class Frontier {
 
   private static final Pattern ID =
       Pattern.compile(
-          "\\d[\\d._-]*+|\\d++-.+|.+-\\d{3,}|(?=.*\\d)[\\p{XDigit}-]{8,}|(?=(?:\\D*+\\d){2})\\w{10,}");
+          "\\d[\\d._-]*+|(?!(?:19|20)\\d\\d-)\\d++-.+|.+-(?!(?:19|20)\\d\\d$)\\d{3,}|(?=.*\\d)[\\p{XDigit}-]{8,}|(?=(?:\\D*+\\d){2})\\w{10,}");
 
   private static final Pattern SIGN_OUT =
       Pattern.compile(
-          "(?iu)(?<!\\p{L})(?:(?:log|sign)[\\s_.-]?(?:me )?(?:out|off)|end[\\s_-]?session|abmeld|ausloggen|d[eé]connex|d[eé]connecter"
+          "(?iu)(?<!\\p{L})(?:(?:log|sign)[\\s_.-]?(?:me )?(?:out|off)|end[\\s_-]?session|sessions?/(?:end|close|destroy)|abmeld|ausloggen|d[eé]connex|d[eé]connecter"
               + "|cerrar[\\s_-]sesi|salir\\b|sair\\b|esci\\b|uitloggen|afmelden|logga[\\s_-]ut|wyloguj|выйти|выход)|退出|登出|注销|ログアウト|로그아웃");
 
   /** Some applications change their data on a plain link. */
-  private static final Pattern CHANGES_DATA =
-      Pattern.compile(
-          "(?i)(?<![a-z])(?:del|delete|remove|destroy|purge|unsubscribe|revoke|deactivate|toggle)(?![a-z])");
+  private static final String ACTION =
+      "(?:(?:del|delete|remove|destroy|purge|clear|empty|unsubscribe|revoke|deactivate|toggle|complete|cancel|approve|reject"
+          + "|löschen|loeschen|entfernen|supprimer|eliminar|borrar|excluir|elimina|verwijderen|usuń|удалить)(?!\\p{L})|删除|削除|삭제)";
+
+  /**
+   * A part of the address that is the action and at most one more word, or a text that starts with
+   * it.
+   */
+  private static final Pattern ACTION_IN_PATH =
+      Pattern.compile("(?iu)[/?&=](?:\\p{L}++[ _-])?" + ACTION + "(?:[ _.-]\\w++)?(?:[/?&=#]|$)");
+
+  private static final Pattern ACTION_IN_TEXT =
+      Pattern.compile("(?iu)\\P{L}*+(?:" + ACTION + "|\\p{L}++ (?:löschen|entfernen))");
+
+  /** Of two pages of one pattern, /items/2 comes before /items/10. */
+  private static final Comparator<String> BY_ID =
+      Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
 
   private static final Pattern NOT_A_PAGE =
       Pattern.compile(
@@ -58,6 +74,7 @@ final class Frontier {
 
   private final List<String> skipped;
   private final Set<String> patterns = new LinkedHashSet<>();
+  private final Set<String> avoided = new LinkedHashSet<>();
   private final Multiset<String> parents = HashMultiset.create();
   private final Deque<Link> first = new ArrayDeque<>();
   private final Deque<Link> later = new ArrayDeque<>();
@@ -69,17 +86,16 @@ final class Frontier {
 
   /** The same links in another order give the same page of each pattern. */
   void add(List<Anchor> anchors, String referrer) {
-    Set<String> unsafe =
-        anchors.stream()
-            .filter(anchor -> !isSafe(anchor))
-            .map(anchor -> patternOf(anchor.path()))
-            .collect(Collectors.toSet());
+    anchors.stream()
+        .filter(anchor -> mayHaveAnEffect(anchor) && avoided.size() < MAX_LINKS)
+        .forEach(anchor -> avoided.add(patternOf(anchor.path())));
+    avoided.removeAll(patterns);
     Map<String, String> least = new LinkedHashMap<>();
     for (Anchor anchor : anchors) {
       // Only a router gives a fragment a page of its own.
       String path = anchor.path().replaceFirst("(?s)#(?!!?/).*", "");
-      if (!unsafe.contains(patternOf(anchor.path()))) {
-        least.merge(patternOf(path), path, Comparators::min);
+      if (isWanted(path) && !mayHaveAnEffect(anchor) && !avoided.contains(patternOf(path))) {
+        least.merge(patternOf(path), path, BinaryOperator.minBy(BY_ID));
       }
     }
     least.forEach((pattern, path) -> {
@@ -104,18 +120,25 @@ final class Frontier {
     return patterns;
   }
 
-  private boolean isSafe(Anchor anchor) {
-    String path = anchor.path();
+  /** The patterns of the links that may sign out or change data. */
+  Set<String> avoided() {
+    return avoided;
+  }
+
+  private static boolean mayHaveAnEffect(Anchor anchor) {
     // In /deleteItem and /userLogout a capital letter starts a word.
-    String words = path.replaceAll("(?<=[a-z])(?=[A-Z])", " ");
-    String text = anchor.text().strip();
+    String words = PageUrls.comparable(anchor.path()).replaceAll("(?<=[a-z])(?=[A-Z])", " ");
+    return SIGN_OUT.matcher(words + " " + anchor.text()).find()
+        || ACTION_IN_PATH.matcher(words).find()
+        || ACTION_IN_TEXT.matcher(anchor.text()).lookingAt();
+  }
+
+  private boolean isWanted(String path) {
+    String plain = PageUrls.comparable(path);
     return !NOT_A_PAGE.matcher(path).matches()
-        && !SIGN_OUT.matcher(words + " " + text).find()
-        && !CHANGES_DATA.matcher(words).find()
-        && !CHANGES_DATA.matcher(text).lookingAt()
         && skipped.stream()
-            .map(prefix -> prefix.replaceFirst("/$", ""))
-            .noneMatch(prefix -> path.matches("(?s)" + Pattern.quote(prefix) + "(?:[/?#&].*)?"));
+            .map(prefix -> PageUrls.comparable(prefix).replaceFirst("/\\*{0,2}$", ""))
+            .noneMatch(prefix -> plain.matches("(?s)" + Pattern.quote(prefix) + "(?:[/?#&].*)?"));
   }
 
   /** The path with each id as N, and its query in order. */

@@ -48,7 +48,8 @@ public final class Observer {
     }
   }
 
-  synchronized void linked(Collection<String> patterns) {
+  synchronized void linked(Collection<String> patterns, boolean someLeft) {
+    observation.setLinksLeft(someLeft);
     Set<String> known = Set.copyOf(observation.getLinkedList());
     observation.addAllLinked(
         patterns.stream().filter(pattern -> !known.contains(pattern)).toList());

@@ -10,6 +10,7 @@ import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaSnapshotMode;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.browser.driver.Scripts;
+import dev.postern.agent.browser.evidence.SplitSecrets;
 import dev.postern.agent.browser.page.Elements;
 import dev.postern.agent.browser.page.Tab;
 import dev.postern.proto.Element;
@@ -35,7 +36,7 @@ final class References {
     latest =
         tab.ask(() ->
             tab.page().ariaSnapshot(new Page.AriaSnapshotOptions().setMode(AriaSnapshotMode.AI)));
-    return latest;
+    return SplitSecrets.maskTree(latest, tab.app().redactor());
   }
 
   Step resolve(Step step, Tab tab) throws StepFailure {

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a page's address as people write and mean it. It does no I/O. */
-final class PageUrls {
+public final class PageUrls {
   private static final Pattern PARTS =
       Pattern.compile("(?s)(?:\\w+://[^/?#]*)?([^?#]*)(?:\\?[^#]*)?(#.*)?");
   private static final Pattern RETURN_ADDRESS =
@@ -17,7 +17,7 @@ final class PageUrls {
   private PageUrls() {}
 
   /** People write a space or an accent as it reads; the browser escapes it. */
-  static String comparable(String url) {
+  public static String comparable(String url) {
     String rooted = url.replaceFirst("^(\\w+://[^/?#]+)$", "$1/");
     return URLDecoder.decode(rooted.replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
   }

@@ -121,12 +121,20 @@ public final class BrowserUser {
 
   /** What the context holds now. Its secrets are masked from then on. */
   public StorageState storageState() throws StepFailure {
-    String json = context.storageState(new BrowserContext.StorageStateOptions().setIndexedDB(true));
-    var state =
-        new StorageState(
-            JsonValues.parse(json).orElseThrow(), sessionStorage().orElse(credentials.session()));
+    StorageState state = stored();
     state.noteSecrets(app.seen());
     return state;
+  }
+
+  /** With these, a fresh context carries on where this one is. */
+  public Credentials continued() throws StepFailure {
+    return credentials.with(stored());
+  }
+
+  private StorageState stored() throws StepFailure {
+    String json = context.storageState(new BrowserContext.StorageStateOptions().setIndexedDB(true));
+    return new StorageState(
+        JsonValues.parse(json).orElseThrow(), sessionStorage().orElse(credentials.session()));
   }
 
   /** Of the current tab, if that shows the application. */

@@ -47,7 +47,8 @@ async ({ tools, maxBoxes, maxHeight }) => {
       const [tag, shown] = [element.localName, style.visibility === 'visible'];
       if (WHOLE.has(tag)) {
         const text = tag === 'svg' ? element.textContent : element.type === 'password' ? '' : String(element.value ?? '');
-        return shown && add(tag, text, digest(style, [...OF_TEXT, ...OF_BOX]) ^ (tag === 'svg' ? digestOfDrawing(element) : 0),
+        return shown && add(tag, text, digest(style, [...OF_TEXT, ...OF_BOX]) ^ (tag === 'svg' ? digestOfDrawing(element) : 0)
+          ^ (element.matches(UNSTOPPABLE) ? hash(`${element.offsetWidth}x${element.offsetHeight}`) : 0),
           element.getBoundingClientRect(), false, element.matches(UNSTOPPABLE));
       }
       if (shown && paints(element, style)) add(tag, '', digest(style, OF_BOX), element.getBoundingClientRect(), true);

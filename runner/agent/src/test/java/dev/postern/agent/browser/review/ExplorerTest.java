@@ -17,8 +17,8 @@ class ExplorerTest extends InBrowser {
   @Override
   protected Reply reply(String path, HttpExchange exchange, String body) {
     asked.add(exchange.getRequestMethod() + " " + path);
-    boolean signedIn =
-        String.valueOf(exchange.getRequestHeaders().getFirst("Cookie")).contains("sid=");
+    String cookies = String.valueOf(exchange.getRequestHeaders().getFirst("Cookie"));
+    boolean signedIn = cookies.contains("sid=");
     return switch (path) {
       case "/" ->
           new Reply(
@@ -29,9 +29,13 @@ class ExplorerTest extends InBrowser {
               <form action=/search><button>Search</button></form>
               <script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<a href=/late>Late</a>'), 300)</script>
               """
-                  + (signedIn ? "<a href=/account>Account</a>" : ""));
-      case "/items/1" -> new Reply(200, "<h1>One</h1><a href=/reviews>Reviews</a>");
-      case "/reviews" -> new Reply(500, "<h1>Oops</h1>");
+                  + (signedIn ? "<a href=/account>Account</a>" : ""),
+              "Set-Cookie",
+              "visit=first");
+      case "/items/1" ->
+          new Reply(
+              cookies.contains("visit=") ? 200 : 503, "<h1>One</h1><a href=/reviews>Reviews</a>");
+      case "/reviews" -> new Reply(500, "Oops", "Content-Type", "text/csv");
       case "/late" -> new Reply(200, "<h1>Late</h1><script>null.x</script>");
       case "/account" -> new Reply(signedIn ? 200 : 401, "<h1>Account</h1>");
       case "/export" -> new Reply(200, "a,b", "Content-Disposition", "attachment");
@@ -52,21 +56,17 @@ class ExplorerTest extends InBrowser {
     List<Finding> findings =
         reviewWith(EXPLORE.formatted(20) + "auth: {token: {cookie: sid, value: a-long-token}}");
 
-    assertThat(named(findings, "explore").getDetail().lines())
+    assertThat(named(findings, "explore").getDetail().lines().skip(1))
         .containsExactly(
-            "6 pages were opened.",
-            "/",
-            "/items/1",
-            "/gone, which answered 404",
-            "/account",
-            "/late",
-            "/reviews");
-    assertThat(named(findings, "explore").getSummary()).doesNotContain("/");
+            "/", "/items/1", "/gone, which answered 404", "/account", "/late", "/reviews");
+    assertThat(named(findings, "explore").getSummary())
+        .startsWith("6 pages were opened.")
+        .doesNotContain("/");
     assertThat(named(findings, "server-error").getDetail())
         .isEqualTo("The page /reviews answered 500.");
     assertThat(named(findings, "uncaught-exception").getDetail()).startsWith("On /late: ");
     assertThat(named(findings, "failed-requests").getDetail())
-        .isEqualTo("The link to /gone answered 404.");
+        .startsWith("The link to /gone answered 404.");
     assertThat(asked)
         .doesNotContain("GET /leave", "GET /search", "GET /items/2", "GET /items/1/hide");
     assertThat(elsewhere).isEmpty();
@@ -75,6 +75,6 @@ class ExplorerTest extends InBrowser {
   @Test
   void theLimitIsSaid() throws Exception {
     assertThat(named(reviewWith(EXPLORE.formatted(1)), "explore").getDetail())
-        .isEqualTo("1 page was opened. More are linked to; see explore.pages.");
+        .startsWith("1 page was opened. More are linked to; see explore.pages.");
   }
 }

@@ -33,6 +33,7 @@ class FrontierTest {
     "/items/12/, /items/N",
     "/items/12-green-tea, /items/N",
     "/items/12.html, /items/N",
+    "/blog/2025-03-01-news, /blog/2025-03-01-news",
     "/orders/3f2b8c1e-0a4d-4c55-9d1e-7a6b5c4d3e2f/edit, /orders/N/edit",
     "/list?sort=name&page=2&utm_source=x, /list?page=N&sort=name",
     "/api/v2#top, /api/v2",
@@ -46,7 +47,7 @@ class FrontierTest {
 
   @Test
   void oneOfEachPatternIsOpenedWhateverTheirOrder() {
-    assertThat(order("/items/3", "/#top", "/items/1", "/about#team", "/items/2", "/about"))
+    assertThat(order("/items/03", "/#top", "/items/1", "/about#team", "/items/2", "/about"))
         .containsExactly("/items/1", "/about");
   }
 
@@ -58,18 +59,30 @@ class FrontierTest {
 
   @ParameterizedTest
   @CsvSource({
-    "/logout, ''", "/users/sign_out, ''", "/?action=userLogout, ''", "/bye, Sign out",
-        "/tschuess, Abmelden",
-    "/items/1/delete, ''", "/deleteItem?id=1, ''", "/items/1/x, Remove it", "/terms.pdf, Terms",
-        "/admin/jobs, Jobs"
+    "/logout, ''",
+    "/users/sign_out, ''",
+    "/?action=userLogout, ''",
+    "/bye, Sign out",
+    "/tschuess, Abmelden",
+    "/items/1/delete, ''",
+    "/deleteItem?id=1, ''",
+    "/items/1/x, Remove it",
+    "/x?op=2, × Delete",
+    "/cart/clear, ''",
+    "/session/end, ''",
+    "/x/1, Eintrag löschen",
+    "/caf%C3%A9/menu, Menu",
+    "/terms.pdf, Terms",
+    "/admin/jobs, Jobs"
   })
   void aLinkThatSignsOutOrChangesDataIsLeft(String path, String text) {
     assertThat(
             order(
-                List.of("/admin/"),
+                List.of("/admin/*", "/café"),
                 new Frontier.Anchor(path, text),
                 new Frontier.Anchor("/catalog-offers", "Design outlet"),
-                new Frontier.Anchor("/administration", "Delivery")))
-        .containsExactly("/catalog-offers", "/administration");
+                new Frontier.Anchor("/administration", "Delivery"),
+                new Frontier.Anchor("/how-to-delete-account", "Help")))
+        .containsExactly("/catalog-offers", "/administration", "/how-to-delete-account");
   }
 }
