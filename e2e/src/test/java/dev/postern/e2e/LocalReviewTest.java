@@ -191,7 +191,7 @@ class LocalReviewTest {
       delimiter = '|',
       textBlock =
           """
-          review                                            | Missing required parameter
+          review                                            | give either SOURCE
           reveiw .                                          | Did you mean
           review no-such-directory                          | no such directory
           review . --timeout 5                              | duration with a unit

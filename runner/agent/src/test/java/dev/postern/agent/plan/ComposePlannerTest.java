@@ -45,7 +45,12 @@ class ComposePlannerTest {
     Plan detected = checkout.plan("", PlanInputs.NONE);
     Plan written = checkout.plan(init(), PlanInputs.NONE);
     Settings.Builder same =
-        written.settings().toBuilder().clearRequirements().clearRuntime().clearCompose();
+        written.settings().toBuilder()
+            .clearRequirements()
+            .clearExplore()
+            .clearChanges()
+            .clearRuntime()
+            .clearCompose();
     if (same.getPrepare().isEmpty()) {
       same.clearPrepare();
     }

@@ -124,6 +124,8 @@ class PlannerTest {
             ProjectFile.parse("init", InitTemplate.of(root, new ProjectFiles(root).ownFiles()))
                 .toBuilder()
                 .clearRequirements()
+                .clearExplore()
+                .clearChanges()
                 .clearRuntime()
                 .build())
         .isEqualTo(plan(""));
