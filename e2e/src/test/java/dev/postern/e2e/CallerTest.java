@@ -221,7 +221,9 @@ class CallerTest {
         var _ = review.await();
       }
 
-      assertThat(deployment.call("jobs", "logs", id, "start").out())
+      Shell.Result log = deployment.call("jobs", "logs", id, "start");
+      assertThat(log.out())
+          .as(log.toString())
           .contains("the server is up")
           .doesNotContain("cookie-of-the-step");
     }

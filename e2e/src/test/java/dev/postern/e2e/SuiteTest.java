@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -24,6 +26,9 @@ import tools.jackson.databind.JsonNode;
 class SuiteTest {
   private static final String KEY = "heron-wing-42";
 
+  private static final String BUNDLE =
+      IntStream.range(1000, 4000).mapToObj(Integer::toString).collect(Collectors.joining());
+
   @TempDir Path directory;
   private Repo shop;
 
@@ -32,7 +37,7 @@ class SuiteTest {
     shop = Repo.at(directory.resolve("shop"));
     Path source = Shell.CHECKOUT.resolve("e2e/src/test/resources/cluster/apps/playwright");
     Shell.run(directory, "cp", "-R", source + "/.", shop.path());
-    Files.writeString(directory.resolve("secrets.env"), "API_KEY=" + KEY);
+    Files.writeString(directory.resolve("secrets.env"), "API_KEY=" + KEY + "\nBUNDLE=" + BUNDLE);
   }
 
   private Shell.Result review(Object... options) throws Exception {
@@ -130,6 +135,7 @@ class SuiteTest {
           await page.getByText('Close').click();
           await expect(page.locator('p')).toHaveText('none', { timeout: 300 });
         });
+        test('quotes a long secret', () => { throw Error(`Refused: ${process.env.BUNDLE}`); });
         test('showed the key earlier', async ({ page }) => {
           await page.goto('/key');
           await page.goto('/');
@@ -153,7 +159,7 @@ class SuiteTest {
     JsonNode flaky = finding(result, "test.is flaky");
     assertThat(flaky.path("flaky").asBoolean(false)).isTrue();
     assertThat(flaky.path("suppliedByBranch").asBoolean(false)).isTrue();
-    assertThat(result.out()).doesNotContain(KEY);
+    assertThat(result.out()).doesNotContain(KEY, BUNDLE.substring(0, 20)).contains("Refused: ***");
     assertThat(artifact("tests.log")).content().doesNotContain(KEY).contains("is confined");
     assertThat(unzipped("test.shows-the-key.zip")).contains("Settings").doesNotContain(KEY);
     assertThat(artifact("test.shows-the-key.png")).doesNotExist();

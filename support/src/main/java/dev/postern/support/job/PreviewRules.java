@@ -41,7 +41,6 @@ public final class PreviewRules {
     Settings settings = spec.getSettings();
     String needsSource = "needs the application's source, and a deployed preview has none";
     rules.require(!spec.hasSession(), "session", needsSource);
-    rules.require(!settings.getChanges(), "settings.changes", needsSource);
     rules.require(!ProjectFile.hasTests(settings), "settings.tests", needsSource);
     rules.require(
         ProjectFile.logins(settings).noneMatch(Auth::hasCommand), "a login's command", needsSource);

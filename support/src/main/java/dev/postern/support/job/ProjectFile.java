@@ -54,6 +54,9 @@ public final class ProjectFile {
     if (winner.hasAuth()) {
       merged.clearAuth();
     }
+    if (winner.hasExplore()) {
+      merged.clearExplore();
+    }
     if (winner.hasTests()) {
       merged.clearTests();
     }

@@ -58,10 +58,6 @@ public final class SettingsRules {
     return VARIABLE.matcher(name).matches();
   }
 
-  public static boolean isOrigin(String text) {
-    return text.matches("(?i)https?://[\\w.\\[\\]:-]+/?");
-  }
-
   private void application(Settings settings) {
     rules.require(
         !settings.hasRuntime() || RUNTIME.matcher(settings.getRuntime()).matches(),
@@ -193,7 +189,7 @@ public final class SettingsRules {
           rules.require(false, path, "needs one of form, token, storage and command");
     }
     rules.require(
-        auth.getOriginsList().stream().allMatch(SettingsRules::isOrigin),
+        auth.getOriginsList().stream().allMatch(Origins::isOrigin),
         path + ".origins",
         "must be origins such as https://login.corp.example");
     rules.require(

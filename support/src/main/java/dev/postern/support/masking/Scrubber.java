@@ -50,12 +50,17 @@ public final class Scrubber {
    * gate to mask and report. Otherwise it is masked here, first.
    */
   public String cut(String text, int from, int to, UnaryOperator<String> reshape) {
-    int reach = REACH + 2 * masker.longest();
+    int reach = reach();
     int start = Math.max(0, from - reach);
     String around = text.substring(start, Math.min(text.length(), to + reach));
     String safe = reshape.apply(masked(around, find(around), from - start, to - start));
     String plain = reshape.apply(text.substring(from, to));
     return text(plain).equals(safe) ? plain : safe;
+  }
+
+  /** How much of the text on each side {@link #cut} needs. */
+  public int reach() {
+    return REACH + 2 * masker.longest();
   }
 
   /** Part of a text, with a mark for each run of it that is in a masked span. */

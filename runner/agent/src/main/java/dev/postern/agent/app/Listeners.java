@@ -1,5 +1,6 @@
 package dev.postern.agent.app;
 
+import com.google.common.net.HostAndPort;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
@@ -18,5 +19,9 @@ public record Listeners(
   /** One port, in plain HTTP. */
   public static Listeners plain(int port) {
     return new Listeners(port, false, Optional.empty(), false, _ -> false);
+  }
+
+  public String originAt(String host) {
+    return (https ? "https://" : "http://") + HostAndPort.fromParts(host, port);
   }
 }

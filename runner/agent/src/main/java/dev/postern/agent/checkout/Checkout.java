@@ -46,6 +46,7 @@ public final class Checkout {
   private final Fetcher fetcher;
 
   private final PhaseLog log;
+  private final Map<String, Boolean> onOwnRef = new HashMap<>();
   private Optional<Repository> base = Optional.empty();
   private int submodules;
   private boolean namedOwnRef;
@@ -196,9 +197,15 @@ public final class Checkout {
 
   private boolean isOnOwnRef(Repository repository)
       throws JobFailure, IOException, InterruptedException {
-    return listBranches().contains(repository.commit())
-        || fetcher.isInHistory(
-            source.getUrl(), List.of("refs/heads/*", "refs/tags/*"), repository.commit());
+    String commit = repository.commit();
+    if (!onOwnRef.containsKey(commit)) {
+      onOwnRef.put(
+          commit,
+          listBranches().contains(commit)
+              || fetcher.isInHistory(
+                  source.getUrl(), List.of("refs/heads/*", "refs/tags/*"), commit));
+    }
+    return onOwnRef.get(commit);
   }
 
   /** The commits at the heads of the branches and tags. */

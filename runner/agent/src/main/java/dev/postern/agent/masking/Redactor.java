@@ -65,6 +65,11 @@ public final class Redactor {
     return cut(text, from, to, UnaryOperator.identity());
   }
 
+  /** See {@link Scrubber#reach}. */
+  public int reach() {
+    return scrubber().reach();
+  }
+
   public String reshape(String text, UnaryOperator<String> reshape) {
     return cut(text, 0, text.length(), reshape);
   }

@@ -2,11 +2,13 @@ package dev.postern.agent.plan;
 
 import dev.postern.proto.Explore;
 import dev.postern.proto.Settings;
+import dev.postern.proto.Weight;
+import dev.postern.support.job.Builtin;
 import dev.postern.support.job.ProjectFile;
 
 /**
- * Decides what a review checks beside its requirements, so that a branch can add to that and never
- * take away.
+ * Decides what a review checks beside its requirements. What the base sets counts, and elsewhere a
+ * branch can add and never take away.
  */
 final class ReviewScope {
   private static final int DEFAULT_PAGES = 20;
@@ -23,6 +25,11 @@ final class ReviewScope {
     Settings.Builder decided = settings.toBuilder();
     if (trusted.hasTests()) {
       decided.setTests(trusted.getTests());
+    }
+    // Tests say which pages there should be. A branch's own would excuse the page that it broke.
+    String missingPage = Builtin.MISSING_PAGE.key();
+    if (ProjectFile.hasTests(trusted) && !settings.containsChecks(missingPage)) {
+      decided.putChecks(missingPage, Weight.WEIGHT_OFF);
     }
     boolean nothingElse = trusted.getRequirementsCount() == 0 && !ProjectFile.hasTests(trusted);
     Explore explore = trusted.getExplore();

@@ -33,7 +33,7 @@ public record Suite(
   /** {@code taken} are the ids of the job's other findings. */
   public List<Finding> run(Set<String> taken) throws JobFailure, IOException, InterruptedException {
     journal.note("Running the Playwright tests");
-    SuiteRun.Ended ended = suite.run();
+    SuiteRun.Ended ended = suite.run(SuiteFindings.MAX_ERROR + redactor.reach());
     SuiteReport report = ended.report();
     if (report.version().matches("\\d{1,3}\\.\\d{1,3}\\.\\d{1,3}")) {
       journal.note(

@@ -1,13 +1,12 @@
 package dev.postern.agent.suite;
 
 import com.google.protobuf.ByteString;
+import dev.postern.agent.browser.evidence.MaskedImage;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.suite.SuiteReport.Evidence;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.console.Detection;
-import dev.postern.support.masking.Detector;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +23,6 @@ final class SuiteEvidence {
   private static final int MAX_TRACE_BYTES = 64 << 20;
   private static final long MAX_TOTAL_BYTES = 1L << 30;
   private static final Duration MAX_TIME = Duration.ofMinutes(3);
-
-  /** Where a PNG image states its width, which its height follows. */
-  private static final int WIDTH_AT = 16;
 
   /** The artifacts' names, and a sentence if some were left out. */
   record Kept(List<String> names, String note) {}
@@ -48,10 +44,10 @@ final class SuiteEvidence {
         read(screenshots.isEmpty() ? "" : evidence.shownText(), MAX_TEXT_BYTES)
             .map(ByteString::toStringUtf8);
     for (String path : shown.isPresent() ? screenshots : List.<String>of()) {
-      Optional<ByteString> png =
-          read(path, MAX_SCREENSHOT_BYTES).filter(image -> image.size() >= WIDTH_AT + 8);
-      if (png.isPresent()) {
-        byte[] image = png.get().toByteArray();
+      byte[] image = read(path, MAX_SCREENSHOT_BYTES).orElse(ByteString.EMPTY).toByteArray();
+      // The page's text is the branch's word too, so a rule can tell these from Postern's pictures.
+      Optional<Detection> unscanned = MaskedImage.unscanned(image);
+      if (unscanned.isPresent()) {
         bytes += shown.get().length();
         names.add(
             journal.keep(
@@ -59,7 +55,7 @@ final class SuiteEvidence {
                 ArtifactKind.ARTIFACT_KIND_SCREENSHOT,
                 image,
                 shown,
-                List.of(unscanned(image))));
+                List.of(unscanned.get().toBuilder().setReadable(true).build())));
       }
     }
     Optional<ByteString> trace = read(evidence.trace(), MAX_TRACE_BYTES);
@@ -84,18 +80,5 @@ final class SuiteEvidence {
     Optional<ByteString> content = side.read(path, maxBytes);
     bytes += content.map(ByteString::size).orElse(0);
     return content;
-  }
-
-  /** The page's text is the branch's word too, so a rule can tell these from Postern's pictures. */
-  private static Detection unscanned(byte[] png) {
-    ByteBuffer header = ByteBuffer.wrap(png);
-    int width = Math.max(1, header.getInt(WIDTH_AT));
-    return Detection.newBuilder()
-        .setName(Detector.UNSCANNED)
-        .setReadable(true)
-        .setPictureWidth(width)
-        .setWidth(width)
-        .setHeight(Math.max(1, header.getInt(WIDTH_AT + 4)))
-        .build();
   }
 }

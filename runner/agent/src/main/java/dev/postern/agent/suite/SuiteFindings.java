@@ -20,7 +20,7 @@ record SuiteFindings(SuiteReport report, Redactor redactor, boolean covers) {
   static final String SUITE = TestRules.ID_PREFIX + "suite";
   static final String OTHER_BROWSERS = TestRules.ID_PREFIX + "other-browsers";
   private static final int MAX_TITLE = 200;
-  private static final int MAX_ERROR = 1500;
+  static final int MAX_ERROR = 1500;
 
   /** In the order of the report's tests. {@code taken} are the ids of the job's other findings. */
   List<TestNames.Name> names(Set<String> taken) {

@@ -13,6 +13,7 @@ import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.TestRules;
+import dev.postern.support.page.Pages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Runs the tests on the application's side, and fetches what they report. */
 public record SuiteRun(
@@ -42,14 +42,14 @@ public record SuiteRun(
   private static final int MAX_MESSAGE_BYTES = 64 * 1024;
   private static final int MAX_LOG_BYTES = 8 << 20;
   private static final int QUOTED_LINES = 20;
-  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;]*+[A-Za-z]");
 
   /** What is running already. {@code applicationPorts} may hold one that is behind the routes. */
   public record Target(String origin, List<Integer> applicationPorts, List<Integer> servicePorts) {}
 
   record Ended(SuiteReport report, String output) {}
 
-  Ended run() throws JobFailure, IOException, InterruptedException {
+  /** {@code maxError} is more than a finding shows, since a secret must be whole to be masked. */
+  Ended run(int maxError) throws JobFailure, IOException, InterruptedException {
     Tests tests = settings.getTests();
     Path directory = Files.createDirectories(sandbox.layout().suite());
     var programs =
@@ -60,6 +60,7 @@ public record SuiteRun(
     Duration timeout = tests.hasTimeout() ? Times.toDuration(tests.getTimeout()) : DEFAULT_TIMEOUT;
 
     Map<String, Object> job = job(scratch, timeout);
+    job.put("maxError", maxError);
     job.put("chromium", programs.installLauncher(chromium.program()).toString());
     if (tests.hasFile()) {
       job.put("file", programs.installWithPlaywright(tests.getFile()).toString());
@@ -112,8 +113,7 @@ public record SuiteRun(
   }
 
   private Ended read(Path scratch, boolean exitedWell) throws IOException, InterruptedException {
-    String output =
-        COLOUR.matcher(side.tail(scratch.resolve("output"), MAX_LOG_BYTES)).replaceAll("");
+    String output = Pages.plain(side.tail(scratch.resolve("output"), MAX_LOG_BYTES));
     Optional<ByteString> lines =
         side.read(scratch.resolve("report.jsonl").toString(), SuiteReport.MAX_BYTES);
     if (lines.isEmpty()) {

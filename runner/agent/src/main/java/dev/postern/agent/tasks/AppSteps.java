@@ -61,8 +61,7 @@ record AppSteps(
         new Application(
             job.sandbox(), assignment, job.network(), settings, job.sourceDirectory(), job.shim());
     job.journal().announce(source.checkout().log());
-    var redactor = new Redactor(assignment, job.seenSecrets()::all);
-    job.actions().cutResponsesWith(redactor);
+    Redactor redactor = job.beginMasking(assignment);
     // One for the whole job, since it remembers covered words that are too short for the gate.
     var covered = new CoveredElements(assignment.getCoverList(), job.seenSecrets(), redactor);
     return new AppSteps(

@@ -11,6 +11,7 @@ import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
 import dev.postern.agent.services.ImageServices;
 import dev.postern.proto.FailureClass;
@@ -48,6 +49,13 @@ record Job(
 
   Checkout beginCheckout(Phase phase) throws IOException {
     return new Checkout(sandbox, assignment, network, journal.begin(phase));
+  }
+
+  /** {@code allowed} is the assignment with only the secrets that the application gets. */
+  Redactor beginMasking(Assignment allowed) {
+    var redactor = new Redactor(allowed, seenSecrets::all);
+    actions.cutResponsesWith(redactor);
+    return redactor;
   }
 
   /** Reports a browser that did not launch now, so that nobody waits for an install first. */

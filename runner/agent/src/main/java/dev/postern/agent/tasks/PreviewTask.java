@@ -39,8 +39,7 @@ record PreviewTask(Job job) implements Task {
     job.network().endCheckout(/* keepCertificates= */ true);
     setupLog.note("Reviewing " + assignment.getPreviewUrl() + " as it is deployed.");
 
-    var redactor = new Redactor(assignment, job.seenSecrets()::all);
-    job.actions().cutResponsesWith(redactor);
+    Redactor redactor = job.beginMasking(assignment);
     var covered = new CoveredElements(assignment.getCoverList(), job.seenSecrets(), redactor);
     var app =
         AppUnderTest.deployedAt(

@@ -106,7 +106,7 @@ record SourceSteps(Job job, Checkout checkout, Repository repository, ProjectFil
     return !allowedAssignment().equals(job.assignment());
   }
 
-  /** The same, and says so if secrets are withheld. */
+  /** As {@link #allowedAssignment}, and says so if secrets are withheld. */
   Assignment assignmentForCommit() throws JobFailure, IOException, InterruptedException {
     Assignment allowed = allowedAssignment();
     if (!allowed.equals(job.assignment())) {

@@ -1,6 +1,5 @@
 package dev.postern.agent.tasks;
 
-import com.google.common.net.HostAndPort;
 import dev.postern.agent.app.Listeners;
 import dev.postern.agent.suite.AppSide;
 import dev.postern.agent.suite.Suite;
@@ -50,8 +49,7 @@ record SuiteSteps(AppSteps app) {
   private SuiteRun.Target target() {
     Listeners listeners = app.application().listeners();
     return new SuiteRun.Target(
-        (listeners.https() ? "https://" : "http://")
-            + HostAndPort.fromParts(app.job().network().appHost(), listeners.port()),
+        listeners.originAt(app.job().network().appHost()),
         Stream.concat(Stream.of(listeners.port()), listeners.redirecting().stream()).toList(),
         app.application().servicePorts());
   }

@@ -5,8 +5,6 @@ const { stripVTControlCharacters } = require('util');
 const { job, report, OTHER_BROWSER } = require('./job.cjs');
 const { readTrace } = require('./trace.cjs');
 
-/** Far more than a finding shows, since the agent must mask before it cuts. */
-const MAX_ERROR = 8000;
 const MAX_PICTURES = 4;
 
 const root = job.file ? path.dirname(job.file) : job.source;
@@ -16,7 +14,7 @@ const hasFailed = (test, result) => ![test.expectedStatus, 'skipped'].includes(r
 function describe(error) {
   const place = error.location ? `${shown(error.location.file)}:${error.location.line}: ` : '';
   const text = stripVTControlCharacters(String(error.message ?? error.value ?? ''));
-  return (place + text.replaceAll(`${root}/`, '').trim()).slice(0, MAX_ERROR);
+  return (place + text.replaceAll(`${root}/`, '').trim()).slice(0, job.maxError);
 }
 
 function statusOf(test, result) {
@@ -74,7 +72,7 @@ module.exports = class Reporter {
     const failed = test.results.filter(each => hasFailed(test, each)).pop();
     const error = failed?.status === 'passed' ? 'Expected to fail, but passed.' : failed?.errors.map(describe).join('\n\n');
     const evidence = failed || job.recordsAll ? evidenceOf(failed ?? result, index) : undefined;
-    report({ result: { index, status: statusOf(test, result), error: error?.slice(0, MAX_ERROR), evidence } });
+    report({ result: { index, status: statusOf(test, result), error: error?.slice(0, job.maxError), evidence } });
   }
 
   onError(error) {

@@ -3,6 +3,8 @@ package dev.postern.agent.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.proto.Settings;
+import dev.postern.proto.Weight;
+import dev.postern.support.job.Builtin;
 import dev.postern.support.job.ProjectFile;
 import org.junit.jupiter.api.Test;
 
@@ -34,6 +36,19 @@ class ReviewScopeTest {
                     /* hasBase= */ false)
                 .getChanges())
         .isFalse();
+  }
+
+  @Test
+  void onlyTheBasesTestsExcuseAMissingHomePage() {
+    Settings tested = ProjectFile.parse("branch", "tests: true");
+
+    assertThat(
+            Builtin.MISSING_PAGE.weightIn(ReviewScope.decide(tested, tested, /* hasBase= */ true)))
+        .isEqualTo(Weight.WEIGHT_OFF);
+    assertThat(
+            Builtin.MISSING_PAGE.weightIn(
+                ReviewScope.decide(tested, Settings.getDefaultInstance(), /* hasBase= */ true)))
+        .isEqualTo(Weight.WEIGHT_BLOCKING);
   }
 
   @Test

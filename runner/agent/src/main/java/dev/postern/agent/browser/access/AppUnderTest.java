@@ -32,7 +32,7 @@ public record AppUnderTest(
       SeenSecrets seen,
       CoveredElements cover) {
     var address = HostAndPort.fromParts(host, listeners.port());
-    String origin = Origins.of((listeners.https() ? "https://" : "http://") + address);
+    String origin = Origins.of(listeners.originAt(host));
     var destinations = Destinations.inSandbox(address.getHost(), listeners, access);
     return new AppUnderTest(origin, "/", listeners, access, destinations, redactor, seen, cover);
   }

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -43,16 +44,21 @@ public record MaskedImage(ByteString png, List<Detection> places) {
     return new MaskedImage(ByteString.copyFrom(png), inside).painted("", images);
   }
 
+  /** All of an image, as a place whose text is not known. Empty if it has no header. */
+  public static Optional<Detection> unscanned(byte[] png) {
+    return Optional.of(ByteBuffer.wrap(png))
+        .filter(header -> header.limit() >= HEIGHT_AT + Integer.BYTES)
+        .map(header ->
+            Detection.newBuilder()
+                .setName(Detector.UNSCANNED)
+                .setPictureWidth(Math.max(1, header.getInt(WIDTH_AT)))
+                .setWidth(Math.max(1, header.getInt(WIDTH_AT)))
+                .setHeight(Math.max(1, header.getInt(HEIGHT_AT)))
+                .build());
+  }
+
   static MaskedImage whole(byte[] png, ImageProcessor images) {
-    ByteBuffer header = ByteBuffer.wrap(png);
-    Detection all =
-        Detection.newBuilder()
-            .setName(Detector.UNSCANNED)
-            .setPictureWidth(header.getInt(WIDTH_AT))
-            .setWidth(header.getInt(WIDTH_AT))
-            .setHeight(header.getInt(HEIGHT_AT))
-            .build();
-    return new MaskedImage(ByteString.copyFrom(png), List.of(all))
+    return new MaskedImage(ByteString.copyFrom(png), List.of(unscanned(png).orElseThrow()))
         .painted(
             "Painted over: the page had too much text to check, or kept changing its frames.",
             images);

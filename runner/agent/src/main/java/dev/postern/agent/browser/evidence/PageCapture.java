@@ -53,6 +53,7 @@ public record PageCapture(Screenshots screenshots) {
     String tree =
         tab.ask(() ->
             "- title: " + tab.page().title() + "\n" + tab.page().locator(":root").ariaSnapshot());
+    SplitSecrets split = SplitSecrets.on(tab);
     tab.run(() -> page.evaluate("page => page.end()"));
     tab.readCovered();
 
@@ -61,7 +62,7 @@ public record PageCapture(Screenshots screenshots) {
         Capture.newBuilder()
             // The clock that the page itself reads.
             .setTakenAt(Times.toProto(InstantSource.system().instant()))
-            .setTree(cover.hide(SplitSecrets.maskTree(tree, tab.app().redactor())));
+            .setTree(cover.hide(split.maskTree(tree)));
     if (picture.shownText().isPresent()) {
       capture
           .setPng(picture.png())
@@ -69,9 +70,8 @@ public record PageCapture(Screenshots screenshots) {
           .addAllDetections(picture.detections());
       List<Drawn> boxes = boxes(drawn);
       Iterator<String> texts =
-          SplitSecrets.mask(
-                  boxes.stream().map(each -> requireNonNullElse(each.text(), "")).toList(),
-                  tab.app().redactor())
+          split
+              .mask(boxes.stream().map(each -> requireNonNullElse(each.text(), "")).toList())
               .iterator();
       for (Drawn each : boxes) {
         capture

@@ -124,7 +124,7 @@ public final class Recorder {
     }
     String tree = tab.ask(() -> tab.page().locator(":root").ariaSnapshot());
     tab.readCovered();
-    return Optional.of(app.cover().hide(SplitSecrets.maskTree(tree, app.redactor())));
+    return Optional.of(app.cover().hide(SplitSecrets.on(tab).maskTree(tree)));
   }
 
   /** Returns the names of the recordings that it kept. */
@@ -132,6 +132,7 @@ public final class Recorder {
     BrowserContext context = user.context();
     UserRecording recording = requireNonNull(recordings.remove(context));
     Path trace = journal.draft(".zip");
+    user.closeHungTabs();
     app.seen().cookies(context);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       context.tracing().stop(new Tracing.StopOptions().setPath(trace));

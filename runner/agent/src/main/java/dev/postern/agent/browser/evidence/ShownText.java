@@ -16,6 +16,10 @@ record ShownText(String marked) {
   private static final CharMatcher INVISIBLE =
       CharMatcher.anyOf("\u00ad\u200b\u200c\u200d\u2060\ufeff");
 
+  /** What may stand between two pieces in one listing of a page's text, and not in another. */
+  static final CharMatcher UNWRITTEN =
+      CharMatcher.whitespace().or(INVISIBLE).or(CharMatcher.is(JOINT));
+
   /** {@code origins} has the place in the marked text of each character. */
   private record Reading(String text, ImmutableIntArray origins) {}
 
@@ -54,6 +58,16 @@ record ShownText(String marked) {
       }
     }
     return spans;
+  }
+
+  /** What masking finds only across pieces, without what is {@link #UNWRITTEN}. */
+  List<String> splitMatches(Redactor redactor) {
+    return find(redactor).stream()
+        .filter(Scrubber.Span::masked)
+        .map(span -> marked.substring(span.start(), span.end()))
+        .filter(CharMatcher.anyOf(JOINT + "\t\n")::matchesAnyOf)
+        .map(UNWRITTEN::removeFrom)
+        .toList();
   }
 
   /** What can still be read once these are painted over, for the gate to check. */

@@ -28,15 +28,17 @@ record UnrecordedRuns(Browser browser, Settings settings, Evidence evidence, Pha
     AppUnderTest app = evidence.app();
     HeaderLog headers =
         new HeaderLog(browser, credentials, evidence.journal().draft(".har"), false);
+    var run =
+        new RequirementRun(
+            user,
+            _ ->
+                new BrowserUser(
+                    headers, app, credentials, new PageProblems(app, settings, log), _ -> {}));
     try {
-      return task.run(
-          new RequirementRun(
-              user,
-              _ ->
-                  new BrowserUser(
-                      headers, app, credentials, new PageProblems(app, settings, log), _ -> {})));
+      return task.run(run);
     } finally {
       if (browser.isConnected()) {
+        run.users().forEach(BrowserUser::closeHungTabs);
         headers.closeInto(app.seen());
         Files.delete(headers.har());
       }

@@ -108,6 +108,13 @@ public final class Tab {
     return !hung && !page.isClosed() && !isUnused();
   }
 
+  /** A context's recordings would wait for ever for a page that began to spin as it loaded. */
+  public void closeIfHung() {
+    if (hung) {
+      page.close();
+    }
+  }
+
   public boolean hasCrashed() {
     return crashed;
   }

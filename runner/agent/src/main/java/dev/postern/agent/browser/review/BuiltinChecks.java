@@ -9,10 +9,8 @@ import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -26,7 +24,7 @@ final class BuiltinChecks {
   private final Settings settings;
   private final SetMultimap<Builtin, String> problems = LinkedHashMultimap.create();
   private final SetMultimap<Builtin, String> evidence = LinkedHashMultimap.create();
-  private final Map<Builtin, String> unmade = new EnumMap<>(Builtin.class);
+  private final SetMultimap<Builtin, String> unmade = LinkedHashMultimap.create();
   private final Set<Integer> pageStatuses = new HashSet<>();
   private boolean sawHome;
 
@@ -82,7 +80,9 @@ final class BuiltinChecks {
   }
 
   void couldNotMake(Builtin check, String reason) {
-    unmade.put(check, reason);
+    if (unmade.get(check).size() < MAX_SHOWN) {
+      unmade.put(check, reason);
+    }
   }
 
   List<Finding> findings() {
@@ -107,7 +107,7 @@ final class BuiltinChecks {
                 .setDetail(
                     problems.containsKey(check)
                         ? String.join("\n", problems.get(check))
-                        : unmade.getOrDefault(check, NONE))
+                        : unmade.containsKey(check) ? String.join("\n", unmade.get(check)) : NONE)
                 .addAllEvidence(evidence.get(check))
                 .build())
         .toList();

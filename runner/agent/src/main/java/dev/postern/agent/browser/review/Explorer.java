@@ -105,7 +105,7 @@ final class Explorer {
       sentences.add(
           "review.log names the links that were left because they may sign out or change data.");
     }
-    if (listed.size() > 1 && shared.checks().sawBrokenPage()) {
+    if (listed.size() > 1 && (unchecked > 0 || shared.checks().sawBrokenPage())) {
       sentences.add("If a page is meant to fail, list it in explore.skip.");
     }
     String summary = String.join(" ", sentences);

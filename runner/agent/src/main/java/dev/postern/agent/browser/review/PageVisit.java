@@ -11,7 +11,6 @@ import dev.postern.agent.browser.user.Credentials;
 import dev.postern.agent.browser.user.RequirementRun;
 import dev.postern.proto.Verdict;
 import dev.postern.support.job.Builtin;
-import dev.postern.support.job.ProjectFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +64,7 @@ final class PageVisit {
     if (home
         && tab.status() / 100 == 4
         && !shared.hasRequirements()
-        && !ProjectFile.hasTests(shared.settings())) {
+        && problems.wants(Builtin.MISSING_PAGE)) {
       requirePage(run, problems);
     }
     if (!shared.settings().getExplore().getEnabled() || !tab.isReadable()) {
@@ -117,12 +116,12 @@ final class PageVisit {
     if (failure.verdict() == Verdict.VERDICT_UNVERIFIED) {
       unchecked = true;
       remark = ", which could not be checked; see review.log";
-      if (link.referrer().isEmpty()) {
-        shared
-            .checks()
-            .couldNotMake(
-                Builtin.BLANK_PAGE, "The page / could not be checked. " + failure.detail());
-      }
+      String page = link.referrer().isEmpty() ? "/" : app.excerpt(link.path());
+      shared
+          .checks()
+          .couldNotMake(
+              Builtin.BLANK_PAGE,
+              "The page " + page + " could not be checked. " + failure.detail());
     }
   }
 

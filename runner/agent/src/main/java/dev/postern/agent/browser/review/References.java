@@ -36,7 +36,7 @@ final class References {
     latest =
         tab.ask(() ->
             tab.page().ariaSnapshot(new Page.AriaSnapshotOptions().setMode(AriaSnapshotMode.AI)));
-    return SplitSecrets.maskTree(latest, tab.app().redactor());
+    return SplitSecrets.on(tab).maskTree(latest);
   }
 
   Step resolve(Step step, Tab tab) throws StepFailure {

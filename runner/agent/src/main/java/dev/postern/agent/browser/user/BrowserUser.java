@@ -189,6 +189,11 @@ public final class BrowserUser {
         : current;
   }
 
+  /** Before the context closes. */
+  public void closeHungTabs() {
+    List.copyOf(all.values()).forEach(Tab::closeIfHung);
+  }
+
   public boolean hasCrashed() {
     return all.values().stream().anyMatch(Tab::hasCrashed);
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpExchange;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Reply;
+import dev.postern.proto.Verdict;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -13,6 +14,8 @@ class ExplorerTest extends InBrowser {
   private static final String EXPLORE =
       "checks: {accessibility: off}\nexplore: {enabled: true, pages: %d}\n";
   private final List<String> asked = new CopyOnWriteArrayList<>();
+
+  private volatile String more = "";
 
   @Override
   protected Reply reply(String path, HttpExchange exchange, String body) {
@@ -29,6 +32,7 @@ class ExplorerTest extends InBrowser {
               <form action=/search><button>Search</button></form>
               <script>setTimeout(() => document.body.insertAdjacentHTML('beforeend', '<a href=/late>Late</a>'), 300)</script>
               """
+                  + more
                   + (signedIn ? "<a href=/account>Account</a>" : ""),
               "Set-Cookie",
               "visit=first");
@@ -37,6 +41,8 @@ class ExplorerTest extends InBrowser {
               cookies.contains("visit=") ? 200 : 503, "<h1>One</h1><a href=/reviews>Reviews</a>");
       case "/reviews" -> new Reply(500, "Oops", "Content-Type", "text/csv");
       case "/late" -> new Reply(200, "<h1>Late</h1><script>null.x</script>");
+      case "/report" ->
+          new Reply(200, "<h1>Report</h1><script>setTimeout(() => { for (;;); })</script>");
       case "/account" -> new Reply(signedIn ? 200 : 401, "<h1>Account</h1>");
       case "/export" -> new Reply(200, "a,b", "Content-Disposition", "attachment");
       default -> new Reply(404, "<h1>No such page</h1>");
@@ -70,6 +76,19 @@ class ExplorerTest extends InBrowser {
     assertThat(asked)
         .doesNotContain("GET /leave", "GET /search", "GET /items/2", "GET /items/1/hide");
     assertThat(elsewhere).isEmpty();
+  }
+
+  @Test
+  void aLinkedPageThatHangsIsNoPass() throws Exception {
+    more = "<a href=/report>Report</a>";
+    List<Finding> findings =
+        reviewWith("explore: {enabled: true, pages: 5, skip: [/items, /late]}");
+    more = "";
+
+    assertThat(named(findings, "blank-page").getBlocking()).isTrue();
+    assertThat(named(findings, "blank-page").getVerdict()).isEqualTo(Verdict.VERDICT_UNVERIFIED);
+    assertThat(named(findings, "blank-page").getDetail())
+        .startsWith("The page /report could not be checked.");
   }
 
   @Test
