@@ -42,7 +42,9 @@ class ExplorerTest extends InBrowser {
       case "/reviews" -> new Reply(500, "Oops", "Content-Type", "text/csv");
       case "/late" -> new Reply(200, "<h1>Late</h1><script>null.x</script>");
       case "/report" ->
-          new Reply(200, "<h1>Report</h1><script>setTimeout(() => { for (;;); })</script>");
+          new Reply(
+              200,
+              "<h1>Report</h1><script>onload = () => setTimeout(() => { for (;;); })</script>");
       case "/account" -> new Reply(signedIn ? 200 : 401, "<h1>Account</h1>");
       case "/export" -> new Reply(200, "a,b", "Content-Disposition", "attachment");
       default -> new Reply(404, "<h1>No such page</h1>");
