@@ -136,6 +136,27 @@ class SuiteTest {
           await expect(page.locator('p')).toHaveText('none', { timeout: 300 });
         });
         test('quotes a long secret', () => { throw Error(`Refused: ${process.env.BUNDLE}`); });
+        test.describe(() => {
+          test.afterEach(({ page }) => page.goto('/'));
+          test('leaves the key', async ({ page }) => {
+            await page.goto('/key');
+            await expect(page.locator('p')).not.toHaveText(/[0-9]/, { timeout: 300 });
+          });
+        });
+        test('signs in', async ({ context, page }) => {
+          await page.setContent('<input type=password>');
+          await page.locator('input').fill(['typed', 'by', 'test'].join('-'));
+          await context.addCookies([{ name: 'a', value: ['set', 'by', 'test'].join('-'), url: process.env.POSTERN_ORIGIN }]);
+          expect(await context.cookies()).toEqual([]);
+        });
+        test('records by itself', async ({ browser }, info) => {
+          const context = await browser.newContext({ recordVideo: { dir: info.outputPath() } });
+          await context.tracing.start({ snapshots: true });
+          await context.newPage();
+          await context.tracing.stop({ path: info.outputPath('own.zip') });
+          await context.close();
+        });
+        test('fails before Firefox', ({ playwright }) => (expect.soft(1).toBe(2), playwright.firefox.launch()));
         test('showed the key earlier', async ({ page }) => {
           await page.goto('/key');
           await page.goto('/');
@@ -154,6 +175,8 @@ class SuiteTest {
         .as(result.toString())
         .containsEntry("test.is confined", "met")
         .containsEntry("test.shows the key", "unmet")
+        .containsEntry("test.records by itself", "met")
+        .containsEntry("test.fails before Firefox", "unmet")
         .containsEntry("test.ends the suite", "unverified")
         .containsEntry("test.suite", "unverified");
     JsonNode flaky = finding(result, "test.is flaky");
@@ -163,7 +186,51 @@ class SuiteTest {
     assertThat(artifact("tests.log")).content().doesNotContain(KEY).contains("is confined");
     assertThat(unzipped("test.shows-the-key.zip")).contains("Settings").doesNotContain(KEY);
     assertThat(artifact("test.shows-the-key.png")).doesNotExist();
+    assertThat(artifact("test.leaves-the-key.png")).doesNotExist();
+    assertThat(unzipped("test.leaves-the-key.zip"))
+        .contains("Received")
+        .doesNotContain("heron-wing");
+    assertThat(result.out() + unzipped("test.signs-in.zip"))
+        .doesNotContain("typed-by-test", "set-by-test");
     assertThat(artifact("test.showed-the-key-earlier.png")).isNotEmptyFile();
+  }
+
+  @Test
+  void eachProjectTestsItsOwnServer() throws Exception {
+    String settings = "{ setup: npm install, start: node server.js, tests: true%s }";
+    shop.write("postern.yaml", settings.formatted(""))
+        .write(
+            "playwright.config.ts",
+            """
+            export default {
+              testDir: 'more',
+              webServer: [
+                { command: 'API_KEY=office PORT=45174 node server.js', port: 45174 },
+                { command: 'npm start', port: 45173 },
+              ],
+              projects: [
+                { name: 'office', grep: /office key/, use: { baseURL: 'http://localhost:45174', channel: 'chrome' } },
+                { name: 'shop', grep: /shop's/, use: { baseURL: 'http://localhost:45173', browserName: 'chromium' } },
+              ],
+            };
+            """)
+        .write(
+            "more/a.spec.ts",
+            """
+            import { expect, test } from '@playwright/test';
+            const key = async request => (await request.get('/key')).text();
+            test('office key', async ({ request }) => expect(await key(request)).toContain('<b>off'));
+            test("shop's key", async ({ request }) => expect(await key(request)).toContain('<b>her'));
+            """);
+
+    assertThat(finding(review(), "test.suite").get("detail").asString()).endsWith("45174, 45173");
+
+    shop.write("postern.yaml", settings.formatted(", port: 45173"));
+    Shell.Result result = review();
+    assertThat(Postern.verdicts(result.json()))
+        .as(result.toString())
+        .containsEntry("test.office key", "met")
+        .containsEntry("test.shop's key", "met");
   }
 
   @Tag("long")
@@ -207,6 +274,8 @@ class SuiteTest {
           [e2e, more]               | more/playwright.config.js |                                          | 2 | more than one Playwright configuration
           {paths: more, timeout: 9s} | more/a.spec.ts      | test('a', () => new Promise(() => {}))        | 2 | time limit
           more                      | more/a.spec.ts       | for (let n = 0; n < 1001; n++) test(`${n}`, () => {}) | 2 | limit of 1000 tests
+          more                      | more/a.spec.ts       | test.skip('a', () => {})                      | 2 | Every test was skipped
+          more                      | more/a.spec.ts       | test('a', ({ page }) => page.goto('/crash').catch(() => page.waitForTimeout(500))) | 1 | exit code was 3
           e2e                       | package.json         |                                               | 2 | no @playwright/test installed
           """)
   void aSuiteThatDoesNotRunWholeIsNoPass(
@@ -236,7 +305,7 @@ class SuiteTest {
               testDir: 'more',
               use: { baseURL: 'https://staging.invalid/account' },
               webServer: [
-                { command: 'exit 1', port: 45173 },
+                { command: 'node server.js', port: 45173 },
                 { command: 'PORT=${PORT:-45174} node server.js', port: 45174 },
               ],
             };
@@ -251,6 +320,11 @@ class SuiteTest {
             });
             test('needs Firefox', ({ playwright }) => playwright.firefox.launch());
             test.fail('is a known bug', () => expect(1).toBe(2));
+            test('looks different', async ({ page }, info) => {
+              await page.screenshot({ path: info.snapshotPath('blank.png') });
+              await page.goto('/');
+              await expect(page).toHaveScreenshot('blank.png');
+            });
             test('has no snapshot', () => expect('tea').toMatchSnapshot());
             """);
 
@@ -263,6 +337,7 @@ class SuiteTest {
         .containsEntry("test.is a known bug", "met")
         .containsEntry("test.has no snapshot", "unmet")
         .doesNotContainKey("test.suite");
+    assertThat(artifact("test.looks-different-diff.png")).isNotEmptyFile();
   }
 
   @Tag("long")

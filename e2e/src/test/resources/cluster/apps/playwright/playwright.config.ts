@@ -11,6 +11,6 @@ export default defineConfig({
     { name: 'setup', testMatch: /setup\.ts/ },
     { name: 'chromium', use: { ...devices['Desktop Chrome'], storageState: 'user.json' }, dependencies: ['setup'] },
     { name: 'firefox', use: { ...devices['Desktop Firefox'] }, dependencies: ['setup'] },
-    { name: 'edge', use: { ...devices['Desktop Edge'], channel: 'msedge' }, dependencies: ['setup'] },
+    { name: 'edge', use: { ...devices['Desktop Edge'], channel: 'msedge', storageState: 'user.json' }, dependencies: ['setup'] },
   ],
 });

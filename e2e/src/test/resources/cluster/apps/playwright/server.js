@@ -9,6 +9,7 @@ const pages = {
 };
 
 createServer((request, response) => {
+  if (request.url === '/crash') process.exit(3);
   if (request.url === '/login') response.setHeader('Set-Cookie', `session=session-${randomUUID()}`);
   const page = request.url === '/account' ? (request.headers.cookie ? 'Signed in' : 'Signed out') : pages[request.url];
   if (request.url === '/account') console.log(`Served ${request.headers.cookie?.split('=')[1]}`);

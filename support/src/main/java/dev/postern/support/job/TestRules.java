@@ -80,4 +80,9 @@ public final class TestRules {
           "may not start with \"test.\", as the ids of tests do");
     }
   }
+
+  /** In place of an id that is withheld. The number counts all of the job's findings from 1. */
+  public static String numberedId(int number) {
+    return ID_PREFIX + "#" + number;
+  }
 }

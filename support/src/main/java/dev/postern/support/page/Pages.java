@@ -1,6 +1,7 @@
 package dev.postern.support.page;
 
 import com.google.protobuf.Timestamp;
+import dev.postern.support.Colours;
 import dev.postern.support.document.Times;
 import dev.postern.support.storage.TextFiles;
 import gg.jte.ContentType;
@@ -19,7 +20,6 @@ public final class Pages {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
-  private static final Pattern COLOUR = Pattern.compile("\\x1b\\[[0-?]*+[ -/]*+[@-~]");
   private static final Pattern CONTROL =
       Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069&&[^\\n\\t]]");
 
@@ -47,8 +47,6 @@ public final class Pages {
 
   /** Without escape sequences or control characters, so that it cannot repaint a terminal. */
   public static String plain(String text) {
-    return CONTROL
-        .matcher(COLOUR.matcher(text.replaceAll("\r\n?", "\n")).replaceAll(""))
-        .replaceAll("");
+    return CONTROL.matcher(Colours.removeFrom(text.replaceAll("\r\n?", "\n"))).replaceAll("");
   }
 }

@@ -7,8 +7,7 @@ import dev.postern.support.job.Builtin;
 import dev.postern.support.job.ProjectFile;
 
 /**
- * Decides what a review checks beside its requirements. What the base sets counts, and elsewhere a
- * branch can add and never take away.
+ * Decides what a review checks beside its requirements. A branch can turn more on, and nothing off.
  */
 final class ReviewScope {
   private static final int DEFAULT_PAGES = 20;
@@ -23,7 +22,9 @@ final class ReviewScope {
    */
   static Settings decide(Settings settings, Settings trusted, boolean hasBase) {
     Settings.Builder decided = settings.toBuilder();
-    if (trusted.hasTests()) {
+    // Which tests run is the branch's choice, since it could edit them anyway, and may have moved
+    // them.
+    if (ProjectFile.hasTests(trusted) && !ProjectFile.hasTests(settings)) {
       decided.setTests(trusted.getTests());
     }
     // Tests say which pages there should be. A branch's own would excuse the page that it broke.
@@ -32,26 +33,24 @@ final class ReviewScope {
       decided.putChecks(missingPage, Weight.WEIGHT_OFF);
     }
     boolean nothingElse = trusted.getRequirementsCount() == 0 && !ProjectFile.hasTests(trusted);
-    Explore explore = trusted.getExplore();
-    if (!trusted.hasExplore()) {
-      explore =
-          nothingElse
-              ? Explore.newBuilder()
-                  .setPages(Math.max(DEFAULT_PAGES, settings.getExplore().getPages()))
-                  .build()
-              : settings.hasExplore()
-                  ? settings.getExplore()
-                  : Explore.newBuilder().setEnabled(false).build();
-    }
-    boolean changes =
-        trusted.hasChanges() ? trusted.getChanges() : nothingElse || settings.getChanges();
+    boolean explores = trusted.hasExplore() ? isOn(trusted.getExplore()) : nothingElse;
+    boolean alsoExplores = settings.hasExplore() && isOn(settings.getExplore());
+    int pages = Math.max(explores ? pagesOf(trusted) : 1, alsoExplores ? pagesOf(settings) : 1);
+    boolean changes = trusted.hasChanges() ? trusted.getChanges() : nothingElse;
     return decided
         .setExplore(
-            explore.toBuilder()
-                .setEnabled(!explore.hasEnabled() || explore.getEnabled())
-                .setPages(explore.hasPages() ? explore.getPages() : DEFAULT_PAGES))
-        .setChanges(changes && hasBase)
+            (explores ? trusted : settings)
+                .getExplore().toBuilder().setEnabled(explores || alsoExplores).setPages(pages))
+        .setChanges((changes || settings.getChanges()) && hasBase)
         .build();
+  }
+
+  private static boolean isOn(Explore explore) {
+    return !explore.hasEnabled() || explore.getEnabled();
+  }
+
+  private static int pagesOf(Settings settings) {
+    return settings.getExplore().hasPages() ? settings.getExplore().getPages() : DEFAULT_PAGES;
   }
 
   /** The part of the settings that must be the same for a commit and its merge base. */

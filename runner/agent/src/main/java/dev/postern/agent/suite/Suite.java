@@ -2,6 +2,7 @@ package dev.postern.agent.suite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.agent.app.RunningApp;
 import dev.postern.agent.browser.access.SeenSecrets;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.journal.Journal;
@@ -12,6 +13,7 @@ import dev.postern.proto.Finding;
 import dev.postern.proto.Tests;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.TestRules;
+import dev.postern.support.masking.ElementPreviews;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,11 +27,15 @@ import java.util.Set;
  */
 public record Suite(
     SuiteRun suite,
+    RunningApp application,
     Repository repository,
     Journal journal,
     Redactor redactor,
     SeenSecrets seen,
     boolean covers) {
+  /** The codes of SIGINT, SIGKILL and SIGTERM, by which a global teardown may stop the server. */
+  private static final Set<Integer> STOPPED = Set.of(130, 137, 143);
+
   /** {@code taken} are the ids of the job's other findings. */
   public List<Finding> run(Set<String> taken) throws JobFailure, IOException, InterruptedException {
     journal.note("Running the Playwright tests");
@@ -39,9 +45,12 @@ public record Suite(
       journal.note(
           "Playwright " + report.version() + " found " + report.tests().size() + " tests.");
     }
-    for (int index = 0; index < report.tests().size(); index++) {
-      report.resultOf(index).evidence().headers().forEach(this::remember);
-    }
+    report.headers().forEach(this::remember);
+    report.passwords().forEach(seen::password);
+    application
+        .exitCode()
+        .filter(code -> !STOPPED.contains(code))
+        .ifPresent(report::applicationExited);
     var findings = new SuiteFindings(report, redactor, covers);
     List<String> log = keepOutput(ended.output());
     List<Finding> all = new ArrayList<>(ofTests(findings, taken));
@@ -64,7 +73,7 @@ public record Suite(
             journal.keep(
                 "tests.log",
                 ArtifactKind.ARTIFACT_KIND_LOG,
-                output.getBytes(UTF_8),
+                ElementPreviews.removeFrom(output).getBytes(UTF_8),
                 Optional.empty()));
   }
 
@@ -83,7 +92,9 @@ public record Suite(
       }
       Result result = findings.report().resultOf(all.size());
       Finding.Builder finding =
-          findings.ofTest(name, result, name.isWrittenIn(source, config)).toBuilder();
+          findings
+              .ofTest(name, result, name.isWrittenIn(source, config), taken.size() + all.size() + 1)
+              .toBuilder();
       if (!covers) {
         SuiteEvidence.Kept kept = evidence.keep(name.id(), result.evidence());
         finding

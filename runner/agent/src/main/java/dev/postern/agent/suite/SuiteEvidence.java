@@ -2,8 +2,10 @@ package dev.postern.agent.suite;
 
 import com.google.protobuf.ByteString;
 import dev.postern.agent.browser.evidence.MaskedImage;
+import dev.postern.agent.browser.evidence.ShownText;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.suite.SuiteReport.Evidence;
+import dev.postern.agent.suite.SuiteReport.Screenshot;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.console.Detection;
 import java.io.IOException;
@@ -19,7 +21,7 @@ import java.util.Optional;
 final class SuiteEvidence {
   private static final int MAX_SCREENSHOTS = 4;
   private static final int MAX_SCREENSHOT_BYTES = 16 << 20;
-  private static final int MAX_TEXT_BYTES = 8 << 20;
+  private static final int MAX_TEXT_BYTES = 2 << 20;
   private static final int MAX_TRACE_BYTES = 64 << 20;
   private static final long MAX_TOTAL_BYTES = 1L << 30;
   private static final Duration MAX_TIME = Duration.ofMinutes(3);
@@ -39,16 +41,16 @@ final class SuiteEvidence {
 
   Kept keep(String id, Evidence evidence) throws IOException, InterruptedException {
     List<String> names = new ArrayList<>();
-    List<String> screenshots = evidence.screenshots().stream().limit(MAX_SCREENSHOTS).toList();
-    Optional<String> shown =
-        read(screenshots.isEmpty() ? "" : evidence.shownText(), MAX_TEXT_BYTES)
-            .map(ByteString::toStringUtf8);
-    for (String path : shown.isPresent() ? screenshots : List.<String>of()) {
+    List<Screenshot> screenshots = evidence.screenshots().stream().limit(MAX_SCREENSHOTS).toList();
+    for (Screenshot screenshot : screenshots) {
+      Optional<String> shown =
+          read(screenshot.shownText(), MAX_TEXT_BYTES)
+              .map(text -> new ShownText(text.toStringUtf8()).without(List.of()));
+      String path = shown.isPresent() ? screenshot.path() : "";
       byte[] image = read(path, MAX_SCREENSHOT_BYTES).orElse(ByteString.EMPTY).toByteArray();
       // The page's text is the branch's word too, so a rule can tell these from Postern's pictures.
       Optional<Detection> unscanned = MaskedImage.unscanned(image);
       if (unscanned.isPresent()) {
-        bytes += shown.get().length();
         names.add(
             journal.keep(
                 id + (path.endsWith("-diff.png") ? "-diff" : ""),

@@ -6,6 +6,7 @@ import dev.postern.agent.suite.SuiteReport.Status;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Verdict;
 import dev.postern.support.job.TestRules;
+import dev.postern.support.masking.ElementPreviews;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -29,8 +30,11 @@ record SuiteFindings(SuiteReport report, Redactor redactor, boolean covers) {
     return TestNames.of(report.tests(), reserved, this::line);
   }
 
-  /** A title that is not {@code written} in the commit is quoted as the application's text is. */
-  Finding ofTest(TestNames.Name name, Result result, boolean written) {
+  /**
+   * A title that is not {@code written} in the commit is quoted as the application's text is. The
+   * finding's {@code number} in the job then stands for it, if nothing may be quoted.
+   */
+  Finding ofTest(TestNames.Name name, Result result, boolean written, int number) {
     String summary =
         switch (result.status()) {
           case PASSED -> "The branch's suite reports that the test passed.";
@@ -49,8 +53,10 @@ record SuiteFindings(SuiteReport report, Redactor redactor, boolean covers) {
           case FAILED -> Verdict.VERDICT_UNMET;
           case SKIPPED, OTHER_BROWSER, NOT_RUN -> Verdict.VERDICT_UNVERIFIED;
         };
-    String title = written ? "" : " It is " + name.id() + ", in " + line(name.test().file()) + ".";
-    return finding(name.id(), verdict, summary, title + quoted(result.error()))
+    String id = written || !covers ? name.id() : TestRules.numberedId(number);
+    String title =
+        written || covers ? "" : " It is " + id + ", in " + line(name.test().file()) + ".";
+    return finding(id, verdict, summary, title + quoted(result.error()))
         .setText(written ? line(name.withFile()) : "")
         .setBlocking(result.status() != Status.SKIPPED && result.status() != Status.OTHER_BROWSER)
         .setFlaky(result.status() == Status.FLAKY)
@@ -80,7 +86,7 @@ record SuiteFindings(SuiteReport report, Redactor redactor, boolean covers) {
                   TestNames.unused(OTHER_BROWSERS, used),
                   Verdict.VERDICT_UNVERIFIED,
                   "The configuration's projects for other browsers than Chromium were not run.",
-                  " They are: " + line(String.join(", ", report.leftOut())) + ".")
+                  covers ? "" : " They are: " + line(String.join(", ", report.leftOut())) + ".")
               .setText("The project's tests pass in other browsers")
               .build());
     }
@@ -103,7 +109,7 @@ record SuiteFindings(SuiteReport report, Redactor redactor, boolean covers) {
     return covers
         ? " [withheld: it may hold what the runner's policy covers]"
         : " "
-            + start(text, MAX_ERROR)
+            + start(ElementPreviews.removeFrom(text), MAX_ERROR)
                 .replaceAll("\\n\\s*\\n", "\n")
                 .replaceAll("[\\p{Cc}&&[^\\n]]", " ")
                 .strip();

@@ -11,16 +11,20 @@ enum SuiteProblem {
       "The tests have more than one Playwright configuration. Name one, or the paths of one, in tests."),
   NO_PLAYWRIGHT(
       "The project has no @playwright/test installed. Install it in setup, or give a file with --tests, which needs none."),
+  SEVERAL_SERVERS(
+      "The configuration has several servers, and it is not clear which one is the application. Set port to the one that it has there."),
   TOO_MANY("The suite has more than the limit of " + SuiteReport.MAX_TESTS + " tests."),
-  TIMED_OUT("The tests were stopped at their time limit, which tests.timeout sets."),
+  TIMED_OUT(
+      "The tests were stopped at their time limit, which tests.timeout or their own globalTimeout sets."),
   UNREADABLE("The suite's report is damaged, or larger than the limit of 16 MiB."),
   FOCUSED(Verdict.VERDICT_UNMET, "A test is marked with .only, which would leave the others out."),
+  APP_EXITED(Verdict.VERDICT_UNMET, "The application exited with an error while the tests ran."),
   FAILED_OUTSIDE(
       Verdict.VERDICT_UNMET,
       "The suite failed outside its tests, such as in loading a file or in its global setup."),
   CRASHED("Playwright ended before it had reported on the whole suite."),
-  NO_TESTS("No test for Chromium was found."),
   EMPTY_PATH("A path in tests has no test for Chromium."),
+  NO_TESTS("No test for Chromium was found."),
   ALL_SKIPPED("Every test was skipped."),
   UNEXPLAINED("Playwright reported a failure, though no test failed.");
 

@@ -23,6 +23,8 @@ record SuitePrograms(Path directory, Path driver) {
           "run.cjs",
           "job.cjs",
           "config.cjs",
+          "browser.cjs",
+          "shown.cjs",
           "servers.cjs",
           "forward.cjs",
           "reporter.cjs",

@@ -42,21 +42,20 @@ final class SuiteReport {
     }
   }
 
-  /** Paths on the application's side, and the headers that may have held a credential. */
-  record Evidence(String trace, List<String> screenshots, String shownText, List<String> headers) {
-    static final Evidence NONE = new Evidence("", List.of(), "", List.of());
+  /** Paths on the application's side: of a picture, and of the text that its page showed. */
+  record Screenshot(String path, String shownText) {
+    Screenshot {
+      path = requireNonNullElse(path, "");
+      shownText = requireNonNullElse(shownText, "");
+    }
+  }
+
+  record Evidence(String trace, List<Screenshot> screenshots) {
+    static final Evidence NONE = new Evidence("", List.of());
 
     Evidence {
       trace = requireNonNullElse(trace, "");
       screenshots = bounded(screenshots);
-      shownText = requireNonNullElse(shownText, "");
-      headers = bounded(headers);
-    }
-
-    /** The generated form would print the headers. */
-    @Override
-    public String toString() {
-      return "Evidence";
     }
   }
 
@@ -77,11 +76,21 @@ final class SuiteReport {
       @Nullable Result result,
       @Nullable SuiteProblem problem,
       @Nullable String text,
-      @Nullable String end) {}
+      @Nullable String header,
+      @Nullable String password,
+      @Nullable String end) {
+    /** The generated form would print the credentials. */
+    @Override
+    public String toString() {
+      return "Line";
+    }
+  }
 
   private final List<Test> tests = new ArrayList<>();
   private final Map<Integer, Result> results = new HashMap<>();
   private final Map<SuiteProblem, String> problems = new EnumMap<>(SuiteProblem.class);
+  private final List<String> headers = new ArrayList<>();
+  private final List<String> passwords = new ArrayList<>();
   private List<String> leftOut = List.of();
   private String config = "";
   private String version = "";
@@ -122,6 +131,8 @@ final class SuiteReport {
     version = requireNonNullElse(line.version(), version);
     end = requireNonNullElse(line.end(), end);
     leftOut = bounded(requireNonNullElse(line.leftOut(), leftOut));
+    Optional.ofNullable(line.header()).ifPresent(headers::add);
+    Optional.ofNullable(line.password()).ifPresent(passwords::add);
     failsOnFlaky |= line.failsOnFlaky();
     if (line.test() != null && tests.size() == MAX_TESTS) {
       problems.put(SuiteProblem.TOO_MANY, "");
@@ -158,7 +169,7 @@ final class SuiteReport {
     return results.values().stream().anyMatch(result -> result.status() == status);
   }
 
-  private static List<String> bounded(@Nullable List<String> items) {
+  private static <T> List<T> bounded(@Nullable List<T> items) {
     return items == null
         ? List.of()
         : items.stream().filter(Objects::nonNull).limit(MAX_ITEMS).toList();
@@ -170,6 +181,19 @@ final class SuiteReport {
 
   Result resultOf(int index) {
     return results.getOrDefault(index, new Result(index, Status.NOT_RUN, "", Evidence.NONE));
+  }
+
+  /** Those that may have held a credential, each as its name, a colon, a space and its value. */
+  List<String> headers() {
+    return headers;
+  }
+
+  List<String> passwords() {
+    return passwords;
+  }
+
+  void applicationExited(int code) {
+    problems.put(SuiteProblem.APP_EXITED, "Its exit code was " + code + ".");
   }
 
   /** The first problem, with what the suite said of it. */

@@ -3,17 +3,18 @@ package dev.postern.agent.suite;
 import com.google.common.collect.EvictingQueue;
 import com.google.protobuf.ByteString;
 import dev.postern.agent.app.Shim;
+import dev.postern.agent.browser.evidence.ShownText;
 import dev.postern.agent.browser.launch.SuiteChromium;
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.network.Trust;
 import dev.postern.proto.Recording;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Tests;
+import dev.postern.support.Colours;
 import dev.postern.support.ShellWords;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.TestRules;
-import dev.postern.support.page.Pages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,6 +89,8 @@ public record SuiteRun(
     job.put("directory", side.directory().toString());
     job.put("scratch", scratch.toString());
     job.put("paths", TestRules.paths(settings.getTests()));
+    job.put("start", settings.getStart());
+    job.put("readText", ShownText.READ);
     job.put("origin", target.origin());
     job.put("applicationPorts", target.applicationPorts());
     job.put("servicePorts", target.servicePorts());
@@ -113,7 +116,7 @@ public record SuiteRun(
   }
 
   private Ended read(Path scratch, boolean exitedWell) throws IOException, InterruptedException {
-    String output = Pages.plain(side.tail(scratch.resolve("output"), MAX_LOG_BYTES));
+    String output = Colours.removeFrom(side.tail(scratch.resolve("output"), MAX_LOG_BYTES));
     Optional<ByteString> lines =
         side.read(scratch.resolve("report.jsonl").toString(), SuiteReport.MAX_BYTES);
     if (lines.isEmpty()) {

@@ -117,7 +117,7 @@ public final class JobRunner {
       failure = e;
     } catch (InterruptedException _) {
       failure = JobFailure.unquoted(FailureClass.FAILURE_CLASS_CANCELLED, "The job was stopped.");
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       // Not logged here: the text may be the job's, and a pod's log does not pass the gate.
       return Optional.of(
           Failures.of(

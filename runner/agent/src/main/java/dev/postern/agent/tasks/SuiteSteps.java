@@ -30,6 +30,7 @@ record SuiteSteps(AppSteps app) {
     var suite =
         new Suite(
             new SuiteRun(job.sandbox(), job.network().trust(), side, source, settings, target()),
+            app.application(),
             app.source().repository(),
             job.journal(),
             app.redactor(),

@@ -8,4 +8,9 @@ for (const key of ['source', 'directory', 'file']) job[key] = job[key] && fs.rea
 
 const report = event => fs.appendFileSync(path.join(job.scratch, 'report.jsonl'), `${JSON.stringify(event)}\n`);
 
-module.exports = { job, report, OTHER_BROWSER: 'Postern has only Chromium' };
+function refuse(problem, text) {
+  report({ problem, text });
+  process.exit(1);
+}
+
+module.exports = { job, refuse, report, OTHER_BROWSER: 'Postern has only Chromium' };

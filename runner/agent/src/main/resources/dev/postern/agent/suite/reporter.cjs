@@ -3,7 +3,8 @@ const fs = require('fs');
 const path = require('path');
 const { stripVTControlCharacters } = require('util');
 const { job, report, OTHER_BROWSER } = require('./job.cjs');
-const { readTrace } = require('./trace.cjs');
+const { noteCredential, shownTextOf } = require('./shown.cjs');
+const { credentialsIn } = require('./trace.cjs');
 
 const MAX_PICTURES = 4;
 
@@ -18,32 +19,44 @@ function describe(error) {
 }
 
 function statusOf(test, result) {
-  if (result.errors.some(error => error.message?.includes(OTHER_BROWSER))) return 'OTHER_BROWSER';
+  if (result.errors[0]?.message?.includes(OTHER_BROWSER)) return 'OTHER_BROWSER';
   if (result.status === 'interrupted') return 'NOT_RUN';
   const skipped = test.expectedStatus === 'skipped' ? 'SKIPPED' : 'NOT_RUN';
   return { expected: 'PASSED', unexpected: 'FAILED', flaky: 'FLAKY', skipped }[test.outcome()];
 }
 
-function evidenceOf(result, index) {
-  const files = result.attachments.filter(each => each.path && fs.existsSync(each.path));
-  const trace = files.find(each => each.name === 'trace')?.path;
-  const pictures = files.filter(each => each.name === 'screenshot' || /-(actual|diff)\.png$/.test(each.name));
-  const evidence = { trace, screenshots: pictures.slice(0, MAX_PICTURES).map(each => each.path) };
+const filesOf = result => result.attachments.filter(each => each.path && fs.existsSync(each.path));
+
+/** Undefined if it has none that can be read, since its credentials would stay unknown. */
+function traceOf(result) {
+  const trace = filesOf(result).find(each => each.name === 'trace')?.path;
   try {
-    const { text, headers } = readTrace(trace);
-    const shownText = text === undefined ? undefined : path.join(job.scratch, `shown-${index}.txt`);
-    if (shownText) fs.writeFileSync(shownText, text);
-    return { ...evidence, shownText, headers };
+    for (const credential of credentialsIn(trace)) noteCredential(credential);
+    return trace;
   } catch {
-    // Without the page's text the agent keeps no screenshot.
-    return evidence;
+    return undefined;
   }
 }
 
+function screenshotsOf(result) {
+  return filesOf(result)
+    .filter(each => each.name === 'screenshot' || /-(actual|diff)\.png$/.test(each.name))
+    .slice(0, MAX_PICTURES)
+    .map(each => ({ path: each.path, shownText: shownTextOf(fs.readFileSync(each.path)) }));
+}
+
+function problemOf(text) {
+  if (/focused with|--forbid-only/.test(text)) return 'FOCUSED';
+  if (/^(Error: )?No tests found/i.test(text)) return 'NO_TESTS';
+  return /^Timed out waiting \S+ for the (test suite|teardown for test suite) to run/.test(text) ? 'TIMED_OUT' : 'FAILED_OUTSIDE';
+}
+
 module.exports = class Reporter {
-  constructor({ failsOnFlaky }) {
+  constructor({ failsOnFlaky, setups }) {
+    this.setups = setups;
     this.failsOnFlaky = failsOnFlaky;
     this.indexes = new Map();
+    this.traces = new Map();
   }
 
   printsToStdio() {
@@ -71,17 +84,21 @@ module.exports = class Reporter {
     const index = this.indexes.get(test);
     const failed = test.results.filter(each => hasFailed(test, each)).pop();
     const error = failed?.status === 'passed' ? 'Expected to fail, but passed.' : failed?.errors.map(describe).join('\n\n');
-    const evidence = failed || job.recordsAll ? evidenceOf(failed ?? result, index) : undefined;
+    this.traces.set(result, traceOf(result));
+    const kept = failed ?? result;
+    const evidence = failed || job.recordsAll ? { trace: this.traces.get(kept), screenshots: screenshotsOf(kept) } : undefined;
     report({ result: { index, status: statusOf(test, result), error: error?.slice(0, job.maxError), evidence } });
   }
 
   onError(error) {
     const text = describe(error);
-    const problem = /focused with|--forbid-only/.test(text) ? 'FOCUSED' : /^(Error: )?No tests found/i.test(text) ? 'NO_TESTS' : 'FAILED_OUTSIDE';
-    report({ problem, text });
+    report({ problem: problemOf(text), text });
   }
 
   onEnd({ status }) {
+    // A login that the other tests need is no check of its own.
+    const checks = [...this.indexes.keys()].filter(test => !this.setups.includes(test.titlePath()[1]));
+    if (status === 'passed' && checks.every(test => test.outcome() === 'skipped')) report({ problem: checks.length ? 'ALL_SKIPPED' : 'NO_TESTS' });
     report({ end: status });
   }
 };

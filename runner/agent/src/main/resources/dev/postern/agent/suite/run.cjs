@@ -3,16 +3,11 @@
 const { spawn } = require('child_process');
 const fs = require('fs');
 const path = require('path');
-const { job, report } = require('./job.cjs');
+const { job, refuse, report } = require('./job.cjs');
 
 const CONFIGS = ['ts', 'js', 'mts', 'mjs', 'cts', 'cjs'].map(type => `playwright.config.${type}`);
 const SEARCH_DEPTH = 3;
 const GRACE_MILLIS = 15_000;
-
-function refuse(problem, text) {
-  report({ problem, text });
-  process.exit(1);
-}
 
 const shown = file => path.relative(job.source, file) || '.';
 const fileIn = (directory, names) => names.map(name => path.join(directory, name)).find(fs.existsSync);
@@ -47,7 +42,7 @@ function playwrightFor(directory) {
       // Either package has the test runner.
     }
   }
-  return refuse('NO_PLAYWRIGHT', `It was looked for from ${shown(directory)}.`);
+  return refuse('NO_PLAYWRIGHT', `It was looked for from "${shown(directory)}".${process.env.NODE_ENV === 'production' ? ' With NODE_ENV=production, npm leaves devDependencies out.' : ''}`);
 }
 
 /** Beside the project's own and of the same type, so that its paths and imports mean the same. */
@@ -83,7 +78,8 @@ function ofCaller() {
 }
 
 const { playwright, cwd, paths, config } = job.file ? ofCaller() : ofProject();
-const filters = paths.map(each => `^${each.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(/|$)`);
+// Between slashes, or Playwright would ignore the letters' case.
+const filters = paths.map(each => `/^${each.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')}(/|$)/`);
 const child = spawn(
   process.execPath,
   [path.join(path.dirname(playwright), 'cli.js'), 'test', '--config', config, '--output', path.join(job.scratch, 'results'), ...filters],

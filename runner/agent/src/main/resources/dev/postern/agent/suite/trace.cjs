@@ -1,10 +1,10 @@
-// Reads from a trace what masking needs: the text of each page as it last was, which a screenshot may
-// show, and the headers that may hold a credential.
+// Reads the credentials in a trace: its headers, and what its password fields held.
 const fs = require('fs');
 const zlib = require('zlib');
 
 const CREDENTIAL = /cookie|authorization|token|key/i;
-const MAX_HEADERS = 100;
+/** Tests sign in with "test" or "admin", and masking those would take them out of every title and page. */
+const WORD = /^[a-z]{0,8}$/i;
 
 /** The JSON lines of the archive's files whose names match. Node.js has no reader of zip files. */
 function* eventsIn(zip, names) {
@@ -22,51 +22,22 @@ function* eventsIn(zip, names) {
   }
 }
 
-// A node is a text, [name, attributes, ...children], or [[snapshots ago, position in post-order]].
-const isElement = node => Array.isArray(node) && typeof node[0] === 'string';
-
-function inPostOrder(node, nodes) {
-  if (isElement(node)) node.slice(2).forEach(child => inPostOrder(child, nodes));
-  if (isElement(node) || typeof node === 'string') nodes.push(node);
-  return nodes;
+/** A node is a text, [name, attributes, ...children], or a reference to a node of an earlier snapshot. */
+function passwordsIn(node) {
+  if (!Array.isArray(node) || typeof node[0] !== 'string') return [];
+  const [, attributes = {}, ...children] = node;
+  return attributes.type === 'password' ? [attributes.__playwright_value_ ?? attributes.value] : children.flatMap(passwordsIn);
 }
 
-function textsOf(snapshots) {
-  const orders = [];
-  function texts(node, at) {
-    if (typeof node === 'string') return [node];
-    if (!isElement(node)) {
-      if (!Array.isArray(node[0])) return [];
-      const earlier = at - node[0][0];
-      orders[earlier] ??= inPostOrder(snapshots[earlier], []);
-      return texts(orders[earlier][node[0][1]], earlier);
-    }
-    const [name, attributes = {}, ...children] = node;
-    if (/^(style|script|head)$/i.test(name)) return [];
-    const value = attributes.type === 'password' ? '' : (attributes.__playwright_value_ ?? attributes.value);
-    const fields = [value, attributes.placeholder, attributes.alt].filter(Boolean).map(text => `\n${text}\n`);
-    return fields.concat(children.flatMap(child => texts(child, at)));
-  }
-  return texts(snapshots.at(-1), snapshots.length - 1);
-}
-
-/** The text is undefined if the trace has no page. */
-function readTrace(file) {
-  const frames = new Map();
-  const headers = new Set();
+function* credentialsIn(file) {
   for (const { type, snapshot } of eventsIn(fs.readFileSync(file), /\.(trace|network)$/)) {
     if (type === 'frame-snapshot') {
-      if (!frames.has(snapshot.frameId)) frames.set(snapshot.frameId, []);
-      frames.get(snapshot.frameId).push(snapshot.html);
+      yield* passwordsIn(snapshot.html).filter(password => password && !WORD.test(password)).map(password => ({ password }));
     } else if (type === 'resource-snapshot') {
-      for (const { name, value } of [...snapshot.request.headers, ...snapshot.response.headers]) {
-        if (CREDENTIAL.test(name)) headers.add(`${name}: ${value}`);
-      }
+      const headers = [...snapshot.request.headers, ...snapshot.response.headers];
+      yield* headers.filter(({ name }) => CREDENTIAL.test(name)).map(({ name, value }) => ({ header: `${name}: ${value}` }));
     }
   }
-  // Both ways, since markup may split a secret, and may be all that parts it from the next word.
-  const pages = [...frames.values()].map(textsOf).flatMap(texts => [texts.join(''), texts.join('\n')]);
-  return { text: frames.size ? pages.join('\n') : undefined, headers: [...headers].slice(-MAX_HEADERS) };
 }
 
-module.exports = { readTrace };
+module.exports = { credentialsIn };

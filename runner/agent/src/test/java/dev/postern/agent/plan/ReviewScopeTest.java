@@ -7,6 +7,8 @@ import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.ProjectFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReviewScopeTest {
   private static final String CHECKED = "requirements: [{steps: [goto: /]}]\n";
@@ -38,6 +40,18 @@ class ReviewScopeTest {
         .isFalse();
   }
 
+  @ParameterizedTest
+  @CsvSource({"moved, e2e, moved", "e2e, false, e2e", "false, e2e, e2e"})
+  void aBranchChoosesItsTestsAndCannotTurnThemOff(String branch, String base, String run) {
+    Settings settings =
+        ReviewScope.decide(
+            ProjectFile.parse("branch", "tests: " + branch),
+            ProjectFile.parse("base", "tests: " + base),
+            /* hasBase= */ true);
+
+    assertThat(settings.getTests().getPathsList()).containsExactly(run);
+  }
+
   @Test
   void onlyTheBasesTestsExcuseAMissingHomePage() {
     Settings tested = ProjectFile.parse("branch", "tests: true");
@@ -55,6 +69,10 @@ class ReviewScopeTest {
   void aBranchCanAddToThemAndCannotTakeAway() {
     assertThat(decided("explore: {pages: 5}\nchanges: true", CHECKED))
         .isEqualTo("5 pages, changes");
+    assertThat(decided("explore: true\nchanges: true", "explore: false\nchanges: false"))
+        .isEqualTo("20 pages, changes");
+    assertThat(decided("explore: {pages: 50}", "explore: {pages: 5, skip: [/cart]}"))
+        .isEqualTo("50 pages, some skipped, changes");
     assertThat(decided("explore: {pages: 50}", "")).isEqualTo("50 pages, changes");
     assertThat(decided("explore: false\nchanges: false", "")).isEqualTo("20 pages, changes");
     assertThat(decided("explore: {pages: 1, skip: [/cart]}", CHECKED + "explore: true"))

@@ -50,7 +50,12 @@ class SuiteFindingsTest {
     Set<String> taken = Set.of("test.d");
     List<Finding> all = new ArrayList<>();
     for (TestNames.Name name : suite.names(taken)) {
-      all.add(suite.ofTest(name, report.resultOf(all.size()), name.isWrittenIn(SOURCE, "'wide'")));
+      all.add(
+          suite.ofTest(
+              name,
+              report.resultOf(all.size()),
+              name.isWrittenIn(SOURCE, "'wide'"),
+              all.size() + 1));
     }
     all.addAll(suite.ofSuite(taken, List.of()));
     return all;
@@ -213,6 +218,23 @@ class SuiteFindingsTest {
     assertThat(finding.getId() + finding.getDetail())
         .contains("x***", "y***")
         .doesNotContain("heron");
+  }
+
+  @Test
+  void anElementThatPlaywrightHasCutShortIsNotQuoted() {
+    assertThat(
+            findings(test("a"), result(0, "FAILED", "1) <p>heron-wi…</p>"), FAILED)
+                .getFirst()
+                .getDetail())
+        .endsWith("1) <…>");
+  }
+
+  @Test
+  void noComputedTitleIsQuotedWhenThePolicyCoversElements() {
+    Finding finding = findings(true, test("has 12.50"), result(0, "PASSED", ""), PASSED).getFirst();
+
+    assertThat(finding.getId()).isEqualTo("test.#1");
+    assertThat(finding.toString()).doesNotContain("12.50");
   }
 
   @Test

@@ -9,6 +9,7 @@ import com.google.common.io.ByteStreams;
 import com.google.common.io.CountingInputStream;
 import com.google.common.primitives.Bytes;
 import dev.postern.proto.ArtifactKind;
+import dev.postern.support.Colours;
 import dev.postern.support.Ids;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.masking.Scrubber;
@@ -145,6 +146,7 @@ public final class ArtifactScrubber {
     return body.matches()
         ? text.replace(
             body.group(2), renaming.hashString(body.group(2), UTF_8).toString().substring(0, 40))
-        : scrubber.text(text);
+        // A diff in an error colours single letters of a secret.
+        : scrubber.text(Colours.removeFrom(text));
   }
 }

@@ -94,7 +94,7 @@ final class ResultFilter {
     String id = released.getId();
     boolean computed = releasesText && TestRules.hasComputedId(finding);
     if (computed) {
-      released.setId(TestRules.ID_PREFIX + "#" + (index + 1));
+      released.setId(TestRules.numberedId(index + 1));
     }
     quote(
         released.getId(),

@@ -2,13 +2,17 @@ package dev.postern.agent.browser.evidence;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.ImmutableIntArray;
+import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.support.masking.Scrubber;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A frame's text as shown.js reads it, and the ways in which a person could read that. */
-record ShownText(String marked) {
+public record ShownText(String marked) {
+  /** An expression whose value is its frame's text. */
+  public static final String READ = "(%s)([]).text".formatted(Scripts.SHOWN);
+
   static final int MAX_CHARACTERS = 4 << 20;
 
   private static final char JOINT = '\u0001';
@@ -71,7 +75,7 @@ record ShownText(String marked) {
   }
 
   /** What can still be read once these are painted over, for the gate to check. */
-  String without(List<Scrubber.Span> spans) {
+  public String without(List<Scrubber.Span> spans) {
     return String.join(
         "\n",
         new ShownText(Scrubber.masked(marked, spans, 0, marked.length()))

@@ -3,7 +3,6 @@ package dev.postern.agent.browser.evidence;
 import com.google.common.primitives.ImmutableIntArray;
 import com.microsoft.playwright.Frame;
 import dev.postern.agent.browser.access.StepFailure;
-import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.browser.page.Tab;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.support.masking.Detector;
@@ -21,8 +20,6 @@ import java.util.stream.Stream;
  * gate would not know.
  */
 public final class SplitSecrets {
-  private static final String TEXT = "(%s)([]).text".formatted(Scripts.SHOWN);
-
   /** In a line of an accessibility tree: a name in quotes, or the text after the role. */
   private static final Pattern SHOWN =
       Pattern.compile(
@@ -45,7 +42,8 @@ public final class SplitSecrets {
       var _ =
           tab.askAcrossNavigation(() ->
               matches.addAll(
-                  new ShownText(String.valueOf(frame.evaluate(TEXT))).splitMatches(redactor)));
+                  new ShownText(String.valueOf(frame.evaluate(ShownText.READ)))
+                      .splitMatches(redactor)));
     }
     return new SplitSecrets(redactor, matches);
   }
