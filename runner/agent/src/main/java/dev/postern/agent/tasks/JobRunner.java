@@ -46,6 +46,9 @@ public final class JobRunner {
   @GuardedBy("this")
   private @Nullable Thread thread;
 
+  @GuardedBy("this")
+  private boolean finishing;
+
   public JobRunner(
       SandboxContext sandbox,
       Journal journal,
@@ -90,9 +93,17 @@ public final class JobRunner {
   public synchronized void stop() {
     if (thread == null) {
       journal.finish(Finished.newBuilder());
-    } else {
+    } else if (!finishing) {
       thread.interrupt();
     }
+  }
+
+  /**
+   * An interrupt closes a file that is being written, even one whose thread has already seen it.
+   */
+  private synchronized void endInterrupts() {
+    finishing = true;
+    var _ = Thread.interrupted();
   }
 
   /** Launches only once: ahead of the job in a warm sandbox, and otherwise with the job. */
@@ -169,6 +180,7 @@ public final class JobRunner {
   }
 
   private void finish(Optional<Failure> failure) {
+    endInterrupts();
     shim.drain();
     if (!seen.seal()) {
       journal.cutLogsAtMark(
