@@ -73,7 +73,7 @@ public record Suite(
             journal.keep(
                 "tests.log",
                 ArtifactKind.ARTIFACT_KIND_LOG,
-                ElementPreviews.removeFrom(output).getBytes(UTF_8),
+                redactor.reshape(output, ElementPreviews::removeFrom).getBytes(UTF_8),
                 Optional.empty()));
   }
 

@@ -109,7 +109,7 @@ record SuiteFindings(SuiteReport report, Redactor redactor, boolean covers) {
     return covers
         ? " [withheld: it may hold what the runner's policy covers]"
         : " "
-            + start(ElementPreviews.removeFrom(text), MAX_ERROR)
+            + start(redactor.reshape(text, ElementPreviews::removeFrom), MAX_ERROR)
                 .replaceAll("\\n\\s*\\n", "\n")
                 .replaceAll("[\\p{Cc}&&[^\\n]]", " ")
                 .strip();

@@ -191,6 +191,7 @@ public final class BrowserUser {
 
   /** Before the context closes. */
   public void closeHungTabs() {
+    headers.readQueuedInto(app.seen());
     List.copyOf(all.values()).forEach(Tab::closeIfHung);
   }
 
