@@ -25,6 +25,7 @@ record SuitePrograms(Path directory, Path driver) {
           "config.cjs",
           "browser.cjs",
           "shown.cjs",
+          "credentials.cjs",
           "servers.cjs",
           "forward.cjs",
           "reporter.cjs",

@@ -1,6 +1,7 @@
 // Changes Playwright itself, since a global setup, a test or test.use may set options of its own.
+const { noteCookies } = require('./credentials.cjs');
 const { job, OTHER_BROWSER } = require('./job.cjs');
-const { noteCookies, noteShownText } = require('./shown.cjs');
+const { noteShownText } = require('./shown.cjs');
 
 /** `replacement` gets the object's own method, bound to it, before the arguments. */
 function replace(object, method, replacement) {

@@ -2,8 +2,9 @@
 const fs = require('fs');
 const path = require('path');
 const { stripVTControlCharacters } = require('util');
+const { noteCredential } = require('./credentials.cjs');
 const { job, report, OTHER_BROWSER } = require('./job.cjs');
-const { noteCredential, shownTextOf } = require('./shown.cjs');
+const { shownTextFile } = require('./shown.cjs');
 const { credentialsIn } = require('./trace.cjs');
 
 const MAX_PICTURES = 4;
@@ -42,7 +43,7 @@ function screenshotsOf(result) {
   return filesOf(result)
     .filter(each => each.name === 'screenshot' || /-(actual|diff)\.png$/.test(each.name))
     .slice(0, MAX_PICTURES)
-    .map(each => ({ path: each.path, shownText: shownTextOf(fs.readFileSync(each.path)) }));
+    .map(each => ({ path: each.path, shownText: shownTextFile(fs.readFileSync(each.path)) }));
 }
 
 function problemOf(text) {

@@ -19,7 +19,7 @@ function forward(from) {
 }
 
 /** The only one of the first list that has any. A guess among several could test the wrong server, and pass. */
-function only(describe, ...lists) {
+function onlyCandidate(describe, ...lists) {
   const found = [...new Set(lists.find(list => list.length))];
   if (found.length > 1) refuse('SEVERAL_SERVERS', found.map(describe).join(', '));
   return found[0];
@@ -29,7 +29,7 @@ function only(describe, ...lists) {
 function planServers(config, bases, isMain) {
   const basePorts = bases.map(localPort).filter(port => port && !job.servicePorts.includes(port));
   const servers = [config.webServer ?? []].flat().filter(server => !job.servicePorts.includes(portOfServer(server)));
-  const ofApplication = only(
+  const ofApplication = onlyCandidate(
     server => portOfServer(server) ?? server.command,
     servers.filter(server => job.applicationPorts.includes(portOfServer(server))).slice(0, 1),
     servers.filter(server => server.command === job.start),
@@ -40,7 +40,7 @@ function planServers(config, bases, isMain) {
   const toStart = servers.filter(server => server !== ofApplication).map(server => ({ ...server, env: { PORT: undefined, ...server.env } }));
   const unserved = basePorts.filter(port => !toStart.some(server => portOfServer(server) === port));
   // Any other port is left to whatever the suite starts there.
-  const expected = only(
+  const expected = onlyCandidate(
     String,
     [ofApplication && portOfServer(ofApplication)].filter(Boolean),
     unserved.filter(port => job.applicationPorts.includes(port)).slice(0, 1),
@@ -49,9 +49,9 @@ function planServers(config, bases, isMain) {
   );
 
   if (isMain) {
-    const isFree = expected && ![portOf(application), ...job.applicationPorts].includes(expected);
-    process.env.POSTERN_FORWARDED = String(Boolean(isFree) && forward(expected));
-    if (isFree) console.log(`[postern] Port ${expected} stands for the application.`);
+    const needsForwarding = expected && !job.applicationPorts.includes(expected);
+    process.env.POSTERN_FORWARDED = String(Boolean(needsForwarding) && forward(expected));
+    if (needsForwarding) console.log(`[postern] Port ${expected} stands for the application.`);
   }
   const forwarded = process.env.POSTERN_FORWARDED === 'true';
 

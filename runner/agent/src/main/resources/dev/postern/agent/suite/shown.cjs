@@ -1,15 +1,15 @@
-// Notes what masking needs to know: the text that each screenshot shows, and the credentials that tests meet.
+// Keeps the text that each screenshot shows, for the release gate to check.
 const { createHash } = require('crypto');
 const fs = require('fs');
 const path = require('path');
 const { setTimeout } = require('timers/promises');
-const { job, report } = require('./job.cjs');
+const { job } = require('./job.cjs');
 
 /** A page that spins or has a dialog open never answers. */
 const READ_MILLIS = 3000;
 
 /** By the picture's content, since Playwright moves and renames its files. */
-const shownTextOf = png => path.join(job.scratch, `shown-${createHash('sha256').update(png).digest('hex')}.txt`);
+const shownTextFile = png => path.join(job.scratch, `shown-${createHash('sha256').update(png).digest('hex')}.txt`);
 
 /** Undefined unless every frame answered. */
 function textOf(page) {
@@ -27,23 +27,9 @@ async function noteShownText(page, take, picturesIn) {
   const after = before === undefined ? undefined : await textOf(page);
   if (after !== undefined) {
     const text = before === after ? after : `${before}\n${after}`;
-    picturesIn(taken).filter(Boolean).forEach(png => fs.writeFileSync(shownTextOf(png), text));
+    picturesIn(taken).filter(Boolean).forEach(png => fs.writeFileSync(shownTextFile(png), text));
   }
   return taken;
 }
 
-const noted = new Set();
-
-/** `credential` has a header, as "name: value", or a password. */
-function noteCredential(credential) {
-  const key = JSON.stringify(credential);
-  if (!noted.has(key)) report(credential);
-  noted.add(key);
-}
-
-function noteCookies(cookies) {
-  cookies.forEach(({ value }) => noteCredential({ header: `cookie: name=${value}` }));
-  return cookies;
-}
-
-module.exports = { noteCookies, noteCredential, noteShownText, shownTextOf };
+module.exports = { noteShownText, shownTextFile };
