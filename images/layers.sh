@@ -64,6 +64,13 @@ base() {
 
 # trim PREFIX: removes what no build or program reads.
 trim() {
+  local record
+  # SBOMs and scanners need the list of packages. It moves, so that no tool takes the prefix for a conda environment.
+  mkdir -p "$1/share/conda-meta"
+  for record in "$1"/conda-meta/*.json; do
+    jq '{name, version, build, build_number, subdir, license, sha256, depends, channel: "conda-forge"}' "$record" \
+      >"$1/share/conda-meta/${record##*/}"
+  done
   rm -rf "$1"/{conda-meta,man,share/{doc,man,gir-1.0,locale},lib/jvm/lib/src.zip,go/{api,test}}
 }
 
