@@ -5,7 +5,7 @@ SEED ?= 1
 RUN_TESTS = scripts/trusted scripts/no-skips
 MODULE_TESTS = $(RUN_TESTS) scripts/mvn verify --threads 2 --projects '!e2e'
 
-.PHONY: demo check test chaos bench testable build trained install dist images lint format clean
+.PHONY: demo check test chaos bench testable build trained install dist images dist-key images-key lint format clean
 .NOTPARALLEL:
 
 demo: build
@@ -47,13 +47,21 @@ trained: build
 install: trained
 	@scripts/install '$(PREFIX)'
 
-dist: trained
-	@scripts/tools check
+dist: dist-key trained
 	@scripts/dist
 
-images: trained
+images: images-key trained
 	@images/build
 	@images/export
+
+# These come before the build, so that a bad SIGN_KEY costs no time.
+dist-key:
+	@scripts/tools check
+	@scripts/sign --prepare target/dist
+
+images-key:
+	@scripts/tools images
+	@scripts/sign --prepare target/images
 
 lint:
 	@scripts/tools build check

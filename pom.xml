@@ -300,6 +300,18 @@
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
         </plugin>
+        <!-- Only scripts/sbom runs this. -->
+        <plugin>
+          <groupId>org.cyclonedx</groupId>
+          <artifactId>cyclonedx-maven-plugin</artifactId>
+          <version>2.9.1</version>
+          <configuration>
+            <outputFormat>json</outputFormat>
+            <outputReactorProjects>false</outputReactorProjects>
+            <schemaVersion>1.6</schemaVersion>
+            <skipAttach>true</skipAttach>
+          </configuration>
+        </plugin>
         <plugin>
           <groupId>gg.jte</groupId>
           <artifactId>jte-maven-plugin</artifactId>
