@@ -3,6 +3,7 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.postern.e2e.support.Dist;
 import dev.postern.e2e.support.GeneratedApps;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Repo;
@@ -10,7 +11,6 @@ import dev.postern.e2e.support.Shell;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
@@ -36,18 +36,8 @@ class InstalledTest {
 
   @BeforeAll
   static void unpack() throws Exception {
-    List<String> packed = Shell.run(Shell.CHECKOUT, "scripts/dist").lines().toList();
-    assertThat(packed).hasSize(3).filteredOn(name -> name.endsWith(".tgz")).hasSize(2);
     Path prefix = Files.createDirectory(directory.resolve("from tarball"));
-    Shell.run(
-        Shell.CHECKOUT,
-        "tar",
-        "--extract",
-        "--strip-components=1",
-        "--directory",
-        prefix,
-        "--file",
-        packed.stream().filter(name -> name.endsWith(".tar.gz")).toList());
+    Dist.get().unpack(prefix);
     fromTarball =
         new Postern(
             prefix.resolve("bin/postern"), directory.resolve("home"), Map.of("JAVA_HOME", ""));
