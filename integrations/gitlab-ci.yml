@@ -1,4 +1,5 @@
-# Set POSTERN_GATEWAY, and POSTERN_TOKEN as a masked variable, in the project's CI/CD settings.
+# Set POSTERN_GATEWAY in the project's CI/CD settings. The job calls with its own OIDC token, unless you
+# also set POSTERN_TOKEN, as a masked variable. For a profile with signers, set the file variable POSTERN_SIGN_KEY.
 postern:
   image:
     name: registry.example/postern/postern:0.1.0
@@ -6,13 +7,16 @@ postern:
   variables:
     # The runner in your cluster fetches the code, so this job need not.
     GIT_STRATEGY: none
+  id_tokens:
+    POSTERN_ID_TOKEN: { aud: $POSTERN_GATEWAY }
   script:
     # A fork's pipeline runs in the fork, but the merge request's ref and its target are in the parent.
     - |
+      export POSTERN_TOKEN="${POSTERN_TOKEN:-$POSTERN_ID_TOKEN}"
       postern review "$CI_MERGE_REQUEST_PROJECT_URL" --ref="$CI_MERGE_REQUEST_REF_PATH" \
         --commit="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}" \
         --base="refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" \
-        --gateway="$POSTERN_GATEWAY" --pool="${POSTERN_POOL:-}" --supersede \
+        --gateway="$POSTERN_GATEWAY" --pool="${POSTERN_POOL:-}" --supersede ${POSTERN_SIGN_KEY:+--sign-key="$POSTERN_SIGN_KEY"} \
         --out=postern-report --junit=postern-report/junit.xml
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"

@@ -50,6 +50,26 @@ github:
   # True if the Secret also has the server's CA, under "authority".
   privateAuthority: false
 
+oidc:
+  # Your OpenID provider's issuer URL, for the dashboard and postern login. It needs publicUrl too.
+  issuer: ""
+  # The gateway's client at the provider.
+  clientId: ""
+  # An existing Secret with that client's secret under "clientSecret". Empty for a public client.
+  existingSecret: ""
+  # An existing ConfigMap with the provider's CA under "authority", if no public CA vouches for it.
+  authorityConfigMap: ""
+  # What to ask the provider for, beside openid.
+  scopes: [profile, email]
+  # The claim of the ID token that names a person.
+  nameClaim: email
+  # The claim of the ID token that lists a person's groups.
+  groupsClaim: groups
+  # How long a sign-in lasts before the provider is asked again.
+  lifetime: 1h
+  # What groups may do, each as {groups, tenant, scopes, repositories, pools}. docs/sign-in.md explains them.
+  roles: []
+
 runners:
   # HOST:PORT of the tunnel as runners reach it, for the dashboard's "Add a runner".
   gateway: ""

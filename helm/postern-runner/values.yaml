@@ -1,6 +1,9 @@
 # Required: HOST:PORT of the gateway's tunnel.
 gateway: ""
 
+# The pool that the runner was enrolled in. A signed job runs only if it is signed for this pool.
+pool: default
+
 tunnel:
   # auto tries gRPC, and then the same inside a WebSocket. grpc and websocket allow only the one.
   transport: auto
@@ -43,8 +46,36 @@ approvals:
   retention: 7d
   # The URL to call when something waits, as {secret: NAME, key: KEY}.
   webhook: {}
-  # How your team reaches the console. It goes in the webhook's message.
+  # How your team reaches the console: https://HOST of console.ingress when empty. It goes in the
+  # webhook's message, and the gateway is told it, for links to full reports.
   consoleUrl: ""
+
+console:
+  ingress:
+    # A host name puts the console behind your internal ingress. Without one, only a port-forward reaches it.
+    host: ""
+    # The class of that ingress. It is required, so that a default class cannot publish the console.
+    className: ""
+    # An existing kubernetes.io/tls Secret for the host. It is required.
+    tlsSecret: ""
+    # The ingress controller's pods, as NetworkPolicy peers. Nothing else can reach the console's port.
+    from: []
+    # Has the console itself serve HTTPS with tlsSecret, for an ingress that is set up to check that.
+    backendTls: false
+    # More annotations for the Ingress.
+    annotations: {}
+  # Your OpenID provider: issuer, clientId, clientSecret, authorities, scopes, nameClaim, groupsClaim
+  # and lifetime. docs/sign-in.md explains them.
+  oidc: {}
+  roles:
+    # The provider's groups that may read every report and held item, and decide on them.
+    approvers: []
+    # The provider's groups that may read the ledger.
+    auditors: []
+    # The provider's groups that may run the doctor, and freeze, drain and decommission the runner.
+    operators: []
+    # Who may read which repositories' reports, each as {groups: [NAME], repositories: [PATTERN]}.
+    readers: []
 
 cache:
   # The space for all dependency caches, on the runner's volume or in the bucket. 0 turns them off.

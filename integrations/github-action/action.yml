@@ -5,8 +5,9 @@ inputs:
     description: The gateway's REST address.
     required: true
   token:
-    description: An API token with the scopes submit, read, cancel and artifacts.
-    required: true
+    description: An API token with the scopes submit, read, cancel and artifacts. Without one, the job's own OIDC token is used.
+  sign-key:
+    description: A private key in PEM, from a secret, for a profile that has signers.
   pool:
     description: The pool of runners. By default, the one in the repository's settings.
   out:
@@ -25,6 +26,7 @@ runs:
       env:
         POSTERN_GATEWAY: ${{ inputs.gateway }}
         POSTERN_TOKEN: ${{ inputs.token }}
+        SIGN_KEY: ${{ inputs.sign-key }}
         POSTERN_POOL: ${{ inputs.pool }}
         OUT: ${{ inputs.out }}
         DOWNLOAD: ${{ inputs.download }}

@@ -25,6 +25,14 @@
 {{- $_ := set $config "github.privateKey" "/etc/postern/github/privateKey" }}
 {{- if $github.privateAuthority }}{{ $_ := set $config "github.authority" "/etc/postern/github/authority" }}{{ end }}
 {{- end }}
+{{- $oidc := default dict .Values.oidc }}
+{{- if $oidc.issuer }}
+{{- if not (and $oidc.clientId $oidc.roles .Values.publicUrl) }}
+{{- fail "signing in through a provider needs oidc.clientId, oidc.roles and publicUrl" }}
+{{- end }}
+{{- range $key, $value := omit $oidc "existingSecret" "authorityConfigMap" }}{{ $_ := set $config (print "oidc." $key) $value }}{{ end }}
+{{- if $oidc.authorityConfigMap }}{{ $_ := set $config "oidc.authority" "/etc/postern/oidc/authority" }}{{ end }}
+{{- end }}
 {{- if .Values.api.tlsSecret }}
 {{- $_ := set $config "tls" (dict "certificate" "/etc/postern/tls/tls.crt" "key" "/etc/postern/tls/tls.key") }}
 {{- end }}
@@ -47,6 +55,9 @@ data:
     {{- if .Values.s3.existingSecret }}
     s3.accessKey = ${S3_ACCESS_KEY}
     s3.secretKey = ${S3_SECRET_KEY}
+    {{- end }}
+    {{- if and $oidc.issuer $oidc.existingSecret }}
+    oidc.clientSecret = ${OIDC_CLIENT_SECRET}
     {{- end }}
     {{- if $github.existingSecret }}
     github.webhookSecret = ${GITHUB_WEBHOOK_SECRET}

@@ -58,6 +58,9 @@ spec:
             {{- with (.Values.github).existingSecret }}
             - {name: GITHUB_WEBHOOK_SECRET, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: webhookSecret}}}
             {{- end }}
+            {{- with (.Values.oidc).existingSecret }}
+            - {name: OIDC_CLIENT_SECRET, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: clientSecret}}}
+            {{- end }}
           ports:
             - {name: api, containerPort: 8080}
             - {name: tunnel, containerPort: 8443}
@@ -75,7 +78,13 @@ spec:
             {{- if (.Values.github).existingSecret }}
             - {name: github, mountPath: /etc/postern/github, readOnly: true}
             {{- end }}
+            {{- if (.Values.oidc).authorityConfigMap }}
+            - {name: oidc, mountPath: /etc/postern/oidc, readOnly: true}
+            {{- end }}
       volumes:
+        {{- with (.Values.oidc).authorityConfigMap }}
+        - {name: oidc, configMap: {name: {{ quote . }}}}
+        {{- end }}
         {{- with (.Values.github).existingSecret }}
         - {name: github, secret: {secretName: {{ quote . }}}}
         {{- end }}

@@ -44,6 +44,12 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
+{{/* console.ingress as JSON, and empty unless it has a host. */}}
+{{- define "runner.ingress" -}}
+{{- $ingress := (.Values.console).ingress | default dict }}
+{{- ternary (dict) $ingress (empty $ingress.host) | toJson }}
+{{- end }}
+
 {{/* Empty for a preset. */}}
 {{- define "runner.policyConfigMap" -}}
 {{ .Values.policy.existingConfigMap | default (ternary (printf "%s-policy" (include "runner.name" .)) "" (not (empty .Values.policy.text))) }}
@@ -54,7 +60,9 @@ imagePullSecrets:
 {{- $sources := append .Values.tunnel.authorities .Values.approvals.webhook }}
 {{- with .Values.cache }}{{ $sources = concat $sources (list (dig "s3" "accessKey" dict .) (dig "s3" "secretKey" dict .)) }}{{ end }}
 {{- with .Values.model }}{{ $sources = concat $sources (list .key) (.authorities | default list) }}{{ end }}
+{{- with (.Values.console).oidc }}{{ $sources = concat $sources (list .clientSecret) (.authorities | default list) }}{{ end }}
 {{- range .Values.profiles }}
+{{- $sources = concat $sources (.signers | default list) }}
 {{- $sources = concat $sources (list (dig "git" "token" dict .) (dig "git" "sshKey" dict .) (dig "git" "writeToken" dict .) (dig "git" "writeSshKey" dict .)) (dig "certificates" "authorities" list .) }}
 {{- $sources = concat $sources (values (dig "secrets" "variables" dict .)) (values (dig "secrets" "files" dict .)) }}
 {{- range .registries }}{{ $sources = concat $sources (list .token .password) }}{{ end }}

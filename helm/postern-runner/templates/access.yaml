@@ -16,7 +16,7 @@ metadata:
 rules:
   # No CRD stands behind this group. The console only asks Kubernetes who holds the right.
   - {apiGroups: [postern.dev], resources: [{{ $right.resource }}], resourceNames: [{{ $name }}], verbs: {{ toJson $right.verbs }}}
-  # The console listens on loopback, so a port-forward is the only way in.
+  # For a port-forward, which is the way to the console where it has no ingress.
   - {apiGroups: [""], resources: [pods], verbs: [get, list]}
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
   - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name }}], verbs: [get]}

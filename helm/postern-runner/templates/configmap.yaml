@@ -21,6 +21,14 @@
   "sandbox" $sandbox }}
 {{- $approvals := merge (dict "consolePort" 8081) (omit .Values.approvals "webhook") }}
 {{- with .Values.approvals.webhook }}{{ $_ := set $approvals "webhook" . }}{{ end }}
+{{- $ingress := include "runner.ingress" . | fromJson }}
+{{- $console := dict "roles" ((.Values.console).roles | default dict) }}
+{{- with (.Values.console).oidc }}{{ $_ := set $console "oidc" . }}{{ end }}
+{{- if $ingress.host }}
+{{- $_ := set $approvals "consoleUrl" (.Values.approvals.consoleUrl | default (print "https://" $ingress.host)) }}
+{{- $_ := merge $console (dict "listen" "0.0.0.0:8082" "behindTlsProxy" true) }}
+{{- if $ingress.backendTls }}{{ $_ := set $console "tls" (dict "certificate" "/etc/postern/console/tls.crt" "key" "/etc/postern/console/tls.key") }}{{ end }}
+{{- end }}
 {{- $config := dict
   "gateway" (required "set gateway to the HOST:PORT of the gateway's tunnel" .Values.gateway)
   "tunnel" (ternary (omit .Values.tunnel "url") .Values.tunnel (empty .Values.tunnel.url))
@@ -28,6 +36,8 @@
   "capacity" (int64 .Values.capacity)
   "policy" (ternary "/etc/postern/policy/policy.conf" .Values.policy.preset (not (empty (include "runner.policyConfigMap" .))))
   "approvals" $approvals
+  "console" $console
+  "pool" (.Values.pool | default "default")
   "cache" (.Values.cache | default dict)
   "model" (.Values.model | default dict)
   "metricsListen" "0.0.0.0:9090"

@@ -1,5 +1,6 @@
 {{- $name := include "runner.name" . }}
 {{- $dataKey := dict "name" (print $name "-data-key") "key" "key" }}
+{{- $ingress := include "runner.ingress" . | fromJson }}
 {{- $mounts := dict }}
 {{- range include "runner.sources" . | fromJsonArray }}
 {{- /* Optional, so that one that is missing fails its own jobs and not the whole runner. */}}
@@ -51,7 +52,11 @@ spec:
                   name: {{ .Values.enrolment.existingSecret | default (printf "%s-enrolment" $name) | quote }}
                   key: token
                   optional: true
-          ports: [{name: metrics, containerPort: 9090}]
+          ports:
+            - {name: metrics, containerPort: 9090}
+            {{- if $ingress.host }}
+            - {name: console, containerPort: 8082}
+            {{- end }}
           # Ready means connected, so "helm install --wait" shows whether enrolment worked.
           {{- include "runner.probes" . | nindent 10 }}
           resources: {{ toJson .Values.resources }}
@@ -62,6 +67,9 @@ spec:
             - {name: tmp, mountPath: /tmp}
             {{- if or (include "runner.policyConfigMap" .) .Values.policy.baselineConfigMap }}
             - {name: policy, mountPath: /etc/postern/policy, readOnly: true}
+            {{- end }}
+            {{- if $ingress.backendTls }}
+            - {name: console-tls, mountPath: /etc/postern/console, readOnly: true}
             {{- end }}
             {{- range $path, $_ := $mounts }}
             - {name: source-{{ sha256sum $path | trunc 12 }}, mountPath: {{ print "/etc/postern/secrets/" $path | quote }}, readOnly: true}
@@ -81,6 +89,9 @@ spec:
               # Last and required, so that no key of the policy's ConfigMap can stand in for it.
               - configMap: {name: {{ . | quote }}, items: [{key: baseline.conf, path: baseline.conf}]}
               {{- end }}
+        {{- end }}
+        {{- if $ingress.backendTls }}
+        - {name: console-tls, secret: {secretName: {{ quote $ingress.tlsSecret }}}}
         {{- end }}
         {{- range $path, $volume := $mounts }}
         - {{ set $volume "name" (print "source-" (sha256sum $path | trunc 12)) | toJson }}

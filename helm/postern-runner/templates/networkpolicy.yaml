@@ -18,6 +18,9 @@ spec:
     {{- with $.Values.networkPolicy.metricsFrom }}
     - {ports: [{port: 9090}], from: {{ toJson . }}}
     {{- end }}
+    {{- with and (eq $component "controller") (include "runner.ingress" $ | fromJson).from }}
+    - {ports: [{port: 8082}], from: {{ toJson . }}}
+    {{- end }}
     {{- if eq $component "proxy" }}
     - {ports: [{port: 3128}], from: [{namespaceSelector: {{ $there }}, podSelector: {{ $sandboxes }}}]}
     # It serves nothing. Open to all here, so that only a sandbox's own policy can be what closes it.

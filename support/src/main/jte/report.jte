@@ -15,11 +15,7 @@
 </head>
 <body>
 <main>
-  @if(report.place() == Report.Place.CONSOLE)
-    <p class="quiet"><a href="/jobs">All jobs</a> · The full report, which stays in the cluster. The gateway has only what the policy released.</p>
-  @else
-    <p class="quiet">Postern ${ReportText.kind(job)}</p>
-  @endif
+  <p class="quiet">Postern ${ReportText.kind(job)}</p>
   <h1><span class="badge ${ReportText.status(job)}">${ReportText.status(job)}</span> ${ReportText.title(job)}</h1>
   <p>${ReportText.tally(job)}</p>
   @template.sections(report = report)

@@ -24,6 +24,9 @@
     <dt>Pushed</dt><dd><code>${job.getPushed()}</code></dd>
   @endif
   <dt>Job</dt><dd><code>${job.getId()}</code>, submitted ${Pages.time(job.getCreatedAt())}</dd>
+  @if(!job.getReportUrl().isEmpty())
+    <dt>Full report</dt><dd><a href="${job.getReportUrl()}" rel="noreferrer">In the runner's console</a>, with all that has not left the runner</dd>
+  @endif
   @if(job.getIsolationValue() != 0)
     <dt>Isolation</dt><dd>${ReportText.isolation(job.getIsolation())}</dd>
   @endif
@@ -117,7 +120,7 @@
     <table aria-label="Artifacts">
       @for(Artifact artifact : job.getArtifactsList())
         <tr>
-          <td><span class="badge ${Labels.of(artifact.getDecision())}">${Labels.of(artifact.getDecision())}</span></td>
+          <td><span class="badge ${Labels.of(artifact.getDecision())}">${report.status(artifact)}</span></td>
           <td>${Labels.of(artifact.getKind())}</td>
           <td>
             @if(report.link(artifact).isPresent())

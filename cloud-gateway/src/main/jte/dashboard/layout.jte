@@ -16,13 +16,13 @@
   <a class="skip" href="#main">Skip to the content</a>
   <nav>
     <strong>Postern</strong>
-    @if(pageContext.token().isPresent())
+    @if(pageContext.caller().isPresent())
       <a href="/jobs" aria-current="${pageContext.current("/jobs")}">Jobs</a>
       <a href="/repositories" aria-current="${pageContext.current("/repositories")}">Repositories</a>
       <a href="/runners" aria-current="${pageContext.current("/runners")}">Runners</a>
       <form method="post" action="/sign-out">
         @template.dashboard.key(pageContext = pageContext)
-        <span class="quiet">${pageContext.token().get().getName()} at ${pageContext.token().get().getTenant()}</span> <button>Sign out</button>
+        <span class="quiet">${pageContext.caller().get().name()} at ${pageContext.caller().get().tenant()}</span> <button>Sign out</button>
       </form>
     @endif
   </nav>

@@ -1,22 +1,26 @@
+@import dev.postern.controller.console.Choices
 @import dev.postern.controller.console.Preview
 @import dev.postern.proto.Decision
 @import dev.postern.support.document.Labels
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
 @param dev.postern.controller.console.PageContext page
-@param dev.postern.proto.console.Item item
+@param dev.postern.controller.console.HeldItem held
 @param boolean kept
 @param java.util.Optional<Preview> preview
-@param boolean mayDecide
+!{var item = held.item();}
 @template.console.layout(page = page, title = item.getName(), content = @`
   <dl class="facts card">
     <dt>Decision</dt>
     <dd>
-      <span class="badge ${Labels.of(item.getDecision())}">${Labels.of(item.getDecision())}</span>
+      <span class="badge ${Labels.of(item.getDecision())}">${held.status()}</span>
       @if(item.getDecision() == Decision.DECISION_HELD)
-        until ${Pages.time(item.getExpiresAt())}
+        held until ${Pages.time(item.getExpiresAt())}
       @endif
-      ${item.getApprover().isEmpty() ? "" : "by " + item.getApprover() + ":"} ${item.getReason()}
+      @if(item.getApprovalsCount() == 0 || item.getDecision() != Decision.DECISION_RELEASED)
+        ${item.getApprover().isEmpty() ? "" : "by " + item.getApprover() + ":"} ${item.getReason()}
+      @endif
+      @template.console.statements(held = held)
     </dd>
     <dt>Rule</dt><dd>${item.getRule().isEmpty() ? "None" : item.getRule() + ":"} <code>${item.getCondition()}</code></dd>
     @if(item.getApproversCount() > 0)
@@ -39,13 +43,18 @@
       @if(preview.get().cut())
         <p class="quiet">This preview is not all of it. Download the item to read the rest.</p>
       @endif
-      <pre>${preview.get().text()}</pre>
+      <pre class="whole">${preview.get().text()}</pre>
     @endif
   </div>
-  @if(mayDecide)
-    <form method="post" action="/decide">
-      <input type="hidden" name="item.${item.getId()}" value="${item.getSha256()}">
-      @template.console.decide(page = page)
+  @if(held.mayReject())
+    <form class="card decide" method="post" action="/decide">
+      <input type="hidden" name="${Choices.nameOf(item)}" value="${item.getSha256()}">
+      @template.console.decide(page = page, mayApprove = held.mayApprove())
+    </form>
+  @elseif(held.mayAsk())
+    <form class="card" method="post" action="/request">
+      <input type="hidden" name="${Choices.nameOf(item)}" value="${item.getSha256()}">
+      @template.console.ask(page = page, approver = false)
     </form>
   @endif
 `)

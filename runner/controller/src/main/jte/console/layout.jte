@@ -1,6 +1,8 @@
+@import dev.postern.controller.console.Page
 @import dev.postern.controller.console.PageContext
 @param PageContext page
 @param String title
+@param String status = ""
 @param gg.jte.Content content
 <!doctype html>
 <html lang="en">
@@ -14,10 +16,10 @@
 <header>
   <nav>
     <strong>Postern console</strong>
+    @for(Page each : page.pages())
+      <a href="${each.path()}" aria-current="${page.current(each)}">${each.title()}</a>
+    @endfor
     @if(!page.person().isEmpty())
-      <a href="/" aria-current="${page.path().equals("/") ? "page" : null}">Waiting</a>
-      <a href="/jobs" aria-current="${page.path().equals("/jobs") ? "page" : null}">Jobs</a>
-      <a href="/ledger" aria-current="${page.path().equals("/ledger") ? "page" : null}">Ledger</a>
       <form method="post" action="/sign-out">
         <input type="hidden" name="key" value="${page.formKey()}">
         <span class="quiet">${page.person()}</span> <button>Sign out</button>
@@ -26,7 +28,7 @@
   </nav>
 </header>
 <main>
-  <h1>${title}</h1>
+  <h1>@if(!status.isEmpty())<span class="badge ${status}">${status}</span> @endif${title}</h1>
   @for(String notice : page.notices())
     <p class="card notice" role="alert">${notice}</p>
   @endfor

@@ -1,6 +1,7 @@
 @param dev.postern.controller.console.PageContext page
+@param String title
 @param String message
-@template.console.layout(page = page, title = "Refused", content = @`
-  <p class="card notice" role="alert">Nothing was changed: ${message}.</p>
+@template.console.layout(page = page, title = title, content = @`
+  <p class="card notice" role="alert">The reason: ${message}.</p>
   <p><a href="/">Back to the start</a></p>
 `)

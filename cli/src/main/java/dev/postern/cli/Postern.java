@@ -71,6 +71,7 @@ public final class Postern {
           BatchCommand.class,
           CompareCommand.class,
           SnapshotCommand.class,
+          LoginCommand.class,
           JobsCommand.class,
           RepositoriesCommand.class,
           DoctorCommand.class,

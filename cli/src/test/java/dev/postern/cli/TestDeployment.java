@@ -93,7 +93,7 @@ public final class TestDeployment implements AutoCloseable {
   /** Approves all that is held, and returns each job once the gateway has all of it. */
   public List<Job> approveAll(GatewayClient client, Collection<String> jobs) throws IOException {
     try (ConsoleClient console = console()) {
-      for (Item item : console.held().getItemsList()) {
+      for (Item item : console.held(Optional.empty(), true).getItemsList()) {
         var request =
             DecideRequest.newBuilder()
                 .setApprove(true)

@@ -5,7 +5,9 @@ import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
 import dev.postern.gateway.access.CallerAuthentication;
 import dev.postern.gateway.access.Callers;
+import dev.postern.gateway.access.CiCallers;
 import dev.postern.gateway.access.EnrolmentEndpoint;
+import dev.postern.gateway.access.ProviderSignIns;
 import dev.postern.gateway.access.ReceiptSigner;
 import dev.postern.gateway.access.RunnerAuthentication;
 import dev.postern.gateway.access.Runners;
@@ -27,6 +29,7 @@ import dev.postern.gateway.dashboard.JobPages;
 import dev.postern.gateway.dashboard.RepositoryPages;
 import dev.postern.gateway.dashboard.RunnerPages;
 import dev.postern.gateway.github.GitHubApp;
+import dev.postern.gateway.jobs.ArtifactRequests;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.JobStore;
 import dev.postern.gateway.jobs.Jobs;
@@ -51,6 +54,7 @@ import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.MetricsServer;
 import dev.postern.support.http.Rest;
 import dev.postern.support.network.ProxyChooser;
+import dev.postern.support.oidc.ProviderSignIn;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import io.grpc.Server;
@@ -111,7 +115,16 @@ public final class Gateway implements Closeable {
             clock);
     Downloads downloads = new Downloads(jobs, blobs, data.secrets(), config.publicUrl(), clock);
     Sessions sessions = new Sessions(store, data.notifier());
-    Callers callers = new Callers(data.tokens(), data.tenants(), clock);
+    ArtifactRequests requests = new ArtifactRequests(store, jobs, data.tenants(), clock);
+    ProxyChooser proxies = ProxyChooser.from(System.getenv());
+    ProviderSignIns people = new ProviderSignIns(database, config.signIn(), clock);
+    Callers callers =
+        new Callers(
+            data.tokens(),
+            people,
+            new CiCallers(data.tokens(), config.publicUrl(), proxies, clock),
+            data.tenants(),
+            clock);
     Optional<GitHubApp> github =
         config
             .github()
@@ -162,7 +175,7 @@ public final class Gateway implements Closeable {
                     new RunnerAuthentication(runners)))
             .addService(
                 ServerInterceptors.intercept(
-                    new GrpcApi(jobs, sessions, downloads, snapshots),
+                    new GrpcApi(jobs, sessions, downloads, snapshots, requests),
                     new CallerAuthentication(callers)))
             .build();
     try {
@@ -179,7 +192,7 @@ public final class Gateway implements Closeable {
     RestApi rest =
         new RestApi(
             Stream.of(
-                    new JobRoutes(jobs, sessions, downloads, snapshots, callers).all(),
+                    new JobRoutes(jobs, sessions, downloads, snapshots, requests, callers).all(),
                     new RepositoryRoutes(repositories, callers).all(),
                     new AdminRoutes(
                             callers,
@@ -193,7 +206,7 @@ public final class Gateway implements Closeable {
                 .toList());
     Dashboard dashboard =
         new Dashboard(
-            new SignIns(database, data.tokens(), clock),
+            new SignIns(database, data.tokens(), people, clock),
             callers,
             config.publicUrl(),
             !plain || config.behindTlsProxy());
@@ -204,7 +217,18 @@ public final class Gateway implements Closeable {
             routes -> {
               rest.addTo(routes);
               dashboard.addTo(routes);
-              new JobPages(dashboard, jobs, downloads, data.tenants()).addTo(routes);
+              config
+                  .signIn()
+                  .ifPresent(signIn ->
+                      new ProviderSignIn(
+                              signIn.provider(),
+                              config.publicUrl().orElseThrow(),
+                              data.secrets(),
+                              dashboard,
+                              proxies,
+                              clock)
+                          .addTo(routes));
+              new JobPages(dashboard, jobs, downloads, requests, data.tenants()).addTo(routes);
               new RepositoryPages(dashboard, repositories, data.accounts()).addTo(routes);
               new RunnerPages(
                       dashboard,
@@ -241,13 +265,7 @@ public final class Gateway implements Closeable {
         "dispatch", new Dispatcher(connections, runners, leases, data.notifier())::run);
     tasks.keepRunning(
         "call webhooks",
-        new WebhookSender(
-                webhooks,
-                data.tenants(),
-                data.notifier(),
-                ProxyChooser.from(System.getenv()),
-                clock)
-            ::run);
+        new WebhookSender(webhooks, data.tenants(), data.notifier(), proxies, clock)::run);
     tasks.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
     github.ifPresent(app -> app.start(tasks));

@@ -1,11 +1,13 @@
 package dev.postern.gateway;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.gateway.access.SignInConfig;
 import dev.postern.gateway.dashboard.RunnerInstall;
 import dev.postern.gateway.github.GitHubConfig;
 import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
 import dev.postern.support.document.Times;
+import dev.postern.support.oidc.Issuer;
 import dev.postern.support.pki.Identity;
 import java.net.URI;
 import java.nio.file.Path;
@@ -36,6 +38,7 @@ public record GatewayConfig(
     Optional<URI> publicUrl,
     StorageConfig storage,
     Optional<GitHubConfig> github,
+    Optional<SignInConfig> signIn,
     RunnerInstall install) {
 
   public static GatewayConfig from(Section file, Path defaultData) {
@@ -56,9 +59,16 @@ public record GatewayConfig(
         "secretKey",
         "s3",
         "github",
+        "oidc",
         "runners");
     if (file.has("github") && !file.has("publicUrl")) {
       throw file.problem("github", "needs publicUrl beside it, for the links in check runs");
+    }
+    if (file.has("oidc")
+        && file.parsed("publicUrl", Addresses::parseUrl).filter(Issuer::isSecure).isEmpty()) {
+      throw file.problem(
+          "oidc",
+          "needs publicUrl beside it, as the https address to which the provider sends people back");
     }
     Section tls = file.section("tls").only("certificate", "key");
     Duration heartbeat = file.duration("heartbeat", Duration.ofSeconds(10));
@@ -86,6 +96,7 @@ public record GatewayConfig(
         file.parsed("publicUrl", Addresses::parseUrl),
         StorageConfig.from(file),
         GitHubConfig.from(file.section("github")),
+        file.has("oidc") ? Optional.of(SignInConfig.from(file.section("oidc"))) : Optional.empty(),
         RunnerInstall.from(file.section("runners")));
   }
 
@@ -109,6 +120,7 @@ public record GatewayConfig(
         publicUrl,
         storage,
         github,
+        signIn,
         install);
   }
 

@@ -18,6 +18,8 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.GetBlobStatusRequest;
 import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
+import dev.postern.proto.tunnel.ReleaseRequest;
+import dev.postern.proto.tunnel.RequestReceived;
 import dev.postern.proto.tunnel.Result;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.UploadBlobRequest;
@@ -78,6 +80,17 @@ final class FakeRunner {
             .setHeartbeat(Heartbeat.newBuilder().addAllHeld(List.of(held)))
             .build());
     return next();
+  }
+
+  void acknowledge(ReleaseRequest request) throws Exception {
+    stream.write(
+        ConnectRequest.newBuilder()
+            .setRequestReceived(RequestReceived.newBuilder().setId(request.getId()))
+            .build());
+  }
+
+  void leave() {
+    stream.cancel("gone", null);
   }
 
   long received(Blob blob) throws Exception {

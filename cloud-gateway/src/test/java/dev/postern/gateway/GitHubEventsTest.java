@@ -207,7 +207,7 @@ class GitHubEventsTest {
         .setBase("refs/heads/weak");
     try (Handle handle = Jdbi.open(url)) {
       handle.execute(
-          "INSERT INTO jobs (id, tenant, pool, caller, repository, ref, needs, turn, state, deadline, snapshot) VALUES ('old', 'acme', 'default', '', '', '', '', 0, 'queued', ?, ?)",
+          "INSERT INTO jobs (id, tenant, pool, caller, owner, repository, ref, needs, turn, state, deadline, snapshot) VALUES ('old', 'acme', 'default', '', 'github', '', '', '', 0, 'queued', ?, ?)",
           Long.MAX_VALUE,
           old.build().toByteArray());
       handle.execute("INSERT INTO github_installations (id) VALUES (42)");

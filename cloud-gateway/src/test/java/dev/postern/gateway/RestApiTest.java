@@ -124,7 +124,9 @@ class RestApiTest {
                       stranger,
                       method,
                       "/v1/jobs/" + id + route,
-                      method.equals("POST") ? "{\"snapshot\": {}}" : "")
+                      route.equals("/requests")
+                          ? "{\"artifacts\": [\"a1\"], \"reason\": \"r\"}"
+                          : method.equals("POST") ? "{\"snapshot\": {}}" : "")
                   .statusCode())
           .as(route)
           .isEqualTo(404);

@@ -22,6 +22,8 @@ import dev.postern.proto.Outcome;
 import dev.postern.proto.Reply;
 import dev.postern.proto.Session;
 import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobServiceGrpc;
@@ -86,6 +88,8 @@ class ScopesTest {
           new Row("POST /v1/jobs/{id}/steps", "TakeStep", ORDINARY),
           new Row("GET /v1/jobs/{id}/artifacts/{artifact}", "ReadArtifact", SCOPE_ARTIFACTS),
           new Row("GET /v1/jobs/{id}/artifacts/{artifact}/url", "SignArtifact", SCOPE_ARTIFACTS),
+          new Row("POST /v1/jobs/{id}/requests", "RequestArtifacts", SCOPE_ARTIFACTS),
+          new Row("GET /v1/jobs/{id}/attestation", "GetAttestation", SCOPE_READ),
           new Row("GET /v1/downloads/{ticket}", ""),
           new Row("GET /v1/repositories", "", SCOPE_READ),
           new Row("GET /v1/repositories/{name}", "", SCOPE_READ),
@@ -97,14 +101,24 @@ class ScopesTest {
   /** Signing in needs read, which is all that the other pages need. */
   private static final Map<String, Scope> DASHBOARD =
       Map.of(
-          "GET /jobs/{id}", SCOPE_READ,
-          "GET /jobs/{id}/artifacts/{artifact}", SCOPE_ARTIFACTS,
-          "POST /jobs/{id}/cancel", SCOPE_CANCEL,
-          "POST /jobs/{id}/rerun", SCOPE_SUBMIT,
-          "POST /repositories/new", SCOPE_MANAGE,
-          "POST /repositories/{name}/settings", SCOPE_MANAGE,
-          "POST /repositories/{name}/delete", SCOPE_MANAGE,
-          "POST /runners/new", SCOPE_MANAGE);
+          "GET /jobs/{id}",
+          SCOPE_READ,
+          "GET /jobs/{id}/artifacts/{artifact}",
+          SCOPE_ARTIFACTS,
+          "POST /jobs/{id}/cancel",
+          SCOPE_CANCEL,
+          "POST /jobs/{id}/requests",
+          SCOPE_ARTIFACTS,
+          "POST /jobs/{id}/rerun",
+          SCOPE_SUBMIT,
+          "POST /repositories/new",
+          SCOPE_MANAGE,
+          "POST /repositories/{name}/settings",
+          SCOPE_MANAGE,
+          "POST /repositories/{name}/delete",
+          SCOPE_MANAGE,
+          "POST /runners/new",
+          SCOPE_MANAGE);
 
   @TempDir Path directory;
   private TestGateway gateway;
@@ -221,6 +235,84 @@ class ScopesTest {
           .as(route)
           .isEqualTo(401);
     }
+  }
+
+  @Test
+  void aTokenThatIsLimitedFindsNothingOfAnotherRepositoryOrPoolByAnyRoute() throws Exception {
+    SubmitJobRequest.Builder repeat = request().setIdempotencyKey("once");
+    String id = finish(repeat);
+    assertThat(
+            gateway
+                .call(
+                    token(Set.of(SCOPE_MANAGE)),
+                    "PUT",
+                    "/v1/repositories/none",
+                    "{\"url\": \"https://git.example/" + CANARY + "\"}")
+                .statusCode())
+        .isEqualTo(200);
+    TokenRequest.Builder api =
+        TokenRequest.newBuilder()
+            .setKind(TokenKind.TOKEN_KIND_API)
+            .addRepositories("https://git.example/other");
+    Map<String, String> bodies =
+        Map.of(
+            "SubmitJob",
+            Json.compact(repeat.build()),
+            "TakeStep",
+            "{\"snapshot\": {}}",
+            "RequestArtifacts",
+            "{\"artifacts\": [\"a1\"], \"reason\": \"r\"}");
+
+    for (var limited :
+        List.of(api, api.clone().addRepositories("https://git.example/shop").addPools("other"))) {
+      String token = gateway.gateway.tokens().create("acme", limited.build()).getSecret();
+      for (Row row : API) {
+        var answer =
+            gateway.call(
+                token,
+                verb(row.route()),
+                path(row.route(), id),
+                bodies.getOrDefault(row.method(), "{}"));
+        assertThat(answer.body()).as(row.route()).doesNotContain(CANARY, id);
+        assertThat(answer.statusCode() == 404 || !row.route().contains("{id}"))
+            .as(row.route())
+            .isTrue();
+      }
+      assertThat(gateway.call(token, "POST", "/v1/jobs", Json.compact(request().build())).body())
+          .contains(
+              "lacks the scope submit for the repository https://git.example/shop in the pool default");
+      assertThat(
+              gateway
+                  .call(
+                      token,
+                      "POST",
+                      "/v1/jobs",
+                      "{\"source\": {\"preview\": \"https://a.example\"}, \"pool\": \"other\"}")
+                  .body())
+          .contains("names no repository");
+      assertThat(
+              gateway
+                  .call(
+                      token,
+                      "POST",
+                      "/v1/jobs",
+                      "{\"source\": {\"git\": \"https://git.example/other\"}, \"pool\": \"other\"}")
+                  .statusCode())
+          .isEqualTo(201);
+    }
+    assertThatThrownBy(
+            () -> gateway.gateway.tokens().create("acme", api.addScopes(SCOPE_MANAGE).build()))
+        .hasMessageContaining("cannot be limited");
+  }
+
+  @Test
+  void aTokenLastsNinetyDaysUnlessItIsGivenALifetime() throws Exception {
+    String token = token(ORDINARY);
+    gateway.advance(Duration.ofDays(89));
+    assertThat(gateway.call(token, "GET", "/v1/jobs", "").statusCode()).isEqualTo(200);
+    gateway.advance(Duration.ofDays(1));
+    assertThat(gateway.call(token, "GET", "/v1/jobs", "").body())
+        .contains("the API token has expired, at ");
   }
 
   private static String verb(String route) {

@@ -97,6 +97,26 @@ class ChartsTest {
   }
 
   @Test
+  void theConsoleHasAnIngressOnlyIfAskedForAndThenOnlyWithTlsAClassAndItsPeers() throws Exception {
+    assertThat(template("runner").out()).doesNotContain("kind: Ingress", "8082");
+    String signIn = "--values=ci/sign-in-values.yaml";
+    assertThat(template("runner", signIn).out())
+        .contains(
+            "kind: Ingress",
+            "secretName: \"postern-console-tls\"",
+            "{ports: [{port: 8082}], from: [{",
+            "\"consoleUrl\": \"https://postern.corp.example\"",
+            "\"secretName\":\"postern-oidc\"",
+            "\"name\":\"postern-signers\"");
+    for (String missing : List.of("tlsSecret=\"\"", "className=\"\"", "from=[]")) {
+      assertThat(template("runner", signIn, "--set-json=console.ingress." + missing).err())
+          .contains("console.ingress." + missing.replaceFirst("=.*", ""));
+    }
+    assertThat(template("gateway", signIn).out())
+        .contains("oidc.clientSecret = ${OIDC_CLIENT_SECRET}", "oidc.roles = [{");
+  }
+
+  @Test
   void aMisspeltKeyOfServiceImagesIsRefused() throws Exception {
     String images = "{\"allow\": [], \"mirorr\": \"hub.example\"}";
 

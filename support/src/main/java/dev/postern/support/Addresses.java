@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.net.HostAndPort;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.util.Optional;
 
 /** Reads addresses and URLs as operators write them. */
 public final class Addresses {
@@ -30,6 +31,14 @@ public final class Addresses {
           "must be an http or https URL, with no password or query in it");
     }
     return URI.create(text.replaceFirst("/+$", ""));
+  }
+
+  public static Optional<URI> tryParseUrl(String text) {
+    try {
+      return Optional.of(parseUrl(text));
+    } catch (InvalidInputException | IllegalArgumentException _) {
+      return Optional.empty();
+    }
   }
 
   /** Reads a URL's user name or password, in which a stray % or + stands for itself. */

@@ -38,6 +38,10 @@ public final class Statuses {
     return Status.ALREADY_EXISTS.withDescription(message).asRuntimeException();
   }
 
+  public static StatusRuntimeException unavailable(String message) {
+    return Status.UNAVAILABLE.withDescription(message).asRuntimeException();
+  }
+
   public static StatusRuntimeException invalid(String message) {
     return Status.INVALID_ARGUMENT.withDescription(message).asRuntimeException();
   }

@@ -8,7 +8,9 @@ import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.context.Installation;
 import dev.postern.cli.options.RunnerOptions;
 import dev.postern.cli.report.Table;
+import dev.postern.controller.release.Quorum;
 import dev.postern.proto.Decision;
+import dev.postern.proto.console.AskRequest;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
@@ -32,6 +34,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -69,16 +72,20 @@ public final class ApprovalsCommand {
     private String reason = "";
   }
 
-  @Command(name = "list", description = "Lists what is held, oldest first.")
+  @Command(name = "list", description = "Lists the queue, oldest first.")
   void list(
-      @Option(names = "--job", paramLabel = "ID", description = "Only this job's.")
+      @Option(
+              names = "--job",
+              paramLabel = "ID",
+              description = "All that this job holds, asked for or not.")
           Optional<String> job,
+      @Option(names = "--all", description = "Also what nobody has asked for.") boolean all,
       @Option(names = "--json", description = "Print JSON.") boolean json,
       @Mixin RunnerOptions runner)
       throws IOException {
     List<Item> items;
     try (ConsoleClient console = runner.console()) {
-      items = heldItems(console, job);
+      items = console.held(job, all).getItemsList();
     }
     Map<String, List<Item>> byJob =
         items.stream().collect(Collectors.groupingBy(item -> item.getOf().getJob()));
@@ -86,9 +93,13 @@ public final class ApprovalsCommand {
     if (json) {
       System.out.print(Json.pretty(ItemList.newBuilder().addAllItems(items).build()));
     } else if (items.isEmpty()) {
-      System.err.println("Nothing waits for approval.");
+      System.err.println(
+          "Nothing waits for approval."
+              + (all || job.isPresent() ? "" : " To see what nobody has asked for, add --all."));
     } else {
-      Table table = new Table("ID", "JOB", "NAME", "SIZE", "DETECTED", "RULE", "EXPIRES");
+      Table table =
+          new Table(
+              "ID", "JOB", "NAME", "SIZE", "DETECTED", "RULE", "EXPIRES", "APPROVALS", "ASKED BY");
       items.forEach(item ->
           table.add(
               item.getId(),
@@ -97,7 +108,9 @@ public final class ApprovalsCommand {
               ReportText.size(item.getSize()),
               Detections.describeAll(item),
               item.getRule(),
-              Pages.time(item.getExpiresAt())));
+              Pages.time(item.getExpiresAt()),
+              approvals(item),
+              Quorum.namesOf(item.getRequestsList())));
       table.print();
     }
   }
@@ -117,7 +130,7 @@ public final class ApprovalsCommand {
       throws IOException {
     try (ConsoleClient console = runner.console()) {
       Item item = console.item(id);
-      System.out.print(json ? Json.pretty(item) : Pages.plain(facts(item)));
+      System.out.print(json ? Json.pretty(item) : Pages.plain(facts(item)) + statements(item));
       if (file.isPresent()) {
         try (OutputStream out = Files.newOutputStream(file.get())) {
           console.download(item, out);
@@ -139,6 +152,21 @@ public final class ApprovalsCommand {
     }
   }
 
+  private static String approvals(Item item) {
+    return item.getApprovalsCount() + " of " + Math.max(1, item.getQuorum());
+  }
+
+  private static String statements(Item item) {
+    return InvisibleCharacters.reveal(
+        Stream.concat(
+                item.getRequestsList().stream()
+                    .map(each ->
+                        "Asked by   " + Quorum.nameOf(each) + ": " + each.getReason() + "\n"),
+                item.getApprovalsList().stream()
+                    .map(each -> "Approval   " + each.getName() + ": " + each.getReason() + "\n"))
+            .collect(Collectors.joining()));
+  }
+
   private static String facts(Item item) {
     boolean held = item.getDecision() == Decision.DECISION_HELD;
     return """
@@ -155,8 +183,14 @@ public final class ApprovalsCommand {
             item.getName(),
             Labels.of(item.getKind()),
             ReportText.size(item.getSize()),
-            Labels.of(item.getDecision())
-                + (held ? " until " + Pages.time(item.getExpiresAt()) : "")
+            ReportText.decision(item.getDecision(), item.getUnsent())
+                + (held
+                    ? " until "
+                        + Pages.time(item.getExpiresAt())
+                        + ", with "
+                        + approvals(item)
+                        + " approvals"
+                    : "")
                 + (item.getApprover().isEmpty() ? "" : " by " + item.getApprover())
                 + (item.getReason().isEmpty() ? "" : ": " + item.getReason()),
             item.getRule().isEmpty() ? "none" : item.getRule() + ": " + item.getCondition(),
@@ -182,19 +216,48 @@ public final class ApprovalsCommand {
     decide(false, options, runner);
   }
 
+  @Command(
+      name = "request",
+      description =
+          "Asks the approvers for held items. Your own approval of them then does not count.")
+  void request(
+      @Parameters(paramLabel = "ID", arity = "1..*", description = "Held items.") List<String> ids,
+      @Option(
+              names = "--reason",
+              paramLabel = "TEXT",
+              required = true,
+              description = "Why, for the approvers and the ledger.")
+          String reason,
+      @Mixin RunnerOptions runner)
+      throws IOException {
+    try (ConsoleClient console = runner.console()) {
+      console
+          .request(AskRequest.newBuilder().addAllItems(ids).setReason(reason).build())
+          .getItemsList()
+          .forEach(item ->
+              System.out.println("Asked for " + item.getName() + " (" + item.getId() + ")."));
+    }
+  }
+
+  private static String outcome(Item item, boolean approved) {
+    String person =
+        approved && item.getApprovalsCount() > 0
+            ? item.getApprovalsList().getLast().getName()
+            : item.getApprover();
+    return " as "
+        + Pages.plain(person)
+        + "."
+        + (item.getDecision() == Decision.DECISION_HELD
+            ? " It stays held, with " + approvals(item) + " approvals."
+            : "");
+  }
+
   private static ListedItems listedItems() {
     return new ListedItems(Installation.state().resolve("listed"), InstantSource.system());
   }
 
-  private static List<Item> heldItems(ConsoleClient console, Optional<String> job)
-      throws IOException {
-    return console.held().getItemsList().stream()
-        .filter(item -> job.map(item.getOf().getJob()::equals).orElse(true))
-        .toList();
-  }
-
   private static List<Item> heldOf(String job, ConsoleClient console) throws IOException {
-    List<Item> held = heldItems(console, Optional.of(job));
+    List<Item> held = console.held(Optional.of(job), true).getItemsList();
     List<Item> unseen = listedItems().newSinceListed(job, held);
     if (!unseen.isEmpty()) {
       throw new IOException(
@@ -237,9 +300,8 @@ public final class ApprovalsCommand {
                       + item.getName()
                       + " ("
                       + item.getId()
-                      + ") as "
-                      + Pages.plain(item.getApprover())
-                      + "."));
+                      + ")"
+                      + outcome(item, approve)));
     }
   }
 }

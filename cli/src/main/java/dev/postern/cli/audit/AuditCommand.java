@@ -12,16 +12,23 @@ import dev.postern.controller.ledger.Receipts;
 import dev.postern.controller.ledger.SignedLine;
 import dev.postern.controller.ledger.Verifier;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Attestation;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
+import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
+import dev.postern.proto.tunnel.Result;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.document.Document;
 import dev.postern.support.document.Labels;
+import dev.postern.support.job.ProjectFile;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
 import dev.postern.support.pki.Pem;
+import dev.postern.support.signing.SigstoreBundle;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,6 +39,7 @@ import java.util.Queue;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** Reads and checks the ledger. */
 @Command(
@@ -122,6 +130,72 @@ public final class AuditCommand {
           "Prints a signed statement of where the ledger ends. Keep it away from the runner.")
   void checkpoint(@Mixin LedgerOptions ledger) throws IOException {
     System.out.println(ledger.checkpoint());
+  }
+
+  @Command(
+      name = "key",
+      description =
+          "Prints the runner's public key as PEM. It verifies the ledger and attestations.")
+  void key(@Mixin LedgerOptions ledger) throws IOException {
+    System.out.print(Pem.of(Verifier.keyOf(List.of(ledger.checkpoint()))));
+  }
+
+  @Command(
+      name = "attest",
+      description =
+          "Writes a review's result.json, and attestation.json, the runner's Sigstore bundle about it. With --gateway, they come from there.")
+  void attest(
+      @Parameters(paramLabel = "JOB") String job,
+      @Option(
+              names = "--out",
+              paramLabel = "DIR",
+              required = true,
+              description = "Where to write them.")
+          Path directory,
+      @Mixin GatewayOptions gateway,
+      @Mixin LedgerOptions ledger)
+      throws IOException {
+    Attestation attestation =
+        gateway.isGiven() ? gateway.required().attestation(job) : attestationIn(ledger, job);
+    Files.writeString(
+        Files.createDirectories(directory).resolve("result.json"), attestation.getResult());
+    Files.writeString(directory.resolve("attestation.json"), SigstoreBundle.of(attestation));
+    System.err.println(
+        "Wrote result.json and attestation.json to "
+            + directory
+            + ". Trust them only once cosign has verified them with the runner's key.");
+  }
+
+  private static Attestation attestationIn(LedgerOptions ledger, String job) throws IOException {
+    List<Result> results = new ArrayList<>();
+    ledger.forEachEntry(
+        new Period(),
+        (entry, _) -> {
+          if (entry.getOf().getJob().equals(job)
+              && entry.getEvent() == Happening.HAPPENING_RELEASED
+              && entry.getKind().equals("result")
+              && !entry.getText().isEmpty()) {
+            results.add(
+                Document.json("entry " + entry.getSequence(), entry.getText())
+                    .readKnownInto(Result.newBuilder())
+                    .build());
+          }
+        });
+    return results.reversed().stream()
+        .filter(Result::hasAttestation)
+        .findFirst()
+        .map(Result::getAttestation)
+        .orElseThrow(() ->
+            new IOException(
+                "the ledger has no attestation for this job: only a review that this runner admitted and finished has one"));
+  }
+
+  @Command(
+      name = "requirements",
+      description =
+          "Prints the digest that an attestation gives for the requirements in this postern.yaml.")
+  void requirements(@Parameters(paramLabel = "FILE") Path file) {
+    System.out.println(ProjectFile.requirementsDigest(ProjectFile.read(file)));
   }
 
   @Command(

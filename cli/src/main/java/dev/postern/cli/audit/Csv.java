@@ -38,7 +38,9 @@ final class Csv {
           new Column("receipt", LedgerEntry::getReceipt),
           new Column("hash", LedgerEntry::getHash),
           new Column("request", LedgerEntry::getRequest),
-          new Column("text", LedgerEntry::getText));
+          new Column("text", LedgerEntry::getText),
+          new Column("requester", LedgerEntry::getRequester),
+          new Column("signer", LedgerEntry::getSigner));
 
   private Csv() {}
 

@@ -3,6 +3,7 @@ package dev.postern.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.proto.Check;
+import dev.postern.proto.console.AskRequest;
 import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.DoctorRequest;
@@ -15,22 +16,34 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URLEncoder;
 import java.util.Optional;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
 
 /** Calls one runner's console with one person's token. */
 public final class ConsoleClient implements Closeable {
+  static final String NAME = "the runner's console";
+
   private final RestClient rest;
   private final Closeable transport;
 
   /** {@code transport} is what carries the calls, such as a port-forward. */
-  public ConsoleClient(String url, String token, Closeable transport) {
-    rest = new RestClient("the runner's console", url, token, Optional.empty());
+  public ConsoleClient(String url, String token, Optional<SSLContext> trust, Closeable transport) {
+    rest = new RestClient(NAME, url, () -> token, trust);
     this.transport = transport;
   }
 
-  public ItemList held() throws IOException {
-    return rest.get("/v1/approvals", ItemList.newBuilder()).build();
+  public ItemList request(AskRequest request) throws IOException {
+    return rest.post("/v1/requests", Json.compact(request), ItemList.newBuilder()).build();
+  }
+
+  /** The queue; or all that is held, of one job or of every job. */
+  public ItemList held(Optional<String> job, boolean all) throws IOException {
+    return rest.get(
+            "/v1/approvals?all=" + all + "&job=" + URLEncoder.encode(job.orElse(""), UTF_8),
+            ItemList.newBuilder())
+        .build();
   }
 
   public Item item(String id) throws IOException {

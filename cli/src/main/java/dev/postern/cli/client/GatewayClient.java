@@ -3,8 +3,11 @@ package dev.postern.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.gateway.access.Names;
 import dev.postern.proto.Action;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Attestation;
+import dev.postern.proto.JobSpec;
 import dev.postern.proto.Nothing;
 import dev.postern.proto.Reply;
 import dev.postern.proto.api.Job;
@@ -13,6 +16,7 @@ import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.ListStepsResponse;
+import dev.postern.proto.api.RequestArtifactsRequest;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
@@ -21,6 +25,7 @@ import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Times;
+import dev.postern.support.signing.Signer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -37,18 +42,59 @@ import javax.net.ssl.SSLContext;
 
 /** Calls one gateway with one token. */
 public final class GatewayClient {
+  static final String NAME = "the gateway";
   private static final Duration OUTAGE = Duration.ofMinutes(3);
 
   private final RestClient rest;
+  private final Optional<Signer> signer;
 
   public GatewayClient(String url, String token, Optional<SSLContext> trust) {
-    rest = new RestClient("the gateway", url, token, trust);
+    this(url, () -> token, trust);
+  }
+
+  public GatewayClient(String url, RestClient.Credentials token, Optional<SSLContext> trust) {
+    this(new RestClient(NAME, url, token, trust), Optional.empty());
+  }
+
+  private GatewayClient(RestClient rest, Optional<Signer> signer) {
+    this.rest = rest;
+    this.signer = signer;
+  }
+
+  /** A client that signs each job and each step. */
+  public GatewayClient signingWith(Signer key) {
+    return new GatewayClient(rest, Optional.of(key));
   }
 
   public Job submit(SubmitJobRequest request) throws IOException {
-    RestClient.Repeatable<Job> post =
-        () -> rest.post("/v1/jobs", Json.compact(request), Job.newBuilder()).build();
+    String body = Json.compact(signer.map(key -> signed(request, key)).orElse(request));
+    RestClient.Repeatable<Job> post = () -> rest.post("/v1/jobs", body, Job.newBuilder()).build();
     return request.getIdempotencyKey().isEmpty() ? post.call() : rest.withRetries(post);
+  }
+
+  /** The pool is spelt out, since the gateway's own choice could not be trusted. */
+  private static SubmitJobRequest signed(SubmitJobRequest request, Signer key) {
+    String pool = request.getPool().isEmpty() ? Names.DEFAULT_POOL : request.getPool();
+    return request.toBuilder()
+        .clearPool()
+        .setSpec(JobSpec.newBuilder().setSignature(key.job(request.getSpec(), pool)))
+        .build();
+  }
+
+  public Job request(String job, List<String> artifacts, String reason) throws IOException {
+    return rest.post(
+            path(job) + "/requests",
+            Json.compact(
+                RequestArtifactsRequest.newBuilder()
+                    .addAllArtifacts(artifacts)
+                    .setReason(reason)
+                    .build()),
+            Job.newBuilder())
+        .build();
+  }
+
+  public Attestation attestation(String job) throws IOException {
+    return rest.get(path(job) + "/attestation", Attestation.newBuilder()).build();
   }
 
   public UploadSnapshotResponse upload(Path zip, Duration keep) throws IOException {
@@ -103,7 +149,11 @@ public final class GatewayClient {
 
   /** Waits for the reply, however long the step takes. The id makes each repeat safe. */
   public Reply step(String session, String id, Action action) throws IOException {
-    String body = Json.compact(TakeStepRequest.newBuilder().setId(id).setAction(action).build());
+    TakeStepRequest.Builder request = TakeStepRequest.newBuilder();
+    signer.ifPresentOrElse(
+        key -> request.setSignature(key.step(session, id, action)),
+        () -> request.setId(id).setAction(action));
+    String body = Json.compact(request.build());
     while (true) {
       Reply reply =
           rest.withRetries(

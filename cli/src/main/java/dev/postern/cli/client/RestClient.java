@@ -33,7 +33,7 @@ import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLHandshakeException;
 
-/** Calls one of Postern's REST servers with one bearer token. */
+/** Calls one of Postern's REST servers with a bearer token. */
 public final class RestClient {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
@@ -56,11 +56,16 @@ public final class RestClient {
 
   private final String server;
   private final String url;
-  private final String token;
+  private final Credentials token;
   private final Optional<SSLContext> trust;
 
+  /** Gives the token for each call, since some last only minutes. */
+  public interface Credentials {
+    String token() throws IOException;
+  }
+
   /** {@code server} names it in errors, as in "the gateway". */
-  public RestClient(String server, String url, String token, Optional<SSLContext> trust) {
+  public RestClient(String server, String url, Credentials token, Optional<SSLContext> trust) {
     this.server = server;
     this.url = url.replaceFirst("/+$", "");
     this.token = token;
@@ -165,7 +170,7 @@ public final class RestClient {
     connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
     connection.setReadTimeout((int) READ_TIMEOUT.toMillis());
     connection.setRequestMethod(method);
-    connection.setRequestProperty("Authorization", "Bearer " + token);
+    connection.setRequestProperty("Authorization", "Bearer " + token.token());
     String unreachable = "cannot reach " + server + " at " + url + ": ";
     int status;
     try {
@@ -178,7 +183,12 @@ public final class RestClient {
       throw new Refused(0, unreachable + "unknown host");
     } catch (SSLHandshakeException e) {
       throw e.getCause() instanceof CertificateException
-          ? new Refused(0, unreachable + ErrorText.of(e) + "; give its CA with --gateway-ca")
+          ? new Refused(
+              0,
+              unreachable
+                  + ErrorText.of(e)
+                  + "; give its CA with "
+                  + (server.equals(ConsoleClient.NAME) ? "--console-ca" : "--gateway-ca"))
           : e;
     } catch (IOException e) {
       throw new IOException(unreachable + ErrorText.of(e));

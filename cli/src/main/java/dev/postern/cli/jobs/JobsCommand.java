@@ -201,6 +201,30 @@ public final class JobsCommand {
   }
 
   @Command(
+      name = "request",
+      description = "Asks the runner's approvers for a job's held artifacts.")
+  int request(
+      @Parameters(index = "0", paramLabel = "ID") String id,
+      @Parameters(
+              index = "1..*",
+              arity = "1..*",
+              paramLabel = "ARTIFACT",
+              description = "Their ids, from: postern jobs artifacts")
+          List<String> artifacts,
+      @Option(
+              names = "--reason",
+              paramLabel = "TEXT",
+              required = true,
+              description = "Why, for the approvers and the runner's ledger.")
+          String reason,
+      @Mixin GatewayOptions gateway)
+      throws IOException {
+    var _ = gateway.required().request(id, artifacts, reason);
+    System.out.println("The runner's approvers are asked. What they release is added to the job.");
+    return 0;
+  }
+
+  @Command(
       name = "artifacts",
       description = "Lists a job's artifacts, and downloads the released ones.")
   int artifacts(
@@ -214,7 +238,7 @@ public final class JobsCommand {
       if (directory != null) {
         Downloads.save(client, job, directory);
       }
-      Table table = new Table("ID", "KIND", "DECISION", "BYTES", "NAME");
+      Table table = new Table("ID", "KIND", "DECISION", "BYTES", "NAME", "EVIDENCE FOR");
       job.getArtifactsList()
           .forEach(artifact ->
               table.add(
@@ -222,7 +246,8 @@ public final class JobsCommand {
                   Labels.of(artifact.getKind()),
                   Labels.of(artifact.getDecision()),
                   artifact.hasSize() ? Long.toString(artifact.getSize()) : "",
-                  artifact.getName()));
+                  artifact.getName(),
+                  ReportText.purpose(job, artifact)));
       table.print();
       return 0;
     });

@@ -5,6 +5,7 @@ import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.CacheConfig;
+import dev.postern.controller.console.ConsoleConfig;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
@@ -56,12 +57,14 @@ limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
         new RunnerConfig(
             new TunnelConfig(
                 gateway.tunnel(), TunnelConfig.Transport.GRPC, Optional.empty(), List.of()),
+            pool,
             workDirectory.runner(),
             capacity,
             policy,
             List.of(profile),
             isolation.driver(),
             ApprovalsConfig.withoutConsole(),
+            ConsoleConfig.NONE,
             Optional.empty(),
             new CacheConfig(
                 useCache ? CACHE_BYTES : 0,

@@ -1,7 +1,10 @@
 package dev.postern.cli.options;
 
+import dev.postern.cli.client.ActionsTokens;
 import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.client.RestClient;
+import dev.postern.cli.client.SavedSignIns;
+import dev.postern.cli.context.Installation;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Pem;
@@ -19,7 +22,7 @@ public final class GatewayOptions {
       names = "--gateway",
       paramLabel = "URL",
       description =
-          "A gateway's REST address. POSTERN_TOKEN holds the API token. Without it, this machine is used.")
+          "A gateway's REST address. POSTERN_TOKEN or postern login says who you are. Without it, this machine is used.")
   private @Nullable String url;
 
   @Option(
@@ -34,14 +37,28 @@ public final class GatewayOptions {
       return Optional.empty();
     }
     RestClient.requireUrl("--gateway", url, "https://gateway.example.com");
-    String token =
-        RestClient.tokenIn("POSTERN_TOKEN")
-            .orElseThrow(() ->
-                new InvalidInputException(
-                    "set POSTERN_TOKEN to an API token from: postern gateway token create --kind api"));
+
     Optional<SSLContext> trust =
         Optional.ofNullable(authority).map(Pem::certificates).map(Tls::httpsClient);
-    return Optional.of(new GatewayClient(url, token, trust));
+    return Optional.of(new GatewayClient(url, credentials(url), trust));
+  }
+
+  private static RestClient.Credentials credentials(String url) {
+    return RestClient.tokenIn("POSTERN_TOKEN")
+        .<RestClient.Credentials>map(token -> () -> token)
+        .or(() -> ActionsTokens.forAudience(url.replaceFirst("/+$", "")))
+        // Read for each call, so that signing in again keeps a long command going.
+        .or(() ->
+            SavedSignIns.tokenFor(url).map(first -> () -> SavedSignIns.tokenFor(url).orElse(first)))
+        .orElseThrow(() ->
+            new InvalidInputException(
+                Installation.variable("GITHUB_ACTIONS").isPresent()
+                    ? "give the workflow the permission id-token: write, which a fork's pull request does not get, or set POSTERN_TOKEN"
+                    : "sign in with postern login, or set POSTERN_TOKEN to an API token from: postern gateway token create --kind api"));
+  }
+
+  public boolean isGiven() {
+    return url != null;
   }
 
   public GatewayClient required() {
@@ -55,7 +72,11 @@ public final class GatewayOptions {
 
   /** Without --gateway, starts the local gateway, which keeps this machine's history. */
   public int using(Work work) throws IOException, InterruptedException {
-    Optional<GatewayClient> remote = remote();
+    return using(remote(), work);
+  }
+
+  static int using(Optional<GatewayClient> remote, Work work)
+      throws IOException, InterruptedException {
     if (remote.isPresent()) {
       return work.with(remote.get());
     }

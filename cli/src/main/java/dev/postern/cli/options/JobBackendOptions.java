@@ -33,6 +33,7 @@ public final class JobBackendOptions {
 
   @Mixin private final IsolationOption isolation = new IsolationOption();
   @Mixin private final GatewayOptions gateway = new GatewayOptions();
+  @Mixin private final SigningOption signing = new SigningOption();
 
   @Option(
       names = "--pool",
@@ -55,7 +56,7 @@ public final class JobBackendOptions {
   }
 
   public JobBackend selected(int capacity, Optional<Duration> timeout) {
-    Optional<GatewayClient> remote = gateway.remote();
+    Optional<GatewayClient> remote = signing.remote(gateway);
     if (remote.isPresent() && policy != null) {
       throw new InvalidInputException(
           "--policy is for a review on this machine; through a gateway, the runner's own policy decides");
@@ -92,7 +93,7 @@ public final class JobBackendOptions {
 
   /** The backend that runs a session, since only its runner has the session's edits. */
   public JobBackend backendOf(String session) throws IOException {
-    Optional<GatewayClient> remote = gateway.remote();
+    Optional<GatewayClient> remote = signing.remote(gateway);
     if (remote.isPresent()) {
       return new JobBackend.Existing(
           remote.get(), remote.get().get(session).getPool(), Optional.empty());

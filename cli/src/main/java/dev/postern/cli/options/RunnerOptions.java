@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.client.RestClient;
+import dev.postern.cli.client.SavedSignIns;
 import dev.postern.cli.context.Installation;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.pki.Tls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,8 +40,15 @@ public final class RunnerOptions {
   @Option(
       names = "--console",
       paramLabel = "URL",
-      description = "The runner whose console is here. " + TOKEN + " holds your token.")
+      description =
+          "The runner whose console is here. " + TOKEN + " or postern login says who you are.")
   private @Nullable String url;
+
+  @Option(
+      names = "--console-ca",
+      paramLabel = "FILE",
+      description = "The CA certificate of a console that no public CA vouches for.")
+  private Optional<Path> authority = Optional.empty();
 
   @Option(
       names = "--data",
@@ -78,20 +88,29 @@ public final class RunnerOptions {
       return new ConsoleClient(
           Files.readString(local.get().consoleUrl()),
           token.isPresent() ? token.get() : Files.readString(local.get().ownerToken()),
+          Optional.empty(),
           () -> {});
     }
     if (url != null) {
       RestClient.requireUrl("--console", url, "http://localhost:8081");
+      String address = url;
       return new ConsoleClient(
-          url,
-          token.orElseThrow(
-              () -> new InvalidInputException("set " + TOKEN + " to your Kubernetes token")),
+          address,
+          token
+              .or(() -> SavedSignIns.tokenFor(address))
+              .orElseThrow(() ->
+                  new InvalidInputException(
+                      "sign in with postern login, or set " + TOKEN + " to your Kubernetes token")),
+          authority.map(Pem::certificates).map(Tls::httpsClient),
           () -> {});
     }
     ConsoleForward forward = ConsoleForward.open(requireNonNull(namespace), release);
     try {
       return new ConsoleClient(
-          forward.url(), token.isPresent() ? token.get() : forward.token(), forward);
+          forward.url(),
+          token.isPresent() ? token.get() : forward.token(),
+          Optional.empty(),
+          forward);
     } catch (IOException e) {
       forward.close();
       throw e;

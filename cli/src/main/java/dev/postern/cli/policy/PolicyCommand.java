@@ -109,7 +109,11 @@ public final class PolicyCommand {
                 .rule()
                 .filter(_ -> decision.action() == Rule.Action.HOLD)
                 .map(rule ->
-                    " It waits "
+                    (rule.onRequest() ? " It is queued once someone asks for it." : "")
+                        + (rule.quorum() > 1
+                            ? " It needs " + rule.quorum() + " different people."
+                            : "")
+                        + " It waits "
                         + Times.format(rule.expires())
                         + " for "
                         + (rule.approvers().isEmpty()

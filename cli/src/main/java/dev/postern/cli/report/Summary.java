@@ -113,6 +113,9 @@ final class Summary {
       line("Pushed " + job.getPushed() + " to " + job.getSource().getGit().getRef() + ".");
     }
     ReportText.withheldCounts(job).forEach(this::line);
+    if (!job.getReportUrl().isEmpty()) {
+      line("Full report: " + job.getReportUrl());
+    }
     if (job.getIsolation() == Isolation.ISOLATION_NONE) {
       line("Isolation: " + ReportText.isolation(job.getIsolation()) + ".");
     }

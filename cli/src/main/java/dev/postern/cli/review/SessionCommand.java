@@ -6,6 +6,7 @@ import dev.postern.cli.context.Interruption;
 import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.options.JobBackend;
 import dev.postern.cli.options.JobBackendOptions;
+import dev.postern.cli.options.SigningOption;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.ProgressLines;
 import dev.postern.proto.Action;
@@ -122,7 +123,8 @@ public final class SessionCommand {
               description = "Save the answer here. A screenshot needs this, or --json.")
           Optional<Path> file,
       @Option(names = "--json", description = "Print the reply as JSON.") boolean json,
-      @Mixin GatewayOptions gateway)
+      @Mixin GatewayOptions gateway,
+      @Mixin SigningOption signing)
       throws IOException, InterruptedException {
     Action action = Document.yaml("STEP", step).readInto(Action.newBuilder()).build();
     ActionRules.check(action).ifPresent(Violation::reject);
@@ -133,27 +135,29 @@ public final class SessionCommand {
       throw new InvalidInputException(
           "--id may have up to 64 letters, digits, dots, dashes and underscores");
     }
-    return gateway.using(client -> {
-      Reply reply = client.step(session, id.orElseGet(Ids::next), action);
-      boolean released = reply.getDecision() == Decision.DECISION_RELEASED;
-      if (file.isPresent() && released) {
-        Files.write(file.get(), reply.getImage().concat(reply.getTextBytes()).toByteArray());
-      }
-      if (json) {
-        System.out.print(Json.pretty(reply));
-      } else if (!released) {
-        System.err.println(ReportText.withheld(reply));
-      } else if (file.isEmpty() && !reply.getText().isEmpty()) {
-        // A file or a diff must get through a pipe unchanged, and a terminal must be sent no
-        // escapes.
-        System.out.print(
-            (Installation.isTerminal() ? Pages.plain(reply.getText()) : reply.getText())
-                + (reply.getText().endsWith("\n") ? "" : "\n"));
-      }
-      return reply.getVerdict() == Verdict.VERDICT_MET
-          ? ExitCode.PASSED
-          : reply.getVerdict() == Verdict.VERDICT_UNMET ? ExitCode.UNMET : ExitCode.NO_VERDICT;
-    });
+    return signing.using(
+        gateway,
+        client -> {
+          Reply reply = client.step(session, id.orElseGet(Ids::next), action);
+          boolean released = reply.getDecision() == Decision.DECISION_RELEASED;
+          if (file.isPresent() && released) {
+            Files.write(file.get(), reply.getImage().concat(reply.getTextBytes()).toByteArray());
+          }
+          if (json) {
+            System.out.print(Json.pretty(reply));
+          } else if (!released) {
+            System.err.println(ReportText.withheld(reply));
+          } else if (file.isEmpty() && !reply.getText().isEmpty()) {
+            // A file or a diff must get through a pipe unchanged, and a terminal must be sent no
+            // escapes.
+            System.out.print(
+                (Installation.isTerminal() ? Pages.plain(reply.getText()) : reply.getText())
+                    + (reply.getText().endsWith("\n") ? "" : "\n"));
+          }
+          return reply.getVerdict() == Verdict.VERDICT_MET
+              ? ExitCode.PASSED
+              : reply.getVerdict() == Verdict.VERDICT_UNMET ? ExitCode.UNMET : ExitCode.NO_VERDICT;
+        });
   }
 
   @Command(name = "close", description = "Ends a session, and waits until its sandbox is gone.")

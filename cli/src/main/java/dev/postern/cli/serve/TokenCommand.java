@@ -4,13 +4,21 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.gateway.GatewayData;
 import dev.postern.proto.admin.Scope;
+import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.document.Times;
+import dev.postern.support.pki.Pem;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,14 +29,17 @@ import picocli.CommandLine.Option;
     name = "token",
     footer = {
       "  postern gateway token create --tenant acme --kind api --scopes manage",
-      "  postern gateway token create --tenant acme --kind enrol --pool prod"
+      "  postern gateway token create --tenant acme --kind enrol --pool prod",
+      "  postern gateway token create --tenant acme --kind ci --repositories 'https://github.com/acme/*' \\",
+      "    --issuer https://token.actions.githubusercontent.com --claim repository_owner_id=42"
     },
     description = "Makes tokens for callers and runners.")
 final class TokenCommand {
   enum Kind {
     API,
     ENROL,
-    ADMIN
+    ADMIN,
+    CI
   }
 
   enum ScopeName {
@@ -39,10 +50,58 @@ final class TokenCommand {
     MANAGE
   }
 
+  /** What an API or CI token reaches, and whom a CI token stands for. */
+  static final class Limits {
+    @Option(
+        names = "--repositories",
+        paramLabel = "PATTERN",
+        split = ",",
+        description = "Limits the token to these repositories, written as in a profile.")
+    private final List<String> repositories = new ArrayList<>();
+
+    @Option(
+        names = "--pools",
+        paramLabel = "NAME",
+        split = ",",
+        description = "Limits the token to these pools.")
+    private final List<String> pools = new ArrayList<>();
+
+    @Option(
+        names = "--issuer",
+        paramLabel = "URL",
+        description = "For a CI token: who signs the jobs' OIDC tokens.")
+    private Optional<String> issuer = Optional.empty();
+
+    @Option(
+        names = "--issuer-ca",
+        paramLabel = "FILE",
+        description = "That server's CA certificate, if no public CA vouches for it.")
+    private Optional<Path> authority = Optional.empty();
+
+    @Option(
+        names = "--claim",
+        paramLabel = "NAME=VALUE",
+        description =
+            "What a claim must be; commas separate choices. Give repository_id, repository_owner_id, project_id or namespace_id, and any others.")
+    private final Map<String, String> claims = new LinkedHashMap<>();
+
+    void addTo(TokenRequest.Builder request) {
+      request.addAllRepositories(repositories).addAllPools(pools);
+      issuer.ifPresent(url -> request.getCiBuilder().setIssuer(url));
+      authority
+          .map(Pem::certificates)
+          .ifPresent(all ->
+              request
+                  .getCiBuilder()
+                  .setAuthority(all.stream().map(Pem::of).collect(Collectors.joining())));
+      claims.forEach((name, value) -> request.getCiBuilder().putClaims(name, value));
+    }
+  }
+
   @Command(
       name = "create",
       description =
-          "Prints a new token, and nothing else. It is stored hashed and cannot be shown again.")
+          "Prints a new token, and nothing else. It is stored hashed and cannot be shown again. A CI token has no secret, so its id is printed.")
   void create(
       @Mixin DataOptions dataOptions,
       @Option(
@@ -53,9 +112,10 @@ final class TokenCommand {
           String tenant,
       @Option(
               names = "--kind",
-              paramLabel = "api|enrol|admin",
+              paramLabel = "api|enrol|admin|ci",
               required = true,
-              description = "For a caller, for a new runner, or for the admin API.")
+              description =
+                  "For a caller, for a new runner, for the admin API, or for CI jobs that bring their own OIDC tokens.")
           Kind kind,
       @Option(
               names = "--pool",
@@ -83,8 +143,10 @@ final class TokenCommand {
       @Option(
               names = "--expires",
               paramLabel = "DURATION",
-              description = "By default an enrolment token lasts 24h, and an API token for ever.")
-          Optional<Duration> lifetime)
+              description =
+                  "By default an enrolment token lasts 24h, a CI token for ever, and any other 90d.")
+          Optional<Duration> lifetime,
+      @Mixin Limits limits)
       throws IOException {
     TokenRequest.Builder request =
         TokenRequest.newBuilder()
@@ -95,8 +157,12 @@ final class TokenCommand {
     lifetime.map(Times::toProto).ifPresent(request::setLifetime);
     requireNonNullElse(scopes, List.<ScopeName>of())
         .forEach(scope -> request.addScopes(Scope.valueOf("SCOPE_" + scope)));
+    limits.addTo(request);
     try (GatewayData data = dataOptions.open()) {
-      System.out.println(data.tokens().create(tenant, request.build()).getSecret());
+      Token token = data.tokens().create(tenant, request.build());
+      System.out.println(token.hasCi() ? token.getId() : token.getSecret());
+    } catch (StatusRuntimeException e) {
+      throw new IOException(e.getStatus().getDescription(), e);
     }
   }
 }

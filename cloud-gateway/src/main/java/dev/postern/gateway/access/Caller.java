@@ -2,67 +2,121 @@ package dev.postern.gateway.access;
 
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
+import dev.postern.proto.api.Job;
 import dev.postern.support.Statuses;
 import dev.postern.support.document.Labels;
+import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.job.Sources;
+import io.grpc.StatusRuntimeException;
+import java.util.List;
 import java.util.Set;
 
 /**
- * Whoever holds an API token, or the GitHub App.
+ * Whoever holds an API token, a person who has signed in, a CI job, or the GitHub App.
  *
- * @param name what the token was called, which other tokens may be called too
+ * @param name for people to read; another caller may have it too
  * @param id owns the jobs that it submits
+ * @param subject a person's id at the provider, and otherwise empty
+ * @param grants one for each of a person's roles. A scope counts only for the jobs of its own
+ *     grant.
  */
-public record Caller(String tenant, String name, String id, Set<Scope> scopes) {
+public record Caller(String tenant, String name, String id, String subject, List<Grant> grants) {
   /** Cannot clash with a token's id, since those are hexadecimal. */
   private static final String GITHUB = "github";
 
-  public Caller {
-    scopes = Set.copyOf(scopes);
-  }
-
   public static Caller of(Token token) {
     return new Caller(
-        token.getTenant(), token.getName(), token.getId(), Set.copyOf(token.getScopesList()));
+        token.getTenant(),
+        token.getName(),
+        token.getId(),
+        "",
+        List.of(
+            Grant.of(token.getScopesList(), token.getRepositoriesList(), token.getPoolsList())));
+  }
+
+  /** Whoever submitted a stored job. They may do nothing. */
+  public static Caller owner(String tenant, String name, String id) {
+    return new Caller(tenant, name, id, "", List.of());
   }
 
   /** Without cancel, so that a push supersedes only the reviews of its pull request. */
   public static Caller gitHubApp(String tenant) {
-    return new Caller(tenant, GITHUB, GITHUB, Set.of(Scope.SCOPE_SUBMIT, Scope.SCOPE_READ));
+    return new Caller(
+        tenant,
+        GITHUB,
+        GITHUB,
+        "",
+        List.of(Grant.of(Set.of(Scope.SCOPE_SUBMIT, Scope.SCOPE_READ), List.of(), List.of())));
   }
 
   /** The App owns a rerun of a pull request's review, so that a later push supersedes it. */
   public Caller rerunning(Caller first) {
-    return first.id.equals(GITHUB) ? new Caller(tenant, name, GITHUB, scopes) : this;
+    return first.id.equals(GITHUB) ? new Caller(tenant, name, GITHUB, subject, grants) : this;
   }
 
+  /** For any job at all. */
   public boolean may(Scope scope) {
-    return scopes.contains(scope) || scopes.contains(Scope.SCOPE_MANAGE);
+    return grants.stream().anyMatch(grant -> grant.has(scope));
   }
 
-  public boolean mayEndJobsOf(Caller owner) {
-    return id.equals(owner.id) || may(Scope.SCOPE_CANCEL);
+  public boolean may(Scope scope, Job job) {
+    return grants.stream().anyMatch(grant -> grant.has(scope) && grant.covers(job));
+  }
+
+  /** A job that it does not reach is as good as another tenant's. */
+  public boolean reaches(Job job) {
+    return grants.stream().anyMatch(grant -> grant.covers(job));
+  }
+
+  public boolean reachesPool(String pool) {
+    return grants.stream().anyMatch(grant -> grant.coversPool(pool));
+  }
+
+  public boolean mayReadSettingsOf(String url) {
+    return grants.stream()
+        .anyMatch(
+            grant -> grant.has(Scope.SCOPE_READ) && grant.covers(RepositoryUrl.tryParse(url)));
+  }
+
+  public boolean mayEnd(Job job, Caller owner) {
+    return id.equals(owner.id) || may(Scope.SCOPE_CANCEL, job);
   }
 
   /** Whoever acts in a session sees what it shows, and can close it. */
-  public void requireSessionsOf(Caller owner) {
+  public void requireSession(Job session, Caller owner) {
     if (!id.equals(owner.id)) {
-      String why = ", which another token's session needs";
-      require(Scope.SCOPE_READ, why);
-      require(Scope.SCOPE_CANCEL, why);
+      for (Scope scope : List.of(Scope.SCOPE_READ, Scope.SCOPE_CANCEL)) {
+        if (!may(scope, session)) {
+          throw lacks(scope, ", which another token's session needs");
+        }
+      }
     }
   }
 
-  void require(Scope scope) {
-    require(
-        scope,
-        scope == Scope.SCOPE_MANAGE
-            ? "; make one with: postern gateway token create --kind api --scopes manage"
-            : "");
+  public void require(Scope scope, Job job) {
+    if (!may(scope, job)) {
+      throw lacks(
+          scope,
+          Sources.repository(job.getSource())
+                  .map(url -> " for the repository " + url)
+                  .orElse(" for a job that names no repository")
+              + " in the pool "
+              + job.getPool());
+    }
   }
 
-  private void require(Scope scope, String advice) {
+  public void require(Scope scope) {
     if (!may(scope)) {
-      throw Statuses.denied("the token lacks the scope " + Labels.of(scope) + advice);
+      throw lacks(
+          scope,
+          scope == Scope.SCOPE_MANAGE && subject.isEmpty()
+              ? "; make one with: postern gateway token create --kind api --scopes manage"
+              : "");
     }
+  }
+
+  private StatusRuntimeException lacks(Scope scope, String more) {
+    return Statuses.denied(
+        (subject.isEmpty() ? "the token" : name) + " lacks the scope " + Labels.of(scope) + more);
   }
 }

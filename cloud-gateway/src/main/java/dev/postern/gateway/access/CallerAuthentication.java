@@ -15,25 +15,18 @@ public final class CallerAuthentication extends Authentication<Caller> {
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
   private static final Map<String, Scope> SCOPES =
-      Map.of(
-          "SubmitJob",
-          Scope.SCOPE_SUBMIT,
-          "UploadSnapshot",
-          Scope.SCOPE_SUBMIT,
-          "GetJob",
-          Scope.SCOPE_READ,
-          "ListJobs",
-          Scope.SCOPE_READ,
-          "WatchJob",
-          Scope.SCOPE_READ,
-          "ListSteps",
-          Scope.SCOPE_READ,
-          "CancelJob",
-          Scope.SCOPE_CANCEL,
-          "ReadArtifact",
-          Scope.SCOPE_ARTIFACTS,
-          "SignArtifact",
-          Scope.SCOPE_ARTIFACTS);
+      Map.ofEntries(
+          Map.entry("SubmitJob", Scope.SCOPE_SUBMIT),
+          Map.entry("UploadSnapshot", Scope.SCOPE_SUBMIT),
+          Map.entry("GetJob", Scope.SCOPE_READ),
+          Map.entry("ListJobs", Scope.SCOPE_READ),
+          Map.entry("WatchJob", Scope.SCOPE_READ),
+          Map.entry("ListSteps", Scope.SCOPE_READ),
+          Map.entry("GetAttestation", Scope.SCOPE_READ),
+          Map.entry("CancelJob", Scope.SCOPE_CANCEL),
+          Map.entry("ReadArtifact", Scope.SCOPE_ARTIFACTS),
+          Map.entry("SignArtifact", Scope.SCOPE_ARTIFACTS),
+          Map.entry("RequestArtifacts", Scope.SCOPE_ARTIFACTS));
 
   private final Callers callers;
 

@@ -5,6 +5,7 @@ import dev.postern.proto.tunnel.EnrolRequest;
 import dev.postern.proto.tunnel.EnrolResponse;
 import dev.postern.proto.tunnel.EnrolmentServiceGrpc;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.RateLimiter;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Keys;
 import dev.postern.support.stream.ServerStream;

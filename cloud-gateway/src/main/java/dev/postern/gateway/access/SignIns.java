@@ -11,8 +11,11 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
 
-/** Who is signed in to the dashboard, on any replica. A sign-in ends with its token. */
-public record SignIns(Database database, Tokens tokens, InstantSource clock) {
+/**
+ * Who is signed in to the dashboard, on any replica. A sign-in with a token ends with that token.
+ */
+public record SignIns(
+    Database database, Tokens tokens, ProviderSignIns provided, InstantSource clock) {
   private static final Duration LIFETIME = Duration.ofHours(12);
   private static final int MAX_PER_TOKEN = 200;
 
@@ -42,17 +45,22 @@ public record SignIns(Database database, Tokens tokens, InstantSource clock) {
     return cookie;
   }
 
-  public Optional<Token> find(String cookie) {
+  public Optional<Caller> find(String cookie) {
+    if (cookie.startsWith(ProviderSignIns.PREFIX)) {
+      return provided.find(cookie);
+    }
     return database
         .select(
             "SELECT token_id FROM sign_ins WHERE digest = ? AND expires_at > ?",
             Digests.of(cookie),
             clock.millis())
         .find(String.class)
-        .flatMap(tokens::withId);
+        .flatMap(tokens::withId)
+        .map(Caller::of);
   }
 
   public void end(String cookie) {
+    provided.end(cookie);
     database.update("DELETE FROM sign_ins WHERE digest = ?", Digests.of(cookie));
   }
 }

@@ -1,24 +1,21 @@
 package dev.postern.gateway.access;
 
-import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.Ids;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.page.Pages;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -37,16 +34,18 @@ public record Tokens(
    * made if need be.
    */
   public Token create(String tenant, TokenRequest request) {
-    Token token = described(tenant, request);
+    Token token =
+        TokenRules.describe(tenant, request, clock.instant().truncatedTo(ChronoUnit.MILLIS));
     String secret =
         switch (request.getKind()) {
-              case TOKEN_KIND_API -> "psa_";
-              case TOKEN_KIND_ENROL -> "pse_";
-              case TOKEN_KIND_ADMIN -> "psm_";
-              case TOKEN_KIND_UNSPECIFIED, UNRECOGNIZED ->
-                  throw new InvalidInputException("kind must be api or enrol");
-            }
-            + Ids.secret();
+          case TOKEN_KIND_API -> "psa_" + Ids.secret();
+          case TOKEN_KIND_ENROL -> "pse_" + Ids.secret();
+          case TOKEN_KIND_ADMIN -> "psm_" + Ids.secret();
+          // No secret, but what its OIDC tokens are looked up by.
+          case TOKEN_KIND_CI -> CiRules.keyOf(request);
+          case TOKEN_KIND_UNSPECIFIED, UNRECOGNIZED ->
+              throw new InvalidInputException("kind must be api, enrol or ci");
+        };
     database.write(handle -> {
       if (!tenant.isEmpty()) {
         tenants.ensure(tenant);
@@ -64,6 +63,14 @@ public record Tokens(
             "the tenant has " + MAX_PER_TENANT + " tokens, which is the limit");
       }
       handle.execute(
+          "DELETE FROM tokens WHERE digest = ? AND expires_at <= ?",
+          Digests.of(secret),
+          clock.millis());
+      if (!select("digest = ?", Digests.of(secret)).isEmpty()) {
+        throw Statuses.alreadyExists(
+            "a CI token has this issuer and id already; revoke that one first");
+      }
+      handle.execute(
           "INSERT INTO tokens (id, digest, tenant, pool, uses_left, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?)",
           token.getId(),
           Digests.of(secret),
@@ -75,62 +82,14 @@ public record Tokens(
               : Long.MAX_VALUE,
           token.toByteArray());
     });
-    return token.toBuilder()
-        .setSecret(
-            request.getKind() == TokenKind.TOKEN_KIND_ENROL
-                ? new EnrolmentToken(secret, authorities.newest().fingerprint()).reveal()
-                : secret)
-        .build();
-  }
-
-  private Token described(String tenant, TokenRequest request) {
-    boolean enrol = request.getKind() == TokenKind.TOKEN_KIND_ENROL;
-    boolean api = request.getKind() == TokenKind.TOKEN_KIND_API;
-    if (tenant.isEmpty() != (request.getKind() == TokenKind.TOKEN_KIND_ADMIN)) {
-      throw new InvalidInputException(
-          "an admin token has no tenant, and every other kind needs one");
-    }
-    if (!enrol && (!request.getPool().isEmpty() || request.hasUses())) {
-      throw new InvalidInputException(
-          "pool and uses are for an enrolment token; an API token reaches all of its tenant's pools");
-    }
-    if (request.hasUses() && request.getUses() < 1) {
-      throw new InvalidInputException("uses must be at least 1");
-    }
-    if (!api && request.getScopesCount() > 0) {
-      throw new InvalidInputException("scopes are for an API token");
-    }
-    Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
-    Token.Builder token =
-        Token.newBuilder()
-            .setId(Ids.next())
-            .setKind(request.getKind())
-            .setTenant(tenant)
-            .setCreatedAt(Times.toProto(now))
-            .setName(
-                Names.checked(
-                    "name",
-                    request.getName().isEmpty()
-                        ? Labels.of(request.getKind())
-                        : request.getName()));
-    if (api) {
-      token.addAllScopes(
-          request.getScopesCount() > 0
-              ? request.getScopesList()
-              : EnumSet.complementOf(
-                  EnumSet.of(Scope.SCOPE_UNSPECIFIED, Scope.SCOPE_MANAGE, Scope.UNRECOGNIZED)));
-    }
-    if (enrol) {
-      token
-          .setPool(request.getPool().isEmpty() ? Names.DEFAULT_POOL : request.getPool())
-          .setUsesLeft(request.hasUses() ? request.getUses() : 1);
-    }
-    if (request.hasLifetime() || enrol) {
-      Duration lifetime =
-          request.hasLifetime() ? Times.toDuration(request.getLifetime()) : Duration.ofDays(1);
-      token.setExpiresAt(Times.toProto(now.plus(lifetime)));
-    }
-    return token.build();
+    return token.hasCi()
+        ? token
+        : token.toBuilder()
+            .setSecret(
+                request.getKind() == TokenKind.TOKEN_KIND_ENROL
+                    ? new EnrolmentToken(secret, authorities.newest().fingerprint()).reveal()
+                    : secret)
+            .build();
   }
 
   public List<Token> of(String tenant) {
@@ -150,6 +109,23 @@ public record Tokens(
     return select("digest = ? AND expires_at > ?", Digests.of(secret), clock.millis()).stream()
         .filter(token -> token.getKind() == kind)
         .findFirst();
+  }
+
+  /** {@code name} stands for the kind in a refusal. */
+  Token require(String secret, TokenKind kind, String name) {
+    return find(secret, kind)
+        .orElseThrow(() ->
+            Statuses.unauthenticated(
+                select("digest = ?", Digests.of(secret)).stream()
+                    .filter(token -> token.getKind() == kind)
+                    .findFirst()
+                    .map(expired ->
+                        "the "
+                            + name
+                            + " token has expired, at "
+                            + Pages.time(expired.getExpiresAt())
+                            + "; make another with: postern gateway token create")
+                    .orElse("the " + name + " token is unknown or has expired")));
   }
 
   Optional<Token> withId(String id) {

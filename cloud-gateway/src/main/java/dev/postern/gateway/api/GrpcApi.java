@@ -3,11 +3,14 @@ package dev.postern.gateway.api;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.CallerAuthentication;
 import dev.postern.gateway.artifacts.Snapshots;
+import dev.postern.gateway.jobs.ArtifactRequests;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Sessions;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.CancelJobResponse;
+import dev.postern.proto.api.GetAttestationRequest;
+import dev.postern.proto.api.GetAttestationResponse;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.GetJobResponse;
 import dev.postern.proto.api.JobServiceGrpc;
@@ -17,6 +20,8 @@ import dev.postern.proto.api.ListStepsRequest;
 import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.ReadArtifactRequest;
 import dev.postern.proto.api.ReadArtifactResponse;
+import dev.postern.proto.api.RequestArtifactsRequest;
+import dev.postern.proto.api.RequestArtifactsResponse;
 import dev.postern.proto.api.SignArtifactRequest;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
@@ -43,8 +48,15 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   private final Downloads downloads;
 
   private final Snapshots snapshots;
+  private final ArtifactRequests requests;
 
-  public GrpcApi(Jobs jobs, Sessions sessions, Downloads downloads, Snapshots snapshots) {
+  public GrpcApi(
+      Jobs jobs,
+      Sessions sessions,
+      Downloads downloads,
+      Snapshots snapshots,
+      ArtifactRequests requests) {
+    this.requests = requests;
     this.snapshots = snapshots;
     this.downloads = downloads;
     this.jobs = jobs;
@@ -111,6 +123,28 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   public void signArtifact(
       SignArtifactRequest request, StreamObserver<SignArtifactResponse> answer) {
     reply(answer, caller -> downloads.sign(caller, request.getJobId(), request.getArtifact(), ""));
+  }
+
+  @Override
+  public void requestArtifacts(
+      RequestArtifactsRequest request, StreamObserver<RequestArtifactsResponse> answer) {
+    reply(
+        answer,
+        caller ->
+            RequestArtifactsResponse.newBuilder()
+                .setJob(requests.request(caller, request))
+                .build());
+  }
+
+  @Override
+  public void getAttestation(
+      GetAttestationRequest request, StreamObserver<GetAttestationResponse> answer) {
+    reply(
+        answer,
+        caller ->
+            GetAttestationResponse.newBuilder()
+                .setAttestation(jobs.attestation(caller, request.getJobId()))
+                .build());
   }
 
   @Override

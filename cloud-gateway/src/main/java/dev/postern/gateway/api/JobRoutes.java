@@ -5,15 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.artifacts.Snapshots;
+import dev.postern.gateway.jobs.ArtifactRequests;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Sessions;
+import dev.postern.proto.Attestation;
 import dev.postern.proto.Reply;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.ListStepsResponse;
+import dev.postern.proto.api.RequestArtifactsRequest;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.TakeStepRequest;
@@ -35,7 +38,12 @@ import org.slf4j.LoggerFactory;
 
 /** The routes of a tenant's callers. */
 public record JobRoutes(
-    Jobs jobs, Sessions sessions, Downloads downloads, Snapshots snapshots, Callers callers) {
+    Jobs jobs,
+    Sessions sessions,
+    Downloads downloads,
+    Snapshots snapshots,
+    ArtifactRequests requests,
+    Callers callers) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRoutes.class);
   private static final String BYTES = "application/octet-stream";
 
@@ -131,6 +139,27 @@ public record JobRoutes(
                         context.pathParam("id"),
                         context.pathParam("artifact"),
                         context.scheme() + "://" + context.host())),
+        Route.post(
+                "/v1/jobs/{id}/requests",
+                "requestArtifacts",
+                "Asks the runner's approvers for held artifacts.")
+            .body(RequestArtifactsRequest.getDescriptor())
+            .json(
+                Job.getDescriptor(),
+                context ->
+                    requests.request(
+                        caller(context, Scope.SCOPE_ARTIFACTS),
+                        Rest.body(context, RequestArtifactsRequest.newBuilder())
+                            .setJobId(context.pathParam("id"))
+                            .build())),
+        Route.get(
+                "/v1/jobs/{id}/attestation",
+                "getAttestation",
+                "The runner's signed statement about a finished review.")
+            .json(
+                Attestation.getDescriptor(),
+                context ->
+                    jobs.attestation(caller(context, Scope.SCOPE_READ), context.pathParam("id"))),
         Route.post(
                 "/v1/snapshots",
                 "uploadSnapshot",

@@ -1,5 +1,6 @@
 package dev.postern.gateway.api;
 
+import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.admin.Scope;
@@ -24,13 +25,15 @@ public record RepositoryRoutes(Repositories repositories, Callers callers) {
                 RepositoryList.getDescriptor(),
                 context ->
                     RepositoryList.newBuilder()
-                        .addAllRepositories(repositories.of(tenant(context, Scope.SCOPE_READ)))
+                        .addAllRepositories(
+                            repositories.readableBy(caller(context, Scope.SCOPE_READ)))
                         .build()),
         Route.get(ONE, "getRepository", "A repository's settings, with the names of its secrets.")
             .json(
                 Repository.getDescriptor(),
                 context ->
-                    repositories.get(tenant(context, Scope.SCOPE_READ), context.pathParam("name"))),
+                    repositories.readBy(
+                        caller(context, Scope.SCOPE_READ), context.pathParam("name"))),
         Route.put(
                 ONE,
                 "putRepository",
@@ -71,6 +74,10 @@ public record RepositoryRoutes(Repositories repositories, Callers callers) {
   }
 
   private String tenant(Context context, Scope scope) {
-    return callers.require(context.header("Authorization"), scope).tenant();
+    return caller(context, scope).tenant();
+  }
+
+  private Caller caller(Context context, Scope scope) {
+    return callers.require(context.header("Authorization"), scope);
   }
 }

@@ -8,12 +8,13 @@ import com.google.protobuf.Message;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.access.SignIns;
+import dev.postern.proto.Principal;
 import dev.postern.proto.admin.Scope;
-import dev.postern.proto.admin.Token;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
 import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;
+import dev.postern.support.oidc.ProviderSignIn;
 import dev.postern.support.page.Pages;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
@@ -25,21 +26,18 @@ import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** What every page shares: who is signed in, the headers, the layout and errors. */
-public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUrl, boolean secure) {
+public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUrl, boolean secure)
+    implements ProviderSignIn.Site {
   private static final String POLICY =
       "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self'; media-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
-
-  /** Only these, so that a link to the sign-in cannot lead elsewhere. */
-  private static final Pattern OWN_PAGE =
-      Pattern.compile("/(?:(?:jobs|repositories|runners)(?:/[\\w./-]*)?)?");
 
   public void addTo(RoutesConfig routes) {
     routes.get(
@@ -75,7 +73,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
     String next = WebPages.field(context, "next");
     try {
       setCookie(context, signIns.begin(WebPages.field(context, "token").strip()));
-      context.redirect(OWN_PAGE.matcher(next).matches() ? next : "/", HttpStatus.SEE_OTHER);
+      context.redirect(WebPages.ownPage(next), HttpStatus.SEE_OTHER);
     } catch (StatusRuntimeException e) {
       signInPage(
           context.status(HttpStatus.UNAUTHORIZED),
@@ -85,22 +83,44 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
   }
 
   private void signInPage(Context context, String message, String next) {
-    render(context, "signIn", Map.of("message", message, "next", next));
+    render(
+        context,
+        "signIn",
+        Map.of(
+            "message",
+            message,
+            "next",
+            next,
+            "provider",
+            signIns
+                .provided()
+                .config()
+                .map(_ -> ProviderSignIn.link(publicUrl.orElseThrow(), next))
+                .orElse("")));
   }
 
-  /** Lax, so that a link in a check run opens signed in. No GET changes anything. */
-  private void setCookie(Context context, String value) {
-    context.header(
-        "Set-Cookie",
-        cookieName()
-            + "="
-            + value
-            + "; Path=/; HttpOnly; SameSite=Lax"
-            + (secure ? "; Secure" : ""));
+  @Override
+  public boolean hasRole(Principal principal) {
+    return signIns.provided().hasRole(principal);
+  }
+
+  @Override
+  public String begin(Principal principal, Instant until) {
+    return signIns.provided().begin(principal, until);
+  }
+
+  @Override
+  public void showRefusal(Context context, String message, String next) {
+    signInPage(context, message, next);
+  }
+
+  @Override
+  public void setCookie(Context context, String value) {
+    WebPages.setCookie(context, cookieName(), value, secure);
   }
 
   private String cookieName() {
-    return secure ? "__Host-postern" : "postern";
+    return WebPages.cookieName("postern", secure);
   }
 
   private String cookie(Context context) {
@@ -117,10 +137,10 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
    */
   @CanIgnoreReturnValue
   Caller require(Context context, Scope... scopes) {
-    Token token =
+    Caller caller =
         signIns.find(cookie(context)).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
     WebPages.requireFormKey(context, formKey(context));
-    return callers.require(token, scopes);
+    return callers.require(caller, scopes);
   }
 
   PageContext pageContext(Context context) {
@@ -171,7 +191,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
     } else if (status.getCode() == Status.Code.UNAUTHENTICATED) {
       context.redirect(
           context.method().equals(HandlerType.GET) && !context.path().equals("/")
-              ? "/sign-in?next=" + URLEncoder.encode(context.path(), UTF_8)
+              ? "/sign-in?next=" + URLEncoder.encode(WebPages.address(context), UTF_8)
               : context.method().equals(HandlerType.POST) && !context.path().equals("/sign-out")
                   ? "/sign-in?ended"
                   : "/sign-in",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Tenants;
+import dev.postern.gateway.jobs.ArtifactRequests;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.Artifact;
@@ -12,6 +13,7 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.RequestArtifactsRequest;
 import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;
 import dev.postern.support.page.Report;
@@ -27,12 +29,30 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The list of jobs, and each one's page. */
-public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tenants tenants) {
+public record JobPages(
+    Dashboard dashboard,
+    Jobs jobs,
+    Downloads downloads,
+    ArtifactRequests requests,
+    Tenants tenants) {
   public void addTo(RoutesConfig routes) {
     routes.get("/", this::list);
     routes.get("/jobs", this::list);
     routes.get("/jobs/{id}", this::show);
     routes.get("/jobs/{id}/artifacts/{artifact}", this::artifact);
+    routes.post(
+        "/jobs/{id}/requests",
+        context -> {
+          Job job =
+              requests.request(
+                  dashboard.require(context, Scope.SCOPE_ARTIFACTS),
+                  RequestArtifactsRequest.newBuilder()
+                      .setJobId(context.pathParam("id"))
+                      .addAllArtifacts(context.formParams("artifact"))
+                      .setReason(WebPages.field(context, "reason"))
+                      .build());
+          context.redirect("/jobs/" + job.getId() + "#held", HttpStatus.SEE_OTHER);
+        });
     routes.post(
         "/jobs/{id}/cancel",
         context ->
@@ -81,16 +101,16 @@ public record JobPages(Dashboard dashboard, Jobs jobs, Downloads downloads, Tena
             "older",
             older,
             "pools",
-            tenants.pools(caller.tenant())));
+            tenants.pools(caller.tenant()).stream()
+                .filter(pool -> caller.reachesPool(pool.getName()))
+                .toList()));
   }
 
   private void show(Context context) {
     Caller caller = dashboard.require(context);
     Job job = jobs.get(caller, context.pathParam("id"));
     List<Artifact> readable =
-        dashboard.pageContext(context).may(Scope.SCOPE_ARTIFACTS)
-            ? ReportText.released(job)
-            : List.of();
+        caller.may(Scope.SCOPE_ARTIFACTS, job) ? ReportText.released(job) : List.of();
     var report =
         new Report(
             job,

@@ -1,5 +1,6 @@
 package dev.postern.gateway.dashboard;
 
+import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.repositories.Repositories;
 import dev.postern.gateway.repositories.RepositoryChange;
@@ -28,11 +29,15 @@ public record RepositoryPages(
     routes.get(
         "/repositories",
         context -> {
-          String tenant = dashboard.require(context).tenant();
+          Caller caller = dashboard.require(context);
           dashboard.render(
               context,
               "repositories",
-              Map.of("repositories", repositories.of(tenant), "accounts", accounts.of(tenant)));
+              Map.of(
+                  "repositories",
+                  repositories.readableBy(caller),
+                  "accounts",
+                  accounts.of(caller.tenant())));
         });
     routes.get(
         "/repositories/new",
@@ -47,7 +52,7 @@ public record RepositoryPages(
         ONE,
         context -> {
           Repository stored =
-              repositories.get(dashboard.require(context).tenant(), context.pathParam("name"));
+              repositories.readBy(dashboard.require(context), context.pathParam("name"));
           show(context, stored, untouched(stored), "");
         });
     routes.post(ONE, context -> save(context, context.pathParam("name"), false));

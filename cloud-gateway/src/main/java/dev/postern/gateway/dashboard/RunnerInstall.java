@@ -22,6 +22,7 @@ import java.util.function.Function;
 public record RunnerInstall(Optional<HostAndPort> gateway, String registry, String chart) {
   /** What whoever adds a runner chose. */
   record Choices(
+      String pool,
       String gateway,
       String registry,
       List<String> repositories,
@@ -81,6 +82,7 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
                 + ShellWords.quote(chart)
                 + " --namespace postern --create-namespace --wait",
             "--set-string gateway=" + ShellWords.quote(choices.gateway()),
+            "--set-string pool=" + ShellWords.quote(choices.pool()),
             "--set-string image.registry=" + ShellWords.quote(choices.registry()),
             "--set-json " + ShellWords.quote("profiles.default=" + Json.compact(profile)),
             "--set-string enrolment.existingSecret=" + secret));

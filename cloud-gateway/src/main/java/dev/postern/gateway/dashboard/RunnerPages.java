@@ -61,8 +61,10 @@ public record RunnerPages(
   }
 
   private void list(Context context) {
-    String tenant = dashboard.require(context).tenant();
-    List<Pool> pools = tenants.pools(tenant);
+    Caller caller = dashboard.require(context);
+    String tenant = caller.tenant();
+    List<Pool> pools =
+        tenants.pools(tenant).stream().filter(pool -> caller.reachesPool(pool.getName())).toList();
     List<RunnerRecord> page =
         runners.after(
             tenant,
@@ -71,7 +73,7 @@ public record RunnerPages(
     // A connected runner's time changes with each heartbeat, and is not shown.
     List<RunnerRecord> shown =
         page.stream()
-            .filter(runner -> !runner.hasRevokedAt())
+            .filter(runner -> !runner.hasRevokedAt() && caller.reachesPool(runner.getPool()))
             .map(
                 runner -> runner.getConnected() ? runner.toBuilder().clearSeenAt().build() : runner)
             .toList();
@@ -96,6 +98,9 @@ public record RunnerPages(
             () -> {
               var choices =
                   new RunnerInstall.Choices(
+                      Optional.of(field.apply("pool"))
+                          .filter(pool -> !pool.isEmpty())
+                          .orElse(Names.DEFAULT_POOL),
                       field.apply("gateway"),
                       field.apply("registry"),
                       field

@@ -159,7 +159,13 @@ final class CheckRun {
           "To reproduce:\n\n"
               + block(ReportText.command(job, gateway.toString()), 2 * LONGEST_TEXT));
     }
-    parts.add("[Open the job](" + page + ")");
+    parts.add(
+        "[Open the job]("
+            + page
+            + ")"
+            + (job.getReportUrl().isEmpty()
+                ? ""
+                : " · [Open the full report in the runner's console](" + job.getReportUrl() + ")"));
     return String.join("\n\n", parts);
   }
 

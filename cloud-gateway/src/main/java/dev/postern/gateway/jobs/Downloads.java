@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Optional;
 
 /** Released artifacts, for a caller's token or for a signed URL. */
@@ -32,12 +33,12 @@ public record Downloads(
   public record Download(String jobId, Artifact artifact) {}
 
   public Download find(Caller caller, String jobId, String idOrName) {
-    return find(caller.tenant(), jobId, idOrName);
+    return find(jobs.artifacts(caller, jobId), jobId, idOrName);
   }
 
-  private Download find(String tenant, String jobId, String idOrName) {
+  private static Download find(List<Artifact> artifacts, String jobId, String idOrName) {
     Artifact artifact =
-        jobs.artifacts(tenant, jobId).stream()
+        artifacts.stream()
             .filter(each ->
                 !idOrName.isEmpty()
                     && (each.getId().equals(idOrName) || each.getName().equals(idOrName)))
@@ -93,7 +94,7 @@ public record Downloads(
         .openText(ticket, PURPOSE)
         .map(Splitter.on(' ').limit(4)::splitToList)
         .filter(claim -> Long.parseLong(claim.getFirst()) > clock.instant().getEpochSecond())
-        .map(claim -> find(claim.get(1), claim.get(2), claim.get(3)))
+        .map(claim -> find(jobs.artifacts(claim.get(1), claim.get(2)), claim.get(2), claim.get(3)))
         .orElseThrow(
             () -> Statuses.denied("the URL has expired, or is not one that this gateway signed"));
   }

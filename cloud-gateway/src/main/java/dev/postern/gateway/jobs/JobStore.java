@@ -6,6 +6,7 @@ import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.gateway.webhooks.WebhookQueue;
+import dev.postern.proto.Decision;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
@@ -44,6 +45,14 @@ public record JobStore(
 
   public StepStore steps() {
     return new StepStore(database, secrets);
+  }
+
+  public RequestStore requests() {
+    return new RequestStore(database);
+  }
+
+  AttestationStore attestations() {
+    return new AttestationStore(database);
   }
 
   public CheckStore checks() {
@@ -156,6 +165,7 @@ public record JobStore(
                 ::increment);
       } else if (job.hasFinishedAt()) {
         job.getArtifactsList().stream()
+            .filter(each -> each.getDecision() != Decision.DECISION_HELD)
             .filter(each -> !before.job().getArtifactsList().contains(each))
             .forEach(decided ->
                 webhooks.add(
@@ -355,11 +365,8 @@ public record JobStore(
             new StoredJob(
                 row.getLong("position"),
                 Database.decode(Job.parser(), row.getBytes("snapshot")),
-                new Caller(
-                    row.getString("tenant"),
-                    row.getString("caller"),
-                    row.getString("owner"),
-                    Set.of()),
+                Caller.owner(
+                    row.getString("tenant"), row.getString("caller"), row.getString("owner")),
                 Instant.ofEpochMilli(row.getLong("deadline")),
                 Optional.ofNullable(row.getString("runner_id")),
                 row.getLong("last_event"),

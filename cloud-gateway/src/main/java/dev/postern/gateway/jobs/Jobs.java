@@ -5,6 +5,7 @@ import com.google.common.collect.Multiset;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.Artifact;
+import dev.postern.proto.Attestation;
 import dev.postern.proto.Change;
 import dev.postern.proto.Finding;
 import dev.postern.proto.admin.Scope;
@@ -61,14 +62,34 @@ public final class Jobs {
   }
 
   public Job submit(Caller caller, SubmitJobRequest request) {
-    return show(caller, submissions.submit(caller, request), new HashMap<>());
+    return show(caller, submissions.submit(caller, request));
   }
 
   public Job get(Caller caller, String id) {
-    return show(caller, owned(caller, store.find(id)), new HashMap<>());
+    return show(caller, owned(caller, Scope.SCOPE_READ, store.find(id)));
+  }
+
+  public Attestation attestation(Caller caller, String id) {
+    Job job = get(caller, id);
+    return store
+        .attestations()
+        .find(id)
+        .orElseThrow(() ->
+            Statuses.notFound(
+                "the job has no attestation: "
+                    + (!job.hasFinishedAt()
+                        ? "it has not finished"
+                        : job.getKindValue() != 0
+                            ? "only a review has one"
+                            : "no runner admitted and finished it, or its runner is too old to make one")));
   }
 
   /** For downloads, which have a scope of their own. */
+  List<Artifact> artifacts(Caller caller, String id) {
+    return owned(caller, Scope.SCOPE_ARTIFACTS, store.find(id)).job().getArtifactsList();
+  }
+
+  /** For a signed URL, whose caller was checked when it was signed. */
   List<Artifact> artifacts(String tenant, String id) {
     return within(tenant, store.find(id)).job().getArtifactsList();
   }
@@ -93,7 +114,8 @@ public final class Jobs {
     String last = "";
     for (int looked = 0; ; ) {
       List<StoredJob> found =
-          store.page(caller.tenant(), before, filter.takesAll() ? size + 1 : MAX_PAGE);
+          store.page(
+              caller.tenant(), before, filter.takesAll() && looked == 0 ? size + 1 : MAX_PAGE);
       if (found.isEmpty()) {
         return page.build();
       }
@@ -101,7 +123,7 @@ public final class Jobs {
         if (page.getJobsCount() == size || looked++ == MAX_SEARCHED) {
           return page.setNextPageToken(last).build();
         }
-        if (filter.test(stored.job())) {
+        if (filter.test(stored.job()) && caller.may(Scope.SCOPE_READ, stored.job())) {
           page.addJobs(show(caller, stored.with(Transitions.summary(stored.job())), pools));
         }
         last = stored.job().getId();
@@ -114,8 +136,8 @@ public final class Jobs {
   public Job rerun(Caller caller, String id, String idempotencyKey) {
     return show(
         caller,
-        submissions.again(caller, owned(caller, store.find(id)), idempotencyKey),
-        new HashMap<>());
+        submissions.again(
+            caller, owned(caller, Scope.SCOPE_SUBMIT, store.find(id)), idempotencyKey));
   }
 
   public boolean canRerun(Job job) {
@@ -158,12 +180,18 @@ public final class Jobs {
     return show(
         caller,
         store.transaction(() -> {
-          StoredJob stored = owned(caller, store.lock(id));
+          StoredJob stored = reached(caller, store.lock(id));
+          if (!caller.mayEnd(stored.job(), stored.caller())) {
+            caller.require(Scope.SCOPE_CANCEL, stored.job());
+          }
           StoredJob cancelled = stored.with(Transitions.cancelled(stored.job(), clock.instant()));
           store.update(stored, cancelled);
           return cancelled;
-        }),
-        new HashMap<>());
+        }));
+  }
+
+  Job show(Caller caller, StoredJob stored) {
+    return show(caller, stored, new HashMap<>());
   }
 
   /**
@@ -172,7 +200,7 @@ public final class Jobs {
    */
   private Job show(Caller caller, StoredJob stored, Map<String, QueueReasons.View> pools) {
     Job job = stored.job();
-    if (!caller.may(Scope.SCOPE_READ)) {
+    if (!caller.may(Scope.SCOPE_READ, job)) {
       return receipt(job);
     }
     Job.Builder shown = job.toBuilder();
@@ -209,8 +237,14 @@ public final class Jobs {
         .build();
   }
 
-  static StoredJob owned(Caller caller, Optional<StoredJob> found) {
-    return within(caller.tenant(), found);
+  static StoredJob owned(Caller caller, Scope scope, Optional<StoredJob> found) {
+    StoredJob stored = reached(caller, found);
+    caller.require(scope, stored.job());
+    return stored;
+  }
+
+  private static StoredJob reached(Caller caller, Optional<StoredJob> found) {
+    return within(caller.tenant(), found.filter(stored -> caller.reaches(stored.job())));
   }
 
   private static StoredJob within(String tenant, Optional<StoredJob> found) {

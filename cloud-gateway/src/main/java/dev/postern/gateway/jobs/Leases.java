@@ -2,6 +2,7 @@ package dev.postern.gateway.jobs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.SetMultimap;
 import dev.postern.gateway.access.Runner;
@@ -22,6 +23,7 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
+import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -171,6 +173,10 @@ public final class Leases {
     return store.poolsWithQueue(tenant);
   }
 
+  public RequestStore requests() {
+    return store.requests();
+  }
+
   public StepStore steps() {
     return store.steps();
   }
@@ -215,11 +221,17 @@ public final class Leases {
     if (event.hasReply()) {
       store.steps().answer(job.getId(), event.getReply());
     }
+    if (event.getResult().hasAttestation() && !job.hasFinishedAt()) {
+      store.attestations().put(job.getId(), event.getResult().getAttestation());
+    }
     StoredJob next = stored.afterEvent(event.getSequence());
     Job changed = Transitions.after(job, next.begun(), event, clock.instant());
     Artifact artifact = event.getArtifact();
     if (isReleasedExcerpt(artifact) && changed.getArtifactsList().contains(artifact)) {
       changed = Transitions.withExcerpt(changed, artifact.getId(), textOf(job, artifact));
+    }
+    if (event.hasArtifact() && job.hasFinishedAt() && ReportText.held(changed).isEmpty()) {
+      store.requests().close(job.getId());
     }
     store.update(
         stored,
@@ -306,8 +318,11 @@ public final class Leases {
     if (spec.hasTimeout()) {
       spec.setTimeout(
           Times.toProto(
-              Duration.ofMillis(
-                  Math.max(1000, stored.deadline().toEpochMilli() - clock.millis()))));
+              // Never more than was asked for, which a signature would not cover.
+              Comparators.min(
+                  Times.toDuration(spec.getTimeout()),
+                  Duration.ofMillis(
+                      Math.max(1000, stored.deadline().toEpochMilli() - clock.millis())))));
     }
     return Offer.newBuilder()
         .setAttempt(stored.attempt())

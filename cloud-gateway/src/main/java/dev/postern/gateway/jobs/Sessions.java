@@ -33,7 +33,8 @@ public record Sessions(JobStore store, ChangeNotifier notifier) {
   /** Shorter than the minute that proxies allow. */
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(45);
 
-  public Reply take(Caller caller, TakeStepRequest request) throws InterruptedException {
+  public Reply take(Caller caller, TakeStepRequest asked) throws InterruptedException {
+    TakeStepRequest request = SignedRequests.unpack(asked);
     String job = request.getJobId();
     String id = request.getId().isEmpty() ? Ids.next() : request.getId();
     if (!ActionRules.isStepId(id)) {
@@ -44,15 +45,15 @@ public record Sessions(JobStore store, ChangeNotifier notifier) {
     Signal changed = notifier.ofJob(job);
     long seen = changed.count();
     Reply reply =
-        store.transaction(
-            () -> enqueue(caller, Jobs.owned(caller, store.lock(job)), id, request.getAction()));
+        store.transaction(() ->
+            enqueue(caller, Jobs.owned(caller, Scope.SCOPE_SUBMIT, store.lock(job)), id, request));
     for (long start = System.nanoTime();
         reply.getPending() && System.nanoTime() - start < LONGEST_WAIT.toNanos(); ) {
       changed.await(
           seen, Collections.min(List.of(notifier.pollInterval(), LONGEST_WAIT.dividedBy(9))));
       seen = changed.count();
       // The job first: a reply is stored before its job ends.
-      Job now = Jobs.owned(caller, store.find(job)).job();
+      Job now = Jobs.owned(caller, Scope.SCOPE_SUBMIT, store.find(job)).job();
       reply =
           shown(
               caller,
@@ -62,9 +63,11 @@ public record Sessions(JobStore store, ChangeNotifier notifier) {
     return reply;
   }
 
-  private Reply enqueue(Caller caller, StoredJob stored, String id, Action action) {
-    caller.requireSessionsOf(stored.caller());
+  private Reply enqueue(Caller caller, StoredJob stored, String id, TakeStepRequest request) {
     Job job = stored.job();
+    Action action = request.getAction();
+    caller.require(Scope.SCOPE_ARTIFACTS, job);
+    caller.requireSession(job, stored.caller());
     StepStore steps = store.steps();
     Optional<StepStore.Stored> earlier = steps.find(job.getId(), id);
     if (earlier.isPresent()) {
@@ -87,7 +90,12 @@ public record Sessions(JobStore store, ChangeNotifier notifier) {
       throw Statuses.exhausted(
           "the session has " + MAX_PENDING + " steps waiting, which is the limit");
     }
-    steps.insert(job.getId(), id, number, action);
+    steps.insert(
+        job.getId(),
+        id,
+        number,
+        action,
+        Optional.of(request.getSignature()).filter(_ -> request.hasSignature()));
     notifier.tenantChanged(stored.caller().tenant());
     return Reply.newBuilder().setId(id).setNumber(number).setPending(true).build();
   }
@@ -100,7 +108,7 @@ public record Sessions(JobStore store, ChangeNotifier notifier) {
       return reply;
     }
     Failure failure =
-        caller.may(Scope.SCOPE_READ)
+        caller.may(Scope.SCOPE_READ, job)
             ? reply.getFailure()
             : Failures.of(reply.getFailure().getPhase(), reply.getFailure().getFailureClass(), "");
     return reply.toBuilder().setFailure(Failures.explain(failure)).build();
@@ -112,12 +120,15 @@ public record Sessions(JobStore store, ChangeNotifier notifier) {
             ? Labels.of(job.getFailure().getFailureClass())
             : Labels.of(job.getOutcome());
     return Statuses.failedPrecondition(
-        "the session has ended" + (caller.may(Scope.SCOPE_READ) ? ": " + how : ""));
+        "the session has ended" + (caller.may(Scope.SCOPE_READ, job) ? ": " + how : ""));
   }
 
   public ListStepsResponse list(Caller caller, String job) {
     return ListStepsResponse.newBuilder()
-        .addAllReplies(store.steps().summaries(Jobs.owned(caller, store.find(job)).job().getId()))
+        .addAllReplies(
+            store
+                .steps()
+                .summaries(Jobs.owned(caller, Scope.SCOPE_READ, store.find(job)).job().getId()))
         .build();
   }
 }

@@ -5,6 +5,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.primitives.Bytes;
 import dev.postern.proto.Action;
 import dev.postern.proto.Reply;
+import dev.postern.proto.Signature;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Order;
@@ -44,13 +45,14 @@ public record StepStore(Database database, SecretBox secrets) {
         .one(Integer.class);
   }
 
-  void insert(String job, String id, int number, Action action) {
+  void insert(String job, String id, int number, Action action, Optional<Signature> signature) {
     database.update(
-        "INSERT INTO steps (job_id, number, id, sealed, pending, reply, content) VALUES (?, ?, ?, ?, 1, ?, ?)",
+        "INSERT INTO steps (job_id, number, id, sealed, signature, pending, reply, content) VALUES (?, ?, ?, ?, ?, 1, ?, ?)",
         job,
         number,
         id,
         secrets.seal(action.toByteArray(), job),
+        signature.map(given -> secrets.seal(given.toByteArray(), job)).orElse(new byte[0]),
         Reply.newBuilder().setId(id).setNumber(number).setPending(true).build().toByteArray(),
         new byte[0]);
   }
@@ -70,7 +72,8 @@ public record StepStore(Database database, SecretBox secrets) {
 
   /** For a job that has ended. */
   void close(String job) {
-    database.update("UPDATE steps SET sealed = NULL, pending = 0 WHERE job_id = ?", job);
+    database.update(
+        "UPDATE steps SET sealed = NULL, signature = NULL, pending = 0 WHERE job_id = ?", job);
   }
 
   List<Reply> summaries(String job) {
@@ -105,16 +108,23 @@ public record StepStore(Database database, SecretBox secrets) {
     String job = step.attempt().getJobId();
     return database
         .select(
-            "SELECT id, sealed FROM steps WHERE job_id = ? AND number = ? AND pending = 1",
+            "SELECT id, sealed, signature FROM steps WHERE job_id = ? AND number = ? AND pending = 1",
             job,
             step.number())
-        .find((row, _) ->
-            Order.newBuilder()
-                .setAttempt(step.attempt())
-                .setNumber(step.number())
-                .setId(row.getString("id"))
-                .setAction(
-                    Database.decode(Action.parser(), secrets.open(row.getBytes("sealed"), job)))
-                .build());
+        .find((row, _) -> {
+          Order.Builder order =
+              Order.newBuilder()
+                  .setAttempt(step.attempt())
+                  .setNumber(step.number())
+                  .setId(row.getString("id"))
+                  .setAction(
+                      Database.decode(Action.parser(), secrets.open(row.getBytes("sealed"), job)));
+          Optional.ofNullable(row.getBytes("signature"))
+              .filter(sealed -> sealed.length > 0)
+              .ifPresent(sealed ->
+                  order.setSignature(
+                      Database.decode(Signature.parser(), secrets.open(sealed, job))));
+          return order.build();
+        });
   }
 }

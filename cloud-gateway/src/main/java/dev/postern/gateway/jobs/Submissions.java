@@ -7,11 +7,11 @@ import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.repositories.LoginSecrets;
 import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.JobSpec;
+import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.SubmitJobRequest;
-import dev.postern.support.Ids;
 import dev.postern.support.Statuses;
 import dev.postern.support.document.Times;
 import dev.postern.support.document.Violation;
@@ -56,7 +56,8 @@ public record Submissions(
     return SpecRules.check(request.getSpec());
   }
 
-  StoredJob submit(Caller caller, SubmitJobRequest request) {
+  StoredJob submit(Caller caller, SubmitJobRequest asked) {
+    SubmitJobRequest request = SignedRequests.unpack(asked);
     requireValid(request, "");
     Optional<JobStore.Idempotency> idempotency =
         Optional.of(request.getIdempotencyKey())
@@ -85,7 +86,7 @@ public record Submissions(
             .request(earlier.getId())
             .orElseThrow(() ->
                 Statuses.failedPrecondition(
-                    "the job cannot be run again from here, since the gateway does not keep fixes, sessions or jobs that brought secrets; submit it anew"))
+                    "the job cannot be run again from here, since the gateway does not keep fixes, sessions, signed jobs or jobs that brought secrets; submit it anew"))
             .toBuilder()
             .setIdempotencyKey(idempotencyKey)
             .clearSupersede();
@@ -102,7 +103,7 @@ public record Submissions(
   /** Leaves out the secrets' values, which the digest would otherwise let one guess at. */
   private static String digest(SubmitJobRequest request) {
     SubmitJobRequest.Builder comparable = request.toBuilder();
-    comparable.getSpecBuilder().clearSecrets();
+    comparable.getSpecBuilder().clearSecrets().clearSignature();
     request.getSpec().getSecretsMap().keySet().stream()
         .sorted()
         .forEach(name -> comparable.getSpecBuilder().putSecrets(name, ""));
@@ -119,6 +120,7 @@ public record Submissions(
     if (stored.isPresent() && !store.wasMadeBy(stored.get().job().getId(), idempotency)) {
       throw Statuses.alreadyExists("this idempotency key was used for a different request");
     }
+    stored.ifPresent(first -> caller.require(Scope.SCOPE_SUBMIT, first.job()));
     return stored;
   }
 
@@ -128,14 +130,21 @@ public record Submissions(
       SubmitJobRequest asked,
       Optional<JobStore.Idempotency> idempotency) {
     SubmitJobRequest request = repositories.applyTo(caller.tenant(), asked);
-    if (!request.equals(asked)) {
+    if (asked.getSpec().hasSignature() && !isSameJob(request.getSpec(), asked.getSpec())) {
+      // Leaving them out in silence could pass a review without the stored requirements.
+      throw Statuses.failedPrecondition(
+          "the repository has settings or secrets at the gateway, which cannot be added to a signed job; move them to postern.yaml and the runner's profile, or sign them with the job");
+    }
+    if (asked.getSpec().hasSignature()) {
+      request = asked;
+    } else if (!request.equals(asked)) {
       requireValid(request, "with the repository's settings, ");
     }
     JobSpec spec = request.getSpec();
     Instant now = clock.instant().truncatedTo(ChronoUnit.MILLIS);
     Job job =
         Job.newBuilder()
-            .setId(Ids.next())
+            .setId(SignedRequests.idFor(spec))
             .setTitle(request.getTitle())
             .setPool(request.getPool().isEmpty() ? Names.DEFAULT_POOL : request.getPool())
             .setSource(spec.getSource())
@@ -143,11 +152,16 @@ public record Submissions(
             .setState(JobState.JOB_STATE_QUEUED)
             .setCreatedAt(Times.toProto(now))
             .build();
+    caller.require(Scope.SCOPE_SUBMIT, job);
+    if (spec.hasSignature() && store.find(job.getId()).isPresent()) {
+      throw Statuses.alreadyExists(
+          "a job has this signed id already; sign the job anew, with another");
+    }
     if (request.getSupersede()) {
       store.unfinishedLike(caller.tenant(), job).stream()
           .filter(older -> older.job().getKindValue() == job.getKindValue())
           .filter(older -> base(older.job()).equals(base(job)))
-          .filter(older -> caller.mayEndJobsOf(older.caller()))
+          .filter(older -> caller.mayEnd(older.job(), older.caller()))
           .forEach(older ->
               store.update(
                   older, older.with(Transitions.superseded(older.job(), job.getId(), now))));
@@ -166,6 +180,7 @@ public record Submissions(
                 : spec.getFix().hasSession() ? BESIDE_A_SESSION : queueTimeout),
         idempotency);
     if (job.getKindValue() == 0
+        && !spec.hasSignature()
         && asked.getSpec().getSecretsCount() == 0
         && LoginSecrets.split(asked.getSpec().getSettings()).secrets().isEmpty()) {
       store.keepRequest(job.getId(), asked);
@@ -177,6 +192,12 @@ public record Submissions(
     return store.find(job.getId()).orElseThrow();
   }
 
+  /** Whether or not empty settings are spelt out. */
+  private static boolean isSameJob(JobSpec one, JobSpec other) {
+    return one.getSettings().equals(other.getSettings())
+        && one.getSecretsMap().equals(other.getSecretsMap());
+  }
+
   /** A review against another base has other requirements, so it takes no one's place. */
   private static String base(Job job) {
     return Sources.refName(job.getSource().getGit().getBase());
@@ -184,8 +205,11 @@ public record Submissions(
 
   private String runnerOf(String session, Caller caller, Job fix) {
     Optional<StoredJob> found =
-        store.find(session).filter(stored -> stored.caller().tenant().equals(caller.tenant()));
-    found.ifPresent(stored -> caller.requireSessionsOf(stored.caller()));
+        store
+            .find(session)
+            .filter(stored ->
+                stored.caller().tenant().equals(caller.tenant()) && caller.reaches(stored.job()));
+    found.ifPresent(stored -> caller.requireSession(stored.job(), stored.caller()));
     return found
         .filter(stored ->
             stored.job().getPool().equals(fix.getPool())

@@ -10,15 +10,18 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Result;
+import dev.postern.support.Addresses;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Set;
 
 /** Every way in which a job changes. A finished job keeps its outcome. */
 final class Transitions {
   private static final int MAX_BEGUN = 3;
+  private static final int LONGEST_URL = 500;
 
   /**
    * An offer that never arrived is no fault of the job's, unless the job kills each runner that
@@ -102,6 +105,7 @@ final class Transitions {
         .clearArtifacts()
         .clearCommit()
         .clearIsolation()
+        .clearReportUrl()
         .build();
   }
 
@@ -127,7 +131,9 @@ final class Transitions {
     }
     return switch (event.getKindCase()) {
       case ACCEPTED ->
-          job.toBuilder().setIsolationValue(event.getAccepted().getIsolationValue()).build();
+          withReport(job, event.getAccepted().getConsoleUrl()).toBuilder()
+              .setIsolationValue(event.getAccepted().getIsolationValue())
+              .build();
       case PHASE_STARTED -> job.toBuilder().setPhaseValue(event.getPhaseStartedValue()).build();
       case PHASE_ENDED -> job.toBuilder().addPhases(event.getPhaseEnded()).build();
       case COMMIT -> job.toBuilder().setCommit(event.getCommit()).build();
@@ -135,13 +141,30 @@ final class Transitions {
           indexOf(job, event.getArtifact()) < 0
               ? job.toBuilder().addArtifacts(event.getArtifact()).build()
               : decided(job, event.getArtifact());
-      case RESULT -> concluded(job, event.getResult(), now);
+      case RESULT ->
+          concluded(withReport(job, event.getResult().getConsoleUrl()), event.getResult(), now);
       case WAITING -> job.toBuilder().setWaitingValue(event.getWaitingValue()).build();
       case ABANDONED -> lost(job, begun, event.getAbandoned(), now);
       case OPENED -> job.toBuilder().setOpenedValue(event.getOpenedValue()).build();
       case PUSHED -> job.toBuilder().setPushed(event.getPushed()).build();
       case REPLY, KIND_NOT_SET -> job;
     };
+  }
+
+  /** It becomes a link, so anything but a plain URL is passed over. */
+  private static Job withReport(Job job, String console) {
+    return Addresses.tryParseUrl(console)
+        .filter(_ -> console.length() <= LONGEST_URL)
+        .map(url -> job.toBuilder().setReportUrl(url + "/jobs/" + job.getId()).build())
+        .orElse(job);
+  }
+
+  static Job requested(Job job, Set<String> artifacts) {
+    Job.Builder asked = job.toBuilder();
+    asked.getArtifactsBuilderList().stream()
+        .filter(each -> artifacts.contains(each.getId()))
+        .forEach(Artifact.Builder::clearAwaitsRequest);
+    return asked.build();
   }
 
   private static Job decided(Job job, Artifact artifact) {

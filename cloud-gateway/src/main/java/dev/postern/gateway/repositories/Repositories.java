@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.proto.GitSource;
@@ -211,8 +212,20 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
                 .build());
   }
 
+  public Repository readBy(Caller caller, String name) {
+    return find(caller.tenant(), name)
+        .filter(found -> caller.mayReadSettingsOf(found.getUrl()))
+        .orElseThrow(() -> Statuses.notFound("there is no such repository"));
+  }
+
   /** Without their settings. */
-  public List<Repository> of(String tenant) {
+  public List<Repository> readableBy(Caller caller) {
+    return of(caller.tenant()).stream()
+        .filter(each -> caller.mayReadSettingsOf(each.getUrl()))
+        .toList();
+  }
+
+  private List<Repository> of(String tenant) {
     return database
         .select("SELECT name, url, pool FROM repositories WHERE tenant = ? ORDER BY name", tenant)
         .list((row, _) ->

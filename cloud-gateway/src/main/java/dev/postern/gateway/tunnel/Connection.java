@@ -1,5 +1,7 @@
 package dev.postern.gateway.tunnel;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.gateway.access.ReceiptSigner;
@@ -17,6 +19,7 @@ import dev.postern.proto.tunnel.Fence;
 import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
 import dev.postern.proto.tunnel.Offer;
+import dev.postern.proto.tunnel.ReleaseRequest;
 import dev.postern.proto.tunnel.Stored;
 import dev.postern.proto.tunnel.Welcome;
 import dev.postern.support.Ids;
@@ -53,6 +56,11 @@ public final class Connection implements StreamObserver<ConnectRequest> {
   private final ServerCallStreamObserver<ConnectResponse> out;
   private final Dependencies dependencies;
   private final Leases leases;
+
+  /** The ids of requests that are not to be sent again yet. */
+  private final Cache<String, Boolean> sentRequests =
+      CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+
   private volatile long heardAt = System.nanoTime();
 
   @GuardedBy("this")
@@ -148,6 +156,8 @@ public final class Connection implements StreamObserver<ConnectRequest> {
         leases.extend(runner, beat.getHeldList()).forEach(this::fence);
       }
       case EVENT -> record(request.getEvent());
+      case REQUEST_RECEIVED ->
+          leases.requests().received(runner, request.getRequestReceived().getId());
       case FAREWELL -> {
         frozen = request.getFarewell().getFrozen();
         close(
@@ -243,6 +253,14 @@ public final class Connection implements StreamObserver<ConnectRequest> {
       }
     }
     sentSteps = Set.copyOf(steps);
+  }
+
+  synchronized void sendRequests(List<ReleaseRequest> requests) {
+    for (ReleaseRequest request : requests) {
+      if (sentRequests.asMap().putIfAbsent(request.getId(), true) == null) {
+        send(ConnectResponse.newBuilder().setReleaseRequest(request));
+      }
+    }
   }
 
   void closeIfSilentFor(Duration limit) {

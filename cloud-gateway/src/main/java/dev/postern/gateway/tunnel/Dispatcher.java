@@ -7,6 +7,7 @@ import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.StepStore;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.ReleaseRequest;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -17,8 +18,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Pushes work, steps, cancellations and revocations to this replica's runners when it is notified
- * of a change.
+ * Pushes work, steps, requests, cancellations and revocations to this replica's runners when it is
+ * notified of a change.
  */
 public record Dispatcher(
     Connections connections, Runners runners, Leases leases, ChangeNotifier notifier) {
@@ -51,11 +52,13 @@ public record Dispatcher(
     Map<String, Boolean> hasRoom = runners.roomByStream(tenant);
     SetMultimap<String, AttemptId> cancelled = leases.cancelledByRunner(tenant);
     ListMultimap<String, StepStore.Waiting> steps = leases.steps().waitingByRunner(tenant);
+    ListMultimap<String, ReleaseRequest> requests = leases.requests().pendingByRunner(tenant);
     Set<Leases.Pool> wanting = new HashSet<>(leases.poolsWithWork(tenant));
     for (Connection each : round) {
       var pool = new Leases.Pool(each.runner().tenant(), each.runner().pool());
       each.sendCancels(cancelled.get(each.runner().id()));
       each.sendSteps(steps.get(each.runner().id()));
+      each.sendRequests(requests.get(each.runner().id()));
       // Trying an offer also closes a stream that was replaced or revoked.
       if (!hasRoom.containsKey(each.stream())
           || (hasRoom.get(each.stream()) && wanting.contains(pool))) {

@@ -1,5 +1,5 @@
 // Every page works without this. It keeps pages up to date, copies commands and reads .env files.
-const FOCUSABLE = 'a, button, summary, [tabindex]';
+const FOCUSABLE = 'a, button, input, summary, [tabindex]';
 
 async function refresh() {
   const live = document.getElementById('live');
@@ -17,11 +17,12 @@ async function refresh() {
   setTimeout(refresh, 1500);
 }
 
-// What the reader has opened stays open, and the keyboard keeps its place.
+// What the reader has opened or typed stays, and the keyboard keeps its place.
 function replace(live, page) {
   const fresh = page.getElementById('live');
   const focused = live.contains(document.activeElement) && document.activeElement.outerHTML;
   for (const log of live.querySelectorAll('details[id]')) page.getElementById(log.id)?.toggleAttribute('open', log.open);
+  for (const { id, checked, value } of live.querySelectorAll('input[id]')) Object.assign(page.getElementById(id) ?? {}, { checked, value });
   document.title = page.title;
   document.getElementById('announcement').textContent = page.title;
   live.replaceWith(fresh);

@@ -8,6 +8,7 @@ import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.Route;
+import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
 import com.microsoft.playwright.options.ScreenshotCaret;
 import java.io.IOException;
@@ -35,6 +36,19 @@ public final class Browser implements AutoCloseable {
                             "-c",
                             "command -v ${POSTERN_CHROMIUM:-chromium-headless-shell} || command -v chromium || command -v google-chrome"))))
         .newPage();
+  }
+
+  /** Another person's page, in a company whose own CA this browser does not have. */
+  public static Page ofColleague(Page first) {
+    return first
+        .context()
+        .browser()
+        .newPage(new com.microsoft.playwright.Browser.NewPageOptions().setIgnoreHTTPSErrors(true));
+  }
+
+  public static Locator button(Page page, String name) {
+    return page.getByRole(
+        AriaRole.BUTTON, new Page.GetByRoleOptions().setName(name).setExact(true));
   }
 
   /** A second person's page, with cookies of its own and JavaScript off. */

@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
  */
 public final class Deployment implements AutoCloseable {
   private final Path directory;
-  private final int restPort = Shell.freePort();
+  private final int restPort;
   private final int tunnelPort = Shell.freePort();
   private final Postern postern;
   private final Postern caller;
@@ -37,6 +37,13 @@ public final class Deployment implements AutoCloseable {
   /** {@code settings} is the rest of gateway.conf. */
   public Deployment(Path directory, Map<String, String> variables, String settings)
       throws Exception {
+    this(directory, variables, settings, Shell.freePort());
+  }
+
+  /** For settings that name the gateway's own address. */
+  public Deployment(Path directory, Map<String, String> variables, String settings, int restPort)
+      throws Exception {
+    this.restPort = restPort;
     this.directory = Files.createDirectories(directory);
     postern = new Postern(Postern.BUILT, directory, variables);
     Files.writeString(

@@ -35,6 +35,8 @@ import dev.postern.proto.agent.StartRequest;
 import dev.postern.proto.agent.StartResponse;
 import dev.postern.proto.agent.StopRequest;
 import dev.postern.proto.agent.StopResponse;
+import dev.postern.proto.agent.TailLogsRequest;
+import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.agent.WarmRequest;
 import dev.postern.proto.agent.WarmResponse;
 import dev.postern.support.snapshot.Snapshot;
@@ -173,6 +175,11 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
             stream.sendBytes(bytes, data -> ReadFileResponse.newBuilder().setData(data).build());
           }
         });
+  }
+
+  @Override
+  public void tailLogs(TailLogsRequest request, StreamObserver<TailLogsResponse> answer) {
+    ServerStream.serve(answer, stream -> stream.send(runner.tailLogs()));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.admission.SignedJobs;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.changes.ObservationStore;
@@ -118,6 +119,7 @@ public final class Controller implements Closeable {
         new AttemptDependencies(
             new AttemptStore(database, secrets),
             new Admission(config.profiles()),
+            new SignedJobs(config.pool(), database, process),
             new HourlyQuotas(database, process.clock()),
             gate,
             new GatewayLink(),
@@ -154,14 +156,18 @@ public final class Controller implements Closeable {
     doctor =
         new Doctor(
             dependencies, policy, tunnel, freeze, config.metricsListen().map(HostAndPort::getPort));
+    Optional<Console> console = Optional.empty();
     if (config.approvals().consolePort().isPresent()) {
-      parts.register(
-          Console.start(
-              config.approvals().consolePort().get(),
-              files,
-              config.driver().identities(),
-              new ConsoleBackend(gate, ledger, policy, freeze, drain, doctor),
-              process.clock()));
+      console =
+          Optional.of(
+              parts.register(
+                  Console.start(
+                      config.approvals().consolePort().get(),
+                      config.console(),
+                      files,
+                      config.driver().identities(),
+                      new ConsoleBackend(gate, ledger, policy, freeze, drain, doctor, attempts),
+                      process)));
     }
     Gauges.register(meters, drain::status, policy, data);
     // A frozen runner is ready too, or no upgrade of it could finish.
@@ -174,6 +180,9 @@ public final class Controller implements Closeable {
 
     PeriodicTasks tasks = parts.register(new PeriodicTasks(watchdog));
     tasks.require("use the database", database::probe);
+    console.ifPresent(open ->
+        tasks.every(
+            Duration.ofMinutes(1), "read the console's certificate", open::reloadCertificate));
     tasks.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     tasks.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
     tasks.everySlow(Duration.ofSeconds(10), "delete old reports", gate::prune);
@@ -209,6 +218,7 @@ public final class Controller implements Closeable {
   private static void warnIfUnusable(Profile profile, ProcessContext process) {
     try {
       var _ = Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment());
+      var _ = profile.signers().keys(process.environment());
     } catch (JobFailure e) {
       LOG.error("{} Its jobs fail until that is fixed.", e.getMessage());
     }

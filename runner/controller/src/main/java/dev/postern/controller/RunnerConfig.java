@@ -3,6 +3,7 @@ package dev.postern.controller;
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.CacheConfig;
+import dev.postern.controller.console.ConsoleConfig;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
@@ -19,12 +20,14 @@ import java.util.Optional;
 /** The settings of conf/runner.conf. */
 public record RunnerConfig(
     TunnelConfig tunnel,
+    String pool,
     Path data,
     int capacity,
     PolicyOrigin policy,
     List<Profile> profiles,
     DriverConfig driver,
     ApprovalsConfig approvals,
+    ConsoleConfig console,
     Optional<HostAndPort> metricsListen,
     CacheConfig cache,
     Optional<ModelConfig> model) {
@@ -37,6 +40,7 @@ public record RunnerConfig(
   public static RunnerConfig from(Section file, Optional<Path> data, Path defaultData) {
     file.only(
         "gateway",
+        "pool",
         "tunnel",
         "data",
         "driver",
@@ -44,6 +48,7 @@ public record RunnerConfig(
         "policy",
         "policyBaseline",
         "approvals",
+        "console",
         "cache",
         "model",
         "metricsListen",
@@ -70,8 +75,10 @@ public record RunnerConfig(
         file.parsed("gateway", Addresses::parse)
             .orElseThrow(() ->
                 file.problem("gateway", "is required: the HOST:PORT of the gateway's tunnel"));
+    ApprovalsConfig approvals = ApprovalsConfig.from(file.section("approvals"), secrets);
     return new RunnerConfig(
         TunnelConfig.from(gateway, file.section("tunnel"), secrets),
+        file.optionalText("pool").orElse("default"),
         data.or(() -> file.path("data")).orElse(defaultData),
         file.number("capacity", 4, 1, 1000),
         file.path("policyBaseline").map(policy::extending).orElse(policy),
@@ -79,7 +86,8 @@ public record RunnerConfig(
             .map(name -> Profile.from(name, profiles.section(name), secrets, driver.runtimes()))
             .toList(),
         driver,
-        ApprovalsConfig.from(file.section("approvals"), secrets),
+        approvals,
+        ConsoleConfig.from(file.section("console"), approvals.consoleAddress(), secrets),
         file.parsed("metricsListen", Addresses::parse),
         CacheConfig.from(file.section("cache"), secrets),
         ModelConfig.from(file.section("model"), secrets));

@@ -100,7 +100,7 @@ public final class Rest {
             .build());
   }
 
-  private static int httpStatus(Status status) {
+  public static int httpStatus(Status status) {
     return switch (status.getCode()) {
       case INVALID_ARGUMENT -> 400;
       case UNAUTHENTICATED -> 401;

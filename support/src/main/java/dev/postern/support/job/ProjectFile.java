@@ -1,6 +1,7 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
+import com.google.protobuf.CodedOutputStream;
 import dev.postern.proto.Auth;
 import dev.postern.proto.GitHistory;
 import dev.postern.proto.Requirement;
@@ -9,7 +10,10 @@ import dev.postern.proto.Step;
 import dev.postern.proto.Upload;
 import dev.postern.proto.agent.Workload;
 import dev.postern.support.document.Document;
+import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -133,6 +137,25 @@ public final class ProjectFile {
             settings.getRequirementsList().stream().mapToInt(Requirement::getStepsCount).sum()
                 + logins(settings).mapToInt(Auth::getVerifyCount).sum())
         .setVerdicts(settings.getRequirementsCount() + Builtin.CHECKS.size())
+        .setRequirementsSha256(requirementsDigest(settings))
         .build();
+  }
+
+  /**
+   * The same for every way of writing the same requirements. It is taken of protobuf's encoding,
+   * which a later field leaves as it is.
+   */
+  public static String requirementsDigest(Settings settings) {
+    Settings requirements =
+        Settings.newBuilder().addAllRequirements(settings.getRequirementsList()).build();
+    byte[] encoded = new byte[requirements.getSerializedSize()];
+    CodedOutputStream out = CodedOutputStream.newInstance(encoded);
+    out.useDeterministicSerialization();
+    try {
+      requirements.writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Digests.of(encoded);
   }
 }

@@ -67,6 +67,7 @@ public final class Redaction {
   private static Object value(Object value, UnaryOperator<String> change) {
     return switch (value) {
       case String text -> change.apply(text);
+
       case Message inner -> of(inner, change);
       default -> value;
     };

@@ -34,6 +34,11 @@ public record RepositoryPattern(String text, Optional<RepositoryUrl> url, Patter
         && paths.matcher(repository.path()).matches();
   }
 
+  /** Only a star alone covers a job that names no repository. */
+  public boolean covers(Optional<RepositoryUrl> repository) {
+    return repository.map(this::matches).orElse(url.isEmpty());
+  }
+
   /**
    * Zero unless it stands for the repository, over any transport. The more of the path it spells
    * out, the higher, and a pattern with no star comes before one of the same length.

@@ -1,12 +1,14 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.Source;
 import dev.postern.proto.api.JobKind;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The names and ids that follow from a job's source. */
@@ -30,12 +32,31 @@ public final class Sources {
         : RepositoryUrl.parse(source.getGit().getUrl()).toString();
   }
 
+  /** The repository that a job is of, or that its upload or preview says that it is from. */
+  public static Optional<RepositoryUrl> repository(Source source) {
+    return RepositoryUrl.tryParse(
+        source.getGit().getUrl()
+            + source.getSnapshot().getRepository()
+            + source.getPreview().getRepository());
+  }
+
   /** The ids of all that a job names. */
   public static List<String> snapshots(JobSpec spec) {
     SnapshotSource source = spec.getSource().getSnapshot();
     return Stream.of(source.getId(), source.getBase(), source.getMergeBase(), spec.getFiles())
         .filter(id -> !id.isEmpty())
         .distinct()
+        .toList();
+  }
+
+  /** The names of all that a job sets, beside where its code is and how long it may take. */
+  public static List<String> brought(JobSpec spec) {
+    JobSpec rest =
+        spec.toBuilder().clearSource().clearTimeout().clearSignature().clearSettings().build();
+    return Stream.concat(
+            rest.getAllFields().keySet().stream().map(FieldDescriptor::getJsonName),
+            spec.getSettings().getAllFields().keySet().stream()
+                .map(field -> "settings." + field.getJsonName()))
         .toList();
   }
 

@@ -29,7 +29,11 @@ public final class SpecRules {
 
   public static Optional<Violation> check(JobSpec spec) {
     Rules rules = new Rules();
-    rules.atMost(spec.getSerializedSize(), MAX_BYTES, "the job", "bytes");
+    rules.atMost(
+        spec.toBuilder().clearSignature().build().getSerializedSize(),
+        MAX_BYTES,
+        "the job",
+        "bytes");
     GitSource git = spec.getSource().getGit();
     SnapshotSource snapshot = spec.getSource().getSnapshot();
     if (spec.getSource().hasSnapshot()) {

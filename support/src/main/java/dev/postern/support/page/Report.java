@@ -29,8 +29,18 @@ import java.util.stream.Stream;
  * A job as a page.
  *
  * @param readable the artifacts whose bytes {@code contents} has
+ * @param unsent the ids of artifacts that are approved and have not left the runner yet
  */
-public record Report(Job job, List<Artifact> readable, Contents contents, Place place) {
+public record Report(
+    Job job, List<Artifact> readable, Contents contents, Place place, Set<String> unsent) {
+  public Report(Job job, List<Artifact> readable, Contents contents, Place place) {
+    this(job, readable, contents, place, Set.of());
+  }
+
+  public String status(Artifact artifact) {
+    return ReportText.decision(artifact.getDecision(), unsent.contains(artifact.getId()));
+  }
+
   /** Where the report is shown. */
   public enum Place {
     /** report.html, which holds its own pictures. */
@@ -131,10 +141,12 @@ public record Report(Job job, List<Artifact> readable, Contents contents, Place 
                 artifact.getName(),
                 place == Place.DASHBOARD
                     ? link(artifact).orElseThrow()
-                    : "data:"
-                        + Artifacts.mediaType(artifact.getKind())
-                        + ";base64,"
-                        + Base64.getEncoder().encodeToString(end(artifact, Integer.MAX_VALUE)),
+                    : place == Place.CONSOLE
+                        ? link(artifact).orElseThrow() + "/content"
+                        : "data:"
+                            + Artifacts.mediaType(artifact.getKind())
+                            + ";base64,"
+                            + Base64.getEncoder().encodeToString(end(artifact, Integer.MAX_VALUE)),
                 artifact.getKind() == ArtifactKind.ARTIFACT_KIND_VIDEO))
         .toList();
   }

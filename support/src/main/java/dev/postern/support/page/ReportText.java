@@ -24,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -234,7 +235,11 @@ public final class ReportText {
                 switch (artifact.getDecision()) {
                   case DECISION_RELEASED -> "";
                   case DECISION_HELD ->
-                      "The details wait for approval at the runner, as " + excerpt + ".";
+                      (artifact.getAwaitsRequest()
+                              ? "The details are held at the runner until someone asks for them, as "
+                              : "The details wait for approval at the runner, as ")
+                          + excerpt
+                          + ".";
                   case DECISION_REJECTED -> "An approver kept the details at the runner.";
                   case DECISION_EXPIRED ->
                       "Nobody approved the details in time, so they stay at the runner.";
@@ -264,6 +269,10 @@ public final class ReportText {
             : String.format(Locale.ROOT, "%.1f MiB", bytes / (double) (1 << 20));
   }
 
+  public static String decision(Decision decision, boolean unsent) {
+    return unsent ? "approved, not sent" : Labels.of(decision);
+  }
+
   public static List<Artifact> released(Job job) {
     return job.getArtifactsList().stream()
         .filter(artifact -> artifact.getDecision() == Decision.DECISION_RELEASED)
@@ -274,6 +283,36 @@ public final class ReportText {
     return job.getArtifactsList().stream()
         .filter(artifact -> artifact.getDecision() != Decision.DECISION_RELEASED)
         .toList();
+  }
+
+  public static List<Artifact> held(Job job) {
+    return job.getArtifactsList().stream()
+        .filter(artifact -> artifact.getDecision() == Decision.DECISION_HELD)
+        .toList();
+  }
+
+  /**
+   * What an artifact is evidence for, which is all that can be said of one that has not left. Empty
+   * if it is for nothing.
+   */
+  public static String purpose(Job job, Artifact artifact) {
+    BiPredicate<String, List<String>> isIn =
+        (excerpt, evidence) ->
+            excerpt.equals(artifact.getId())
+                || evidence.contains(artifact.getId())
+                || evidence.contains(artifact.getName());
+    return Stream.of(
+            Stream.of("the failure")
+                .filter(_ -> job.getFailure().getExcerpt().equals(artifact.getId())),
+            job.getFindingsList().stream()
+                .filter(finding -> isIn.test(finding.getExcerpt(), finding.getEvidenceList()))
+                .map(finding -> finding.getId() + " (" + Labels.of(finding.getVerdict()) + ")"),
+            job.getChangesList().stream()
+                .filter(change -> isIn.test(change.getExcerpt(), change.getEvidenceList()))
+                .map(change -> "a change of the kind " + Labels.of(change.getKind())))
+        .flatMap(each -> each)
+        .findFirst()
+        .orElse("");
   }
 
   /** A sentence for each decision that has kept artifacts at the runner. */

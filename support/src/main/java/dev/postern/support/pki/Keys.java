@@ -5,17 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
+import java.security.AsymmetricKey;
 import java.security.GeneralSecurityException;
+import java.security.Key;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
+import java.security.interfaces.EdECKey;
 import java.security.spec.ECGenParameterSpec;
+import java.security.spec.ECParameterSpec;
+import java.security.spec.NamedParameterSpec;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.Base64;
 import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x9.ECNamedCurveTable;
 import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
@@ -24,7 +30,7 @@ import org.bouncycastle.pkcs.PKCS10CertificationRequest;
 import org.bouncycastle.pkcs.PKCSException;
 import org.bouncycastle.pkcs.jcajce.JcaPKCS10CertificationRequestBuilder;
 
-/** P-256 keys, and proof that one is held. */
+/** P-256 keys, and proof that one is held. An Ed25519 key can sign too. */
 public final class Keys {
   public static final String SIGNATURE = "SHA256withECDSA";
 
@@ -54,11 +60,15 @@ public final class Keys {
   }
 
   public static String sign(String text, PrivateKey key, Base64.Encoder encoder) {
+    return encoder.encodeToString(sign(text.getBytes(UTF_8), key));
+  }
+
+  static byte[] sign(byte[] message, PrivateKey key) {
     try {
-      Signature signer = Signature.getInstance(SIGNATURE);
+      Signature signer = algorithmOf(key);
       signer.initSign(key);
-      signer.update(text.getBytes(UTF_8));
-      return encoder.encodeToString(signer.sign());
+      signer.update(message);
+      return signer.sign();
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
@@ -71,13 +81,34 @@ public final class Keys {
   public static boolean isSigned(
       String text, String signature, PublicKey key, Base64.Decoder decoder) {
     try {
-      Signature verifier = Signature.getInstance(SIGNATURE);
-      verifier.initVerify(key);
-      verifier.update(text.getBytes(UTF_8));
-      return verifier.verify(decoder.decode(signature));
-    } catch (GeneralSecurityException | IllegalArgumentException _) {
+      return isSigned(text.getBytes(UTF_8), decoder.decode(signature), key);
+    } catch (IllegalArgumentException _) {
       return false;
     }
+  }
+
+  static boolean isSigned(byte[] message, byte[] signature, PublicKey key) {
+    try {
+      Signature verifier = algorithmOf(key);
+      verifier.initVerify(key);
+      verifier.update(message);
+      return verifier.verify(signature);
+    } catch (GeneralSecurityException _) {
+      return false;
+    }
+  }
+
+  private static Signature algorithmOf(Key key) throws GeneralSecurityException {
+    return Signature.getInstance(key instanceof EdECKey ? "Ed25519" : SIGNATURE);
+  }
+
+  public static boolean isEd25519OrP256(AsymmetricKey key) {
+    return switch (key.getParams()) {
+      case NamedParameterSpec named -> named.getName().equals("Ed25519");
+      case ECParameterSpec curve ->
+          curve.getOrder().equals(ECNamedCurveTable.getByName("P-256").getN());
+      case null, default -> false;
+    };
   }
 
   /** A PKCS #10 request, in DER. */

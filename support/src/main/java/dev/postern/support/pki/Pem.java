@@ -12,16 +12,21 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.bouncycastle.asn1.ASN1Primitive;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
@@ -29,6 +34,8 @@ import org.bouncycastle.openssl.PEMParser;
 /** Certificates and keys as text. */
 public final class Pem {
   private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
+  private static final Pattern PUBLIC_KEY = Pattern.compile("-----BEGIN PUBLIC KEY-----([^-]*)");
+  private static final String ED25519 = "1.3.101.112";
   private static final int MAX_BYTES = 1 << 20;
   private static final String DER_START = "0\u0082";
 
@@ -40,6 +47,10 @@ public final class Pem {
     } catch (CertificateException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  public static String of(PublicKey key) {
+    return block("PUBLIC KEY", key.getEncoded());
   }
 
   public static String of(PrivateKey key) {
@@ -88,18 +99,46 @@ public final class Pem {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
             instanceof PrivateKeyInfo key) {
-          boolean curve =
-              key.getPrivateKeyAlgorithm()
-                  .getAlgorithm()
-                  .equals(X9ObjectIdentifiers.id_ecPublicKey);
-          return KeyFactory.getInstance(curve ? "EC" : "RSA")
+          return factoryFor(key.getPrivateKeyAlgorithm())
               .generatePrivate(new PKCS8EncodedKeySpec(key.getEncoded()));
         }
       }
     } catch (IOException | GeneralSecurityException _) {
       // Falls through: the library's message could quote the key.
     }
-    throw new InvalidInputException(name + ": holds no unencrypted RSA or EC private key in PEM");
+    throw new InvalidInputException(
+        name + ": holds no unencrypted RSA, EC or Ed25519 private key in PEM");
+  }
+
+  /** Reads the public keys in PEM text, whatever is between them. */
+  public static List<PublicKey> publicKeys(String name, String text) {
+    List<PublicKey> found = new ArrayList<>();
+    try {
+      for (Matcher block = PUBLIC_KEY.matcher(text); block.find(); ) {
+        byte[] encoded = Base64.getMimeDecoder().decode(block.group(1));
+        found.add(
+            factoryFor(
+                    SubjectPublicKeyInfo.getInstance(ASN1Primitive.fromByteArray(encoded))
+                        .getAlgorithm())
+                .generatePublic(new X509EncodedKeySpec(encoded)));
+      }
+    } catch (IOException | GeneralSecurityException | RuntimeException _) {
+      throw new InvalidInputException(
+          name + ": public key " + (found.size() + 1) + " is damaged or of an unknown kind");
+    }
+    if (found.isEmpty()) {
+      throw new InvalidInputException(
+          name + ": holds no public key in PEM; make one with: openssl pkey -in KEY -pubout");
+    }
+    return List.copyOf(found);
+  }
+
+  private static KeyFactory factoryFor(AlgorithmIdentifier algorithm)
+      throws GeneralSecurityException {
+    return KeyFactory.getInstance(
+        algorithm.getAlgorithm().equals(X9ObjectIdentifiers.id_ecPublicKey)
+            ? "EC"
+            : algorithm.getAlgorithm().getId().equals(ED25519) ? "Ed25519" : "RSA");
   }
 
   private static String block(String type, byte[] content) {

@@ -12,6 +12,7 @@ import dev.postern.proto.agent.Desk;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
+import dev.postern.proto.agent.LogTail;
 import dev.postern.proto.agent.Workload;
 import dev.postern.proto.console.Detection;
 import dev.postern.support.Ids;
@@ -35,6 +36,7 @@ import java.util.stream.Stream;
  */
 public final class Journal {
   private static final int MAX_WITH_RECORDINGS = 1200;
+  private static final int LIVE_BYTES = 256 * 1024;
 
   private final Path directory;
   private final Signal added = new Signal();
@@ -126,6 +128,14 @@ public final class Journal {
   /** Remembers how far each open log has come. */
   public synchronized void markLogs() {
     openLogs.forEach(PhaseLog::mark);
+  }
+
+  public synchronized List<LogTail> markedTails() throws IOException {
+    List<LogTail> tails = new ArrayList<>();
+    for (PhaseLog log : openLogs) {
+      tails.add(log.markedTail(LIVE_BYTES));
+    }
+    return tails;
   }
 
   /** Ends each open log where it was last marked, with a note that says why. */

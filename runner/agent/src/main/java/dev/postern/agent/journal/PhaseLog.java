@@ -7,6 +7,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.ByteString;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.agent.File;
+import dev.postern.proto.agent.LogTail;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -99,6 +100,18 @@ public final class PhaseLog {
 
   synchronized void mark() {
     mark = wholeLines;
+  }
+
+  /** Up to the mark, after which it may hold a credential that is not known yet. */
+  synchronized LogTail markedTail(int bytes) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      in.skipNBytes(Math.max(0, mark - bytes));
+      return LogTail.newBuilder()
+          .setName(String.valueOf(file.getFileName()))
+          .setContent(ByteString.copyFrom(in.readNBytes((int) Math.min(mark, bytes))))
+          .setCut(mark > bytes)
+          .build();
+    }
   }
 
   synchronized void cutAtMark(String why) {

@@ -16,6 +16,7 @@ import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
+import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
 import io.grpc.Status;
@@ -66,6 +67,15 @@ public final class JobRunner {
 
   public ActionQueue actions() {
     return actions;
+  }
+
+  public TailLogsResponse tailLogs() throws IOException {
+    seen.markIfComplete();
+    return TailLogsResponse.newBuilder()
+        .addAllLogs(journal.markedTails())
+        .addAllSeenSecrets(seen.all())
+        .setSeenSecretsOverflowed(seen.overflowed())
+        .build();
   }
 
   public Optional<DependencyCache> cache() {

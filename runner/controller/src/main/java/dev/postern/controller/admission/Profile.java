@@ -52,8 +52,8 @@ public record Profile(
     Optional<String> checkRepository,
     CacheAndWarmConfig cacheAndWarm,
     SessionLimits sessions,
-    Fixes fixes) {
-
+    Fixes fixes,
+    Signers signers) {
   /**
    * All are off until a profile turns them on.
    *
@@ -94,7 +94,8 @@ public record Profile(
         "cache",
         "warm",
         "sessions",
-        "fixes");
+        "fixes",
+        "signers");
     List<RepositoryPattern> repositories =
         section.parsedList("repositories", RepositoryPattern::parse);
     Section allow =
@@ -109,7 +110,8 @@ public record Profile(
                 "sessions",
                 "files",
                 "edits",
-                "fixes");
+                "fixes",
+                "unsignedReviews");
     if (repositories.isEmpty() && !allow.flag("uploads", false)) {
       throw section.problem(
           "repositories", "of the profile " + name + " must list at least one URL or pattern");
@@ -158,7 +160,9 @@ public record Profile(
                     .findFirst()),
         CacheAndWarmConfig.from(section, repositories),
         SessionLimits.from(section),
-        Fixes.from(section.section("fixes")));
+        Fixes.from(section.section("fixes")),
+        new Signers(
+            SecretSource.list(section, "signers", mounted), allow.flag("unsignedReviews", false)));
   }
 
   /** Reads a URL that one of the profile's patterns must match. */

@@ -3,90 +3,128 @@ package dev.postern.controller.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.identity.Identities;
 import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
+import dev.postern.controller.identity.Roles;
+import dev.postern.proto.Principal;
 import dev.postern.support.Statuses;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import java.io.IOException;
 import java.security.MessageDigest;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Decides who is asking and whether they may. Nothing is cached, so a withdrawn permission ends at
- * once.
+ * Decides who is asking at one listener, and what they may do. Kubernetes is asked for each
+ * request, so a permission that is withdrawn there ends at once.
+ *
+ * @param ownerToken empty for a listener that other machines reach, where everyone must have a name
+ * @param identities the cluster's, and empty for a local runner
  */
-final class Access {
-  private static final Logger LOG = LoggerFactory.getLogger(Access.class);
+record Access(
+    Optional<String> ownerToken, Optional<Identities> identities, Roles roles, Sessions sessions) {
   private static final Pattern TOKEN = Pattern.compile("\\p{Graph}{1,16000}");
 
   interface AuthorizedHandler {
-    void handle(Context context, Person person) throws IOException, InterruptedException;
+    void handle(Context context, User user) throws IOException, InterruptedException;
   }
 
-  private final String ownerToken;
-  private final Optional<Identities> identities;
-
-  /** {@code identities} is the cluster's, and empty for a local runner. */
-  Access(String ownerToken, Optional<Identities> identities) {
-    this.ownerToken = ownerToken;
-    this.identities = identities;
-  }
-
-  Person identify(String token) {
-    if (isOwner(token)) {
-      return new Person(
-          identities.isPresent() ? "the data directory's owner" : System.getProperty("user.name"),
-          Optional.empty());
-    }
-    return identities
-        .filter(_ -> TOKEN.matcher(token).matches())
-        .orElseThrow(() -> Statuses.unauthenticated("the token is not valid"))
-        .identify(token);
-  }
-
-  /** In a cluster an approval needs a name, so the owner's token is good for all but that. */
-  boolean allows(String token, Permission permission) {
-    return isOwner(token)
-        ? identities.isEmpty() || permission != Permission.DECIDE
-        : identities.isPresent() && identities.get().allows(token, permission);
-  }
-
-  Person require(String token, Permission permission) {
-    Person person = identify(token);
-    if (!allows(token, permission)) {
-      LOG.warn(
-          "{} was refused the right to {} {}",
-          person.name(),
-          permission.verb(),
-          permission.resource());
-      String action = permission.verb() + " " + permission.resource() + "." + Permission.GROUP;
-      String reason =
-          isOwner(token)
-              ? "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN"
-              : person.name() + " may not " + action + " in the runner's namespace";
-      throw Statuses.denied(reason);
-    }
-    return person;
-  }
-
-  /** Wraps a route of the API, whose caller has a bearer token. */
-  Handler requiring(Permission permission, AuthorizedHandler handler) {
-    return context -> {
-      String header = requireNonNullElse(context.header("Authorization"), "");
-      handler.handle(context, require(header.replaceFirst("(?i)^Bearer ", ""), permission));
+  User identify(Credential credential) {
+    return switch (credential) {
+      case Credential.Provided(Principal principal) -> provided(principal);
+      case Credential.Token(String token) when isOwner(token) -> owner();
+      case Credential.Token(String token) -> inCluster(token);
     };
   }
 
-  boolean usesKubernetes() {
-    return identities.isPresent();
+  private User provided(Principal principal) {
+    Person person =
+        new Person(
+            principal.getName(),
+            principal.getSubject(),
+            Optional.of(Set.copyOf(principal.getGroupsList())));
+    return new User(
+        person,
+        permission -> roles.allows(person, permission),
+        permission ->
+            person.name() + " is in no group of console.roles." + Roles.having(permission),
+        roles.readableBy(person));
+  }
+
+  /** In a cluster an approval needs a name, so the owner's token is good for all but that. */
+  private User owner() {
+    return new User(
+        new Person(
+            identities.isPresent() ? "the data directory's owner" : System.getProperty("user.name"),
+            Optional.empty()),
+        permission -> identities.isEmpty() || permission != Permission.DECIDE,
+        _ ->
+            "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN",
+        List.of());
+  }
+
+  private User inCluster(String token) {
+    Identities cluster =
+        identities
+            .filter(
+                _ -> TOKEN.matcher(token).matches() && !token.startsWith(RunnerFiles.OWNER_PREFIX))
+            .orElseThrow(() ->
+                Statuses.unauthenticated(
+                    ownerToken.isEmpty() && token.startsWith(RunnerFiles.OWNER_PREFIX)
+                        ? "the owner's token works only on loopback"
+                        : "the token is not valid"));
+    Person person = cluster.identify(token);
+    return new User(
+        person,
+        permission -> cluster.allows(token, permission),
+        permission ->
+            "%s may not %s %s.%s in the runner's namespace"
+                .formatted(
+                    person.name(), permission.verb(), permission.resource(), Permission.GROUP),
+        roles.readableBy(person));
+  }
+
+  /** Wraps a route of the API, whose caller has a bearer token. */
+  Handler identifying(AuthorizedHandler handler) {
+    return context -> {
+      String token =
+          requireNonNullElse(context.header("Authorization"), "").replaceFirst("(?i)^Bearer ", "");
+      Credential credential =
+          token.startsWith(Sessions.PREFIX)
+              ? sessions
+                  .find(token)
+                  .orElseThrow(() ->
+                      Statuses.unauthenticated(
+                          "your sign-in has ended; sign in again with postern login"))
+                  .credential()
+              : new Credential.Token(token);
+      handler.handle(context, identify(credential));
+    };
+  }
+
+  Handler requiring(Permission permission, AuthorizedHandler handler) {
+    return identifying((context, user) -> handler.handle(context, user.require(permission)));
+  }
+
+  /** Whether browsers reach this listener over TLS. */
+  boolean isExposed() {
+    return ownerToken.isEmpty();
   }
 
   private boolean isOwner(String token) {
-    return MessageDigest.isEqual(token.getBytes(UTF_8), ownerToken.getBytes(UTF_8));
+    return ownerToken
+        .filter(own -> MessageDigest.isEqual(token.getBytes(UTF_8), own.getBytes(UTF_8)))
+        .isPresent();
+  }
+
+  /** The generated form would print the token. */
+  @Override
+  public String toString() {
+    return "Access";
   }
 }

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import dev.postern.controller.identity.Permission;
-import dev.postern.controller.identity.Person;
 import dev.postern.controller.operations.Drain;
 import dev.postern.controller.operations.Freeze;
+import dev.postern.proto.console.AskRequest;
 import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.DoctorRequest;
@@ -36,11 +36,16 @@ record ConsoleApi(ConsoleBackend backend, Access access) {
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(15);
 
   void addTo(RoutesConfig routes) {
-    routes.get("/v1/approvals", access.requiring(Permission.READ, this::held));
-    routes.get("/v1/approvals/{id}", access.requiring(Permission.READ, this::item));
+    routes.get("/v1/approvals", access.identifying(this::held));
+    routes.get(
+        "/v1/approvals/{id}",
+        access.identifying(
+            (context, user) -> Rest.json(context, backend.item(context.pathParam("id"), user))));
     routes.get(
         "/v1/approvals/{id}/content",
-        access.requiring(Permission.READ, (context, _) -> backend.download(context)));
+        access.identifying((context, user) ->
+            backend.download(context, backend.item(context.pathParam("id"), user))));
+    routes.post("/v1/requests", access.identifying(this::request));
     routes.post("/v1/decisions", access.requiring(Permission.DECIDE, this::decide));
     routes.get("/v1/ledger", access.requiring(Permission.AUDIT, this::ledger));
     routes.get("/v1/checkpoint", access.requiring(Permission.AUDIT, this::checkpoint));
@@ -59,43 +64,53 @@ record ConsoleApi(ConsoleBackend backend, Access access) {
         "/v1/doctor", access.requiring(Permission.DIAGNOSE, (context, _) -> doctor(context)));
   }
 
-  private void held(Context context, Person person) {
+  private void held(Context context, User user) {
+    user.requireReader();
+    List<Item> held =
+        backend
+            .gate()
+            .artifacts()
+            .held(
+                ConsoleBackend.filterOf(name -> Rest.query(context, name)), "", Integer.MAX_VALUE);
     Rest.json(
-        context, ItemList.newBuilder().addAllItems(backend.gate().artifacts().held()).build());
+        context,
+        ItemList.newBuilder()
+            .addAllItems(held.stream().filter(item -> user.mayRead(item.getOf())).toList())
+            .build());
   }
 
-  private void item(Context context, Person person) {
-    Rest.json(context, backend.item(context));
+  private void request(Context context, User user) throws IOException {
+    AskRequest request = Rest.body(context, AskRequest.newBuilder()).build();
+    Rest.json(
+        context,
+        ItemList.newBuilder()
+            .addAllItems(backend.request(user, request.getItemsList(), request.getReason()))
+            .build());
   }
 
-  private void decide(Context context, Person person) throws IOException {
+  private void decide(Context context, User user) throws IOException {
     DecideRequest request = Rest.body(context, DecideRequest.newBuilder()).build();
-    List<Item> decided = backend.gate().approvals().decide(person, request);
+    List<Item> decided = backend.gate().approvals().decide(user.person(), request);
     Rest.json(context, ItemList.newBuilder().addAllItems(decided).build());
   }
 
-  private void checkpoint(Context context, Person person) {
+  private void checkpoint(Context context, User user) {
     context.contentType("application/json").result(backend.ledger().checkpoint());
   }
 
-  private void ledger(Context context, Person person) {
+  private void ledger(Context context, User user) {
     PrintWriter out =
         new PrintWriter(context.contentType("application/jsonl").outputStream(), false, UTF_8);
     backend.ledger().forEachLine(out::println);
     out.flush();
   }
 
-  /** A change that the ledger records with who made it and why. */
-  private interface Change {
-    void make(String person, String reason) throws IOException;
-  }
-
-  private Handler recorded(Permission permission, Change change) {
+  private Handler recorded(Permission permission, ConsoleBackend.Change change) {
     return access.requiring(
         permission,
-        (context, person) -> {
+        (context, user) -> {
           String reason = Rest.body(context, ChangeRequest.newBuilder()).getReason();
-          change.make(person.name(), Ascii.truncate(reason, 1000, "…"));
+          change.make(user.person().name(), Ascii.truncate(reason, 1000, "…"));
         });
   }
 

@@ -30,6 +30,9 @@ public record Preview(String text, boolean cut) {
   }
 
   static Preview of(Item item, InputStream content) throws IOException {
+    if (item.getKind() == ArtifactKind.ARTIFACT_KIND_HAR) {
+      return new Preview(InvisibleCharacters.reveal(HarText.of(content, MAX_BYTES)), true);
+    }
     if (item.getKind() != ArtifactKind.ARTIFACT_KIND_TRACE) {
       byte[] bytes = content.readNBytes(MAX_BYTES);
       return new Preview(

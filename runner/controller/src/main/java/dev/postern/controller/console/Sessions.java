@@ -4,24 +4,37 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.postern.controller.identity.Person;
 import dev.postern.support.Ids;
 import dev.postern.support.http.WebPages;
-import io.grpc.Status;
 import io.javalin.http.Context;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Optional;
 
-/** Who is signed in. Tokens stay in this process's memory, and the cookie is only a random name. */
+/**
+ * Who is signed in. Credentials stay in this process's memory, and a browser or a command has only
+ * a random name.
+ */
 final class Sessions {
-  private static final String COOKIE = "postern-console";
-  private static final Duration LIFETIME = Duration.ofHours(8);
-  private static final int MAX_SESSIONS = 1000;
+  static final String PREFIX = "psc_";
 
-  /** {@code formKey} is in every form, which shows that the form came from the console. */
-  record Session(String token, String person, String formKey, Instant expiresAt) {
+  /** For a sign-in with a token, which is checked again at each request. */
+  private static final Duration LIFETIME = Duration.ofHours(8);
+
+  private static final String COOKIE = "postern-console";
+  private static final int MAX_SESSIONS = 10_000;
+
+  /**
+   * One sign-in.
+   *
+   * @param pages for the navigation alone, since asking Kubernetes for them all on each page would
+   *     be slow
+   * @param formKey is in every form, which shows that the form came from the console
+   */
+  record Session(
+      Credential credential, String person, List<Page> pages, String formKey, Instant expiresAt) {
     @Override
     public String toString() {
       return "Session[" + person + "]";
@@ -29,37 +42,43 @@ final class Sessions {
   }
 
   private final InstantSource clock;
-  private final Cache<String, Session> byCookie =
+  private final Cache<String, Session> bySecret =
       CacheBuilder.newBuilder().maximumSize(MAX_SESSIONS).build();
 
   Sessions(InstantSource clock) {
     this.clock = clock;
   }
 
-  void begin(Context context, String token, Person person) {
-    String cookie = Ids.secret();
-    byCookie.put(
-        cookie, new Session(token, person.name(), Ids.secret(), clock.instant().plus(LIFETIME)));
-    context.header("Set-Cookie", COOKIE + "=" + cookie + "; Path=/; HttpOnly; SameSite=Strict");
+  String begin(Credential credential, User user) {
+    return begin(credential, user, clock.instant().plus(LIFETIME));
   }
 
-  void end(Context context) {
-    byCookie.invalidate(cookie(context));
+  /** Returns the secret by which it is found. */
+  String begin(Credential credential, User user, Instant until) {
+    bySecret.asMap().values().removeIf(session -> !isCurrent(session));
+    String secret = PREFIX + Ids.secret();
+    bySecret.put(
+        secret, new Session(credential, user.person().name(), user.pages(), Ids.secret(), until));
+    return secret;
   }
 
-  Optional<Session> find(Context context) {
-    return Optional.ofNullable(byCookie.getIfPresent(cookie(context)))
-        .filter(session -> clock.instant().isBefore(session.expiresAt()));
+  void end(String secret) {
+    bySecret.invalidate(secret);
   }
 
-  /** Throws when nobody is signed in, and for a form that another site made. */
-  Session require(Context context) {
-    Session session = find(context).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
-    WebPages.requireFormKey(context, session.formKey());
-    return session;
+  Optional<Session> find(String secret) {
+    return Optional.ofNullable(bySecret.getIfPresent(secret)).filter(this::isCurrent);
   }
 
-  private static String cookie(Context context) {
-    return requireNonNullElse(context.cookie(COOKIE), "");
+  private boolean isCurrent(Session session) {
+    return clock.instant().isBefore(session.expiresAt());
+  }
+
+  static String cookie(Context context, boolean secure) {
+    return requireNonNullElse(context.cookie(WebPages.cookieName(COOKIE, secure)), "");
+  }
+
+  static void setCookie(Context context, String secret, boolean secure) {
+    WebPages.setCookie(context, WebPages.cookieName(COOKIE, secure), secret, secure);
   }
 }

@@ -27,6 +27,8 @@ public record RunnerFiles(Path directory, KeyFiles keys) {
   /** Holds the key that encrypts the directory's own keys. Without it they are in clear. */
   public static final String DATA_KEY = "POSTERN_DATA_KEY";
 
+  public static final String OWNER_PREFIX = "pso_";
+
   private static final String DATABASE = "runner.db";
   private static final String IDENTITY_KEY = "identity.key";
   private static final String LEDGER_KEY = "ledger.key";
@@ -112,7 +114,7 @@ public record RunnerFiles(Path directory, KeyFiles keys) {
    * only a link to it.
    */
   public String issueOwnerToken() throws IOException {
-    String token = "pso_" + Ids.secret();
+    String token = OWNER_PREFIX + Ids.secret();
     if (!keys.hasDataKey()) {
       return new String(
           PrivateFiles.readOrCreate(ownerToken(), () -> token.getBytes(UTF_8)), UTF_8);

@@ -52,6 +52,10 @@ final class Attempt {
     stops.add(request);
   }
 
+  AttemptState progress() {
+    return recorder.progress();
+  }
+
   AttemptSandbox sandbox() {
     return sandbox;
   }

@@ -2,6 +2,7 @@ package dev.postern.controller.jobs;
 
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.HourlyQuotas;
+import dev.postern.controller.admission.SignedJobs;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.context.ProcessContext;
@@ -18,6 +19,7 @@ import java.util.Optional;
 public record AttemptDependencies(
     AttemptStore store,
     Admission admission,
+    SignedJobs signedJobs,
     HourlyQuotas quotas,
     ReleaseGate gate,
     GatewayLink gateway,

@@ -12,6 +12,7 @@ import dev.postern.controller.lifecycle.Transition.Update;
 import dev.postern.controller.release.AttemptGate;
 import dev.postern.controller.release.ContentSource;
 import dev.postern.proto.Failure;
+import dev.postern.proto.Outcome;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.Waiting;
@@ -122,6 +123,7 @@ final class AttemptRecorder {
 
   private void admit(Input.Prepared prepared, AttemptState.Builder next) {
     next.setProfile(prepared.profile())
+        .setSigner(dependencies.signedJobs().signerOf(id))
         .setDeadline(Times.toProto(prepared.deadline()))
         .setAssignment(prepared.assignment());
     gate = dependencies.gate().of(next.build());
@@ -221,6 +223,9 @@ final class AttemptRecorder {
             endPhase(last, Phase.PHASE_CLEANUP, cleanup);
           }
           gate.conclude(last.build(), ending);
+          if (last.getConclusion().getOutcome() == Outcome.OUTCOME_UNSPECIFIED) {
+            dependencies.signedJobs().lost(id);
+          }
           dependencies.store().delete(id);
         });
   }

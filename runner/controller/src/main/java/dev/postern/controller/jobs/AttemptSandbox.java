@@ -12,6 +12,7 @@ import dev.postern.controller.sandbox.SandboxRegistry;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.CacheClaim;
+import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.document.Times;
@@ -42,7 +43,7 @@ final class AttemptSandbox {
   private final AtomicReference<String> url = new AtomicReference<>("");
   private final Set<String> snapshotsSent = new HashSet<>();
   private Optional<Lease> lease;
-  private Optional<AgentEventHandler> agent = Optional.empty();
+  private volatile Optional<AgentEventHandler> agent = Optional.empty();
 
   AttemptSandbox(AttemptDependencies dependencies, AttemptRecorder recorder) {
     this.dependencies = dependencies;
@@ -63,6 +64,19 @@ final class AttemptSandbox {
   /** The address of a session's application once it is healthy. Any thread may ask. */
   Optional<String> url() {
     return Optional.ofNullable(Strings.emptyToNull(url.get()));
+  }
+
+  /**
+   * Any thread may ask. Empty while no agent answers, and for the base, of which nothing is told as
+   * it happens.
+   */
+  Optional<TailLogsResponse> tailLogs() {
+    Optional<AgentEventHandler> reached = agent.filter(_ -> !recorder.isOnBase());
+    try {
+      return reached.isEmpty() ? Optional.empty() : Optional.of(reached.get().link().tailLogs());
+    } catch (AgentLink.Broken _) {
+      return Optional.empty();
+    }
   }
 
   void use(Lease warm) {

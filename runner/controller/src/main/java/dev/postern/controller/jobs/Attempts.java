@@ -8,10 +8,12 @@ import dev.postern.controller.lifecycle.StoredStates;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Phase;
+import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Order;
+import dev.postern.proto.tunnel.ReleaseRequest;
 import dev.postern.support.Signal;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
@@ -78,6 +80,22 @@ public final class Attempts implements Closeable {
         .findFirst();
   }
 
+  /** The ends of an attempt's open logs, not masked yet. */
+  public Optional<TailLogsResponse> logsOf(String jobId, int attempt) {
+    return Optional.ofNullable(
+            running.get(AttemptId.newBuilder().setJobId(jobId).setNumber(attempt).build()))
+        .flatMap(each -> each.attempt().sandbox().tailLogs());
+  }
+
+  public List<AttemptState> inProgress() {
+    return running.values().stream().map(each -> each.attempt().progress()).toList();
+  }
+
+  /** False if it could not be taken just now. */
+  public boolean request(ReleaseRequest request) {
+    return dependencies.gate().requests().fromGateway(request);
+  }
+
   public int running() {
     return running.size();
   }
@@ -134,7 +152,14 @@ public final class Attempts implements Closeable {
 
   public void fence(AttemptId id) {
     Optional.ofNullable(running.get(id))
-        .ifPresent(each -> each.attempt().requestStop(StopCause.FENCE));
+        .map(Running::attempt)
+        .ifPresent(attempt -> {
+          // At once, since the gateway's next message may offer the job again.
+          if (attempt.isActive()) {
+            dependencies.signedJobs().lost(id);
+          }
+          attempt.requestStop(StopCause.FENCE);
+        });
     dependencies.gate().discard(id);
   }
 

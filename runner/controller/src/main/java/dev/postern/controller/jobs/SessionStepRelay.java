@@ -96,6 +96,7 @@ final class SessionStepRelay {
       return;
     }
     try {
+      dependencies.signedJobs().admit(order, profile);
       Admission.admit(action, profile);
       recorder.checkQuota(profile, 1);
       // After a restart the same key gives the same answer, and the step is not taken again.

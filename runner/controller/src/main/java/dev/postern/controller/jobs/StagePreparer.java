@@ -52,6 +52,7 @@ final class StagePreparer {
   Input admit() throws JobFailure, IOException, InterruptedException {
     Policy policy = dependencies.gate().requirePolicy();
     Profile profile = plan.admit(dependencies.admission());
+    dependencies.signedJobs().admit(progress.getOffer(), profile);
     Assignment common =
         Assignments.of(plan.spec(), profile, dependencies.process().environment()).toBuilder()
             .addAllCover(policy.cover())

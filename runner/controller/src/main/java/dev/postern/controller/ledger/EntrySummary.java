@@ -1,5 +1,6 @@
 package dev.postern.controller.ledger;
 
+import com.google.common.base.Ascii;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import java.util.stream.Collectors;
@@ -21,6 +22,10 @@ public final class EntrySummary {
                     : "",
                 entry.hasEntry() ? "of entry " + entry.getEntry() : "",
                 entry.getRule().isEmpty() ? "" : "rule " + entry.getRule(),
+                entry.getSigner().isEmpty()
+                    ? ""
+                    : "signed by the key " + Ascii.truncate(entry.getSigner(), 12, ""),
+                entry.getRequester().isEmpty() ? "" : "for " + entry.getRequester(),
                 entry.getApprover().isEmpty() ? "" : "by " + entry.getApprover())
             .filter(part -> !part.isEmpty())
             .collect(Collectors.joining(", "))

@@ -2,10 +2,14 @@ package dev.postern.controller.ledger;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
+import com.google.protobuf.ByteString;
+import dev.postern.proto.Attestation;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.pki.Dsse;
+import dev.postern.support.pki.Keys;
 import dev.postern.support.storage.Database;
 import java.security.KeyPair;
 import java.time.InstantSource;
@@ -66,6 +70,17 @@ public final class Ledger {
             .setKey(Base64.getEncoder().encodeToString(keys.getPublic().getEncoded())));
   }
 
+  /**
+   * With the ledger's key. DSSE's text never starts as a line does, so neither can pass for the
+   * other.
+   */
+  public Attestation.Builder signStatement(String statement) {
+    return Attestation.newBuilder()
+        .setStatement(statement)
+        .setKeyId(Keys.fingerprint(keys.getPublic()))
+        .setSignature(Dsse.STATEMENT.sign(ByteString.copyFromUtf8(statement), keys.getPrivate()));
+  }
+
   /** The sequence number of the last entry. */
   long length() {
     return head().sequence();
@@ -106,6 +121,25 @@ public final class Ledger {
         ? select("sequence < ? ORDER BY sequence DESC LIMIT ?", sequence, count)
         : select(
             "job_id = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?", job, sequence, count);
+  }
+
+  /**
+   * Newest first. {@code job} is the start of an id, and {@code event} an event's name. Either may
+   * be empty.
+   */
+  public List<LedgerEntry> search(long before, String job, String event, int count) {
+    if (!job.isEmpty()) {
+      return select(
+          "job_id >= ? AND job_id < ? AND ? IN ('', event) AND sequence < ? ORDER BY sequence DESC LIMIT ?",
+          job,
+          job + "~",
+          event,
+          before,
+          count);
+    }
+    return event.isEmpty()
+        ? select("sequence < ? ORDER BY sequence DESC LIMIT ?", before, count)
+        : select("event = ? AND sequence < ? ORDER BY sequence DESC LIMIT ?", event, before, count);
   }
 
   public Optional<LedgerEntry> entry(long sequence) {

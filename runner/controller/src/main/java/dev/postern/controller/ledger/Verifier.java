@@ -33,21 +33,8 @@ public final class Verifier {
    */
   public Verifier(List<String> kept, boolean partial) {
     this.partial = partial;
-    List<SignedLine> signed =
-        kept.stream().flatMap(line -> SignedLine.read(line).stream()).toList();
-    SignedLine first =
-        signed.stream()
-            .filter(SignedLine::isCheckpoint)
-            .findFirst()
-            .orElseThrow(() ->
-                new InvalidInputException(
-                    "there is no checkpoint to take the ledger's key from; make one with: postern audit checkpoint"));
-    try {
-      key = Keys.publicKey(Base64.getDecoder().decode(first.entry().getKey()));
-    } catch (GeneralSecurityException | IllegalArgumentException _) {
-      throw new InvalidInputException("the checkpoint's key is damaged");
-    }
-    for (SignedLine line : signed) {
+    key = keyOf(kept);
+    for (SignedLine line : kept.stream().flatMap(text -> SignedLine.read(text).stream()).toList()) {
       long sequence = line.entry().getSequence();
       String hash = line.isCheckpoint() ? line.entry().getPrevious() : line.entry().getHash();
       if (!line.isSignedBy(key)) {
@@ -57,6 +44,23 @@ public final class Verifier {
       } else if (!witnessed.computeIfAbsent(sequence, _ -> hash).equals(hash)) {
         problem("Checkpoints disagree about entry " + sequence + ": the ledger was rewritten.");
       }
+    }
+  }
+
+  /** Of the first checkpoint among these lines. */
+  public static PublicKey keyOf(List<String> lines) {
+    SignedLine first =
+        lines.stream()
+            .flatMap(line -> SignedLine.read(line).stream())
+            .filter(SignedLine::isCheckpoint)
+            .findFirst()
+            .orElseThrow(() ->
+                new InvalidInputException(
+                    "there is no checkpoint to take the ledger's key from; make one with: postern audit checkpoint"));
+    try {
+      return Keys.publicKey(Base64.getDecoder().decode(first.entry().getKey()));
+    } catch (GeneralSecurityException | IllegalArgumentException _) {
+      throw new InvalidInputException("the checkpoint's key is damaged");
     }
   }
 

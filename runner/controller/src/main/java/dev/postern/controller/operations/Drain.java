@@ -2,6 +2,7 @@ package dev.postern.controller.operations;
 
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.release.ArtifactStore;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.tunnel.Tunnel;
 import dev.postern.proto.console.Happening;
@@ -32,7 +33,7 @@ public record Drain(
         .setCapacity(capacity)
         .setRunning(attempts.running())
         .setUnsent(gate.outbox().waiting().size())
-        .setHeld(gate.artifacts().heldCount())
+        .setHeld(gate.artifacts().count(ArtifactStore.Filter.QUEUE))
         .build();
   }
 

@@ -11,6 +11,7 @@ import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +58,11 @@ public final class Freeze {
 
   public boolean isFrozen() {
     return frozen;
+  }
+
+  /** Who froze the runner and why, if it is frozen and the ledger could be written. */
+  public Optional<LedgerEntry> cause() {
+    return ledger.last(Happening.HAPPENING_FROZEN).filter(_ -> frozen && isRecordedFrozen());
   }
 
   /** Returns once nothing more can be sent and the sandboxes are being removed. */

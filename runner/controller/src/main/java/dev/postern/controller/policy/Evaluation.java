@@ -61,6 +61,9 @@ public final class Evaluation {
     Policy baseline = policy.baseline().get();
     PolicyDecision inherited = decide(baseline);
     PolicyDecision own = firstMatch(policy.ownRules());
+    if (inherited.action() == Action.HOLD && own.action() == Action.HOLD) {
+      return bothHolding(inherited, own);
+    }
     if (inherited.rule().isPresent()) {
       return own.rule().isPresent() && own.action().isStricterThan(inherited.action())
           ? own
@@ -78,7 +81,18 @@ public final class Evaluation {
         .filter(rule -> rule.action() == Action.HOLD && reasonToSkip(rule).isPresent())
         .flatMap(rule -> test(rule).stream())
         .findFirst()
+        .map(held ->
+            held.action() == Action.HOLD && own.action() == Action.HOLD
+                ? bothHolding(held, own)
+                : held)
         .orElse(own);
+  }
+
+  private static PolicyDecision bothHolding(PolicyDecision inherited, PolicyDecision own) {
+    return new PolicyDecision(
+        Action.HOLD,
+        inherited.rule().map(rule -> rule.tightenedBy(own.rule().orElseThrow())),
+        Optional.empty());
   }
 
   private PolicyDecision firstMatch(List<Rule> rules) {

@@ -5,33 +5,39 @@ import com.google.common.hash.HashingOutputStream;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.controller.identity.Person;
 import dev.postern.controller.policy.LivePolicy;
-import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.policy.Rule;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.DecideRequest;
+import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
+import dev.postern.proto.console.Statement;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
+import dev.postern.support.job.Reasons;
+import dev.postern.support.page.Pages;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * Approves, rejects and expires held items. Only the console calls {@link #decide}; the tunnel has
  * no way to.
  */
 public final class Approvals {
-  private static final int MAX_REASON = 1000;
-  private static final int MAX_BATCH = 2000;
+  static final int MAX_BATCH = 2000;
 
   private final Decisions decisions;
   private final ArtifactStore artifacts;
@@ -45,85 +51,147 @@ public final class Approvals {
     this.clock = clock;
   }
 
-  /** All of the request takes effect, or none. Errors are gRPC statuses. */
+  /**
+   * All of the request takes effect, or none. An item that needs more people is returned still
+   * held. Errors are gRPC statuses.
+   */
   @CanIgnoreReturnValue
   public List<Item> decide(Person person, DecideRequest request) throws IOException {
-    if (request.getReason().isBlank() || request.getReason().length() > MAX_REASON) {
-      throw new InvalidInputException("give a reason, of at most " + MAX_REASON + " characters");
-    }
     if (request.getDigestsCount() == 0 || request.getDigestsCount() > MAX_BATCH) {
-      throw new InvalidInputException("choose between 1 and " + MAX_BATCH + " items");
+      throw new InvalidInputException(
+          request.getDigestsCount() == 0
+              ? "choose at least one item"
+              : "choose at most " + MAX_BATCH + " items at once");
     }
+    String reason = Reasons.checked(request.getReason());
     // Reading the bytes is slow, so it comes before the transaction, which checks the rest again.
+    Map<String, String> damaged = new LinkedHashMap<>();
     for (Item item : decidable(person, request)) {
       if (request.getApprove()) {
-        requireIntact(item);
+        damage(item).ifPresent(what -> damaged.put(item.getId(), about(item, what)));
       }
     }
-    Decision decision =
-        request.getApprove() ? Decision.DECISION_RELEASED : Decision.DECISION_REJECTED;
+    if (!damaged.isEmpty()) {
+      throw new Conflicts(Status.FAILED_PRECONDITION, damaged);
+    }
+    Statement statement =
+        person
+            .statement()
+            .setReason(reason)
+            .setTime(Times.toProto(clock.instant().truncatedTo(ChronoUnit.MILLIS)))
+            .build();
     return decisions
         .database()
-        .transaction(_ -> {
-          List<Item> decided = new ArrayList<>();
-          for (Item held : decidable(person, request)) {
-            Item.Builder item = held.toBuilder().setDecision(decision).setApprover(person.name());
-            decided.add(item.setReason(request.getReason().strip()).build());
-            decisions.take(decided.getLast(), policy.effective().hash());
-          }
-          return decided;
-        });
+        .transaction(_ ->
+            decidable(person, request).stream()
+                .map(item ->
+                    request.getApprove()
+                        ? approve(item, statement)
+                        : settle(item, Decision.DECISION_REJECTED, person.name(), statement))
+                .toList());
+  }
+
+  public Quorum quorumOf(Item item) {
+    return new Quorum(item, policy.effective().decide(PolicyInput.of(item)));
+  }
+
+  private Item approve(Item held, Statement statement) {
+    Quorum before = quorumOf(held);
+    Item.Builder approved =
+        held.toBuilder()
+            .clearApprovals()
+            .addAllApprovals(before.counted())
+            .addApprovals(statement.toBuilder().addAllApprovers(before.groups()))
+            .setQuorum(before.needed());
+    if (before.needed() > 1) {
+      decisions
+          .ledger()
+          .append(
+              Decisions.entry(held, policy.effective().hash())
+                  .setEvent(Happening.HAPPENING_APPROVED)
+                  .setApprover(statement.getName())
+                  .setReason(statement.getReason()));
+    }
+    if (approved.getApprovalsCount() >= before.needed()) {
+      return settle(
+          approved.build(),
+          Decision.DECISION_RELEASED,
+          Quorum.namesOf(approved.getApprovalsList()),
+          statement);
+    }
+    // The others must find it, even if nobody asked for it.
+    return decisions.enqueue(approved.build());
+  }
+
+  private Item settle(Item held, Decision decision, String deciders, Statement last) {
+    Item item =
+        held.toBuilder()
+            .setDecision(decision)
+            .setApprover(deciders)
+            .setReason(last.getReason())
+            .setDecidedAt(last.getTime())
+            .clearAwaitsRequest()
+            .build();
+    decisions.take(item, policy.effective().hash());
+    return artifacts.find(item.getId()).orElseThrow();
   }
 
   private List<Item> decidable(Person person, DecideRequest request) {
-    return request.getDigestsMap().entrySet().stream()
-        .map(each -> decidable(person, each.getKey(), each.getValue(), request.getApprove()))
-        .toList();
-  }
-
-  private Item decidable(Person person, String id, String digest, boolean approve) {
-    Status missing = Status.NOT_FOUND.withDescription("there is no item " + id);
-    Item item = artifacts.find(id).orElseThrow(missing::asRuntimeException);
-    if (!isHeld(item)) {
-      throw conflict(item, "is " + Labels.of(item.getDecision()) + ", not held");
-    }
-    if (!clock.instant().isBefore(Times.toInstant(item.getExpiresAt()))) {
-      throw conflict(item, "is expired, not held");
-    }
-    if (!item.getSha256().equals(digest)) {
-      throw conflict(item, "has another digest than the one given");
-    }
-    requireAmong(person, item.getApproversList(), item);
-    if (approve) {
-      // A policy that was tightened meanwhile also applies to the items that wait.
-      PolicyDecision now = policy.effective().decide(PolicyInput.of(item));
-      if (now.action() == Rule.Action.DENY) {
-        throw conflict(item, "cannot be approved: the policy now says " + now.describe());
+    List<Item> items = new ArrayList<>();
+    Map<String, String> conflicts = new LinkedHashMap<>();
+    Status status = Status.FAILED_PRECONDITION;
+    for (Map.Entry<String, String> chosen : request.getDigestsMap().entrySet()) {
+      Optional<Item> found = artifacts.find(chosen.getKey());
+      if (found.isEmpty()) {
+        conflicts.put(chosen.getKey(), "there is no item " + chosen.getKey());
+        status = Status.NOT_FOUND;
+        continue;
       }
-      requireAmong(person, now.rule().map(Rule::approvers).orElse(List.of()), item);
+      Item item = found.get();
+      Optional<String> stale =
+          whyNotHeld(item, clock.instant())
+              .or(() ->
+                  Optional.of("has another digest than the one given")
+                      .filter(_ -> !item.getSha256().equals(chosen.getValue())));
+      Quorum quorum = quorumOf(item);
+      Optional<String> forbidden =
+          request.getApprove() ? quorum.whyNotApprove(person) : quorum.whyNotDecide(person);
+      stale.or(() -> forbidden).ifPresent(why -> conflicts.put(item.getId(), about(item, why)));
+      status =
+          stale.isEmpty() && forbidden.isPresent() && quorum.now().action() != Rule.Action.DENY
+              ? Status.PERMISSION_DENIED
+              : status;
+      items.add(item);
     }
-    return item;
+    if (!conflicts.isEmpty()) {
+      throw new Conflicts(status, conflicts);
+    }
+    return items;
   }
 
-  private static void requireAmong(Person person, List<String> approvers, Item item) {
-    if (!person.isAmong(approvers)) {
-      String reason =
-          "needs someone in %s, and %s is not"
-              .formatted(String.join(" or ", approvers), person.name());
-      throw refusal(Status.PERMISSION_DENIED, item, reason);
+  /** The rest of a sentence about the item. */
+  static Optional<String> whyNotHeld(Item item, Instant now) {
+    if (isHeld(item)) {
+      return Optional.of("is expired, not held")
+          .filter(_ -> !now.isBefore(Times.toInstant(item.getExpiresAt())));
     }
+    return Optional.of(
+        "is "
+            + Labels.of(item.getDecision())
+            + ", not held"
+            + (item.getApprover().isEmpty() ? "" : ": " + item.getApprover() + " decided")
+            + (item.hasDecidedAt() ? " at " + Pages.time(item.getDecidedAt()) : ""));
   }
 
-  private void requireIntact(Item item) throws IOException {
+  private Optional<String> damage(Item item) throws IOException {
     var hashing = new HashingOutputStream(Hashing.sha256(), OutputStream.nullOutputStream());
     try (InputStream bytes = artifacts.open(item.getId())) {
       bytes.transferTo(hashing);
     } catch (NoSuchFileException _) {
-      throw conflict(item, "is missing or damaged in the vault");
+      return Optional.of("is missing or damaged in the vault");
     }
-    if (!hashing.hash().toString().equals(item.getSha256())) {
-      throw conflict(item, "no longer has its digest");
-    }
+    return Optional.of("no longer has its digest")
+        .filter(_ -> !hashing.hash().toString().equals(item.getSha256()));
   }
 
   public void expire() {
@@ -159,16 +227,14 @@ public final class Approvals {
   }
 
   private static Item expired(Item item, String reason) {
-    return item.toBuilder().setDecision(Decision.DECISION_EXPIRED).setReason(reason).build();
+    return item.toBuilder()
+        .setDecision(Decision.DECISION_EXPIRED)
+        .setReason(reason)
+        .clearAwaitsRequest()
+        .build();
   }
 
-  private static StatusRuntimeException conflict(Item item, String reason) {
-    return refusal(Status.FAILED_PRECONDITION, item, reason);
-  }
-
-  private static StatusRuntimeException refusal(Status status, Item item, String reason) {
-    return status
-        .withDescription(item.getName() + " (" + item.getId() + ") " + reason)
-        .asRuntimeException();
+  static String about(Item item, String what) {
+    return item.getName() + " (" + item.getId() + ") " + what;
   }
 }

@@ -1,7 +1,9 @@
 package dev.postern.controller.release;
 
 import dev.postern.controller.admission.SecretSource;
+import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,7 +15,8 @@ import java.util.Optional;
  * @param retention how long reports, and artifacts that are not held, stay readable
  * @param consolePort empty for no console; 0 for any free port
  * @param webhook its URL, which is often a secret
- * @param consoleUrl how the team reaches the console, for the webhook's message
+ * @param consoleUrl how the team reaches the console, for the webhook's message, for links and for
+ *     the provider's sign-in
  */
 public record ApprovalsConfig(
     long quota,
@@ -29,6 +32,16 @@ public record ApprovalsConfig(
         Optional.of(section.number("consolePort", 0, 0, 65535)),
         SecretSource.from(section, "webhook", mountedSecrets),
         section.optionalText("consoleUrl").orElse(""));
+  }
+
+  /** Empty unless {@code consoleUrl} is a URL, and not some words for the webhook. */
+  public Optional<URI> consoleAddress() {
+    return Addresses.tryParseUrl(consoleUrl);
+  }
+
+  /** What the gateway is told. */
+  String consoleLink() {
+    return consoleAddress().map(URI::toString).orElse("");
   }
 
   /** For a runner that lasts one review. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 /** Every artifact that the gate has seen, for as long as it is held, unsent or part of a report. */
 public final class ArtifactStore {
   private static final int BATCH = 500;
+  private static final String HELD = "standing = 'HELD' AND queued >= ? AND ? IN ('', job_id)";
 
   /** Why an item's bytes are here, if they are. */
   enum Standing {
@@ -35,13 +36,38 @@ public final class ArtifactStore {
     return select("id = ?", id).stream().findFirst();
   }
 
-  /** Oldest first. */
+  /** Oldest first, whether or not anyone has asked for them. */
   public List<Item> held() {
-    return select("standing = 'HELD' ORDER BY created_at, rowid");
+    return held(Filter.ALL, "", Integer.MAX_VALUE);
   }
 
-  public int heldCount() {
-    return database.select("SELECT count(*) FROM items WHERE standing = 'HELD'").one(Integer.class);
+  /**
+   * Which held items a list has.
+   *
+   * @param job empty for those of every job
+   * @param unrequested also those that are out of the queue until someone asks for them
+   */
+  public record Filter(String job, boolean unrequested) {
+    public static final Filter ALL = new Filter("", true);
+    public static final Filter QUEUE = new Filter("", false);
+  }
+
+  /** Oldest first, from after the item with that id. */
+  public List<Item> held(Filter filter, String after, int count) {
+    return select(
+        HELD
+            + " AND rowid > coalesce((SELECT rowid FROM items WHERE id = ?), 0) ORDER BY rowid LIMIT ?",
+        filter.unrequested() ? 0 : 1,
+        filter.job(),
+        after,
+        count);
+  }
+
+  public int count(Filter filter) {
+    return database
+        .select(
+            "SELECT count(*) FROM items WHERE " + HELD, filter.unrequested() ? 0 : 1, filter.job())
+        .one(Integer.class);
   }
 
   public List<Item> of(String job, int attempt) {
@@ -65,17 +91,18 @@ public final class ArtifactStore {
   void save(Item item, Standing standing) {
     database.update(
         """
-        INSERT INTO items (id, job_id, number, standing, size, created_at, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET standing = excluded.standing, record = excluded.record\
+        INSERT INTO items (id, job_id, number, standing, queued, size, created_at, expires_at, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET standing = excluded.standing, queued = excluded.queued, record = excluded.record\
         """,
         item.getId(),
         item.getOf().getJob(),
         item.getOf().getAttempt(),
         standing.name(),
+        item.getAwaitsRequest() ? 0 : 1,
         item.getSize(),
         Times.toInstant(item.getCreatedAt()).toEpochMilli(),
         Times.toInstant(item.getExpiresAt()).toEpochMilli(),
-        item.toByteArray());
+        item.toBuilder().clearUnsent().build().toByteArray());
   }
 
   void sent(String id) {
@@ -87,7 +114,8 @@ public final class ArtifactStore {
   }
 
   List<Item> unannounced() {
-    return select("standing = 'HELD' AND announced = 0 ORDER BY created_at LIMIT ?", BATCH);
+    return select(
+        "standing = 'HELD' AND queued = 1 AND announced = 0 ORDER BY created_at LIMIT ?", BATCH);
   }
 
   void announced(List<Item> items) {
@@ -132,7 +160,10 @@ public final class ArtifactStore {
 
   private List<Item> select(@CompileTimeConstant String condition, Object... values) {
     return database
-        .select("SELECT record FROM items WHERE " + condition, values)
-        .list((row, _) -> Database.decode(Item.parser(), row.getBytes("record")));
+        .select("SELECT record, standing FROM items WHERE " + condition, values)
+        .list((row, _) ->
+            Database.decode(Item.parser(), row.getBytes("record")).toBuilder()
+                .setUnsent(row.getString("standing").equals(Standing.UNSENT.name()))
+                .build());
   }
 }

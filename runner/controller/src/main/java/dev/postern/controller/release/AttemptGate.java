@@ -30,6 +30,7 @@ import dev.postern.support.InvalidInputException;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.Redaction;
+import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
 import dev.postern.support.masking.Scrubber;
 import dev.postern.support.storage.Digests;
@@ -75,6 +76,7 @@ public final class AttemptGate {
   private final JobSpec spec;
   private final AttemptId attempt;
   private final JobFacts facts;
+  private final String signer;
   private final ContentCleaner cleaner;
   private final Staging staging;
 
@@ -83,6 +85,7 @@ public final class AttemptGate {
     spec = state.getOffer().getSpec();
     attempt = state.getOffer().getAttempt();
     facts = factsOf(state);
+    signer = state.getSigner();
     cleaner = new ContentCleaner(state);
     staging =
         new Staging(
@@ -100,6 +103,11 @@ public final class AttemptGate {
         .setAttempt(offer.getAttempt().getNumber())
         .setCaller(Ascii.truncate(offer.getCaller(), 200, ""))
         .setRepository(repository(offer.getSpec().getSource()))
+        .setNamedRepository(
+            Sources.repository(offer.getSpec().getSource())
+                .filter(_ -> !offer.getSpec().getSource().hasGit())
+                .map(RepositoryUrl::toString)
+                .orElse(""))
         .setRef(Ascii.truncate(offer.getSpec().getSource().getGit().getRef(), 255, ""))
         .setProfile(state.getProfile())
         .setJobKind(kind == JobKind.JOB_KIND_UNSPECIFIED ? "" : Labels.of(kind))
@@ -121,16 +129,26 @@ public final class AttemptGate {
         .append(
             entry(policy)
                 .setEvent(Happening.HAPPENING_ADMITTED)
-                .setSha256(digestOfTheJob())
-                .setRequest(Json.compact(Redaction.of(spec, cleaner.scrubber(policy)::text))));
+                .setSha256(digestOf(spec))
+                .setSigner(signer)
+                .setRequest(
+                    Json.compact(
+                        Redaction.of(
+                            spec.toBuilder().clearSignature().build(),
+                            cleaner.scrubber(policy)::text))));
     gate.outbox()
         .add(
-            attempt, Event.newBuilder().setAccepted(Accepted.newBuilder().setIsolation(isolation)));
+            attempt,
+            Event.newBuilder()
+                .setAccepted(
+                    Accepted.newBuilder()
+                        .setIsolation(isolation)
+                        .setConsoleUrl(gate.config.consoleLink())));
   }
 
   /** Without its secrets, which a reader of the ledger could otherwise guess at. */
-  private String digestOfTheJob() {
-    return Digests.of(spec.toBuilder().clearSecrets().build().toByteArray());
+  static String digestOf(JobSpec spec) {
+    return Digests.of(spec.toBuilder().clearSecrets().clearSignature().build().toByteArray());
   }
 
   public void phaseStarted(Phase phase) {
@@ -158,8 +176,12 @@ public final class AttemptGate {
     releaseCommit(Event.newBuilder().setPushed(commit), "pushed", commit);
   }
 
+  static boolean isCommit(String text) {
+    return COMMIT.matcher(text).matches();
+  }
+
   private void releaseCommit(Event.Builder event, String kind, String commit) {
-    if (COMMIT.matcher(commit).matches()) {
+    if (isCommit(commit)) {
       release(
           event,
           ByteString.copyFromUtf8(commit),
@@ -222,6 +244,12 @@ public final class AttemptGate {
       if (conclusion.hasFailure()) {
         result.setFailure(filter.failure(conclusion.getFailure()));
       }
+      result.setConsoleUrl(gate.config.consoleLink());
+      if (last.hasAssignment() && Sources.kind(spec) == JobKind.JOB_KIND_UNSPECIFIED) {
+        result.setAttestation(
+            Attestations.of(
+                last, result.build(), policy, gate.clock.instant(), gate.decisions.ledger()));
+      }
     }
     return ending;
   }
@@ -260,7 +288,7 @@ public final class AttemptGate {
           .append(
               entry(policy)
                   .setEvent(Happening.HAPPENING_REFUSED)
-                  .setSha256(digestOfTheJob())
+                  .setSha256(digestOf(spec))
                   .setReason(last.getConclusion().getFailure().getMessage()));
     }
     for (Item excerpt : ending.excerpts) {

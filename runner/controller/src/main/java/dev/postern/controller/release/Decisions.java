@@ -24,16 +24,8 @@ import java.io.UncheckedIOException;
 record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outbox outbox) {
   /** Records the decision and tells the gateway. {@code policy} is the current policy's hash. */
   void take(Item item, String policy) {
-    AttemptId attempt =
-        AttemptId.newBuilder()
-            .setJobId(item.getOf().getJob())
-            .setNumber(item.getOf().getAttempt())
-            .build();
-    Artifact.Builder artifact =
-        Artifact.newBuilder()
-            .setId(item.getId())
-            .setKindValue(item.getKindValue())
-            .setDecision(item.getDecision());
+    AttemptId attempt = attemptOf(item);
+    Artifact.Builder artifact = withheld(item);
     database.write(_ -> {
       if (item.getDestination().equals(PolicyInput.GIT)) {
         // The attempt waits for this decision itself, and the gateway has no part in it.
@@ -49,6 +41,33 @@ record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outb
         outbox.add(attempt, Event.newBuilder().setArtifact(artifact));
       }
     });
+  }
+
+  /** Stores a held item that has gained a request or an approval, and is therefore in the queue. */
+  Item enqueue(Item changed) {
+    Item queued = changed.toBuilder().clearAwaitsRequest().build();
+    artifacts.save(queued, Standing.HELD);
+    if (changed.getAwaitsRequest()) {
+      outbox.add(attemptOf(queued), Event.newBuilder().setArtifact(withheld(queued)));
+    }
+    return queued;
+  }
+
+  private static AttemptId attemptOf(Item item) {
+    return AttemptId.newBuilder()
+        .setJobId(item.getOf().getJob())
+        .setNumber(item.getOf().getAttempt())
+        .build();
+  }
+
+  /** All that the gateway may know of an item that is not released. */
+  private static Artifact.Builder withheld(Item item) {
+    Artifact.Builder artifact =
+        Artifact.newBuilder()
+            .setId(item.getId())
+            .setKindValue(item.getKindValue())
+            .setDecision(item.getDecision());
+    return item.getAwaitsRequest() ? artifact.setAwaitsRequest(true) : artifact;
   }
 
   /** The event and its entry are one transaction. */
@@ -95,6 +114,7 @@ record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outb
         .addAllDetected(item.getDetectedList())
         .setSha256(item.getSha256())
         .setSize(item.getSize())
+        .setRequester(Quorum.namesOf(item.getRequestsList()))
         .setApprover(item.getApprover())
         .setReason(item.getReason());
   }

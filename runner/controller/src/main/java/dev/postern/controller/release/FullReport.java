@@ -3,7 +3,6 @@ package dev.postern.controller.release;
 import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
-import dev.postern.proto.GitSource;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Source;
 import dev.postern.proto.api.Job;
@@ -38,23 +37,13 @@ final class FullReport {
                 .flatMap(name -> artifacts.find(state.getArtifactIdsOrDefault(name, "")).stream())
                 .map(Item::getName)
                 .toList();
-    GitSource.Builder git =
-        GitSource.newBuilder().setUrl(facts.getRepository()).setRef(facts.getRef());
     Job.Builder job =
-        Job.newBuilder()
-            .setId(facts.getJob())
-            .setAttempt(facts.getAttempt())
-            .setSource(Source.newBuilder().setGit(git))
+        heading(state, facts)
             .setState(JobState.JOB_STATE_FINISHED)
             .setOutcome(
                 conclusion.getOutcome() == Outcome.OUTCOME_UNSPECIFIED
                     ? Outcome.OUTCOME_ERROR
                     : conclusion.getOutcome())
-            .setCommit(state.getCommit())
-            .setPushed(state.getPushed())
-            .setKind(Sources.kind(state.getOffer().getSpec()))
-            .addAllPhases(state.getPhasesList())
-            .setCreatedAt(state.getReceivedAt())
             .setFinishedAt(Times.toProto(now));
     if (conclusion.hasFailure()) {
       Failure failure = Failures.explain(conclusion.getFailure());
@@ -80,5 +69,38 @@ final class FullReport {
               .addAllEvidence(names.apply(change.getEvidenceList())));
     }
     return job.build();
+  }
+
+  /** What is known of an attempt before it ends. */
+  static Job.Builder heading(AttemptState state, JobFacts facts) {
+    return Job.newBuilder()
+        .setId(facts.getJob())
+        .setAttempt(facts.getAttempt())
+        .setSource(sourceOf(facts))
+        .setCommit(state.getCommit())
+        .setPushed(state.getPushed())
+        .setKind(Sources.kind(state.getOffer().getSpec()))
+        .addAllPhases(state.getPhasesList())
+        .setCreatedAt(state.getReceivedAt());
+  }
+
+  /** From the facts, which are bounded even for a job that was refused as not valid. */
+  static Source sourceOf(JobFacts facts) {
+    String name = facts.getRepository();
+    Source.Builder source = Source.newBuilder();
+    if (name.startsWith(Sources.SNAPSHOT_PREFIX)) {
+      source
+          .getSnapshotBuilder()
+          .setId(name.substring(Sources.SNAPSHOT_PREFIX.length()))
+          .setRepository(facts.getNamedRepository());
+    } else if (name.startsWith(Sources.PREVIEW_PREFIX)) {
+      source
+          .getPreviewBuilder()
+          .setUrl(name.substring(Sources.PREVIEW_PREFIX.length()))
+          .setRepository(facts.getNamedRepository());
+    } else {
+      source.getGitBuilder().setUrl(name).setRef(facts.getRef());
+    }
+    return source.build();
   }
 }

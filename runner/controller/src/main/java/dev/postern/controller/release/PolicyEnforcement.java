@@ -48,6 +48,9 @@ final class PolicyEnforcement {
                 () ->
                     item.setDecision(Decision.DECISION_HELD)
                         .addAllApprovers(rule.approvers())
+                        .setQuorum(rule.quorum())
+                        // A fix waits for its patch, and that is request enough.
+                        .setAwaitsRequest(rule.onRequest() && candidate.getDestination().isEmpty())
                         .setExpiresAt(Times.toProto(time.plus(rule.expires()))));
       }
       case DENY -> {}

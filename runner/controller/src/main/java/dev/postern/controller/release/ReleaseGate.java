@@ -4,6 +4,7 @@ import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.policy.Policy;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
@@ -27,6 +28,7 @@ public final class ReleaseGate {
   final InstantSource clock;
   private final Reports reports;
   private final Approvals approvals;
+  private final Requests requests;
 
   public ReleaseGate(
       Database database,
@@ -48,6 +50,7 @@ public final class ReleaseGate {
     decisions = new Decisions(database, ledger, artifacts, outbox);
     reports = new Reports(database, secrets);
     approvals = new Approvals(decisions, policy, clock);
+    requests = new Requests(decisions, policy, clock);
   }
 
   public Outbox outbox() {
@@ -64,6 +67,15 @@ public final class ReleaseGate {
 
   public Approvals approvals() {
     return approvals;
+  }
+
+  public Requests requests() {
+    return requests;
+  }
+
+  /** For an attempt that is still running. Only the console may call this. */
+  public LiveReport liveReport(AttemptState state, Optional<TailLogsResponse> logs) {
+    return LiveReport.of(state, logs, policy.effective());
   }
 
   /** Any item's bytes, released or not. Only the console may call this. */

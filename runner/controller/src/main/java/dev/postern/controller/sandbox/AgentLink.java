@@ -26,6 +26,8 @@ import dev.postern.proto.agent.SaveCacheResponse;
 import dev.postern.proto.agent.StartRequest;
 import dev.postern.proto.agent.StopRequest;
 import dev.postern.proto.agent.StoredPart;
+import dev.postern.proto.agent.TailLogsRequest;
+import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.agent.WarmRequest;
 import dev.postern.support.ErrorText;
 import dev.postern.support.job.Artifacts;
@@ -184,6 +186,10 @@ public final class AgentLink {
 
   public void reportService(ReportServiceRequest report) throws Broken {
     call(agent -> agent.reportService(report));
+  }
+
+  public TailLogsResponse tailLogs() throws Broken {
+    return call(agent -> agent.tailLogs(TailLogsRequest.getDefaultInstance()));
   }
 
   public void stop() throws Broken {

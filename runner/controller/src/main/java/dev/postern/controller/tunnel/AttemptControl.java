@@ -5,10 +5,12 @@ import dev.postern.controller.jobs.GatewayLink;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Order;
+import dev.postern.proto.tunnel.ReleaseRequest;
 import dev.postern.support.Signal;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** The methods of {@link Attempts} that the tunnel may call. */
@@ -20,7 +22,8 @@ record AttemptControl(
     Consumer<Offer> offer,
     Consumer<Order> order,
     Consumer<AttemptId> cancel,
-    Consumer<AttemptId> fence) {
+    Consumer<AttemptId> fence,
+    Predicate<ReleaseRequest> request) {
   static AttemptControl of(Attempts attempts) {
     return new AttemptControl(
         attempts::capacity,
@@ -30,6 +33,7 @@ record AttemptControl(
         attempts::offer,
         attempts::order,
         attempts::cancel,
-        attempts::fence);
+        attempts::fence,
+        attempts::request);
   }
 }

@@ -12,6 +12,8 @@ import dev.postern.proto.tunnel.ConnectResponse;
 import dev.postern.proto.tunnel.Farewell;
 import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
+import dev.postern.proto.tunnel.ReleaseRequest;
+import dev.postern.proto.tunnel.RequestReceived;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.proto.tunnel.Welcome;
 import dev.postern.support.Signal;
@@ -178,8 +180,19 @@ final class ControlStream implements AutoCloseable {
         case CANCEL -> attempts.cancel().accept(message.getCancel().getAttempt());
         case ORDER -> attempts.order().accept(message.getOrder());
         case FENCE -> attempts.fence().accept(message.getFence().getAttempt());
+        case RELEASE_REQUEST -> take(message.getReleaseRequest());
         case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}
       }
+    }
+  }
+
+  /** Answers from another thread, since the gateway reads only while its own messages are read. */
+  private void take(ReleaseRequest request) {
+    if (attempts.request().test(request)) {
+      spawn(() ->
+          write(
+              ConnectRequest.newBuilder()
+                  .setRequestReceived(RequestReceived.newBuilder().setId(request.getId()))));
     }
   }
 

@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
+import dev.postern.controller.admission.SignedJobs;
 import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
@@ -114,6 +115,7 @@ final class RunnerFixture implements AutoCloseable {
     return new AttemptDependencies(
         store,
         new Admission(List.of(profile)),
+        new SignedJobs("default", database, process),
         new HourlyQuotas(database, () -> now),
         gate,
         new GatewayLink(),

@@ -50,12 +50,14 @@ public final class ScriptedRunner {
         Controller.start(
             new RunnerConfig(
                 real.tunnel(),
+                real.pool(),
                 real.data(),
                 real.capacity(),
                 real.policy(),
                 real.profiles(),
                 scripted,
                 real.approvals(),
+                real.console(),
                 real.metricsListen(),
                 real.cache(),
                 real.model()),

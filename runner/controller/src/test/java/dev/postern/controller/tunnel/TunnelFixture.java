@@ -73,7 +73,8 @@ final class TunnelFixture implements AutoCloseable {
             offer -> record("offer", offer.getAttempt()),
             order -> record("order", order.getAttempt()),
             attempt -> record("cancel", attempt),
-            attempt -> record("fence", attempt));
+            attempt -> record("fence", attempt),
+            _ -> true);
     return new Tunnel(List.of(first, second), enrolment, outbox, attempts, watchdog, clock);
   }
 

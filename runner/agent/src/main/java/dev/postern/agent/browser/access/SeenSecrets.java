@@ -46,14 +46,22 @@ public final class SeenSecrets {
 
   private final Runnable whileComplete;
 
-  /** {@code whileComplete} runs at each last moment at which every credential so far is known. */
+  /**
+   * {@code whileComplete} runs at each last moment at which every credential so far is known, and
+   * on demand.
+   */
   public SeenSecrets(Runnable whileComplete) {
     this.whileComplete = whileComplete;
   }
 
   public synchronized void contextOpened() {
     checkState(!sealed, "the job has ended");
-    if (unread++ == 0 && !lost) {
+    markIfComplete();
+    unread++;
+  }
+
+  public synchronized void markIfComplete() {
+    if (unread == 0 && !lost) {
       whileComplete.run();
     }
   }
