@@ -201,7 +201,7 @@ class ApprovalsTest {
 
       Shell.Result refused = approvals("ada", "approve", "--job", slow, "--reason", "fine");
       assertThat(refused.out()).isEmpty();
-      assertThat(refused.err()).contains("setup.log", "since you listed");
+      assertThat(refused.err()).contains("setup.log", "more than you last listed");
 
       approvals("ada", "list");
       assertThat(approvals("ada", "approve", "--job", slow, "--reason", "fine").out())

@@ -82,6 +82,28 @@ class SigningTest {
         .await();
   }
 
+  /** Runs the gate of docs/signing.md as it is written there. */
+  private static String gate(String commit) throws Exception {
+    String script =
+        Files.readString(Shell.CHECKOUT.resolve("docs/signing.md"))
+            .replaceFirst("(?s).*```sh\n(jq -r .*?)```.*", "$1");
+    return Shell.start(
+            app.path(),
+            Map.of(
+                "PATH",
+                Postern.BUILT.getParent() + ":" + System.getenv("PATH"),
+                "REPOSITORY",
+                app.url(),
+                "COMMIT",
+                commit),
+            "sh",
+            "-c",
+            script.replace("verdict/", directory + "/via-gateway/"))
+        .await()
+        .out()
+        .strip();
+  }
+
   @Test
   void theActionSignsAJobWithItsOwnOidcTokenAndCosignVerifiesTheVerdictWithNoNetwork()
       throws Exception {
@@ -166,12 +188,13 @@ class SigningTest {
                 .get("policy")
                 .asString());
     assertThat(statement.at("/predicate/configuration/0/annotations").toString())
-        .matches("\\{\"brought\":\\[],\"signer\":\"\\w{64}\"}");
+        .matches("\\{\"base\":\"\",\"brought\":\\[],\"signer\":\"\\w{64}\"}");
     Path result = directory.resolve("via-gateway/result.json");
     assertThat(statement + Files.readString(result))
         .contains("requirement-1")
         .doesNotContain("canary", "Hello");
 
+    assertThat(List.of(gate(commit), gate("0".repeat(40)))).containsExactly("true", "false");
     assertThat(cosign("stranger.pub", "via-gateway").exitCode()).isNotZero();
     Files.writeString(result, Files.readString(result).replace("passed", "failed"));
     assertThat(cosign("runner.pub", "via-gateway").exitCode()).isNotZero();

@@ -261,7 +261,7 @@ public final class ApprovalsCommand {
     List<Item> unseen = listedItems().newSinceListed(job, held);
     if (!unseen.isEmpty()) {
       throw new IOException(
-          "nothing was decided, because the job has held more since you listed it: "
+          "nothing was decided, because the job holds more than you last listed: "
               + unseen.stream().map(Item::getName).collect(Collectors.joining(", "))
               + "; see: postern approvals list --job "
               + job);

@@ -140,6 +140,7 @@ public record Dashboard(SignIns signIns, Callers callers, Optional<URI> publicUr
     Caller caller =
         signIns.find(cookie(context)).orElseThrow(Status.UNAUTHENTICATED::asRuntimeException);
     WebPages.requireFormKey(context, formKey(context));
+    caller.require(Scope.SCOPE_READ);
     return callers.require(caller, scopes);
   }
 

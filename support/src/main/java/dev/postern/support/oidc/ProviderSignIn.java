@@ -12,6 +12,7 @@ import dev.postern.proto.SignInCode;
 import dev.postern.proto.SignInRequest;
 import dev.postern.proto.SignInResponse;
 import dev.postern.support.InvalidInputException;
+import dev.postern.support.RateLimiter;
 import dev.postern.support.Statuses;
 import dev.postern.support.document.Document;
 import dev.postern.support.document.Json;
@@ -51,6 +52,9 @@ public final class ProviderSignIn {
   private static final Duration CODE_LIFETIME = Duration.ofMinutes(2);
   private static final int LONGEST_LIST = 20;
 
+  /** Anyone can come back with a code, and each costs the provider a call. */
+  private static final int CODES_PER_SECOND = 20;
+
   /** The server that people sign in to. */
   public interface Site {
     boolean hasRole(Principal principal);
@@ -66,6 +70,7 @@ public final class ProviderSignIn {
   private final ProviderConfig config;
   private final URI publicUrl;
   private final CodeFlow flow;
+  private final RateLimiter rates;
   private final SecretBox secrets;
   private final Site site;
   private final InstantSource clock;
@@ -82,6 +87,7 @@ public final class ProviderSignIn {
     this.secrets = secrets;
     this.site = site;
     this.clock = clock;
+    rates = new RateLimiter(clock);
     flow = new CodeFlow(config, URI.create(publicUrl + CALLBACK), proxies, clock);
   }
 
@@ -158,6 +164,7 @@ public final class ProviderSignIn {
           requireNonNullElse(context.queryParam("error"), "no code"),
           Rest.query(context, "error_description"));
     }
+    rates.require(CALLBACK, CODES_PER_SECOND);
     Principal principal = flow.finish(pending, code);
     if (site.hasRole(principal)) {
       return principal;

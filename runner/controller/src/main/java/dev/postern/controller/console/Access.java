@@ -9,6 +9,7 @@ import dev.postern.controller.identity.Permission;
 import dev.postern.controller.identity.Person;
 import dev.postern.controller.identity.Roles;
 import dev.postern.proto.Principal;
+import dev.postern.support.RateLimiter;
 import dev.postern.support.Statuses;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -27,7 +28,14 @@ import java.util.regex.Pattern;
  * @param identities the cluster's, and empty for a local runner
  */
 record Access(
-    Optional<String> ownerToken, Optional<Identities> identities, Roles roles, Sessions sessions) {
+    Optional<String> ownerToken,
+    Optional<Identities> identities,
+    Roles roles,
+    Sessions sessions,
+    RateLimiter rates) {
+  /** Anyone who reaches the listener can send a token, and each costs the API server a call. */
+  private static final int TOKENS_PER_SECOND = 100;
+
   private static final Pattern TOKEN = Pattern.compile("\\p{Graph}{1,16000}");
 
   interface AuthorizedHandler {
@@ -78,6 +86,7 @@ record Access(
                     ownerToken.isEmpty() && token.startsWith(RunnerFiles.OWNER_PREFIX)
                         ? "the owner's token works only on loopback"
                         : "the token is not valid"));
+    rates.require("kubernetes", TOKENS_PER_SECOND);
     Person person = cluster.identify(token);
     return new User(
         person,

@@ -8,6 +8,7 @@ import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.identity.Identities;
 import dev.postern.support.Ids;
+import dev.postern.support.RateLimiter;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.Rest;
 import dev.postern.support.network.ProxyChooser;
@@ -64,7 +65,12 @@ public final class Console implements Closeable {
         listen(
             HostAndPort.fromParts("127.0.0.1", port),
             Optional.empty(),
-            new Access(Optional.of(files.issueOwnerToken()), identities, config.roles(), sessions));
+            new Access(
+                Optional.of(files.issueOwnerToken()),
+                identities,
+                config.roles(),
+                sessions,
+                new RateLimiter(process.clock())));
     PrivateFiles.write(files.consoleUrl(), local.url().toString().getBytes(UTF_8));
     parts.register(files::forgetConsole);
     LOG.info("The console is at {}", local.url());
@@ -75,7 +81,12 @@ public final class Console implements Closeable {
                 listen(
                     config.listen().get(),
                     config.certificate().map(Supplier::get),
-                    new Access(Optional.empty(), identities, config.roles(), sessions)));
+                    new Access(
+                        Optional.empty(),
+                        identities,
+                        config.roles(),
+                        sessions,
+                        new RateLimiter(process.clock()))));
     exposed.ifPresent(listener -> LOG.info("The console is also at {}", listener.url()));
   }
 

@@ -92,7 +92,7 @@ final class Attestations {
 
   /**
    * A caller chooses a job's settings, and could choose ones that anything passes. So the statement
-   * says which it set.
+   * says which it set, and which base gave the rest.
    */
   private static List<Map<String, ?>> configuration(AttemptState state, Policy policy) {
     JobSpec spec = state.getOffer().getSpec();
@@ -104,7 +104,13 @@ final class Attestations {
             "digest",
             Map.of("sha256", AttemptGate.digestOf(spec)),
             "annotations",
-            Map.of("brought", Sources.brought(spec), "signer", state.getSigner())));
+            Map.of(
+                "brought",
+                Sources.brought(spec),
+                "base",
+                spec.getSource().getGit().getBase(),
+                "signer",
+                state.getSigner())));
     if (Digests.isDigest(state.getUsed().getRequirementsSha256())) {
       all.add(resource("requirements", "sha256", state.getUsed().getRequirementsSha256()));
     }
