@@ -10,7 +10,6 @@ import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.ListJobsRequest;
 import java.io.IOException;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -63,14 +62,6 @@ class CiTokensTest {
     gateway.close();
   }
 
-  private HttpResponse<String> submit(String token, String repository) throws Exception {
-    return gateway.call(
-        token,
-        "POST",
-        "/v1/jobs",
-        "{\"source\": {\"git\": \"https://git.example/" + repository + "\"}}");
-  }
-
   @BeforeEach
   void start() throws Exception {
     issuer = new FakeIssuer();
@@ -113,15 +104,22 @@ class CiTokensTest {
   void aJobReachesItsOwnRepositoryAndNoOtherOfItsOwner() throws Exception {
     String shop = token(GITHUB, Map.of());
     String bank = token(GITHUB, Map.of("repository", "acme/bank", "repository_id", "6"));
-    String job = submit(shop, "acme/shop.git").headers().firstValue("Location").orElseThrow();
+    String job =
+        gateway
+            .submitOverRest(shop, "acme/shop.git")
+            .headers()
+            .firstValue("Location")
+            .orElseThrow();
 
     assertThat(gateway.call(shop, "GET", job, "").statusCode()).isEqualTo(200);
     assertThat(gateway.call(bank, "GET", job, "").statusCode()).isEqualTo(404);
-    assertThat(submit(bank, "acme/shop").statusCode()).isEqualTo(403);
+    assertThat(gateway.submitOverRest(bank, "acme/shop").statusCode()).isEqualTo(403);
     assertThat(gateway.api(shop).listJobs(ListJobsRequest.getDefaultInstance()).getJobsList())
         .hasSize(1);
-    assertThat(submit(token(GITLAB, Map.of()), "acme/team/shop").statusCode()).isEqualTo(201);
-    assertThat(submit(token(GITLAB, Map.of()), "acme/shop").statusCode()).isEqualTo(403);
+    assertThat(gateway.submitOverRest(token(GITLAB, Map.of()), "acme/team/shop").statusCode())
+        .isEqualTo(201);
+    assertThat(gateway.submitOverRest(token(GITLAB, Map.of()), "acme/shop").statusCode())
+        .isEqualTo(403);
   }
 
   @Test
@@ -168,7 +166,7 @@ class CiTokensTest {
   void clocksMayDifferByAMinuteAndAnErrorGivesBoth() throws Exception {
     String token = token(GITHUB, Map.of());
     gateway.advance(Duration.ofSeconds(-50));
-    assertThat(submit(token, "acme/shop").statusCode()).isEqualTo(201);
+    assertThat(gateway.submitOverRest(token, "acme/shop").statusCode()).isEqualTo(201);
     gateway.advance(Duration.ofSeconds(-20));
     assertRefused(token, 401, "is valid from");
     gateway.advance(Duration.ofMinutes(8));
@@ -181,10 +179,11 @@ class CiTokensTest {
   @Test
   void aRotationNeedsNoRestartAndAnIssuerThatIsDownLetsNobodyIn() throws Exception {
     String old = token(GITHUB, Map.of());
-    assertThat(submit(old, "acme/shop").statusCode()).isEqualTo(201);
+    assertThat(gateway.submitOverRest(old, "acme/shop").statusCode()).isEqualTo(201);
     issuer.rotate();
     gateway.advance(Duration.ofSeconds(3));
-    assertThat(submit(token(GITHUB, Map.of()), "acme/shop").statusCode()).isEqualTo(201);
+    assertThat(gateway.submitOverRest(token(GITHUB, Map.of()), "acme/shop").statusCode())
+        .isEqualTo(201);
     int calls = issuer.calls.get();
     for (int again = 0; again < 5; again++) {
       assertRefused(old, 401, "has rotated its keys");
@@ -196,7 +195,8 @@ class CiTokensTest {
     assertRefused(token(GITHUB, Map.of()), 503, "it answered 502");
     issuer.down = false;
     gateway.advance(Duration.ofSeconds(3));
-    assertThat(submit(token(GITHUB, Map.of()), "acme/shop").statusCode()).isEqualTo(201);
+    assertThat(gateway.submitOverRest(token(GITHUB, Map.of()), "acme/shop").statusCode())
+        .isEqualTo(201);
   }
 
   @Test

@@ -42,14 +42,6 @@ class ProviderSignInTest {
     gateway.close();
   }
 
-  private HttpResponse<String> submit(String token, String repository) throws Exception {
-    return gateway.call(
-        token,
-        "POST",
-        "/v1/jobs",
-        "{\"source\": {\"git\": \"https://git.example/" + repository + "\"}}");
-  }
-
   @BeforeEach
   void start() throws Exception {
     issuer = new FakeIssuer();
@@ -173,13 +165,17 @@ class ProviderSignInTest {
             .get("token")
             .getAsString();
     String bank =
-        submit(gateway.token("acme"), "bank").headers().firstValue("Location").orElseThrow();
+        gateway
+            .submitOverRest(gateway.token("acme"), "bank")
+            .headers()
+            .firstValue("Location")
+            .orElseThrow();
 
-    assertThat(submit(token, "shop").statusCode()).isEqualTo(201);
+    assertThat(gateway.submitOverRest(token, "shop").statusCode()).isEqualTo(201);
     assertThat(gateway.call(token, "GET", bank, "").statusCode()).isEqualTo(200);
     assertThat(
             List.of(
-                submit(token, "bank"),
+                gateway.submitOverRest(token, "bank"),
                 gateway.call(token, "POST", bank + "/cancel", ""),
                 gateway.call(token, "GET", bank + "/artifacts/a", ""),
                 gateway.call(token, "DELETE", "/v1/repositories/a", "")))

@@ -114,6 +114,14 @@ final class TestGateway implements AutoCloseable {
         HttpResponse.BodyHandlers.ofString());
   }
 
+  HttpResponse<String> submitOverRest(String bearer, String repository) throws Exception {
+    return call(
+        bearer,
+        "POST",
+        "/v1/jobs",
+        "{\"source\": {\"git\": \"https://git.example/" + repository + "\"}}");
+  }
+
   /** Each route of /openapi.json, as "METHOD PATH". */
   List<String> routes() throws Exception {
     return JsonParser.parseString(call("", "GET", "/openapi.json", "").body())
