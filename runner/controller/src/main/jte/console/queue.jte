@@ -56,7 +56,7 @@
           <div>
             <a href="/items/${item.getId()}">${item.getName()}</a>
             @if(!item.getDestination().isEmpty())<span class="badge held">to push to the branch</span>@endif
-            @if(item.getAwaitsRequest() || held.needed() > 1)<span class="badge held">${held.status()}</span>@endif
+            @if(item.getAwaitsRequest() || item.getQuorum() > 1)<span class="badge held">${held.status()}</span>@endif
             @template.console.detected(item = item)
             <span class="quiet">${Labels.of(item.getKind())}, ${ReportText.size(item.getSize())} · held by ${item.getRule()}@if(item.getApproversCount() > 0) for ${String.join(", ", item.getApproversList())}@endif until ${Pages.time(item.getExpiresAt())}</span>
             @template.console.statements(held = held)

@@ -5,7 +5,7 @@
 @for(var request : held.item().getRequestsList())
   <p class="statement"><span class="quiet">Asked for by <bdi>${InvisibleCharacters.reveal(Quorum.nameOf(request))}</bdi> at ${Pages.time(request.getTime())}:</span> <q>${InvisibleCharacters.reveal(request.getReason())}</q></p>
 @endfor
-@for(var approval : held.approvals())
+@for(var approval : held.item().getApprovalsList())
   <p class="statement"><span class="quiet">Approved by <bdi>${approval.getName()}</bdi> at ${Pages.time(approval.getTime())}:</span> <q>${InvisibleCharacters.reveal(approval.getReason())}</q></p>
 @endfor
 @if(held.whyNotApprove().isPresent())

@@ -9,6 +9,7 @@ import dev.postern.proto.admin.CiIdentity;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.ListJobsRequest;
+import dev.postern.support.document.Times;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -70,19 +71,15 @@ class CiTokensTest {
     trust(Map.of("project_id", "8", "ref_protected", "true"));
   }
 
+  private TokenRequest.Builder trusting(Map<String, String> claims) {
+    return TokenRequest.newBuilder()
+        .setKind(TokenKind.TOKEN_KIND_CI)
+        .addRepositories("https://git.example/acme/*")
+        .setCi(CiIdentity.newBuilder().setIssuer(issuer.url()).putAllClaims(claims));
+  }
+
   private void trust(Map<String, String> claims) {
-    assertThat(
-            gateway
-                .gateway
-                .tokens()
-                .create(
-                    "acme",
-                    TokenRequest.newBuilder()
-                        .setKind(TokenKind.TOKEN_KIND_CI)
-                        .addRepositories("https://git.example/acme/*")
-                        .setCi(CiIdentity.newBuilder().setIssuer(issuer.url()).putAllClaims(claims))
-                        .build())
-                .getSecret())
+    assertThat(gateway.gateway.tokens().create("acme", trusting(claims).build()).getSecret())
         .isEmpty();
   }
 
@@ -197,6 +194,25 @@ class CiTokensTest {
     gateway.advance(Duration.ofSeconds(3));
     assertThat(gateway.submitOverRest(token(GITHUB, Map.of()), "acme/shop").statusCode())
         .isEqualTo(201);
+  }
+
+  @Test
+  void aRepositorysTokenThatHasExpiredDoesNotGiveWayToItsOwnersWiderOne() throws Exception {
+    var _ =
+        gateway
+            .gateway
+            .tokens()
+            .create(
+                "acme",
+                trusting(Map.of("repository_id", "7", "ref", "refs/heads/main"))
+                    .setLifetime(Times.toProto(Duration.ofDays(1)))
+                    .build());
+    assertRefused(token(GITHUB, Map.of("ref", "refs/heads/dev")), 401, "ref is refs/heads/dev");
+
+    gateway.advance(Duration.ofDays(30));
+    trust(Map.of("repository_id", "6"));
+
+    assertRefused(token(GITHUB, Map.of("ref", "refs/heads/dev")), 401, "the CI token has expired");
   }
 
   @Test

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import com.google.gson.JsonParser;
 import com.google.protobuf.Message;
 import dev.postern.proto.Action;
 import dev.postern.proto.Failure;
@@ -303,6 +304,40 @@ class ScopesTest {
     assertThatThrownBy(
             () -> gateway.gateway.tokens().create("acme", api.addScopes(SCOPE_MANAGE).build()))
         .hasMessageContaining("cannot be limited");
+  }
+
+  @Test
+  void aTokenThatIsLimitedCannotRunAnotherCallersUpload() throws Exception {
+    String own =
+        gateway
+            .gateway
+            .tokens()
+            .create(
+                "acme",
+                TokenRequest.newBuilder()
+                    .setKind(TokenKind.TOKEN_KIND_API)
+                    .addRepositories("https://git.example/shop")
+                    .build())
+            .getSecret();
+    String files = "{\"index.html\": \"Hello\"}";
+    String id = upload(token(ORDINARY), files);
+    String job =
+        "{\"source\": {\"snapshot\": {\"id\": \""
+            + id
+            + "\", \"repository\": \"https://git.example/shop\"}}}";
+
+    assertThat(gateway.call(own, "POST", "/v1/jobs", job).body()).contains("there is no snapshot");
+    assertThat(gateway.call(token(ORDINARY), "POST", "/v1/jobs", job).statusCode()).isEqualTo(201);
+    assertThat(upload(own, files)).isEqualTo(id);
+    assertThat(gateway.call(own, "POST", "/v1/jobs", job).statusCode()).isEqualTo(201);
+  }
+
+  private String upload(String token, String files) throws Exception {
+    return JsonParser.parseString(
+            gateway.call(token, "POST", "/v1/snapshots", files, "application/json").body())
+        .getAsJsonObject()
+        .get("id")
+        .getAsString();
   }
 
   @Test

@@ -106,8 +106,14 @@ final class TestGateway implements AutoCloseable {
   /** {@code bearer} is empty for no token. */
   HttpResponse<String> call(String bearer, String method, String path, String body)
       throws Exception {
+    return call(bearer, method, path, body, "text/plain");
+  }
+
+  HttpResponse<String> call(String bearer, String method, String path, String body, String type)
+      throws Exception {
     var request =
         HttpRequest.newBuilder(gateway.url().resolve(path))
+            .header("Content-Type", type)
             .method(method, HttpRequest.BodyPublishers.ofString(body));
     return CLIENT.send(
         (bearer.isEmpty() ? request : request.header("Authorization", "Bearer " + bearer)).build(),

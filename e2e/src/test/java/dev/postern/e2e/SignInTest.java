@@ -235,6 +235,18 @@ class SignInTest {
               "/runner")) {
         assertThat(teller.navigate(console + path).status()).as(path).isEqualTo(403);
       }
+      assertThat(
+              Postern.in(directory)
+                  .run(
+                      "approvals",
+                      "approve",
+                      item,
+                      "--reason",
+                      "as a second person",
+                      "--data",
+                      deployment.runnerData())
+                  .err())
+          .contains("needs a person's own account");
       teller.navigate(console);
       assertThat(teller.innerText("main")).contains(slow).doesNotContain(job);
       Browser.inspect(teller, "console-jobs");

@@ -25,7 +25,6 @@ import tools.jackson.databind.JsonNode;
  * strict.
  */
 class SigningTest {
-  private static final String TYPE = "https://in-toto.io/attestation/test-result/v0.1";
 
   @TempDir static Path directory;
   private static Deployment deployment;
@@ -62,33 +61,16 @@ class SigningTest {
     return Postern.in(directory).run(arguments, "--data", deployment.runnerData());
   }
 
-  private static Shell.Result cosign(String key, String out) throws Exception {
-    return Shell.start(
-            directory,
-            Map.of(),
-            "unshare",
-            "--map-root-user",
-            "--net",
-            "cosign",
-            "verify-blob-attestation",
-            "--key",
-            key,
-            "--bundle",
-            out + "/attestation.json",
-            "--type",
-            TYPE,
-            "--insecure-ignore-tlog",
-            out + "/result.json")
-        .await();
-  }
-
-  /** Runs the gate of docs/signing.md as it is written there. */
-  private static String gate(String commit) throws Exception {
+  /** Runs the gate of docs/signing.md as it is written there, with no network. */
+  private static Shell.Result gate(String key, String out, String commit) throws Exception {
     String script =
         Files.readString(Shell.CHECKOUT.resolve("docs/signing.md"))
-            .replaceFirst("(?s).*```sh\n(jq -r .*?)```.*", "$1");
+            .replaceFirst("(?s).*```sh\n(cosign .*?)```.*", "$1")
+            .replace("runner.pub", key)
+            .replace("verdict/", out + "/")
+            .replace("postern.yaml", app.path() + "/postern.yaml");
     return Shell.start(
-            app.path(),
+            directory,
             Map.of(
                 "PATH",
                 Postern.BUILT.getParent() + ":" + System.getenv("PATH"),
@@ -96,12 +78,13 @@ class SigningTest {
                 app.url(),
                 "COMMIT",
                 commit),
+            "unshare",
+            "--map-root-user",
+            "--net",
             "sh",
             "-c",
-            script.replace("verdict/", directory + "/via-gateway/"))
-        .await()
-        .out()
-        .strip();
+            script)
+        .await();
   }
 
   @Test
@@ -152,7 +135,7 @@ class SigningTest {
     assertThat(deployment.call("audit", "attest", job, "--out", "via-gateway").exitCode()).isZero();
     assertThat(onRunner("audit", "attest", job, "--out", "from-ledger").exitCode()).isZero();
 
-    assertThat(cosign("runner.pub", "via-gateway"))
+    assertThat(gate("runner.pub", "via-gateway", commit))
         .satisfies(verified -> assertThat(verified.exitCode()).as(verified.err()).isZero());
     assertThat(directory.resolve("from-ledger/attestation.json"))
         .hasSameTextualContentAs(directory.resolve("via-gateway/attestation.json"));
@@ -188,16 +171,36 @@ class SigningTest {
                 .get("policy")
                 .asString());
     assertThat(statement.at("/predicate/configuration/0/annotations").toString())
-        .matches("\\{\"base\":\"\",\"brought\":\\[],\"signer\":\"\\w{64}\"}");
+        .matches("\\{\"base\":\"\",\"brought\":\\[],\"ref\":\"main\",\"signer\":\"\\w{64}\"}");
     Path result = directory.resolve("via-gateway/result.json");
     assertThat(statement + Files.readString(result))
         .contains("requirement-1")
         .doesNotContain("canary", "Hello");
 
-    assertThat(List.of(gate(commit), gate("0".repeat(40)))).containsExactly("true", "false");
-    assertThat(cosign("stranger.pub", "via-gateway").exitCode()).isNotZero();
+    assertThat(gate("runner.pub", "via-gateway", "0".repeat(40)).out()).contains("false");
+    assertThat(gate("stranger.pub", "via-gateway", commit).exitCode()).isNotZero();
+    assertThat(gate("runner.pub", "missing", commit).exitCode()).isNotZero();
+    app.git("branch", "own-checks");
+    String branch =
+        deployment
+            .call("review", app.url(), "--ref", "own-checks", "--sign-key", "ci.key", "--json")
+            .json()
+            .get("id")
+            .asString();
+    assertThat(deployment.call("audit", "attest", branch, "--out", "no-base").exitCode()).isZero();
+    assertThat(directory.resolve("no-base/result.json")).content().contains("passed");
+    assertThat(gate("runner.pub", "no-base", commit).out()).contains("false");
+    assertThat(
+            Postern.in(directory)
+                .run(
+                    "audit",
+                    "requirements",
+                    Files.writeString(directory.resolve("none.yaml"), "port: 80"))
+                .err())
+        .contains("has no requirements");
+
     Files.writeString(result, Files.readString(result).replace("passed", "failed"));
-    assertThat(cosign("runner.pub", "via-gateway").exitCode()).isNotZero();
+    assertThat(gate("runner.pub", "via-gateway", commit).exitCode()).isNotZero();
   }
 
   @Test

@@ -13,6 +13,7 @@ import dev.postern.controller.ledger.SignedLine;
 import dev.postern.controller.ledger.Verifier;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Attestation;
+import dev.postern.proto.Settings;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
 import dev.postern.proto.console.Happening;
@@ -195,7 +196,13 @@ public final class AuditCommand {
       description =
           "Prints the digest that an attestation gives for the requirements in this postern.yaml.")
   void requirements(@Parameters(paramLabel = "FILE") Path file) {
-    System.out.println(ProjectFile.requirementsDigest(ProjectFile.read(file)));
+    Settings settings = ProjectFile.read(file);
+    if (settings.getRequirementsCount() == 0) {
+      throw new InvalidInputException(
+          file
+              + ": has no requirements, so a gate with its digest would accept a review that checked none");
+    }
+    System.out.println(ProjectFile.requirementsDigest(settings));
   }
 
   @Command(

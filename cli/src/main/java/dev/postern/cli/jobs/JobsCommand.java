@@ -220,7 +220,8 @@ public final class JobsCommand {
       @Mixin GatewayOptions gateway)
       throws IOException {
     var _ = gateway.required().request(id, artifacts, reason);
-    System.out.println("The runner's approvers are asked. What they release is added to the job.");
+    System.out.println(
+        "The request goes to the runner's approvers. What they release is added to the job.");
     return 0;
   }
 

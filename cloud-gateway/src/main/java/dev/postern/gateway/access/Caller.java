@@ -68,6 +68,15 @@ public record Caller(String tenant, String name, String id, String subject, List
     return grants.stream().anyMatch(grant -> grant.covers(job));
   }
 
+  /** To some repositories or pools. */
+  public boolean isLimited() {
+    return grants.stream()
+        .noneMatch(grant ->
+            grant.has(Scope.SCOPE_SUBMIT)
+                && grant.repositories().isEmpty()
+                && grant.pools().isEmpty());
+  }
+
   public boolean reachesPool(String pool) {
     return grants.stream().anyMatch(grant -> grant.coversPool(pool));
   }

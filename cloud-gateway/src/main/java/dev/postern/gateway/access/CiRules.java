@@ -2,6 +2,7 @@ package dev.postern.gateway.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import dev.postern.proto.admin.CiIdentity;
@@ -14,6 +15,7 @@ import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.oidc.Issuer;
 import dev.postern.support.oidc.TokenVerifier;
 import dev.postern.support.pki.Pem;
+import java.net.URI;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
@@ -124,7 +126,16 @@ final class CiRules {
       throw Statuses.unauthenticated(
           "the OIDC token is of a job that runs in another project than the one that it names");
     }
-    String path = String.valueOf(claims.getOrDefault("repository", claims.get("project_path")));
+    // GitLab may be installed below a path, which its issuer then has too.
+    String path =
+        claims.containsKey("repository")
+            ? String.valueOf(claims.get("repository"))
+            : CharMatcher.is('/')
+                .trimAndCollapseFrom(
+                    URI.create(token.getCi().getIssuer()).getPath()
+                        + "/"
+                        + claims.get("project_path"),
+                    '/');
     Grant limits = Caller.of(token).grants().getFirst();
     List<RepositoryPattern> own =
         limits.repositories().stream().flatMap(pattern -> exactly(pattern, path).stream()).toList();

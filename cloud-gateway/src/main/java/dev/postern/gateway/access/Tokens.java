@@ -53,10 +53,11 @@ public record Tokens(
       if (!token.getPool().isEmpty()) {
         tenants.ensurePool(tenant, token.getPool());
       }
-      handle.execute(
-          "DELETE FROM tokens WHERE tenant = ? AND expires_at < ?",
-          tenant,
-          clock.millis() - KEPT_AFTER_EXPIRY.toMillis());
+      // A CI token stays until it is revoked or replaced, since it hides a wider one.
+      select("tenant = ? AND expires_at < ?", tenant, clock.millis() - KEPT_AFTER_EXPIRY.toMillis())
+          .stream()
+          .filter(expired -> !expired.hasCi())
+          .forEach(expired -> handle.execute("DELETE FROM tokens WHERE id = ?", expired.getId()));
       if (database.select("SELECT count(*) FROM tokens WHERE tenant = ?", tenant).one(Integer.class)
           >= MAX_PER_TENANT) {
         throw Statuses.exhausted(
@@ -102,6 +103,12 @@ public record Tokens(
     if (database.update("DELETE FROM tokens WHERE tenant = ? AND id = ?", tenant, id) == 0) {
       throw Statuses.notFound("there is no such token");
     }
+  }
+
+  /** Whether or not it has expired. */
+  boolean exists(String secret, TokenKind kind) {
+    return select("digest = ?", Digests.of(secret)).stream()
+        .anyMatch(token -> token.getKind() == kind);
   }
 
   /** Empty unless it is of this kind and has not expired. */

@@ -158,6 +158,7 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
         (first, file) ->
             snapshots.put(
                 caller.tenant(),
+                caller.id(),
                 file,
                 first.hasKeep() ? Times.toDuration(first.getKeep()) : Snapshots.LONGEST),
         answer);

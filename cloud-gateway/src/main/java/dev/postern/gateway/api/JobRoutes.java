@@ -198,7 +198,8 @@ public record JobRoutes(
     } catch (InvalidInputException e) {
       throw new InvalidInputException("keep " + e.getMessage());
     }
-    return snapshots.receive(caller.tenant(), context.bodyInputStream(), context.isJson(), keep);
+    return snapshots.receive(
+        caller.tenant(), caller.id(), context.bodyInputStream(), context.isJson(), keep);
   }
 
   private void watch(Context context) throws InterruptedException {

@@ -29,7 +29,8 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
 
   /** Takes a zip, or with {@code isTree} a JSON object of paths and contents. */
   public UploadSnapshotResponse receive(
-      String tenant, InputStream body, boolean isTree, Duration keep) throws IOException {
+      String tenant, String uploader, InputStream body, boolean isTree, Duration keep)
+      throws IOException {
     Path file = spool.resolve("incoming-" + Ids.next());
     try {
       if (isTree) {
@@ -41,14 +42,15 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
       } else {
         Files.copy(ByteStreams.limit(body, Snapshot.MAX_BYTES + 1), file);
       }
-      return put(tenant, file, keep);
+      return put(tenant, uploader, file, keep);
     } finally {
       Files.deleteIfExists(file);
     }
   }
 
   /** May move the file into the store. */
-  public UploadSnapshotResponse put(String tenant, Path zip, Duration keep) throws IOException {
+  public UploadSnapshotResponse put(String tenant, String uploader, Path zip, Duration keep)
+      throws IOException {
     if (keep.toSeconds() < 1 || keep.compareTo(LONGEST) > 0) {
       throw new InvalidInputException("keep must be between 1s and 30d");
     }
@@ -60,9 +62,10 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
     String folder = "snapshot-" + Ids.next();
     database.write(handle -> {
       handle.execute(
-          "INSERT INTO snapshots (place, tenant, id, size, expires_at) VALUES (?, ?, ?, ?, ?)",
+          "INSERT INTO snapshots (place, tenant, uploader, id, size, expires_at) VALUES (?, ?, ?, ?, ?, ?)",
           folder,
           tenant,
+          uploader,
           id,
           size,
           expiry.toEpochMilli());
@@ -77,8 +80,9 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
     database.write(handle -> {
       handle.execute("UPDATE snapshots SET whole = 1 WHERE place = ?", folder);
       handle.execute(
-          "UPDATE snapshots SET expires_at = 0 WHERE tenant = ? AND id = ? AND whole = 1 AND place <> ? AND expires_at < ?",
+          "UPDATE snapshots SET expires_at = 0 WHERE tenant = ? AND uploader = ? AND id = ? AND whole = 1 AND place <> ? AND expires_at < ?",
           tenant,
+          uploader,
           id,
           folder,
           expiry.toEpochMilli());
@@ -90,17 +94,22 @@ public record Snapshots(Database database, BlobStore store, Path spool, InstantS
         .build();
   }
 
-  /** Keeps a snapshot until the job has finished. It joins the transaction that stores the job. */
-  public void reserve(String tenant, String id, String jobId) {
+  /**
+   * Keeps a snapshot until the job has finished. It joins the transaction that stores the job.
+   *
+   * @param uploader the id of the caller whose upload it must be, or empty for anyone's
+   */
+  public void reserve(String tenant, String uploader, String id, String jobId) {
     database.update(
         "INSERT INTO job_snapshots (job_id, id, place) VALUES (?, ?, ?)",
         jobId,
         id,
         database
             .select(
-                "SELECT place FROM snapshots WHERE tenant = ? AND id = ? AND whole = 1 AND expires_at > ? ORDER BY expires_at DESC LIMIT 1"
+                "SELECT place FROM snapshots WHERE tenant = ? AND ? IN ('', uploader) AND id = ? AND whole = 1 AND expires_at > ? ORDER BY expires_at DESC LIMIT 1"
                     + database.locking(),
                 tenant,
+                uploader,
                 id,
                 clock.millis())
             .find(String.class)

@@ -56,7 +56,15 @@ public record Submissions(
     return SpecRules.check(request.getSpec());
   }
 
+  /**
+   * A limited caller may name only its own uploads, since another may hold another repository's
+   * code.
+   */
   StoredJob submit(Caller caller, SubmitJobRequest asked) {
+    return submit(caller, asked, caller.isLimited() ? caller.id() : "");
+  }
+
+  private StoredJob submit(Caller caller, SubmitJobRequest asked, String uploader) {
     SubmitJobRequest request = SignedRequests.unpack(asked);
     requireValid(request, "");
     Optional<JobStore.Idempotency> idempotency =
@@ -67,7 +75,7 @@ public record Submissions(
       Tenant tenant = tenants.lock(caller.tenant());
       return idempotency
           .flatMap(given -> earlier(caller, given))
-          .orElseGet(() -> enqueue(caller, tenant, request, idempotency));
+          .orElseGet(() -> enqueue(caller, tenant, request, idempotency, uploader));
     });
   }
 
@@ -94,7 +102,8 @@ public record Submissions(
       request.getSpecBuilder().getSourceBuilder().getGitBuilder().setCommit(earlier.getCommit());
     }
     return store.transaction(() -> {
-      StoredJob stored = submit(caller.rerunning(first.caller()), request.build());
+      StoredJob stored =
+          submit(caller.rerunning(first.caller()), request.build(), /* uploader= */ "");
       store.checks().copy(earlier.getId(), stored.job().getId());
       return stored;
     });
@@ -128,7 +137,8 @@ public record Submissions(
       Caller caller,
       Tenant tenant,
       SubmitJobRequest asked,
-      Optional<JobStore.Idempotency> idempotency) {
+      Optional<JobStore.Idempotency> idempotency,
+      String uploader) {
     SubmitJobRequest request = repositories.applyTo(caller.tenant(), asked);
     if (asked.getSpec().hasSignature() && !isSameJob(request.getSpec(), asked.getSpec())) {
       // Leaving them out in silence could pass a review without the stored requirements.
@@ -188,7 +198,8 @@ public record Submissions(
     if (spec.getFix().hasSession()) {
       store.keepFor(job.getId(), runnerOf(spec.getFix().getSession(), caller, job));
     }
-    Sources.snapshots(spec).forEach(id -> snapshots.reserve(caller.tenant(), id, job.getId()));
+    Sources.snapshots(spec)
+        .forEach(id -> snapshots.reserve(caller.tenant(), uploader, id, job.getId()));
     return store.find(job.getId()).orElseThrow();
   }
 

@@ -34,3 +34,6 @@ CREATE TABLE attestations (
 
 -- A sealed postern.v1.Signature, kept as long as the step's action.
 ALTER TABLE steps ADD COLUMN signature ${bytes};
+
+-- The caller's id.
+ALTER TABLE snapshots ADD COLUMN uploader TEXT NOT NULL DEFAULT '';

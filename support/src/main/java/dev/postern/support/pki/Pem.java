@@ -107,7 +107,7 @@ public final class Pem {
       // Falls through: the library's message could quote the key.
     }
     throw new InvalidInputException(
-        name + ": holds no unencrypted RSA, EC or Ed25519 private key in PEM");
+        name + ": holds no unencrypted private key in PEM, as openssl genpkey writes it");
   }
 
   /** Reads the public keys in PEM text, whatever is between them. */

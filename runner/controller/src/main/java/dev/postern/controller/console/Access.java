@@ -30,6 +30,7 @@ import java.util.regex.Pattern;
 record Access(
     Optional<String> ownerToken,
     Optional<Identities> identities,
+    boolean hasProvider,
     Roles roles,
     Sessions sessions,
     RateLimiter rates) {
@@ -64,15 +65,19 @@ record Access(
         roles.readableBy(person));
   }
 
-  /** In a cluster an approval needs a name, so the owner's token is good for all but that. */
+  /**
+   * Where people have names, the owner's token may not decide, or one of them could count as two.
+   */
   private User owner() {
     return new User(
         new Person(
             identities.isPresent() ? "the data directory's owner" : System.getProperty("user.name"),
             Optional.empty()),
-        permission -> identities.isEmpty() || permission != Permission.DECIDE,
+        permission -> permission != Permission.DECIDE || (identities.isEmpty() && !hasProvider),
         _ ->
-            "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN",
+            hasProvider
+                ? "an approval needs a person's own account; sign in at the console, or with postern login --console"
+                : "an approval needs a person's own Kubernetes token; give the postern command one in POSTERN_CONSOLE_TOKEN",
         List.of());
   }
 

@@ -68,6 +68,7 @@ public final class Console implements Closeable {
             new Access(
                 Optional.of(files.issueOwnerToken()),
                 identities,
+                config.provider().isPresent(),
                 config.roles(),
                 sessions,
                 new RateLimiter(process.clock())));
@@ -84,6 +85,7 @@ public final class Console implements Closeable {
                     new Access(
                         Optional.empty(),
                         identities,
+                        config.provider().isPresent(),
                         config.roles(),
                         sessions,
                         new RateLimiter(process.clock()))));

@@ -39,8 +39,8 @@ record ConsoleApi(ConsoleBackend backend, Access access) {
     routes.get("/v1/approvals", access.identifying(this::held));
     routes.get(
         "/v1/approvals/{id}",
-        access.identifying(
-            (context, user) -> Rest.json(context, backend.item(context.pathParam("id"), user))));
+        access.identifying((context, user) ->
+            Rest.json(context, current(backend.item(context.pathParam("id"), user)))));
     routes.get(
         "/v1/approvals/{id}/content",
         access.identifying((context, user) ->
@@ -75,8 +75,16 @@ record ConsoleApi(ConsoleBackend backend, Access access) {
     Rest.json(
         context,
         ItemList.newBuilder()
-            .addAllItems(held.stream().filter(item -> user.mayRead(item.getOf())).toList())
+            .addAllItems(
+                held.stream()
+                    .filter(item -> user.mayRead(item.getOf()))
+                    .map(this::current)
+                    .toList())
             .build());
+  }
+
+  private Item current(Item item) {
+    return backend.gate().approvals().quorumOf(item).current();
   }
 
   private void request(Context context, User user) throws IOException {
@@ -84,7 +92,10 @@ record ConsoleApi(ConsoleBackend backend, Access access) {
     Rest.json(
         context,
         ItemList.newBuilder()
-            .addAllItems(backend.request(user, request.getItemsList(), request.getReason()))
+            .addAllItems(
+                backend.request(user, request.getItemsList(), request.getReason()).stream()
+                    .map(this::current)
+                    .toList())
             .build());
   }
 

@@ -5,9 +5,7 @@ import dev.postern.controller.release.Approvals;
 import dev.postern.controller.release.Quorum;
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.Item;
-import dev.postern.proto.console.Statement;
 import dev.postern.support.page.ReportText;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -16,20 +14,13 @@ import java.util.Optional;
  * @param whyNotApprove the rest of a sentence about it, for an approver who may not approve it
  */
 public record HeldItem(
-    Item item,
-    int needed,
-    List<Statement> approvals,
-    boolean mayReject,
-    Optional<String> whyNotApprove,
-    boolean mayAsk) {
+    Item item, boolean mayReject, Optional<String> whyNotApprove, boolean mayAsk) {
   static HeldItem of(Item item, User user, Approvals approvals) {
     Quorum quorum = approvals.quorumOf(item);
     boolean held = item.getDecision() == Decision.DECISION_HELD;
     boolean approver = held && user.may(Permission.DECIDE);
     return new HeldItem(
-        item,
-        quorum.needed(),
-        held ? quorum.counted() : item.getApprovalsList(),
+        quorum.current(),
         approver && quorum.whyNotDecide(user.person()).isEmpty(),
         quorum.whyNotApprove(user.person()).filter(_ -> approver),
         held
@@ -48,6 +39,8 @@ public record HeldItem(
     }
     return item.getAwaitsRequest()
         ? "not asked for"
-        : needed == 1 ? "waits for approval" : approvals.size() + " of " + needed + " approvals";
+        : item.getQuorum() == 1
+            ? "waits for approval"
+            : item.getApprovalsCount() + " of " + item.getQuorum() + " approvals";
   }
 }

@@ -92,7 +92,7 @@ final class Attestations {
 
   /**
    * A caller chooses a job's settings, and could choose ones that anything passes. So the statement
-   * says which it set, and which base gave the rest.
+   * says which it set, and which base or ref gave the rest.
    */
   private static List<Map<String, ?>> configuration(AttemptState state, Policy policy) {
     JobSpec spec = state.getOffer().getSpec();
@@ -109,6 +109,8 @@ final class Attestations {
                 Sources.brought(spec),
                 "base",
                 spec.getSource().getGit().getBase(),
+                "ref",
+                spec.getSource().getGit().getRef(),
                 "signer",
                 state.getSigner())));
     if (Digests.isDigest(state.getUsed().getRequirementsSha256())) {

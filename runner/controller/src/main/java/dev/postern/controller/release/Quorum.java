@@ -3,6 +3,7 @@ package dev.postern.controller.release;
 import dev.postern.controller.identity.Person;
 import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.Rule;
+import dev.postern.proto.Decision;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.Statement;
 import java.util.Collections;
@@ -39,6 +40,22 @@ public record Quorum(Item item, PolicyDecision now) {
                 || (approval.getApproversCount() > 0
                     && groups().containsAll(approval.getApproversList())))
         .toList();
+  }
+
+  /** The item as people should see it, with what it needs now. */
+  public Item current() {
+    if (item.getDecision() != Decision.DECISION_HELD) {
+      return item;
+    }
+    List<String> both = groups().stream().filter(item.getApproversList()::contains).toList();
+    return item.toBuilder()
+        .setQuorum(needed())
+        .clearApprovals()
+        .addAllApprovals(counted())
+        .clearApprovers()
+        .addAllApprovers(
+            groups().isEmpty() ? item.getApproversList() : both.isEmpty() ? groups() : both)
+        .build();
   }
 
   public boolean hasAsked(Statement person) {

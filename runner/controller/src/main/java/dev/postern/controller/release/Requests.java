@@ -86,8 +86,8 @@ public final class Requests {
   }
 
   /**
-   * Returns false if it is over the limit, and should come again later. What is not valid or no
-   * longer held is passed over.
+   * Returns false if it is over the limit, and should come again later. What is not valid is passed
+   * over. A request that someone's decision has overtaken goes only to the ledger.
    */
   public boolean fromGateway(ReleaseRequest asked) {
     if (asked.getArtifactsCount() > ITEMS_PER_PERSON || asked.getId().length() > LONGEST_NAME) {
@@ -111,7 +111,7 @@ public final class Requests {
                   .filter(item ->
                       item.getOf().getJob().equals(asked.getJobId())
                           && item.getDestination().isEmpty()
-                          && whyNot(item, request).isEmpty())
+                          && (whyNot(item, request).isEmpty() || item.hasDecidedAt()))
                   .toList();
           boolean allowed = allows("gateway", items, request, ITEMS_FROM_GATEWAY);
           if (allowed) {
@@ -154,7 +154,9 @@ public final class Requests {
                 .setEvent(Happening.HAPPENING_REQUESTED)
                 .setRequester(Quorum.nameOf(request))
                 .setReason(request.getReason()));
-    return decisions.enqueue(item.toBuilder().addRequests(request).build());
+    return item.hasDecidedAt()
+        ? item
+        : decisions.enqueue(item.toBuilder().addRequests(request).build());
   }
 
   private static String oneLine(String text, int longest) {

@@ -104,6 +104,9 @@ class RequestsAndQuorumTest extends GateFixture {
                 .build());
 
     assertThat(decisionsSent()).endsWith("released", "rejected");
+    assertThat(gate.requests().fromGateway(asking("ada", item).build())).isTrue();
+    assertThat(history()).last().isEqualTo("requested ada (via the gateway)|ada, ben@corp.example");
+    assertThat(queue()).isEmpty();
   }
 
   @ParameterizedTest
@@ -135,6 +138,12 @@ class RequestsAndQuorumTest extends GateFixture {
     gate.requests().fromConsole(ADA, List.of(first.getId()), "mine after all");
     approve(BEN, first);
     open(TWO.replace("quorum = 2", "quorum = 2, approvers = [legal]"));
+    assertThat(
+            gate.approvals()
+                .quorumOf(gate.artifacts().find(second.getId()).orElseThrow())
+                .current())
+        .extracting(Item::getApproversList, Item::getApprovalsCount)
+        .containsExactly(List.of("legal"), 0);
     approve(CAROL, second);
     assertThat(decisionsSent()).containsOnly("held");
 
