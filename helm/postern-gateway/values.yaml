@@ -61,9 +61,9 @@ oidc:
   authorityConfigMap: ""
   # What to ask the provider for, beside openid.
   scopes: [profile, email]
-  # The claim of the ID token that names a person.
+  # The claim that names a person.
   nameClaim: email
-  # The claim of the ID token that lists a person's groups.
+  # The claim that lists a person's groups.
   groupsClaim: groups
   # How long a sign-in lasts before the provider is asked again.
   lifetime: 1h

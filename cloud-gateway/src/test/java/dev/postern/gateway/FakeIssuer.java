@@ -34,6 +34,7 @@ final class FakeIssuer implements AutoCloseable {
   /** What its token endpoint gives for any code. */
   volatile String idToken = "";
 
+  volatile Map<String, ?> userInfo = Map.of("sub", "someone");
   volatile String lastTokenRequest = "";
   private volatile ECKey key;
   private final HttpServer server;
@@ -56,7 +57,17 @@ final class FakeIssuer implements AutoCloseable {
                 byte[] body =
                     (switch (path) {
                           case "/keys" -> new JWKSet(key).toString();
-                          case "/token" -> Json.compact(Map.of("id_token", idToken));
+                          case "/token" ->
+                              Json.compact(Map.of("id_token", idToken, "access_token", "access"));
+                          case "/me" ->
+                              Json.compact(
+                                  "Bearer access"
+                                          .equals(
+                                              exchange
+                                                  .getRequestHeaders()
+                                                  .getFirst("Authorization"))
+                                      ? userInfo
+                                      : Map.of());
                           default ->
                               Json.compact(
                                   Map.of(
@@ -66,6 +77,8 @@ final class FakeIssuer implements AutoCloseable {
                                       url() + "/keys",
                                       "authorization_endpoint",
                                       url() + "/authorize",
+                                      "userinfo_endpoint",
+                                      url() + "/me",
                                       "token_endpoint",
                                       url() + "/token"));
                         })

@@ -32,6 +32,8 @@ class ProviderSignInTest {
   private static final Map<String, Object> ADA =
       Map.of("email", "ada@corp.example", "groups", List.of("shop", "everyone"));
 
+  private static final String ABSENT = "(absent)";
+
   @TempDir Path data;
   private FakeIssuer issuer;
   private TestGateway gateway;
@@ -86,6 +88,7 @@ class ProviderSignInTest {
     Map<String, Object> all = new HashMap<>(ADA);
     all.put("nonce", asked.get("nonce").getFirst());
     all.putAll(claims);
+    all.values().removeIf(ABSENT::equals);
     issuer.idToken = issuer.token("postern", gateway.now.get(), all);
     String callback = "/sign-in/callback?code=c&state=" + asked.get("state").getFirst();
     assertThat(get(callback, "a=b").body())
@@ -110,6 +113,21 @@ class ProviderSignInTest {
     assertThat(get("/jobs", cookie(back, "postern=")).body()).contains("ada@corp.example at acme");
     gateway.advance(Duration.ofHours(1));
     assertThat(get("/jobs", cookie(back, "postern=")).statusCode()).isEqualTo(303);
+  }
+
+  @Test
+  void whatTheIdTokenLacksComesFromUserInfoIfThatIsAboutTheSamePerson() throws Exception {
+    Map<String, ?> thin = Map.of("email", ABSENT, "groups", ABSENT);
+    issuer.userInfo = Map.of("sub", "someone", "email", "ben@corp.example", "groups", "shop");
+    assertThat(get("/jobs", cookie(signIn("", thin), "postern=")).body())
+        .contains("ben@corp.example at acme");
+    assertThat(get("/jobs", cookie(signIn("", Map.of("groups", ABSENT)), "postern=")).body())
+        .contains("ada@corp.example at acme");
+
+    issuer.userInfo = Map.of("sub", "other", "email", "ben@corp.example", "groups", "shop");
+    var refused = signIn("", thin);
+    assertThat(refused.body()).contains("about another person");
+    assertThat(cookie(refused, "postern=")).isEmpty();
   }
 
   @Test

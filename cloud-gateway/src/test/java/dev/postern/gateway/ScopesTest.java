@@ -307,6 +307,28 @@ class ScopesTest {
   }
 
   @Test
+  void aTokenThatIsLimitedToAPoolGetsNoSettingsThatAreStoredForAnother() throws Exception {
+    var _ =
+        gateway.call(
+            token(Set.of(SCOPE_MANAGE)),
+            "PUT",
+            "/v1/repositories/shop",
+            "{\"url\": \"https://git.example/shop\", \"pool\": \"prod\"}");
+    TokenRequest.Builder api =
+        TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).addPools("other");
+    String other = gateway.gateway.tokens().create("acme", api.build()).getSecret();
+    String both = gateway.gateway.tokens().create("acme", api.addPools("prod").build()).getSecret();
+    String job = Json.compact(request().setPool("other").build());
+
+    assertThat(List.of(other, both))
+        .map(token ->
+            gateway.call(token, "GET", "/v1/repositories/shop", "").statusCode()
+                + " "
+                + gateway.call(token, "POST", "/v1/jobs", job).statusCode())
+        .containsExactly("404 403", "200 201");
+  }
+
+  @Test
   void aTokenThatIsLimitedCannotRunAnotherCallersUpload() throws Exception {
     String own =
         gateway

@@ -91,6 +91,11 @@ class SigningTest {
   void theActionSignsAJobWithItsOwnOidcTokenAndCosignVerifiesTheVerdictWithNoNetwork()
       throws Exception {
     String commit = app.git("rev-parse", "HEAD");
+    for (String limit : List.of("--repositories=,", "--pools=,", "--scopes=,")) {
+      assertThat(deployment.administer("token", "create", "--kind", "api", limit).out())
+          .as(limit)
+          .isEmpty();
+    }
     try (FakeActions actions = new FakeActions(app.path().toString().substring(1))) {
       assertThat(
               deployment

@@ -50,19 +50,24 @@ final class TokenCommand {
     MANAGE
   }
 
+  /** Only after a value, or "$A,$B" with both unset would be an empty list, which is no limit. */
+  private static final String COMMA = "(?<=[^,]),";
+
   /** What an API or CI token reaches, and whom a CI token stands for. */
   static final class Limits {
     @Option(
         names = "--repositories",
         paramLabel = "PATTERN",
-        split = ",",
+        split = COMMA,
+        splitSynopsisLabel = ",",
         description = "Limits the token to these repositories, written as in a profile.")
     private final List<String> repositories = new ArrayList<>();
 
     @Option(
         names = "--pools",
         paramLabel = "NAME",
-        split = ",",
+        split = COMMA,
+        splitSynopsisLabel = ",",
         description = "Limits the token to these pools.")
     private final List<String> pools = new ArrayList<>();
 
@@ -136,7 +141,8 @@ final class TokenCommand {
       @Option(
               names = "--scopes",
               paramLabel = "SCOPE",
-              split = ",",
+              split = COMMA,
+              splitSynopsisLabel = ",",
               description =
                   "Limits an API token to some of: submit, read, cancel, artifacts. Or manage, which adds repository settings and new runners.")
           @Nullable List<ScopeName> scopes,

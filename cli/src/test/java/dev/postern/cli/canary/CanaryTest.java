@@ -209,7 +209,7 @@ class CanaryTest {
     assertThat(ReportText.detail(before, before.getFindings(2)))
         .startsWith(
             "Step 1: This did not hold: request: { path: \"/api\", contains: \"canaryexpected\" }")
-        .contains("wait for approval");
+        .contains("held at the runner");
     assertThat(run.unapproved().jobs().get("invalid-config").getFailure().getMessage())
         .isEqualTo("postern.yaml, line 1 is not valid.");
     assertThat(run.unapproved().jobs().get("not-admitted.commands.yaml").getFailure().getMessage())
@@ -218,7 +218,7 @@ class CanaryTest {
     Job after = run.approved().jobs().get("failed");
     assertThat(ReportText.detail(after, after.getFindings(2)))
         .contains("canarybody ***")
-        .doesNotContain("approval");
+        .doesNotContain("held at the runner");
     assertThat(run.approved().jobs().get("invalid-config").getFailure().getMessage())
         .contains("canarykey");
     assertThat(canariesIn(run.approved().text())).contains("canarystdout", "canaryconsole");

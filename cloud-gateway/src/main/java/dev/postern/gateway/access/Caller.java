@@ -3,9 +3,9 @@ package dev.postern.gateway.access;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.api.Job;
+import dev.postern.proto.api.Repository;
 import dev.postern.support.Statuses;
 import dev.postern.support.document.Labels;
-import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
@@ -81,10 +81,21 @@ public record Caller(String tenant, String name, String id, String subject, List
     return grants.stream().anyMatch(grant -> grant.coversPool(pool));
   }
 
-  public boolean mayReadSettingsOf(String url) {
+  public boolean mayReadSettingsOf(Repository repository) {
     return grants.stream()
-        .anyMatch(
-            grant -> grant.has(Scope.SCOPE_READ) && grant.covers(RepositoryUrl.tryParse(url)));
+        .anyMatch(grant -> grant.has(Scope.SCOPE_READ) && grant.covers(repository));
+  }
+
+  /** Or a repository's secrets would go to a pool that they were not stored for. */
+  public void requireSettingsOf(Repository repository) {
+    if (grants.stream()
+        .noneMatch(grant -> grant.has(Scope.SCOPE_SUBMIT) && grant.covers(repository))) {
+      throw lacks(
+          Scope.SCOPE_SUBMIT,
+          " for the repository "
+              + repository.getUrl()
+              + ", or for the pool that its settings name");
+    }
   }
 
   public boolean mayEnd(Job job, Caller owner) {

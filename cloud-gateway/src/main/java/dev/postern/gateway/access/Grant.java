@@ -3,6 +3,7 @@ package dev.postern.gateway.access;
 import com.google.common.collect.Sets;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
+import dev.postern.proto.api.Repository;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
@@ -55,7 +56,12 @@ public record Grant(Set<Scope> scopes, List<RepositoryPattern> repositories, Set
         && (repositories.isEmpty() || covers(Sources.repository(job.getSource())));
   }
 
-  boolean covers(Optional<RepositoryUrl> repository) {
+  boolean covers(Repository stored) {
+    return (stored.getPool().isEmpty() || coversPool(stored.getPool()))
+        && covers(RepositoryUrl.tryParse(stored.getUrl()));
+  }
+
+  private boolean covers(Optional<RepositoryUrl> repository) {
     return repositories.isEmpty()
         || repositories.stream().anyMatch(pattern -> pattern.covers(repository));
   }

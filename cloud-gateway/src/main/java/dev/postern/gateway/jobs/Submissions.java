@@ -139,7 +139,7 @@ public record Submissions(
       SubmitJobRequest asked,
       Optional<JobStore.Idempotency> idempotency,
       String uploader) {
-    SubmitJobRequest request = repositories.applyTo(caller.tenant(), asked);
+    SubmitJobRequest request = repositories.applyTo(caller, asked);
     if (asked.getSpec().hasSignature() && !isSameJob(request.getSpec(), asked.getSpec())) {
       // Leaving them out in silence could pass a review without the stored requirements.
       throw Statuses.failedPrecondition(

@@ -214,15 +214,13 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
 
   public Repository readBy(Caller caller, String name) {
     return find(caller.tenant(), name)
-        .filter(found -> caller.mayReadSettingsOf(found.getUrl()))
+        .filter(caller::mayReadSettingsOf)
         .orElseThrow(() -> Statuses.notFound("there is no such repository"));
   }
 
   /** Without their settings. */
   public List<Repository> readableBy(Caller caller) {
-    return of(caller.tenant()).stream()
-        .filter(each -> caller.mayReadSettingsOf(each.getUrl()))
-        .toList();
+    return of(caller.tenant()).stream().filter(caller::mayReadSettingsOf).toList();
   }
 
   private List<Repository> of(String tenant) {
@@ -247,12 +245,14 @@ public record Repositories(Database database, SecretBox box, Tenants tenants) {
   }
 
   /** Uses the repository's settings as the request's defaults. An upload gets none. */
-  public SubmitJobRequest applyTo(String tenant, SubmitJobRequest request) {
+  public SubmitJobRequest applyTo(Caller caller, SubmitJobRequest request) {
+    String tenant = caller.tenant();
     JobSpec own = request.getSpec();
     return Optional.of(own.getSource())
         .filter(Source::hasGit)
         .flatMap(source -> byUrl(tenant, source.getGit().getUrl()))
         .map(repository -> {
+          caller.requireSettingsOf(repository);
           Map<String, String> secrets =
               request.getWithoutStoredSecrets()
                   ? new TreeMap<>()

@@ -137,11 +137,15 @@ public final class Section {
   }
 
   public int number(String key, int fallback, int least, int most) {
-    int value = get(key, config::getInt).orElse(fallback);
+    // The library would cut off a fraction in silence.
+    double value = get(key, config::getDouble).orElse((double) fallback);
+    if (value != Math.rint(value)) {
+      throw problem(key, "must be a whole number");
+    }
     if (value < least || value > most) {
       throw problem(key, "must be between " + least + " and " + most);
     }
-    return value;
+    return (int) value;
   }
 
   public long bytes(String key, long fallback) {

@@ -6,11 +6,20 @@ import java.util.Map;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a person from the claims of a verified ID token. */
+/** Reads a person from the claims of a verified ID token, and of UserInfo. */
 final class Claims {
   private static final int LONGEST_NAME = 200;
 
   private Claims() {}
+
+  static boolean lacksAny(Map<String, Object> claims, String nameClaim, String groupsClaim) {
+    return claim(claims, nameClaim) == null
+        || (claim(claims, groupsClaim) == null && !isElsewhere(claims, groupsClaim));
+  }
+
+  private static boolean isElsewhere(Map<String, Object> claims, String name) {
+    return claims.get("_claim_names") instanceof Map<?, ?> elsewhere && elsewhere.containsKey(name);
+  }
 
   static Principal principalOf(Map<String, Object> claims, String nameClaim, String groupsClaim) {
     if (!(claim(claims, nameClaim) instanceof String name)
@@ -19,7 +28,7 @@ final class Claims {
       throw TokenVerifier.refusal(
           "has no name in the claim "
               + nameClaim
-              + "; set nameClaim to one of: "
+              + "; have the provider send it, or set nameClaim to one of: "
               + TokenVerifier.quoted(String.join(", ", new TreeSet<>(claims.keySet()))));
     }
     // Otherwise a person could put someone else's address in the ledger.
@@ -27,8 +36,7 @@ final class Claims {
       throw TokenVerifier.refusal(
           "has an address that the provider has not verified; verify it there, or set nameClaim");
     }
-    if (claims.get("_claim_names") instanceof Map<?, ?> elsewhere
-        && elsewhere.containsKey(groupsClaim)) {
+    if (isElsewhere(claims, groupsClaim)) {
       throw TokenVerifier.refusal(
           "leaves out the groups, because there are too many; have the provider send only the application's groups, or set groupsClaim = roles");
     }

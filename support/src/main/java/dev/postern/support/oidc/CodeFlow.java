@@ -17,9 +17,10 @@ import com.nimbusds.oauth2.sdk.id.ClientID;
 import com.nimbusds.oauth2.sdk.id.State;
 import com.nimbusds.oauth2.sdk.pkce.CodeChallengeMethod;
 import com.nimbusds.oauth2.sdk.pkce.CodeVerifier;
-import com.nimbusds.oauth2.sdk.util.JSONObjectUtils;
+import com.nimbusds.oauth2.sdk.token.BearerAccessToken;
 import com.nimbusds.openid.connect.sdk.AuthenticationRequest;
 import com.nimbusds.openid.connect.sdk.Nonce;
+import com.nimbusds.openid.connect.sdk.UserInfoRequest;
 import dev.postern.proto.PendingSignIn;
 import dev.postern.proto.Principal;
 import dev.postern.support.InvalidInputException;
@@ -28,9 +29,12 @@ import dev.postern.support.network.ProxyChooser;
 import io.grpc.StatusRuntimeException;
 import java.net.URI;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import net.minidev.json.JSONObject;
+import org.jspecify.annotations.Nullable;
 
 /** The authorization code flow with PKCE, for one client of one provider. */
 final class CodeFlow {
@@ -69,15 +73,56 @@ final class CodeFlow {
 
   /** Exchanges the code that the browser brought back. */
   Principal finish(PendingSignIn pending, String code) {
-    Map<String, Object> claims = verifier.verify(idToken(pending, code));
+    JSONObject tokens = tokens(pending, code);
+    if (!(tokens.get("id_token") instanceof String idToken)) {
+      throw issuer.unusable("its answer has no ID token");
+    }
+    Map<String, Object> claims = new HashMap<>(verifier.verify(idToken));
     if (!pending.getNonce().equals(claims.get("nonce"))
         || !config.clientId().equals(claims.getOrDefault("azp", config.clientId()))) {
       throw TokenVerifier.refusal("was made for another sign-in");
     }
+    // The standard lets a provider keep all but the person's id out of the ID token.
+    if (Claims.lacksAny(claims, config.nameClaim(), config.groupsClaim())) {
+      userInfo(tokens, claims.get("sub")).forEach(claims::putIfAbsent);
+    }
     return Claims.principalOf(claims, config.nameClaim(), config.groupsClaim());
   }
 
-  private String idToken(PendingSignIn pending, String code) {
+  /** Empty if the provider offers none. */
+  private Map<String, Object> userInfo(JSONObject tokens, @Nullable Object subject) {
+    JSONObject metadata = issuer.published().metadata();
+    if (!metadata.containsKey("userinfo_endpoint")
+        || !(tokens.get("access_token") instanceof String token)
+        || !token.matches("\\p{Graph}+")) {
+      return Map.of();
+    }
+    HTTPResponse answer =
+        issuer.send(
+            new UserInfoRequest(
+                    issuer.endpoint(metadata, "userinfo_endpoint"), new BearerAccessToken(token))
+                .toHTTPRequest());
+    if (!answer.indicatesSuccess()) {
+      throw issuer.unusable(
+          "the ID token lacks the name or the groups, and UserInfo answered "
+              + answer.getStatusCode());
+    }
+    JSONObject info = json(answer, "UserInfo");
+    if (!Objects.equals(subject, info.get("sub"))) {
+      throw issuer.unusable("its UserInfo is about another person than its ID token");
+    }
+    return info;
+  }
+
+  private JSONObject json(HTTPResponse answer, String endpoint) {
+    try {
+      return answer.getBodyAsJSONObject();
+    } catch (ParseException _) {
+      throw issuer.unusable("the answer of its " + endpoint + " endpoint is not JSON");
+    }
+  }
+
+  private JSONObject tokens(PendingSignIn pending, String code) {
     HTTPResponse answer =
         issuer.send(
             tokenRequest(
@@ -95,11 +140,7 @@ final class CodeFlow {
           requireNonNullElse(error.getCode(), "status " + answer.getStatusCode()),
           requireNonNullElse(error.getDescription(), ""));
     }
-    try {
-      return JSONObjectUtils.getString(answer.getBodyAsJSONObject(), "id_token");
-    } catch (ParseException _) {
-      throw issuer.unusable("its answer has no ID token");
-    }
+    return json(answer, "token");
   }
 
   private TokenRequest tokenRequest(AuthorizationCodeGrant grant) {

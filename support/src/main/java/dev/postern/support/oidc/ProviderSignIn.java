@@ -173,7 +173,7 @@ public final class ProviderSignIn {
         principal.getName()
             + " has no role here. "
             + (principal.getGroupsCount() == 0
-                ? "The provider named no group in the ID token's claim " + config.groupsClaim()
+                ? "The provider named no group in the claim " + config.groupsClaim()
                 : "The provider named the groups "
                     + principal.getGroupsList().stream()
                         .limit(LONGEST_LIST)

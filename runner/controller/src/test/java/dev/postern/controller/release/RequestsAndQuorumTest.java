@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.controller.identity.Person;
+import dev.postern.controller.policy.Policy;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.tunnel.ReleaseRequest;
+import dev.postern.support.config.Section;
 import dev.postern.support.document.Labels;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -163,6 +166,13 @@ class RequestsAndQuorumTest extends GateFixture {
 
     assertThat(queue()).hasSize(2);
     assertThat(decisionsSent()).containsOnly("held");
+  }
+
+  @Test
+  void aQuorumIsNotRoundedDown() {
+    assertThatThrownBy(
+            () -> Policy.from(Section.parse("policy", TWO.replace("= 2", "= 2.5"), Path.of("."))))
+        .hasMessageContaining("quorum must be a whole number");
   }
 
   @Test
