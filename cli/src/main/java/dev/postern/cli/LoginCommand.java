@@ -60,7 +60,10 @@ public final class LoginCommand implements Callable<Integer> {
             console.isPresent(),
             authority.map(Pem::certificates).map(Tls::httpsClient),
             port)) {
-      System.err.println("Open this in a browser on this computer:\n\n  " + signIn.link() + "\n");
+      System.err.println(
+          "Open this in a browser on this computer:\n\n  "
+              + signIn.link()
+              + "\n\nWaiting for the browser. If it shows a refusal, press Ctrl-C.");
       SignInResponse done = signIn.await();
       System.out.println(
           Pages.plain(

@@ -136,6 +136,6 @@ class ChangesTest {
     assertThat(finding(result, "builtin.base").get("verdict").asString()).isEqualTo("unverified");
     assertThat(finding(result, "builtin.base").get("summary").asString())
         .contains("app-exited in the start phase");
-    assertThat(onRunner("approvals", "list").out()).contains("base-start.log");
+    assertThat(onRunner("approvals", "list", "--all").out()).contains("base-start.log");
   }
 }

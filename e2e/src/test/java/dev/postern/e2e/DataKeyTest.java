@@ -83,7 +83,7 @@ class DataKeyTest {
       assertThat(token).isNotEqualTo(oldToken);
       String held =
           owner
-              .run("approvals", "list", "--json", "--data", data)
+              .run("approvals", "list", "--all", "--json", "--data", data)
               .json()
               .at("/items/0/id")
               .asString();
