@@ -68,7 +68,7 @@ public record Caller(String tenant, String name, String id, String subject, List
     return grants.stream().anyMatch(grant -> grant.covers(job));
   }
 
-  /** To some repositories or pools. */
+  /** Whether it may submit jobs only for some repositories or pools. */
   public boolean isLimited() {
     return grants.stream()
         .noneMatch(grant ->
@@ -86,7 +86,7 @@ public record Caller(String tenant, String name, String id, String subject, List
         .anyMatch(grant -> grant.has(Scope.SCOPE_READ) && grant.covers(repository));
   }
 
-  /** Or a repository's secrets would go to a pool that they were not stored for. */
+  /** Keeps a repository's secrets from callers who cannot reach the pool that they are for. */
   public void requireSettingsOf(Repository repository) {
     if (grants.stream()
         .noneMatch(grant -> grant.has(Scope.SCOPE_SUBMIT) && grant.covers(repository))) {

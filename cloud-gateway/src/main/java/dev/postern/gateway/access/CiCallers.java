@@ -38,18 +38,17 @@ public final class CiCallers {
   Caller identify(String jwt) {
     // Only an issuer that the operator has named is ever called, whatever a token says.
     Map<String, Object> claimed = TokenVerifier.unverified(jwt);
-    // A repository's token that has expired still applies, or its jobs would get the owner's wider
-    // one.
-    String key =
+    // Even an expired one, or the repository's jobs would get its owner's wider token.
+    Token narrowest =
         CiRules.keysOf(claimed).stream()
-            .filter(each -> tokens.exists(each, TokenKind.TOKEN_KIND_CI))
+            .flatMap(key -> tokens.find(key, TokenKind.TOKEN_KIND_CI).stream())
             .findFirst()
             .orElseThrow(() ->
                 Statuses.unauthenticated(
                     "no CI token stands for an OIDC token with "
                         + CiRules.idsOf(claimed)
                         + "; make one with: postern gateway token create --kind ci"));
-    Token token = tokens.require(key, TokenKind.TOKEN_KIND_CI, "CI");
+    Token token = tokens.requireUnexpired(narrowest, "CI");
     CiIdentity ci = token.getCi();
     Issuer issuer =
         issuers

@@ -78,9 +78,7 @@ public record Tokens(
           tenant,
           token.getPool(),
           token.getUsesLeft(),
-          token.hasExpiresAt()
-              ? Times.toInstant(token.getExpiresAt()).toEpochMilli()
-              : Long.MAX_VALUE,
+          expiryMillis(token),
           token.toByteArray());
     });
     return token.hasCi()
@@ -106,33 +104,37 @@ public record Tokens(
   }
 
   /** Whether or not it has expired. */
-  boolean exists(String secret, TokenKind kind) {
-    return select("digest = ?", Digests.of(secret)).stream()
-        .anyMatch(token -> token.getKind() == kind);
-  }
-
-  /** Empty unless it is of this kind and has not expired. */
   Optional<Token> find(String secret, TokenKind kind) {
-    return select("digest = ? AND expires_at > ?", Digests.of(secret), clock.millis()).stream()
+    return select("digest = ?", Digests.of(secret)).stream()
         .filter(token -> token.getKind() == kind)
         .findFirst();
   }
 
   /** {@code name} stands for the kind in a refusal. */
   Token require(String secret, TokenKind kind, String name) {
-    return find(secret, kind)
-        .orElseThrow(() ->
-            Statuses.unauthenticated(
-                select("digest = ?", Digests.of(secret)).stream()
-                    .filter(token -> token.getKind() == kind)
-                    .findFirst()
-                    .map(expired ->
-                        "the "
-                            + name
-                            + " token has expired, at "
-                            + Pages.time(expired.getExpiresAt())
-                            + "; make another with: postern gateway token create")
-                    .orElse("the " + name + " token is unknown or has expired")));
+    return requireUnexpired(
+        find(secret, kind)
+            .orElseThrow(
+                () -> Statuses.unauthenticated("the " + name + " token is unknown or has expired")),
+        name);
+  }
+
+  Token requireUnexpired(Token token, String name) {
+    if (expiryMillis(token) <= clock.millis()) {
+      throw Statuses.unauthenticated(
+          "the "
+              + name
+              + " token has expired, at "
+              + Pages.time(token.getExpiresAt())
+              + "; make another with: postern gateway token create");
+    }
+    return token;
+  }
+
+  private static long expiryMillis(Token token) {
+    return token.hasExpiresAt()
+        ? Times.toInstant(token.getExpiresAt()).toEpochMilli()
+        : Long.MAX_VALUE;
   }
 
   Optional<Token> withId(String id) {

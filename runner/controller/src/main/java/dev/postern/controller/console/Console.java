@@ -65,13 +65,8 @@ public final class Console implements Closeable {
         listen(
             HostAndPort.fromParts("127.0.0.1", port),
             Optional.empty(),
-            new Access(
-                Optional.of(files.issueOwnerToken()),
-                identities,
-                config.provider().isPresent(),
-                config.roles(),
-                sessions,
-                new RateLimiter(process.clock())));
+            Optional.of(files.issueOwnerToken()),
+            identities);
     PrivateFiles.write(files.consoleUrl(), local.url().toString().getBytes(UTF_8));
     parts.register(files::forgetConsole);
     LOG.info("The console is at {}", local.url());
@@ -82,13 +77,8 @@ public final class Console implements Closeable {
                 listen(
                     config.listen().get(),
                     config.certificate().map(Supplier::get),
-                    new Access(
-                        Optional.empty(),
-                        identities,
-                        config.provider().isPresent(),
-                        config.roles(),
-                        sessions,
-                        new RateLimiter(process.clock()))));
+                    /* ownerToken= */ Optional.empty(),
+                    identities));
     exposed.ifPresent(listener -> LOG.info("The console is also at {}", listener.url()));
   }
 
@@ -109,8 +99,20 @@ public final class Console implements Closeable {
     }
   }
 
-  private HttpListener listen(HostAndPort address, Optional<Identity> certificate, Access access)
+  private HttpListener listen(
+      HostAndPort address,
+      Optional<Identity> certificate,
+      Optional<String> ownerToken,
+      Optional<Identities> identities)
       throws IOException {
+    Access access =
+        new Access(
+            ownerToken,
+            identities,
+            config.provider().isPresent(),
+            config.roles(),
+            sessions,
+            new RateLimiter(process.clock()));
     Layout layout = new Layout(backend, access, sessions);
     SignInPages signIn = new SignInPages(layout, access, sessions, config);
     HttpListener listener =
