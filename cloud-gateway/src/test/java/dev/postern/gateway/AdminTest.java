@@ -14,8 +14,6 @@ import dev.postern.proto.Phase;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.proto.admin.Token;
-import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
@@ -74,12 +72,7 @@ class AdminTest {
   @BeforeEach
   void start() throws Exception {
     gateway = new TestGateway(data, storage.settings());
-    admin =
-        gateway
-            .gateway
-            .tokens()
-            .create("", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ADMIN).build())
-            .getSecret();
+    admin = gateway.adminToken();
     api = gateway.api(gateway.token("acme"));
   }
 

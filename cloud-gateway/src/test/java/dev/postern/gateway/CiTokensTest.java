@@ -79,8 +79,7 @@ class CiTokensTest {
   }
 
   private void trust(Map<String, String> claims) {
-    assertThat(gateway.gateway.tokens().create("acme", trusting(claims).build()).getSecret())
-        .isEmpty();
+    assertThat(gateway.token("acme", trusting(claims))).isEmpty();
   }
 
   private String token(Map<String, String> service, Map<String, ?> changes) throws Exception {
@@ -197,16 +196,27 @@ class CiTokensTest {
   }
 
   @Test
+  void aJobOfAGitLabBelowAPathReachesItsProjectBelowThatPath() throws Exception {
+    issuer.close();
+    issuer = new FakeIssuer("/gitlab");
+    var _ =
+        gateway.token(
+            "acme",
+            trusting(Map.of("project_id", "8"))
+                .addRepositories("https://git.example/gitlab/acme/*"));
+    String token = token(GITLAB, Map.of());
+
+    assertThat(gateway.submitOverRest(token, "gitlab/acme/team/shop").statusCode()).isEqualTo(201);
+    assertThat(gateway.submitOverRest(token, "acme/team/shop").statusCode()).isEqualTo(403);
+  }
+
+  @Test
   void aRepositorysTokenThatHasExpiredDoesNotGiveWayToItsOwnersWiderOne() throws Exception {
     var _ =
-        gateway
-            .gateway
-            .tokens()
-            .create(
-                "acme",
-                trusting(Map.of("repository_id", "7", "ref", "refs/heads/main"))
-                    .setLifetime(Times.toProto(Duration.ofDays(1)))
-                    .build());
+        gateway.token(
+            "acme",
+            trusting(Map.of("repository_id", "7", "ref", "refs/heads/main"))
+                .setLifetime(Times.toProto(Duration.ofDays(1))));
     assertRefused(token(GITHUB, Map.of("ref", "refs/heads/dev")), 401, "ref is refs/heads/dev");
 
     gateway.advance(Duration.ofDays(30));

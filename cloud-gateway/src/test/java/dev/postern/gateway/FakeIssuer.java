@@ -38,8 +38,14 @@ final class FakeIssuer implements AutoCloseable {
   volatile String lastTokenRequest = "";
   private volatile ECKey key;
   private final HttpServer server;
+  private final String basePath;
 
   FakeIssuer() throws IOException, JOSEException {
+    this("");
+  }
+
+  FakeIssuer(String basePath) throws IOException, JOSEException {
+    this.basePath = basePath;
     rotate();
     server =
         HttpServer.create(
@@ -49,7 +55,7 @@ final class FakeIssuer implements AutoCloseable {
             exchange -> {
               try (exchange) {
                 calls.incrementAndGet();
-                String path = exchange.getRequestURI().getPath();
+                String path = exchange.getRequestURI().getPath().substring(basePath.length());
                 lastTokenRequest =
                     path.equals("/token")
                         ? new String(exchange.getRequestBody().readAllBytes(), UTF_8)
@@ -92,7 +98,7 @@ final class FakeIssuer implements AutoCloseable {
   }
 
   String url() {
-    return "http://127.0.0.1:" + server.getAddress().getPort();
+    return "http://127.0.0.1:" + server.getAddress().getPort() + basePath;
   }
 
   void rotate() throws JOSEException {

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.Outcome;
-import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobServiceGrpc;
@@ -52,12 +50,7 @@ class GitHubEventsTest {
     gateway = new TestGateway(directory, storage + hook.settings(directory));
     hook.gateway = gateway;
     api = gateway.api(gateway.token("acme"));
-    String admin =
-        gateway
-            .gateway
-            .tokens()
-            .create("", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ADMIN).build())
-            .getSecret();
+    String admin = gateway.adminToken();
     assertThat(gateway.call(admin, "PUT", "/v1/admin/tenants/acme/github/acme", "").statusCode())
         .isEqualTo(200);
   }

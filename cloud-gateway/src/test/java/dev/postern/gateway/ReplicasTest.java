@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterators;
 import dev.postern.proto.Outcome;
-import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.WatchJobRequest;
 import dev.postern.proto.tunnel.AttemptId;
@@ -122,11 +120,7 @@ class ReplicasTest {
     FakeRunner after = new FakeRunner(two, identity);
     assertStatus(Status.Code.ABORTED, before::next);
 
-    String admin =
-        one.gateway
-            .tokens()
-            .create("", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ADMIN).build())
-            .getSecret();
+    String admin = one.adminToken();
     assertThat(one.call(admin, "DELETE", "/v1/admin/tenants/acme/pools/default", "").statusCode())
         .isEqualTo(204);
     assertStatus(Status.Code.UNAUTHENTICATED, after::next);

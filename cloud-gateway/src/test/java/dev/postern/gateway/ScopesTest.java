@@ -266,7 +266,7 @@ class ScopesTest {
 
     for (var limited :
         List.of(api, api.clone().addRepositories("https://git.example/shop").addPools("other"))) {
-      String token = gateway.gateway.tokens().create("acme", limited.build()).getSecret();
+      String token = gateway.token("acme", limited);
       for (Row row : API) {
         var answer =
             gateway.call(
@@ -301,8 +301,7 @@ class ScopesTest {
                   .statusCode())
           .isEqualTo(201);
     }
-    assertThatThrownBy(
-            () -> gateway.gateway.tokens().create("acme", api.addScopes(SCOPE_MANAGE).build()))
+    assertThatThrownBy(() -> gateway.token("acme", api.addScopes(SCOPE_MANAGE)))
         .hasMessageContaining("cannot be limited");
   }
 
@@ -316,8 +315,8 @@ class ScopesTest {
             "{\"url\": \"https://git.example/shop\", \"pool\": \"prod\"}");
     TokenRequest.Builder api =
         TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).addPools("other");
-    String other = gateway.gateway.tokens().create("acme", api.build()).getSecret();
-    String both = gateway.gateway.tokens().create("acme", api.addPools("prod").build()).getSecret();
+    String other = gateway.token("acme", api);
+    String both = gateway.token("acme", api.addPools("prod"));
     String job = Json.compact(request().setPool("other").build());
 
     assertThat(List.of(other, both))
@@ -331,16 +330,11 @@ class ScopesTest {
   @Test
   void aTokenThatIsLimitedCannotRunAnotherCallersUpload() throws Exception {
     String own =
-        gateway
-            .gateway
-            .tokens()
-            .create(
-                "acme",
-                TokenRequest.newBuilder()
-                    .setKind(TokenKind.TOKEN_KIND_API)
-                    .addRepositories("https://git.example/shop")
-                    .build())
-            .getSecret();
+        gateway.token(
+            "acme",
+            TokenRequest.newBuilder()
+                .setKind(TokenKind.TOKEN_KIND_API)
+                .addRepositories("https://git.example/shop"));
     String files = "{\"index.html\": \"Hello\"}";
     String id = upload(token(ORDINARY), files);
     String job =

@@ -12,8 +12,6 @@ import dev.postern.proto.Opening;
 import dev.postern.proto.Reply;
 import dev.postern.proto.Session;
 import dev.postern.proto.admin.Scope;
-import dev.postern.proto.admin.TokenKind;
-import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.ListStepsRequest;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.TakeStepRequest;
@@ -77,17 +75,7 @@ class SessionsTest {
       TestGateway.assertStatus(
           Status.Code.NOT_FOUND,
           () -> gateway.api(gateway.token("other")).takeStep(step(job, "first")));
-      String blind =
-          gateway
-              .gateway
-              .tokens()
-              .create(
-                  "acme",
-                  TokenRequest.newBuilder()
-                      .setKind(TokenKind.TOKEN_KIND_API)
-                      .addScopes(Scope.SCOPE_SUBMIT)
-                      .build())
-              .getSecret();
+      String blind = gateway.token("acme", Scope.SCOPE_SUBMIT);
       TestGateway.assertStatus(
           Status.Code.PERMISSION_DENIED, () -> gateway.api(blind).takeStep(step(job, "first")));
 

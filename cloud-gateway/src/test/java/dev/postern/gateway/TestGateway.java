@@ -82,24 +82,22 @@ final class TestGateway implements AutoCloseable {
 
   /** With no scopes given, it has all but manage. */
   String token(String tenant, Scope... scopes) {
-    return gateway
-        .tokens()
-        .create(
-            tenant,
-            TokenRequest.newBuilder()
-                .setKind(TokenKind.TOKEN_KIND_API)
-                .addAllScopes(List.of(scopes))
-                .build())
-        .getSecret();
+    return token(
+        tenant,
+        TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).addAllScopes(List.of(scopes)));
+  }
+
+  String token(String tenant, TokenRequest.Builder request) {
+    return gateway.tokens().create(tenant, request.build()).getSecret();
+  }
+
+  String adminToken() {
+    return token("", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ADMIN));
   }
 
   String enrolmentSecret(String tenant) {
     return EnrolmentToken.parse(
-            gateway
-                .tokens()
-                .create(
-                    tenant, TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ENROL).build())
-                .getSecret())
+            token(tenant, TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_ENROL)))
         .secret();
   }
 
