@@ -65,7 +65,8 @@ class ChangesTest {
     assertThat(review.exitCode()).as(review.toString()).isZero();
     assertThat(ChangingShop.changes(held))
         .containsExactly(" content", " look", " error", " removed", " error", " added");
-    assertThat(review.out()).doesNotContain("/gifts", "/about", "4.40", "No map", ".png");
+    // The price has a comma, so that no time or duration in the result can match it.
+    assertThat(review.out()).doesNotContain("/gifts", "/about", "4,40", "No map", ".png");
     assertThat(finding(held, "builtin.console-errors").get("onBase").asString()).isEqualTo("unmet");
     assertThat(finding(held, "builtin.failed-requests").get("onBase").asString()).isEqualTo("met");
 

@@ -30,7 +30,7 @@ public final class ChangingShop {
     repo.git("checkout", "--quiet", "-b", "spring");
     repo.write(
             "shop.js",
-            shop.replace("'3.90'", "'4.40'")
+            shop.replace("'3.90'", "'4,40'")
                 .replace("#d0a23c", "#7d5ba6")
                 .replace(
                     "since 1921.</p>", "since 1921.</p><script>console.error(`No map`)</script>")
