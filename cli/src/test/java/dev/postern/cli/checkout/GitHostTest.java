@@ -235,7 +235,7 @@ class GitHostTest {
     try (var client = network.httpClient()) {
       assertThat(client.send(download, HttpResponse.BodyHandlers.ofString()).body())
           .isEqualTo("large\n");
-      network.endCheckout(false);
+      network.endCheckout(Assignment.getDefaultInstance());
       assertThat(client.send(download, HttpResponse.BodyHandlers.ofString()).body())
           .contains("is not in egress.hosts");
     }

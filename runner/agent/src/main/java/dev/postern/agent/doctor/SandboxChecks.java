@@ -55,7 +55,7 @@ public record SandboxChecks(
           reached
               ? git(network, log)
               : Checks.skipped("git", "The git server was not reached.", ""));
-      network.endCheckout(true);
+      network.endCheckout(assignment);
       Registries registries = assignment.getRegistries();
       hosts.registry("npm", registries.getNpm(), "semver");
       hosts.registry("pypi", registries.getPypi(), "pip/");

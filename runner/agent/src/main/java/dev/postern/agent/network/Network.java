@@ -107,10 +107,10 @@ public final class Network {
   /**
    * Gives up the git server, and for a commit that gets no secrets, the client certificates too.
    */
-  public void endCheckout(boolean keepCertificates) {
+  public void endCheckout(Assignment allowed) {
     route.ifPresent(open -> {
       open.proxyClient().use(assignment.getEgress().getGrant());
-      if (!keepCertificates) {
+      if (allowed.getClientCertificatesCount() == 0) {
         open.certificates().withdraw();
       }
     });

@@ -76,7 +76,7 @@ record AppSteps(
   PhaseLog setUp() throws JobFailure, IOException, InterruptedException {
     PhaseLog log = job.journal().begin(Phase.PHASE_SETUP);
     boolean installed = cache.restore(source.checkout(), log);
-    job.network().endCheckout(assignment.getClientCertificatesCount() > 0);
+    job.network().endCheckout(assignment);
     startImages();
     if (installed) {
       log.note("Setup is skipped, as cache.skipSetup asks.");

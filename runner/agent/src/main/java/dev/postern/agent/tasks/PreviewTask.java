@@ -36,7 +36,7 @@ record PreviewTask(Job job) implements Task {
     Settings settings = project.settings().toBuilder().clearPort().build();
     job.journal().planned(ProjectFile.workload(settings));
     job.network().awaitPolicy(job.journal()::note);
-    job.network().endCheckout(/* keepCertificates= */ true);
+    job.network().endCheckout(job.assignment());
     setupLog.note("Reviewing " + assignment.getPreviewUrl() + " as it is deployed.");
 
     Redactor redactor = job.beginMasking(assignment);
