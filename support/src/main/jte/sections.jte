@@ -1,3 +1,4 @@
+@import dev.postern.support.page.CacheText
 @import dev.postern.support.page.Report
 @import dev.postern.support.page.ReportText
 @import dev.postern.proto.Artifact
@@ -26,6 +27,9 @@
   <dt>Job</dt><dd><code>${job.getId()}</code>, submitted ${Pages.time(job.getCreatedAt())}</dd>
   @if(!job.getReportUrl().isEmpty())
     <dt>Full report</dt><dd><a href="${job.getReportUrl()}" rel="noreferrer">In the runner's console</a>, with all that has not left the runner</dd>
+  @endif
+  @if(job.hasCache())
+    <dt>Cache</dt><dd>${CacheText.of(job.getCache())}</dd>
   @endif
   @if(job.getIsolationValue() != 0)
     <dt>Isolation</dt><dd>${ReportText.isolation(job.getIsolation())}</dd>

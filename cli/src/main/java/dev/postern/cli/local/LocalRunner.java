@@ -41,7 +41,7 @@ allow { commands = true, variables = true, otherOrigins = true, forkSecrets = tr
         allow { files = true, edits = true, fixes = true }
         sessions { idle = 8h, lifetime = 8h }
 limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
-        cache.untrusted = true
+        cache { untrusted = true, buildBase = false }, warm.size = 0
         # There the default branch is only the one that the user has checked out.
         fixes.allowDefaultBranch = ["file:///*"]
 """

@@ -7,6 +7,7 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.SettingsRules;
+import dev.postern.support.page.CacheText;
 import dev.postern.support.page.ChangedPage;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
@@ -105,7 +106,11 @@ final class Summary {
   }
 
   private void closing(Job job) {
-    text.append('\n').append(paint(ReportText.status(job))).append(": ");
+    text.append('\n');
+    if (job.hasCache()) {
+      line("Cache: " + CacheText.of(job.getCache()) + ".");
+    }
+    text.append(paint(ReportText.status(job))).append(": ");
     line(
         ReportText.tally(job)
             + (job.getCommit().isEmpty() ? "" : " Commit " + ReportText.shortCommit(job) + "."));

@@ -198,6 +198,9 @@ final class Transitions {
         finished(job, result.getOutcome(), now)
             .addAllFindings(result.getFindingsList())
             .addAllChanges(result.getChangesList());
+    if (result.hasCache()) {
+      concluded.setCache(result.getCache());
+    }
     if (result.hasFailure()) {
       concluded.setFailure(explained(job, result.getFailure()));
     }

@@ -8,6 +8,7 @@ import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.admission.SignedJobs;
+import dev.postern.controller.cache.BaseCaches;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.changes.ObservationStore;
@@ -18,7 +19,7 @@ import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.jobs.AttemptDependencies;
 import dev.postern.controller.jobs.AttemptStore;
 import dev.postern.controller.jobs.Attempts;
-import dev.postern.controller.jobs.ExpectedServices;
+import dev.postern.controller.jobs.ExpectedSandboxes;
 import dev.postern.controller.jobs.GatewayLink;
 import dev.postern.controller.jobs.OpenSessions;
 import dev.postern.controller.ledger.Ledger;
@@ -53,6 +54,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -115,6 +117,7 @@ public final class Controller implements Closeable {
             process.clock());
     WarmPool pool =
         parts.register(new WarmPool(config.profiles(), driver, caches, sandboxes, meters, process));
+    var baseCaches = new BaseCaches(caches, driver, sandboxes, process);
     var dependencies =
         new AttemptDependencies(
             new AttemptStore(database, secrets),
@@ -126,9 +129,10 @@ public final class Controller implements Closeable {
             driver,
             sandboxes,
             caches,
+            baseCaches,
             new BaseComparisons(observations, caching),
             pool,
-            new ExpectedServices(),
+            new ExpectedSandboxes(),
             new OpenSessions(),
             config.model(),
             meters,
@@ -196,17 +200,23 @@ public final class Controller implements Closeable {
             sandboxes.sweep();
           }
         });
+    // A job counts until the gateway has its result.
+    BooleanSupplier busy = () -> !attempts.held().isEmpty() || caches.isSaving();
+    BooleanSupplier takesNoJobs = () -> freeze.isFrozen() || attempts.capacity() == 0;
     tasks.everySlow(
         Duration.ofMillis(250),
         "keep sandboxes warm",
         () -> {
-          if (freeze.isFrozen() || attempts.capacity() == 0) {
+          if (takesNoJobs.getAsBoolean()) {
             pool.empty();
           } else if (tunnel.isConnected()) {
-            // A job counts until the gateway has its result.
-            pool.refill(!attempts.held().isEmpty() || caches.isSaving());
+            pool.refill(busy.getAsBoolean());
           }
         });
+    tasks.everySlow(
+        Duration.ofMillis(500),
+        "build the caches of bases",
+        () -> baseCaches.buildNext(() -> busy.getAsBoolean() || takesNoJobs.getAsBoolean()));
     tasks.everySlow(Duration.ofHours(1), "trim the dependency cache", caches::trim);
     tasks.everySlow(Duration.ofHours(1), "trim the bases' observations", observations::trim);
     tasks.every(Duration.ofMinutes(1), "print a checkpoint", printer::checkpoint);

@@ -1,7 +1,6 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
-import com.google.protobuf.CodedOutputStream;
 import dev.postern.proto.Auth;
 import dev.postern.proto.GitHistory;
 import dev.postern.proto.Requirement;
@@ -12,8 +11,6 @@ import dev.postern.proto.agent.Workload;
 import dev.postern.support.document.Document;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -146,16 +143,7 @@ public final class ProjectFile {
    * which a later field leaves as it is.
    */
   public static String requirementsDigest(Settings settings) {
-    Settings requirements =
-        Settings.newBuilder().addAllRequirements(settings.getRequirementsList()).build();
-    byte[] encoded = new byte[requirements.getSerializedSize()];
-    CodedOutputStream out = CodedOutputStream.newInstance(encoded);
-    out.useDeterministicSerialization();
-    try {
-      requirements.writeTo(out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return Digests.of(encoded);
+    return Digests.of(
+        Settings.newBuilder().addAllRequirements(settings.getRequirementsList()).build());
   }
 }

@@ -39,6 +39,12 @@ public final class SecretBox {
     return new SecretBox(Hashing.sha256().hashString(text, UTF_8).asBytes());
   }
 
+  /** Equal for equal texts, and of no use for guessing a text without the key. */
+  public String digest(String text) {
+    byte[] derived = Hashing.hmacSha256(key.getEncoded()).hashString("digest", UTF_8).asBytes();
+    return Hashing.hmacSha256(derived).hashString(text, UTF_8).toString();
+  }
+
   /** {@code owner} names the record that holds the result, which opens under no other. */
   public byte[] seal(byte[] plain, String owner) {
     ByteBuffer sealed = ByteBuffer.allocate(plain.length + OVERHEAD);

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -176,15 +177,25 @@ public final class Application implements RunningApp {
   }
 
   public void setUp(PhaseLog log) throws JobFailure, IOException, InterruptedException {
-    shim.sendOutputTo(log);
     if (settings.getSetup().isBlank()) {
       log.note("There is no setup command.");
     }
+    Stream<String> ofServices = settings.getServicesList().stream().map(Service::getSetup);
+    setUp(Stream.concat(Stream.of(settings.getSetup()), ofServices).toList(), log);
+  }
+
+  /** Runs a part of setup: the application's command, and then one for each service. */
+  public void setUp(List<String> parts, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    shim.sendOutputTo(log);
     commands()
         .complete(
-            "The setup command", settings.getSetup(), FailureClass.FAILURE_CLASS_SETUP_FAILED, log);
-    for (CommandService service : services) {
-      service.setUp(port, log);
+            "The setup command", parts.getFirst(), FailureClass.FAILURE_CLASS_SETUP_FAILED, log);
+    Iterator<CommandService> next = services.iterator();
+    for (int index = 0; index < settings.getServicesCount(); index++) {
+      if (settings.getServices(index).getImage().isEmpty()) {
+        next.next().setUp(parts.get(index + 1), port, log);
+      }
     }
   }
 

@@ -55,15 +55,12 @@ final class CommandService {
   }
 
   /** A build that reads PORT gets the application's, as the application's own setup does. */
-  void setUp(int applicationPort, PhaseLog log)
+  void setUp(String command, int applicationPort, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
     commands
         .with(Map.of("PORT", Integer.toString(applicationPort)))
         .complete(
-            subject() + "'s setup command",
-            service.getSetup(),
-            FailureClass.FAILURE_CLASS_SETUP_FAILED,
-            log);
+            subject() + "'s setup command", command, FailureClass.FAILURE_CLASS_SETUP_FAILED, log);
   }
 
   /** Returns once it is ready. {@code started} is given its exit code to watch. */

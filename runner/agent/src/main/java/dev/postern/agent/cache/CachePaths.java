@@ -22,7 +22,7 @@ record CachePaths(Path workspace, Set<String> projects) {
               + "|\\.npmrc|\\.yarnrc(\\.yml)?|\\.pnpmfile\\.cjs|patches/.*|requirements[^/]*\\.(txt|in)|requirements/.*|constraints\\.txt|pyproject\\.toml|setup\\.(py|cfg)"
               + "|(uv|poetry|pdm|Pipfile)\\.lock|Pipfile|[\\w.-]+[_-]requirements\\.txt|manage\\.py|bun\\.lockb?|bunfig\\.toml|go\\.(mod|sum|work|work\\.sum)"
               + "|pom\\.xml|\\.mvn/(extensions\\.xml|maven\\.config)|(maven|gradle)-wrapper\\.properties"
-              + "|[^/]+\\.gradle(\\.kts)?|gradle\\.(properties|lockfile)|[^/]+\\.versions\\.toml|\\.gitmodules)");
+              + "|[^/]+\\.gradle(\\.kts)?|gradle\\.(properties|lockfile)|[^/]+\\.versions\\.toml|[^/]+\\.prisma|\\.gitmodules)");
 
   private static final int MAX_PROJECTS = 1000;
   private static final String TURBOPACK = ".next/dev/cache/turbopack";
@@ -71,6 +71,10 @@ record CachePaths(Path workspace, Set<String> projects) {
               .toList();
       case CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> List.of();
     };
+  }
+
+  List<String> installed() {
+    return of(CachePart.CACHE_PART_INSTALLED);
   }
 
   private List<String> inProjects(String... names) {

@@ -2,7 +2,6 @@ package dev.postern.agent.cache;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CachePart;
@@ -39,6 +38,14 @@ public final class CacheStaging {
 
   private record Slot(String entry, CachePart part) {}
 
+  private record Unpacker(Thread thread, Path target) {
+    void stop() throws InterruptedException {
+      do {
+        thread.interrupt();
+      } while (!thread.join(Duration.ofMillis(100)));
+    }
+  }
+
   private final Path directory;
   private final CompletableFuture<CacheEntry> offered = new CompletableFuture<>();
   private volatile long progressAt;
@@ -47,7 +54,10 @@ public final class CacheStaging {
   private final Map<Slot, CompletableFuture<Path>> slots = new HashMap<>();
 
   @GuardedBy("this")
-  private final Map<Slot, Thread> unpackers = new HashMap<>();
+  private final Map<Slot, Unpacker> unpackers = new HashMap<>();
+
+  @GuardedBy("this")
+  private final List<Thread> deleters = new ArrayList<>();
 
   @GuardedBy("this")
   private Function<CacheEntry, List<CachePart>> wants = _ -> List.of();
@@ -73,14 +83,30 @@ public final class CacheStaging {
       }
     }
     progressAt = System.nanoTime();
+    List.copyOf(slots.keySet()).stream()
+        .filter(slot -> !slot.entry().equals(entry.getId()))
+        .forEach(this::discard);
     if (!offer.getGuess()) {
-      // A wrong guess must not slow the right answer.
-      Maps.filterKeys(unpackers, slot -> !slot.entry().equals(entry.getId()))
-          .values()
-          .forEach(Thread::interrupt);
       offered.complete(entry);
     }
     return needed;
+  }
+
+  /** At once, since a wrong guess must not slow the right answer or fill the disk. */
+  private synchronized void discard(Slot slot) {
+    slots.remove(slot);
+    Unpacker unpacker = unpackers.remove(slot);
+    if (unpacker != null) {
+      deleters.add(
+          Thread.startVirtualThread(() -> {
+            try {
+              unpacker.stop();
+              Directories.delete(unpacker.target());
+            } catch (IOException | InterruptedException _) {
+              // Closing deletes what is left.
+            }
+          }));
+    }
   }
 
   static boolean has(CacheEntry entry, CachePart part) {
@@ -94,9 +120,10 @@ public final class CacheStaging {
     if (closed || result == null || unpackers.containsKey(slot)) {
       return CompletableFuture.failedFuture(new CancellationException("it was not asked for"));
     }
-    Path target = directory.resolve(Integer.toString(unpackers.size()));
+    Path target = directory.resolve(Integer.toString(unpackers.size() + deleters.size()));
     Runnable unpack = () -> unpack(archive, target, result);
-    unpackers.put(slot, Thread.ofPlatform().daemon().name("cache").start(unpack));
+    unpackers.put(
+        slot, new Unpacker(Thread.ofPlatform().daemon().name("cache").start(unpack), target));
     return result;
   }
 
@@ -153,15 +180,18 @@ public final class CacheStaging {
   }
 
   void close() throws IOException, InterruptedException {
-    List<Thread> running;
+    List<Unpacker> running;
+    List<Thread> deleting;
     synchronized (this) {
       closed = true;
       running = List.copyOf(unpackers.values());
+      deleting = List.copyOf(deleters);
     }
-    for (Thread thread : running) {
-      do {
-        thread.interrupt();
-      } while (!thread.join(Duration.ofMillis(100)));
+    for (Unpacker unpacker : running) {
+      unpacker.stop();
+    }
+    for (Thread thread : deleting) {
+      thread.join();
     }
     Directories.delete(directory);
   }

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.postern.agent.app.Application;
+import dev.postern.agent.app.SetupSplit;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.CacheReason;
+import dev.postern.proto.CacheResult;
+import dev.postern.proto.CacheUse;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
@@ -26,6 +30,7 @@ import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.AssignedSecrets;
+import dev.postern.support.storage.Digests;
 import dev.postern.support.stream.ServerStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -62,15 +67,21 @@ public final class DependencyCache {
   private final CacheSaver saver;
   private final CachePaths paths;
   private final String setup;
+  private final SetupSplit split;
   private final CacheQuery.Builder query = CacheQuery.newBuilder();
   private final List<Path> restored = new ArrayList<>();
   private Optional<CacheEntry> entry = Optional.empty();
-  private boolean upToDate;
+  private boolean exact;
+  private boolean selfContained;
+
+  /** Why the install runs. Empty if it is skipped. */
+  private Optional<CacheReason> reason = Optional.of(CacheReason.CACHE_REASON_OFF);
 
   public DependencyCache(
       SandboxContext sandbox,
       Assignment assignment,
       Settings settings,
+      SetupSplit split,
       Repository repository,
       CacheStaging staging,
       CacheSaver saver)
@@ -78,6 +89,7 @@ public final class DependencyCache {
     this.sandbox = sandbox;
     this.assignment = assignment;
     this.settings = settings;
+    this.split = split;
     this.staging = staging;
     this.saver = saver;
     SortedMap<String, String> deciding = decidingFiles(repository);
@@ -87,7 +99,10 @@ public final class DependencyCache {
             + settings.getServicesList().stream()
                 .map(Service::getSetup)
                 .collect(Collectors.joining());
-    query.setKey(keyOf(assignment, settings, deciding)).setPlatform(platform());
+    query
+        .setKey(Digests.of(keyOf(assignment, settings, deciding) + split.inputs()))
+        .setPlatform(platform())
+        .setPullRequest(repository.pullRequest());
   }
 
   /** The git ids, by path, of the files that decide what setup installs. */
@@ -103,7 +118,11 @@ public final class DependencyCache {
             settings.getDirectory(),
             settings.getSetup(),
             settings.getServicesList().stream()
-                .map(service -> List.of(service.getDirectory(), service.getSetup()))
+                .map(service ->
+                    List.of(
+                        service.getDirectory(),
+                        service.getSetup(),
+                        new TreeMap<>(service.getEnvMap())))
                 .toList(),
             new TreeMap<>(assignment.getVariablesMap()),
             new TreeMap<>(settings.getEnvMap()),
@@ -143,77 +162,119 @@ public final class DependencyCache {
               .setWithheld(withheld)
               .setMergeBase(assignment.hasBase())
               .build();
-      entry =
-          staging.ask(
-              offered ->
-                  wanted(
-                      offered.getKey().equals(asked.getKey()),
-                      CacheStaging.has(offered, INSTALLED)),
-              () -> journal.ask(asked));
-      upToDate = entry.filter(found -> found.getKey().equals(asked.getKey())).isPresent();
+      entry = staging.ask(this::wanted, () -> journal.ask(asked));
+      exact = entry.filter(this::isExact).isPresent();
+      reason =
+          entry.isEmpty()
+              ? Optional.of(CacheReason.CACHE_REASON_NONE_SAVED)
+              : reasonToInstall(entry.get());
     }
+  }
+
+  private boolean isExact(CacheEntry offered) {
+    return offered.getKey().equals(query.getKey());
+  }
+
+  private Optional<CacheReason> reasonToInstall(CacheEntry offered) {
+    boolean skipsAll = settings.getCache().getSkipSetup();
+    if (!isExact(offered)) {
+      return Optional.of(CacheReason.CACHE_REASON_CHANGED);
+    } else if (!skipsAll && split instanceof SetupSplit.Whole whole) {
+      return Optional.of(whole.reason());
+    }
+    return CacheStaging.has(offered, INSTALLED) && (skipsAll || offered.getSelfContained())
+        ? Optional.empty()
+        : Optional.of(CacheReason.CACHE_REASON_OTHER_FILES);
   }
 
   /**
    * Installed packages are wanted only for an exact match: another lock file's could include one
    * that is no longer declared. They are of no use to npm ci, which deletes them.
    */
-  private List<CachePart> wanted(boolean exact, boolean hasTree) {
-    if (exact && hasTree && settings.getCache().getSkipSetup()) {
+  private List<CachePart> wanted(CacheEntry offered) {
+    if (reasonToInstall(offered).isEmpty()) {
       return List.of(INSTALLED, BUILDS);
     }
-    return exact && !setup.contains("npm ci")
+    return isExact(offered) && !setup.contains("npm ci")
         ? List.of(INSTALLED, BUILDS, DOWNLOADS)
         : List.of(BUILDS, DOWNLOADS);
   }
 
-  /** Returns true if setup need not run. To be called while the git server can still be reached. */
-  public boolean restore(Checkout checkout, PhaseLog log)
+  /** To be called while the git server can still be reached. */
+  public void restore(Checkout checkout, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
-    boolean complete = unpack(log);
-    query.setDefaultBranch(
-        (!isUsed() || upToDate) ? checkout.branch().equals("HEAD") : checkout.isOnDefaultBranch());
-    return complete;
-  }
-
-  private boolean unpack(PhaseLog log) throws IOException, InterruptedException {
-    long start = System.nanoTime();
     try {
-      if (entry.isEmpty()) {
-        if (isUsed()) {
-          log.note("There is no dependency cache for this yet.");
-        }
-        return false;
+      if (entry.isPresent()) {
+        unpack(entry.get(), log);
+      } else if (isUsed()) {
+        log.note("There is no dependency cache for this yet.");
       }
-      Map<CachePart, Path> unpacked = new EnumMap<>(CachePart.class);
-      for (CachePart part : wanted(upToDate, CacheStaging.has(entry.get(), INSTALLED))) {
-        if (CacheStaging.has(entry.get(), part)) {
-          unpacked.put(part, staging.await(entry.get(), part, start));
-        }
-      }
-      for (var part : unpacked.entrySet()) {
-        for (String location : paths.of(part.getKey())) {
-          if (paths.moveIn(part.getValue(), location)) {
-            restored.add(paths.workspace().resolve(location));
-          }
-        }
-      }
-      String which = (upToDate ? "exact" : "nearest") + " dependency cache";
-      String parts = unpacked.keySet().stream().map(Labels::of).collect(Collectors.joining(", "));
-      log.note("Restored the " + which + " (" + entry.get().getOwner() + "): " + parts + ".");
-      return unpacked.containsKey(INSTALLED)
-          && settings.getCache().getSkipSetup()
-          && !restored.isEmpty();
     } catch (IOException e) {
-      upToDate = false;
+      giveUp(CacheReason.CACHE_REASON_UNUSABLE);
       log.note(
           "The dependency cache is not used, because "
               + e.getMessage()
               + ". This is a clean install.");
-      return false;
     } finally {
       staging.close();
     }
+    query.setDefaultBranch(
+        isWorthSaving() ? checkout.isOnDefaultBranch() : checkout.branch().equals("HEAD"));
+  }
+
+  private void unpack(CacheEntry from, PhaseLog log) throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    Map<CachePart, Path> unpacked = new EnumMap<>(CachePart.class);
+    for (CachePart part : wanted(from)) {
+      if (CacheStaging.has(from, part)) {
+        unpacked.put(part, staging.await(from, part, start));
+      }
+    }
+    for (var part : unpacked.entrySet()) {
+      for (String location : paths.of(part.getKey())) {
+        if (paths.moveIn(part.getValue(), location)) {
+          restored.add(paths.workspace().resolve(location));
+        } else if (part.getKey() == INSTALLED
+            && CachePaths.isPlainDirectory(part.getValue(), location)) {
+          // The commit has files of its own there.
+          reason = reason.or(() -> Optional.of(CacheReason.CACHE_REASON_OTHER_FILES));
+        }
+      }
+    }
+    selfContained = from.getSelfContained();
+    String which = (exact ? "exact" : "nearest") + " dependency cache";
+    String parts = unpacked.keySet().stream().map(Labels::of).collect(Collectors.joining(", "));
+    log.note("Restored the " + which + " (" + from.getOwner() + "): " + parts + ".");
+  }
+
+  private void giveUp(CacheReason why) {
+    entry = Optional.empty();
+    exact = false;
+    reason = Optional.of(why);
+  }
+
+  /** Runs as much of setup as the cache has left to do. */
+  public void setUp(Application application, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    if (reason.isEmpty() && settings.getCache().getSkipSetup()) {
+      log.note("Setup is skipped, as cache.skipSetup asks.");
+    } else if (isUsed() && split instanceof SetupSplit.Separate parts) {
+      if (reason.isEmpty()) {
+        log.note("The install is skipped, because the cache holds all that it would install.");
+      } else {
+        Optional<WorkspaceFiles> before = WorkspaceFiles.of(paths);
+        application.setUp(parts.installs(), log);
+        selfContained = before.isPresent() && before.equals(WorkspaceFiles.of(paths)) && canMove();
+      }
+      application.setUp(parts.builds(), log);
+    } else {
+      application.setUp(log);
+    }
+  }
+
+  /** pnpm writes the workspace's path into its programs, and only a pod keeps that path. */
+  private boolean canMove() {
+    return sandbox.kind() == SandboxKind.POD || !setup.contains("pnpm");
   }
 
   /**
@@ -232,24 +293,46 @@ public final class DependencyCache {
         failure.getMessage()
             + " In case the dependency cache is the cause, this is tried again with a clean install.");
     restored.clear();
-    upToDate = false;
+    giveUp(CacheReason.CACHE_REASON_RETRIED);
+    // Whatever the cache lacked, the next job must not rely on it in place of the install.
+    selfContained = false;
     application.setUp(log);
   }
 
+  /** Empty if there is nothing to install. */
+  public Optional<CacheUse> use() {
+    CacheUse.Builder use =
+        CacheUse.newBuilder()
+            .setResult(
+                exact
+                    ? CacheResult.CACHE_RESULT_HIT
+                    : entry.isPresent()
+                        ? CacheResult.CACHE_RESULT_PARTIAL
+                        : CacheResult.CACHE_RESULT_MISS);
+    reason.ifPresent(use::setReason);
+    return Optional.of(use.build()).filter(_ -> !setup.isBlank());
+  }
+
+  private boolean isWorthSaving() {
+    return isUsed() && (!exact || entry.orElseThrow().getSetupOnly());
+  }
+
   /** Empty if there is nothing new to save. */
-  public Optional<CacheClaim> claim() {
-    if (!isUsed() || upToDate) {
-      return Optional.empty();
-    }
+  public Optional<CacheClaim> claim(boolean started) {
     List<CachePart> parts =
         Stream.of(INSTALLED, BUILDS, DOWNLOADS)
-            .filter(part -> !paths.existing(part).isEmpty() && maySave(part))
+            .filter(part -> isWorthSaving() && !paths.existing(part).isEmpty() && maySave(part))
             .toList();
+    CacheEntry.Builder saved =
+        CacheEntry.newBuilder().setKey(query.getKey()).setSelfContained(selfContained);
+    parts.forEach(part -> saved.addPartsBuilder().setPart(part));
     return Optional.of(
             CacheClaim.newBuilder()
                 .setQuery(query)
                 .addAllParts(parts)
-                .addAllWanted(wanted(true, parts.contains(INSTALLED)))
+                .addAllWanted(wanted(saved.build()))
+                .setSelfContained(selfContained)
+                .setSetupOnly(!started)
                 .build())
         .filter(_ -> !parts.isEmpty());
   }

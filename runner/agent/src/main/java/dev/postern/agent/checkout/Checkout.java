@@ -15,6 +15,7 @@ import dev.postern.proto.agent.Repair;
 import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
+import dev.postern.support.job.PullRequests;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
 import java.io.IOException;
@@ -25,16 +26,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The checkout phase. It ends before any of the branch's code runs. */
 public final class Checkout {
   private static final int MAX_DEPTH = 8;
   private static final int MAX_SUBMODULES = 200;
-
-  /** Refs that a host makes by itself, some time after it has sent the event. */
-  private static final Pattern MADE_BY_HOST =
-      Pattern.compile("(?:refs/)?(?:pull|pull-requests|merge-requests|changes)/\\d.*");
 
   private final Assignment assignment;
   private final GitSource source;
@@ -176,10 +172,13 @@ public final class Checkout {
     }
   }
 
-  /** A job that names its commit comes from an event. A name that someone typed fails at once. */
+  /**
+   * A host makes a pull request's ref some time after it has sent the event, and a job that names
+   * its commit comes from an event. A name that someone typed fails at once.
+   */
   private boolean mayBeLate() {
     return !RepositoryUrl.parse(source.getUrl()).isLocal()
-        && (!source.getCommit().isEmpty() || MADE_BY_HOST.matcher(source.getRef()).matches());
+        && (!source.getCommit().isEmpty() || PullRequests.of(source.getRef()).isPresent());
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.postern.agent.checkout;
 
+import dev.postern.support.job.PullRequests;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,14 +15,23 @@ sealed interface Ref {
   /** {@code id} is the tag's own, if it is annotated. */
   record Tag(String name, String id) implements Ref {}
 
-  /** A commit's id, or a ref such as a pull request's. */
+  /** {@code name} leaves out which of its refs that was, as in refs/pull/7. */
+  record PullRequest(String name) implements Ref {}
+
+  /** A commit's id, or any other ref. */
   record Other() implements Ref {}
 
   Pattern FETCH_HEAD =
       Pattern.compile(
           "(\\p{XDigit}+)\t\t(?:(branch|tag) '(\\S+)' of |(?!remote-tracking )[^'])[^\n]*\n");
 
+  Pattern OTHER_REF = Pattern.compile("\\p{XDigit}+\t\t'(\\S+)' of [^\n]*\n");
+
   static Ref ofFetchHead(String text) {
+    Matcher other = OTHER_REF.matcher(text);
+    if (other.matches()) {
+      return PullRequests.of(other.group(1)).<Ref>map(PullRequest::new).orElse(new Other());
+    }
     Matcher line = FETCH_HEAD.matcher(text);
     if (!line.matches()) {
       return new Other();
@@ -39,7 +49,7 @@ sealed interface Ref {
         switch (this) {
           case DefaultBranch(String name) -> name;
           case NamedBranch(String name) -> name;
-          case Tag _, Other _ -> "";
+          case Tag _, PullRequest _, Other _ -> "";
         };
     return Optional.of(branch).filter(name -> !name.matches("|HEAD|@|-.*"));
   }

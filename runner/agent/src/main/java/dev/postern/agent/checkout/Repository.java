@@ -70,7 +70,7 @@ public final class Repository {
    * request's ref.
    */
   boolean wasBranchOrTag() {
-    return !(ref instanceof Ref.Other);
+    return !(ref instanceof Ref.Other || ref instanceof Ref.PullRequest);
   }
 
   boolean wasTag() {
@@ -85,8 +85,13 @@ public final class Repository {
     return switch (ref) {
       case Ref.DefaultBranch _ -> "HEAD";
       case Ref.NamedBranch(String name) -> name;
-      case Ref.Tag _, Ref.Other _ -> "";
+      case Ref.Tag _, Ref.PullRequest _, Ref.Other _ -> "";
     };
+  }
+
+  /** Empty unless git fetched it by a pull request's ref. */
+  public String pullRequest() {
+    return ref instanceof Ref.PullRequest(String name) ? name : "";
   }
 
   /** The id of each file whose path matches. */

@@ -122,7 +122,7 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
   }
 
   /** Without NULs, a list that PowerShell wrote in UTF-16 reads well enough. */
-  private static String read(String directory, String list, ProjectFiles files) throws IOException {
+  static String read(String directory, String list, ProjectFiles files) throws IOException {
     return files.readText(directory, list).replace("\0", "");
   }
 

@@ -11,6 +11,7 @@ import dev.postern.agent.cache.CacheSaver;
 import dev.postern.agent.cache.DependencyCache;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.masking.Redactor;
+import dev.postern.agent.plan.Installs;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectSettings;
 import dev.postern.agent.services.ImageSettings;
@@ -51,7 +52,14 @@ record AppSteps(
     var saver = new CacheSaver(job.sandbox(), assignment, job.shim(), job.seenSecrets()::all);
     var cache =
         new DependencyCache(
-            job.sandbox(), assignment, settings, source.repository(), job.staging(), saver);
+            job.sandbox(),
+            assignment,
+            settings,
+            Installs.of(project.settings(), settings, source.files()),
+            source.repository(),
+            job.staging(),
+            saver);
+    job.outcome().uses(cache);
     cache.ask(
         job.journal(), source.checkout(), /* withheld= */ !assignment.equals(job.assignment()));
 
@@ -74,20 +82,25 @@ record AppSteps(
    */
   @CanIgnoreReturnValue
   PhaseLog setUp() throws JobFailure, IOException, InterruptedException {
-    PhaseLog log = job.journal().begin(Phase.PHASE_SETUP);
-    boolean installed = cache.restore(source.checkout(), log);
-    job.network().endCheckout(assignment);
+    PhaseLog log = beginSetup();
     startImages();
-    if (installed) {
-      log.note("Setup is skipped, as cache.skipSetup asks.");
-      return log;
-    }
+    runSetup(log);
+    return log;
+  }
+
+  PhaseLog beginSetup() throws JobFailure, IOException, InterruptedException {
+    PhaseLog log = job.journal().begin(Phase.PHASE_SETUP);
+    cache.restore(source.checkout(), log);
+    job.network().endCheckout(assignment);
+    return log;
+  }
+
+  void runSetup(PhaseLog log) throws JobFailure, IOException, InterruptedException {
     try {
-      application.setUp(log);
+      cache.setUp(application, log);
     } catch (JobFailure e) {
       cache.reinstallOrThrow(e, application, log);
     }
-    return log;
   }
 
   private void startImages() throws JobFailure, IOException, InterruptedException {

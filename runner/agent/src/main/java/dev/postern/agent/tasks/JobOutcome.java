@@ -11,6 +11,7 @@ import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Base;
+import dev.postern.proto.agent.CacheClaim;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.Observation;
 import dev.postern.support.job.Builtin;
@@ -28,6 +29,7 @@ final class JobOutcome {
 
   private final List<Finding> findings = new CopyOnWriteArrayList<>();
   private volatile Optional<DependencyCache> cache = Optional.empty();
+  private volatile Optional<CacheClaim> claim = Optional.empty();
   private volatile Finished observed = Finished.getDefaultInstance();
   private GitHistory history = GitHistory.GIT_HISTORY_NONE;
   private String withheld = "";
@@ -43,27 +45,35 @@ final class JobOutcome {
   }
 
   /** Empty unless the task has ended well and left a workspace that may be saved. */
-  Optional<DependencyCache> cache() {
-    return cache;
+  Optional<DependencyCache> cacheToSave() {
+    return cache.filter(_ -> claim.isPresent());
   }
 
   void observed(Observation observation, Base base) {
     observed = Finished.newBuilder().setObservation(observation).setBase(base).build();
   }
 
-  /** The part of the last event that a comparison needs. */
-  Finished observed() {
-    return observed;
+  /** The parts of the last event that a comparison and the cache need. */
+  Finished.Builder finished() {
+    Finished.Builder finished = observed.toBuilder();
+    cache.flatMap(DependencyCache::use).ifPresent(finished::setCacheUse);
+    claim.ifPresent(finished::setCacheClaim);
+    return finished;
   }
 
-  void offerCache(DependencyCache offered) {
-    cache = Optional.of(offered);
+  void uses(DependencyCache used) {
+    cache = Optional.of(used);
   }
 
-  /** Leaves no verdict but those that were met, and no cache. */
+  /** {@code started} is true if the application has run. */
+  void offerCache(boolean started) {
+    claim = cache.flatMap(used -> used.claim(started));
+  }
+
+  /** Leaves no verdict but those that were met, and no cache to save. */
   void withdraw() {
     findings.removeIf(finding -> finding.getVerdict() != Verdict.VERDICT_MET);
-    cache = Optional.empty();
+    claim = Optional.empty();
   }
 
   void checkedOutWith(GitHistory fetched) {

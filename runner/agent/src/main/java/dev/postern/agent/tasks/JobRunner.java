@@ -79,7 +79,7 @@ public final class JobRunner {
   }
 
   public Optional<DependencyCache> cache() {
-    return outcome.cache();
+    return outcome.cacheToSave();
   }
 
   public void warm(Assignment assignment) throws IOException, InterruptedException {
@@ -201,13 +201,13 @@ public final class JobRunner {
             .map(Failure::getFailureClass)
             .equals(Optional.of(FailureClass.FAILURE_CLASS_BROWSER_CRASHED));
     Finished.Builder finished =
-        outcome.observed().toBuilder()
+        outcome
+            .finished()
             .addAllFindings(outcome.findings())
             .addAllSeenSecrets(seen.all())
             .setSeenSecretsOverflowed(seen.overflowed())
             .setKilled(shim.isGone() || browserCrashed);
     failure.ifPresent(finished::setFailure);
-    outcome.cache().flatMap(DependencyCache::claim).ifPresent(finished::setCacheClaim);
     journal.finish(finished);
   }
 }

@@ -50,8 +50,9 @@ record ReviewTask(Job job) implements Task {
           FailureClass.FAILURE_CLASS_START_UNKNOWN, doubt + " " + plan.detected(), doubt);
     }
     changes.ifPresent(ChangeSteps::report);
-    // No other task may save the cache: after edits the workspace is no longer the commit's own.
-    job.outcome().offerCache(app.cache());
+    // No session or fix may save the cache: after edits the workspace is no longer the commit's
+    // own.
+    job.outcome().offerCache(/* started= */ true);
   }
 
   /** The findings begin with those of the requirements, in their order. */

@@ -6,13 +6,17 @@ import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 
 /** One kind of job, written as the steps that it takes in order. */
-sealed interface Task permits ReviewTask, PreviewTask, SessionTask, ValidateFixTask, PushFixTask {
+sealed interface Task
+    permits ReviewTask, CacheTask, PreviewTask, SessionTask, ValidateFixTask, PushFixTask {
   /** The only place where the agent asks what kind of job it has. */
   static Task of(Job job) {
     Assignment assignment = job.assignment();
     if (assignment.hasRepair()) {
       Repair repair = assignment.getRepair();
       return repair.getPush() ? new PushFixTask(job, repair) : new ValidateFixTask(job, repair);
+    }
+    if (assignment.getCacheOnly()) {
+      return new CacheTask(job);
     }
     if (!assignment.getPreviewUrl().isEmpty()) {
       return new PreviewTask(job);

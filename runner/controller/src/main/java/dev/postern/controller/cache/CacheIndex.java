@@ -85,7 +85,9 @@ record CacheIndex(ArchiveStore archives, long size, InstantSource clock) {
     touch(entry);
     for (CacheEntry other : in(entry.getScope())) {
       if (!other.getId().equals(entry.getId())
-          && other.getOwner().equals(entry.getOwner())
+          && CacheAccess.Owner.of(other).equals(CacheAccess.Owner.of(entry))
+          // A job that skipped its install has no downloads, which a changed lock file will want.
+          && (CacheAccess.hasDownloads(entry) || !CacheAccess.hasDownloads(other))
           && other.getKey().equals(entry.getKey())
           && other.getPlatform().equals(entry.getPlatform())) {
         delete(other);

@@ -1,5 +1,7 @@
 package dev.postern.controller.cache;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.context.ProcessContext;
@@ -19,6 +21,7 @@ import dev.postern.support.PeriodicTasks;
 import dev.postern.support.document.Labels;
 import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.job.PullRequests;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SealedStreams;
 import dev.postern.support.storage.SecretBox;
@@ -48,15 +51,31 @@ public final class Caches implements Closeable {
   /** Each save keeps a sandbox beyond the runner's capacity. */
   private static final int MAX_SAVES = 4;
 
-  /** A save waits this long, so that it does not compete with the job's result. */
-  private static final Duration RESULT_FIRST = Duration.ofMillis(300);
-
+  private static final int MAX_REMEMBERED = 1000;
   private static final Duration LAST_SAVES = Duration.ofSeconds(60);
 
   /** A sandbox that a cache goes to or comes from. */
   public record Target(String name, Profile profile, String runtime, AgentLink link) {}
 
+  /** What is kept of a job in order to guess at the next one's cache. It holds no secret. */
+  public static final class Expectation {
+    private final CacheAccess access;
+    private final String runtime;
+
+    private Expectation(CacheAccess access, String runtime) {
+      this.access = access;
+      this.runtime = runtime;
+    }
+  }
+
+  private record Reader(String scope, List<CacheAccess.Owner> reads) {}
+
   private final CacheIndex index;
+  private final SecretBox secrets;
+
+  /** The key that each branch and pull request last asked for, which its next push likely has. */
+  private final Cache<Reader, String> lastKeys =
+      CacheBuilder.newBuilder().maximumSize(MAX_REMEMBERED).build();
 
   private final MeterRegistry meters;
   private final Set<Thread> saving = ConcurrentHashMap.newKeySet();
@@ -68,7 +87,7 @@ public final class Caches implements Closeable {
       SecretBox secrets,
       MeterRegistry meters,
       ProcessContext process) {
-
+    this.secrets = secrets;
     this.meters = meters;
     index =
         new CacheIndex(
@@ -90,38 +109,43 @@ public final class Caches implements Closeable {
     return index.size() > 0
         && !spec.getSource().hasPreview()
         && profile.cacheAndWarm().cache()
-        && !CacheAccess.of(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
+        && !access(profile, spec, CacheQuery.getDefaultInstance()).reads().isEmpty();
   }
 
-  /**
-   * The entry that a job is likely to need, by the gateway's word for its ref. The agent drops a
-   * wrong guess unread.
-   */
-  public Optional<CacheEntry> likely(Profile profile, String runtime, JobSpec spec)
-      throws IOException {
+  private CacheAccess access(Profile profile, JobSpec spec, CacheQuery query) {
+    return CacheAccess.of(profile, spec, query, secrets::digest);
+  }
+
+  /** By the gateway's word for the job's ref. The agent drops a wrong guess unread. */
+  public Optional<Expectation> expect(Profile profile, String runtime, JobSpec spec) {
     String ref = spec.getSource().getGit().getRef();
-    if (!serves(profile, spec)) {
-      return Optional.empty();
-    }
-    CacheAccess access =
-        CacheAccess.of(
-            profile,
-            spec,
-            CacheQuery.newBuilder()
-                .setBranch(ref.isEmpty() ? "HEAD" : ref.replaceFirst("^refs/heads/", ""))
-                .build());
-    return access.best(
-        index.in(access.scope()).stream()
-            .filter(entry -> entry.getRuntime().equals(runtime))
-            .toList(),
-        "");
+    CacheQuery.Builder query = CacheQuery.newBuilder();
+    PullRequests.of(ref)
+        .ifPresentOrElse(
+            query::setPullRequest,
+            () -> query.setBranch(ref.isEmpty() ? "HEAD" : ref.replaceFirst("^refs/heads/", "")));
+    return serves(profile, spec)
+        ? Optional.of(new Expectation(access(profile, spec, query.build()), runtime))
+        : Optional.empty();
   }
 
-  public void guess(Target sandbox, JobSpec spec) {
+  /** The entry that a job is likely to need. */
+  public Optional<CacheEntry> likely(Expectation job) throws IOException {
+    CacheAccess access = job.access;
+    List<CacheEntry> entries =
+        index.in(access.scope()).stream()
+            .filter(entry -> entry.getRuntime().equals(job.runtime))
+            .toList();
+    return Optional.ofNullable(lastKeys.getIfPresent(new Reader(access.scope(), access.reads())))
+        .or(() -> access.nearest(entries).map(CacheEntry::getKey))
+        .flatMap(key -> access.best(entries, key));
+  }
+
+  public void guess(Target sandbox, Expectation job) {
     inBackground(
         sandbox,
         () -> {
-          Optional<CacheEntry> entry = likely(sandbox.profile(), sandbox.runtime(), spec);
+          Optional<CacheEntry> entry = likely(job);
           if (entry.isPresent()) {
             offer(sandbox, entry, true);
           }
@@ -132,20 +156,31 @@ public final class Caches implements Closeable {
     inBackground(
         sandbox,
         () -> {
-          CacheAccess access = CacheAccess.of(sandbox.profile(), spec, query);
-          Optional<CacheEntry> entry =
-              access.best(
-                  index.in(access.scope()).stream()
-                      .filter(each -> each.getPlatform().equals(query.getPlatform()))
-                      .toList(),
-                  query.getKey());
+          CacheAccess access = access(sandbox.profile(), spec, query);
+          Optional<CacheEntry> entry = find(access, query);
           entry.ifPresent(index::touch);
-          count(
-              entry
-                  .map(found -> found.getKey().equals(query.getKey()) ? "exact" : "nearest")
-                  .orElse("miss"));
+          lastKeys.put(new Reader(access.scope(), access.reads()), query.getKey());
+          count(entry.map(found -> isExact(found, query) ? "exact" : "nearest").orElse("miss"));
           offer(sandbox, entry, false);
         });
+  }
+
+  private Optional<CacheEntry> find(CacheAccess access, CacheQuery query) throws IOException {
+    return access.best(
+        index.in(access.scope()).stream()
+            .filter(each -> each.getPlatform().equals(query.getPlatform()))
+            .toList(),
+        query.getKey());
+  }
+
+  private static boolean isExact(CacheEntry entry, CacheQuery query) {
+    return entry.getKey().equals(query.getKey());
+  }
+
+  boolean hasExact(Profile profile, JobSpec spec, CacheQuery query) throws IOException {
+    return find(access(profile, spec, query), query)
+        .filter(entry -> isExact(entry, query))
+        .isPresent();
   }
 
   /** Returns when the agent has unpacked what it asked for. */
@@ -194,7 +229,7 @@ public final class Caches implements Closeable {
   /** If the cache is to be saved, this takes the lease over, and releases it after the save. */
   public synchronized void save(
       Lease lease, Profile profile, String runtime, JobSpec spec, CacheClaim claim) {
-    CacheAccess access = CacheAccess.of(profile, spec, claim.getQuery());
+    CacheAccess access = access(profile, spec, claim.getQuery());
     if (access.writes().isEmpty() || saving.size() >= MAX_SAVES) {
       return;
     }
@@ -202,7 +237,10 @@ public final class Caches implements Closeable {
         CacheEntry.newBuilder()
             .setId(Ids.next())
             .setScope(access.scope())
-            .setOwner(access.writes().get())
+            .setOwner(access.writes().get().name())
+            .setVariant(access.writes().get().variant())
+            .setSelfContained(claim.getSelfContained())
+            .setSetupOnly(claim.getSetupOnly())
             .setKey(claim.getQuery().getKey())
             .setPlatform(claim.getQuery().getPlatform())
             .setRuntime(runtime)
@@ -214,7 +252,7 @@ public final class Caches implements Closeable {
             .name("cache")
             .unstarted(() -> {
               try {
-                Thread.sleep(RESULT_FIRST);
+                Thread.sleep(Lease.RESULT_FIRST);
                 AgentLink link = own.awaitAgent(Duration.ZERO, () -> false);
                 saveParts(
                     new Target(own.name(), profile, runtime, link), entry, claim.getPartsList());

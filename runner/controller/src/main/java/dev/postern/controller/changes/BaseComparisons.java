@@ -3,7 +3,6 @@ package dev.postern.controller.changes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import com.google.protobuf.CodedOutputStream;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.release.ContentSource;
 import dev.postern.controller.sandbox.AgentLink;
@@ -22,6 +21,7 @@ import dev.postern.support.Version;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.masking.Masker;
 import dev.postern.support.sandbox.AssignedSecrets;
+import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -116,16 +116,12 @@ public final class BaseComparisons {
             .clearRuntime()
             .clearServices()
             .build();
-    byte[] bytes = new byte[inputs.getSerializedSize()];
-    CodedOutputStream out = CodedOutputStream.newInstance(bytes);
-    out.useDeterministicSerialization();
-    inputs.writeTo(out);
     LocalDate day = LocalDate.ofInstant(store.clock().instant(), ZoneId.systemDefault());
     return Hashing.hmacSha256(store.salt())
         .newHasher()
         .putString(
             String.join("\n", Version.RELEASE, attempt.getProfile(), day.toString(), ""), UTF_8)
-        .putBytes(bytes)
+        .putString(Digests.of(inputs), UTF_8)
         .hash()
         .toString();
   }

@@ -64,10 +64,15 @@ final class AgentEventHandler {
     // The events are asked for first, so that the first of them need not wait for a second call.
     events = link.follow(progress.getAgentSequence());
     link.start(progress.getAssignment());
-    if (progress.getAgentSequence() == 0
-        && progress.getAssignment().getCache()
-        && !recorder.isOnBase()) {
-      dependencies.caches().guess(cacheTarget(), offer.getSpec());
+    if (progress.getAgentSequence() == 0 && !recorder.isOnBase()) {
+      Caches.Target target = cacheTarget();
+      var expected =
+          dependencies.caches().expect(target.profile(), target.runtime(), offer.getSpec());
+      expected.ifPresent(job -> dependencies.caches().guess(target, job));
+      // A pod with services cannot be started ahead, since they start with it.
+      if (progress.getAssignment().getServicesCount() == 0) {
+        dependencies.pool().expect(target.profile(), target.runtime(), expected);
+      }
     }
     for (int index = 0; index < progress.getAssignment().getServicesCount(); index++) {
       serviceRelays.add(
@@ -95,6 +100,15 @@ final class AgentEventHandler {
     for (FollowResponse event : batch) {
       if (event.hasCacheQuery()) {
         dependencies.caches().answer(cacheTarget(), offer.getSpec(), event.getCacheQuery());
+        if (!recorder.isOnBase()) {
+          dependencies
+              .baseCaches()
+              .consider(
+                  recorder.profile(),
+                  offer.getSpec(),
+                  recorder.progress().getAssignment(),
+                  event.getCacheQuery());
+        }
       }
     }
     Input input = new Input.Tick();

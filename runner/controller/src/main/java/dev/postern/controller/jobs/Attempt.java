@@ -148,6 +148,7 @@ final class Attempt {
         case Effect.StopAgent _ -> sandbox.stopAgent();
         case Effect.SaveCache(CacheClaim claim) -> sandbox.offerToCache(claim);
         case Effect.ReleaseSandbox _ -> sandbox.release();
+        case Effect.ReleaseAfterResult _ -> sandbox.releaseAfterResult();
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.postern.controller.jobs;
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.SignedJobs;
+import dev.postern.controller.cache.BaseCaches;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.context.ProcessContext;
@@ -26,9 +27,10 @@ public record AttemptDependencies(
     SandboxDriver driver,
     SandboxRegistry sandboxes,
     Caches caches,
+    BaseCaches baseCaches,
     BaseComparisons comparisons,
     WarmPool pool,
-    ExpectedServices expectedServices,
+    ExpectedSandboxes expectedSandboxes,
     OpenSessions sessions,
     Optional<ModelConfig> model,
     MeterRegistry meters,

@@ -108,7 +108,7 @@ final class AttemptSandbox {
       case Lease.Contact.Pending(Waiting reason) -> Input.Delayed.lookAgain(reason);
       case Lease.Contact.Connected(AgentLink link, String pin) -> {
         if (placement.replaced() && !recorder.isOnBase()) {
-          dependencies.expectedServices().remember(recorder.profile(), progress.getAssignment());
+          dependencies.expectedSandboxes().remember(recorder.profile(), progress.getAssignment());
         }
         yield sendSnapshots(link)
             ? new Input.AgentReached(pin)
@@ -200,6 +200,12 @@ final class AttemptSandbox {
     agent.ifPresent(AgentEventHandler::close);
     agent = Optional.empty();
     lease.ifPresent(Lease::disconnect);
+  }
+
+  void releaseAfterResult() {
+    disconnect();
+    lease.ifPresent(Lease::releaseAfterResult);
+    lease = Optional.empty();
   }
 
   void release() {

@@ -64,7 +64,7 @@ final class StagePreparer {
     Stage first = plan.stages().getFirst();
     Assignment assignment =
         dependencies
-            .expectedServices()
+            .expectedSandboxes()
             .addTo(assign(first, common, profile).orElseThrow(), profile);
     Optional<Lease> warm =
         assignment.getServicesCount() > 0

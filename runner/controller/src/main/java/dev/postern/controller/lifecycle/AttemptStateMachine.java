@@ -207,13 +207,18 @@ public final class AttemptStateMachine {
         update = new Update.KeepReview(finished, conclusion);
       }
     }
-    return finished.hasCacheClaim() && stop.isEmpty() && !isCutOff()
-        ? Transition.to(
-            next,
-            update,
-            new Effect.SaveCache(finished.getCacheClaim()),
-            new Effect.ReleaseSandbox())
-        : Transition.to(next, update, new Effect.ReleaseSandbox());
+    if (stop.isPresent() || isCutOff()) {
+      return Transition.to(next, update, new Effect.ReleaseSandbox());
+    }
+    // Whoever stops a job or closes a session may count on its code having ended. A verdict cannot
+    // wait for that.
+    Effect release =
+        next instanceof Concluded && !finished.hasFailure() && !plan.spec().hasSession()
+            ? new Effect.ReleaseAfterResult()
+            : new Effect.ReleaseSandbox();
+    return finished.hasCacheClaim()
+        ? Transition.to(next, update, new Effect.SaveCache(finished.getCacheClaim()), release)
+        : Transition.to(next, update, release);
   }
 
   /** Of a base that failed, only the logs are of use. */

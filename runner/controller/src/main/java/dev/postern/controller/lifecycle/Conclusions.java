@@ -19,13 +19,15 @@ public final class Conclusions {
     List<Finding> findings =
         Stream.concat(progress.getValidatedList().stream(), finished.getFindingsList().stream())
             .toList();
-    return (finished.hasFailure()
-            ? failed(finished.getFailure()).toBuilder()
-            : Conclusion.newBuilder()
-                .setOutcome(progress.getClosed() ? Outcome.OUTCOME_CLOSED : outcome(findings)))
-        .addAllFindings(findings)
-        .addAllSeenSecrets(finished.getSeenSecretsList())
-        .setSeenSecretsOverflowed(finished.getSeenSecretsOverflowed())
+    Conclusion.Builder conclusion =
+        (finished.hasFailure()
+                ? failed(finished.getFailure()).toBuilder()
+                : Conclusion.newBuilder()
+                    .setOutcome(progress.getClosed() ? Outcome.OUTCOME_CLOSED : outcome(findings)))
+            .addAllFindings(findings)
+            .addAllSeenSecrets(finished.getSeenSecretsList())
+            .setSeenSecretsOverflowed(finished.getSeenSecretsOverflowed());
+    return (finished.hasCacheUse() ? conclusion.setCache(finished.getCacheUse()) : conclusion)
         .build();
   }
 

@@ -88,5 +88,8 @@ public record Transition(State state, Update update, List<Effect> effects) {
 
     /** Removes the sandbox, if the attempt still holds one. */
     record ReleaseSandbox() implements Effect {}
+
+    /** As {@link ReleaseSandbox}, and the attempt does not wait for it. */
+    record ReleaseAfterResult() implements Effect {}
   }
 }

@@ -244,6 +244,9 @@ public final class AttemptGate {
       if (conclusion.hasFailure()) {
         result.setFailure(filter.failure(conclusion.getFailure()));
       }
+      if (conclusion.hasCache()) {
+        result.setCache(ResultFilter.cache(conclusion.getCache()));
+      }
       result.setConsoleUrl(gate.config.consoleLink());
       if (last.hasAssignment() && Sources.kind(spec) == JobKind.JOB_KIND_UNSPECIFIED) {
         result.setAttestation(

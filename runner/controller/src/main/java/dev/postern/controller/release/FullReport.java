@@ -45,6 +45,9 @@ final class FullReport {
                     ? Outcome.OUTCOME_ERROR
                     : conclusion.getOutcome())
             .setFinishedAt(Times.toProto(now));
+    if (conclusion.hasCache()) {
+      job.setCache(conclusion.getCache());
+    }
     if (conclusion.hasFailure()) {
       Failure failure = Failures.explain(conclusion.getFailure());
       job.setFailure(

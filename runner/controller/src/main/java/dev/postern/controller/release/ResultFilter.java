@@ -1,5 +1,8 @@
 package dev.postern.controller.release;
 
+import dev.postern.proto.CacheReason;
+import dev.postern.proto.CacheResult;
+import dev.postern.proto.CacheUse;
 import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
@@ -67,6 +70,14 @@ final class ResultFilter {
         released::setMessage,
         released::setExcerpt);
     return released.build();
+  }
+
+  /** Only the values that have names, since any other number could carry data. */
+  static CacheUse cache(CacheUse use) {
+    return CacheUse.newBuilder()
+        .setResultValue(use.getResult() == CacheResult.UNRECOGNIZED ? 0 : use.getResultValue())
+        .setReasonValue(use.getReason() == CacheReason.UNRECOGNIZED ? 0 : use.getReasonValue())
+        .build();
   }
 
   List<Finding> findings(List<Finding> findings, Map<String, String> artifactIds) {

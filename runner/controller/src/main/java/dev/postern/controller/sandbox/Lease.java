@@ -2,6 +2,7 @@ package dev.postern.controller.sandbox;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Waiting;
@@ -18,6 +19,9 @@ public final class Lease {
    * The longest that one call waits for the sandbox, so that its caller can attend to other things.
    */
   public static final Duration POLL = Duration.ofMillis(100);
+
+  /** Work that can follow a job's result waits this long, so as not to compete with it. */
+  public static final Duration RESULT_FIRST = Duration.ofMillis(300);
 
   /** The result of one try to reach the agent. */
   public sealed interface Contact {
@@ -121,6 +125,16 @@ public final class Lease {
     throw new IOException("the sandbox " + name + " did not start in time");
   }
 
+  /** For a sandbox that no job has asked for, and that therefore never waits for room. */
+  public AgentLink startIfRoom(
+      SandboxDriver.Request request, Duration timeout, BooleanSupplier wanted)
+      throws JobFailure, IOException, InterruptedException {
+    if (create(request).isPresent()) {
+      throw new IOException("there is no room for it");
+    }
+    return awaitAgent(timeout, wanted);
+  }
+
   /** Closes the link, which ends every call on it, and leaves the sandbox running. */
   public void disconnect() {
     link.ifPresent(AgentLink::close);
@@ -137,6 +151,17 @@ public final class Lease {
     next.link = link;
     link = Optional.empty();
     return next;
+  }
+
+  /** As {@link #release}, on another thread. If the controller ends first, the sweep does it. */
+  public void releaseAfterResult() {
+    if (registry.isCurrent(this)) {
+      Lease last = transfer();
+      Thread.startVirtualThread(() -> {
+        Uninterruptibles.sleepUninterruptibly(RESULT_FIRST);
+        last.release();
+      });
+    }
   }
 
   /** Removes the sandbox. It does nothing once the lease has been released or transferred. */

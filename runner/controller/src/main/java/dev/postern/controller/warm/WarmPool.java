@@ -8,9 +8,7 @@ import dev.postern.controller.sandbox.AgentLink;
 import dev.postern.controller.sandbox.Lease;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxRegistry;
-import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
-import dev.postern.proto.Source;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.ClientCertificate;
@@ -28,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
@@ -56,12 +55,12 @@ public final class WarmPool implements Closeable {
   private static final Duration RECHECK = Duration.ofSeconds(5);
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
 
-  /**
-   * {@code launch} is what its browser was launched with, and {@code primed} the id of the cache
-   * that waits in it.
-   */
+  /** {@code launch} is what its browser was launched with. */
   private record Warm(
-      Lease lease, Profile profile, Assignment launch, Instant madeAt, String primed) {}
+      Lease lease, AgentLink link, Profile profile, Assignment launch, Instant madeAt) {}
+
+  /** A profile's last job, which its next is expected to resemble. */
+  private record Expected(String runtime, Optional<Caches.Expectation> cache) {}
 
   private final List<Profile> profiles;
   private final SandboxDriver driver;
@@ -72,6 +71,14 @@ public final class WarmPool implements Closeable {
 
   private final Deque<Warm> idle = new ConcurrentLinkedDeque<>();
   private final AtomicReference<Instant> madeRoomAt = new AtomicReference<>(Instant.EPOCH);
+  private final Map<String, Expected> expected = new ConcurrentHashMap<>();
+
+  /** Which of the profiles that set no size has the runner's one warm sandbox. */
+  private volatile Optional<Profile> sharing;
+
+  /** The id of the cache that was last sent to each sandbox, by the sandbox's name. */
+  private final Map<String, String> primed = new HashMap<>();
+
   private final Map<String, Instant> failedAt = new HashMap<>();
   private Instant checkedAt = Instant.EPOCH;
   private Instant fullAt;
@@ -84,7 +91,9 @@ public final class WarmPool implements Closeable {
       SandboxRegistry sandboxes,
       MeterRegistry meters,
       ProcessContext process) {
-    this.profiles = profiles.stream().filter(profile -> profile.cacheAndWarm().warm() > 0).toList();
+    this.profiles =
+        profiles.stream().filter(profile -> profile.cacheAndWarm().warm().orElse(1) > 0).toList();
+    sharing = profiles.stream().filter(WarmPool::shares).findFirst();
     this.driver = driver;
     this.caches = caches;
     this.sandboxes = sandboxes;
@@ -109,6 +118,22 @@ public final class WarmPool implements Closeable {
                 .map(_ -> ClientCertificate.getDefaultInstance())
                 .toList())
         .build();
+  }
+
+  private static boolean shares(Profile profile) {
+    return profile.cacheAndWarm().warm().isEmpty();
+  }
+
+  /** For each job that could have used a warm sandbox. */
+  public void expect(Profile profile, String runtime, Optional<Caches.Expectation> cache) {
+    expected.put(profile.name(), new Expected(runtime, cache));
+    if (shares(profile)) {
+      sharing = Optional.of(profile);
+    }
+  }
+
+  private int sizeOf(Profile profile) {
+    return profile.cacheAndWarm().warm().orElse(sharing.equals(Optional.of(profile)) ? 1 : 0);
   }
 
   /** Hands over a sandbox that was launched as the assignment needs, if there is one. */
@@ -159,12 +184,18 @@ public final class WarmPool implements Closeable {
     if (isOlder(checkedAt, RECHECK)) {
       checkedAt = process.clock().instant();
       idle.stream().filter(warm -> !isCurrent(warm)).forEach(this::discard);
+      primed.keySet().retainAll(idle.stream().map(warm -> warm.lease().name()).toList());
+      if (!busy) {
+        for (Warm warm : idle) {
+          prime(warm);
+        }
+      }
     }
     Optional<Profile> lacking =
         profiles.stream()
             .filter(profile ->
                 isOlder(failedAt.getOrDefault(profile.name(), Instant.EPOCH), PAUSE)
-                    && idleFor(profile) < profile.cacheAndWarm().warm())
+                    && idleFor(profile) < sizeOf(profile))
             .findFirst();
     if (lacking.isEmpty()) {
       fullAt = process.clock().instant();
@@ -182,30 +213,57 @@ public final class WarmPool implements Closeable {
   private boolean isCurrent(Warm warm) {
     try {
       return isAlive(warm)
-          && warm.launch().equals(launchFor(warm.profile()))
-          && warm.primed()
-              .equals(priming(warm.profile(), warm.launch()).map(CacheEntry::getId).orElse(""));
-    } catch (JobFailure | IOException _) {
+          && sizeOf(warm.profile()) > 0
+          && warm.launch().equals(launchFor(warm.profile()));
+    } catch (JobFailure _) {
       return false;
     }
   }
 
+  /** A larger pool keeps to the first runtime, or one job could have it all replaced. */
   private Assignment launchFor(Profile profile) throws JobFailure {
-    return launchOf(Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment()));
+    Assignment.Builder plain =
+        Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment()).toBuilder();
+    lastJob(profile)
+        .filter(_ -> shares(profile))
+        .map(Expected::runtime)
+        .ifPresent(plain::setRuntime);
+    return launchOf(plain.build());
   }
 
-  private Optional<CacheEntry> priming(Profile profile, Assignment launch) throws IOException {
-    Optional<RepositoryUrl> repository = profile.cacheAndWarm().prime();
-    return repository.isEmpty()
-        ? Optional.empty()
-        : caches.likely(
-            profile,
-            launch.getRuntime(),
-            JobSpec.newBuilder()
-                .setSource(
-                    Source.newBuilder()
-                        .setGit(GitSource.newBuilder().setUrl(repository.get().toString())))
-                .build());
+  private Optional<Expected> lastJob(Profile profile) {
+    return Optional.ofNullable(expected.get(profile.name()));
+  }
+
+  private Optional<Caches.Expectation> cacheFor(Warm warm) {
+    String runtime = warm.launch().getRuntime();
+    Optional<RepositoryUrl> repository = warm.profile().cacheAndWarm().prime();
+    if (repository.isEmpty()) {
+      return lastJob(warm.profile())
+          .filter(job -> job.runtime().equals(runtime))
+          .flatMap(Expected::cache);
+    }
+    JobSpec.Builder job = JobSpec.newBuilder();
+    job.getSourceBuilder().getGitBuilder().setUrl(repository.get().toString());
+    return caches.expect(warm.profile(), runtime, job.build());
+  }
+
+  /** The agent deletes the cache that it held before. A job may take the sandbox meanwhile. */
+  private void prime(Warm warm) throws InterruptedException {
+    String name = warm.lease().name();
+    try {
+      Optional<Caches.Expectation> job = cacheFor(warm);
+      Optional<CacheEntry> entry = job.isEmpty() ? Optional.empty() : caches.likely(job.get());
+      if (entry.isPresent() && !entry.get().getId().equals(primed.put(name, entry.get().getId()))) {
+        var target =
+            new Caches.Target(name, warm.profile(), warm.launch().getRuntime(), warm.link());
+        caches.offer(target, entry, true);
+        LOG.info(
+            "The sandbox {} is warm and primed, for the profile {}", name, warm.profile().name());
+      }
+    } catch (IOException e) {
+      LOG.info("The sandbox {} is not primed: {}", name, ErrorText.of(e));
+    }
   }
 
   private void make(Profile profile) throws InterruptedException {
@@ -213,11 +271,8 @@ public final class WarmPool implements Closeable {
     try {
       Warm warm = start(lease, profile);
       idle.add(warm);
-      LOG.info(
-          "The sandbox {} is warm{}, for the profile {}",
-          lease.name(),
-          warm.primed().isEmpty() ? "" : " and primed",
-          profile.name());
+      LOG.info("The sandbox {} is warm, for the profile {}", lease.name(), profile.name());
+      prime(warm);
     } catch (JobFailure | IOException | RuntimeException e) {
       failedAt.put(profile.name(), process.clock().instant());
       LOG.warn(
@@ -226,7 +281,6 @@ public final class WarmPool implements Closeable {
     }
   }
 
-  /** It never waits for room in the cluster, because jobs come first. */
   private Warm start(Lease lease, Profile profile)
       throws JobFailure, IOException, InterruptedException {
     Instant now = process.clock().instant();
@@ -238,23 +292,17 @@ public final class WarmPool implements Closeable {
             launch.getRuntime(),
             now,
             now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
-    if (lease.create(request).isPresent()) {
-      throw new IOException("there is no room for it");
-    }
     AgentLink link =
-        lease.awaitAgent(
-            LONGEST_START, () -> isOlder(madeRoomAt.get(), PAUSE) && !isOlder(now, LONGEST_START));
+        lease.startIfRoom(
+            request,
+            LONGEST_START,
+            () -> isOlder(madeRoomAt.get(), PAUSE) && !isOlder(now, LONGEST_START));
     Assignment.Builder equipped = driver.equip(launch, request).toBuilder();
     if (equipped.hasEgress()) {
       equipped.getEgressBuilder().clearGrant().clearCheckoutGrant();
     }
     link.warm(equipped.build());
-    Optional<CacheEntry> entry = priming(profile, launch);
-    if (entry.isPresent()) {
-      caches.offer(
-          new Caches.Target(lease.name(), profile, launch.getRuntime(), link), entry, true);
-    }
-    return new Warm(lease, profile, launch, now, entry.map(CacheEntry::getId).orElse(""));
+    return new Warm(lease, link, profile, launch, now);
   }
 
   private void discard(Warm warm) {

@@ -5,6 +5,7 @@ import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.HourlyQuotas;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.admission.SignedJobs;
+import dev.postern.controller.cache.BaseCaches;
 import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
@@ -122,11 +123,12 @@ final class RunnerFixture implements AutoCloseable {
         driver,
         sandboxes,
         caches,
+        new BaseCaches(caches, driver, sandboxes, process),
         new BaseComparisons(
             new ObservationStore(directory.resolve("observations"), Optional.empty(), () -> now),
             true),
         new WarmPool(List.of(profile), driver, caches, sandboxes, meters, process),
-        new ExpectedServices(),
+        new ExpectedSandboxes(),
         new OpenSessions(),
         Optional.empty(),
         meters,

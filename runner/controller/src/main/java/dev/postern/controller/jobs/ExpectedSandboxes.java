@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Remembers the services that a repository's last job needed, so that the next job's first sandbox
- * has them. A wrong guess costs only time: the agent starts no service before it has compared them
- * with the checkout's, and then asks for another sandbox.
+ * Remembers the runtime and the services that a repository's last job needed, so that the next
+ * job's first sandbox has them. A wrong guess costs only time: the agent starts no service before
+ * it has compared them with the checkout's, and then asks for another sandbox.
  */
-public final class ExpectedServices {
+public final class ExpectedSandboxes {
   private static final int MAX_REPOSITORIES = 1000;
 
   /** A profile that has changed is another key, so nothing outlives what the profile allowed. */
@@ -37,7 +37,7 @@ public final class ExpectedServices {
 
   /** For a sandbox that a checkout asked for, once the cluster has shown that it takes its pod. */
   void remember(Profile profile, Assignment started) {
-    if (started.getServicesCount() == 0 || namesASecret(started)) {
+    if (namesASecret(started)) {
       known.invalidate(Key.of(profile, started));
     } else {
       known.put(

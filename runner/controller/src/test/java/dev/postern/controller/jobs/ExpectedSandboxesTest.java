@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class ExpectedServicesTest {
+class ExpectedSandboxesTest {
   private static final Profile PROFILE = profile("postgres:*");
   private static final Assignment JOB = job("shop");
   private static final Assignment WITH_DATABASE =
@@ -20,7 +20,7 @@ class ExpectedServicesTest {
           .addServices(Service.newBuilder().setImage("postgres").putEnv("PASSWORD", "an otter"))
           .build();
 
-  private final ExpectedServices expected = new ExpectedServices();
+  private final ExpectedSandboxes expected = new ExpectedSandboxes();
 
   private static Profile profile(String image) {
     String text = "repositories = [\"*\"], serviceImages = [\"" + image + "\"]";
