@@ -22,6 +22,7 @@ profiles:
     repositories: ["https://git.corp.test/*"]
     checkRepository: https://git.corp.test/shop/checked
     runtimes: [node-22]
+    warm: { size: 0 }
     git: { token: { secret: corp, key: git } }
     dns: { nameservers: [HOST_ADDRESS] }
     certificates: { authorities: [{ configMap: corp, key: ca }] }

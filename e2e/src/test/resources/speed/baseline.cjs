@@ -1,15 +1,15 @@
-// A review with no Postern: node baseline.cjs PLAYWRIGHT DIRECTORY START [REPOSITORY [SHOTS]]. It prints the milliseconds to the screenshot.
+// A review with no Postern: node baseline.cjs PLAYWRIGHT DIRECTORY INSTALL START [REPOSITORY [SHOTS]]. It prints the milliseconds to the screenshot.
 // With a repository it is the plain script, timed from the start of this process. Without, it is the floor, timed once the browser is up.
 // With SHOTS it takes that many more screenshots, and prints the median of the last hundred.
 const { execFileSync, execSync, spawn } = require('child_process');
 const { once } = require('events');
 const net = require('net');
-const [playwright, directory, start, repository, shots] = process.argv.slice(2);
+const [playwright, directory, install, start, repository, shots] = process.argv.slice(2);
 
 (async () => {
   if (repository) {
     execFileSync('git', ['clone', '--quiet', '--depth=1', repository, directory]);
-    execSync('npm ci --no-audit --no-fund', { cwd: directory });
+    execSync(install, { cwd: directory });
   }
   const launch = () => require(playwright).chromium.launch({ executablePath: execSync('command -v chromium-headless-shell').toString().trim() });
   let browser = repository ? undefined : await launch();

@@ -1,4 +1,4 @@
-package dev.postern.e2e.cluster;
+package dev.postern.e2e.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +10,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
 import java.util.Iterator;
@@ -20,33 +21,45 @@ import javax.net.ssl.TrustManagerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** Times jobs as a caller of the REST API sees them, in seconds from just before it submits. */
-final class JobTimer {
-  record Timing(double checkout, double verdict, JsonNode job) {}
+public final class JobTimer {
+  public record Timing(double checkout, double verdict, JsonNode job) {}
 
   private final HttpClient client;
   private final String url;
   private final String token;
 
-  JobTimer(Installation installation) throws Exception {
-    url = installation.url();
-    token = installation.token("api");
-    KeyStore roots = KeyStore.getInstance("PKCS12");
-    roots.load(null, null);
-    roots.setCertificateEntry(
-        "gateway",
-        CertificateFactory.getInstance("X.509")
-            .generateCertificate(
-                new ByteArrayInputStream(Files.readAllBytes(installation.authority()))));
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(roots);
-    SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(null, trust.getTrustManagers(), null);
+  /** For a gateway that speaks plain HTTP. */
+  JobTimer(String url, String token) throws Exception {
+    this(url, token, SSLContext.getDefault());
+  }
+
+  public JobTimer(String url, String token, Path authority) throws Exception {
+    this(url, token, trusting(authority));
+  }
+
+  private JobTimer(String url, String token, SSLContext tls) {
+    this.url = url;
+    this.token = token;
     client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .proxy(HttpClient.Builder.NO_PROXY)
             .sslContext(tls)
             .build();
+  }
+
+  private static SSLContext trusting(Path authority) throws Exception {
+    KeyStore roots = KeyStore.getInstance("PKCS12");
+    roots.load(null, null);
+    roots.setCertificateEntry(
+        "gateway",
+        CertificateFactory.getInstance("X.509")
+            .generateCertificate(new ByteArrayInputStream(Files.readAllBytes(authority))));
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(roots);
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(null, trust.getTrustManagers(), null);
+    return tls;
   }
 
   private HttpRequest.Builder request(String path) {
@@ -56,7 +69,7 @@ final class JobTimer {
   }
 
   /** Milliseconds for a screenshot in a session. */
-  double screenshot(String session) throws Exception {
+  public double screenshot(String session) throws Exception {
     long began = System.nanoTime();
     String reply =
         client
@@ -72,11 +85,10 @@ final class JobTimer {
   }
 
   @CanIgnoreReturnValue
-  Timing review(String repository) throws Exception {
+  public Timing review(Map<String, String> git) throws Exception {
     // Opens the connection, as a caller that is in use has one.
     client.send(request("/healthz").build(), HttpResponse.BodyHandlers.discarding());
-    String body =
-        Shell.JSON.writeValueAsString(Map.of("source", Map.of("git", Map.of("url", repository))));
+    String body = Shell.JSON.writeValueAsString(Map.of("source", Map.of("git", git)));
     long began = System.nanoTime();
     String submitted =
         client
