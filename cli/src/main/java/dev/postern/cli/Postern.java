@@ -87,6 +87,11 @@ public final class Postern {
   private Postern() {}
 
   public static void main(String[] arguments) {
+    if (arguments.length == 1 && arguments[0].equals("--version")) {
+      // Scripts ask often, and the parser takes several times as long to start as Java does.
+      System.out.println(Release.TEXT);
+      return;
+    }
     Logging.configure(arguments.length > 1 && arguments[1].equals("serve"));
     CommandLine root = new CommandLine(new Postern());
     needed(arguments).forEach(root::addSubcommand);
@@ -162,9 +167,11 @@ public final class Postern {
   }
 
   static final class Release implements CommandLine.IVersionProvider {
+    static final String TEXT = "postern " + Version.RELEASE;
+
     @Override
     public String[] getVersion() {
-      return new String[] {"postern " + Version.RELEASE};
+      return new String[] {TEXT};
     }
   }
 }

@@ -33,6 +33,9 @@ import java.util.stream.Stream;
 
 /** The setup and start phases, of the application and of the services beside it. */
 public final class Application implements RunningApp {
+  /** Where in the workspace Node.js keeps the bytecode of the modules that it has loaded. */
+  public static final String NODE_COMPILE_CACHE = "home/.cache/node/compile";
+
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
 
   private final Settings settings;
@@ -65,6 +68,11 @@ public final class Application implements RunningApp {
     port = settings.hasPort() ? settings.getPort() : Ports.free();
     listeners = Listeners.plain(port);
     variables = AppEnvironment.prepare(sandbox, assignment, network, settings, source);
+    if (assignment.getCache()) {
+      variables.putIfAbsent(
+          "NODE_COMPILE_CACHE",
+          sandbox.layout().workspace().resolve(NODE_COMPILE_CACHE).toString());
+    }
     var references = new VariableReferences(assignment, settings);
     var hosts = new ServiceHosts(sandbox, settings);
     for (Service service : Services.withCommands(settings)) {

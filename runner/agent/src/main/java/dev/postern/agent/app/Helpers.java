@@ -27,6 +27,7 @@ final class Helpers {
           "postern-tomcat",
           "ServeWar.java",
           "postern-legacy-openssl",
+          "postern-npm-run",
           "postern-yarn",
           "yarn-mirror.cjs",
           "uv",

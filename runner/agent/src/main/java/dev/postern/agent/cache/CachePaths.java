@@ -1,5 +1,6 @@
 package dev.postern.agent.cache;
 
+import dev.postern.agent.app.Application;
 import dev.postern.proto.agent.CachePart;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +50,12 @@ record CachePaths(Path workspace, Set<String> projects) {
     return switch (part) {
       case CACHE_PART_INSTALLED -> inProjects("node_modules", ".venv");
       case CACHE_PART_BUILDS ->
-          inProjects(".next/cache/webpack", ".next/dev/cache/webpack", TURBOPACK, ".angular/cache");
+          Stream.concat(
+                  inProjects(
+                      ".next/cache/webpack", ".next/dev/cache/webpack", TURBOPACK, ".angular/cache")
+                      .stream(),
+                  Stream.of(Application.NODE_COMPILE_CACHE))
+              .toList();
       case CACHE_PART_DOWNLOADS ->
           Stream.of(
                   ".npm/_cacache",

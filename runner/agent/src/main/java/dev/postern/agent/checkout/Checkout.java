@@ -18,6 +18,7 @@ import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.PullRequests;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
+import dev.postern.support.sandbox.AssignedSecrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /** The checkout phase. It ends before any of the branch's code runs. */
 public final class Checkout {
@@ -44,6 +49,7 @@ public final class Checkout {
   private final PhaseLog log;
   private final Map<String, Boolean> onOwnRef = new HashMap<>();
   private Optional<Repository> base = Optional.empty();
+  private Optional<Future<Optional<List<String>>>> listing = Optional.empty();
   private int submodules;
   private boolean namedOwnRef;
   private String branch = "";
@@ -138,8 +144,11 @@ public final class Checkout {
     String commit = Ascii.toLowerCase(source.getCommit());
     String ref = source.getRef();
     String lacksCommit = "";
+    listAhead();
+    Optional<Repository> early = fetchWithBase();
     do {
-      Repository head = head();
+      Repository head = early.isPresent() ? early.get() : head();
+      early = Optional.empty();
       rememberRef(head);
       if (commit.isEmpty() || commit.equals(head.commit())) {
         return head;
@@ -155,6 +164,38 @@ public final class Checkout {
     throw JobFailure.unquoted(
         FailureClass.FAILURE_CLASS_COMMIT_NOT_ON_REF,
         "The commit " + commit + " is not on " + where + ".");
+  }
+
+  /** {@link #isOwn} will need the listing, which can come while the commit does. */
+  private void listAhead() {
+    if (PullRequests.of(source.getRef()).isPresent()
+        && !assignment.getAllowForkSecrets()
+        && !AssignedSecrets.withheld(assignment).equals(assignment)) {
+      var task = new FutureTask<>(() -> fetcher.tryHeads(source.getUrl()));
+      Thread.startVirtualThread(task);
+      listing = Optional.of(task);
+    }
+  }
+
+  private List<String> listedAhead() throws InterruptedException {
+    try {
+      return listing.isEmpty() ? List.of() : listing.get().get().orElse(List.of());
+    } catch (ExecutionException _) {
+      return List.of();
+    }
+  }
+
+  private Optional<Repository> fetchWithBase()
+      throws JobFailure, IOException, InterruptedException {
+    if (assignment.getIgnoreProjectFile()
+        || Stream.of(source.getRef(), source.getBase())
+            .anyMatch(name -> name.matches("|HEAD|\\p{XDigit}{4,}"))) {
+      return Optional.empty();
+    }
+    Optional<Fetcher.Pair> both =
+        fetcher.fetchWithBranch(source.getUrl(), source.getRef(), source.getBase());
+    base = both.map(Fetcher.Pair::base);
+    return both.map(Fetcher.Pair::head);
   }
 
   private Repository head() throws JobFailure, IOException, InterruptedException {
@@ -200,7 +241,8 @@ public final class Checkout {
     if (!onOwnRef.containsKey(commit)) {
       onOwnRef.put(
           commit,
-          listBranches().contains(commit)
+          listedAhead().contains(commit)
+              || listBranches().contains(commit)
               || fetcher.isInHistory(
                   source.getUrl(), List.of("refs/heads/*", "refs/tags/*"), commit));
     }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,11 +24,51 @@ import java.util.stream.Stream;
 record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
   private static final String BRANCHES = "+refs/heads/*:refs/remotes/origin/*";
   private static final String TAGS = "+refs/tags/*:refs/tags/*";
+  private static final String[] SHALLOW = {"--keep", "--depth=1", "--no-tags"};
   private static final Pattern COMMIT = Pattern.compile("[0-9a-fA-F]{4,40}");
 
   Repository fetch(String url, String ref) throws JobFailure, IOException, InterruptedException {
     log.note("Fetching " + (ref.isEmpty() ? "HEAD" : ref) + " from " + url);
     return ref.isEmpty() || ref.equals("HEAD") ? defaultBranch(url) : named(url, ref);
+  }
+
+  /** A commit and its base. */
+  record Pair(Repository head, Repository base) {}
+
+  /**
+   * Fetches a ref and a branch at once, so that the files that they share are sent once. Empty if
+   * that fails for any reason, which fetching them apart will then name.
+   */
+  Optional<Pair> fetchWithBranch(String url, String ref, String branch)
+      throws JobFailure, IOException, InterruptedException {
+    log.note("Fetching " + ref + " and " + branch + " from " + url);
+    Path metadata = newMetadata(url);
+    List<String> refs = List.of(ref, "refs/heads/" + branch.replaceFirst("^refs/heads/", ""));
+    List<String> lines =
+        git.runQuietly(metadata, fetchCommand(url, refs, SHALLOW)).succeeded()
+            ? fetchHead(metadata).lines().map(line -> line + "\n").toList()
+            : List.of();
+    if (lines.size() != 2 || Ref.ofFetchHead(lines.getFirst()) instanceof Ref.Tag) {
+      Directories.delete(metadata);
+      return Optional.empty();
+    }
+    Files.writeString(metadata.resolve("FETCH_HEAD"), lines.getFirst());
+    List<Repository> both = new ArrayList<>();
+    for (String line : lines) {
+      String commit = line.substring(0, line.indexOf('\t'));
+      both.add(new Repository(git, largeFiles, url, metadata, commit, Ref.ofFetchHead(line)));
+    }
+    return Optional.of(new Pair(both.getFirst(), both.getLast()));
+  }
+
+  private Path newMetadata(String url) throws JobFailure, IOException, InterruptedException {
+    Path metadata = git.newMetadata();
+    git.require(metadata, "config", "remote.origin.url", url);
+    return metadata;
+  }
+
+  private static String fetchHead(Path metadata) throws IOException {
+    return new String(Files.readAllBytes(metadata.resolve("FETCH_HEAD")), UTF_8);
   }
 
   /** Git prefers a tag to a branch of the same name, and anyone who may push can make a tag. */
@@ -61,13 +102,11 @@ record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
 
   private Repository named(String url, String ref)
       throws JobFailure, IOException, InterruptedException {
-    Path metadata = git.newMetadata();
-    git.require(metadata, "config", "remote.origin.url", url);
+    Path metadata = newMetadata(url);
     Ref fetched = new Ref.Other();
     try {
       shallow(metadata, url, ref);
-      fetched =
-          Ref.ofFetchHead(new String(Files.readAllBytes(metadata.resolve("FETCH_HEAD")), UTF_8));
+      fetched = Ref.ofFetchHead(fetchHead(metadata));
     } catch (JobFailure e) {
       if (e.failureClass() != FailureClass.FAILURE_CLASS_COMMIT_NOT_FOUND) {
         throw e;
@@ -164,11 +203,22 @@ record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
   }
 
   List<String> heads(String url) throws JobFailure, IOException, InterruptedException {
-    return transfer(git.newMetadata(), url, "ls-remote", "--heads", "--tags", "--", url)
-        .text()
-        .lines()
-        .map(line -> line.replaceFirst("\t.*", ""))
-        .toList();
+    return commitsOf(transfer(url, () -> git.run(git.newMetadataPath(), listHeads(url))));
+  }
+
+  /** As {@link #heads}, with one try and on any thread. */
+  Optional<List<String>> tryHeads(String url) throws JobFailure, IOException, InterruptedException {
+    return Optional.of(git.runQuietly(git.newMetadataPath(), listHeads(url)))
+        .filter(Git.Answer::succeeded)
+        .map(Fetcher::commitsOf);
+  }
+
+  private static String[] listHeads(String url) {
+    return new String[] {"ls-remote", "--heads", "--tags", "--", url};
+  }
+
+  private static List<String> commitsOf(Git.Answer listing) {
+    return listing.text().lines().map(line -> line.replaceFirst("\t.*", "")).toList();
   }
 
   /** Fetches commits without their files, where the server can, and recent ones first. */
@@ -190,8 +240,7 @@ record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
 
   Path history(String url, List<String> refs, int depth)
       throws JobFailure, IOException, InterruptedException {
-    Path history = git.newMetadata();
-    git.require(history, "config", "remote.origin.url", url);
+    Path history = newMetadata(url);
     List<String> refspecs = new ArrayList<>();
     for (String ref : refs) {
       refspecs.add("+" + ref + ":refs/seen/" + refspecs.size() + (ref.endsWith("*") ? "/*" : ""));
@@ -202,18 +251,22 @@ record Fetcher(Git git, PhaseLog log, Retries retries, LargeFiles largeFiles) {
 
   private void shallow(Path metadata, String url, String ref)
       throws JobFailure, IOException, InterruptedException {
-    fetchRefs(metadata, url, url, List.of(ref), "--keep", "--depth=1", "--no-tags");
+    fetchRefs(metadata, url, url, List.of(ref), SHALLOW);
   }
 
   /** {@code remote} is the URL, or a name that the metadata has for it. */
   private void fetchRefs(
       Path metadata, String url, String remote, List<String> refspecs, String... options)
       throws JobFailure, IOException, InterruptedException {
+    transfer(metadata, url, fetchCommand(remote, refspecs, options));
+  }
+
+  private static String[] fetchCommand(String remote, List<String> refspecs, String... options) {
     List<String> command = new ArrayList<>(List.of("fetch", "--quiet", "--no-recurse-submodules"));
     command.addAll(List.of(options));
     command.addAll(List.of("--", remote));
     command.addAll(refspecs);
-    transfer(metadata, url, command.toArray(String[]::new));
+    return command.toArray(String[]::new);
   }
 
   @CanIgnoreReturnValue

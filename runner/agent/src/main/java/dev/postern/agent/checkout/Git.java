@@ -22,8 +22,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** Runs git with the job's credentials and without anything that could run a repository's code. */
+/**
+ * Runs git with the job's credentials and without anything that could run a repository's code. Any
+ * thread may.
+ */
 final class Git {
   /**
    * A credential helper. It is silent once the token is refused, or Git LFS would offer it again
@@ -70,7 +74,7 @@ final class Git {
   private final Map<String, String> environment;
   private final Path scratch;
   private final PhaseLog log;
-  private final Path refused;
+  private final AtomicInteger runs = new AtomicInteger();
   private final Optional<String> tokenOrigin;
 
   Git(
@@ -81,7 +85,6 @@ final class Git {
       PhaseLog log) {
     this.scratch = scratch;
     this.log = log;
-    refused = scratch.resolve("refused");
     tokenOrigin =
         credentials.getToken().isEmpty()
             ? Optional.empty()
@@ -115,7 +118,6 @@ final class Git {
       // A helper for one origin. Unlike an extra header, it does not follow a redirect to another.
       configure("credential.helper", "");
       configure("credential." + tokenOrigin.get() + ".helper", HELPER);
-      environment.put("POSTERN_GIT_REFUSED", refused.toString());
       environment.put("POSTERN_GIT_USERNAME", credentials.getUsername());
       environment.put("POSTERN_GIT_TOKEN", credentials.getToken());
     }
@@ -148,21 +150,22 @@ final class Git {
 
   /** Clones the newest commit of the default branch into a path that is still empty. */
   Answer cloneHead(String url, Path metadata) throws JobFailure, IOException, InterruptedException {
-    return start(
-        metadata,
-        scratch,
-        _ -> {},
-        List.of(
-            "clone",
-            "--quiet",
-            "--no-checkout",
-            "--depth=1",
-            "--no-tags",
-            "--template=",
-            "--origin=origin",
-            "--",
-            url,
-            String.valueOf(metadata.getParent())));
+    return logged(
+        start(
+            metadata,
+            scratch,
+            _ -> {},
+            List.of(
+                "clone",
+                "--quiet",
+                "--no-checkout",
+                "--depth=1",
+                "--no-tags",
+                "--template=",
+                "--origin=origin",
+                "--",
+                url,
+                String.valueOf(metadata.getParent()))));
   }
 
   Path newMetadata() throws JobFailure, IOException, InterruptedException {
@@ -208,11 +211,27 @@ final class Git {
     return run(metadata, workTree, _ -> {}, arguments);
   }
 
+  /** For a short cut, whose failure the usual way will meet again and report. */
+  Answer runQuietly(Path metadata, String... arguments)
+      throws JobFailure, IOException, InterruptedException {
+    return start(metadata, scratch, _ -> {}, in(metadata, scratch, arguments));
+  }
+
   private Answer run(Path metadata, Path workTree, Input input, String... arguments)
       throws JobFailure, IOException, InterruptedException {
+    return logged(start(metadata, workTree, input, in(metadata, workTree, arguments)));
+  }
+
+  private static List<String> in(Path metadata, Path workTree, String... arguments) {
     List<String> all = new ArrayList<>(List.of("--git-dir=" + metadata, "--work-tree=" + workTree));
     all.addAll(List.of(arguments));
-    return start(metadata, workTree, input, all);
+    return all;
+  }
+
+  private Answer logged(Answer answer) {
+    byte[] errors = answer.errors().getBytes(UTF_8);
+    log.write(errors, errors.length);
+    return answer;
   }
 
   private Answer start(Path metadata, Path directory, Input input, List<String> arguments)
@@ -228,9 +247,10 @@ final class Git {
             List.of(
                 program.toString(), "-c", "core.hooksPath=" + metadata.resolveSibling("hooks")));
     command.addAll(arguments);
-    Files.deleteIfExists(refused);
-    Path output = scratch.resolve("output");
-    Path errors = scratch.resolve("errors");
+    String run = "run-" + runs.incrementAndGet();
+    Path refused = scratch.resolve(run + ".refused");
+    Path output = scratch.resolve(run + ".output");
+    Path errors = scratch.resolve(run + ".errors");
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .directory(directory.toFile())
@@ -238,6 +258,7 @@ final class Git {
             .redirectError(errors.toFile());
     builder.environment().clear();
     builder.environment().putAll(environment);
+    builder.environment().put("POSTERN_GIT_REFUSED", refused.toString());
     Process process = builder.start();
     try {
       try (OutputStream out = process.getOutputStream()) {
@@ -250,11 +271,13 @@ final class Git {
       }
       int exitCode = process.waitFor();
       byte[] stderr = Files.readAllBytes(errors);
-      log.write(stderr, stderr.length);
       return new Answer(
           exitCode, ByteString.copyFrom(Files.readAllBytes(output)), new String(stderr, UTF_8));
     } finally {
       process.destroyForcibly();
+      for (Path file : List.of(refused, output, errors)) {
+        Files.deleteIfExists(file);
+      }
     }
   }
 }

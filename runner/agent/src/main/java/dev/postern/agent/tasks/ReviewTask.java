@@ -3,6 +3,7 @@ package dev.postern.agent.tasks;
 import com.google.common.collect.Streams;
 import dev.postern.agent.browser.review.BrowserReview;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.plan.NpmScripts;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectSettings;
 import dev.postern.proto.FailureClass;
@@ -26,7 +27,9 @@ record ReviewTask(Job job) implements Task {
     }
     job.journal().planned(ProjectFile.workload(plan.settings()));
     Optional<ChangeSteps> changes = ChangeSteps.of(source, project);
-    AppSteps app = AppSteps.prepare(source, project, plan);
+    AppSteps app =
+        AppSteps.prepare(
+            source, project, NpmScripts.direct(project.settings(), plan, source.files()));
     job.failEarlyWithoutBrowser();
     PhaseLog startLog = app.beginStart(app.setUp());
     app.start(startLog);
