@@ -84,6 +84,11 @@ cache:
   # {secret: NAME, key: KEY}.
   s3: {}
 
+warm:
+  # How many sandboxes are started before a job arrives, for the profile that had the last job. A profile
+  # with a warm.size of its own gets that many in addition. Each holds its resource requests while it waits.
+  size: 1
+
 # The model for requirements without steps and for instructed fixes: api, name, url, key, region,
 # authorities, images and budget. docs/models.md explains them.
 model: {}

@@ -39,6 +39,7 @@
   "console" $console
   "pool" (.Values.pool | default "default")
   "cache" (.Values.cache | default dict)
+  "warm" (.Values.warm | default dict)
   "model" (.Values.model | default dict)
   "metricsListen" "0.0.0.0:9090"
   "profiles" .Values.profiles

@@ -3,6 +3,7 @@ access:
   approvers: [{ kind: ServiceAccount, name: ada }, { kind: ServiceAccount, name: default, namespace: default }]
   auditors: [{ kind: ServiceAccount, name: ada }]
 proxy: { replicas: 1 }
+warm: { size: 0 }
 sandbox:
   namespace: SANDBOX_NAMESPACE
   scheduleTimeout: 8s
@@ -22,7 +23,6 @@ profiles:
     repositories: ["https://git.corp.test/*"]
     checkRepository: https://git.corp.test/shop/checked
     runtimes: [node-22]
-    warm: { size: 0 }
     git: { token: { secret: corp, key: git } }
     dns: { nameservers: [HOST_ADDRESS] }
     certificates: { authorities: [{ configMap: corp, key: ca }] }

@@ -58,7 +58,7 @@ public final class TestDeployment implements AutoCloseable {
             RunnerConfig.from(
                 Section.parse(
                     "test",
-                    "driver = local, tunnel.transport = grpc, gateway = \"127.0.0.1:"
+                    "driver = local, warm.size = 0, tunnel.transport = grpc, gateway = \"127.0.0.1:"
                         + gateway.tunnelPort()
                         + "\"\n"
                         + settings,

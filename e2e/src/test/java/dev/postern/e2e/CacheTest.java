@@ -49,7 +49,7 @@ class CacheTest {
             directory.resolve("deployment"),
             Map.of("KEY", "key-5d41402abc4b", "S3_KEY", "postern", "S3_SECRET", "s3-secret"));
     deployment.configureRunner(
-        "policy = open\n%s\nprofiles.shop { repositories = [\"file:///*\"], secrets.variables.KEY.env = KEY\n%s }"
+        "policy = open\n%s\nprofiles.shop { repositories = [\"file:///*\"], cache.buildBase = false, secrets.variables.KEY.env = KEY\n%s }"
             .formatted(settings, profile.replace("APP", app.url())));
     deployment.startRunner(deployment.token("enrol"));
   }
@@ -72,10 +72,8 @@ class CacheTest {
     assertThat(result.exitCode()).as(result + logs).isZero();
     Shell.eventually()
         .until(() ->
-            !Files.exists(
-                deployment
-                    .runnerData()
-                    .resolve("sandboxes/postern-" + result.json().get("id").asString() + "-1")));
+            Stream.of(deployment.runnerData().resolve("sandboxes").toFile().list())
+                .allMatch(name -> name.startsWith("postern-warm-")));
     return logs;
   }
 
@@ -181,7 +179,7 @@ class CacheTest {
       assertThat(sandbox.resolve("workspace/staged/0/source/node_modules/by")).hasContent("main");
 
       assertThat(review("main")).contains("Setup is skipped");
-      assertThat(sandbox).doesNotExist();
+      Shell.eventually().until(() -> !Files.exists(sandbox));
       Shell.eventually()
           .untilAsserted(() ->
               assertThat(deployment.runner().err())

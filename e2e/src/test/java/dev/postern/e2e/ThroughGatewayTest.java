@@ -53,7 +53,9 @@ class ThroughGatewayTest {
 
   @AfterEach
   void nothingIsLeft() {
-    assertThat(deployment.runnerData().resolve("sandboxes")).isEmptyDirectory();
+    Shell.eventually()
+        .untilAsserted(
+            () -> assertThat(deployment.runnerData().resolve("sandboxes")).isEmptyDirectory());
     assertThat(Shell.processesWith(deployment.runnerData().resolve("sandboxes").toString()))
         .isEmpty();
   }

@@ -41,7 +41,7 @@ allow { commands = true, variables = true, otherOrigins = true, forkSecrets = tr
         allow { files = true, edits = true, fixes = true }
         sessions { idle = 8h, lifetime = 8h }
 limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
-        cache { untrusted = true, buildBase = false }, warm.size = 0
+        cache { untrusted = true, buildBase = false }
         # There the default branch is only the one that the user has checked out.
         fixes.allowDefaultBranch = ["file:///*"]
 """
@@ -71,6 +71,7 @@ limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
                 Optional.of(Installation.cache()),
                 Optional.empty(),
                 /* encrypted= */ false),
+            /* sharedWarm= */ 0,
             model);
     return Controller.start(
         config, Optional.of(gateway.enrolmentToken(pool)), Installation.processContext(_ -> {}));

@@ -23,7 +23,7 @@ class LocalSpeedTest {
   void aReviewBesideItsBaselines() throws Exception {
     String npm = GeneratedApps.npmRegistry().replaceFirst("/$", "");
     try (var deployment = new Deployment(directory.resolve("deployment"), Baselines.runtimes())) {
-      deployment.configureRunner(
+      deployment.configureRunnerWithDefaults(
           """
           policy = open
           profiles.all { repositories = ["*"], registries { npm.url = "%s", maven.url = "%s" } }

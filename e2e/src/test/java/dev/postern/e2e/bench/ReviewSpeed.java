@@ -133,7 +133,8 @@ public final class ReviewSpeed {
       timings.add(timing);
       System.out.printf(
           Locale.ROOT,
-          "%s, %s: %.2f s, floor %.2f s, script %.2f s; %s%n",
+          "%s %s, %s: %.2f s, floor %.2f s, script %.2f s; %s%n",
+          timing.job().get("createdAt").asString(),
           app.stack,
           measure,
           timing.verdict(),

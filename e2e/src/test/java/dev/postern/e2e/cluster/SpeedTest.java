@@ -102,7 +102,7 @@ class SpeedTest extends OnCluster implements ReviewSpeed.Runner {
                 .values
                 .replace("existingConfigMap: security-team", "preset: open")
                 .replaceFirst("(?s)\n  shop:.*", "\n")
-                .replace("    warm: { size: 0 }\n", "")
+                .replace("warm: { size: 0 }\n", "")
             + """
               bench: { <<: *plain, repositories: ["https://git.corp.test/bench/*", "https://git.corp.test/shop/c*"], limits: { verdictsPerHour: 100000 },
                 runtimes: [], registries: { npm: { url: "https://npm.corp.test", token: { secret: corp, key: npm } },

@@ -180,7 +180,7 @@ public final class Fleet implements AutoCloseable {
             directory.resolve(name + ".conf"),
             "gateway = \""
                 + gateway
-                + "\", tunnel.transport = grpc, driver = local, policy = open, profiles.all.repositories = [\"*\"]");
+                + "\", tunnel.transport = grpc, driver = local, warm.size = 0, policy = open, profiles.all.repositories = [\"*\"]");
     Path installed = Shell.CHECKOUT.resolve("target/postern");
     runners.add(
         new Daemon(

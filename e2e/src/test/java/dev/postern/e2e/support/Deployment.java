@@ -113,8 +113,12 @@ public final class Deployment implements AutoCloseable {
     Shell.eventually().until(() -> gateway.err().contains("serves REST"));
   }
 
-  /** {@code settings} is the rest of runner.conf. */
+  /** {@code settings} is the rest of runner.conf. No sandbox is kept warm, which saves a core. */
   public void configureRunner(String settings) throws IOException {
+    configureRunnerWithDefaults("warm.size = 0\n" + settings);
+  }
+
+  public void configureRunnerWithDefaults(String settings) throws IOException {
     // With "auto", a runner that misses the tunnel would also try port 443, which is not ours.
     String own = "gateway = \"127.0.0.1:" + tunnelPort + "\", tunnel.transport = grpc";
     Files.writeString(runnerConfig(), own + "\ndriver = local\n" + settings);

@@ -116,7 +116,15 @@ public final class Controller implements Closeable {
             Optional.of(new SealedStreams(secrets)).filter(_ -> config.cache().encrypted()),
             process.clock());
     WarmPool pool =
-        parts.register(new WarmPool(config.profiles(), driver, caches, sandboxes, meters, process));
+        parts.register(
+            new WarmPool(
+                config.profiles(),
+                config.sharedWarm(),
+                driver,
+                caches,
+                sandboxes,
+                meters,
+                process));
     var baseCaches = new BaseCaches(caches, driver, sandboxes, process);
     var dependencies =
         new AttemptDependencies(

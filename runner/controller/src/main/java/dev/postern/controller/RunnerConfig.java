@@ -30,6 +30,7 @@ public record RunnerConfig(
     ConsoleConfig console,
     Optional<HostAndPort> metricsListen,
     CacheConfig cache,
+    int sharedWarm,
     Optional<ModelConfig> model) {
 
   private enum DriverKind {
@@ -50,6 +51,7 @@ public record RunnerConfig(
         "approvals",
         "console",
         "cache",
+        "warm",
         "model",
         "metricsListen",
         "secretsDirectory",
@@ -90,6 +92,7 @@ public record RunnerConfig(
         ConsoleConfig.from(file.section("console"), approvals.consoleAddress(), secrets),
         file.parsed("metricsListen", Addresses::parse),
         CacheConfig.from(file.section("cache"), secrets),
+        file.section("warm").only("size").number("size", 1, 0, 100),
         ModelConfig.from(file.section("model"), secrets));
   }
 }

@@ -60,6 +60,8 @@ public final class DependencyCache {
   private static final Pattern SELECTS_PACKAGES =
       Pattern.compile("(?i)NODE_ENV|YARN_PRODUCTION|p?npm_config_(omit|include|only|production)");
 
+  private static final Pattern NODE_MANAGER = Pattern.compile("npm|yarn|\\bbun\\b");
+
   private final SandboxContext sandbox;
   private final Assignment assignment;
   private final Settings settings;
@@ -189,15 +191,20 @@ public final class DependencyCache {
 
   /**
    * Installed packages are wanted only for an exact match: another lock file's could include one
-   * that is no longer declared. They are of no use to npm ci, which deletes them.
+   * that is no longer declared. They are of no use to npm ci, which deletes them. Any other install
+   * of Node.js packages would find nothing to do, and so would leave out the very scripts and
+   * copies for which it runs. Only a command that someone wrote may count on finding them.
    */
   private List<CachePart> wanted(CacheEntry offered) {
-    if (reasonToInstall(offered).isEmpty()) {
+    Optional<CacheReason> why = reasonToInstall(offered);
+    if (why.isEmpty()) {
       return List.of(INSTALLED, BUILDS);
     }
-    return isExact(offered) && !setup.contains("npm ci")
-        ? List.of(INSTALLED, BUILDS, DOWNLOADS)
-        : List.of(BUILDS, DOWNLOADS);
+    boolean keepsTree =
+        why.get() == CacheReason.CACHE_REASON_OWN_SETUP
+            ? !setup.contains("npm ci")
+            : isExact(offered) && !NODE_MANAGER.matcher(setup).find();
+    return keepsTree ? List.of(INSTALLED, BUILDS, DOWNLOADS) : List.of(BUILDS, DOWNLOADS);
   }
 
   /** To be called while the git server can still be reached. */

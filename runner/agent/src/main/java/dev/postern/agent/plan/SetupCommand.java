@@ -19,8 +19,8 @@ record SetupCommand(String directory, List<Step> steps) {
       Pattern.compile(
           "(?!(cd|export|unset|set|source|exec|exit|umask|if|for|while|\\.)( |$)|\\w+=\\S*$)[\\w@.:/=,+~^' -]+");
 
-  /** Bun, with npm for a machine that cannot have it. */
-  private static final Pattern EITHER = Pattern.compile("\\(([\\w= -]+) \\|\\| [\\w= -]+\\)");
+  /** A command with a second choice, such as npm for a machine that cannot have Bun. */
+  private static final Pattern EITHER = Pattern.compile("\\(([\\w./= -]+) \\|\\| [\\w./= -]+\\)");
 
   private static final int MAX_LENGTH = 10_000;
 

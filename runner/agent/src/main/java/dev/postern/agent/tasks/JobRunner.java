@@ -82,16 +82,28 @@ public final class JobRunner {
     return outcome.cacheToSave();
   }
 
+  /** A job that comes meanwhile cuts this short, and waits for it, since both use the browser. */
   public void warm(Assignment assignment) throws IOException, InterruptedException {
-    Launched parts = launch(assignment);
-    try {
-      WarmUp.run(sandbox, parts.network(), parts.chromium());
-      parts.chromium().warmSpare();
-    } catch (JobFailure e) {
-      throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();
+    synchronized (launchLock) {
+      if (hasJob()) {
+        return;
+      }
+      Launched parts = launch(assignment);
+      try {
+        WarmUp.run(sandbox, parts.network(), parts.chromium(), this::hasJob);
+        if (!hasJob()) {
+          parts.chromium().warmSpare();
+          // The warm-up's garbage would otherwise be collected in the middle of the job.
+          System.gc();
+        }
+      } catch (JobFailure e) {
+        throw Status.FAILED_PRECONDITION.withDescription(e.getMessage()).asRuntimeException();
+      }
     }
-    // The warm-up's garbage would otherwise be collected in the middle of the job.
-    System.gc();
+  }
+
+  private synchronized boolean hasJob() {
+    return thread != null;
   }
 
   public synchronized void start(Assignment assignment) {

@@ -22,8 +22,12 @@ import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.masking.Redactor;
 import dev.postern.agent.network.Network;
+import dev.postern.agent.plan.Installs;
+import dev.postern.agent.plan.NpmScripts;
+import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
+import dev.postern.agent.plan.ProjectSettings;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Settings;
 import dev.postern.proto.SnapshotSource;
@@ -44,6 +48,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * Reviews a page of the agent's own, so that the job finds the JVM, Playwright and Chromium past
@@ -54,7 +59,6 @@ final class WarmUp {
       "<html lang=en><title>Warm-up</title><button onclick=\"this.textContent = 'Done'\">Go</button><script type=module src=/a.js></script>";
   private static final String SETTINGS =
       """
-      cache: { skipSetup: true }
       requirements:
         - steps: [goto: /, click: { role: button, name: Go }, expect: { text: Done }, screenshot: done]
       """;
@@ -64,7 +68,7 @@ final class WarmUp {
 
   private WarmUp() {}
 
-  static void run(SandboxContext sandbox, Network network, Chromium chromium)
+  static void run(SandboxContext sandbox, Network network, Chromium chromium, BooleanSupplier stop)
       throws JobFailure, IOException, InterruptedException {
     Path scratch = Files.createTempDirectory(sandbox.layout().agent(), "warm-up");
     HttpServer server =
@@ -91,7 +95,7 @@ final class WarmUp {
       var listeners = Listeners.plain(server.getAddress().getPort());
       Archives.warmUp(scratch);
       Application.warmUp(sandbox, listeners.port());
-      for (int round = 0; round < ROUNDS; round++) {
+      for (int round = 0; round < ROUNDS && !stop.getAsBoolean(); round++) {
         Journal journal = new Journal(Files.createTempDirectory(scratch, "files"));
         var seen = new SeenSecrets(journal::markLogs);
         var redactor = new Redactor(Assignment.getDefaultInstance(), seen::all);
@@ -130,8 +134,12 @@ final class WarmUp {
     Checkout checkout =
         new Checkout(scratch, assignment, network, journal.begin(Phase.PHASE_CHECKOUT));
     Repository repository = checkout.into(source);
-    Settings settings =
-        Planner.plan(repository.projectFile("").orElseThrow(), new ProjectFiles(source)).settings();
+    var files = new ProjectFiles(source);
+    Settings given =
+        ProjectSettings.of(assignment, repository, checkout, files, source, true, false).settings();
+    Plan plan = Planner.plan(given, files);
+    Settings settings = NpmScripts.direct(given, plan, files).settings();
+    var _ = Installs.of(given, settings, files);
     var _ = DependencyCache.keyOf(assignment, settings, DependencyCache.decidingFiles(repository));
     journal.finish(Finished.newBuilder());
     return settings;

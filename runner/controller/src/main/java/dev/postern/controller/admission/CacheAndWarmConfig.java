@@ -11,7 +11,7 @@ import java.util.Optional;
  *
  * @param untrustedCache jobs that may write no shared cache get one among themselves
  * @param buildBase the runner builds the cache of a job's base by itself
- * @param warm empty if the profile shares the runner's one warm sandbox
+ * @param warm empty if the profile shares the runner's own warm sandboxes
  * @param prime the repository whose default branch's dependencies wait in each warm sandbox
  */
 public record CacheAndWarmConfig(

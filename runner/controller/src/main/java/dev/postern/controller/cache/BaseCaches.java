@@ -171,7 +171,8 @@ public final class BaseCaches {
             lease.name(), base.profile(), base.runtime(), now, now.plus(limit));
     BooleanSupplier wanted = () -> idle.getAsBoolean() && !isOlder(now, limit);
     LOG.info("Building the cache of {} in {}", nameOf(base), lease.name());
-    AgentLink link = lease.startIfRoom(sandbox, limit, wanted);
+    lease.createIfRoom(sandbox);
+    AgentLink link = lease.awaitAgent(limit, wanted);
     AgentLink.Events events = link.follow(0);
     link.start(assignment(request, sandbox));
     while (wanted.getAsBoolean()) {

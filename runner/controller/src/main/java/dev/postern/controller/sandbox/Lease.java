@@ -126,13 +126,10 @@ public final class Lease {
   }
 
   /** For a sandbox that no job has asked for, and that therefore never waits for room. */
-  public AgentLink startIfRoom(
-      SandboxDriver.Request request, Duration timeout, BooleanSupplier wanted)
-      throws JobFailure, IOException, InterruptedException {
+  public void createIfRoom(SandboxDriver.Request request) throws JobFailure, IOException {
     if (create(request).isPresent()) {
       throw new IOException("there is no room for it");
     }
-    return awaitAgent(timeout, wanted);
   }
 
   /** Closes the link, which ends every call on it, and leaves the sandbox running. */

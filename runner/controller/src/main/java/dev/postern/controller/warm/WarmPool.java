@@ -1,5 +1,7 @@
 package dev.postern.controller.warm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.postern.controller.admission.Assignments;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.cache.Caches;
@@ -26,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicReference;
@@ -59,10 +62,14 @@ public final class WarmPool implements Closeable {
   private record Warm(
       Lease lease, AgentLink link, Profile profile, Assignment launch, Instant madeAt) {}
 
+  /** A sandbox on its way. A job that takes it gets its lease as soon as the pool can let go. */
+  private record Starting(Profile profile, Assignment launch, CompletableFuture<Lease> lease) {}
+
   /** A profile's last job, which its next is expected to resemble. */
   private record Expected(String runtime, Optional<Caches.Expectation> cache) {}
 
   private final List<Profile> profiles;
+  private final int shared;
   private final SandboxDriver driver;
   private final Caches caches;
   private final SandboxRegistry sandboxes;
@@ -70,10 +77,12 @@ public final class WarmPool implements Closeable {
   private final MeterRegistry meters;
 
   private final Deque<Warm> idle = new ConcurrentLinkedDeque<>();
+  private final AtomicReference<Optional<Starting>> starting =
+      new AtomicReference<>(Optional.empty());
   private final AtomicReference<Instant> madeRoomAt = new AtomicReference<>(Instant.EPOCH);
   private final Map<String, Expected> expected = new ConcurrentHashMap<>();
 
-  /** Which of the profiles that set no size has the runner's one warm sandbox. */
+  /** Which of the profiles that set no size has the runner's own warm sandboxes. */
   private volatile Optional<Profile> sharing;
 
   /** The id of the cache that was last sent to each sandbox, by the sandbox's name. */
@@ -86,14 +95,18 @@ public final class WarmPool implements Closeable {
 
   public WarmPool(
       List<Profile> profiles,
+      int shared,
       SandboxDriver driver,
       Caches caches,
       SandboxRegistry sandboxes,
       MeterRegistry meters,
       ProcessContext process) {
     this.profiles =
-        profiles.stream().filter(profile -> profile.cacheAndWarm().warm().orElse(1) > 0).toList();
-    sharing = profiles.stream().filter(WarmPool::shares).findFirst();
+        profiles.stream()
+            .filter(profile -> profile.cacheAndWarm().warm().orElse(shared) > 0)
+            .toList();
+    this.shared = shared;
+    sharing = this.profiles.stream().filter(WarmPool::shares).findFirst();
     this.driver = driver;
     this.caches = caches;
     this.sandboxes = sandboxes;
@@ -133,7 +146,7 @@ public final class WarmPool implements Closeable {
   }
 
   private int sizeOf(Profile profile) {
-    return profile.cacheAndWarm().warm().orElse(sharing.equals(Optional.of(profile)) ? 1 : 0);
+    return profile.cacheAndWarm().warm().orElse(sharing.equals(Optional.of(profile)) ? shared : 0);
   }
 
   /** Hands over a sandbox that was launched as the assignment needs, if there is one. */
@@ -152,7 +165,18 @@ public final class WarmPool implements Closeable {
           .counter("postern.warm.requests", "result", taken.isPresent() ? "hit" : "miss")
           .increment();
     }
-    return taken.map(warm -> warm.lease().transfer());
+    return taken.map(Warm::lease).or(() -> takeStarting(profile, assignment)).map(Lease::transfer);
+  }
+
+  /** It is ahead of any that the job could start, and the two would slow each other. */
+  private Optional<Lease> takeStarting(Profile profile, Assignment assignment) {
+    Optional<Starting> current = requireNonNull(starting.get());
+    return current
+        .filter(next ->
+            next.profile().equals(profile)
+                && next.launch().equals(launchOf(assignment))
+                && starting.compareAndSet(current, Optional.empty()))
+        .map(next -> next.lease().join());
   }
 
   /**
@@ -220,7 +244,7 @@ public final class WarmPool implements Closeable {
     }
   }
 
-  /** A larger pool keeps to the first runtime, or one job could have it all replaced. */
+  /** A profile's own pool keeps to its first runtime, or one job could have it all replaced. */
   private Assignment launchFor(Profile profile) throws JobFailure {
     Assignment.Builder plain =
         Assignments.of(JobSpec.getDefaultInstance(), profile, process.environment()).toBuilder();
@@ -268,41 +292,57 @@ public final class WarmPool implements Closeable {
 
   private void make(Profile profile) throws InterruptedException {
     Lease lease = sandboxes.acquire("postern-warm-" + Ids.next());
+    var handOver = new CompletableFuture<Lease>();
+    Optional<Starting> own = Optional.empty();
     try {
-      Warm warm = start(lease, profile);
-      idle.add(warm);
-      LOG.info("The sandbox {} is warm, for the profile {}", lease.name(), profile.name());
-      prime(warm);
+      Instant now = process.clock().instant();
+      Assignment launch = launchFor(profile);
+      var request =
+          new SandboxDriver.Request(
+              lease.name(),
+              profile,
+              launch.getRuntime(),
+              now,
+              now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
+      lease.createIfRoom(request);
+      own = Optional.of(new Starting(profile, launch, handOver));
+      starting.set(own);
+      AgentLink link =
+          lease.awaitAgent(
+              LONGEST_START,
+              () ->
+                  requireNonNull(starting.get()).isPresent()
+                      && isOlder(madeRoomAt.get(), PAUSE)
+                      && !isOlder(now, LONGEST_START));
+      handOver.complete(lease);
+      link.warm(withoutGrants(driver.equip(launch, request)));
+      if (starting.compareAndSet(own, Optional.empty())) {
+        Warm warm = new Warm(lease, link, profile, launch, now);
+        idle.add(warm);
+        LOG.info("The sandbox {} is warm, for the profile {}", lease.name(), profile.name());
+        prime(warm);
+      }
     } catch (JobFailure | IOException | RuntimeException e) {
-      failedAt.put(profile.name(), process.clock().instant());
-      LOG.warn(
-          "No warm sandbox could be made for the profile {}: {}", profile.name(), ErrorText.of(e));
-      lease.release();
+      if (own.isEmpty() || starting.compareAndSet(own, Optional.empty())) {
+        failedAt.put(profile.name(), process.clock().instant());
+        LOG.warn(
+            "No warm sandbox could be made for the profile {}: {}",
+            profile.name(),
+            ErrorText.of(e));
+        lease.release();
+      }
+    } finally {
+      // A job that has taken a sandbox that then fails learns why by itself.
+      handOver.complete(lease);
     }
   }
 
-  private Warm start(Lease lease, Profile profile)
-      throws JobFailure, IOException, InterruptedException {
-    Instant now = process.clock().instant();
-    Assignment launch = launchFor(profile);
-    var request =
-        new SandboxDriver.Request(
-            lease.name(),
-            profile,
-            launch.getRuntime(),
-            now,
-            now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
-    AgentLink link =
-        lease.startIfRoom(
-            request,
-            LONGEST_START,
-            () -> isOlder(madeRoomAt.get(), PAUSE) && !isOlder(now, LONGEST_START));
-    Assignment.Builder equipped = driver.equip(launch, request).toBuilder();
-    if (equipped.hasEgress()) {
-      equipped.getEgressBuilder().clearGrant().clearCheckoutGrant();
+  private static Assignment withoutGrants(Assignment launch) {
+    Assignment.Builder bare = launch.toBuilder();
+    if (bare.hasEgress()) {
+      bare.getEgressBuilder().clearGrant().clearCheckoutGrant();
     }
-    link.warm(equipped.build());
-    return new Warm(lease, link, profile, launch, now);
+    return bare.build();
   }
 
   private void discard(Warm warm) {

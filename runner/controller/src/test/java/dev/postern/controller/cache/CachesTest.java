@@ -44,7 +44,8 @@ class CachesTest {
             directory,
             List.of()),
         spec.build(),
-        query.build());
+        query.build(),
+        SecretBox.withKeyText("key")::digest);
   }
 
   private CacheIndex index(Optional<String> key, long size) {
@@ -61,27 +62,117 @@ class CachesTest {
         .setSettings(ProjectFile.parse("test", settings));
   }
 
+  private static CacheQuery.Builder onBranch(String name) {
+    return CacheQuery.newBuilder().setBranch(name).setDefaultBranch(name.equals("main"));
+  }
+
+  private static CacheQuery.Builder onPull(int number) {
+    return CacheQuery.newBuilder().setPullRequest("refs/pull/" + number);
+  }
+
+  private static JobSpec.Builder against(String base, JobSpec.Builder job) {
+    job.getSourceBuilder().getGitBuilder().setBase(base);
+    return job;
+  }
+
+  private static boolean reaches(CacheAccess writer, CacheAccess reader) {
+    return writer.scope().equals(reader.scope())
+        && reader.reads().contains(writer.writes().orElseThrow());
+  }
+
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          '' | main | true | default
-          '' | default | false | branch default
-          '' | '' | false | ''
-          setup: x | main | true | ''
-          env: {NODE_OPTIONS: x} | main | true | ''
-          auth: {command: x} | main | true | ''
-          auth: {token: x} | main | true | ''
-          requirements: [steps: [goto: /]] | main | true | ''
-          """)
-  void onlyAVerifiedBranchThatBringsNothingWrites(
-      String settings, String branch, boolean isDefault, String owner) {
-    CacheAccess access =
-        access(
-            job(settings), CacheQuery.newBuilder().setBranch(branch).setDefaultBranch(isDefault));
-    assertThat(access.writes().orElse("")).isEqualTo(owner);
-    assertThat(access.reads()).endsWith("default");
+  @CsvSource({
+    "main, '', true, default",
+    "default, '', false, branch default",
+    "'', refs/pull/7, false, refs/pull/7",
+    "'', '', false, ''"
+  })
+  void aJobWritesAsWhatTheGitServerSaysItIs(
+      String branch, String pullRequest, boolean isDefault, String owner) {
+    var query =
+        CacheQuery.newBuilder()
+            .setBranch(branch)
+            .setPullRequest(pullRequest)
+            .setDefaultBranch(isDefault);
+    assertThat(access(job(""), query).writes().map(CacheAccess.Owner::name).orElse(""))
+        .isEqualTo(owner);
+  }
+
+  @Test
+  void aPullRequestReadsItsOwnAndItsBasesAndNoOtherReadsIts() {
+    CacheAccess pull = access(against("develop", job("")), onPull(7));
+    CacheAccess develop = access(job(""), onBranch("develop"));
+    CacheAccess main = access(job(""), onBranch("main"));
+
+    assertThat(List.of(pull, develop, main)).allMatch(writer -> reaches(writer, pull));
+    assertThat(reaches(access(job(""), onBranch("other")), pull)).isFalse();
+    assertThat(List.of(develop, main, access(against("develop", job("")), onPull(70))))
+        .noneMatch(reader -> reaches(pull, reader));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "setup: x",
+        "start: x",
+        "prepare: x",
+        "env: {NODE_OPTIONS: x}",
+        "auth: {command: x}",
+        "auth: {token: x}",
+        "tests: x",
+        "requirements: [steps: [goto: /x]]"
+      })
+  void whatAJobBringsKeepsItsCacheFromEveryOtherJob(String settings) {
+    CacheAccess brings = access(job(settings), onBranch("main"));
+    CacheAccess plain = access(job(""), onBranch("main"));
+
+    assertThat(reaches(brings, access(job(settings), onPull(1)))).isTrue();
+    assertThat(reaches(plain, brings)).isTrue();
+    assertThat(reaches(brings, plain)).isFalse();
+    assertThat(reaches(brings, access(job(settings.replace("x", "y")), onBranch("main"))))
+        .isFalse();
+  }
+
+  @Test
+  void secretsAndABaseCountAsBroughtAndTheOrderOfVariablesDoesNot() {
+    CacheAccess secret = access(job("").putSecrets("NODE_OPTIONS", "a"), onBranch("main"));
+    CacheAccess plain = access(job("record: [video]"), onBranch("main"));
+
+    assertThat(reaches(secret, access(job("").putSecrets("NODE_OPTIONS", "a"), onPull(1))))
+        .isTrue();
+    assertThat(reaches(secret, access(job("").putSecrets("NODE_OPTIONS", "b"), onPull(1))))
+        .isFalse();
+    assertThat(reaches(access(against("other", job("")), onBranch("main")), plain)).isFalse();
+    assertThat(access(job("env: {A: a, B: b}"), onPull(1)))
+        .isEqualTo(access(job("env: {B: b, A: a}"), onPull(1)));
+    assertThat(plain).isEqualTo(access(job(""), onBranch("main")));
+  }
+
+  @Test
+  void theBasesCacheIsBuiltWithAJobsCommandsAndServesItsPullRequests() {
+    JobSpec.Builder job =
+        against("main", job("env: {A: a}\nrequirements: [steps: [goto: /]]")).putSecrets("B", "b");
+    JobSpec base = Variants.forBase(job.build());
+
+    assertThat(base.getSecretsMap()).isEmpty();
+    assertThat(base.getSettings()).isEqualTo(ProjectFile.parse("test", "env: {A: a}"));
+    assertThat(reaches(access(base.toBuilder(), onBranch("main")), access(job, onPull(1))))
+        .isTrue();
+  }
+
+  @Test
+  void theBasesEntryIsSharedUnlessItLacksWhatAStartCompiles() {
+    CacheAccess access = access(job(""), onPull(1));
+    CacheEntry.Builder entry =
+        CacheEntry.newBuilder().setScope(access.scope()).setKey("same").setSelfContained(true);
+    CacheEntry own = entry.setOwner("refs/pull/1").build();
+    CacheEntry base = entry.setOwner("default").build();
+    entry.setSetupOnly(true).addPartsBuilder().setPart(CachePart.CACHE_PART_DOWNLOADS);
+    CacheEntry unstarted = entry.build();
+
+    assertThat(access.best(List.of(own, base), "same")).contains(base);
+    assertThat(access.best(List.of(own, unstarted), "same")).contains(own);
+    assertThat(access.best(List.of(own, unstarted), "changed")).contains(unstarted);
   }
 
   @Test

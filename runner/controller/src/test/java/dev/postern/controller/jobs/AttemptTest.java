@@ -38,6 +38,7 @@ import net.jqwik.api.Tuple;
 import net.jqwik.api.lifecycle.AfterProperty;
 import net.jqwik.api.lifecycle.BeforeProperty;
 import net.jqwik.api.statistics.Statistics;
+import org.awaitility.Awaitility;
 
 /** Runs real attempts one step at a time, with faults and restarts between and inside the steps. */
 class AttemptTest {
@@ -126,7 +127,7 @@ class AttemptTest {
           Stream.of("passed", "error", "cancelled", "expired", "abandoned")
               .forEach(ending -> seen.check(ending).count(count -> count >= 3)));
     }
-    assertThat(run.driver.names()).isEmpty();
+    Awaitility.await().pollDelay(Duration.ZERO).until(() -> run.driver.names().isEmpty());
     assertThat(runner.store.all()).isEmpty();
     assertThat(runner.gate.artifacts().held()).isEmpty();
   }

@@ -127,7 +127,7 @@ final class RunnerFixture implements AutoCloseable {
         new BaseComparisons(
             new ObservationStore(directory.resolve("observations"), Optional.empty(), () -> now),
             true),
-        new WarmPool(List.of(profile), driver, caches, sandboxes, meters, process),
+        new WarmPool(List.of(profile), 0, driver, caches, sandboxes, meters, process),
         new ExpectedSandboxes(),
         new OpenSessions(),
         Optional.empty(),

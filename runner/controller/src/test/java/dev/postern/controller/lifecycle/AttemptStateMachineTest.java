@@ -83,8 +83,13 @@ class AttemptStateMachineTest {
   }
 
   private static Conclusion conclusion(Transition transition) {
-    assertThat(transition.effects()).endsWith(RELEASE);
-    return ((Concluded) transition.state()).conclusion();
+    Conclusion conclusion = ((Concluded) transition.state()).conclusion();
+    assertThat(transition.effects().getLast())
+        .isIn(
+            conclusion.hasFailure()
+                ? List.of(RELEASE)
+                : List.of(RELEASE, new Effect.ReleaseAfterResult()));
+    return conclusion;
   }
 
   private static String failure(Transition transition) {
@@ -243,7 +248,8 @@ class AttemptStateMachineTest {
     Input passed =
         finished(with(Verdict.VERDICT_MET).setCacheClaim(CacheClaim.getDefaultInstance()));
     assertThat(next(RUNNING, passed).effects())
-        .containsExactly(new Effect.SaveCache(CacheClaim.getDefaultInstance()), RELEASE);
+        .containsExactly(
+            new Effect.SaveCache(CacheClaim.getDefaultInstance()), new Effect.ReleaseAfterResult());
 
     stops.add(StopCause.CANCEL);
     Transition late = next(next(RUNNING, TICK).state(), passed);

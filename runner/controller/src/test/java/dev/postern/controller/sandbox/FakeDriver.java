@@ -15,12 +15,12 @@ import io.grpc.inprocess.InProcessServerBuilder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
 
 /**
@@ -35,8 +35,8 @@ public final class FakeDriver implements SandboxDriver {
 
   private record Pod(String address, FakeAgent agent, Server server) {}
 
-  private final Map<String, Pod> pods = new TreeMap<>();
-  private final Set<String> starting = new HashSet<>();
+  private final Map<String, Pod> pods = new ConcurrentSkipListMap<>();
+  private final Set<String> starting = ConcurrentHashMap.newKeySet();
   private final Signal changes = new Signal();
 
   /** The pins that agents were dialled with. */

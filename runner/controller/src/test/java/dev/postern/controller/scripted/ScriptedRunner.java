@@ -60,6 +60,7 @@ public final class ScriptedRunner {
                 real.console(),
                 real.metricsListen(),
                 real.cache(),
+                real.sharedWarm(),
                 real.model()),
             Optional.of(EnrolmentToken.parse(System.getenv("POSTERN_ENROL_TOKEN"))),
             new ProcessContext(System.getenv(), Path.of(""), InstantSource.system(), _ -> {}))) {
