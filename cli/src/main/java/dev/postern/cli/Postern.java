@@ -89,7 +89,7 @@ public final class Postern {
   public static void main(String[] arguments) {
     if (arguments.length == 1 && arguments[0].equals("--version")) {
       // Scripts ask often, and the parser takes several times as long to start as Java does.
-      System.out.println(Release.TEXT);
+      System.out.println(version());
       return;
     }
     Logging.configure(arguments.length > 1 && arguments[1].equals("serve"));
@@ -166,12 +166,14 @@ public final class Postern {
     return cause instanceof InvalidInputException ? ExitCode.USAGE : ExitCode.NO_VERDICT;
   }
 
-  static final class Release implements CommandLine.IVersionProvider {
-    static final String TEXT = "postern " + Version.RELEASE;
+  private static String version() {
+    return "postern " + Version.RELEASE;
+  }
 
+  static final class Release implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {TEXT};
+      return new String[] {version()};
     }
   }
 }
