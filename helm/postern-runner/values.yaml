@@ -173,10 +173,15 @@ sandbox:
   startTimeout: 5m
 
 proxy:
-  # The egress proxy's pods. They keep no state.
+  # The egress proxy's pods. They keep nothing but cached packages.
   replicas: 2
   # The egress proxy's requests and limits.
   resources: {requests: {cpu: 50m, memory: 128Mi}, limits: {memory: 512Mi}}
+  packages:
+    # The most disk space that cached packages take in each pod. With 0, none are kept.
+    size: 2GiB
+    # A ReadWriteMany volume claim for all pods to share. Without one, a new pod starts with no packages.
+    existingClaim: ""
   upstream:
     # Your corporate proxy, as http://HOST:PORT. The egress proxy and the controller go through it.
     url: ""

@@ -35,6 +35,11 @@
       <groupId>dev.postern</groupId>
       <artifactId>postern-support</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.postern</groupId>
+      <artifactId>postern-egress-proxy</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- The bundle holds Node.js for five platforms; the build unpacks the one that is needed. -->
     <dependency>
       <groupId>com.microsoft.playwright</groupId>

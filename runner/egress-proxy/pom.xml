@@ -10,7 +10,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>postern-egress-proxy</artifactId>
-  <description>The forward proxy through which sandboxes reach the hosts that their grant names.</description>
+  <description>The forward proxy through which sandboxes reach the hosts that their grant names, and the package gateway.</description>
 
   <dependencies>
     <dependency>

@@ -50,6 +50,13 @@ imagePullSecrets:
 {{- ternary (dict) $ingress (empty $ingress.host) | toJson }}
 {{- end }}
 
+{{/* proxy.packages as JSON. An upgrade that reuses values has no such section. */}}
+{{- define "runner.packages" -}}
+{{- $packages := .Values.proxy.packages | default dict }}
+{{- $size := dig "size" "2GiB" $packages }}
+{{- dict "size" (kindIs "string" $size | ternary $size (int64 $size) | toString) "existingClaim" $packages.existingClaim | toJson }}
+{{- end }}
+
 {{/* Empty for a preset. */}}
 {{- define "runner.policyConfigMap" -}}
 {{ .Values.policy.existingConfigMap | default (ternary (printf "%s-policy" (include "runner.name" .)) "" (not (empty .Values.policy.text))) }}

@@ -16,6 +16,8 @@
   "pullPolicy" .Values.image.pullPolicy
   "proxy" (printf "%s-proxy.%s.svc:3128" $name .Release.Namespace)
   "proxyConfigMap" (print $name "-proxy-key")
+  "proxySecret" (print $name "-proxy-key")
+  "proxyPods" (printf "%s-proxy-pods.%s.svc" $name .Release.Namespace)
   "networkPolicy" .Values.networkPolicy.enabled
   "resources" .Values.sandbox.resources
   "sandbox" $sandbox }}
@@ -58,6 +60,12 @@ data:
     probeListen = "0.0.0.0:3129"
     metricsListen = "0.0.0.0:9090"
     authority = /etc/postern/key/controller.pem
+    packages {
+      listen = "0.0.0.0:3130"
+      key = /etc/postern/packages/packages.key
+      directory = /var/cache/postern/packages
+      size = {{ (include "runner.packages" . | fromJson).size | quote }}
+    }
 ---
 # It owns the sandbox pods, so that uninstalling removes them.
 apiVersion: v1

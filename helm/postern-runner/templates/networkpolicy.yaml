@@ -22,7 +22,7 @@ spec:
     - {ports: [{port: 8082}], from: {{ toJson . }}}
     {{- end }}
     {{- if eq $component "proxy" }}
-    - {ports: [{port: 3128}], from: [{namespaceSelector: {{ $there }}, podSelector: {{ $sandboxes }}}]}
+    - {ports: [{port: 3128}, {port: 3130}], from: [{namespaceSelector: {{ $there }}, podSelector: {{ $sandboxes }}}]}
     # It serves nothing. Open to all here, so that only a sandbox's own policy can be what closes it.
     - {ports: [{port: 3129}]}
     {{- end }}
@@ -41,7 +41,7 @@ spec:
   ingress:
     - {ports: [{port: 7447}], from: [{namespaceSelector: {{ $here }}, podSelector: {{ include "runner.pods" (list . "controller") }}}]}
   egress:
-    - {ports: [{port: 3128}], to: [{namespaceSelector: {{ $here }}, podSelector: {{ include "runner.pods" (list . "proxy") }}}]}
+    - {ports: [{port: 3128}, {port: 3130}], to: [{namespaceSelector: {{ $here }}, podSelector: {{ include "runner.pods" (list . "proxy") }}}]}
 {{- range $profileName, $profile := .Values.profiles }}
 {{- if dig "egress" "services" list $profile }}
 ---

@@ -25,6 +25,7 @@ rules:
   {{- end }}
   {{- else }}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}-proxy-key], verbs: [get, patch]}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-proxy-key], verbs: [get, patch]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $name }}-data-key], verbs: [get, patch]}
   {{- end }}
 ---

@@ -6,6 +6,7 @@ setup: |
     (cd /tmp/$manager && $manager install && test -e node_modules/ms/index.js)
   done
   curl -fsS https://old.corp.test
+  test "$(curl -sS -X PUT -o /dev/null -w %{http_code} https://npm.corp.test/ms)" = 403
   for closed in unlisted git; do
     if curl -fsS https://$closed.corp.test; then exit 9; fi
   done

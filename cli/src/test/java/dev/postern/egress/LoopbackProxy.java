@@ -21,6 +21,7 @@ public final class LoopbackProxy {
             Optional.empty(),
             Optional.empty(),
             controllerCertificate,
+            Optional.empty(),
             direct),
         loops,
         new Router(

@@ -42,12 +42,15 @@ class ChartsTest {
     String name = "postern-postern-" + chart + "-data-key";
     String rendered = template(chart).out();
 
-    assertThat(Stream.of(rendered.split("---")).filter(each -> each.contains("kind: Secret")))
+    assertThat(secretsIn(rendered).filter(each -> !each.contains("-proxy-key")))
         .singleElement()
         .asString()
         .contains("name: " + name, "resource-policy: keep")
         .doesNotContain("\ndata:", "stringData:");
-    assertThat(rendered.lines().filter(line -> line.contains("[secrets]")))
+    assertThat(
+            rendered
+                .lines()
+                .filter(line -> line.contains("[secrets]") && !line.contains("-proxy-key]")))
         .singleElement()
         .asString()
         .contains("resourceNames: [" + name + "], verbs: [get, patch]");
@@ -122,6 +125,31 @@ class ChartsTest {
 
     assertThat(template("runner", "--set-json=profiles.shop.serviceImages=" + images).err())
         .contains("mirorr");
+  }
+
+  private static Stream<String> secretsIn(String rendered) {
+    return Stream.of(rendered.split("---")).filter(each -> each.contains("kind: Secret"));
+  }
+
+  @Test
+  void helmLeavesTheProxysKeyEmptyForTheControllerToFill() throws Exception {
+    String name = "postern-postern-runner-proxy-key";
+    String rendered = template("runner").out();
+
+    assertThat(secretsIn(rendered).filter(each -> each.contains(name)))
+        .singleElement()
+        .asString()
+        .doesNotContain("\ndata:", "stringData:");
+    assertThat(rendered).contains("[secrets], resourceNames: [" + name + "], verbs: [get, patch]");
+  }
+
+  @Test
+  void theProxyKeepsPackagesOnItsOwnDiskOrOnAClaim() throws Exception {
+    assertThat(template("runner", "--set=proxy.packages=null").out())
+        .contains("size = \"2GiB\"", "{name: packages, emptyDir: {}}");
+    String own = "{\"size\": 5000000000, \"existingClaim\": \"shared\"}";
+    assertThat(template("runner", "--set-json=proxy.packages=" + own).out())
+        .contains("size = \"5000000000\"", "{claimName: \"shared\"}");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.postern.cli.local;
 
 import dev.postern.controller.sandbox.local.LocalConfig;
+import dev.postern.egress.StoreConfig;
 import java.util.List;
 import picocli.CommandLine.Option;
 
@@ -22,11 +23,12 @@ public final class IsolationOption {
     return off;
   }
 
-  LocalConfig driver() {
+  LocalConfig driver(StoreConfig packages) {
     return new LocalConfig(
         off ? LocalConfig.Confinement.NONE : LocalConfig.Confinement.AUTO,
         List.of(),
         List.of(),
-        publicPorts);
+        publicPorts,
+        packages);
   }
 }

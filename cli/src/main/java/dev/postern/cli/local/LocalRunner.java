@@ -10,6 +10,7 @@ import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.release.ApprovalsConfig;
 import dev.postern.controller.tunnel.TunnelConfig;
+import dev.postern.egress.StoreConfig;
 import dev.postern.support.config.Section;
 import java.io.IOException;
 import java.time.Duration;
@@ -62,7 +63,10 @@ limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
             capacity,
             policy,
             List.of(profile),
-            isolation.driver(),
+            isolation.driver(
+                new StoreConfig(
+                    Installation.cache().resolve("packages").toAbsolutePath(),
+                    useCache ? StoreConfig.DEFAULT_SIZE : 0)),
             ApprovalsConfig.withoutConsole(),
             ConsoleConfig.NONE,
             Optional.empty(),

@@ -84,13 +84,18 @@ final class JobOptions {
           "Give up after this long, such as 5m. By default, the profile's lifetime (30m).")
   private Optional<Duration> timeout = Optional.empty();
 
+  @Option(
+      names = "--offline",
+      description = "Install only packages that earlier jobs have stored, and contact no registry.")
+  private boolean offline;
+
   Optional<Duration> timeout() {
     return timeout;
   }
 
   /** The job's spec, without its source. */
   JobSpec spec() {
-    JobSpec.Builder spec = JobFiles.read(config, requirements, envFile);
+    JobSpec.Builder spec = JobFiles.read(config, requirements, envFile).setOffline(offline);
     tests.map(JobFiles::tests).ifPresent(spec.getSettingsBuilder()::setTests);
     timeout.map(Times::toProto).ifPresent(spec::setTimeout);
     if (changes.orElse(false) && base.isEmpty()) {

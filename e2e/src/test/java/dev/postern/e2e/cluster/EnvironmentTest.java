@@ -108,6 +108,10 @@ class EnvironmentTest extends OnCluster {
             "postern_attempts_total{ending=\"passed\",fault=\"none\",profile=\"bank\"}",
             "postern_runner_disk_free_bytes",
             "postern_runner_policy_refused 0.0");
+
+    var _ = fixture.app("bank/offline", "setup: npm install ms@2.1.3 && npm install is-odd@3.0.1");
+    assertThat(failure(fixture.begin("bank/offline", "--offline")))
+        .endsWith("Not stored, and the job is offline: is-odd.");
   }
 
   @Test
@@ -159,7 +163,7 @@ class EnvironmentTest extends OnCluster {
     String fork =
         app.write(
                 "postern.yaml",
-                "setup: test -z \"$API_KEY$API_KEY_FILE\" && ! grep -q _auth ~/.npmrc && ! curl -f https://pay.corp.test && curl -f https://api.corp.test && exit 7")
+                "setup: test -z \"$API_KEY$API_KEY_FILE\" && ! npm view ms version && ! curl -f https://pay.corp.test && curl -f https://api.corp.test && exit 7")
             .commit()
             .git("rev-parse", "HEAD");
     app.git("update-ref", "refs/pull/1/head", fork);

@@ -40,7 +40,7 @@ class KubernetesTest extends OnCluster {
   }
 
   @Test
-  void theAppSeesNeitherTheGitTokenNorTheAgentsFiles() throws Exception {
+  void theAppSeesNeitherTheTokensNorTheAgentsFiles() throws Exception {
     Shell.Running review = fixture.review("shop/boundary", "setup: " + WAIT);
     String pod = podOf(review);
     String token = fixture.network.gitToken;
@@ -52,7 +52,7 @@ class KubernetesTest extends OnCluster {
     String search =
         """
         files=$(find /postern /tmp /dev/shm /etc /home /run /proc/[0-9]*/environ /proc/[0-9]*/cmdline -type f 2>/dev/null)
-        grep -lsF -e "$1$2" -e "$3$4" -e "$5$6" $files; ls /postern; cat /proc/[0-9]*/comm | sort -u\
+        grep -lsF -e "$1$2" -e "$3$4" -e "$5$6" -e "$7$8" $files; ls /postern; cat /proc/[0-9]*/comm | sort -u\
         """;
     List<String> words =
         List.of(
@@ -61,7 +61,9 @@ class KubernetesTest extends OnCluster {
             "planted-",
             "in-agent",
             "BEGIN PRIVATE",
-            " KEY");
+            " KEY",
+            fixture.network.registry.token().substring(0, 60),
+            fixture.network.registry.token().substring(60));
 
     assertThat(sh(pod, "agent", search, words).lines())
         .contains("/postern/agent/canary", "agent", "java");
@@ -84,7 +86,7 @@ class KubernetesTest extends OnCluster {
   void anUpgradeKeepsTheRunningJobItsMaskingAndTheRunnersIdentity(@TempDir Path out)
       throws Exception {
     Shell.Running review =
-        fixture.review("shop/upgrade", "setup: echo ran; cat ~/.npmrc; " + WAIT, "--out", out);
+        fixture.review("shop/upgrade", "setup: echo ran; echo key=$API_KEY; " + WAIT, "--out", out);
     String pod = podOf(review);
 
     installation.installRunner(fixture.values + "capacity: 9\n");
@@ -93,7 +95,7 @@ class KubernetesTest extends OnCluster {
     assertThat(passed(review).get("attempt").asInt()).isEqualTo(1);
     assertThat(Files.readAllLines(out.resolve("artifacts/setup.log")))
         .containsOnlyOnce("ran")
-        .anyMatch(line -> line.endsWith("_authToken=***"));
+        .anyMatch(line -> line.equals("key=***"));
     List<String> connections =
         installation
             .run("kubectl", "--namespace", installation.gatewayNamespace, "logs", "deploy/gateway")

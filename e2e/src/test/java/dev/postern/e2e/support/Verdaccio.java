@@ -15,12 +15,13 @@ import java.util.UUID;
  * A private npm registry that serves nothing without a token, and mirrors the machine's registry.
  */
 public final class Verdaccio implements AutoCloseable {
+  private final Path directory;
   private final String url;
   private final Shell.Running process;
   private final String token;
 
   public Verdaccio(String address, Path directory) throws Exception {
-    Files.createDirectories(directory);
+    this.directory = Files.createDirectories(directory);
     url = "http://" + address + ":" + Shell.freePort();
     Shell.run(
         directory,
@@ -38,7 +39,9 @@ public final class Verdaccio implements AutoCloseable {
         storage: ./storage
         auth: { htpasswd: { file: ./htpasswd } }
         uplinks: { mirror: { url: "%s", timeout: 120s, max_fails: 100 } }
-        packages: { "**": { access: $authenticated, proxy: mirror } }
+        packages:
+          "@shop/*": { access: $authenticated, publish: $authenticated }
+          "**": { access: $authenticated, proxy: mirror }
         web: { enable: false }
         # With its default kind of token, every request costs a bcrypt of the password.
         security: { api: { jwt: { sign: { expiresIn: 1d } } } }
@@ -81,6 +84,21 @@ public final class Verdaccio implements AutoCloseable {
     return token;
   }
 
+  /** Publishes a package of the scope "@shop", whose module is a text. */
+  public void publish(String name, String version, String text) throws Exception {
+    Path source = Files.createTempDirectory(directory, "package");
+    Files.writeString(
+        source.resolve("package.json"),
+        Shell.JSON.writeValueAsString(Map.of("name", "@shop/" + name, "version", version)));
+    Files.writeString(source.resolve("index.js"), "module.exports = '" + text + "'");
+    Shell.run(
+        source,
+        "npm",
+        "publish",
+        "--registry=" + url,
+        "--" + url.replace("http:", "") + "/:_authToken=" + token);
+  }
+
   /** The paths that it has served to the holder of the token. */
   public List<String> served() throws IOException {
     return Files.readAllLines(process.outFile()).stream()
@@ -89,8 +107,12 @@ public final class Verdaccio implements AutoCloseable {
         .toList();
   }
 
+  public void stop() throws IOException {
+    process.close();
+  }
+
   @Override
   public void close() throws IOException {
-    process.close();
+    stop();
   }
 }

@@ -8,8 +8,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.support.ErrorText;
 import dev.postern.support.http.MetricsServer;
 import dev.postern.support.network.Grants;
+import dev.postern.support.network.PackageGrants;
 import dev.postern.support.network.ResolvConf;
 import dev.postern.support.pki.Pem;
+import dev.postern.support.storage.TextFiles;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
@@ -30,6 +32,7 @@ import java.security.PublicKey;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -42,9 +45,15 @@ public final class EgressProxy implements Closeable {
   private static final int DNS_PORT = 53;
   private static final Duration SHUTDOWN_GRACE = Duration.ofSeconds(25);
 
+  /** Keys are read again now and then, since a runner that lost its volume has new ones. */
+  private static final Duration KEY_LIFETIME = Duration.ofSeconds(5);
+
+  private static final int MAX_KEY_BYTES = 1024;
+
   private final EventLoopGroup loops;
   private final Multiset<InetAddress> clients = ConcurrentHashMultiset.create();
   private final Channel listener;
+  private final Optional<PackageGateway> packages;
   private final Closeable metrics;
 
   EgressProxy(
@@ -55,11 +64,9 @@ public final class EgressProxy implements Closeable {
       InstantSource clock)
       throws IOException {
     this.loops = loops;
-    // Read again now and then, since a runner that lost its volume has a new key.
     Supplier<PublicKey> key =
         Suppliers.memoizeWithExpiration(
-            () -> Pem.certificates(config.authority()).getFirst().getPublicKey(),
-            Duration.ofSeconds(5));
+            () -> Pem.certificates(config.authority()).getFirst().getPublicKey(), KEY_LIFETIME);
     var _ = key.get();
     PrometheusMeterRegistry meters = MetricsServer.newRegistry();
     meters.gauge("postern.proxy.connections", clients, Multiset::size);
@@ -79,8 +86,29 @@ public final class EgressProxy implements Closeable {
                 var _ = client.close();
               });
     }
+    packages =
+        config.packages().isPresent()
+            ? Optional.of(servePackages(config.packages().get(), router, clock))
+            : Optional.empty();
+    packages.ifPresent(gateway -> gateway.reportTo(meters));
     listener = listen(config.listen(), client -> admit(client, dependencies));
     metrics = MetricsServer.start(config.metricsListen(), meters, listener::isActive, List::of);
+  }
+
+  private PackageGateway servePackages(
+      ProxyConfig.Packages config, Router router, InstantSource clock) throws IOException {
+    Supplier<PackageGrants> grants =
+        Suppliers.memoizeWithExpiration(
+            () -> new PackageGrants(TextFiles.read(config.key(), MAX_KEY_BYTES).strip()),
+            KEY_LIFETIME);
+    var _ = grants.get();
+    return new PackageGateway(
+        config.listen(),
+        grants,
+        config.store(),
+        () -> new RegistryClient(loops, router, PackageGateway.roots(System.getenv())),
+        clock,
+        () -> {});
   }
 
   private Channel listen(HostAndPort address, Consumer<SocketChannel> serve) throws IOException {
@@ -136,13 +164,23 @@ public final class EgressProxy implements Closeable {
     return ((InetSocketAddress) listener.localAddress()).getPort();
   }
 
+  private boolean isBusy() {
+    return !clients.isEmpty() || packages.filter(gateway -> gateway.answering() > 0).isPresent();
+  }
+
   /** Lets downloads finish, for as long as a pod's usual grace allows. */
   @Override
   public void close() throws IOException {
     listener.close().awaitUninterruptibly();
+    if (packages.isPresent()) {
+      packages.get().stopListening();
+    }
     for (long start = System.nanoTime();
-        !clients.isEmpty() && System.nanoTime() - start < SHUTDOWN_GRACE.toNanos(); ) {
+        isBusy() && System.nanoTime() - start < SHUTDOWN_GRACE.toNanos(); ) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
+    }
+    if (packages.isPresent()) {
+      packages.get().close();
     }
     metrics.close();
     loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();

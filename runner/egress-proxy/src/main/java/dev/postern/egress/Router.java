@@ -33,9 +33,7 @@ record Router(
 
   Route route(Target target, Grant grant) throws Refusal, InterruptedException {
     HostAndPort server = target.server();
-    if (grant.getHostsList().stream()
-        .map(HostRule::parse)
-        .noneMatch(rule -> rule.matches(server))) {
+    if (!grant.getAnyServer() && !HostRule.anyMatches(grant.getHostsList(), server)) {
       throw new Refusal(Refusal.Kind.BLOCKED, "is not in egress.hosts");
     }
     Optional<CorporateProxy> proxy =

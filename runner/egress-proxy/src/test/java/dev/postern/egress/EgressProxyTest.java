@@ -137,6 +137,7 @@ class EgressProxyTest {
             Optional.empty(),
             Files.writeString(
                 directory.resolve("controller.pem"), Pem.of(controller.certificate())),
+            Optional.empty(),
             chooser);
     var resolvers = new Resolvers(loops, dns, new DnsFilter("cluster.local"));
     var started =

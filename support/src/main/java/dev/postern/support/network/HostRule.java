@@ -2,6 +2,7 @@ package dev.postern.support.network;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.support.InvalidInputException;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -34,6 +35,11 @@ public record HostRule(String host, Optional<Integer> port) {
 
   public static HostRule exactly(HostAndPort server) {
     return parse(server.toString());
+  }
+
+  /** Whether any of these rules, as written, matches the target. */
+  public static boolean anyMatches(List<String> rules, HostAndPort target) {
+    return rules.stream().map(HostRule::parse).anyMatch(rule -> rule.matches(target));
   }
 
   public boolean isWildcard() {

@@ -33,7 +33,7 @@ import org.bouncycastle.openssl.PEMParser;
 
 /** Certificates and keys as text. */
 public final class Pem {
-  private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)");
+  private static final String CERTIFICATE = "-----BEGIN CERTIFICATE-----";
   private static final Pattern PUBLIC_KEY = Pattern.compile("-----BEGIN PUBLIC KEY-----([^-]*)");
   private static final String ED25519 = "1.3.101.112";
   private static final int MAX_BYTES = 1 << 20;
@@ -66,16 +66,13 @@ public final class Pem {
     List<X509Certificate> found = new ArrayList<>();
     try {
       CertificateFactory factory = CertificateFactory.getInstance("X.509");
-      for (Matcher block = CERTIFICATE.matcher(text); block.find(); ) {
-        found.add(
-            (X509Certificate)
-                factory.generateCertificate(
-                    new ByteArrayInputStream(Base64.getMimeDecoder().decode(block.group(1)))));
+      for (byte[] encoded : encodedCertificates(text)) {
+        found.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(encoded)));
       }
       if (found.isEmpty() && text.startsWith(DER_START)) {
         found.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(content)));
       }
-    } catch (CertificateException | IllegalArgumentException _) {
+    } catch (CertificateException _) {
       throw new InvalidInputException(
           name + ": certificate " + (found.size() + 1) + " is damaged or cut short");
     }
@@ -84,6 +81,22 @@ public final class Pem {
           name + (text.isBlank() ? ": is empty" : ": holds no certificate in PEM or DER"));
     }
     return List.copyOf(found);
+  }
+
+  /** The DER of each certificate in PEM text. That of a damaged one is empty. */
+  public static List<byte[]> encodedCertificates(String text) {
+    List<byte[]> found = new ArrayList<>();
+    for (int at = text.indexOf(CERTIFICATE); at >= 0; at = text.indexOf(CERTIFICATE, at + 1)) {
+      int start = at + CERTIFICATE.length();
+      int end = text.indexOf('-', start);
+      try {
+        found.add(
+            Base64.getMimeDecoder().decode(text.substring(start, end < 0 ? text.length() : end)));
+      } catch (IllegalArgumentException _) {
+        found.add(new byte[0]);
+      }
+    }
+    return found;
   }
 
   public static List<X509Certificate> certificates(Path file) {

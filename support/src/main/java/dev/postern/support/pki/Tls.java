@@ -7,12 +7,15 @@ import io.grpc.netty.NettyChannelBuilder;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.PublicKey;
+import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
@@ -85,21 +88,61 @@ public final class Tls {
     }
   }
 
-  /** As JKS, which every Java can read with no password. */
-  public static void writeTrustStore(List<X509Certificate> authorities, Path file)
-      throws IOException {
-    try (OutputStream out = Files.newOutputStream(file)) {
-      storeOf(authorities).store(out, "changeit".toCharArray());
+  /**
+   * As JKS, which every Java can read with no password. It takes each certificate as DER, since
+   * parsing a machine's roots would hold up every job.
+   */
+  public static void writeTrustStore(List<byte[]> authorities, Path file) throws IOException {
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+      storeOf(authorities.stream().filter(der -> der.length > 0).map(Unparsed::new).toList())
+          .store(out, "changeit".toCharArray());
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  private static KeyStore storeOf(List<X509Certificate> authorities)
+  /** As much of a certificate as a key store needs to write it. */
+  private static final class Unparsed extends Certificate {
+    private static final long serialVersionUID = 1;
+
+    private final byte[] encoded;
+
+    Unparsed(byte[] encoded) {
+      super("X.509");
+      this.encoded = encoded;
+    }
+
+    @Override
+    public byte[] getEncoded() {
+      return encoded;
+    }
+
+    @Override
+    public void verify(PublicKey key) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void verify(PublicKey key, String provider) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public PublicKey getPublicKey() {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public String toString() {
+      return "Unparsed";
+    }
+  }
+
+  private static KeyStore storeOf(List<? extends Certificate> authorities)
       throws GeneralSecurityException, IOException {
     KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
-    for (X509Certificate authority : authorities) {
+    for (Certificate authority : authorities) {
       store.setCertificateEntry("authority-" + store.size(), authority);
     }
     return store;

@@ -2,7 +2,6 @@ package dev.postern.support.sandbox;
 
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.ClientCertificate;
-import dev.postern.proto.agent.Registries;
 import dev.postern.proto.agent.Registry;
 import java.util.Base64;
 import java.util.List;
@@ -18,7 +17,6 @@ public final class AssignedSecrets {
    * base64.
    */
   public static List<String> ofApplication(Assignment assignment) {
-    Registries registries = assignment.getRegistries();
     return Stream.of(
             assignment.getSecretsMap().values().stream(),
             assignment.getCallerSecretsMap().values().stream(),
@@ -26,13 +24,7 @@ public final class AssignedSecrets {
                 .map(file ->
                     file.isValidUtf8()
                         ? file.toStringUtf8()
-                        : Base64.getEncoder().encodeToString(file.toByteArray())),
-            Stream.of(
-                    registries.getNpm(),
-                    registries.getPypi(),
-                    registries.getMaven(),
-                    registries.getGo())
-                .map(Registry::getSecret))
+                        : Base64.getEncoder().encodeToString(file.toByteArray())))
         .flatMap(Function.identity())
         .toList();
   }
@@ -42,6 +34,8 @@ public final class AssignedSecrets {
     return Stream.of(
             ofApplication(assignment).stream(),
             assignment.getClientCertificatesList().stream().map(ClientCertificate::getKey),
+            assignment.getRegistries().getAllFields().values().stream()
+                .map(registry -> ((Registry) registry).getSecret()),
             Stream.of(
                 assignment.getGitCredentials().getToken(),
                 assignment.getGitCredentials().getSshKey()))
@@ -52,17 +46,27 @@ public final class AssignedSecrets {
   /** Without all that the application could read or use. */
   public static Assignment withheld(Assignment assignment) {
     Assignment.Builder bare =
-        assignment.toBuilder()
+        forAgent(assignment).toBuilder()
             .clearSecrets()
             .clearCallerSecrets()
             .clearSecretFiles()
             .clearClientCertificates();
+    if (bare.hasPackages()) {
+      bare.getPackagesBuilder().clearGrantWithSecrets();
+    }
+    return bare.build();
+  }
+
+  /** Without the registries' credentials, which only the package gateway uses. */
+  public static Assignment forAgent(Assignment assignment) {
+    Assignment.Builder sent = assignment.toBuilder();
     assignment
         .getRegistries()
         .getAllFields()
         .forEach((field, registry) ->
-            bare.getRegistriesBuilder()
-                .setField(field, ((Registry) registry).toBuilder().clearSecret().build()));
-    return bare.build();
+            sent.getRegistriesBuilder()
+                .setField(
+                    field, Registry.newBuilder().setUrl(((Registry) registry).getUrl()).build()));
+    return sent.build();
   }
 }

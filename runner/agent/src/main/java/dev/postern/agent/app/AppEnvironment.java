@@ -2,6 +2,7 @@ package dev.postern.agent.app;
 
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.network.Network;
+import dev.postern.agent.network.ToolRoute;
 import dev.postern.agent.services.ServiceHosts;
 import dev.postern.agent.services.VariableReferences;
 import dev.postern.proto.Settings;
@@ -10,12 +11,9 @@ import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.storage.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The variables that the application's commands get. */
 final class AppEnvironment {
@@ -35,15 +33,15 @@ final class AppEnvironment {
           Map.entry("npm_config_fund", "false"),
           Map.entry("npm_config_update_notifier", "false"));
 
+  /** For the commands of an offline job that do not go through the package gateway. */
+  private static final Map<String, String> OFFLINE =
+      Map.of("npm_config_offline", "true", "UV_OFFLINE", "1", "COREPACK_ENABLE_NETWORK", "0");
+
   private AppEnvironment() {}
 
   /** Also makes the home directory, and the files that the variables point at. */
   static Map<String, String> prepare(
-      SandboxContext sandbox,
-      Assignment assignment,
-      Network network,
-      Settings settings,
-      Path source)
+      SandboxContext sandbox, Assignment assignment, Network network, Settings settings)
       throws IOException {
     SandboxLayout layout = sandbox.layout();
     Path home = Files.createDirectories(layout.workspace().resolve("home"));
@@ -54,16 +52,18 @@ final class AppEnvironment {
       // The variable is undocumented. A version that ignores it only compiles afresh.
       variables.put("__NEXT_DEV_WAIT_FOR_TURBOPACK_SHUTDOWN", "1");
     }
-    variables.putAll(network.variables());
+    ToolRoute route = network.forCommands();
+    variables.putAll(network.variables(route));
     if (network.proxy().isPresent()) {
       // The runtime is the image, and nothing is fetched to stand in for it.
       variables.put("UV_PYTHON_DOWNLOADS", "never");
     }
-    Path yarnLock = source.resolve(settings.getDirectory()).resolve("yarn.lock");
-    boolean usesYarn =
-        settings.getSetup().contains("yarn") || Files.exists(yarnLock, LinkOption.NOFOLLOW_LINKS);
     variables.putAll(
-        new PackageManagers(home, network.proxy()).configure(assignment.getRegistries(), usesYarn));
+        new PackageManagers(home, network.proxy().isPresent(), network.forInstalls())
+            .configure(assignment.getRegistries()));
+    if (assignment.getOffline() && route.proxy().isEmpty()) {
+      variables.putAll(OFFLINE);
+    }
     if (!assignment.getAppHost().isEmpty()) {
       // Vite answers 403 to a name that it does not know.
       variables.put("__VITE_ADDITIONAL_SERVER_ALLOWED_HOSTS", assignment.getAppHost());
@@ -76,11 +76,10 @@ final class AppEnvironment {
     variables.putAll(assignment.getSecretsMap());
     // Java takes its home from the passwd file, which may have no line for this user.
     String java =
-        Stream.concat(
-                Stream.of(Map.entry("user.home", home.toString())),
-                network.javaProperties().entrySet().stream())
-            .map(property -> "\"-D" + property.getKey() + "=" + property.getValue() + "\"")
-            .collect(Collectors.joining(" "));
+        JavaTools.options(Map.of("user.home", home.toString()))
+            + (route.javaProperties().isEmpty()
+                ? ""
+                : " " + JavaTools.options(route.javaProperties()));
     variables.merge("JAVA_TOOL_OPTIONS", java, (theirs, ours) -> ours + " " + theirs);
     for (var secret : assignment.getSecretFilesMap().entrySet()) {
       Path file = Files.createDirectories(layout.app().resolve("secrets")).resolve(secret.getKey());
@@ -88,6 +87,26 @@ final class AppEnvironment {
       variables.put(secret.getKey(), file.toString());
     }
 
+    return variables;
+  }
+
+  /**
+   * The variables of a command that installs packages. Its proxy and CAs replace the project's own,
+   * with which no tool would reach the package gateway.
+   */
+  static Map<String, String> forInstalling(Map<String, String> usual, Network network) {
+    if (network.packages().isEmpty()) {
+      return usual;
+    }
+    ToolRoute route = network.forInstalls();
+    Map<String, String> variables = new LinkedHashMap<>(usual);
+    variables.entrySet().removeAll(OFFLINE.entrySet());
+    variables.putAll(route.variables());
+    String java = JavaTools.options(route.javaProperties());
+    variables.merge(
+        "JAVA_TOOL_OPTIONS",
+        java,
+        (theirs, _) -> theirs.endsWith(java) ? theirs : theirs + " " + java);
     return variables;
   }
 }

@@ -41,6 +41,7 @@ public final class Application implements RunningApp {
   private final Settings settings;
   private final Path source;
   private final Shim shim;
+  private final Network network;
   private final Ports ports;
   private final SharedPorts sharedPorts;
   private final Map<String, String> variables;
@@ -63,11 +64,12 @@ public final class Application implements RunningApp {
     this.settings = settings;
     this.source = source;
     this.shim = shim;
+    this.network = network;
     ports = new Ports(sandbox);
     sharedPorts = new SharedPorts(sandbox);
     port = settings.hasPort() ? settings.getPort() : Ports.free();
     listeners = Listeners.plain(port);
-    variables = AppEnvironment.prepare(sandbox, assignment, network, settings, source);
+    variables = AppEnvironment.prepare(sandbox, assignment, network, settings);
     if (assignment.getCache()) {
       variables.putIfAbsent(
           "NODE_COMPILE_CACHE",
@@ -156,10 +158,13 @@ public final class Application implements RunningApp {
         maxBytes);
   }
 
-  /** Starts a command where the others run, with their variables. */
+  /** Starts a command where the others run, with the variables of setup. */
   public CompletableFuture<Integer> runBeside(String command)
       throws JobFailure, IOException, InterruptedException {
-    return shim.run(command, source.resolve(settings.getDirectory()), variables());
+    return shim.run(
+        command,
+        source.resolve(settings.getDirectory()),
+        AppEnvironment.forInstalling(variables(), network));
   }
 
   /** Returns the exit code. */
@@ -197,12 +202,13 @@ public final class Application implements RunningApp {
       throws JobFailure, IOException, InterruptedException {
     shim.sendOutputTo(log);
     commands()
+        .installing(network)
         .complete(
             "The setup command", parts.getFirst(), FailureClass.FAILURE_CLASS_SETUP_FAILED, log);
     Iterator<CommandService> next = services.iterator();
     for (int index = 0; index < settings.getServicesCount(); index++) {
       if (settings.getServices(index).getImage().isEmpty()) {
-        next.next().setUp(parts.get(index + 1), port, log);
+        next.next().setUp(parts.get(index + 1), port, network, log);
       }
     }
   }

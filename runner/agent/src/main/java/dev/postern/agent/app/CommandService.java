@@ -1,6 +1,7 @@
 package dev.postern.agent.app;
 
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Service;
 import dev.postern.support.ShellWords;
@@ -55,10 +56,11 @@ final class CommandService {
   }
 
   /** A build that reads PORT gets the application's, as the application's own setup does. */
-  void setUp(String command, int applicationPort, PhaseLog log)
+  void setUp(String command, int applicationPort, Network network, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
     commands
         .with(Map.of("PORT", Integer.toString(applicationPort)))
+        .installing(network)
         .complete(
             subject() + "'s setup command", command, FailureClass.FAILURE_CLASS_SETUP_FAILED, log);
   }

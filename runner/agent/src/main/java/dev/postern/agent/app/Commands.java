@@ -1,6 +1,7 @@
 package dev.postern.agent.app;
 
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.agent.network.Network;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.ErrorText;
 import dev.postern.support.job.JobFailure;
@@ -25,6 +26,10 @@ record Commands(Shim shim, Path source, String directory, Map<String, String> va
     Map<String, String> all = new LinkedHashMap<>(variables);
     all.putAll(more);
     return new Commands(shim, source, directory, all);
+  }
+
+  Commands installing(Network network) {
+    return new Commands(shim, source, directory, AppEnvironment.forInstalling(variables, network));
   }
 
   CompletableFuture<Integer> start(String command, Optional<InputPipe> input, PhaseLog log)

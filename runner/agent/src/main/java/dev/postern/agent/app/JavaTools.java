@@ -1,22 +1,25 @@
 package dev.postern.agent.app;
 
-import com.google.common.net.HostAndPort;
 import com.google.common.xml.XmlEscapers;
+import dev.postern.agent.network.ToolRoute;
 import dev.postern.proto.agent.Registry;
+import dev.postern.support.ShellWords;
+import dev.postern.support.network.CorporateProxy;
 import java.io.IOException;
-import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
- * Points Maven, Gradle and their wrappers at the mirror. The CAs, and Gradle's proxy, reach them as
- * system properties.
+ * Points Maven, Gradle and their wrappers at the mirror. Both fetch as they run, so they take the
+ * route of installs in every command.
  */
-record JavaTools(Path home, Optional<HostAndPort> proxy) {
+record JavaTools(Path home, ToolRoute route) {
   /** Nothing stays running after setup, and no JDK is downloaded. */
   private static final String GRADLE_PROPERTIES =
       """
@@ -38,10 +41,6 @@ record JavaTools(Path home, Optional<HostAndPort> proxy) {
     if (!mirror.getUrl().isEmpty()) {
       variables.put("MVNW_REPOURL", mirror.getUrl().replaceFirst("/$", ""));
     }
-    if (!mirror.getSecret().isEmpty()) {
-      variables.put("MVNW_USERNAME", mirror.getUsername());
-      variables.put("MVNW_PASSWORD", mirror.getSecret());
-    }
     return variables;
   }
 
@@ -49,45 +48,78 @@ record JavaTools(Path home, Optional<HostAndPort> proxy) {
     Path directory = home.resolve(".gradle");
     Pipes.install(
         JavaTools.class, "init.gradle", Files.createDirectories(directory.resolve("init.d")));
-    Files.writeString(directory.resolve("gradle.properties"), GRADLE_PROPERTIES);
+    Map<String, String> system = new TreeMap<>(route.javaProperties());
+    for (String scheme : List.of("http", "https")) {
+      login()
+          .ifPresent(proxy -> {
+            system.put(scheme + ".proxyUser", proxy.username());
+            system.put(scheme + ".proxyPassword", proxy.password());
+          });
+    }
+    StringBuilder properties = new StringBuilder(GRADLE_PROPERTIES);
+    system.forEach(
+        (name, value) -> properties.append("systemProp." + name + "=" + escaped(value) + "\n"));
+    Files.writeString(directory.resolve("gradle.properties"), properties);
     if (!mirror.getUrl().isEmpty()) {
-      Properties properties = new Properties();
-      properties.setProperty("url", mirror.getUrl());
-      properties.setProperty("username", mirror.getUsername());
-      properties.setProperty("password", mirror.getSecret());
-      try (Writer out = Files.newBufferedWriter(directory.resolve("mirror.properties"))) {
-        properties.store(out, null);
-      }
+      Files.writeString(directory.resolve("mirror.properties"), "url=" + mirror.getUrl() + "\n");
     }
     return directory;
   }
 
+  /** As a properties file needs a path. */
+  private static String escaped(String value) {
+    return value
+        .chars()
+        .mapToObj(each ->
+            each < 0x7f && each != '\\' ? Character.toString(each) : "\\u%04x".formatted(each))
+        .collect(Collectors.joining());
+  }
+
+  private Optional<CorporateProxy> login() {
+    return route.proxy().filter(proxy -> !proxy.username().isEmpty());
+  }
+
   private void maven(Registry registry) throws IOException {
     StringBuilder settings = new StringBuilder();
-    proxy.ifPresent(address ->
-        settings.append(
-            "<proxies><proxy><protocol>http</protocol>"
-                + element("host", address.getHost())
-                + element("port", "" + address.getPort())
-                + "</proxy></proxies>"));
+    route
+        .proxy()
+        .ifPresent(proxy ->
+            settings.append(
+                "<proxies><proxy><protocol>http</protocol>"
+                    + element("host", proxy.address().getHost())
+                    + element("port", "" + proxy.address().getPort())
+                    + login()
+                        .map(_ ->
+                            element("username", proxy.username())
+                                + element("password", proxy.password()))
+                        .orElse("")
+                    + "</proxy></proxies>"));
     if (!registry.getUrl().isEmpty()) {
       settings.append(
           "<mirrors><mirror><id>postern</id><mirrorOf>*</mirrorOf>"
               + element("url", registry.getUrl())
               + "</mirror></mirrors>");
     }
-    if (!registry.getSecret().isEmpty()) {
-      settings.append(
-          "<servers><server><id>postern</id>"
-              + element("username", registry.getUsername())
-              + element("password", registry.getSecret())
-              + "</server></servers>");
-    }
     if (!settings.isEmpty()) {
       Files.writeString(
           Files.createDirectories(home.resolve(".m2")).resolve("settings.xml"),
           "<settings>" + settings + "</settings>\n");
     }
+    Map<String, String> trust = route.trust().javaProperties();
+    if (!trust.isEmpty()) {
+      Files.writeString(
+          home.resolve(".mavenrc"),
+          "export JAVA_TOOL_OPTIONS=\"$JAVA_TOOL_OPTIONS \""
+              + ShellWords.quote(options(trust))
+              + "\n");
+    }
+  }
+
+  /** System properties, as JAVA_TOOL_OPTIONS takes them. */
+  static String options(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .map(property -> "\"-D" + property.getKey() + "=" + property.getValue() + "\"")
+        .collect(Collectors.joining(" "));
   }
 
   private static String element(String name, String text) {

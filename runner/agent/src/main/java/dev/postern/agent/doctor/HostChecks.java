@@ -2,8 +2,8 @@ package dev.postern.agent.doctor;
 
 import com.google.common.net.HostAndPort;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.agent.app.RegistryAuth;
 import dev.postern.agent.network.Network;
+import dev.postern.agent.network.PackageRequests;
 import dev.postern.agent.network.ProxyClient;
 import dev.postern.proto.Check;
 import dev.postern.proto.CheckResult;
@@ -11,6 +11,7 @@ import dev.postern.proto.agent.Registry;
 import dev.postern.support.ErrorText;
 import dev.postern.support.job.Checks;
 import dev.postern.support.network.HostNames;
+import dev.postern.support.network.HttpUrl;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
@@ -70,22 +71,28 @@ final class HostChecks implements AutoCloseable {
     }
     String name = "registry " + kind;
     String url = registry.getUrl();
-    Optional<Check> failed = connect(name, url);
-    var request = HttpRequest.newBuilder(URI.create(url + path));
-    RegistryAuth.authorization(registry).ifPresent(value -> request.header("Authorization", value));
-    Check check =
-        failed.isPresent()
-            ? failed.get()
-            : ask(name, request, status -> judgeRegistry(kind, registry, path, status));
-    if (secureSite.isEmpty() && url.startsWith("https:") && isOk(check)) {
-      secureSite = Optional.of(url);
+    Optional<PackageRequests> gateway = network.packages();
+    if (gateway.isEmpty()) {
+      var request = HttpRequest.newBuilder(URI.create(url + path));
+      report.accept(ask(name, request, status -> judgeRegistry(kind, url, path, status)));
+      return;
     }
-    report.accept(check);
+    try {
+      report.accept(judgeRegistry(kind, url, path, gateway.get().statusOf(url + path)));
+      HttpUrl.parse(url)
+          .map(parsed -> parsed.server().getHost())
+          .filter(host -> HostNames.address(host).isEmpty())
+          .filter(host -> network.proxyClient().filter(proxy -> proxy.resolves(host)).isPresent())
+          .ifPresent(resolved::add);
+    } catch (ProxyClient.Refused e) {
+      String reason = e.getMessage();
+      String remedy = reason.matches("(?s).*(TLS|SSL).*") ? tlsRemedy(reason) : remedy(reason);
+      report.accept(Checks.failed(name, reason + ".", remedy));
+    }
   }
 
-  private static Check judgeRegistry(String kind, Registry registry, String path, int status) {
+  private static Check judgeRegistry(String kind, String url, String path, int status) {
     String name = "registry " + kind;
-    String url = registry.getUrl();
     String answered = url + " answered " + status + ".";
     if (status == 401 || status == 403) {
       String keys = (kind.equals("npm") ? "token, or the " : "") + "username and password";
@@ -103,8 +110,7 @@ final class HostChecks implements AutoCloseable {
           url + " is reached, but does not have " + path + ", the package that was asked for.",
           "If it mirrors the public registry, check registries." + kind + ".url.");
     }
-    String how = registry.getSecret().isEmpty() ? "" : " with the profile's credentials";
-    return Checks.ok(name, url + " serves packages" + how + ".");
+    return Checks.ok(name, url + " serves packages.");
   }
 
   private static boolean isOk(Check check) {
@@ -148,7 +154,7 @@ final class HostChecks implements AutoCloseable {
     if (reason.contains("corporate proxy")) {
       return "Check proxy.upstream and its credentials, or add the host to proxy.upstream.noProxy.";
     }
-    return reason.contains("egress proxy") || reason.contains("grant")
+    return reason.matches("(?s).*(egress proxy|package gateway|grant).*")
         ? "Check that the egress proxy's pods are ready, and read their log."
         : "Check the host's name and port, and the firewall between the egress proxy and it.";
   }
@@ -167,15 +173,17 @@ final class HostChecks implements AutoCloseable {
           ErrorText.of(e).startsWith("Tunnel failed")
               ? network.refusals().diagnosis().strip()
               : host + ": " + ErrorText.of(e);
-      return Checks.failed(
-          name,
-          reason,
-          reason.contains("certification path")
-              ? "Add the CA that issued its certificate to certificates.authorities."
-              : reason.matches("(?s).*(certificate_required|bad_certificate|unknown_ca).*")
-                  ? "It asks for a client certificate; give it one under certificates.clients."
-                  : "Check the host's name and port, and that its certificate is for that name and has not expired.");
+      return Checks.failed(name, reason, tlsRemedy(reason));
     }
+  }
+
+  private static String tlsRemedy(String reason) {
+    if (reason.contains("certification path")) {
+      return "Add the CA that issued its certificate to certificates.authorities.";
+    }
+    return reason.matches("(?is).*(certificate_required|bad_certificate|unknown_ca).*")
+        ? "It asks for a client certificate; give it one under certificates.clients."
+        : "Check the host's name and port, and that its certificate is for that name and has not expired.";
   }
 
   /**

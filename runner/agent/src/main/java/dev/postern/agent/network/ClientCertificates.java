@@ -2,44 +2,38 @@ package dev.postern.agent.network;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
+import com.google.common.base.Suppliers;
 import com.google.common.net.HostAndPort;
 import dev.postern.agent.network.ProxyClient.Refused;
 import dev.postern.proto.agent.ClientCertificate;
 import dev.postern.support.ErrorText;
 import dev.postern.support.network.HostRule;
-import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Pem;
-import dev.postern.support.pki.Tls;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
 /**
- * Presents the profile's client certificates on the sandbox's behalf. TLS to their hosts ends here,
- * under a CA that lives only in this process, so every tool gets them with no setting of its own
- * and the keys stay out of the branch's reach.
+ * Presents the profile's client certificates on the sandbox's behalf. TLS to their hosts ends in
+ * the agent, so every tool gets them with no setting of its own and the keys stay out of the
+ * branch's reach.
  */
 final class ClientCertificates {
   private record Entry(List<HostRule> hosts, SSLContext context) {}
 
-  private final CertificateAuthority authority;
-  private final ProxyClient proxyClient;
   private final Trust trust;
-  private final Cache<String, SSLContext> servers =
-      CacheBuilder.newBuilder().maximumSize(100).build();
+  private final Supplier<SSLContext> anonymous;
   private volatile List<Entry> entries = List.of();
 
-  ClientCertificates(CertificateAuthority authority, ProxyClient proxyClient, Trust trust) {
-    this.authority = authority;
-    this.proxyClient = proxyClient;
+  ClientCertificates(Trust trust) {
     this.trust = trust;
+    anonymous = Suppliers.memoize(() -> trust.client(Optional.empty()));
   }
 
   void present(List<ClientCertificate> certificates) {
@@ -65,9 +59,14 @@ final class ClientCertificates {
         .findFirst();
   }
 
+  /** With the host's certificate, or with none. */
+  SSLContext towardAny(HostAndPort server) {
+    return toward(server).orElseGet(anonymous);
+  }
+
   /** Speaks TLS over a tunnel, and checks the server's certificate and name. */
-  Socket connect(HostAndPort server, SSLContext context) throws IOException {
-    Socket tunnel = proxyClient.connect(server).socket();
+  Socket connect(Outbound outbound, HostAndPort server, SSLContext context) throws IOException {
+    Socket tunnel = outbound.tunnel(server);
     SSLSocket socket =
         (SSLSocket)
             context
@@ -85,14 +84,5 @@ final class ClientCertificates {
     }
     socket.setSoTimeout(0);
     return socket;
-  }
-
-  /** Answers a tool's TLS as the host. */
-  Socket accept(Socket client, String host) throws IOException {
-    return servers
-        .asMap()
-        .computeIfAbsent(host, _ -> Tls.httpsServer(authority.server(List.of(host))))
-        .getSocketFactory()
-        .createSocket(client, null, true);
   }
 }

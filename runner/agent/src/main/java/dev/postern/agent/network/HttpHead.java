@@ -45,10 +45,16 @@ record HttpHead(List<String> lines) {
 
   HttpHead with(String name, String value) {
     return new HttpHead(
-        Stream.concat(
-                lines.stream().filter(line -> !isHeader(line, name)),
-                Stream.of(name + ": " + value))
-            .toList());
+        Stream.concat(without(name).lines.stream(), Stream.of(name + ": " + value)).toList());
+  }
+
+  HttpHead without(String name) {
+    return new HttpHead(lines.stream().filter(line -> !isHeader(line, name)).toList());
+  }
+
+  /** A request after which the server closes the connection, or turns it into a WebSocket. */
+  HttpHead lastOnItsConnection() {
+    return header("Upgrade").isPresent() ? this : with("Connection", "close");
   }
 
   /** A request for another path and query. */

@@ -8,7 +8,9 @@ import dev.postern.proto.agent.Assignment;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.HttpClientFactory;
+import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.pki.CertificateAuthority;
+import dev.postern.support.pki.MachineRoots;
 import dev.postern.support.pki.Pem;
 import java.io.IOException;
 import java.net.http.HttpClient;
@@ -31,13 +33,19 @@ import java.util.stream.Stream;
 public final class Network {
   private static final Duration POLICY_TIMEOUT = Duration.ofSeconds(30);
 
-  private record Route(
-      ProxyClient proxyClient, ClientCertificates certificates, HostAndPort forwarder) {}
+  private record Route(ProxyClient proxyClient, CorporateProxy forwarder) {}
+
+  /** The way to the package gateway. The browser and git never take it. */
+  private record Packages(PackageRequests requests, CorporateProxy forwarder, Trust trust) {}
 
   private volatile Assignment assignment;
   private volatile Optional<PolicyProbe> probe = Optional.empty();
   private final List<String> services = new CopyOnWriteArrayList<>();
+  private volatile Optional<Packages> packages = Optional.empty();
   private final Map<String, String> machineVariables;
+  private final CertificateAuthority own;
+  private final TlsServer tls;
+  private final ClientCertificates certificates;
   private final Trust trust;
   private final Refusals refusals;
   private final Optional<Route> route;
@@ -47,14 +55,18 @@ public final class Network {
       throws IOException {
     this.assignment = assignment;
     machineVariables = sandbox.environment();
-    CertificateAuthority own =
-        CertificateAuthority.create("Postern sandbox", InstantSource.system());
+    own = CertificateAuthority.create("Postern sandbox", InstantSource.system());
+    tls = new TlsServer(own);
     List<String> authorities = new ArrayList<>(assignment.getAuthoritiesList());
     if (assignment.getClientCertificatesCount() > 0) {
       authorities.add(Pem.of(own.certificate()));
     }
     trust =
-        Trust.prepare(authorities, sandbox.environment(), sandbox.layout().app().resolve("trust"));
+        Trust.prepare(
+            authorities,
+            MachineRoots.ofSystem(machineVariables),
+            sandbox.layout().app().resolve("trust"));
+    certificates = new ClientCertificates(trust);
     refusals = new Refusals(log);
     if (!assignment.hasEgress()) {
       route = Optional.empty();
@@ -65,9 +77,10 @@ public final class Network {
     if (sandbox.kind() == SandboxKind.POD) {
       new NameServer(proxyClient, refusals, services::contains).start();
     }
-    var certificates = new ClientCertificates(own, proxyClient, trust);
-    HostAndPort forwarder = new Forwarder(proxyClient, certificates, refusals).start();
-    route = Optional.of(new Route(proxyClient, certificates, forwarder));
+    var forwarder =
+        new Forwarder(
+            proxyClient, certificates, tls, Optional.empty(), refusals, Forwarder.Guarded.NOTHING);
+    route = Optional.of(new Route(proxyClient, forwarder.address()));
   }
 
   /** {@code log} is told of each host that is not reached. */
@@ -79,7 +92,7 @@ public final class Network {
   }
 
   /** Takes the job's grant and certificates, which open the git server for the checkout. */
-  public void admit(Assignment job) {
+  public void admit(Assignment job) throws IOException {
     assignment = job;
     probe =
         Optional.of(job.getEgress())
@@ -87,8 +100,48 @@ public final class Network {
             .map(PolicyProbe::new);
     route.ifPresent(open -> {
       open.proxyClient().use(job.getEgress().getCheckoutGrant());
-      open.certificates().present(job.getClientCertificatesList());
+      certificates.present(job.getClientCertificatesList());
     });
+    if (job.getPackages().getRegistriesCount() > 0) {
+      packages = Optional.of(openPackages(job));
+    }
+  }
+
+  private Packages openPackages(Assignment job) throws IOException {
+    var requests = new PackageRequests(job.getPackages(), refusals);
+    List<String> authorities = new ArrayList<>(job.getAuthoritiesList());
+    authorities.add(Pem.of(own.certificate()));
+    Trust withOwn =
+        Trust.prepare(
+            authorities,
+            MachineRoots.ofAllTools(machineVariables),
+            trust.directory().resolve("packages"));
+    Forwarder forwarder;
+    if (route.isPresent()) {
+      forwarder =
+          new Forwarder(
+              route.get().proxyClient(),
+              certificates,
+              tls,
+              Optional.of(requests),
+              refusals,
+              Forwarder.Guarded.NOTHING);
+    } else {
+      var machine = new MachineNetwork(ProxyChooser.from(machineVariables), job.getOffline());
+      Forwarder.Guarded guarded =
+          machine.hasPassword()
+              ? Forwarder.Guarded.EVERYTHING
+              : requests.hasSecrets() ? Forwarder.Guarded.REGISTRIES : Forwarder.Guarded.NOTHING;
+      forwarder =
+          new Forwarder(
+              machine,
+              new ClientCertificates(withOwn),
+              tls,
+              Optional.of(requests),
+              refusals,
+              guarded);
+    }
+    return new Packages(requests, forwarder.address(), withOwn);
   }
 
   /** Returns once the pod's NetworkPolicy holds. None of the branch's code may run before. */
@@ -106,14 +159,16 @@ public final class Network {
 
   /**
    * Gives up the git server, and for a commit that gets no secrets, the client certificates too.
+   * Any other commit gets the use of the registries' credentials.
    */
   public void endCheckout(Assignment allowed) {
     route.ifPresent(open -> {
       open.proxyClient().use(assignment.getEgress().getGrant());
       if (allowed.getClientCertificatesCount() == 0) {
-        open.certificates().withdraw();
+        certificates.withdraw();
       }
     });
+    packages.ifPresent(open -> open.requests().use(allowed.getPackages()));
   }
 
   public Trust trust() {
@@ -124,9 +179,14 @@ public final class Network {
     return refusals;
   }
 
-  /** The proxy for tools. Empty where the sandbox shares a machine's network. */
+  /** The proxy for git and the browser. Empty where the sandbox shares a machine's network. */
   public Optional<HostAndPort> proxy() {
-    return route.map(Route::forwarder);
+    return route.map(Route::forwarder).map(CorporateProxy::address);
+  }
+
+  /** Empty where tools go to the registries themselves. */
+  public Optional<PackageRequests> packages() {
+    return packages.map(Packages::requests);
   }
 
   public Optional<ProxyClient> proxyClient() {
@@ -155,18 +215,34 @@ public final class Network {
     return Stream.concat(ownHosts().stream(), services.stream()).toList();
   }
 
+  private ToolRoute withoutPackages() {
+    return new ToolRoute(route.map(Route::forwarder), directHosts(), trust);
+  }
+
+  /** For the commands that install packages. */
+  public ToolRoute forInstalls() {
+    return packages
+        .map(open -> {
+          List<String> direct = new ArrayList<>(directHosts());
+          open.requests().origins().forEach(registry -> direct.remove(registry.server().getHost()));
+          return new ToolRoute(Optional.of(open.forwarder()), direct, open.trust());
+        })
+        .orElseGet(this::withoutPackages);
+  }
+
+  /** For the application's other commands, which have a proxy only in a pod. */
+  public ToolRoute forCommands() {
+    return route.isPresent() ? forInstalls() : withoutPackages();
+  }
+
+  /** For git. */
   public Map<String, String> variables() {
-    Map<String, String> variables = new LinkedHashMap<>(trust.variables());
-    if (proxy().isPresent()) {
-      String url = "http://" + proxy().get();
-      var upper =
-          Map.of(
-              "HTTP_PROXY", url, "HTTPS_PROXY", url, "NO_PROXY", String.join(",", directHosts()));
-      variables.putAll(upper);
-      // In both letter cases, since tools disagree.
-      upper.forEach((name, value) -> variables.put(Ascii.toLowerCase(name), value));
-      variables.put("NODE_USE_ENV_PROXY", "1");
-    } else if (!services.isEmpty()) {
+    return variables(withoutPackages());
+  }
+
+  public Map<String, String> variables(ToolRoute tools) {
+    Map<String, String> variables = new LinkedHashMap<>(tools.variables());
+    if (tools.proxy().isEmpty() && !services.isEmpty()) {
       // The application inherits the machine's proxy.
       String direct = machineNoProxy(services);
       variables.putAll(Map.of("NO_PROXY", direct, "no_proxy", direct));
@@ -197,23 +273,9 @@ public final class Network {
         : (inherited.isEmpty() ? "" : inherited + ",") + String.join(",", more);
   }
 
-  public Map<String, String> javaProperties() {
-    Map<String, String> properties = new TreeMap<>(trust.javaProperties());
-    proxy()
-        .ifPresent(proxy -> {
-          for (String scheme : List.of("http", "https")) {
-            properties.put(scheme + ".proxyHost", proxy.getHost());
-            properties.put(scheme + ".proxyPort", Integer.toString(proxy.getPort()));
-          }
-          properties.put(
-              "http.nonProxyHosts", String.join("|", directHosts()).replace("::1", "[::1]"));
-        });
-    return properties;
-  }
-
   /** A client with the same proxy and CAs as the sandbox's tools. */
   public HttpClient httpClient() {
-    return new HttpClientFactory(proxy().map(address -> new CorporateProxy(address, "", "")))
+    return new HttpClientFactory(route.map(Route::forwarder))
         .builder()
         .sslContext(trust.client(Optional.empty()))
         .build();

@@ -49,7 +49,7 @@ public final class PortForward {
 
   /** Copies in both directions, until either end closes. */
   static void join(Socket client, Socket server) throws IOException {
-    Forwarder.relay(client, server);
+    Forwarder.relay(client.getInputStream(), server);
     server.getInputStream().transferTo(client.getOutputStream());
   }
 }

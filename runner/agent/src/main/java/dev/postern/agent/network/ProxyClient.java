@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** The agent's connections to the egress proxy. Only the agent holds the grant. */
-public final class ProxyClient {
+public final class ProxyClient implements Outbound {
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(4);
+  private static final int ADDRESS_RECORD = 1;
   static final Duration RESPONSE_TIMEOUT = Duration.ofSeconds(60);
 
   /** No connection was made. The message follows the host's name. */
@@ -64,8 +65,17 @@ public final class ProxyClient {
     grant = otherGrant;
   }
 
-  /** Sends a request's head, and leaves its body and the answer to the caller. */
-  Socket send(HttpHead request) throws IOException {
+  @Override
+  public Socket tunnel(HostAndPort server) throws IOException {
+    return connect(server).socket();
+  }
+
+  @Override
+  public Socket send(HttpHead request, HostAndPort server) throws IOException {
+    return send(request);
+  }
+
+  private Socket send(HttpHead request) throws IOException {
     Socket socket = new Socket(Proxy.NO_PROXY);
     try {
       socket.setTcpNoDelay(true);
@@ -102,6 +112,15 @@ public final class ProxyClient {
     } catch (IOException e) {
       socket.close();
       throw e;
+    }
+  }
+
+  /** Whether the proxy's own DNS knows a name, which it need not behind a corporate proxy. */
+  public boolean resolves(String name) {
+    try {
+      return !lookUp(name, ADDRESS_RECORD).isEmpty();
+    } catch (IOException _) {
+      return false;
     }
   }
 

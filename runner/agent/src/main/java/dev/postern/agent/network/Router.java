@@ -56,7 +56,7 @@ public final class Router {
       boolean answered = false;
       try (Socket server = connect(match)) {
         forwarded(request, match).writeTo(server.getOutputStream());
-        Forwarder.relay(client, server);
+        Forwarder.relay(client.getInputStream(), server);
         HttpHead answer = HttpHead.read(server.getInputStream());
         answered = true;
         while (answer.word(1).matches("10[023]")) {
@@ -98,7 +98,7 @@ public final class Router {
             .with("X-Forwarded-Host", request.header("Host").orElse(""))
             .with("X-Forwarded-Port", Integer.toString(port()))
             .with("X-Forwarded-Proto", "http");
-    return request.header("Upgrade").isPresent() ? head : head.with("Connection", "close");
+    return head.lastOnItsConnection();
   }
 
   private static void badGateway(Socket client, Optional<Routes.Match> match) throws IOException {

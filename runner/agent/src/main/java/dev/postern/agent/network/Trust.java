@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
 /**
@@ -26,6 +25,7 @@ import javax.net.ssl.SSLContext;
 public record Trust(List<String> added, Path directory, Supplier<List<X509Certificate>> all) {
   /**
    * Most of these replace a tool's own roots, which is why the bundle holds the default ones too.
+   * An npmrc's cafile would override all of them but the last.
    */
   private static final List<String> VARIABLES =
       List.of(
@@ -38,30 +38,19 @@ public record Trust(List<String> added, Path directory, Supplier<List<X509Certif
           "AWS_CA_BUNDLE",
           "npm_config_cafile");
 
-  private static final List<String> DEFAULT_ROOTS =
-      List.of(
-          "/etc/ssl/certs/ca-certificates.crt",
-          "/etc/pki/tls/certs/ca-bundle.crt",
-          "/etc/ssl/cert.pem");
-
-  /** With no CA to add it writes nothing, and each tool keeps its own roots. */
-  static Trust prepare(List<String> added, Map<String, String> environment, Path directory)
-      throws IOException {
-    Optional<Path> roots =
-        Stream.concat(Stream.ofNullable(environment.get("SSL_CERT_FILE")), DEFAULT_ROOTS.stream())
-            .map(Path::of)
-            .filter(Files::isRegularFile)
-            .findFirst();
-    String bundle =
-        (roots.isPresent() ? Files.readString(roots.get(), ISO_8859_1) + "\n" : "")
-            + String.join("", added);
+  /**
+   * With no CA to add it writes nothing, and each tool keeps its own roots. {@code roots} is PEM
+   * text.
+   */
+  static Trust prepare(List<String> added, String roots, Path directory) throws IOException {
+    String bundle = roots + String.join("", added);
     Supplier<List<X509Certificate>> all =
         () -> Pem.certificates("the trusted CAs", bundle.getBytes(ISO_8859_1));
     Trust trust = new Trust(added, directory, Suppliers.memoize(all::get));
     if (!added.isEmpty()) {
       Files.createDirectories(directory);
       Files.writeString(trust.bundle(), bundle, ISO_8859_1);
-      Tls.writeTrustStore(trust.all.get(), trust.store());
+      Tls.writeTrustStore(Pem.encodedCertificates(bundle), trust.store());
     }
     return trust;
   }
@@ -70,7 +59,7 @@ public record Trust(List<String> added, Path directory, Supplier<List<X509Certif
     return added.isEmpty() ? Map.of() : Maps.toMap(VARIABLES, _ -> bundle().toString());
   }
 
-  Map<String, String> javaProperties() {
+  public Map<String, String> javaProperties() {
     return added.isEmpty() ? Map.of() : Map.of("javax.net.ssl.trustStore", store().toString());
   }
 

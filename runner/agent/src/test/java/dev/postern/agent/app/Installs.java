@@ -4,17 +4,32 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.agent.context.SandboxContext;
+import dev.postern.agent.context.SandboxKind;
+import dev.postern.agent.network.Network;
 import dev.postern.agent.plan.Planner;
 import dev.postern.agent.plan.ProjectFiles;
+import dev.postern.egress.PackageGateway;
+import dev.postern.egress.StoreConfig;
 import dev.postern.proto.Settings;
+import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Registries;
+import dev.postern.proto.egress.Grant;
+import dev.postern.support.document.Times;
+import dev.postern.support.network.PackageGrants;
+import dev.postern.support.pki.Pem;
+import dev.postern.support.sandbox.AssignedSecrets;
+import dev.postern.support.sandbox.SandboxLayout;
+import dev.postern.support.storage.Directories;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.AfterEach;
@@ -22,7 +37,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs detected commands with the real package managers, in a home as a sandbox has it. */
+/**
+ * Runs detected commands with the real package managers and package gateway, in a home as a sandbox
+ * has it.
+ */
 @Tag("tools")
 abstract class Installs {
   @TempDir Path workspace;
@@ -35,6 +53,10 @@ abstract class Installs {
 
   final Map<String, String> variables = new HashMap<>();
 
+  private final PackageGrants grants = new PackageGrants("for a test");
+  private PackageGateway gateway;
+  Network network;
+
   record Result(int code, String output) {}
 
   @BeforeEach
@@ -43,6 +65,12 @@ abstract class Installs {
     home = Files.createDirectory(workspace.resolve("home"));
     mirror = new Mirror(true);
     outside = new Mirror(false);
+    gateway =
+        PackageGateway.onThisMachine(
+            grants,
+            new StoreConfig(workspace.resolve("store"), 1 << 30),
+            Map.of(),
+            InstantSource.system());
     Helpers.install(workspace.resolve("bin"));
     variables.put("HOME", home.toString());
     variables.put("CI", "true");
@@ -51,14 +79,48 @@ abstract class Installs {
   }
 
   @AfterEach
-  void stop() {
+  void stop() throws IOException {
+    gateway.close();
     mirror.close();
     outside.close();
   }
 
   void use(Registries.Builder registries) throws IOException {
+    use(registries, false);
+  }
+
+  /** Gives commands the variables of a local sandbox's setup. */
+  void use(Registries.Builder registries, boolean offline) throws IOException {
+    Assignment.Builder job =
+        Assignment.newBuilder()
+            .setRegistries(registries)
+            .setOffline(offline)
+            .addAuthorities(Pem.of(Mirror.AUTHORITY.certificate()));
+    Grant egress =
+        Grant.newBuilder()
+            .addHosts(URI.create(mirror.url()).getAuthority())
+            .addHosts(URI.create(mirror.secureUrl()).getAuthority())
+            .putAliases(Mirror.HOST, "127.0.0.1")
+            .setExpiresAt(Times.toProto(Instant.now().plusSeconds(3600)))
+            .build();
+    job.setPackages(
+        grants
+            .issue(job.build(), "test", egress, _ -> false)
+            .addGateways(gateway.address().toString()));
+    Assignment sent = AssignedSecrets.forAgent(job.build());
+    var layout = new SandboxLayout(workspace.resolve("sandbox"));
+    network =
+        Network.open(
+            new SandboxContext("test", SandboxKind.PROCESS, layout, Map.of()), sent, _ -> {});
+    network.endCheckout(sent);
     variables.putAll(
-        new PackageManagers(home, Optional.empty()).configure(registries.build(), true));
+        new PackageManagers(home, false, network.forInstalls()).configure(sent.getRegistries()));
+    variables.putAll(AppEnvironment.forInstalling(variables, network));
+  }
+
+  /** For a release that the mirror has replaced. */
+  void emptyStore() throws IOException {
+    Directories.delete(workspace.resolve("store"));
   }
 
   /** Names and contents, in turn. */

@@ -3,13 +3,13 @@ package dev.postern.agent.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.proto.agent.Registries;
-import dev.postern.proto.agent.Registry;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class JavaAndGoInstallsTest extends Installs {
@@ -73,19 +73,39 @@ class JavaAndGoInstallsTest extends Installs {
     assertThat(outside.asked()).isEmpty();
     assertThat(home.resolve(".gradle/caches/modules-2")).isNotEmptyDirectory();
     variables.put("WORD", Mirror.PASSWORD);
-    assertThat(succeed("grep -rlF \"$WORD\" ~/.gradle/caches || :")).isEmpty();
+    assertThat(succeed("grep -rlF \"$WORD\" ~ || :")).isEmpty();
+  }
+
+  @Test
+  void mavenReachesTheMirrorAlsoFromACommandThatHasNoProxy() throws Exception {
+    Map<String, String> usual = Map.copyOf(variables);
+    use(Registries.newBuilder().setMaven(mirror.registry()));
+    variables.clear();
+    variables.putAll(usual);
+    mirror.put(
+        "example/drinks/1/drinks-1.pom", pom("example", "drinks", "<packaging>pom</packaging>"));
+    write(
+        "pom.xml",
+        pom(
+            "example",
+            "shop",
+            "<parent><groupId>example</groupId><artifactId>drinks</artifactId><version>1</version></parent>"));
+
+    succeed("mvn --batch-mode validate");
+
+    assertThat(home.resolve(".m2/repository/example/drinks/1/drinks-1.pom")).exists();
   }
 
   @Test
   void aMavenWrapperIsUsedThroughTheMirrorIfItWorksWhateverGitDidToIt() throws Exception {
     use(Registries.newBuilder().setMaven(mirror.registry()));
     write(
-        "mvnw", "#!/bin/sh\r\necho \"$0 from $MVNW_REPOURL as $MVNW_USERNAME: $*\"\r\n",
+        "mvnw", "#!/bin/sh\r\necho \"$0 from $MVNW_REPOURL: $*\"\r\n",
         ".mvn/wrapper/maven-wrapper.properties", "",
         "shop/pom.xml", "");
     assertThat(succeed("cd shop && postern-maven package"))
         .startsWith(
-            source.resolve("mvnw") + " from " + mirror.url().replaceFirst("/$", "") + " as shop: ")
+            source.resolve("mvnw") + " from " + mirror.secureUrl().replaceFirst("/$", "") + ": ")
         .contains("-DskipTests", "-Dcheckstyle.skip=true")
         .endsWith(" package\n");
 
@@ -151,39 +171,28 @@ class JavaAndGoInstallsTest extends Installs {
 
   @Test
   void goTakesModulesFromTheMirrorIntoACacheThatCanBeDeleted() throws Exception {
-    // Go sends a password only over TLS.
-    try (Mirror open = new Mirror(false)) {
-      use(Registries.newBuilder().setGo(open.registry()));
-      variables.put("GOSUMDB", "off");
-      String module = "module git.example/tea\n";
-      open.put("git.example/tea/@v/v1.0.0.info", "{\"Version\": \"v1.0.0\"}");
-      open.put("git.example/tea/@v/v1.0.0.mod", module);
-      open.put(
-          "git.example/tea/@v/v1.0.0.zip",
-          zip(
-              "git.example/tea@v1.0.0/go.mod",
-              module,
-              "git.example/tea@v1.0.0/tea.go",
-              "package tea\nfunc ListenAndServe() { println(\"green tea\") }\n"));
-      write(
-          "go.mod", "module shop\ngo 1.19\nrequire git.example/tea v1.0.0\n",
-          "cmd/web/main.go",
-              "package main\nimport \"git.example/tea\"\nfunc main() { tea.ListenAndServe() }\n");
-      succeed("go mod tidy && go clean -modcache");
+    use(Registries.newBuilder().setGo(mirror.registry()));
+    variables.put("GOSUMDB", "off");
+    String module = "module git.example/tea\n";
+    mirror.put("git.example/tea/@v/v1.0.0.info", "{\"Version\": \"v1.0.0\"}");
+    mirror.put("git.example/tea/@v/v1.0.0.mod", module);
+    mirror.put(
+        "git.example/tea/@v/v1.0.0.zip",
+        zip(
+            "git.example/tea@v1.0.0/go.mod",
+            module,
+            "git.example/tea@v1.0.0/tea.go",
+            "package tea\nfunc ListenAndServe() { println(\"green tea\") }\n"));
+    write(
+        "go.mod", "module shop\ngo 1.19\nrequire git.example/tea v1.0.0\n",
+        "cmd/web/main.go",
+            "package main\nimport \"git.example/tea\"\nfunc main() { tea.ListenAndServe() }\n");
+    succeed("go mod tidy && go clean -modcache");
 
-      assertThat(setUpAndStart()).isEqualTo("green tea\n");
-      assertThat(home.resolve("go/pkg/mod/cache/download")).isNotEmptyDirectory();
-      assertThat(Files.getPosixFilePermissions(home.resolve("go/pkg/mod/git.example/tea@v1.0.0")))
-          .contains(PosixFilePermission.OWNER_WRITE);
-    }
-  }
-
-  @Test
-  void goGetsTheMirrorsPasswordInItsUrl() throws Exception {
-    Registry registry = mirror.registry().toBuilder().setUrl("https://go.example/").build();
-    use(Registries.newBuilder().setGo(registry));
-    assertThat(succeed("go env GOPROXY"))
-        .isEqualTo("https://shop:p%3Css%20w%5Cord%261@go.example/\n");
+    assertThat(setUpAndStart()).isEqualTo("green tea\n");
+    assertThat(home.resolve("go/pkg/mod/cache/download")).isNotEmptyDirectory();
+    assertThat(Files.getPosixFilePermissions(home.resolve("go/pkg/mod/git.example/tea@v1.0.0")))
+        .contains(PosixFilePermission.OWNER_WRITE);
   }
 
   @Test

@@ -44,7 +44,7 @@ class NodeInstallsTest extends Installs {
         {"name": "@shop/tea", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0":
           {"name": "@shop/tea", "version": "1.0.0", "dist": {"tarball": "%s", "integrity": "%s"}}}}
         """
-            .formatted(mirror.url() + TARBALL, hash));
+            .formatted(mirror.secureUrl() + TARBALL, hash));
     return hash;
   }
 
@@ -64,10 +64,7 @@ class NodeInstallsTest extends Installs {
         MANIFEST.formatted("node"),
         ".npmrc",
         "@shop:registry=%s\n%s:_auth=%s\n"
-            .formatted(
-                mirror.url(),
-                mirror.url().replace("http:", ""),
-                RegistryAuth.credential(mirror.registry())),
+            .formatted(mirror.url(), mirror.url().replace("http:", ""), Mirror.LOGIN),
         "pnpm-lock.yaml",
         """
         lockfileVersion: %s
@@ -85,6 +82,35 @@ class NodeInstallsTest extends Installs {
                 first ? "/" : "@",
                 integrity));
     assertThat(setUpAndStart()).contains("green tea");
+  }
+
+  @Test
+  void npmInstallsWithCredentialsThatItNeverHasAndThenOfflineWhatIsStored() throws Exception {
+    use(Registries.newBuilder().setNpm(mirror.registry()));
+    write("package.json", MANIFEST.formatted("node"));
+    assertThat(setUpAndStart()).contains("green tea");
+    assertThat(succeed("env; cat ~/.npmrc ~/.yarnrc*"))
+        .doesNotContain(Mirror.LOGIN, Mirror.PASSWORD);
+
+    int asked = mirror.asked().size();
+    use(Registries.newBuilder().setNpm(mirror.registry()), true);
+    succeed("rm -r node_modules ~/.npm && npm ci --no-audit");
+    assertThat(run("npm install --no-audit @shop/coffee").code()).isNotZero();
+    assertThat(mirror.asked()).hasSize(asked);
+    assertThat(network.refusals().diagnosis())
+        .contains("Not stored, and the job is offline: @shop/coffee.");
+  }
+
+  @Test
+  void pnpmInstallsWithTheProjectsOwnCredentials() throws Exception {
+    install("pnpm@10");
+    use(Registries.newBuilder().setNpm(mirror.registry().toBuilder().clearSecret()));
+    write(
+        "package.json",
+        MANIFEST.formatted("node"),
+        ".npmrc",
+        mirror.secureUrl().replace("https:", "") + ":_auth=" + Mirror.LOGIN);
+    assertThat(succeed("pnpm install && pnpm start")).contains("green tea");
   }
 
   @Test
@@ -110,6 +136,7 @@ class NodeInstallsTest extends Installs {
     assertThat(source.resolve("yarn.lock")).hasContent(lock);
 
     var _ = publish("black");
+    emptyStore();
     Result swapped = run("rm -r node_modules ~/.cache/yarn && " + detected().getSetup());
     assertThat(swapped.code()).isNotZero();
     assertThat(swapped.output()).containsIgnoringCase("integrity");

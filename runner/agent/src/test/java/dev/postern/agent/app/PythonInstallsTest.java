@@ -83,6 +83,7 @@ class PythonInstallsTest extends Installs {
     assertThat(outside.asked()).isEmpty();
 
     var _ = publish("1.0", "swapped");
+    emptyStore();
     Result swapped = run("rm -r .venv && " + detected().getSetup());
     assertThat(swapped.code()).isNotZero();
     assertThat(swapped.output()).contains("Hash mismatch");
@@ -163,7 +164,7 @@ class PythonInstallsTest extends Installs {
 
   @Test
   void aListThatNamesTheDefaultIndexInstallsFromTheMirror() throws Exception {
-    use(Registries.newBuilder().setPypi(mirror.registry()));
+    use(Registries.newBuilder().setPypi(mirror.registry().toBuilder().setUrl(mirror.url())));
     // Were the line kept, pip would go no further than this proxy.
     variables.put("https_proxy", outside.url());
     String index =

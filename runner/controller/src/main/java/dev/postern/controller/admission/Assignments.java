@@ -35,6 +35,7 @@ public final class Assignments {
                     settings.hasRuntime() ? Optional.of(settings.getRuntime()) : Optional.empty()))
             .addAllRuntimes(profile.runtimes())
             .setFiles(spec.getFiles())
+            .setOffline(spec.getOffline())
             .setAllowFiles(profile.allow().files())
             .setAllowOtherOrigins(profile.allow().otherOrigins())
             .addAllOtherOrigins(profile.allow().listedOrigins())

@@ -28,7 +28,9 @@ public final class EgressGrants {
 
   private EgressGrants() {}
 
-  /** For the application: its registries, the hosts that are listed, and its services' names. */
+  /**
+   * For the application: the hosts that are listed, and the names of its services and registries.
+   */
   public static Grant forApplication(Profile profile, String sandbox, Instant expiry) {
     Grant.Builder grant =
         Grant.newBuilder()
@@ -44,14 +46,24 @@ public final class EgressGrants {
       grant.addAllNames(service.names());
       service.namespace().ifPresent(grant::addNamespaces);
     }
-    Stream.concat(profile.egress().hosts().stream(), profile.mirrors().hosts().stream())
-        .forEach(rule -> list(rule, grant));
+    profile.egress().hosts().forEach(rule -> list(rule, grant));
+    profile.mirrors().hosts().stream()
+        .map(HostRule::host)
+        .filter(host -> HostNames.address(host).isEmpty())
+        .forEach(grant::addNames);
+    return grant.build();
+  }
+
+  /** For the package gateway: the same, and the registries, which the application can only read. */
+  public static Grant forPackages(Profile profile, Grant application) {
+    Grant.Builder grant = application.toBuilder();
+    profile.mirrors().hosts().forEach(rule -> list(rule, grant));
     return grant.build();
   }
 
   /**
-   * The same, and the git servers with their LFS hosts, none of which a branch chooses. {@code url}
-   * is the job's, which a pattern of "*" leaves to the gateway.
+   * The application's, and the git servers with their LFS hosts, none of which a branch chooses.
+   * {@code url} is the job's, which a pattern of "*" leaves to the gateway.
    */
   public static Grant forCheckout(Profile profile, Grant application, String url) {
     Grant.Builder grant = application.toBuilder();

@@ -48,9 +48,6 @@ public record Mirrors(Map<String, Mirror> byKind) {
           "needs both username and password beside it, or neither"
               + (kind.equals("npm") ? ", or a token alone" : ""));
     }
-    if (kind.equals("go") && section.has("password") && section.text("url").startsWith("http:")) {
-      throw section.problem("url", "must be an https URL, since Go sends no password without TLS");
-    }
     return new Mirror(
         section.text("url").replaceFirst("/*$", "/"),
         section.optionalText("username").orElse(""),

@@ -35,6 +35,7 @@ import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.PinnedTrust;
 import dev.postern.support.pki.Tls;
+import dev.postern.support.sandbox.AssignedSecrets;
 import dev.postern.support.stream.Calls;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -119,14 +120,14 @@ public final class AgentLink {
   }
 
   public void start(Assignment assignment) throws Broken {
-    call(agent -> agent.start(StartRequest.newBuilder().setAssignment(assignment).build()));
+    Assignment sent = AssignedSecrets.forAgent(assignment);
+    call(agent -> agent.start(StartRequest.newBuilder().setAssignment(sent).build()));
   }
 
   public void warm(Assignment assignment) throws Broken {
+    Assignment sent = assignment.toBuilder().clearPackages().build();
     call(agent ->
-        agent
-            .withDeadlineAfter(CHECK)
-            .warm(WarmRequest.newBuilder().setAssignment(assignment).build()));
+        agent.withDeadlineAfter(CHECK).warm(WarmRequest.newBuilder().setAssignment(sent).build()));
   }
 
   public List<CachePart> offerCache(Optional<CacheEntry> entry, boolean guess) throws Broken {
@@ -198,7 +199,8 @@ public final class AgentLink {
 
   public void diagnose(DiagnoseRequest request, Consumer<Check> report)
       throws Broken, InterruptedException {
-    var checks = stub.diagnose(request);
+    Assignment sent = AssignedSecrets.forAgent(request.getAssignment());
+    var checks = stub.diagnose(request.toBuilder().setAssignment(sent).build());
     try {
       for (var next = read(checks, CHECK); next.isPresent(); next = read(checks, CHECK)) {
         report.accept(next.get().getCheck());

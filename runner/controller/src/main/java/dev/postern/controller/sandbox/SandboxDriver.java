@@ -12,6 +12,7 @@ import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.ServiceStatus;
 import dev.postern.support.Signal;
 import dev.postern.support.job.JobFailure;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,6 +63,9 @@ public interface SandboxDriver extends Closeable {
   }
 
   Isolation isolation();
+
+  /** Adds the metrics of what the driver runs in this process. */
+  default void reportTo(MeterRegistry meters) {}
 
   /** Adds what the agent needs to know of this kind of sandbox. */
   default Assignment equip(Assignment assignment, Request request) throws JobFailure {

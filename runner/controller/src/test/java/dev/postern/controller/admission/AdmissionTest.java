@@ -125,13 +125,6 @@ class AdmissionTest {
   }
 
   @Test
-  void aGoMirrorWithAPasswordNeedsTls() {
-    String profile =
-        "p.repositories = [\"*\"], p.registries.go { url = \"http://go.example\", username = a, password.env = B }";
-    assertThatThrownBy(() -> admission(profile)).hasMessageContaining("must be an https URL");
-  }
-
-  @Test
   void aJobFromALaterGatewayIsRefusedNotHalfDone() {
     JobSpec.Builder job = job("https://git.example/a", "").toBuilder();
     job.getSettingsBuilder()
@@ -164,13 +157,17 @@ class AdmissionTest {
   }
 
   @Test
-  void theApplicationsGrantLacksTheGitServerAndTheGatewayCannotListAnAddress() throws JobFailure {
+  void theApplicationsGrantLacksTheGitServerAndTheRegistriesAndTheGatewayCannotListAnAddress()
+      throws JobFailure {
     Profile profile =
         admission(
                 "p { repositories = [\"*\", \"git@10.1.1.1:shop/*\"], registries.npm.url = \"https://npm.example\", egress.hosts = [api.example] }")
             .named("p");
     Grant application = EgressGrants.forApplication(profile, "a", Instant.EPOCH);
-    assertThat(application.getHostsList()).containsExactly("api.example", "npm.example:443");
+    assertThat(application.getHostsList()).containsExactly("api.example");
+    assertThat(application.getNamesList()).containsExactly("npm.example");
+    assertThat(EgressGrants.forPackages(profile, application).getHostsList())
+        .containsExactly("api.example", "npm.example:443");
     Grant checkout = EgressGrants.forCheckout(profile, application, "https://10.2.2.2/a");
     assertThat(checkout.getHostsList()).endsWith("10.1.1.1:22", "10.2.2.2:443");
     assertThat(checkout.getPrivateRangesList()).containsExactly("10.1.1.1");

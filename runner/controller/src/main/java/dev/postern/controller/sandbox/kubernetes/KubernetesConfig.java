@@ -26,6 +26,8 @@ import java.util.Optional;
  * @param owner a ConfigMap there that owns the pods, so that they go when the release does
  * @param proxy the egress proxy's Service
  * @param proxyConfigMap where the controller puts its certificate for the proxy
+ * @param proxySecret where the controller puts the key of package grants for the proxy
+ * @param proxyPods a name that resolves to each of the proxy's pods
  * @param networkPolicy false if sandboxes have none, so that no job waits for it
  * @param byProfile the pod settings of each profile, by its name
  */
@@ -40,6 +42,8 @@ public record KubernetesConfig(
     String pullPolicy,
     HostAndPort proxy,
     Optional<String> proxyConfigMap,
+    Optional<String> proxySecret,
+    Optional<String> proxyPods,
     boolean networkPolicy,
     PodSettings defaults,
     Map<String, PodSettings> byProfile)
@@ -57,6 +61,8 @@ public record KubernetesConfig(
         "pullPolicy",
         "proxy",
         "proxyConfigMap",
+        "proxySecret",
+        "proxyPods",
         "networkPolicy",
         "resources",
         "sandbox");
@@ -85,6 +91,8 @@ public record KubernetesConfig(
             .orElseThrow(
                 () -> section.problem("proxy", "is required: the HOST:PORT of the egress proxy")),
         section.optionalText("proxyConfigMap"),
+        section.optionalText("proxySecret"),
+        section.optionalText("proxyPods"),
         section.flag("networkPolicy", true),
         settings(section),
         Maps.toMap(profiles.keys(), profile -> settings(profiles.section(profile).over(section))));

@@ -89,6 +89,9 @@ final class KubernetesDriver implements SandboxDriver {
       config
           .proxyConfigMap()
           .ifPresent(name -> ProxyLink.publish(client, name, authority.certificate()));
+      config
+          .proxySecret()
+          .ifPresent(name -> ProxyLink.publishKey(client, name, authority.keys().getPrivate()));
       String namespace =
           config.namespace().orElse(requireNonNullElse(client.getNamespace(), "default"));
       var configMaps = client.configMaps().inNamespace(namespace);
@@ -123,6 +126,7 @@ final class KubernetesDriver implements SandboxDriver {
   public Assignment equip(Assignment assignment, Request request) throws JobFailure {
     return assignment.toBuilder()
         .setEgress(proxy.egress(request, assignment.getGit().getUrl()))
+        .setPackages(proxy.packages(request, assignment))
         .setBrowserSandbox(
             pods.config().settingsOf(request.profile().name()).seccompProfile().isPresent())
         .build();

@@ -6,12 +6,17 @@ import dev.postern.controller.admission.EgressGrants;
 import dev.postern.controller.admission.Profile;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.proto.FailureClass;
+import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Egress;
 import dev.postern.proto.egress.Grant;
+import dev.postern.proto.egress.PackageAccess;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.network.Grants;
 import dev.postern.support.network.HostNames;
+import dev.postern.support.network.HostRule;
+import dev.postern.support.network.PackageGrants;
 import dev.postern.support.pki.Pem;
+import dev.postern.support.storage.Digests;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -19,22 +24,28 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The controller's side of the egress proxy, with which it shares nothing but a certificate. */
+/** The controller's side of the egress proxy, with which it shares a certificate and a key. */
 final class ProxyLink {
   private static final String KEY = "controller.pem";
 
+  private static final String PACKAGES_KEY = "packages.key";
+
+  private static final int PACKAGES_PORT = 3130;
   private static final int DNS_PORT = 53;
 
   /** Of the proxy's Service. The chart's NetworkPolicy closes it to sandboxes. */
   static final int PROBE_PORT = 3129;
 
   private final HostAndPort service;
+  private final Optional<String> pods;
   private final PrivateKey key;
+  private final PackageGrants packageGrants;
   private final boolean networkPolicy;
   private final List<String> clusterDns;
   private volatile Optional<HostAndPort> lastAddress = Optional.empty();
@@ -44,6 +55,8 @@ final class ProxyLink {
     networkPolicy = config.networkPolicy();
     this.clusterDns = clusterDns;
     this.key = key;
+    pods = config.proxyPods();
+    packageGrants = new PackageGrants(PackageGrants.keyOf(key));
   }
 
   /** The proxy's pods mount the ConfigMap, and start once it has this key. */
@@ -53,10 +66,57 @@ final class ProxyLink {
     client.configMaps().withName(configMap).patch(PatchContext.of(PatchType.JSON_MERGE), json);
   }
 
+  /** The same for the Secret with the key that package grants are encrypted under. */
+  static void publishKey(KubernetesClient client, String secret, PrivateKey key) {
+    var change = Map.of("stringData", Map.of(PACKAGES_KEY, PackageGrants.keyOf(key)));
+    String json = client.getKubernetesSerialization().asJson(change);
+    client.secrets().withName(secret).patch(PatchContext.of(PatchType.JSON_MERGE), json);
+  }
+
+  private static Grant forApplication(SandboxDriver.Request request) {
+    return EgressGrants.forApplication(
+        request.profile(), request.name(), request.deadline().plus(SandboxPods.GRACE));
+  }
+
+  PackageAccess packages(SandboxDriver.Request request, Assignment assignment) throws JobFailure {
+    Grant application = forApplication(request);
+    String profile = request.profile().name();
+    return packageGrants
+        .issue(
+            assignment,
+            profile,
+            EgressGrants.forPackages(request.profile(), application),
+            url -> HostRule.anyMatches(application.getHostsList(), url.server()))
+        .addAllGateways(gateways(profile, podAddresses(), address().getHost()))
+        .build();
+  }
+
+  /**
+   * Each pod has a store of its own, so a profile keeps to one pod for as long as that lives. The
+   * Service comes last, for when the pods have been replaced.
+   */
+  static List<String> gateways(String profile, List<String> pods, String service) {
+    return Stream.concat(
+            pods.stream().sorted(Comparator.comparing(pod -> Digests.of(profile + " " + pod))),
+            Stream.of(service))
+        .map(host -> HostAndPort.fromParts(host, PACKAGES_PORT).toString())
+        .toList();
+  }
+
+  private List<String> podAddresses() {
+    try {
+      return pods.isEmpty()
+          ? List.of()
+          : Stream.of(InetAddress.getAllByName(pods.get()))
+              .map(InetAddresses::toAddrString)
+              .toList();
+    } catch (UnknownHostException _) {
+      return List.of();
+    }
+  }
+
   Egress egress(SandboxDriver.Request request, String url) throws JobFailure {
-    Grant application =
-        EgressGrants.forApplication(
-            request.profile(), request.name(), request.deadline().plus(SandboxPods.GRACE));
+    Grant application = forApplication(request);
     HostAndPort proxy = address();
     Egress.Builder egress = Egress.newBuilder();
     if (networkPolicy) {

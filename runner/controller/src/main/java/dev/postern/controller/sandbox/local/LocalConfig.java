@@ -3,6 +3,7 @@ package dev.postern.controller.sandbox.local;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.sandbox.DriverConfig;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.egress.StoreConfig;
 import dev.postern.support.config.Section;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
@@ -18,9 +19,14 @@ import java.util.Map;
  * @param inherit the controller's variables that the application gets too
  * @param expose more paths that the application may read
  * @param publicPorts whether the application listens on the machine's ports, for a person to visit
+ * @param packages its directory may be relative to the runner's data
  */
 public record LocalConfig(
-    Confinement isolation, List<String> inherit, List<Path> expose, boolean publicPorts)
+    Confinement isolation,
+    List<String> inherit,
+    List<Path> expose,
+    boolean publicPorts,
+    StoreConfig packages)
     implements DriverConfig {
   /** Auto is bubblewrap, unless the environment has POSTERN_NO_ISOLATION=1. */
   public enum Confinement {
@@ -56,12 +62,14 @@ public record LocalConfig(
           "PIP_CERT");
 
   public static LocalConfig from(Section section) {
-    section.only("isolation", "inherit", "expose");
+    section.only("isolation", "inherit", "expose", "packages");
     return new LocalConfig(
         section.choice("isolation", Confinement.class).orElse(Confinement.AUTO),
         section.texts("inherit"),
         section.parsedList("expose", Path::of),
-        false);
+        false,
+        StoreConfig.from(
+            section.section("packages").only("size", "directory"), Path.of("packages")));
   }
 
   boolean isolates(Map<String, String> environment) {

@@ -7,11 +7,13 @@ import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxDriver.State;
+import dev.postern.egress.StoreConfig;
 import dev.postern.proto.Check;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Isolation;
 import dev.postern.proto.Request;
 import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Assignment;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
 import dev.postern.support.job.Checks;
@@ -20,6 +22,7 @@ import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.sandbox.SandboxProcesses;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -47,6 +50,7 @@ public final class LocalDriver implements SandboxDriver {
   private final Map<String, String> cleanEnvironment;
   private final Optional<Bubblewrap> bubblewrap;
   private final boolean privatePorts;
+  private final LocalPackages packages;
   private final Map<String, State> states = new ConcurrentHashMap<>();
 
   /**
@@ -68,6 +72,9 @@ public final class LocalDriver implements SandboxDriver {
     bubblewrap = confine(config, data);
     // They need no_new_privs, under which code that is to have all the user's rights cannot sudo.
     privatePorts = bubblewrap.isPresent() && !config.publicPorts();
+    StoreConfig store = config.packages();
+    packages =
+        new LocalPackages(new StoreConfig(data.resolve(store.directory()), store.size()), process);
   }
 
   /** Removes what a local runner with this data directory left when it was killed. */
@@ -98,6 +105,16 @@ public final class LocalDriver implements SandboxDriver {
   @Override
   public Isolation isolation() {
     return bubblewrap.isPresent() ? Isolation.ISOLATION_BUBBLEWRAP : Isolation.ISOLATION_NONE;
+  }
+
+  @Override
+  public void reportTo(MeterRegistry meters) {
+    packages.reportTo(meters);
+  }
+
+  @Override
+  public Assignment equip(Assignment assignment, Request request) {
+    return packages.equip(assignment, request);
   }
 
   @Override
@@ -231,8 +248,10 @@ public final class LocalDriver implements SandboxDriver {
 
   @Override
   public void close() throws IOException {
-    for (String name : names()) {
-      remove(name);
+    try (packages) {
+      for (String name : names()) {
+        remove(name);
+      }
     }
   }
 }

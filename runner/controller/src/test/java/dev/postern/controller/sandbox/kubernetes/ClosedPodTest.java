@@ -56,6 +56,15 @@ class ClosedPodTest {
   }
 
   @Test
+  void aProfileKeepsToOnePackageGatewayWhateverTheOrderOfDns() {
+    List<String> pods = List.of("10.0.0.1", "10.0.0.2", "fd00::3");
+    assertThat(ProxyLink.gateways("shop", pods, "10.96.0.9"))
+        .isEqualTo(ProxyLink.gateways("shop", pods.reversed(), "10.96.0.9"))
+        .contains("[fd00::3]:3130")
+        .endsWith("10.96.0.9:3130");
+  }
+
+  @Test
   void aJobWaitsForAllThatTheOperatorHasNotOpenedToBeClosed() throws JobFailure {
     assertThat(egress("").getProbe()).isEqualTo("127.0.0.1:3129");
     assertThat(egress("").getNameServersList()).containsExactly("10.96.0.10:53", "10.20.0.53:53");
