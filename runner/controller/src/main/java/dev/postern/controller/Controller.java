@@ -102,6 +102,7 @@ public final class Controller implements Closeable {
             process.clock());
     SandboxDriver driver = parts.register(config.driver().open(data, authority, process));
     var meters = MetricsServer.newRegistry();
+    driver.reportTo(meters);
     var sandboxes =
         new SandboxRegistry(
             driver, AgentLink.dialer(authority.client("controller")), Ticker.systemTicker());
