@@ -38,8 +38,7 @@ public final class GatewayOptions {
     }
     RestClient.requireUrl("--gateway", url, "https://gateway.example.com");
 
-    Optional<SSLContext> trust =
-        Optional.ofNullable(authority).map(Pem::certificates).map(Tls::httpsClient);
+    Optional<SSLContext> trust = Optional.ofNullable(authority).map(GatewayOptions::trusting);
     return Optional.of(new GatewayClient(url, credentials(url), trust));
   }
 
@@ -83,5 +82,10 @@ public final class GatewayOptions {
     try (LocalGateway local = LocalGateway.start()) {
       return work.with(local.client());
     }
+  }
+
+  /** A method of its own, since merely naming Pem has Java check a signed library: 0.1 s. */
+  private static SSLContext trusting(Path authority) {
+    return Tls.httpsClient(Pem.certificates(authority));
   }
 }

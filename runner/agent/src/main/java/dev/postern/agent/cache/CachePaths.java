@@ -26,11 +26,6 @@ record CachePaths(Path workspace, Set<String> projects) {
               + "|[^/]+\\.gradle(\\.kts)?|gradle\\.(properties|lockfile)|[^/]+\\.versions\\.toml|[^/]+\\.prisma|\\.gitmodules)");
 
   private static final int MAX_PROJECTS = 1000;
-  private static final String TURBOPACK = ".next/dev/cache/turbopack";
-
-  /** The directories of Turbopack from Next.js 16.2 on. */
-  private static final Pattern KEEPS_NO_VARIABLES =
-      Pattern.compile("v(16\\.([2-9]|\\d\\d)|1[7-9]|[2-9]\\d)\\..*");
 
   static CachePaths of(Path workspace, Set<String> decidingFiles) {
     return new CachePaths(
@@ -52,7 +47,10 @@ record CachePaths(Path workspace, Set<String> projects) {
       case CACHE_PART_BUILDS ->
           Stream.concat(
                   inProjects(
-                      ".next/cache/webpack", ".next/dev/cache/webpack", TURBOPACK, ".angular/cache")
+                      ".next/cache/webpack",
+                      ".next/dev/cache/webpack",
+                      ".next/dev/cache/turbopack",
+                      ".angular/cache")
                       .stream(),
                   Stream.of(Application.NODE_COMPILE_CACHE))
               .toList();
@@ -91,15 +89,6 @@ record CachePaths(Path workspace, Set<String> projects) {
 
   List<String> existing(CachePart part) {
     return of(part).stream().filter(location -> isPlainDirectory(workspace, location)).toList();
-  }
-
-  /** Earlier versions of Turbopack store the whole environment, compressed. */
-  boolean buildsHoldVariables() {
-    return inProjects(TURBOPACK).stream()
-        .filter(location -> isPlainDirectory(workspace, location))
-        .flatMap(location ->
-            Stream.ofNullable(workspace.resolve(location).toFile().list()).flatMap(Stream::of))
-        .anyMatch(name -> !KEEPS_NO_VARIABLES.matcher(name).matches());
   }
 
   /** True if it is one, and no link leads to it. */

@@ -29,7 +29,6 @@ import dev.postern.support.Programs;
 import dev.postern.support.document.Json;
 import dev.postern.support.document.Labels;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.sandbox.AssignedSecrets;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.stream.ServerStream;
 import java.io.IOException;
@@ -352,9 +351,7 @@ public final class DependencyCache {
               || paths.existing(part).stream().noneMatch(location -> location.endsWith(".venv"));
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->
-          assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0
-              && (AssignedSecrets.ofApplication(assignment).stream().allMatch(String::isEmpty)
-                  || !paths.buildsHoldVariables());
+          assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0;
       case CACHE_PART_DOWNLOADS, CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> true;
     };
   }

@@ -44,20 +44,4 @@ class CachePathsTest {
       assertThat(paths.of(part)).noneMatch(Path.of("home", file)::startsWith);
     }
   }
-
-  @ParameterizedTest
-  @CsvSource({
-    "v16.4.3-29bbeab0, false",
-    "v16.10.0, false",
-    "v17.0.1, false",
-    "v16.1.6, true",
-    "f6eb9e15, true"
-  })
-  void onlyALaterTurbopackIsKnownToStoreNoVariables(String directory, boolean holds)
-      throws IOException {
-    Files.createDirectories(
-        workspace.resolve("source/web/.next/dev/cache/turbopack").resolve(directory));
-    assertThat(CachePaths.of(workspace, Set.of("web/package.json")).buildsHoldVariables())
-        .isEqualTo(holds);
-  }
 }

@@ -97,6 +97,7 @@ public final class BaseCaches {
       Profile profile, JobSpec spec, Assignment job, CacheQuery query) {
     if (profile.cacheAndWarm().buildBase()
         && spec.getSource().hasGit()
+        && !job.getOffline()
         && !query.getBranch().equals("HEAD")
         && PullRequests.of(job.getGit().getBase()).isEmpty()
         && waiting.size() < MAX_WAITING) {

@@ -213,7 +213,7 @@ public final class AttemptStateMachine {
     // Whoever stops a job or closes a session may count on its code having ended. A verdict cannot
     // wait for that.
     Effect release =
-        next instanceof Concluded && !finished.hasFailure() && !plan.spec().hasSession()
+        next instanceof Concluded && !finished.hasFailure() && !progress.getClosed()
             ? new Effect.ReleaseAfterResult()
             : new Effect.ReleaseSandbox();
     return finished.hasCacheClaim()
