@@ -70,7 +70,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
     journal = new Journal(Files.createDirectories(sandbox.layout().agent().resolve("files")));
     shim = Shim.open(sandbox.layout());
 
-    staging = new CacheStaging(sandbox.layout().workspace().resolve("staged"));
+    staging = new CacheStaging(sandbox.layout());
     runner = new JobRunner(sandbox, journal, shim, staging, services);
   }
 

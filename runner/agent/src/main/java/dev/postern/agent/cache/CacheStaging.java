@@ -3,10 +3,12 @@ package dev.postern.agent.cache;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.agent.context.FileOwnership;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.OfferCacheRequest;
 import dev.postern.support.ErrorText;
+import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.storage.Directories;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -46,6 +48,7 @@ public final class CacheStaging {
     }
   }
 
+  private final SandboxLayout layout;
   private final Path directory;
   private final CompletableFuture<CacheEntry> offered = new CompletableFuture<>();
   private volatile long progressAt;
@@ -65,8 +68,9 @@ public final class CacheStaging {
   @GuardedBy("this")
   private boolean closed;
 
-  public CacheStaging(Path directory) {
-    this.directory = directory;
+  public CacheStaging(SandboxLayout layout) {
+    this.layout = layout;
+    directory = layout.workspace().resolve("staged");
   }
 
   /** Returns the parts to send. */
@@ -138,6 +142,7 @@ public final class CacheStaging {
         }) {
       Files.createDirectories(directory);
       Archives.unpack(watched, target);
+      FileOwnership.giveToApplication(layout, target);
       result.complete(target);
     } catch (IOException | RuntimeException e) {
       result.completeExceptionally(e);

@@ -33,6 +33,11 @@ public final class FileOwnership {
   }
 
   private static void give(Path path, int user, int group) throws IOException {
+    // A cache was given over as it was unpacked, which may have been before there was a job.
+    if (path.endsWith("node_modules")
+        && Files.getAttribute(path, "unix:uid", NOFOLLOW_LINKS).equals(user)) {
+      return;
+    }
     Files.setAttribute(path, "unix:uid", user, NOFOLLOW_LINKS);
     Files.setAttribute(path, "unix:gid", group, NOFOLLOW_LINKS);
     if (Files.isDirectory(path, NOFOLLOW_LINKS)) {

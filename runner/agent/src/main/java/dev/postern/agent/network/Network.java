@@ -13,6 +13,7 @@ import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.MachineRoots;
 import dev.postern.support.pki.Pem;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -41,7 +43,7 @@ public final class Network {
   private volatile Assignment assignment;
   private volatile Optional<PolicyProbe> probe = Optional.empty();
   private final List<String> services = new CopyOnWriteArrayList<>();
-  private volatile Optional<Packages> packages = Optional.empty();
+  private volatile Optional<CompletableFuture<Packages>> packages = Optional.empty();
   private final Map<String, String> machineVariables;
   private final CertificateAuthority own;
   private final TlsServer tls;
@@ -92,7 +94,7 @@ public final class Network {
   }
 
   /** Takes the job's grant and certificates, which open the git server for the checkout. */
-  public void admit(Assignment job) throws IOException {
+  public void admit(Assignment job) {
     assignment = job;
     probe =
         Optional.of(job.getEgress())
@@ -103,8 +105,23 @@ public final class Network {
       certificates.present(job.getClientCertificatesList());
     });
     if (job.getPackages().getRegistriesCount() > 0) {
-      packages = Optional.of(openPackages(job));
+      // Its trust files take 40 ms, and the checkout does not need them.
+      packages =
+          Optional.of(
+              CompletableFuture.supplyAsync(
+                  () -> {
+                    try {
+                      return openPackages(job);
+                    } catch (IOException e) {
+                      throw new UncheckedIOException(e);
+                    }
+                  },
+                  Thread::startVirtualThread));
     }
+  }
+
+  private Optional<Packages> opened() {
+    return packages.map(CompletableFuture::join);
   }
 
   private Packages openPackages(Assignment job) throws IOException {
@@ -168,7 +185,7 @@ public final class Network {
         certificates.withdraw();
       }
     });
-    packages.ifPresent(open -> open.requests().use(allowed.getPackages()));
+    opened().ifPresent(open -> open.requests().use(allowed.getPackages()));
   }
 
   public Trust trust() {
@@ -186,7 +203,7 @@ public final class Network {
 
   /** Empty where tools go to the registries themselves. */
   public Optional<PackageRequests> packages() {
-    return packages.map(Packages::requests);
+    return opened().map(Packages::requests);
   }
 
   public Optional<ProxyClient> proxyClient() {
@@ -221,7 +238,7 @@ public final class Network {
 
   /** For the commands that install packages. */
   public ToolRoute forInstalls() {
-    return packages
+    return opened()
         .map(open -> {
           List<String> direct = new ArrayList<>(directHosts());
           open.requests().origins().forEach(registry -> direct.remove(registry.server().getHost()));

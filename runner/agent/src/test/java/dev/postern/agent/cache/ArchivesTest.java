@@ -8,6 +8,7 @@ import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.OfferCacheRequest;
 import dev.postern.proto.agent.StoredPart;
+import dev.postern.support.sandbox.SandboxLayout;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -137,7 +138,7 @@ class ArchivesTest {
 
   @Test
   void anArchiveThatStallsIsGivenUpAndLeavesNothing() throws Exception {
-    CacheStaging staging = new CacheStaging(directory.resolve("staged"));
+    CacheStaging staging = new CacheStaging(new SandboxLayout(directory));
     CachePart part = CachePart.CACHE_PART_INSTALLED;
     CacheEntry entry =
         CacheEntry.newBuilder()
@@ -153,6 +154,6 @@ class ArchivesTest {
         .hasMessage("it came too slowly");
     staging.close();
     assertThat(result).isCompletedExceptionally();
-    assertThat(directory.resolve("staged")).doesNotExist();
+    assertThat(directory.resolve("workspace/staged")).doesNotExist();
   }
 }

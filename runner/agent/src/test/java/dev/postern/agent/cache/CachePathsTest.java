@@ -3,8 +3,6 @@ package dev.postern.agent.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.proto.agent.CachePart;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import org.junit.jupiter.api.io.TempDir;
