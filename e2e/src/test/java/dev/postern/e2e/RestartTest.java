@@ -86,7 +86,9 @@ class RestartTest {
     JsonNode result = review.await().json();
     assertThat(result.get("outcome").asString()).isEqualTo("passed");
     assertThat(result.get("attempt").asInt()).isEqualTo(2);
-    assertThat(deployment.runnerData().resolve("sandboxes")).isEmptyDirectory();
+    Shell.eventually()
+        .untilAsserted(
+            () -> assertThat(deployment.runnerData().resolve("sandboxes")).isEmptyDirectory());
   }
 
   @Test

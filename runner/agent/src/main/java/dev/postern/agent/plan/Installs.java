@@ -49,6 +49,10 @@ public final class Installs {
       List.of(
           "package.json",
           ".npmrc",
+          ".yarnrc",
+          ".yarnrc.yml",
+          ".pnpmfile.cjs",
+          "bunfig.toml",
           "pnpm-workspace.yaml",
           "package-lock.json",
           "npm-shrinkwrap.json",
@@ -195,6 +199,9 @@ public final class Installs {
       note(directory, name);
       declared.append(files.readText(directory, name));
     }
+    for (String name : List.of("uv.lock", "Pipfile.lock", "setup.cfg")) {
+      note(directory, name);
+    }
     String project = files.readText(directory, "pyproject.toml");
     // Either can read its dependencies from any file.
     require(
@@ -225,7 +232,10 @@ public final class Installs {
     }
   }
 
-  /** By content, since git's id says nothing of a link's target or of a submodule's files. */
+  /**
+   * By content, since git's id says nothing of a link's target, a submodule's files or a fix's
+   * patch.
+   */
   private void note(String directory, String name) throws IOException {
     String path = ProjectFiles.join(directory, name);
     Optional<Path> file = files.file(path);

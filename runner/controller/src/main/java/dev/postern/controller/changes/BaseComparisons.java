@@ -113,6 +113,7 @@ public final class BaseComparisons {
             .clearSnapshot()
             .clearGitCredentials()
             .clearEgress()
+            .clearPackages()
             .clearRuntime()
             .clearServices()
             .build();

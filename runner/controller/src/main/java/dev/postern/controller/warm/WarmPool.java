@@ -54,6 +54,9 @@ public final class WarmPool implements Closeable {
   /** Jobs come in bursts, so a pool that still has a sandbox waits for this much quiet. */
   private static final Duration QUIET_PERIOD = Duration.ofSeconds(2);
 
+  /** One that takes longer may be stuck, and has used up some of the time that a job would wait. */
+  private static final Duration USUAL_START = Duration.ofSeconds(20);
+
   private static final Duration PAUSE = Duration.ofSeconds(30);
   private static final Duration RECHECK = Duration.ofSeconds(5);
   private static final Duration LONGEST_START = Duration.ofMinutes(10);
@@ -63,7 +66,8 @@ public final class WarmPool implements Closeable {
       Lease lease, AgentLink link, Profile profile, Assignment launch, Instant madeAt) {}
 
   /** A sandbox on its way. A job that takes it gets its lease as soon as the pool can let go. */
-  private record Starting(Profile profile, Assignment launch, CompletableFuture<Lease> lease) {}
+  private record Starting(
+      Profile profile, Assignment launch, Instant since, CompletableFuture<Lease> lease) {}
 
   /** A profile's last job, which its next is expected to resemble. */
   private record Expected(String runtime, Optional<Caches.Expectation> cache) {}
@@ -175,6 +179,7 @@ public final class WarmPool implements Closeable {
         .filter(next ->
             next.profile().equals(profile)
                 && next.launch().equals(launchOf(assignment))
+                && !isOlder(next.since(), USUAL_START)
                 && starting.compareAndSet(current, Optional.empty()))
         .map(next -> next.lease().join());
   }
@@ -305,7 +310,7 @@ public final class WarmPool implements Closeable {
               now,
               now.plus(LONGEST_IDLE).plus(profile.longestLifetime()));
       lease.createIfRoom(request);
-      own = Optional.of(new Starting(profile, launch, handOver));
+      own = Optional.of(new Starting(profile, launch, now, handOver));
       starting.set(own);
       AgentLink link =
           lease.awaitAgent(
