@@ -36,6 +36,7 @@ class PullRequestCacheTest {
   private HttpServer tarballs;
   private Deployment deployment;
   private Repo app;
+  private String stored = "env: {MODE: a}";
 
   @BeforeEach
   void start() throws Exception {
@@ -55,7 +56,7 @@ class PullRequestCacheTest {
     dependOn("plain", "");
     deployment = new Deployment(directory.resolve("deployment"));
     deployment.configureRunnerWithDefaults(
-        "policy = open\nprofiles.shop { repositories = [\"file:///*\"], allow.variables = true }");
+        "policy = open\nprofiles.shop { repositories = [\"file:///*\"], allow { variables = true, commands = true } }");
     deployment.startRunner(deployment.token("enrol"));
   }
 
@@ -94,8 +95,8 @@ class PullRequestCacheTest {
     Path settings =
         Files.writeString(
             directory.resolve("settings.yaml"),
-            "env: {MODE: a}\nrequirements: [steps: [expect: { text: \"%s, 4.2.0\" }]]"
-                .formatted(shows));
+            "%s\nrequirements: [steps: [expect: { text: \"%s, 4.2.0\" }]]"
+                .formatted(stored, shows));
     Shell.Result review =
         deployment.call(
             "review",
@@ -105,7 +106,7 @@ class PullRequestCacheTest {
             "--config=" + settings,
             "--out=out",
             "--json");
-    assertThat(review.exitCode()).as(review + setupLog()).isZero();
+    assertThat(review.exitCode()).as(review.toString()).isZero();
     JsonNode cache = review.json().get("cache");
     return (cache.get("result").asString() + " " + cache.path("reason").asString("")).strip();
   }
@@ -152,6 +153,31 @@ class PullRequestCacheTest {
     awaitSaves(3);
     assertThat(push(2, "newer, nothing")).isEqualTo("hit");
     assertThat(setupLog()).contains("exact dependency cache (refs/pull/2)");
+  }
+
+  /** A program in a virtual environment names its Python by a full path. */
+  @Test
+  void aVirtualEnvironmentWorksInTheNextSandbox() throws Exception {
+    Path packages = directory.resolve("packages");
+    new Repo(packages.resolve("wheel"))
+        .write("page.py", "def main(): print('<h1>from a wheel, 4.2.0</h1>')")
+        .write("page-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: page\nVersion: 1\n")
+        .write("page-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        .write("page-1.dist-info/entry_points.txt", "[console_scripts]\npage = page:main\n")
+        .write("page-1.dist-info/RECORD", "");
+    Shell.run(packages, "jar", "cMf", "page-1-py3-none-any.whl", "-C", "wheel", ".");
+    app.git("rm", "package.json", "server.js");
+    app.write(
+            "requirements.txt",
+            "page @ http://127.0.0.1:%d/page-1-py3-none-any.whl"
+                .formatted(tarballs.getAddress().getPort()))
+        .commit();
+    stored = "start: page >index.html && python -m http.server $PORT";
+    app.git("switch", "--create", "work");
+    push(1, "from a wheel");
+    awaitSaves(1);
+
+    assertThat(push(1, "from a wheel")).isEqualTo("hit");
   }
 
   @Test

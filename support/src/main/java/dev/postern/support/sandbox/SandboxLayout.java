@@ -15,6 +15,12 @@ public record SandboxLayout(Path root) {
   /** "true" asks an agent on a shared machine for ports that are its sandbox's alone. */
   public static final String PRIVATE_PORTS_VARIABLE = "POSTERN_PRIVATE_PORTS";
 
+  /**
+   * On a shared machine, where the application sees its workspace. The workspace's own path is a
+   * link to there.
+   */
+  public static final String MOUNT_VARIABLE = "POSTERN_WORKSPACE_MOUNT";
+
   /** "true" tells an agent that its pod's other containers wait for {@link #startSignal}. */
   public static final String SIDECAR_VARIABLE = "POSTERN_SIDECAR";
 

@@ -46,7 +46,8 @@ final class AppEnvironment {
     SandboxLayout layout = sandbox.layout();
     Path home = Files.createDirectories(layout.workspace().resolve("home"));
     Map<String, String> variables = new LinkedHashMap<>(UNATTENDED);
-    variables.put("HOME", home.toString());
+    String mountedHome = sandbox.mountedWorkspace().resolve("home").toString();
+    variables.put("HOME", mountedHome);
     if (assignment.getCache()) {
       // Otherwise Next.js, when it is stopped, ends before Turbopack has written its cache.
       // The variable is undocumented. A version that ignores it only compiles afresh.
@@ -76,7 +77,7 @@ final class AppEnvironment {
     variables.putAll(assignment.getSecretsMap());
     // Java takes its home from the passwd file, which may have no line for this user.
     String java =
-        JavaTools.options(Map.of("user.home", home.toString()))
+        JavaTools.options(Map.of("user.home", mountedHome))
             + (route.javaProperties().isEmpty()
                 ? ""
                 : " " + JavaTools.options(route.javaProperties()));

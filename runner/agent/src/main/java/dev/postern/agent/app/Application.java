@@ -72,8 +72,7 @@ public final class Application implements RunningApp {
     variables = AppEnvironment.prepare(sandbox, assignment, network, settings);
     if (assignment.getCache()) {
       variables.putIfAbsent(
-          "NODE_COMPILE_CACHE",
-          sandbox.layout().workspace().resolve(NODE_COMPILE_CACHE).toString());
+          "NODE_COMPILE_CACHE", sandbox.mountedWorkspace().resolve(NODE_COMPILE_CACHE).toString());
     }
     var references = new VariableReferences(assignment, settings);
     var hosts = new ServiceHosts(sandbox, settings);

@@ -124,7 +124,7 @@ public final class Shim {
         (name, value) -> script.add("export " + name + "=" + ShellWords.quote(value)));
     // The first is where pip puts programs when the image cannot be written to.
     script.add("export PATH=\"$PATH:$HOME/.local/bin\":" + quote(directory.resolve("bin")));
-    script.add("cd " + quote(workingDirectory) + " || exit");
+    script.add("cd -P " + quote(workingDirectory) + " || exit");
     script.add("[ ! -d .venv/bin ] || export PATH=\"$PWD/.venv/bin:$PATH\"");
     script.add(". " + quote(directory.resolve("bin").resolve(Helpers.ENVIRONMENT)));
     input.ifPresent(pipe -> script.add("exec <" + quote(pipe.file())));

@@ -21,7 +21,7 @@ record CachePaths(Path workspace, Set<String> projects) {
       Pattern.compile(
           "(?!(.*/)?node_modules/)(.*/)?(package(-lock)?\\.json|npm-shrinkwrap\\.json|pnpm-(lock|workspace)\\.yaml|yarn\\.lock"
               + "|\\.npmrc|\\.yarnrc(\\.yml)?|\\.pnpmfile\\.cjs|patches/.*|requirements[^/]*\\.(txt|in)|requirements/.*|constraints\\.txt|pyproject\\.toml|setup\\.(py|cfg)"
-              + "|(uv|poetry|pdm|Pipfile)\\.lock|Pipfile|[\\w.-]+[_-]requirements\\.txt|manage\\.py|bun\\.lockb?|bunfig\\.toml|go\\.(mod|sum|work|work\\.sum)"
+              + "|(uv|poetry|pdm|Pipfile)\\.lock|Pipfile|\\.python-version|[\\w.-]+[_-]requirements\\.txt|manage\\.py|bun\\.lockb?|bunfig\\.toml|go\\.(mod|sum|work|work\\.sum)"
               + "|pom\\.xml|\\.mvn/(extensions\\.xml|maven\\.config)|(maven|gradle)-wrapper\\.properties"
               + "|[^/]+\\.gradle(\\.kts)?|gradle\\.(properties|lockfile)|[^/]+\\.versions\\.toml|[^/]+\\.prisma|\\.gitmodules)");
 
@@ -75,6 +75,12 @@ record CachePaths(Path workspace, Set<String> projects) {
               .toList();
       case CACHE_PART_UNSPECIFIED, UNRECOGNIZED -> List.of();
     };
+  }
+
+  /** True if uv has fetched an interpreter, which no part holds. */
+  boolean hasFetchedPython() {
+    return Files.exists(
+        workspace.resolve("home/.local/share/uv/python"), LinkOption.NOFOLLOW_LINKS);
   }
 
   List<String> installed() {

@@ -9,7 +9,6 @@ import dev.postern.agent.app.SetupSplit;
 import dev.postern.agent.checkout.Checkout;
 import dev.postern.agent.checkout.Repository;
 import dev.postern.agent.context.SandboxContext;
-import dev.postern.agent.context.SandboxKind;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.proto.CacheReason;
@@ -138,17 +137,20 @@ public final class DependencyCache {
     return Hashing.sha256().hashString(Json.compact(Map.of("inputs", inputs)), UTF_8).toString();
   }
 
-  /** On a shared machine the runtime is whichever Node.js is on PATH today. */
+  /** On a shared machine the runtime is whichever programs are on PATH today. */
   private String platform() throws IOException {
-    Optional<Path> node =
-        assignment.getRuntime().isEmpty()
-            ? Programs.find("node", sandbox.environment())
-            : Optional.empty();
-    return System.getProperty("os.arch")
-        + " "
-        + (node.isPresent()
-            ? node.get().toRealPath() + " " + Files.getLastModifiedTime(node.get())
-            : assignment.getRuntime());
+    List<String> parts = new ArrayList<>(List.of(System.getProperty("os.arch")));
+    if (!assignment.getRuntime().isEmpty()) {
+      parts.add(assignment.getRuntime());
+    } else {
+      for (String name : List.of("node", "python3")) {
+        Optional<Path> program = Programs.find(name, sandbox.environment());
+        if (program.isPresent()) {
+          parts.add(program.get().toRealPath() + " " + Files.getLastModifiedTime(program.get()));
+        }
+      }
+    }
+    return String.join(" ", parts);
   }
 
   private boolean isUsed() {
@@ -278,9 +280,9 @@ public final class DependencyCache {
     }
   }
 
-  /** pnpm writes the workspace's path into its programs, and only a pod keeps that path. */
+  /** pnpm writes the workspace's path into its programs. */
   private boolean canMove() {
-    return sandbox.kind() == SandboxKind.POD || !setup.contains("pnpm");
+    return sandbox.hasFixedPaths() || !setup.contains("pnpm");
   }
 
   /**
@@ -345,9 +347,10 @@ public final class DependencyCache {
 
   private boolean maySave(CachePart part) {
     return switch (part) {
-      // A virtual environment knows its own path, which only a pod keeps from job to job.
+      // A virtual environment holds its own path, and that of its Python, which uv may have
+      // fetched.
       case CACHE_PART_INSTALLED ->
-          sandbox.kind() == SandboxKind.POD
+          (sandbox.hasFixedPaths() && !paths.hasFetchedPython())
               || paths.existing(part).stream().noneMatch(location -> location.endsWith(".venv"));
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->

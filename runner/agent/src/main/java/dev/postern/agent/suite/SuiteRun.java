@@ -134,7 +134,9 @@ public record SuiteRun(
         .lines()
         .filter(line -> !line.isBlank() && !line.stripLeading().startsWith("at "))
         .forEach(lines::add);
-    return String.join("\n", lines).replace(source + "/", "");
+    Path mounted =
+        sandbox.mountedWorkspace().resolve(sandbox.layout().workspace().relativize(source));
+    return String.join("\n", lines).replace(mounted + "/", "");
   }
 
   private static String quote(Path path) {

@@ -40,6 +40,10 @@ record Bubblewrap(
       done <"$pipe" | "$bwrap" --info-fd 3 --userns-block-fd 4 "$@" 3>"$pipe" 4<&0 </dev/null
       """;
 
+  /** The same in every sandbox, because installed packages and compilers' caches hold paths. */
+  static final Path WORKSPACE = Path.of("/run/postern/workspace");
+
+  private static final Path HOME = WORKSPACE.resolve("home");
   private static final Path HOSTS = Path.of("/etc/hosts");
   private static final Path TIME_ZONE = Path.of("/etc/localtime");
 
@@ -142,22 +146,18 @@ record Bubblewrap(
   }
 
   /** What programs need to be told, beside the clean environment. */
-  Map<String, String> variables(SandboxLayout layout) {
+  Map<String, String> variables() {
     Map<String, String> variables = new HashMap<>(toolchains.variables());
     variables.put("USER", user.name());
     variables.put("LOGNAME", user.name());
     // Ruby would install beside itself, which is read-only.
-    variables.put("GEM_HOME", home(layout).resolve(".gem").toString());
+    variables.put("GEM_HOME", HOME.resolve(".gem").toString());
     return variables;
-  }
-
-  private static Path home(SandboxLayout layout) {
-    return layout.workspace().resolve("home");
   }
 
   /**
    * Readies the sandbox's directories for its user, and returns what to put before a command. Paths
-   * are the same inside as outside.
+   * lead to the same files inside as outside.
    */
   List<String> around(SandboxLayout layout) throws IOException {
     Files.createDirectories(layout.suite());
@@ -173,10 +173,11 @@ record Bubblewrap(
     }
     Files.write(layout.hosts(), Files.exists(HOSTS) ? Files.readAllBytes(HOSTS) : new byte[0]);
     Files.setPosixFilePermissions(layout.hosts(), PosixFilePermissions.fromString("rw-r--r--"));
-    List<String> own = new ArrayList<>(mount("--bind", layout.workspace(), layout.workspace()));
+    List<String> own = new ArrayList<>(mount("--bind", layout.workspace(), WORKSPACE));
+    own.addAll(mount("--symlink", WORKSPACE, layout.workspace()));
     own.addAll(mount("--ro-bind", layout.app(), layout.app()));
     own.addAll(mount("--ro-bind", layout.suite(), layout.suite()));
-    own.addAll(List.of("--chdir", layout.workspace().toString()));
+    own.addAll(List.of("--chdir", WORKSPACE.toString()));
     return command(layout, layout.agent().resolve("bwrap-info").toString(), own);
   }
 
@@ -201,7 +202,7 @@ record Bubblewrap(
     command.addAll(words("--unshare-all --share-net --new-session --cap-drop ALL"));
     command.addAll(words("--proc /proc --dev /dev --tmpfs /tmp --tmpfs /var/tmp"));
     command.addAll(mounts);
-    command.addAll(file(layout, Path.of("/etc/passwd"), user.passwd(home(layout))));
+    command.addAll(file(layout, Path.of("/etc/passwd"), user.passwd(HOME)));
     command.addAll(file(layout, Path.of("/etc/group"), user.group()));
     for (Path credential : credentials) {
       command.addAll(

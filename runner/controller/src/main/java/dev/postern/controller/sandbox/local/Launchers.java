@@ -28,7 +28,7 @@ record Launchers(
     List<String> service = new ArrayList<>();
     Map<String, String> variables = new HashMap<>();
     if (bubblewrap.isPresent()) {
-      variables.putAll(bubblewrap.get().variables(layout));
+      variables.putAll(bubblewrap.get().variables());
       shim.addAll(bubblewrap.get().around(layout));
       service.addAll(bubblewrap.get().aroundService(layout, ARGUMENT));
     }

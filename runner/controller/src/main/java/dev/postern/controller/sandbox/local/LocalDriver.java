@@ -175,6 +175,9 @@ public final class LocalDriver implements SandboxDriver {
     variables.put(SandboxLayout.ROOT_VARIABLE, layout.root().toString());
     variables.put(SandboxLayout.AUTHORITY_VARIABLE, authority);
     variables.put(SandboxLayout.PRIVATE_PORTS_VARIABLE, Boolean.toString(privatePorts));
+    variables.put(
+        SandboxLayout.MOUNT_VARIABLE,
+        bubblewrap.map(_ -> Bubblewrap.WORKSPACE).orElse(layout.workspace()).toString());
     variables.put("TMPDIR", layout.agent().resolve("tmp").toString());
     return variables;
   }
