@@ -38,8 +38,10 @@ public final class Baselines {
   /** The variables that choose the same Node.js, Java and Maven as the runtime images have. */
   static Map<String, String> runtimes() {
     String prefix = System.getenv("BENCH_RUNTIMES");
+    // The build's own JDK, which unlike conda's knows the machine's CAs.
+    String jdk = System.getProperty("java.home");
     return Map.of(
-        "PATH", prefix + "/bin:" + System.getenv("PATH"), "JAVA_HOME", prefix + "/lib/jvm");
+        "PATH", jdk + "/bin:" + prefix + "/bin:" + System.getenv("PATH"), "JAVA_HOME", jdk);
   }
 
   double floor() throws Exception {

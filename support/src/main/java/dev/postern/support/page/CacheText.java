@@ -32,6 +32,8 @@ public final class CacheText {
           case CACHE_REASON_OTHER_FILES ->
               ", but the install ran, because the cache cannot hold all that it makes";
           case CACHE_REASON_BUILD -> ", and setup ran, because it builds the commit's code";
+          case CACHE_REASON_UNPINNED ->
+              ", but the install ran, because a dependency follows a git branch or tag";
           case UNRECOGNIZED -> "";
         };
   }

@@ -74,6 +74,7 @@ public final class Archives {
   private final byte[] buffer = new byte[BUFFER];
   private long bytes;
   private int files;
+  private Set<Path> omitted = Set.of();
 
   private Archives() {}
 
@@ -83,7 +84,7 @@ public final class Archives {
       Files.writeString(files.resolve("file" + number), "content");
     }
     ByteArrayOutputStream archive = new ByteArrayOutputStream();
-    pack(directory, List.of("packed"), new SecretFinder(List.of()), archive);
+    pack(directory, List.of("packed"), Set.of(), new SecretFinder(List.of()), archive);
     unpack(new ByteArrayInputStream(archive.toByteArray()), directory.resolve("unpacked"));
   }
 
@@ -94,10 +95,14 @@ public final class Archives {
     }
   }
 
-  /** {@code roots} are relative to {@code base}. It closes {@code out}. */
-  static void pack(Path base, List<String> roots, SecretFinder secrets, OutputStream out)
+  /**
+   * {@code roots} are relative to {@code base}, and {@code omitted} are not. It closes {@code out}.
+   */
+  static void pack(
+      Path base, List<String> roots, Set<Path> omitted, SecretFinder secrets, OutputStream out)
       throws IOException {
     Archives archives = new Archives();
+    archives.omitted = omitted;
     try (var tar =
             new TarArchiveOutputStream(
                 new BufferedOutputStream(
@@ -151,6 +156,9 @@ public final class Archives {
     for (Path child : directory) {
       Path name = requireNonNull(child.getFileName());
       Path inner = path.resolve(name);
+      if (omitted.contains(base.resolve(inner))) {
+        continue;
+      }
       PosixFileAttributes attributes =
           directory
               .getFileAttributeView(name, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)

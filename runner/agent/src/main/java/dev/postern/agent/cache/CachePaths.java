@@ -16,12 +16,13 @@ import java.util.stream.Stream;
 
 /** Where in the workspace each part of a cache lives. Nothing else is ever saved or restored. */
 record CachePaths(Path workspace, Set<String> projects) {
-  /** The files that decide what setup installs. */
+  /** The files that decide what setup installs, and how Vite bundles that. */
   static final Pattern DECIDING =
       Pattern.compile(
           "(?!(.*/)?node_modules/)(.*/)?(package(-lock)?\\.json|npm-shrinkwrap\\.json|pnpm-(lock|workspace)\\.yaml|yarn\\.lock"
               + "|\\.npmrc|\\.yarnrc(\\.yml)?|\\.pnpmfile\\.cjs|patches/.*|requirements[^/]*\\.(txt|in)|requirements/.*|constraints\\.txt|pyproject\\.toml|setup\\.(py|cfg)"
               + "|(uv|poetry|pdm|Pipfile)\\.lock|Pipfile|\\.python-version|[\\w.-]+[_-]requirements\\.txt|manage\\.py|bun\\.lockb?|bunfig\\.toml|go\\.(mod|sum|work|work\\.sum)"
+              + "|(vite|astro|svelte|nuxt)\\.config\\.[cm]?[jt]s"
               + "|pom\\.xml|\\.mvn/(extensions\\.xml|maven\\.config)|(maven|gradle)-wrapper\\.properties"
               + "|[^/]+\\.gradle(\\.kts)?|gradle\\.(properties|lockfile)|[^/]+\\.versions\\.toml|[^/]+\\.prisma|\\.gitmodules)");
 

@@ -48,16 +48,19 @@ public final class CacheSaver {
     this.seenSecrets = seenSecrets;
   }
 
+  /** {@code installed} is what the install left. */
   synchronized void save(
-      CachePaths paths, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
+      ToolCaches installed, SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
       throws IOException, InterruptedException {
     stopApplication();
+    CachePaths paths = installed.paths();
     Path file = sandbox.layout().agent().resolve("cache.tar.zst");
     try {
       // To a file first: nothing leaves the sandbox until all of it has been searched.
       Archives.pack(
           paths.workspace(),
           paths.existing(request.getPart()),
+          installed.unsafeToSave(),
           new SecretFinder(
               Stream.concat(AssignedSecrets.all(assignment).stream(), seenSecrets.get().stream())
                   .toList()),

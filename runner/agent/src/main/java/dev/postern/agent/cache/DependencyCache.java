@@ -38,6 +38,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -58,8 +59,6 @@ public final class DependencyCache {
   private static final Pattern SELECTS_PACKAGES =
       Pattern.compile("(?i)NODE_ENV|YARN_PRODUCTION|p?npm_config_(omit|include|only|production)");
 
-  private static final Pattern NODE_MANAGER = Pattern.compile("npm|yarn|\\bbun\\b");
-
   private final SandboxContext sandbox;
   private final Assignment assignment;
   private final Settings settings;
@@ -73,6 +72,7 @@ public final class DependencyCache {
   private Optional<CacheEntry> entry = Optional.empty();
   private boolean exact;
   private boolean selfContained;
+  private ToolCaches installed;
 
   /** Why the install runs. Empty if it is skipped. */
   private Optional<CacheReason> reason = Optional.of(CacheReason.CACHE_REASON_OFF);
@@ -94,6 +94,7 @@ public final class DependencyCache {
     this.saver = saver;
     SortedMap<String, String> deciding = decidingFiles(repository);
     paths = CachePaths.of(sandbox.layout().workspace(), deciding.keySet());
+    installed = new ToolCaches(paths, Set.of());
     setup =
         settings.getSetup()
             + settings.getServicesList().stream()
@@ -117,6 +118,7 @@ public final class DependencyCache {
         List.of(
             settings.getDirectory(),
             settings.getSetup(),
+            List.of(settings.getCache().hasSkipSetup(), settings.getCache().getSkipSetup()),
             settings.getServicesList().stream()
                 .map(service ->
                     List.of(
@@ -191,21 +193,13 @@ public final class DependencyCache {
   }
 
   /**
-   * Installed packages are wanted only for an exact match: another lock file's could include one
-   * that is no longer declared. They are of no use to npm ci, which deletes them. Any other install
-   * of Node.js packages would find nothing to do, and so would leave out the very scripts and
-   * copies for which it runs. Only a command that someone wrote may count on finding them.
+   * An install that runs starts from nothing. On top of earlier packages it would keep one that is
+   * no longer declared or whose files have changed, and would leave out the scripts.
    */
   private List<CachePart> wanted(CacheEntry offered) {
-    Optional<CacheReason> why = reasonToInstall(offered);
-    if (why.isEmpty()) {
-      return List.of(INSTALLED, BUILDS);
-    }
-    boolean keepsTree =
-        why.get() == CacheReason.CACHE_REASON_OWN_SETUP
-            ? !setup.contains("npm ci")
-            : isExact(offered) && !NODE_MANAGER.matcher(setup).find();
-    return keepsTree ? List.of(INSTALLED, BUILDS, DOWNLOADS) : List.of(BUILDS, DOWNLOADS);
+    return reasonToInstall(offered).isEmpty()
+        ? List.of(INSTALLED, BUILDS)
+        : List.of(BUILDS, DOWNLOADS);
   }
 
   /** To be called while the git server can still be reached. */
@@ -252,7 +246,14 @@ public final class DependencyCache {
     selfContained = from.getSelfContained();
     String which = (exact ? "exact" : "nearest") + " dependency cache";
     String parts = unpacked.keySet().stream().map(Labels::of).collect(Collectors.joining(", "));
-    log.note("Restored the " + which + " (" + from.getOwner() + "): " + parts + ".");
+    log.note(
+        "Restored the "
+            + which
+            + " ("
+            + from.getOwner()
+            + "): "
+            + (parts.isEmpty() ? "it has nothing for this job" : parts)
+            + ".");
   }
 
   private void giveUp(CacheReason why) {
@@ -264,25 +265,40 @@ public final class DependencyCache {
   /** Runs as much of setup as the cache has left to do. */
   public void setUp(Application application, PhaseLog log)
       throws JobFailure, IOException, InterruptedException {
-    if (reason.isEmpty() && settings.getCache().getSkipSetup()) {
+    boolean skipsAll = settings.getCache().getSkipSetup();
+    if (reason.isEmpty() && skipsAll) {
       log.note("Setup is skipped, as cache.skipSetup asks.");
-    } else if (isUsed() && split instanceof SetupSplit.Separate parts) {
+      installed = ToolCaches.now(paths);
+    } else if (isUsed() && !skipsAll && split instanceof SetupSplit.Separate parts) {
       if (reason.isEmpty()) {
         log.note("The install is skipped, because the cache holds all that it would install.");
       } else {
         Optional<WorkspaceFiles> before = WorkspaceFiles.of(paths);
         application.setUp(parts.installs(), log);
-        selfContained = before.isPresent() && before.equals(WorkspaceFiles.of(paths)) && canMove();
+        selfContained = before.isPresent() && before.equals(WorkspaceFiles.of(paths));
       }
+      installed = ToolCaches.now(paths);
       application.setUp(parts.builds(), log);
     } else {
-      application.setUp(log);
+      setUpWhole(application, log);
     }
   }
 
-  /** pnpm writes the workspace's path into its programs. */
+  private void setUpWhole(Application application, PhaseLog log)
+      throws JobFailure, IOException, InterruptedException {
+    selfContained = false;
+    application.setUp(log);
+    installed = ToolCaches.now(paths);
+  }
+
+  /**
+   * pnpm and a virtual environment hold the workspace's path. The latter also holds that of its
+   * Python, which uv may have fetched.
+   */
   private boolean canMove() {
-    return sandbox.hasFixedPaths() || !setup.contains("pnpm");
+    return paths.existing(INSTALLED).stream().anyMatch(location -> location.endsWith(".venv"))
+        ? sandbox.hasFixedPaths() && !paths.hasFetchedPython()
+        : sandbox.hasFixedPaths() || !setup.contains("pnpm");
   }
 
   /**
@@ -303,8 +319,7 @@ public final class DependencyCache {
     restored.clear();
     giveUp(CacheReason.CACHE_REASON_RETRIED);
     // Whatever the cache lacked, the next job must not rely on it in place of the install.
-    selfContained = false;
-    application.setUp(log);
+    setUpWhole(application, log);
   }
 
   /** Empty if there is nothing to install. */
@@ -347,11 +362,8 @@ public final class DependencyCache {
 
   private boolean maySave(CachePart part) {
     return switch (part) {
-      // A virtual environment holds its own path, and that of its Python, which uv may have
-      // fetched.
       case CACHE_PART_INSTALLED ->
-          (sandbox.hasFixedPaths() && !paths.hasFetchedPython())
-              || paths.existing(part).stream().noneMatch(location -> location.endsWith(".venv"));
+          (selfContained || settings.getCache().getSkipSetup()) && canMove();
       // A compiler may have put a variable in, in a form that no search would find.
       case CACHE_PART_BUILDS ->
           assignment.getSecretsCount() + assignment.getSecretFilesCount() == 0;
@@ -361,6 +373,6 @@ public final class DependencyCache {
 
   public void save(SaveCacheRequest request, ServerStream<SaveCacheResponse> stream)
       throws IOException, InterruptedException {
-    saver.save(paths, request, stream);
+    saver.save(installed, request, stream);
   }
 }

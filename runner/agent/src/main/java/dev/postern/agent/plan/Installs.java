@@ -1,5 +1,6 @@
 package dev.postern.agent.plan;
 
+import com.google.common.collect.Iterables;
 import dev.postern.agent.app.SetupSplit;
 import dev.postern.agent.plan.SetupCommand.Step;
 import dev.postern.proto.CacheReason;
@@ -45,7 +46,7 @@ public final class Installs {
           "postprepare",
           "dependencies",
           "pnpm:devPreinstall");
-  private static final List<String> NODE_FILES =
+  private static final List<String> NODE_SETTINGS =
       List.of(
           "package.json",
           ".npmrc",
@@ -53,13 +54,17 @@ public final class Installs {
           ".yarnrc.yml",
           ".pnpmfile.cjs",
           "bunfig.toml",
-          "pnpm-workspace.yaml",
+          "pnpm-workspace.yaml");
+  private static final List<String> NODE_LOCKS =
+      List.of(
           "package-lock.json",
           "npm-shrinkwrap.json",
           "pnpm-lock.yaml",
           "yarn.lock",
           "bun.lock",
           "bun.lockb");
+  private static final List<String> PYTHON_LOCKS =
+      List.of("poetry.lock", "pdm.lock", "uv.lock", "Pipfile.lock");
   private static final List<String> DEPENDENCY_KEYS =
       List.of(
           "dependencies",
@@ -78,6 +83,14 @@ public final class Installs {
           "(?m)^\\s*(-e|--editable|-f|--find-links|\\.|[\\w.-]*/|[^#\\s:]+\\.(whl|zip|tar\\.gz)\\b)|file:|@ *\\.");
   private static final Pattern LOCAL_PROJECT =
       Pattern.compile("\\b(path|workspace|editable|directory|virtual) *= *(?!\"\\.\")|file:");
+
+  /** Each matches a git dependency that names no commit. */
+  private static final Pattern UNPINNED_NODE =
+      Pattern.compile(
+          ":\"(?![^\"]*#\\p{XDigit}{40}\")(git[+:@]|(github|gitlab|bitbucket):|\\w[\\w.-]*/|[^\"]*\\.git[#\"])");
+
+  private static final Pattern UNPINNED_PYTHON =
+      Pattern.compile("(?m)\\bgit(\\+\\w+://| *= *[\"'])(?!.*\\b\\p{XDigit}{40}\\b)");
   private static final Pattern INCLUDE =
       Pattern.compile("(?m)(?:^\\s*| )(?:-[rc] *|--(?:requirement|constraint)[ =]+)(\\S+)");
   private static final int MAX_LISTS = 200;
@@ -169,7 +182,7 @@ public final class Installs {
     }
     require(!packages.isEmpty(), CacheReason.CACHE_REASON_OWN_SETUP);
     for (Manifest each : packages) {
-      for (String name : NODE_FILES) {
+      for (String name : Iterables.concat(NODE_SETTINGS, NODE_LOCKS)) {
         note(each.directory(), name);
       }
       require(
@@ -184,7 +197,15 @@ public final class Installs {
           !LOCAL_NODE.matcher(declared).find()
               && !declared.matches("(?is).*(inject-?workspace|patchedDependencies|\\bfile:).*"),
           CacheReason.CACHE_REASON_LOCAL_PACKAGES);
+      require(
+          hasAny(packages.getFirst().directory(), NODE_LOCKS)
+              || !UNPINNED_NODE.matcher(declared).find(),
+          CacheReason.CACHE_REASON_UNPINNED);
     }
+  }
+
+  private boolean hasAny(String directory, List<String> names) {
+    return names.stream().anyMatch(name -> files.has(directory, name));
   }
 
   private void readPython(Step step) throws IOException {
@@ -213,6 +234,9 @@ public final class Installs {
             && !(step.command().contains("uv")
                 && project.matches("(?s).*(\\[build-system]|\\bpackage *= *true|\\.workspace]).*")),
         CacheReason.CACHE_REASON_LOCAL_PACKAGES);
+    require(
+        hasAny(directory, PYTHON_LOCKS) || !UNPINNED_PYTHON.matcher(declared).find(),
+        CacheReason.CACHE_REASON_UNPINNED);
   }
 
   /** Follows each -r and -c of a command or of a requirements file. */
@@ -226,6 +250,7 @@ public final class Installs {
           note("", path);
           String list = PythonDependencies.read("", path, files);
           require(!LOCAL_REQUIREMENT.matcher(list).find(), CacheReason.CACHE_REASON_LOCAL_PACKAGES);
+          require(!UNPINNED_PYTHON.matcher(list).find(), CacheReason.CACHE_REASON_UNPINNED);
           readIncluded(ProjectFiles.parent(path), list);
         }
       }

@@ -18,9 +18,6 @@ public final class NpmScripts {
   private static final Pattern PLAIN =
       Pattern.compile("(vite|next|nuxt|astro|ng|node|nodemon|tsx)( [\\w@.:/=,+-]+){0,20}");
 
-  private static final Pattern CHANGES_SCRIPTS =
-      Pattern.compile("(?i)node.options|shell|omit|only|production|workspace");
-
   private NpmScripts() {}
 
   /** Only for a job that cannot edit package.json before a start. */
@@ -32,7 +29,8 @@ public final class NpmScripts {
       return plan;
     }
     for (String directory : ProjectFiles.upFrom(settings.getDirectory())) {
-      if (CHANGES_SCRIPTS.matcher(files.readText(directory, ".npmrc")).find()) {
+      // npm turns each of its lines into a variable, and some change how a script runs.
+      if (files.has(directory, ".npmrc")) {
         return plan;
       }
     }
@@ -41,13 +39,26 @@ public final class NpmScripts {
         .filter(manifest ->
             PLAIN.matcher(manifest.script(name)).matches()
                 && (manifest.script("pre" + name) + manifest.script("post" + name)).isEmpty()
-                && !manifest.json().has("config"))
+                && Stream.of("config", "bin").noneMatch(manifest.json()::has))
         .map(manifest ->
             Stream.of(manifest.text("name"), manifest.text("version"), name, manifest.script(name))
                 .map(ShellWords::quote)
-                .collect(Collectors.joining(" ", "postern-npm-run ", "")))
+                .collect(Collectors.joining(" ", engines(manifest) + "postern-npm-run ", "")))
         .map(command -> command + Optional.ofNullable(run.group(2)).orElse(""))
         .map(start -> plan.with(settings.toBuilder().setStart(start).build()))
         .orElse(plan);
+  }
+
+  /** The assignments of npm's variables for them. */
+  private static String engines(Manifest manifest) {
+    return Stream.of("node", "npm")
+        .filter(name -> !manifest.text("engines", name).isEmpty())
+        .map(name ->
+            "npm_package_engines_"
+                + name
+                + "="
+                + ShellWords.quote(manifest.text("engines", name))
+                + " ")
+        .collect(Collectors.joining());
   }
 }

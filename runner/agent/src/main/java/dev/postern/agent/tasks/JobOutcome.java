@@ -5,6 +5,7 @@ import dev.postern.agent.checkout.HistoryHint;
 import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Refusals;
+import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.GitHistory;
 import dev.postern.proto.Phase;
@@ -135,10 +136,15 @@ final class JobOutcome {
   }
 
   /** Adds the possible causes that the failed command could not know of. */
-  JobFailure explained(JobFailure failure, Journal journal, Refusals refusals) throws IOException {
+  JobFailure explained(JobFailure failure, Journal journal, Refusals refusals, boolean offline)
+      throws IOException {
     boolean ofApplication =
         journal.phase() == Phase.PHASE_SETUP || journal.phase() == Phase.PHASE_START;
     String hint = ofApplication ? hint(failure, journal.tail()) : "";
+    if (offline && failure.failureClass() == FailureClass.FAILURE_CLASS_SETUP_FAILED) {
+      // No request is refused for a version that a stored list of versions lacks.
+      hint += " An offline job sees no version that was published after its package was stored.";
+    }
     String causes = refusals.diagnosis() + hint + (ofApplication ? warnings : "");
     String message = failure.getMessage().replaceFirst("(?<![.?])$", causes.isEmpty() ? "" : ".");
     return new JobFailure(

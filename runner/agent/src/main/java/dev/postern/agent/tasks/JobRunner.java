@@ -186,7 +186,7 @@ public final class JobRunner {
     } catch (JobFailure e) {
       requireServices();
       job.failIfAtLimit(e);
-      throw outcome.explained(e, journal, network.refusals());
+      throw outcome.explained(e, journal, network.refusals(), job.assignment().getOffline());
     }
     requireServices();
   }

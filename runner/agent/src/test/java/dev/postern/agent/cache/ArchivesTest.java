@@ -41,7 +41,11 @@ class ArchivesTest {
   private byte[] pack(String root, String... secrets) throws IOException {
     ByteArrayOutputStream archive = new ByteArrayOutputStream();
     Archives.pack(
-        directory.resolve("from"), List.of(root), new SecretFinder(List.of(secrets)), archive);
+        directory.resolve("from"),
+        List.of(root),
+        Set.of(),
+        new SecretFinder(List.of(secrets)),
+        archive);
     return archive.toByteArray();
   }
 

@@ -42,7 +42,12 @@ class InstallsTest extends Checkouts {
           'packageManager': 'yarn@4.1.0' # yarn.lock # __metadata: # runs []
           'name': 'a' # bun.lock # x # runs []
           'devDependencies': {'cypress': '13'} # README # x # runs []
-          'devDependencies': {'a': 'https://cdn.example/a.tgz', 'b': 'user/b', 'c': '~1.2'} # README # x # runs []
+          'devDependencies': {'a': 'https://cdn.example/a.tgz', 'c': '~1.2', 'd': 'npm:@e/f@1'} # README # x # runs []
+          'devDependencies': {'b': 'user/b'} # README # x # unpinned
+          'devDependencies': {'b': 'git+ssh://git@git.example/b#main'} # README # x # unpinned
+          'devDependencies': {'b': 'https://git.example/b.git'} # README # x # unpinned
+          'devDependencies': {'b': 'user/b'} # yarn.lock # x # runs []
+          'devDependencies': {'b': 'user/b#0123456789abcdef0123456789abcdef01234567'} # README # x # runs []
           'dependencies': {'dotenv': '16'} # .env.sample # x # runs [(test -e .env || cp .env.sample .env)]
           'scripts': {'start': 'node dist/a.js', 'build': 'tsc'} # README # x # runs [npm run build]
           'devDependencies': {'prisma': '7', '@prisma/client': '7'} # prisma/schema.prisma # x # runs [npx --no -- prisma generate]
@@ -102,6 +107,9 @@ class InstallsTest extends Checkouts {
           requirements.txt # flask==3.0 # runs []
           requirements.txt # flask|-r lists/base.txt # runs []
           requirements.txt # flask|-r lists/absent.txt # local-packages
+          requirements.txt # flask|a @ git+https://git.example/a@main # unpinned
+          requirements.txt # flask|a @ git+https://git.example/a@0123456789abcdef0123456789abcdef01234567 # runs []
+          pyproject.toml # [tool.poetry.dependencies]|flask = '3'|a = {git = 'https://git.example/a'} # unpinned
           requirements.txt # flask|-e . # local-packages
           requirements.txt # flask|vendor/a.whl # local-packages
           requirements.txt # flask|a @ file:///a # local-packages
@@ -146,16 +154,17 @@ class InstallsTest extends Checkouts {
       textBlock =
           """
           'name': 'a b', 'version': '1.0', 'scripts': {'start': 'node .'} # x # postern-npm-run 'a b' 1.0 start 'node .'
-          'scripts': {'dev': 'vite'} # registry=x # postern-npm-run '' '' dev vite --port "$PORT" --strictPort
+          'scripts': {'dev': 'vite'} # x # postern-npm-run '' '' dev vite --port "$PORT" --strictPort
+          'scripts': {'start': 'node .'}, 'engines': {'node': '>=20'} # x # npm_package_engines_node='>=20' postern-npm-run '' '' start 'node .'
           'scripts': {'start': 'node .', 'prestart': 'tsc'} # x # npm run start
           'scripts': {'start': 'node $ENTRY'} # x # npm run start
           'scripts': {'start': 'node a && node b'} # x # npm run start
           'scripts': {'start': 'node .'}, 'config': {'port': 1} # x # npm run start
-          'scripts': {'start': 'node .'} # node-options=--require=a # npm run start
+          'scripts': {'start': 'node .'} # .npmrc # npm run start
           """)
-  void npmIsLeftOutWhereItWouldOnlyPassTheScriptOn(String manifest, String npmrc, String start)
+  void npmIsLeftOutWhereItWouldOnlyPassTheScriptOn(String manifest, String file, String start)
       throws Exception {
-    write("package.json", "{" + manifest + "}", ".npmrc", npmrc);
+    write("package.json", "{" + manifest + "}", file, "title=Tea");
     Plan plan = NpmScripts.direct(Settings.getDefaultInstance(), plan(""), new ProjectFiles(root));
     assertThat(plan.settings().getStart()).isEqualTo(start);
   }
