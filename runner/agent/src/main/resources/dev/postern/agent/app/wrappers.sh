@@ -9,6 +9,11 @@ missing() {
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 command -v "$java" >/dev/null 2>&1 || missing "A JDK"
 
+# A review is over before the optimising compiler would pay. Options that the project sets come later, and win.
+compile_quickly() {
+  export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m ${JAVA_TOOL_OPTIONS-}"
+}
+
 # Sets $wrapper to the nearest script named $1, if it can get the distribution that the file $2 names.
 # The directory above the home holds the checkout, so the search ends there.
 find_wrapper() {
