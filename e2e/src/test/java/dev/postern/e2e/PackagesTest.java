@@ -79,7 +79,7 @@ class PackagesTest {
 
       int served = registry.served().size();
       assertThat(review(deployment, app, "--ref=more", "--offline").out())
-          .contains("Not stored, and the job is offline: @shop/coffee", "sees no version that");
+          .contains("Not stored, and the job is offline: @shop/coffee");
       assertThat(review(deployment, app, "--offline").exitCode()).as(setupLog()).isZero();
       assertThat(registry.served()).hasSize(served);
 

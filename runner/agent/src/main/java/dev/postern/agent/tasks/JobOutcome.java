@@ -141,7 +141,9 @@ final class JobOutcome {
     boolean ofApplication =
         journal.phase() == Phase.PHASE_SETUP || journal.phase() == Phase.PHASE_START;
     String hint = ofApplication ? hint(failure, journal.tail()) : "";
-    if (offline && failure.failureClass() == FailureClass.FAILURE_CLASS_SETUP_FAILED) {
+    if (offline
+        && refusals.diagnosis().isEmpty()
+        && failure.failureClass() == FailureClass.FAILURE_CLASS_SETUP_FAILED) {
       // No request is refused for a version that a stored list of versions lacks.
       hint += " An offline job sees no version that was published after its package was stored.";
     }

@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.agent.context.SandboxContext;
 import dev.postern.agent.context.SandboxKind;
+import dev.postern.agent.journal.Journal;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
 import dev.postern.proto.ArtifactKind;
+import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Assignment;
+import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,5 +40,20 @@ class JobOutcomeTest {
     Finding finding = outcome.findings().getFirst();
     assertThat(finding.getSummary()).isEqualTo("Step 2 failed.");
     assertThat(finding.getDetail()).contains("set prepare", "No migration is run.");
+  }
+
+  @Test
+  void anOfflineSetupThatWasRefusedNothingIsToldOfNewerVersions(@TempDir Path root)
+      throws Exception {
+    var sandbox =
+        new SandboxContext("test", SandboxKind.PROCESS, new SandboxLayout(root), Map.of());
+    var refusals = Network.open(sandbox, Assignment.getDefaultInstance(), _ -> {}).refusals();
+    var failure = new JobFailure(FailureClass.FAILURE_CLASS_SETUP_FAILED, "It failed.");
+    var journal = new Journal(root);
+
+    assertThat(new JobOutcome().explained(failure, journal, refusals, /* offline= */ true))
+        .hasMessageContaining("An offline job sees no version");
+    assertThat(new JobOutcome().explained(failure, journal, refusals, /* offline= */ false))
+        .hasMessage("It failed.");
   }
 }
