@@ -268,7 +268,7 @@ public final class DependencyCache {
     boolean skipsAll = settings.getCache().getSkipSetup();
     if (reason.isEmpty() && skipsAll) {
       log.note("Setup is skipped, as cache.skipSetup asks.");
-      installed = ToolCaches.now(paths);
+      noteInstalled();
     } else if (isUsed() && !skipsAll && split instanceof SetupSplit.Separate parts) {
       if (reason.isEmpty()) {
         log.note("The install is skipped, because the cache holds all that it would install.");
@@ -277,7 +277,7 @@ public final class DependencyCache {
         application.setUp(parts.installs(), log);
         selfContained = before.isPresent() && before.equals(WorkspaceFiles.of(paths));
       }
-      installed = ToolCaches.now(paths);
+      noteInstalled();
       application.setUp(parts.builds(), log);
     } else {
       setUpWhole(application, log);
@@ -288,7 +288,14 @@ public final class DependencyCache {
       throws JobFailure, IOException, InterruptedException {
     selfContained = false;
     application.setUp(log);
-    installed = ToolCaches.now(paths);
+    noteInstalled();
+  }
+
+  /** Only saving needs this, so most jobs are spared the listing. */
+  private void noteInstalled() throws IOException {
+    if (isWorthSaving()) {
+      installed = ToolCaches.now(paths);
+    }
   }
 
   /**
