@@ -5,7 +5,7 @@ SEED ?= 1
 RUN_TESTS = scripts/trusted scripts/no-skips
 MODULE_TESTS = $(RUN_TESTS) scripts/mvn verify --threads 2 --projects '!e2e'
 
-.PHONY: demo check test chaos bench testable build trained install dist images dist-key images-key lint format clean
+.PHONY: demo check test chaos bench testable build trained install client dist images push bundle dist-key images-key push-registry lint format clean
 .NOTPARALLEL:
 
 demo: build
@@ -31,13 +31,13 @@ bench: testable
 
 testable:
 	@scripts/tools build check review servers
-	scripts/mvn --quiet package --projects '!e2e' -DskipTests
+	@scripts/compile -DskipTests
 	@scripts/assemble
 	@scripts/train
 
 build:
 	@scripts/tools build
-	scripts/mvn --quiet package --projects '!e2e' -Dmaven.test.skip
+	@scripts/compile -Dmaven.test.skip
 	@scripts/assemble
 
 trained: build
@@ -51,10 +51,27 @@ dist: dist-key trained
 	@scripts/dist
 
 images: images-key trained
-	@images/build
+	@images/build $(IMAGES)
 	@images/export
 
-# These come before the build, so that a bad SIGN_KEY costs no time.
+push: push-registry trained
+	@scripts/push '$(REGISTRY)' $(IMAGES)
+
+bundle: dist
+	@scripts/tools push
+	@images/build $(IMAGES)
+	@images/compress $(IMAGES)
+	@scripts/bundle
+
+client:
+	@scripts/tools build
+	scripts/mvn --quiet install --projects client --also-make -Dmaven.test.skip
+
+# These come before the build, so that a bad SIGN_KEY or REGISTRY costs no time.
+push-registry:
+	@test -n '$(REGISTRY)' || { echo "postern: give the registry, as in: make push REGISTRY=registry.corp.example/postern" >&2; exit 64; }
+	@scripts/tools push
+
 dist-key:
 	@scripts/tools check
 	@scripts/sign --prepare target/dist

@@ -11,6 +11,8 @@
 
   <modules>
     <module>proto</module>
+    <module>document</module>
+    <module>client</module>
     <module>support</module>
     <module>cloud-gateway</module>
     <module>runner/controller</module>
@@ -85,6 +87,13 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>io.opentelemetry</groupId>
+        <artifactId>opentelemetry-bom</artifactId>
+        <version>1.68.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -94,6 +103,16 @@
       <dependency>
         <groupId>dev.postern</groupId>
         <artifactId>postern-proto</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.postern</groupId>
+        <artifactId>postern-document</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.postern</groupId>
+        <artifactId>postern-client</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,6 +14,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.postern</groupId>
+      <artifactId>postern-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.postern</groupId>
       <artifactId>postern-gateway</artifactId>
     </dependency>
     <dependency>

@@ -1,5 +1,5 @@
 image:
-  # Where you pushed the output of "make images", for all of them. There is no public registry.
+  # The REGISTRY of "make push". There is no public registry.
   registry: registry.example/postern
   # The chart's appVersion when empty.
   tag: ""
@@ -9,6 +9,10 @@ image:
   pullPolicy: IfNotPresent
   # Names of existing Secrets for pulling images.
   pullSecrets: []
+  # Or a Docker config.json from which the chart makes such a Secret. Helm keeps it in its release history.
+  pullCredentials: ""
+  # The images' architecture, for which nodes are selected: amd64 or arm64. Any node when empty.
+  architecture: amd64
 
 # The user and group of every pod. Set it to 0 where the platform assigns ids, as OpenShift does.
 # Nothing runs as root.
@@ -98,6 +102,20 @@ s3:
   # An existing Secret with the keys "accessKey" and "secretKey".
   existingSecret: ""
 
+authorities:
+  # An existing ConfigMap with your private CAs in PEM. They are trusted for PostgreSQL, the bucket and webhooks.
+  configMap: ""
+  # Their key in that ConfigMap.
+  key: ca.crt
+
+proxy:
+  # Your corporate proxy, as http://HOST:PORT, for GitHub, the OpenID provider, the bucket and webhooks.
+  url: ""
+  # Or an existing Secret with its URL, which may hold USER:PASSWORD@, under the key "url".
+  existingSecret: ""
+  # Hosts, domains and address ranges to reach without it, as in NO_PROXY.
+  noProxy: []
+
 # An existing service account, whose cloud identity stands in for the keys of s3.
 serviceAccountName: ""
 
@@ -113,13 +131,38 @@ metrics:
   serviceMonitor: false
   # Makes a PrometheusRule with alerts, which needs the Prometheus Operator.
   alerts: false
-  # More labels for both, by which your Prometheus selects them.
+  # Where your team reads docs/runbook.md. Each alert links to its entry there.
+  runbookUrl: docs/runbook.md
+  # Makes a ConfigMap with a Grafana dashboard, labelled for Grafana's sidecar.
+  dashboard: false
+  # More labels for all three, by which your Prometheus and Grafana select them.
   labels: {}
+
+tracing:
+  # An OpenTelemetry collector's OTLP/HTTP address, such as http://collector.monitoring:4318. No traces when empty.
+  endpoint: ""
+
+backup:
+  # How often to write an encrypted backup to a second volume, such as 24h. Never when empty.
+  every: ""
+  # How many of the newest backups stay.
+  keep: 7
+  # False leaves artifacts out, for a bucket that has backups of its own.
+  artifacts: true
+  # The size of the backups' volume. It outlives "helm uninstall".
+  size: 50Gi
+  # That volume's storage class. Choose one that does not fail together with the first volume's.
+  className: ""
+  # An existing volume claim in place of that volume. Several replicas need one that is ReadWriteMany.
+  existingClaim: ""
+
+# Starts the pod with its volumes and settings but without the gateway, so that you can restore a backup in it.
+maintenance: false
 
 storage:
   # The volume with SQLite, the artifacts and the CA that every runner has pinned. It outlives
   # "helm uninstall", as does the Secret NAME-data-key, which has its key.
-  # With PostgreSQL it is a temporary one, for uploads.
+  # With PostgreSQL and a bucket it is a temporary one, for uploads and restores.
   size: 20Gi
   # The volume's storage class. The cluster's default when empty.
   className: ""
@@ -139,3 +182,9 @@ priorityClassName: ""
 podLabels: {}
 # More annotations for the gateway's pods.
 podAnnotations: {}
+# More variables for the gateway's container, as in a pod's spec.
+extraEnv: []
+# More volumes for its pod.
+extraVolumes: []
+# Where its container mounts them.
+extraVolumeMounts: []

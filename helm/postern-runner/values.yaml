@@ -106,7 +106,7 @@ access:
   operators: []
 
 image:
-  # Where you pushed the output of "make images", for all of them. There is no public registry.
+  # The REGISTRY of "make push". There is no public registry.
   registry: registry.example/postern
   # The chart's appVersion when empty.
   tag: ""
@@ -116,6 +116,10 @@ image:
   pullPolicy: IfNotPresent
   # Names of existing Secrets for pulling images.
   pullSecrets: []
+  # Or a Docker config.json from which the chart makes such a Secret. Helm keeps it in its release history.
+  pullCredentials: ""
+  # The images' architecture, for which nodes are selected: amd64 or arm64. Any node when empty.
+  architecture: amd64
 
 # The user and group of every pod. Set it to 0 where the platform assigns ids, as OpenShift does.
 # Nothing runs as root.
@@ -134,8 +138,9 @@ sandbox:
     agent: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 1Gi}}
     # Chromium's container.
     browser: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 2Gi}}
-    # The container that runs the branch's code.
-    app: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 4Gi}}
+    # The container that runs the branch's code. Its ephemeral-storage counts for the pod's volumes: a node
+    # that is short of disk first evicts the pods that use more than they request.
+    app: {requests: {cpu: 250m, memory: 512Mi, ephemeral-storage: 2Gi}, limits: {memory: 4Gi}}
     # The container of each service that has an image. ephemeral-storage limits its log and what it
     # writes outside its volumes; workspaceSize limits the volumes of all services together.
     service: {requests: {cpu: 100m, memory: 128Mi, ephemeral-storage: 64Mi}, limits: {memory: 1Gi, ephemeral-storage: 2Gi}}
@@ -202,8 +207,31 @@ metrics:
   serviceMonitor: false
   # Makes a PrometheusRule with alerts, which needs the Prometheus Operator.
   alerts: false
-  # More labels for both, by which your Prometheus selects them.
+  # Where your team reads docs/runbook.md. Each alert links to its entry there.
+  runbookUrl: docs/runbook.md
+  # Makes a ConfigMap with a Grafana dashboard, labelled for Grafana's sidecar.
+  dashboard: false
+  # More labels for all three, by which your Prometheus and Grafana select them.
   labels: {}
+
+tracing:
+  # An OpenTelemetry collector's OTLP/HTTP address, such as http://collector.monitoring:4318. No traces when empty.
+  endpoint: ""
+
+backup:
+  # How often to write an encrypted backup to a second volume, such as 24h. Never when empty.
+  every: ""
+  # How many of the newest backups stay.
+  keep: 7
+  # The size of the backups' volume. It outlives "helm uninstall".
+  size: 50Gi
+  # That volume's storage class. Choose one that does not fail together with the first volume's.
+  className: ""
+  # An existing volume claim in place of that volume.
+  existingClaim: ""
+
+# Starts the pod with its volumes and settings but without the controller, so that you can restore a backup in it.
+maintenance: false
 
 storage:
   # The volume with the runner's identity, ledger and held items. It outlives "helm uninstall", as
@@ -229,3 +257,9 @@ priorityClassName: ""
 podLabels: {}
 # More annotations for the controller's and the egress proxy's pods.
 podAnnotations: {}
+# More variables for the controller's container, as in a pod's spec.
+extraEnv: []
+# More volumes for its pod.
+extraVolumes: []
+# Where its container mounts them.
+extraVolumeMounts: []

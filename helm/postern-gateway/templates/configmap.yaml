@@ -8,12 +8,15 @@
 {{- range $key := list "retention" "publicUrl" }}{{ with index $.Values $key }}{{ $_ := set $config $key . }}{{ end }}{{ end }}
 {{- if .Values.s3.bucket }}
 {{- range $key, $value := omit .Values.s3 "existingSecret" }}{{ with $value }}{{ $_ := set $config (print "s3." $key) . }}{{ end }}{{ end }}
-{{- else if .Values.database.existingSecret }}
-{{- fail "database needs s3.bucket, since replicas share no volume" }}
 {{- end }}
-{{- if and (gt (int .Values.replicas) 1) (not .Values.database.existingSecret) }}
+{{- if and (gt (int .Values.replicas) 1) (include "gateway.hasVolume" .) }}
 {{- fail "more than one replica needs database.existingSecret and s3.bucket" }}
 {{- end }}
+{{- if (.Values.backup).every }}
+{{- $_ := set $config "backup" (set (pick .Values.backup "every" "keep" "artifacts") "directory" "/var/backups/postern") }}
+{{- end }}
+{{- if (.Values.authorities).configMap }}{{ $_ := set $config "authorities" (print "/etc/postern/authorities/" (.Values.authorities.key | default "ca.crt")) }}{{ end }}
+{{- with .Values.image.architecture }}{{ $_ := set $config "runners.architecture" . }}{{ end }}
 {{- $_ := set $config "runners.registry" .Values.image.registry }}
 {{- range $key, $value := .Values.runners }}{{ with $value }}{{ $_ := set $config (print "runners." $key) . }}{{ end }}{{ end }}
 {{- $github := default dict .Values.github }}

@@ -5,9 +5,13 @@ metadata:
   name: {{ include "gateway.name" . }}
   labels: {{- include "gateway.labels" . | nindent 4 }}
 spec:
-  replicas: {{ .Values.replicas }}
-  # Only one pod can have the volume.
-  strategy: {type: {{ ternary "Recreate" "RollingUpdate" (empty .Values.database.existingSecret) }}}
+  replicas: {{ .Values.maintenance | default false | ternary 1 .Values.replicas }}
+  {{- if or (include "gateway.hasVolume" .) (and (.Values.backup).every (not .Values.backup.existingClaim)) }}
+  # Only one pod can have a volume.
+  strategy: {type: Recreate}
+  {{- else }}
+  strategy: {type: RollingUpdate}
+  {{- end }}
   selector:
     matchLabels: {{- include "gateway.selector" . | nindent 6 }}
   template:
@@ -24,7 +28,7 @@ spec:
           image: {{ include "gateway.image" (list . "postern") | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           # Only the first start has anything to do.
-          command: [sh, -c, '[ -n "$POSTERN_DATA_KEY" ] || exec postern data-key --secret {{ $dataKey.name }} --data /var/lib/postern/gateway']
+          command: [sh, -c, '[ -n "$POSTERN_DATA_KEY" ] || exec postern pod data-key {{ $dataKey.name }} /var/lib/postern/gateway']
           terminationMessagePolicy: FallbackToLogsOnError
           env:
             - {name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {{ merge (dict "optional" true) $dataKey | toJson }}}}
@@ -39,7 +43,7 @@ spec:
         - name: gateway
           image: {{ include "gateway.image" (list . "postern") | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [gateway, serve]
+          {{- include "gateway.server" (list . "gateway" "serve") | nindent 10 }}
           terminationMessagePolicy: FallbackToLogsOnError
           env:
             - {name: POSTERN_HOME, value: /var/lib/postern}
@@ -61,17 +65,39 @@ spec:
             {{- with (.Values.oidc).existingSecret }}
             - {name: OIDC_CLIENT_SECRET, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: clientSecret}}}
             {{- end }}
+            {{- with .Values.proxy }}
+            {{- if .existingSecret }}
+            - {name: HTTPS_PROXY, valueFrom: {secretKeyRef: {name: {{ quote .existingSecret }}, key: url}}}
+            {{- else if .url }}
+            - {name: HTTPS_PROXY, value: {{ quote .url }}}
+            {{- end }}
+            - {name: NO_PROXY, value: {{ concat (.noProxy | default list) (list ".svc" ".cluster.local") | join "," | quote }}}
+            {{- end }}
+            {{- with (.Values.tracing).endpoint }}
+            - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote . }}}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: api, containerPort: 8080}
             - {name: tunnel, containerPort: 8443}
             - {name: metrics, containerPort: 9090}
-          {{- include "gateway.probes" . | nindent 10 }}
           resources: {{ toJson .Values.resources }}
           {{- include "gateway.containerSecurity" . | nindent 10 }}
           volumeMounts:
             - {name: data, mountPath: /var/lib/postern}
             - {name: config, mountPath: /etc/postern/config, readOnly: true}
+            {{- if include "gateway.backupClaim" . }}
+            - {name: backups, mountPath: /var/backups/postern}
+            {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
             - {name: tmp, mountPath: /tmp}
+            {{- if (.Values.authorities).configMap }}
+            - {name: authorities, mountPath: /etc/postern/authorities, readOnly: true}
+            {{- end }}
             {{- if .Values.api.tlsSecret }}
             - {name: tls, mountPath: /etc/postern/tls, readOnly: true}
             {{- end }}
@@ -82,16 +108,27 @@ spec:
             - {name: oidc, mountPath: /etc/postern/oidc, readOnly: true}
             {{- end }}
       volumes:
+        {{- with include "gateway.backupClaim" . }}
+        - {name: backups, persistentVolumeClaim: {claimName: {{ quote . }}}}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
         {{- with (.Values.oidc).authorityConfigMap }}
         - {name: oidc, configMap: {name: {{ quote . }}}}
         {{- end }}
         {{- with (.Values.github).existingSecret }}
         - {name: github, secret: {secretName: {{ quote . }}}}
         {{- end }}
-        {{- if .Values.database.existingSecret }}
-        - {name: data, emptyDir: {sizeLimit: {{ quote .Values.storage.size }}}}
-        {{- else }}
+        {{- with (.Values.authorities).configMap }}
+        - {name: authorities, configMap: {name: {{ quote . }}}}
+        {{- end }}
+        {{- if include "gateway.hasVolume" . }}
         - {name: data, persistentVolumeClaim: {claimName: {{ include "gateway.name" . }}}}
+        {{- else }}
+        - {name: data, emptyDir: {sizeLimit: {{ quote .Values.storage.size }}}}
+        {{- end }}
+        {{- if not .Values.database.existingSecret }}
         # For the init container alone: the gateway itself has no use for the Kubernetes API.
         - name: kubernetes
           projected:
@@ -105,7 +142,7 @@ spec:
         {{- with .Values.api.tlsSecret }}
         - {name: tls, secret: {secretName: {{ . | quote }}}}
         {{- end }}
-{{- if gt (int .Values.replicas) 1 }}
+{{- if and (gt (int .Values.replicas) 1) (not .Values.maintenance) }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

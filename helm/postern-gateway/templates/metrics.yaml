@@ -37,14 +37,19 @@ spec:
   groups:
     - name: postern-gateway
       rules:
-        - alert: PosternGatewayDown
-          expr: absent(postern_gateway_runners{ {{- $own -}} })
-          for: 5m
-          labels: {severity: critical}
-          annotations: {summary: "No gateway is running."}
-        - alert: PosternJobsStuck
-          expr: max(postern_gateway_queued{ {{- $own -}} }) > 0 and max(postern_gateway_running{ {{- $own -}} }) == 0
-          for: 15m
-          labels: {severity: warning}
-          annotations: {summary: "Jobs are queued and none is running."}
+        {{- range .Files.Get "files/alerts.yaml" | fromYamlArray }}
+        {{- $_ := set . "expr" (replace "OWN" $own .expr) }}
+        {{- $_ := set .annotations "runbook_url" (printf "%s#%s" ($.Values.metrics.runbookUrl | default "docs/runbook.md") (lower .alert)) }}
+        - {{ toJson . }}
+        {{- end }}
+{{- end }}
+{{- if .Values.metrics.dashboard }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-dashboard
+  labels: {{ merge (dict "grafana_dashboard" "1") $labels | toJson }}
+data:
+  postern-gateway.json: {{ .Files.Get "files/dashboard.json" | toJson }}
 {{- end }}

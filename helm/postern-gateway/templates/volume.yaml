@@ -1,4 +1,4 @@
-{{- if not .Values.database.existingSecret }}
+{{- if include "gateway.hasVolume" . }}
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

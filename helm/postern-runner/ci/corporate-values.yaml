@@ -20,7 +20,8 @@ proxy:
   upstream: {existingSecret: corp-proxy, noProxy: [.corp.example]}
 networkPolicy:
   metricsFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
-metrics: {serviceMonitor: true, alerts: true}
+metrics: {serviceMonitor: true, alerts: true, dashboard: true}
+backup: {every: 24h, className: replicated}
 profiles:
   shop:
     repositories: ["https://git.corp.example/shop/*"]

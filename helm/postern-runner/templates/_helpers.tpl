@@ -31,13 +31,16 @@ securityContext:
   fsGroup: {{ int64 . }}
   fsGroupChangePolicy: OnRootMismatch
   {{- end }}
-{{- with .Values.image.pullSecrets }}
+{{- with include "runner.pullSecrets" . | fromJsonArray }}
 imagePullSecrets:
   {{- range . }}
   - name: {{ . | quote }}
   {{- end }}
 {{- end }}
-{{- range $key := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- $nodes := deepCopy (.Values.nodeSelector | default dict) }}
+{{- with .Values.image.architecture }}{{ $_ := merge $nodes (dict "kubernetes.io/arch" .) }}{{ end }}
+nodeSelector: {{ toJson $nodes }}
+{{- range $key := list "tolerations" "affinity" "priorityClassName" }}
 {{- with index $.Values $key }}
 {{ $key }}: {{ toJson . }}
 {{- end }}
@@ -142,4 +145,24 @@ readinessProbe:
   httpGet: {path: /readyz, port: metrics}
   periodSeconds: 2
   timeoutSeconds: 5
+{{- end }}
+
+{{/* The names of all Secrets for pulling images, as a JSON list. */}}
+{{- define "runner.pullSecrets" -}}
+{{- append .Values.image.pullSecrets (ternary "" (print (include "runner.name" .) "-registry") (empty .Values.image.pullCredentials)) | compact | toJson }}
+{{- end }}
+
+{{/* Empty where there are no backups. An upgrade that reuses values may have no such section. */}}
+{{- define "runner.backupClaim" -}}
+{{- (.Values.backup).existingClaim | default (ternary "" (print (include "runner.name" .) "-backups") (empty (.Values.backup).every)) }}
+{{- end }}
+
+{{/* Takes a list: the root, and the server's arguments. */}}
+{{- define "runner.server" -}}
+{{- if (first .).Values.maintenance -}}
+command: [sh, -c, 'trap exit TERM; sleep infinity & wait']
+{{- else -}}
+args: {{ rest . | toJson }}
+{{ include "runner.probes" . }}
+{{- end }}
 {{- end }}

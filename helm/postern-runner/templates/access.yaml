@@ -20,6 +20,10 @@ rules:
   - {apiGroups: [""], resources: [pods], verbs: [get, list]}
   - {apiGroups: [""], resources: [pods/portforward], verbs: [get, create]}
   - {apiGroups: [apps], resources: [deployments], resourceNames: [{{ $name }}], verbs: [get]}
+  {{- if eq $role "doctor" }}
+  # To give its own pod an owner, so that uninstalling removes it. OpenShift asks for delete too.
+  - {apiGroups: [""], resources: [pods], resourceNames: [{{ $name }}-doctor], verbs: [patch, delete]}
+  {{- end }}
 {{- with index $access (printf "%ss" $role) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -3,7 +3,7 @@
 {{- range list "node-22" "node-24" "python-3.13" "python-3.14" "java-21" "java-25" "go-1.26" "bun-1" }}
 {{- $_ := merge $runtimes (dict . (include "runner.image" (list $ (print "runtime-" .)))) }}
 {{- end }}
-{{- $sandbox := merge (omit .Values.sandbox "namespace" "runtimes" "resources") (pick .Values.image "pullSecrets") }}
+{{- $sandbox := merge (omit .Values.sandbox "namespace" "runtimes" "resources") (dict "pullSecrets" (include "runner.pullSecrets" . | fromJsonArray)) }}
 {{- with .Values.runAsUser }}{{ $_ := set $sandbox "runAsUser" (int64 .) }}{{ end }}
 {{- $kubernetes := dict
   "name" $name
@@ -46,6 +46,7 @@
   "metricsListen" "0.0.0.0:9090"
   "profiles" .Values.profiles
   "kubernetes" $kubernetes }}
+{{- if (.Values.backup).every }}{{ $_ := set $config "backup" (set (pick .Values.backup "every" "keep") "directory" "/var/backups/postern") }}{{ end }}
 {{- if .Values.policy.baselineConfigMap }}{{ $_ := set $config "policyBaseline" "/etc/postern/policy/baseline.conf" }}{{ end }}
 apiVersion: v1
 kind: ConfigMap

@@ -28,7 +28,7 @@ spec:
           image: {{ include "runner.image" (list . "postern") | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           # Only the first start has anything to do.
-          command: [sh, -c, '[ -n "$POSTERN_DATA_KEY" ] || exec postern data-key --secret {{ $dataKey.name }} --data /var/lib/postern/runner']
+          command: [sh, -c, '[ -n "$POSTERN_DATA_KEY" ] || exec postern pod data-key {{ $dataKey.name }} /var/lib/postern/runner']
           terminationMessagePolicy: FallbackToLogsOnError
           env:
             - {name: POSTERN_DATA_KEY, valueFrom: {secretKeyRef: {{ merge (dict "optional" true) $dataKey | toJson }}}}
@@ -41,7 +41,8 @@ spec:
         - name: controller
           image: {{ include "runner.image" (list . "postern") | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [runner, serve, --config, /etc/postern/config/runner.conf]
+          # Ready means connected, so "helm install --wait" shows whether enrolment worked.
+          {{- include "runner.server" (list . "runner" "serve" "--config" "/etc/postern/config/runner.conf") | nindent 10 }}
           terminationMessagePolicy: FallbackToLogsOnError
           env: {{- include "runner.variables" . | nindent 12 }}
             - {name: POSTERN_HOME, value: /var/lib/postern}
@@ -52,18 +53,28 @@ spec:
                   name: {{ .Values.enrolment.existingSecret | default (printf "%s-enrolment" $name) | quote }}
                   key: token
                   optional: true
+            {{- with (.Values.tracing).endpoint }}
+            - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote . }}}
+            {{- end }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 9090}
             {{- if $ingress.host }}
             - {name: console, containerPort: 8082}
             {{- end }}
-          # Ready means connected, so "helm install --wait" shows whether enrolment worked.
-          {{- include "runner.probes" . | nindent 10 }}
           resources: {{ toJson .Values.resources }}
           {{- include "runner.containerSecurity" . | nindent 10 }}
           volumeMounts:
             - {name: data, mountPath: /var/lib/postern}
             - {name: config, mountPath: /etc/postern/config, readOnly: true}
+            {{- if include "runner.backupClaim" . }}
+            - {name: backups, mountPath: /var/backups/postern}
+            {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
             - {name: tmp, mountPath: /tmp}
             {{- if or (include "runner.policyConfigMap" .) .Values.policy.baselineConfigMap }}
             - {name: policy, mountPath: /etc/postern/policy, readOnly: true}
@@ -75,6 +86,12 @@ spec:
             - {name: source-{{ sha256sum $path | trunc 12 }}, mountPath: {{ print "/etc/postern/secrets/" $path | quote }}, readOnly: true}
             {{- end }}
       volumes:
+        {{- with include "runner.backupClaim" . }}
+        - {name: backups, persistentVolumeClaim: {claimName: {{ quote . }}}}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
         - {name: data, persistentVolumeClaim: {claimName: {{ $name }}}}
         - {name: config, configMap: {name: {{ $name }}}}
         - {name: tmp, emptyDir: {sizeLimit: 256Mi}}

@@ -20,7 +20,7 @@ spec:
     - name: doctor
       image: {{ include "runner.image" (list . "postern") | quote }}
       imagePullPolicy: {{ .Values.image.pullPolicy }}
-      args: [doctor, --namespace, {{ quote .Release.Namespace }}, --release, {{ quote .Release.Name }}]
+      command: [sh, -c, 'postern pod adopt {{ $name }} {{ include "runner.name" . }}; exec postern doctor --namespace {{ .Release.Namespace }} --release {{ .Release.Name }}']
       resources: {{ toJson .Values.proxy.resources }}
       {{- include "runner.containerSecurity" . | nindent 6 }}
 {{- end }}

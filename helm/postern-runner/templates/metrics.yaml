@@ -37,34 +37,19 @@ spec:
   groups:
     - name: postern-runner
       rules:
-        - alert: PosternControllerDown
-          expr: absent(postern_runner_connected{ {{- $own -}} })
-          for: 10m
-          labels: {severity: critical}
-          annotations: {summary: "The controller is not running. Run postern doctor."}
-        - alert: PosternDisconnected
-          expr: postern_runner_connected{ {{- $own -}} } + postern_runner_frozen{ {{- $own -}} } + postern_runner_decommissioned{ {{- $own -}} } == 0
-          for: 5m
-          labels: {severity: critical}
-          annotations: {summary: "The runner has no connection to its gateway."}
-        - alert: PosternPolicyRefused
-          expr: postern_runner_policy_refused{ {{- $own -}} } == 1
-          for: 2m
-          labels: {severity: warning}
-          annotations: {summary: "The release policy is invalid. The controller's log says where."}
-        - alert: PosternDiskLow
-          expr: postern_runner_disk_free_bytes{ {{- $own -}} } < 500e6
-          for: 10m
-          labels: {severity: warning}
-          annotations: {summary: "The runner's volume is nearly full, after which it releases nothing."}
-        - alert: PosternPlatformFailures
-          expr: sum(increase(postern_attempts_total{ {{- $own }},fault="platform"}[30m])) > 3
-          for: 1m
-          labels: {severity: warning}
-          annotations: {summary: "Jobs fail for reasons of the platform. Run postern doctor."}
-        - alert: PosternProxyDown
-          expr: absent(postern_proxy_connections{ {{- $own -}} })
-          for: 5m
-          labels: {severity: critical}
-          annotations: {summary: "No egress proxy is running, so no sandbox can fetch anything."}
+        {{- range .Files.Get "files/alerts.yaml" | fromYamlArray }}
+        {{- $_ := set . "expr" (replace "OWN" $own .expr) }}
+        {{- $_ := set .annotations "runbook_url" (printf "%s#%s" ($.Values.metrics.runbookUrl | default "docs/runbook.md") (lower .alert)) }}
+        - {{ toJson . }}
+        {{- end }}
+{{- end }}
+{{- if .Values.metrics.dashboard }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $name }}-dashboard
+  labels: {{ merge (dict "grafana_dashboard" "1") $labels | toJson }}
+data:
+  postern-runner.json: {{ .Files.Get "files/dashboard.json" | toJson }}
 {{- end }}

@@ -14,6 +14,29 @@ metadata:
   name: {{ $name }}-key
   labels: {{- include "runner.labels" . | nindent 4 }}
 ---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  labels: {{- include "runner.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  labels: {{- include "runner.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $name }}-key], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "runner.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ quote .Release.Namespace }}}
+---
 # Names each pod, so that a profile can keep to the one that has its packages.
 apiVersion: v1
 kind: Service
@@ -42,18 +65,38 @@ metadata:
   name: {{ $name }}
   labels: {{- include "runner.labels" . | nindent 4 }}
 spec:
-  replicas: {{ .Values.proxy.replicas }}
+  # It could not start on a first install that begins with a restore.
+  replicas: {{ .Values.maintenance | default false | ternary 0 .Values.proxy.replicas }}
   selector: {{ include "runner.pods" (list . "proxy") }}
   template:
     metadata: {{- include "runner.podMetadata" (list . "proxy" (print .Chart.Version "-" $packages.size)) | nindent 6 }}
     spec:
       automountServiceAccountToken: false
       {{- include "runner.podSettings" . | nindent 6 }}
+      serviceAccountName: {{ $name }}
+      initContainers:
+        - name: await-key
+          image: {{ include "runner.image" (list . "postern") | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          # Only on the first install. A container's end makes the kubelet read the volumes again at once.
+          command: [sh, -c, '[ -s /etc/postern/key/controller.pem ] || exec postern pod await {{ $name }}-key']
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources: {{ toJson .Values.proxy.resources }}
+          {{- include "runner.containerSecurity" . | nindent 10 }}
+          volumeMounts:
+            - {name: key, mountPath: /etc/postern/key, readOnly: true}
+            - {name: tmp, mountPath: /tmp}
+            - {name: kubernetes, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
       containers:
         - name: proxy
           image: {{ include "runner.image" (list . "postern") | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [proxy, serve, --config, /etc/postern/config/proxy.conf]
+          command:
+            - sh
+            - -c
+            - >-
+              until [ -s /etc/postern/key/controller.pem ] && [ -s /etc/postern/packages/packages.key ]; do sleep 0.2; done;
+              exec postern proxy serve --config /etc/postern/config/proxy.conf
           terminationMessagePolicy: FallbackToLogsOnError
           env: {{- include "runner.variables" . | nindent 12 }}
           ports:
@@ -74,9 +117,15 @@ spec:
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: config, configMap: {name: {{ include "runner.name" . }}, items: [{key: proxy.conf, path: proxy.conf}]}}
-        # Naming the key makes the pod wait for it, on the first install.
-        - {name: key, configMap: {name: {{ $name }}-key, items: [{key: controller.pem, path: controller.pem}]}}
-        - {name: packages-key, secret: {secretName: {{ $name }}-key, items: [{key: packages.key, path: packages.key}]}}
+        - {name: key, configMap: {name: {{ $name }}-key}}
+        - {name: packages-key, secret: {secretName: {{ $name }}-key}}
+        # For the init container alone: the proxy itself has no use for the Kubernetes API.
+        - name: kubernetes
+          projected:
+            sources:
+              - serviceAccountToken: {path: token}
+              - configMap: {name: kube-root-ca.crt}
+              - downwardAPI: {items: [{path: namespace, fieldRef: {fieldPath: metadata.namespace}}]}
         {{- if $packages.existingClaim }}
         - {name: packages, persistentVolumeClaim: {claimName: {{ quote $packages.existingClaim }}}}
         {{- else }}

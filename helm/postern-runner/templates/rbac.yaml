@@ -16,7 +16,7 @@ metadata:
   labels: {{- include "runner.labels" $ | nindent 4 }}
 rules:
   {{- if eq $role $sandboxes }}
-  - {apiGroups: [""], resources: [pods], verbs: [create, get, list, watch, delete]}
+  - {apiGroups: [""], resources: [pods], verbs: [create, get, list, watch, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [{{ $sandboxes }}], verbs: [get]}
   {{- if include "runner.hasServiceImages" $ }}
   # For the variables and the logs of services.

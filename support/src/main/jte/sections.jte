@@ -4,7 +4,7 @@
 @import dev.postern.proto.Artifact
 @import dev.postern.proto.Finding
 @import dev.postern.proto.api.Job
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.page.Pages
 @param Report report
 !{Job job = report.job();}
@@ -37,9 +37,10 @@
 </dl>
 
 @if(job.hasFailure())
-  <h2>What went wrong</h2>
+  !{boolean cancelled = job.getOutcome() == dev.postern.proto.Outcome.OUTCOME_CANCELLED;}
+  <h2>${cancelled ? "How it ended" : "What went wrong"}</h2>
   <section class="card">
-    <span class="badge error">${Labels.of(job.getFailure().getFailureClass())}</span>
+    <span class="badge${cancelled ? "" : " error"}">${Labels.of(job.getFailure().getFailureClass())}</span>
     <h3>In the ${Labels.of(job.getFailure().getPhase())} phase</h3>
     <p class="lines">${ReportText.message(job)}</p>
     <p><strong>What to do:</strong> ${job.getFailure().getRemedy()}</p>

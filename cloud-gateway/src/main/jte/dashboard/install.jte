@@ -7,7 +7,7 @@
   <h2>1. Run this against your cluster</h2>
   <div class="card">
     @template.dashboard.command(text = command)
-    <p class="quiet">The token enrols one runner into the pool <code>${pool}</code>, within 24 hours. It goes in a Secret, so Helm does not keep it. It is not shown again.</p>
+    <p class="quiet">The token enrols one runner into the pool <code>${pool}</code>, within 24 hours. It goes in a Secret, so Helm does not keep it. Only you see it, until you sign out.</p>
   </div>
   <h2>2. Ask it what else it needs</h2>
   <div class="card">

@@ -5,7 +5,10 @@
 @import dev.postern.support.page.ReportText
 @param PageContext pageContext
 @param Report report
-@param boolean canRerun
+@param java.util.List<Report.Log> live
+@param dev.postern.gateway.dashboard.Rerun rerun
+@param String submitter
+@param boolean poolIsKnown
 @param String version
 !{Job job = report.job();}
 !{var held = ReportText.held(job);}
@@ -14,13 +17,16 @@
   <div id="live" data-version="${job.hasFinishedAt() && held.isEmpty() ? "" : version}">
     <div class="heading">
       <h1><span class="badge ${ReportText.status(job)}">${ReportText.status(job)}</span> ${ReportText.title(job)}</h1>
-      @if(canRerun && pageContext.may(Scope.SCOPE_SUBMIT, job))
-        <form method="post" action="/jobs/${job.getId()}/rerun">@template.dashboard.key(pageContext = pageContext)<input type="hidden" name="once" value="rerun-${dev.postern.support.Ids.next()}"><button>Run again</button></form>
+      @if(rerun.kept().isPresent() && pageContext.may(Scope.SCOPE_SUBMIT, job))
+        <form method="post" action="/jobs/${job.getId()}/rerun">@template.dashboard.key(pageContext = pageContext)<input type="hidden" name="once" value="rerun-${dev.postern.support.Ids.next()}"><button aria-describedby="rerun-subject">Run again</button><p class="quiet" id="rerun-subject">${rerun.subject()}</p></form>
       @elseif(!job.hasFinishedAt() && !job.getCancelRequested() && pageContext.may(Scope.SCOPE_CANCEL, job))
         <form method="post" action="/jobs/${job.getId()}/cancel">@template.dashboard.key(pageContext = pageContext)<button class="reject">Cancel</button></form>
       @endif
     </div>
     <p>${ReportText.tally(job)}</p>
+    @if(!poolIsKnown && job.getAttempt() == 0)
+      <p class="card notice">No runner was ever added to the pool <code>${job.getPool()}</code>. Check its spelling against <a href="/runners">the pools that have runners</a>.</p>
+    @endif
     @if(!job.getSupersededBy().isEmpty())
       <p class="card notice"><a href="/jobs/${job.getSupersededBy()}">A newer job</a> took its place.</p>
     @endif
@@ -30,13 +36,33 @@
     @if(!pageContext.may(Scope.SCOPE_ARTIFACTS, job))
       <p class="card notice">You lack the scope <code>artifacts</code>, so logs and pictures are not shown.</p>
     @endif
+    <dl class="facts">
+      <dt>Pool</dt><dd>${job.getPool()}</dd>
+      <dt>Submitted by</dt><dd>${submitter}</dd>
+    </dl>
     $unsafe{report.sections()}
+    @if(!live.isEmpty())
+      <h2>Being written</h2>
+    @endif
+    @for(Report.Log log : live)
+      <details class="card" id="live-${log.name()}" open>
+        <summary><code>${log.name()}</code></summary>
+        @if(log.cut())
+          <p class="quiet">This is the end of the log so far.</p>
+        @endif
+        <pre class="growing" tabindex="0">${log.text()}</pre>
+      </details>
+    @endfor
     @if(!held.isEmpty() && job.hasFinishedAt() && pageContext.may(Scope.SCOPE_ARTIFACTS, job))
       @template.dashboard.request(pageContext = pageContext, job = job)
     @endif
-    @if(job.hasFinishedAt() && job.getSource().hasGit() && job.getKindValue() == 0)
+    @if(job.hasFinishedAt() && job.getKindValue() == 0)
       <h2>To reproduce</h2>
-      <div class="card">@template.dashboard.command(text = ReportText.command(job, pageContext.gateway()))</div>
+      @if(rerun.kept().isPresent())
+        <div class="card">@template.dashboard.command(text = rerun.command(pageContext.gateway()).orElseThrow())</div>
+      @else
+        <p class="card quiet">The gateway does not keep a job that was signed or that brought secrets. Submit it again as it was submitted.</p>
+      @endif
     @endif
   </div>
 `)

@@ -4,7 +4,7 @@
 @import dev.postern.proto.api.Job
 @import dev.postern.proto.api.ListJobsRequest
 @import dev.postern.proto.api.ListJobsResponse
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.job.Sources
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
@@ -13,13 +13,13 @@
 @param ListJobsResponse page
 @param ListJobsRequest filter
 @param List<Pool> pools
-@param String older
+@param String newest
 @param String version
 !{boolean all = filter.equals(ListJobsRequest.getDefaultInstance());}
 @template.dashboard.layout(pageContext = pageContext, title = "Jobs", content = @`
   <h1>Jobs</h1>
   <form class="filters" action="/jobs" role="search">
-    <input type="search" name="search" value="${filter.getSearch()}" aria-label="Search" placeholder="Title, repository, branch or commit">
+    <input type="search" name="search" value="${filter.getSearch()}" aria-label="Search" placeholder="Title, repository, branch, commit or id">
     <select name="status" aria-label="Status">
       <option value="">Any status</option>
       @for(String status : ReportText.STATUSES)
@@ -49,7 +49,7 @@
                   ${!job.hasFinishedAt() ? ReportText.progress(job) : job.getOutcome() == Outcome.OUTCOME_ERROR && job.hasFailure() ? Labels.of(job.getFailure().getFailureClass()) : ""}
                 </div>
               </td>
-              <td class="tight wide">${job.getPool()}</td>
+              <td class="wide name">${job.getPool()}</td>
               <td class="tight quiet wide">${Pages.time(job.getCreatedAt())}</td>
               <td class="tight number">${job.hasFinishedAt() ? ReportText.seconds(ReportText.millisTaken(job)) : ""}</td>
             </tr>
@@ -68,8 +68,13 @@
         <p><a href="/jobs">Show all jobs</a></p>
       </div>
     @endif
-    @if(!page.getNextPageToken().isEmpty())
-      <p><a href="${older}">Older jobs</a></p>
-    @endif
+    <p class="links">
+      @if(!filter.getPageToken().isEmpty())
+        <a href="${newest}">Newest jobs</a>
+      @endif
+      @if(!page.getNextPageToken().isEmpty())
+        <a href="${newest}&amp;after=${page.getNextPageToken()}">Older jobs</a>
+      @endif
+    </p>
   </div>
 `)

@@ -20,9 +20,9 @@
         <tr><th>Name</th><th>URL</th><th>Pool</th></tr>
         @for(Repository repository : repositories)
           <tr>
-            <td><a href="/repositories/${repository.getName()}/settings">${repository.getName()}</a></td>
+            <td class="name"><a href="/repositories/${repository.getName()}/settings">${repository.getName()}</a></td>
             <td class="main"><code>${repository.getUrl()}</code></td>
-            <td class="tight">${repository.getPool().isEmpty() ? "default" : repository.getPool()}</td>
+            <td class="name">${repository.getPool().isEmpty() ? "default" : repository.getPool()}</td>
           </tr>
         @endfor
       </table>

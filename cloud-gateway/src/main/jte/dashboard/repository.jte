@@ -7,6 +7,7 @@
 @param dev.postern.gateway.dashboard.SecretFields secrets
 @param String problem
 @param String saved
+@param boolean poolIsKnown
 !{boolean isNew = stored.getName().isEmpty();}
 !{String title = isNew ? "Add a repository" : stored.getName();}
 !{String own = "/repositories/" + stored.getName();}
@@ -21,6 +22,9 @@
     <p class="card done" role="status">The settings and variables are saved.</p>
   @elseif(!isNew && !saved.isEmpty())
     <p class="card notice" role="status">The repository has changed since that save. This is how it is now.</p>
+  @endif
+  @if(!poolIsKnown)
+    <p class="card notice">No runner was ever added to the pool <code>${stored.getPool()}</code>, so this repository's jobs will wait. Check its spelling against <a href="/runners">the pools that have runners</a>.</p>
   @endif
   <form method="post" action="${isNew ? "/repositories/new" : own + "/settings"}" autocomplete="off">
     <%-- Without autocomplete, Back does not put old values in a page that was made from newer ones. --%>

@@ -1,5 +1,5 @@
 @import dev.postern.proto.Artifact
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.page.ReportText
 @param dev.postern.gateway.dashboard.PageContext pageContext
 @param dev.postern.proto.api.Job job

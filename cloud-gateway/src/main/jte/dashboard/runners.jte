@@ -7,6 +7,7 @@
 @param PageContext pageContext
 @param List<Pool> pools
 @param List<RunnerRecord> runners
+@param java.util.Set<String> unknown
 @param String after
 @param String version
 @template.dashboard.layout(pageContext = pageContext, title = "Runners", content = @`
@@ -28,13 +29,15 @@
         @if(!pool.getDescription().isEmpty())
           <p class="quiet">${pool.getDescription()}</p>
         @endif
-        @if(members.isEmpty())
+        @if(unknown.contains(pool.getName()))
+          <p><span class="badge error">unknown pool</span> Jobs have named this pool, and no runner was ever added to it. Check its spelling in those jobs, and in their repository's settings.</p>
+        @elseif(members.isEmpty())
           <p>No runner of this pool is listed here. A new one appears as it connects.</p>
         @else
           <table class="rows">
-            <tr><th>Health</th><th>Runner</th><th>Version</th><th class="number">Jobs at once</th></tr>
+            <tr><th>Health</th><th>Runner</th><th class="wide">Version</th><th class="number">Jobs at once</th></tr>
             @for(RunnerRecord runner : members)
-              !{String health = runner.getFrozen() ? "frozen" : !runner.getConnected() ? "offline" : runner.getCapacity() == 0 ? "draining" : "connected";}
+              !{String health = dev.postern.gateway.access.Runners.health(runner);}
               <tr>
                 <td class="tight"><span class="badge ${health}">${health}</span></td>
                 <td class="main">
@@ -44,8 +47,18 @@
                     ${runner.hasSeenAt() ? "Last heard " + Pages.time(runner.getSeenAt()) + "." : ""}
                     ${runner.hasDuplicateAt() ? "A second process with its key was refused " + Pages.time(runner.getDuplicateAt()) + "." : ""}
                   </div>
+                  @if(!runner.getConnected() && pageContext.manages())
+                    <details id="retire-${runner.getId()}">
+                      <summary class="quiet">Retire it</summary>
+                      <form method="post" action="/runners/${runner.getId()}/retire">
+                        @template.dashboard.key(pageContext = pageContext)
+                        <p>All that it holds expires, and neither it nor a backup of it can ever connect again.</p>
+                        <p><button class="reject">Retire for good</button></p>
+                      </form>
+                    </details>
+                  @endif
                 </td>
-                <td class="tight">
+                <td class="tight wide">
                   ${runner.getVersion()}
                   @if(!runner.getVersion().isEmpty() && !runner.getVersion().equals(Version.RELEASE))
                     <div class="quiet">The gateway is ${Version.RELEASE}</div>

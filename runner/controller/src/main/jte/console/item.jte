@@ -1,7 +1,7 @@
 @import dev.postern.controller.console.Choices
 @import dev.postern.controller.console.Preview
 @import dev.postern.proto.Decision
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
 @param dev.postern.controller.console.PageContext page

@@ -1,7 +1,7 @@
 @import dev.postern.controller.console.Choices
 @import dev.postern.controller.console.HeldItem
 @import dev.postern.controller.release.LiveReport
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.page.ReportText
 @param dev.postern.controller.console.PageContext page
 @param dev.postern.support.page.Report report

@@ -2,7 +2,7 @@
 @import dev.postern.proto.Decision
 @import dev.postern.proto.console.Happening
 @import dev.postern.proto.console.LedgerEntry
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.page.InvisibleCharacters
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText

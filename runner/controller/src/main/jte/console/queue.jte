@@ -3,7 +3,7 @@
 @import dev.postern.controller.console.QueueView
 @import dev.postern.proto.ArtifactKind
 @import dev.postern.proto.console.Item
-@import dev.postern.support.document.Labels
+@import dev.postern.document.Labels
 @import dev.postern.support.page.Pages
 @import dev.postern.support.page.ReportText
 @import java.util.List

@@ -1,9 +1,9 @@
 package dev.postern.cli;
 
 import dev.postern.cli.client.BrowserSignIn;
-import dev.postern.cli.client.RestClient;
+import dev.postern.cli.client.Servers;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.SignInResponse;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.page.Pages;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
@@ -52,7 +52,7 @@ public final class LoginCommand implements Callable<Integer> {
       throw new InvalidInputException("--port must be between 1024 and 65535");
     }
     String url = gateway.or(() -> console).orElseThrow();
-    RestClient.requireUrl(
+    Servers.requireUrl(
         gateway.isPresent() ? "--gateway" : "--console", url, "https://postern.corp.example");
     try (var signIn =
         BrowserSignIn.at(

@@ -21,14 +21,14 @@ import dev.postern.cli.review.OpenCommand;
 import dev.postern.cli.review.ReviewCommand;
 import dev.postern.cli.review.SessionCommand;
 import dev.postern.cli.review.SnapshotCommand;
-import dev.postern.cli.serve.DataKeyCommand;
 import dev.postern.cli.serve.GatewayCommand;
+import dev.postern.cli.serve.PodCommand;
 import dev.postern.cli.serve.ProxyCommand;
 import dev.postern.cli.serve.RunnerCommand;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Times;
 import dev.postern.support.Addresses;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Version;
-import dev.postern.support.document.Times;
 import dev.postern.support.page.Pages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -81,7 +81,7 @@ public final class Postern {
           GatewayCommand.class,
           RunnerCommand.class,
           ProxyCommand.class,
-          DataKeyCommand.class,
+          PodCommand.class,
           CompletionCommand.class);
 
   private Postern() {}

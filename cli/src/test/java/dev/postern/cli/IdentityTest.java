@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.options.RunnerOptions;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.context.ProcessContext;
+import dev.postern.document.Document;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.proto.GitSource;
@@ -24,7 +25,6 @@ import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Document;
 import dev.postern.support.pki.EnrolmentToken;
 import io.grpc.ForwardingServerCall;
 import io.grpc.Metadata;
@@ -216,8 +216,7 @@ class IdentityTest {
             gateway
                 .tokens()
                 .create("acme", TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).build())
-                .getSecret(),
-            Optional.empty());
+                .getSecret());
     try (Controller _ = runner("runner");
         ConsoleClient console =
             CommandLine.populateCommand(

@@ -3,13 +3,13 @@ package dev.postern.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.GatewayClient;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.ledger.Verifier;
+import dev.postern.document.Document;
+import dev.postern.document.Json;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Json;
 import dev.postern.support.page.ReportText;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.postern.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.options.RunnerOptions;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.Controller;
 import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.context.ProcessContext;
@@ -82,7 +82,7 @@ public final class TestDeployment implements AutoCloseable {
   }
 
   public GatewayClient client(String token) {
-    return new GatewayClient(gateway.url().toString(), token, Optional.empty());
+    return new GatewayClient(gateway.url().toString(), token);
   }
 
   public ConsoleClient console() throws IOException {

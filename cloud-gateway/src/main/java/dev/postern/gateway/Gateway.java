@@ -3,6 +3,7 @@ package dev.postern.gateway;
 import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import com.google.common.net.HostAndPort;
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.CallerAuthentication;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.access.CiCallers;
@@ -21,8 +22,6 @@ import dev.postern.gateway.api.RepositoryRoutes;
 import dev.postern.gateway.api.RestApi;
 import dev.postern.gateway.artifacts.BlobStore;
 import dev.postern.gateway.artifacts.Blobs;
-import dev.postern.gateway.artifacts.DiskStore;
-import dev.postern.gateway.artifacts.S3Store;
 import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.dashboard.Dashboard;
 import dev.postern.gateway.dashboard.JobPages;
@@ -32,6 +31,7 @@ import dev.postern.gateway.github.GitHubApp;
 import dev.postern.gateway.jobs.ArtifactRequests;
 import dev.postern.gateway.jobs.Downloads;
 import dev.postern.gateway.jobs.JobStore;
+import dev.postern.gateway.jobs.JobTelemetry;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.gateway.jobs.Leases;
 import dev.postern.gateway.jobs.QueueReasons;
@@ -47,16 +47,17 @@ import dev.postern.gateway.tunnel.WebSocketTunnel;
 import dev.postern.gateway.webhooks.WebhookQueue;
 import dev.postern.gateway.webhooks.WebhookSender;
 import dev.postern.support.ErrorText;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.PeriodicTasks;
 import dev.postern.support.Watchdog;
+import dev.postern.support.database.Database;
 import dev.postern.support.http.HttpListener;
 import dev.postern.support.http.MetricsServer;
 import dev.postern.support.http.Rest;
 import dev.postern.support.network.ProxyChooser;
 import dev.postern.support.oidc.ProviderSignIn;
-import dev.postern.support.storage.Database;
+import dev.postern.support.storage.DirectoryLock;
 import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.tracing.Tracing;
 import io.grpc.Server;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;
@@ -89,20 +90,32 @@ public final class Gateway implements Closeable {
       Closer closer, GatewayConfig config, InstantSource clock, List<ServerInterceptor> observers)
       throws IOException {
     this.closer = closer;
+    closer.register(
+        DirectoryLock.tryLock(PrivateFiles.directory(config.data()).resolve(GatewayData.LOCK), true)
+            .orElseThrow(
+                () -> new IOException("a backup is being restored into " + config.data())));
     data = GatewayData.open(config, clock);
     closer.register(data::close);
     Database database = data.database();
     var meters = MetricsServer.newRegistry();
-    BlobStore blobStore =
-        config.storage().bucket().isPresent()
-            ? closer.register(S3Store.open(config.storage().bucket().get()))
-            : new DiskStore(config.data().resolve("artifacts"));
+    Tracing tracing = Tracing.from(System.getenv(), "postern-gateway");
+    closer.register(tracing::close);
+    if (database.isShared() && config.storage().bucket().isEmpty()) {
+      data.requireOwnVolume(config.data());
+    }
+    BlobStore blobStore = closer.register(GatewayData.blobStore(config));
     Path spool = PrivateFiles.directory(config.data().resolve("uploads"));
     Blobs blobs = new Blobs(database, blobStore, spool);
     Snapshots snapshots = new Snapshots(database, blobStore, spool, clock);
     WebhookQueue webhooks = new WebhookQueue(database, data.tenants(), data.notifier(), clock);
-    JobStore store = new JobStore(database, data.secrets(), data.notifier(), webhooks, meters);
-    Runners runners = new Runners(database, data.notifier(), config.silence(), clock);
+    JobStore store =
+        new JobStore(
+            database,
+            data.secrets(),
+            data.notifier(),
+            webhooks,
+            new JobTelemetry(meters, tracing, clock));
+    Runners runners = data.runners(config, clock);
     Leases leases = new Leases(store, blobs, data.tenants(), runners, config.lease(), clock);
     Repositories repositories = new Repositories(database, data.secrets(), data.tenants());
     Jobs jobs =
@@ -215,6 +228,8 @@ public final class Gateway implements Closeable {
             config.listen(),
             plain ? Optional.empty() : Optional.of(config.https().orElse(identity.current())),
             routes -> {
+              routes.after(context ->
+                  GatewayGauges.requests(meters, context.statusCode() / 100).increment());
               rest.addTo(routes);
               dashboard.addTo(routes);
               config
@@ -229,7 +244,8 @@ public final class Gateway implements Closeable {
                               clock)
                           .addTo(routes));
               new JobPages(dashboard, jobs, downloads, requests, data.tenants()).addTo(routes);
-              new RepositoryPages(dashboard, repositories, data.accounts()).addTo(routes);
+              new RepositoryPages(dashboard, repositories, data.accounts(), data.tenants())
+                  .addTo(routes);
               new RunnerPages(
                       dashboard,
                       data.tenants(),
@@ -246,11 +262,8 @@ public final class Gateway implements Closeable {
             });
     closer.register(http::close);
 
-    meters.gauge("postern.gateway.runners", connections, Connections::count);
-    meters.gauge("postern.gateway.checks.pending", store, all -> all.checks().behind());
-    meters.gauge("postern.gateway.webhooks.pending", webhooks, WebhookQueue::pending);
-    List.of("queued", "running")
-        .forEach(state -> meters.gauge("postern.gateway." + state, store, all -> all.count(state)));
+    GatewayGauges.register(meters, store, connections, () -> ready, clock);
+    MetricsServer.watchDisk(meters, "postern.gateway", config.data());
     Watchdog watchdog = closer.register(Watchdog.start(Ticker.systemTicker()));
     closer.register(
         MetricsServer.start(config.metricsListen(), meters, () -> ready, watchdog::stalled));
@@ -265,11 +278,28 @@ public final class Gateway implements Closeable {
         "dispatch", new Dispatcher(connections, runners, leases, data.notifier())::run);
     tasks.keepRunning(
         "call webhooks",
-        new WebhookSender(webhooks, data.tenants(), data.notifier(), proxies, clock)::run);
+        new WebhookSender(
+                webhooks, data.tenants(), data.notifier(), proxies, config.authorities(), clock)
+            ::run);
     tasks.every(
         Duration.ofSeconds(1), "end silent streams", () -> connections.endSilent(config.silence()));
     github.ifPresent(app -> app.start(tasks));
     tasks.every(Duration.ofSeconds(1), "expire leases", leases::expire);
+    tasks.every(
+        Duration.ofSeconds(2),
+        "expire what retired runners held",
+        leases::expireHeldAtRevokedRunners);
+    config
+        .storage()
+        .backups()
+        .ifPresent(schedule ->
+            schedule.start(
+                "gateway",
+                GatewayBackup.of(
+                    config, System.getenv(), config.storage().backupsHaveArtifacts(), clock),
+                tasks,
+                meters,
+                clock));
     tasks.everySlow(
         Duration.ofSeconds(2),
         "delete old jobs",

@@ -1,16 +1,18 @@
 package dev.postern.gateway;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.SignInConfig;
 import dev.postern.gateway.dashboard.RunnerInstall;
 import dev.postern.gateway.github.GitHubConfig;
 import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Times;
 import dev.postern.support.oidc.Issuer;
 import dev.postern.support.pki.Identity;
+import dev.postern.support.pki.Pem;
 import java.net.URI;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +23,7 @@ import java.util.stream.Stream;
  *
  * @param hostNames what the gateway's own certificates say; runners do not check them
  * @param https the REST listener's certificate, when it is not to use the gateway's own CA
+ * @param authorities trusted for PostgreSQL, the bucket and webhooks, beside the default roots
  * @param retention how long finished jobs are kept; for ever when empty
  */
 public record GatewayConfig(
@@ -36,6 +39,7 @@ public record GatewayConfig(
     Optional<Duration> retention,
     Optional<HostAndPort> metricsListen,
     Optional<URI> publicUrl,
+    List<X509Certificate> authorities,
     StorageConfig storage,
     Optional<GitHubConfig> github,
     Optional<SignInConfig> signIn,
@@ -58,6 +62,8 @@ public record GatewayConfig(
         "database",
         "secretKey",
         "s3",
+        "backup",
+        "authorities",
         "github",
         "oidc",
         "runners");
@@ -70,6 +76,8 @@ public record GatewayConfig(
           "oidc",
           "needs publicUrl beside it, as the https address to which the provider sends people back");
     }
+    List<X509Certificate> authorities =
+        file.path("authorities").map(Pem::certificates).orElse(List.of());
     Section tls = file.section("tls").only("certificate", "key");
     Duration heartbeat = file.duration("heartbeat", Duration.ofSeconds(10));
     Duration lease = file.duration("lease", Duration.ofMinutes(2));
@@ -94,7 +102,8 @@ public record GatewayConfig(
         file.parsed("retention", Times::parse),
         file.parsed("metricsListen", Addresses::parse),
         file.parsed("publicUrl", Addresses::parseUrl),
-        StorageConfig.from(file),
+        authorities,
+        StorageConfig.from(file, authorities),
         GitHubConfig.from(file.section("github")),
         file.has("oidc") ? Optional.of(SignInConfig.from(file.section("oidc"))) : Optional.empty(),
         RunnerInstall.from(file.section("runners")));
@@ -118,6 +127,7 @@ public record GatewayConfig(
         retention,
         metricsListen,
         publicUrl,
+        authorities,
         storage,
         github,
         signIn,

@@ -1,12 +1,20 @@
 package dev.postern.gateway;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Authorities;
 import dev.postern.gateway.access.GitHubAccounts;
+import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.access.Tokens;
+import dev.postern.gateway.artifacts.BlobStore;
+import dev.postern.gateway.artifacts.DiskStore;
+import dev.postern.gateway.artifacts.S3Store;
 import dev.postern.gateway.changes.ChangeNotifier;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.storage.Database;
+import dev.postern.support.Ids;
+import dev.postern.support.backup.Restore;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.KeyFiles;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
@@ -17,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.InstantSource;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -29,10 +38,22 @@ public record GatewayData(
     Tenants tenants,
     Tokens tokens)
     implements AutoCloseable {
-  private static final String MIGRATIONS = "dev/postern/gateway/migrations";
+  static final String MIGRATIONS = "dev/postern/gateway/migrations";
+  static final String DATABASE = "gateway.db";
+  static final String ARTIFACTS = "artifacts";
+
+  /** Shared by those who serve, and taken alone for a restore. */
+  static final String LOCK = "gateway.lock";
+
+  /** The property with the key of restored records, encrypted with secretKey. */
+  static final String RECORD_KEY = "record-key";
+
+  /** The property, and the file, by which a database knows the directory of its artifacts. */
+  private static final String VOLUME = "volume";
 
   public static GatewayData open(GatewayConfig config, InstantSource clock) throws IOException {
     Path directory = PrivateFiles.directory(config.data());
+    Restore.requireFinished(directory);
     StorageConfig storage = config.storage();
     // Two first starts must not each make a key or run a migration. PostgreSQL has a lock of its
     // own.
@@ -46,7 +67,7 @@ public record GatewayData(
       Database database =
           storage.database().isPresent()
               ? Database.connect(storage.database().get(), MIGRATIONS)
-              : Database.open(directory.resolve("gateway.db"), MIGRATIONS);
+              : Database.open(directory.resolve(DATABASE), MIGRATIONS);
       try {
         SecretBox secrets = secrets(database, directory, storage.secretKey());
         ChangeNotifier notifier = new ChangeNotifier(database);
@@ -71,11 +92,19 @@ public record GatewayData(
    * A database that began without secretKey keeps the key in its directory, which secretKey then
    * encrypts.
    */
-  private static SecretBox secrets(Database database, Path directory, Optional<String> secretKey)
+  static SecretBox secrets(Database database, Path directory, Optional<String> secretKey)
       throws IOException {
     Optional<SecretBox> given = secretKey.map(SecretBox::withKeyText);
     if (given.isPresent() && Authorities.openWith(database, given.get())) {
       return given.get();
+    }
+    Optional<SecretBox> restored =
+        given
+            .flatMap(key ->
+                property(database, RECORD_KEY).flatMap(sealed -> key.openText(sealed, RECORD_KEY)))
+            .map(text -> new SecretBox(HexFormat.of().parseHex(text)));
+    if (restored.isPresent()) {
+      return restored.get();
     }
     KeyFiles files = new KeyFiles(directory, secretKey, "secretKey");
     if (Files.exists(directory.resolve(KeyFiles.SECRETS)) || !Authorities.exist(database)) {
@@ -87,6 +116,57 @@ public record GatewayData(
     }
     throw new InvalidInputException(
         "the database was encrypted with another secretKey, or another secrets.key; restore the key that belongs to it");
+  }
+
+  public static void requireUsed(GatewayConfig config) {
+    if (config.storage().database().isEmpty() && !Files.exists(config.data().resolve(DATABASE))) {
+      throw new InvalidInputException(
+          config.data() + " is not a gateway's data directory; give --data or --config");
+    }
+  }
+
+  static Optional<String> property(Database database, String name) {
+    return database
+        .select("SELECT value FROM properties WHERE name = ?", name)
+        .find(byte[].class)
+        .map(value -> new String(value, UTF_8));
+  }
+
+  /** Leaves one that is set as it is. */
+  static void initialise(Database database, String property, String value) {
+    database.update(
+        "INSERT INTO properties (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING",
+        property,
+        value.getBytes(UTF_8));
+  }
+
+  static BlobStore blobStore(GatewayConfig config) throws IOException {
+    return config.storage().bucket().isPresent()
+        ? S3Store.open(config.storage().bucket().get())
+        : new DiskStore(config.data().resolve(ARTIFACTS));
+  }
+
+  /**
+   * On PostgreSQL with no bucket, a second replica would have none of the first one's artifacts.
+   */
+  void requireOwnVolume(Path directory) throws IOException {
+    Path file = directory.resolve(VOLUME);
+    String own =
+        new String(PrivateFiles.readOrCreate(file, () -> Ids.next().getBytes(UTF_8)), UTF_8)
+            .strip();
+    initialise(database, VOLUME, own);
+    String known = property(database, VOLUME).orElseThrow();
+    if (!known.equals(own)) {
+      throw new InvalidInputException(
+          "this database keeps its artifacts in another data directory; several replicas need s3. If that directory is lost, restore a backup, or go on without its artifacts by writing "
+              + known
+              + " in "
+              + file);
+    }
+  }
+
+  public Runners runners(GatewayConfig config, InstantSource clock) {
+    return new Runners(database, notifier, config.silence(), clock);
   }
 
   public GitHubAccounts accounts() {

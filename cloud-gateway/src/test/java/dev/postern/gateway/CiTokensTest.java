@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import dev.postern.document.Times;
 import dev.postern.proto.admin.CiIdentity;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.proto.api.ListJobsRequest;
-import dev.postern.support.document.Times;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

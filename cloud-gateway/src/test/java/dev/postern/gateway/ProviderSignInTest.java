@@ -7,7 +7,7 @@ import com.nimbusds.oauth2.sdk.pkce.CodeChallenge;
 import com.nimbusds.oauth2.sdk.pkce.CodeChallengeMethod;
 import com.nimbusds.oauth2.sdk.pkce.CodeVerifier;
 import com.nimbusds.oauth2.sdk.util.URLUtils;
-import dev.postern.support.document.Json;
+import dev.postern.document.Json;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.net.URI;

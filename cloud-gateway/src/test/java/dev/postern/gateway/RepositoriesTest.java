@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.document.Document;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.proto.Settings;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Document;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;

@@ -3,6 +3,7 @@ package dev.postern.gateway;
 import static dev.postern.gateway.TestGateway.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.document.Document;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
@@ -11,7 +12,6 @@ import dev.postern.proto.api.ReadArtifactRequest;
 import dev.postern.proto.api.SignArtifactRequest;
 import dev.postern.proto.api.WatchJobRequest;
 import dev.postern.proto.tunnel.Blob;
-import dev.postern.support.document.Document;
 import io.grpc.Status;
 import java.io.IOException;
 import java.net.http.HttpResponse;

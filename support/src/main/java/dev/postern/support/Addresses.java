@@ -3,6 +3,7 @@ package dev.postern.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.document.InvalidInputException;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.Optional;

@@ -16,4 +16,8 @@ public final class ErrorText {
     }
     return thrown.getClass().getSimpleName();
   }
+
+  public static boolean isDiskFull(Throwable thrown) {
+    return of(thrown).matches("(?s).*(SQLITE_FULL|No space left|Disk quota exceeded).*");
+  }
 }

@@ -1,6 +1,7 @@
 package dev.postern.support;
 
 import com.google.common.base.Throwables;
+import dev.postern.document.InvalidInputException;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -54,7 +55,7 @@ public final class Statuses {
     if (error instanceof InvalidInputException) {
       return Status.INVALID_ARGUMENT.withDescription(error.getMessage());
     }
-    if (ErrorText.of(error).matches("(?s).*(SQLITE_FULL|No space left).*")) {
+    if (ErrorText.isDiskFull(error)) {
       LOG.warn("The disk is full");
       return Status.INTERNAL.withDescription("its disk is full, so nothing was changed");
     }

@@ -1,16 +1,19 @@
 package dev.postern.cli.audit;
 
 import com.google.common.collect.EvictingQueue;
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.context.ExitCode;
 import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.options.LedgerOptions;
 import dev.postern.cli.options.Period;
 import dev.postern.cli.report.Table;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.ledger.EntrySummary;
 import dev.postern.controller.ledger.Receipts;
 import dev.postern.controller.ledger.SignedLine;
 import dev.postern.controller.ledger.Verifier;
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Labels;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Attestation;
 import dev.postern.proto.Settings;
@@ -19,9 +22,6 @@ import dev.postern.proto.api.JobKind;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.Result;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
@@ -37,6 +37,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -225,6 +227,12 @@ public final class AuditCommand {
               paramLabel = "FILE",
               description = "Also check the signatures of receipts, against the gateway's ca.pem.")
           Optional<Path> authority,
+      @Option(
+              names = "--known-loss",
+              paramLabel = "ENTRY",
+              description =
+                  "An entry that records a loss which you have looked into. It may be repeated.")
+          @Nullable Set<Long> known,
       @Mixin LedgerOptions ledger)
       throws IOException {
     Verifier verifier =
@@ -242,6 +250,23 @@ public final class AuditCommand {
           checker -> SignedLine.read(line).map(SignedLine::entry).ifPresent(checker::accept));
     });
     List<String> problems = new ArrayList<>(verifier.problems());
+    for (LedgerEntry entry : verifier.setbacks()) {
+      boolean isProblem =
+          entry.getEvent() == Happening.HAPPENING_LOST
+              && (known == null || !known.contains(entry.getSequence()));
+      String line =
+          "Entry "
+              + entry.getSequence()
+              + " records a "
+              + (entry.getEvent() == Happening.HAPPENING_LOST ? "loss. " : "restore. ")
+              + entry.getReason();
+      if (isProblem) {
+        problems.add(
+            line + " Once you have looked into it, give --known-loss " + entry.getSequence() + ".");
+      } else {
+        System.out.println(line);
+      }
+    }
     receipts.map(Receipts::problems).ifPresent(problems::addAll);
     problems.forEach(System.out::println);
     if (!problems.isEmpty()) {

@@ -1,8 +1,8 @@
 package dev.postern.cli.audit;
 
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;

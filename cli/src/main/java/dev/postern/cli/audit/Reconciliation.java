@@ -1,12 +1,13 @@
 package dev.postern.cli.audit;
 
+import dev.postern.controller.release.AttemptGate;
+import dev.postern.document.Labels;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Reply;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.document.Labels;
 import dev.postern.support.page.ReportText;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,6 +79,8 @@ final class Reconciliation {
           entry.hasStep()
               ? received.containsKey(entry.getStep())
               : switch (entry.getKind()) {
+                // The gateway drops these parts when the whole log comes.
+                case AttemptGate.LIVE_LOG -> true;
                 case "commit" -> job.getCommit().equals(entry.getName());
                 case "pushed" -> job.getPushed().equals(entry.getName());
                 case "result" ->

@@ -1,6 +1,7 @@
 package dev.postern.cli.audit;
 
 import com.google.common.collect.Streams;
+import dev.postern.document.Document;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
@@ -9,7 +10,6 @@ import dev.postern.proto.Finding;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.Result;
-import dev.postern.support.document.Document;
 import dev.postern.support.job.Changes;
 import dev.postern.support.storage.Digests;
 import java.util.ArrayList;

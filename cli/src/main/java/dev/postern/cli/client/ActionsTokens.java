@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.google.protobuf.StringValue;
 import dev.postern.cli.context.Installation;
+import dev.postern.client.RestClient;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -29,7 +30,7 @@ public final class ActionsTokens implements RestClient.Credentials {
             "GitHub's token service",
             url.replaceFirst("\\?.*", ""),
             () -> requestToken,
-            Optional.empty());
+            Servers.transport(Optional.empty(), "a trust store in POSTERN_JAVA_OPTIONS"));
     String own = url.replaceFirst("^[^?]*\\??", "");
     query =
         "?" + (own.isEmpty() ? "" : own + "&") + "audience=" + URLEncoder.encode(audience, UTF_8);
@@ -39,7 +40,7 @@ public final class ActionsTokens implements RestClient.Credentials {
   public static Optional<RestClient.Credentials> forAudience(String audience) {
     return Installation.variable("ACTIONS_ID_TOKEN_REQUEST_URL")
         .flatMap(url ->
-            RestClient.tokenIn("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
+            Servers.tokenIn("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
                 .map(token -> new ActionsTokens(url, token, audience)));
   }
 

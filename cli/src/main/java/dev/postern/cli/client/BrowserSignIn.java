@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.postern.client.RefusedException;
+import dev.postern.client.RestClient;
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.proto.SignInRequest;
 import dev.postern.proto.SignInResponse;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
 import dev.postern.support.storage.Digests;
 import java.io.Closeable;
 import java.io.IOException;
@@ -42,7 +44,13 @@ public final class BrowserSignIn implements Closeable {
   private BrowserSignIn(String name, String url, Optional<SSLContext> trust, int port)
       throws IOException {
     this.url = url.replaceFirst("/+$", "");
-    server = new RestClient(name, url, () -> "", trust);
+    server =
+        new RestClient(
+            name,
+            url,
+            () -> "",
+            Servers.transport(
+                trust, name.equals(ConsoleClient.NAME) ? "--console-ca" : "--gateway-ca"));
     requireProvider(name);
     listener =
         HttpServer.create(
@@ -53,18 +61,18 @@ public final class BrowserSignIn implements Closeable {
   /** {@code port} is 0 for any free one. */
   public static BrowserSignIn at(String url, boolean console, Optional<SSLContext> trust, int port)
       throws IOException {
-    return new BrowserSignIn(console ? ConsoleClient.NAME : GatewayClient.NAME, url, trust, port);
+    return new BrowserSignIn(console ? ConsoleClient.NAME : "the gateway", url, trust, port);
   }
 
   /** So that a wrong address or CA is reported before the browser opens. */
   private void requireProvider(String name) throws IOException {
     try {
       var _ = redeem("");
-    } catch (RestClient.Refused e) {
-      if (e.status == HttpURLConnection.HTTP_NOT_FOUND) {
+    } catch (RefusedException e) {
+      if (e.status() == HttpURLConnection.HTTP_NOT_FOUND) {
         throw new IOException(name + " at " + url + " has no OpenID provider to sign in through");
       }
-      if (e.status != HttpURLConnection.HTTP_UNAUTHORIZED) {
+      if (e.status() != HttpURLConnection.HTTP_UNAUTHORIZED) {
         throw e;
       }
     }

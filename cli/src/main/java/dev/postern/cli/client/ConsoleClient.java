@@ -2,6 +2,9 @@ package dev.postern.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.client.RestClient;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
 import dev.postern.proto.Check;
 import dev.postern.proto.console.AskRequest;
 import dev.postern.proto.console.ChangeRequest;
@@ -9,9 +12,8 @@ import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
+import dev.postern.proto.console.LogText;
 import dev.postern.proto.console.RunnerStatus;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Json;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +32,7 @@ public final class ConsoleClient implements Closeable {
 
   /** {@code transport} is what carries the calls, such as a port-forward. */
   public ConsoleClient(String url, String token, Optional<SSLContext> trust, Closeable transport) {
-    rest = new RestClient(NAME, url, () -> token, trust);
+    rest = new RestClient(NAME, url, () -> token, Servers.transport(trust, "--console-ca"));
     this.transport = transport;
   }
 
@@ -82,6 +84,27 @@ public final class ConsoleClient implements Closeable {
         }
       }
     }
+  }
+
+  /** Copies one of a job's logs, and says whether the job has it. */
+  public boolean log(String job, String name, boolean follow, OutputStream out) throws IOException {
+    String path =
+        "/v1/jobs/"
+            + URLEncoder.encode(job, UTF_8)
+            + "/logs/"
+            + URLEncoder.encode(name, UTF_8)
+            + "?follow="
+            + follow;
+    try (var lines = rest.lines("GET", path, "")) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        LogText.Builder part = rest.parse(line, LogText.newBuilder());
+        part.getData().writeTo(out);
+        if (part.getEnded()) {
+          return !part.getMissing();
+        }
+      }
+    }
+    throw new IOException("the runner's console went away before the log's end");
   }
 
   public void forEachLine(Consumer<String> reader) throws IOException {

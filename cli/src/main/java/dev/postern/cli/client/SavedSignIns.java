@@ -3,11 +3,11 @@ package dev.postern.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.cli.context.Installation;
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.proto.SignInResponse;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
 import dev.postern.support.page.Pages;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.PrivateFiles;

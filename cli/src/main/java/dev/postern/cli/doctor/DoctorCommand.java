@@ -12,14 +12,15 @@ import dev.postern.controller.Controller;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
 import dev.postern.controller.sandbox.local.IsolationUnavailable;
+import dev.postern.document.Json;
+import dev.postern.document.Labels;
 import dev.postern.proto.Check;
 import dev.postern.proto.CheckResult;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
+import dev.postern.support.Plurals;
 import dev.postern.support.Programs;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Checks;
 import dev.postern.support.page.Pages;
 import java.io.IOException;
@@ -66,6 +67,7 @@ public final class DoctorCommand implements Callable<Integer> {
   private boolean json;
 
   private int failed;
+  private final List<String> untried = new ArrayList<>();
   private String profile = "";
 
   @Override
@@ -111,9 +113,11 @@ public final class DoctorCommand implements Callable<Integer> {
     }
     if (!json) {
       System.out.println(
-          failed == 0
-              ? "\nNo check failed."
-              : "\n" + failed + (failed == 1 ? " check" : " checks") + " failed.");
+          "\n"
+              + (failed == 0 ? "No check" : Plurals.of(failed, "check"))
+              + " failed"
+              + (untried.isEmpty() ? "." : ", and " + untried.size() + " could not be tried:"));
+      untried.forEach(System.out::println);
     }
     return failed == 0 ? ExitCode.PASSED : ExitCode.UNMET;
   }
@@ -124,11 +128,21 @@ public final class DoctorCommand implements Callable<Integer> {
       System.out.println(Json.compact(check));
       return;
     }
+    if (check.getResult() == CheckResult.CHECK_RESULT_SKIPPED) {
+      untried.add(
+          Pages.plain(
+              "  "
+                  + check.getName()
+                  + (check.getProfile().isEmpty() ? "" : " of the profile " + check.getProfile())
+                  + ": "
+                  + (check.getRemedy().isEmpty() ? check.getDetail() : check.getRemedy())));
+    }
     if (!check.getProfile().equals(profile)) {
       profile = check.getProfile();
       System.out.println("\nProfile " + Pages.plain(profile));
     }
-    String result = Labels.of(check.getResult()).replace("failed", "FAILED");
+    String result =
+        Labels.of(check.getResult()).replace("failed", "FAILED").replace("skipped", "SKIPPED");
     System.out.println(
         Pages.plain(
             "%-8s %-20s %s"

@@ -1,25 +1,20 @@
 package dev.postern.cli.jobs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.report.Downloads;
 import dev.postern.cli.report.Output;
 import dev.postern.cli.report.Table;
-import dev.postern.proto.Artifact;
-import dev.postern.proto.ArtifactKind;
+import dev.postern.client.GatewayClient;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
+import dev.postern.document.Labels;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,7 +33,8 @@ import picocli.CommandLine.Parameters;
       "  postern jobs logs ID setup"
     },
     description =
-        "Lists, shows and cancels jobs: a gateway's, or this machine's of the last 14 days.")
+        "Lists, shows and cancels jobs: a gateway's, or this machine's of the last 14 days.",
+    subcommands = LogsCommand.class)
 public final class JobsCommand {
   private static final int PAGE = 200;
 
@@ -66,7 +62,8 @@ public final class JobsCommand {
               names = "--search",
               paramLabel = "TEXT",
               defaultValue = "",
-              description = "Only those with this in their id, title, URL, ref or commit.")
+              description =
+                  "Only those with each of these words in their title, URL or ref, or at the start of their id or commit.")
           String search,
       @Option(names = "--json", description = "Print JSON.") boolean json,
       @Mixin GatewayOptions gateway)
@@ -128,42 +125,6 @@ public final class JobsCommand {
         return output.follow(client, client.get(id));
       }
       output.show(client, client.get(id));
-      return 0;
-    });
-  }
-
-  @Command(name = "logs", description = "Prints a job's released logs, in the order of its phases.")
-  int logs(
-      @Parameters(index = "0", paramLabel = "ID") String id,
-      @Parameters(
-              index = "1",
-              arity = "0..1",
-              paramLabel = "PHASE",
-              description = "Only this phase's, such as setup.")
-          @Nullable String phase,
-      @Mixin GatewayOptions gateway)
-      throws IOException, InterruptedException {
-    return gateway.using(client -> {
-      Job job = client.get(id);
-      List<Artifact> logs =
-          ReportText.released(job).stream()
-              .filter(artifact -> artifact.getKind() == ArtifactKind.ARTIFACT_KIND_LOG)
-              .filter(log ->
-                  phase == null
-                      || log.getName().equals(phase)
-                      || log.getName().equals(phase + ".log"))
-              .toList();
-      if (logs.isEmpty()) {
-        throw new IOException(
-            "the job has no such released log; see: postern jobs artifacts " + id);
-      }
-      for (Artifact log : logs) {
-        ByteArrayOutputStream text = new ByteArrayOutputStream();
-        client.download(id, log, text);
-        System.out.print(
-            Pages.plain(
-                (phase == null ? "==> " + log.getName() + " <==\n" : "") + text.toString(UTF_8)));
-      }
       return 0;
     });
   }

@@ -1,15 +1,16 @@
 package dev.postern.cli.local;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.cli.client.GatewayClient;
+import dev.postern.cli.client.Servers;
 import dev.postern.cli.context.Installation;
+import dev.postern.client.GatewayClient;
+import dev.postern.document.Times;
 import dev.postern.gateway.Gateway;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Times;
 import dev.postern.support.pki.EnrolmentToken;
 import java.io.Closeable;
 import java.io.IOException;
@@ -52,10 +53,9 @@ public final class LocalGateway implements Closeable {
   }
 
   public GatewayClient client() {
-    return new GatewayClient(
-        gateway.url().toString(),
-        token(TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).setName("command")),
-        Optional.empty());
+    String token =
+        token(TokenRequest.newBuilder().setKind(TokenKind.TOKEN_KIND_API).setName("command"));
+    return Servers.gateway(gateway.url().toString(), () -> token, Optional.empty());
   }
 
   HostAndPort tunnel() {

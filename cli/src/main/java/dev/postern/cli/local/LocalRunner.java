@@ -76,7 +76,8 @@ limits { stepsPerJob = 100000, verdictsPerJob = 10000 }
                 Optional.empty(),
                 /* encrypted= */ false),
             /* sharedWarm= */ 0,
-            model);
+            model,
+            Optional.empty());
     return Controller.start(
         config, Optional.of(gateway.enrolmentToken(pool)), Installation.processContext(_ -> {}));
   }

@@ -2,7 +2,7 @@ package dev.postern.cli.mcp;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import io.modelcontextprotocol.json.McpJsonDefaults;
 import io.modelcontextprotocol.server.McpServerFeatures;
 import io.modelcontextprotocol.spec.McpSchema;

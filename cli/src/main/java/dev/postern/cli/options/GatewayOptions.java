@@ -1,12 +1,13 @@
 package dev.postern.cli.options;
 
 import dev.postern.cli.client.ActionsTokens;
-import dev.postern.cli.client.GatewayClient;
-import dev.postern.cli.client.RestClient;
 import dev.postern.cli.client.SavedSignIns;
+import dev.postern.cli.client.Servers;
 import dev.postern.cli.context.Installation;
 import dev.postern.cli.local.LocalGateway;
-import dev.postern.support.InvalidInputException;
+import dev.postern.client.GatewayClient;
+import dev.postern.client.RestClient;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
 import java.io.IOException;
@@ -36,14 +37,14 @@ public final class GatewayOptions {
     if (url == null) {
       return Optional.empty();
     }
-    RestClient.requireUrl("--gateway", url, "https://gateway.example.com");
+    Servers.requireUrl("--gateway", url, "https://gateway.example.com");
 
     Optional<SSLContext> trust = Optional.ofNullable(authority).map(GatewayOptions::trusting);
-    return Optional.of(new GatewayClient(url, credentials(url), trust));
+    return Optional.of(Servers.gateway(url, credentials(url), trust));
   }
 
   private static RestClient.Credentials credentials(String url) {
-    return RestClient.tokenIn("POSTERN_TOKEN")
+    return Servers.tokenIn("POSTERN_TOKEN")
         .<RestClient.Credentials>map(token -> () -> token)
         .or(() -> ActionsTokens.forAudience(url.replaceFirst("/+$", "")))
         // Read for each call, so that signing in again keeps a long command going.

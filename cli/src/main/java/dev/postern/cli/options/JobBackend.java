@@ -1,10 +1,10 @@
 package dev.postern.cli.options;
 
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.context.Interruption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.source.PendingUploads;
 import dev.postern.cli.source.SourceArgument;
+import dev.postern.client.GatewayClient;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;

@@ -2,11 +2,11 @@ package dev.postern.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.model.ModelConfig;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.config.Section;
 import java.io.IOException;
 import java.nio.file.Path;

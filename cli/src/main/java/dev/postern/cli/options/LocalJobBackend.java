@@ -2,12 +2,12 @@ package dev.postern.cli.options;
 
 import com.google.common.io.Closer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.postern.cli.client.GatewayClient;
 import dev.postern.cli.context.Installation;
 import dev.postern.cli.local.IsolationOption;
 import dev.postern.cli.local.LocalGateway;
 import dev.postern.cli.local.LocalRunner;
 import dev.postern.cli.local.WorkDirectory;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.Controller;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.policy.Policy;

@@ -1,7 +1,7 @@
 package dev.postern.cli.options;
 
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Times;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.postern.cli.client.ConsoleClient;
-import dev.postern.cli.client.RestClient;
 import dev.postern.cli.client.SavedSignIns;
+import dev.postern.cli.client.Servers;
 import dev.postern.cli.context.Installation;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.sandbox.kubernetes.ConsoleForward;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.pki.Tls;
 import java.io.IOException;
@@ -79,7 +79,7 @@ public final class RunnerOptions {
   }
 
   public ConsoleClient console() throws IOException {
-    Optional<String> token = RestClient.tokenIn(TOKEN);
+    Optional<String> token = Servers.tokenIn(TOKEN);
     Optional<RunnerFiles> local = local();
     if (local.isPresent()) {
       if (!Files.exists(local.get().consoleUrl())) {
@@ -92,7 +92,7 @@ public final class RunnerOptions {
           () -> {});
     }
     if (url != null) {
-      RestClient.requireUrl("--console", url, "http://localhost:8081");
+      Servers.requireUrl("--console", url, "http://localhost:8081");
       String address = url;
       return new ConsoleClient(
           address,

@@ -1,8 +1,12 @@
 package dev.postern.cli.options;
 
 import com.google.common.base.Suppliers;
-import dev.postern.cli.client.GatewayClient;
-import dev.postern.support.InvalidInputException;
+import dev.postern.client.GatewayClient;
+import dev.postern.client.RequestSigner;
+import dev.postern.document.InvalidInputException;
+import dev.postern.proto.Action;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Signature;
 import dev.postern.support.signing.Signer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,11 +33,25 @@ public final class SigningOption {
     if (file.isPresent() && !gateway.isGiven()) {
       throw new InvalidInputException("--sign-key needs --gateway");
     }
-    return gateway.remote().map(client -> signer.get().map(client::signingWith).orElse(client));
+    return gateway
+        .remote()
+        .map(client -> signer.get().map(Key::new).map(client::signingWith).orElse(client));
   }
 
   public int using(GatewayOptions gateway, GatewayOptions.Work work)
       throws IOException, InterruptedException {
     return GatewayOptions.using(remote(gateway), work);
+  }
+
+  private record Key(Signer signer) implements RequestSigner {
+    @Override
+    public Signature job(JobSpec spec, String pool) {
+      return signer.job(spec, pool);
+    }
+
+    @Override
+    public Signature step(String session, String id, Action action) {
+      return signer.step(session, id, action);
+    }
   }
 }

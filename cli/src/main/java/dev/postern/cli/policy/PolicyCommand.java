@@ -10,7 +10,7 @@ import dev.postern.controller.policy.PolicyDecision;
 import dev.postern.controller.policy.PolicyOrigin;
 import dev.postern.controller.policy.PolicyWarnings;
 import dev.postern.controller.policy.Rule;
-import dev.postern.support.document.Times;
+import dev.postern.document.Times;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

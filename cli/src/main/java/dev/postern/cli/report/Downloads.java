@@ -1,6 +1,6 @@
 package dev.postern.cli.report;
 
-import dev.postern.cli.client.GatewayClient;
+import dev.postern.client.GatewayClient;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
 import dev.postern.support.job.Artifacts;

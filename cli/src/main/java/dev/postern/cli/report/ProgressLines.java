@@ -1,11 +1,11 @@
 package dev.postern.cli.report;
 
-import dev.postern.cli.client.GatewayClient;
+import dev.postern.client.GatewayClient;
+import dev.postern.document.Labels;
 import dev.postern.proto.Phase;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.support.document.Labels;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;
 import java.io.IOException;
@@ -52,7 +52,7 @@ public final class ProgressLines {
     // A local job waits only for its runner to connect, which is not worth a line.
     if (job.getWaiting() != waiting
         && job.getWaiting() != Waiting.WAITING_UNSPECIFIED
-        && !job.getPool().startsWith("local-")) {
+        && (!job.getPool().startsWith("local-") || job.getWaiting() == Waiting.WAITING_DISK_FULL)) {
       say(ReportText.waiting(job));
     }
     waiting = job.getWaiting();

@@ -3,11 +3,11 @@ package dev.postern.cli.report;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
+import dev.postern.document.Labels;
 import dev.postern.proto.Fault;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.api.Job;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;

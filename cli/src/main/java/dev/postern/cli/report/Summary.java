@@ -1,11 +1,11 @@
 package dev.postern.cli.report;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Isolation;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.SettingsRules;
 import dev.postern.support.page.CacheText;
 import dev.postern.support.page.ChangedPage;

@@ -1,7 +1,7 @@
 package dev.postern.cli.repositories;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.api.Repository;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.page.Pages;
 import java.nio.file.Path;
 import java.util.regex.Matcher;

@@ -3,18 +3,19 @@ package dev.postern.cli.repositories;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.postern.cli.client.RepositoryClient;
+import com.google.common.collect.Maps;
 import dev.postern.cli.context.Installation;
 import dev.postern.cli.options.GatewayOptions;
 import dev.postern.cli.report.Table;
+import dev.postern.client.RepositoryClient;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
+import dev.postern.document.Yaml;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.repositories.Repositories;
 import dev.postern.proto.api.Repository;
 import dev.postern.proto.api.RepositoryList;
 import dev.postern.proto.api.Variables;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Yaml;
 import dev.postern.support.job.EnvFile;
 import dev.postern.support.page.Pages;
 import dev.postern.support.storage.TextFiles;
@@ -111,7 +112,10 @@ public final class RepositoriesCommand {
                             .build()))));
   }
 
-  @Command(name = "import", description = "Adds the variables of a .env file, as secrets.")
+  @Command(
+      name = "import",
+      description =
+          "Adds the variables of a .env file as secrets, except plain settings such as NODE_ENV and PORT.")
   void importFile(
       @Parameters(index = "0", paramLabel = "NAME") String name,
       @Parameters(index = "1", paramLabel = "FILE") Path file,
@@ -119,19 +123,27 @@ public final class RepositoriesCommand {
       @Mixin GatewayOptions gateway)
       throws IOException {
     Map<String, String> values = EnvFile.read(file);
+    Map<String, String> open =
+        Maps.filterEntries(
+            values, each -> plain || EnvFile.isPlainSetting(each.getKey(), each.getValue()));
     gateway
         .required()
         .repositories()
         .add(
             name,
-            (plain
-                    ? Variables.newBuilder().putAllEnv(values)
-                    : Variables.newBuilder().putAllSecrets(values))
+            Variables.newBuilder()
+                .putAllEnv(open)
+                .putAllSecrets(Maps.filterKeys(values, key -> !open.containsKey(key)))
                 .build());
     System.out.println(
         values.isEmpty()
             ? "The file has no variables."
-            : "Set " + String.join(", ", values.keySet()) + ".");
+            : "Set "
+                + String.join(", ", values.keySet())
+                + "."
+                + (plain || open.isEmpty()
+                    ? ""
+                    : " These are not secret: " + String.join(", ", open.keySet()) + "."));
   }
 
   @Command(

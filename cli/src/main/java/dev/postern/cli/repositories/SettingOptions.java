@@ -2,10 +2,10 @@ package dev.postern.cli.repositories;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Violation;
 import dev.postern.proto.Settings;
 import dev.postern.proto.api.Repository;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Violation;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.job.SettingsRules;
 import dev.postern.support.storage.TextFiles;

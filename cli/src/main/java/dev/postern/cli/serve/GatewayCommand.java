@@ -4,14 +4,17 @@ import com.google.common.net.HostAndPort;
 import dev.postern.cli.context.Installation;
 import dev.postern.cli.context.Interruption;
 import dev.postern.gateway.Gateway;
+import dev.postern.gateway.GatewayBackup;
 import dev.postern.gateway.GatewayConfig;
 import dev.postern.support.config.Section;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs and administers a gateway. */
@@ -21,8 +24,8 @@ import picocli.CommandLine.Option;
       "  postern gateway serve --data gateway",
       "  postern gateway token create --data gateway --tenant acme --kind api"
     },
-    description = "Runs the cloud gateway, and makes its tokens.",
-    subcommands = {TokenCommand.class, GitHubCommand.class})
+    description = "Runs the cloud gateway, and manages its tokens, runners and backups.",
+    subcommands = {TokenCommand.class, GatewayRunnerCommand.class, GitHubCommand.class})
 public final class GatewayCommand {
   /**
    * With no file named, the one in POSTERN_GATEWAY_CONFIG, which lets a command in the gateway's
@@ -69,6 +72,36 @@ public final class GatewayCommand {
               HostAndPort.fromParts(config.tunnelListen().getHost(), gateway.tunnelPort()),
               config.data());
       interruption.await();
+    }
+  }
+
+  @Command(
+      name = "backup",
+      description =
+          "Writes all of a gateway's data to one encrypted file. The gateway may be serving.")
+  void backup(
+      @Mixin BackupFiles.Target target,
+      @Option(
+              names = "--no-artifacts",
+              description =
+                  "Leave out artifacts and uploads, for a bucket that has backups of its own.")
+          boolean noArtifacts,
+      @Mixin DataOptions data)
+      throws IOException {
+    target.write(
+        GatewayBackup.of(data.config(), System.getenv(), !noArtifacts, InstantSource.system()));
+  }
+
+  @Command(
+      name = "restore",
+      description =
+          "Puts a backup into the storage that the settings name, which may be of another kind than it came from.")
+  void restore(@Mixin BackupFiles.Source source, @Mixin DataOptions data) throws IOException {
+    var backup = GatewayBackup.of(data.config(), System.getenv(), true, InstantSource.system());
+    try (InputStream in = source.open()) {
+      BackupFiles.print(
+          backup.restore(in, source.replace),
+          "Tokens and runners that were revoked after that time work again. Revoke them anew.");
     }
   }
 }

@@ -1,8 +1,8 @@
 package dev.postern.cli.serve;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.GatewayData;
 import dev.postern.gateway.access.GitHubAccounts;
-import dev.postern.support.InvalidInputException;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.postern.cli.serve;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.cli.context.Installation;
 import dev.postern.cli.context.Interruption;
@@ -9,16 +11,21 @@ import dev.postern.controller.RunnerConfig;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.operations.Freeze;
+import dev.postern.controller.operations.RunnerBackup;
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.proto.console.RunnerStatus;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
 import dev.postern.support.pki.EnrolmentToken;
+import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -115,7 +122,11 @@ public final class RunnerCommand {
                           : status.getFrozen()
                               ? "frozen"
                               : status.getConnected() ? "connected" : "not connected",
-                      status.getDraining() ? ", and draining" : "",
+                      (status.getDraining() ? ", and draining" : "")
+                          + (status.getDiskFull() ? ". Its disk is full, so it takes no jobs" : "")
+                          + (status.getLedgerBehind()
+                              ? ". Its ledger has lost entries; see: postern audit verify"
+                              : ""),
                       status.getRunning(),
                       status.getCapacity(),
                       status.getUnsent(),
@@ -157,6 +168,55 @@ public final class RunnerCommand {
     }
     System.out.println(
         "The runner is decommissioned. Export its ledger, then uninstall it and delete its volume and its data key.");
+  }
+
+  static final class Data {
+    @Option(
+        names = "--data",
+        paramLabel = "DIR",
+        description = "The runner's data directory. In its pod, that is the default.")
+    private Optional<Path> directory = Optional.empty();
+
+    RunnerBackup backup() {
+      return RunnerBackup.of(
+          directory.orElse(Installation.runnerData()), System.getenv(), InstantSource.system());
+    }
+  }
+
+  @Command(
+      name = "backup",
+      description =
+          "Writes the runner's identity, ledger, reports and held items to one encrypted file. The runner may be running.")
+  void backup(@Mixin BackupFiles.Target target, @Mixin Data data) throws IOException {
+    target.write(data.backup());
+  }
+
+  @Command(
+      name = "restore",
+      description = "Puts a backup into a runner's data directory, and records that in its ledger.")
+  void restore(
+      @Mixin BackupFiles.Source source,
+      @Option(
+              names = "--ledger",
+              paramLabel = "FILE",
+              description =
+                  "The runner's captured output, or an export. Its entries from after the backup are added.")
+          Optional<Path> later,
+      @Mixin Data data)
+      throws IOException {
+    try (InputStream in = source.open();
+        var lines =
+            new BufferedReader(
+                new InputStreamReader(
+                    later.isPresent()
+                        ? Files.newInputStream(later.get())
+                        : InputStream.nullInputStream(),
+                    UTF_8))) {
+      BackupFiles.print(
+          data.backup()
+              .restore(in, source.replace, lines.lines().map(line -> line.replace("\uFEFF{", "{"))),
+          "Start the runner. If its ledger had grown since, it records that loss when it connects.");
+    }
   }
 
   private static void drain(ConsoleClient console, Duration timeout)

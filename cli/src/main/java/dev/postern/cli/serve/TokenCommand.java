@@ -2,12 +2,17 @@ package dev.postern.cli.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.postern.cli.report.Table;
+import dev.postern.document.Json;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.gateway.GatewayData;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
+import dev.postern.proto.admin.TokenList;
 import dev.postern.proto.admin.TokenRequest;
-import dev.postern.support.document.Times;
+import dev.postern.support.page.Pages;
 import dev.postern.support.pki.Pem;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -23,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-/** Makes tokens, straight in the gateway's database, whether or not it is serving. */
+/** Manages tokens, straight in the gateway's database, whether or not it is serving. */
 @Command(
     name = "token",
     footer = {
@@ -33,7 +39,7 @@ import picocli.CommandLine.Option;
       "  postern gateway token create --tenant acme --kind ci --repositories 'https://github.com/acme/*' \\",
       "    --issuer https://token.actions.githubusercontent.com --claim repository_owner_id=42"
     },
-    description = "Makes tokens for callers and runners.")
+    description = "Makes, lists and revokes tokens for callers and runners.")
 final class TokenCommand {
   enum Kind {
     API,
@@ -170,5 +176,54 @@ final class TokenCommand {
     } catch (StatusRuntimeException e) {
       throw new IOException(e.getStatus().getDescription(), e);
     }
+  }
+
+  static final class Owner {
+    @Option(
+        names = "--tenant",
+        paramLabel = "NAME",
+        description = "Whose tokens. Without it, the admin tokens.")
+    private String tenant = "";
+
+    @Mixin private final DataOptions data = new DataOptions();
+  }
+
+  @Command(name = "list", description = "Lists tokens, oldest first, without their secrets.")
+  void list(@Mixin Owner owner, @Option(names = "--json", description = "Print JSON.") boolean json)
+      throws IOException {
+    owner.data.change(data -> {
+      List<Token> tokens =
+          data.tokens()
+              .of(owner.tenant.isEmpty() ? "" : data.tenants().get(owner.tenant).getName());
+      if (json) {
+        System.out.print(Json.pretty(TokenList.newBuilder().addAllTokens(tokens).build()));
+      } else if (tokens.isEmpty()) {
+        System.err.println(
+            owner.tenant.isEmpty()
+                ? "There are no admin tokens. For a tenant's, give --tenant."
+                : "The tenant has no tokens.");
+      } else {
+        Table table = new Table("ID", "KIND", "NAME", "MAY", "CREATED", "EXPIRES");
+        tokens.forEach(token ->
+            table.add(
+                token.getId(),
+                Labels.of(token.getKind()),
+                token.getName(),
+                token.hasUsesLeft()
+                    ? "enrol " + token.getUsesLeft() + " more into " + token.getPool()
+                    : token.getScopesList().stream()
+                        .map(Labels::of)
+                        .collect(Collectors.joining(",")),
+                Pages.time(token.getCreatedAt()),
+                token.hasExpiresAt() ? Pages.time(token.getExpiresAt()) : "never"));
+        table.print();
+      }
+    });
+  }
+
+  @Command(name = "revoke", description = "Revokes a token, by its id.")
+  void revoke(@Parameters(paramLabel = "ID") String id, @Mixin Owner owner) throws IOException {
+    owner.data.change(data -> data.tokens().revoke(owner.tenant, id));
+    System.out.println("The token " + id + " is revoked.");
   }
 }

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteSource;
 import com.google.common.io.MoreFiles;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.GitHistory;
 import dev.postern.proto.JobSpecOrBuilder;
 import dev.postern.proto.Settings;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.snapshot.GitPart;
 import dev.postern.support.snapshot.SnapshotWriter;

@@ -1,7 +1,7 @@
 package dev.postern.cli.source;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.cli.client.GatewayClient;
+import dev.postern.client.GatewayClient;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.storage.Digests;

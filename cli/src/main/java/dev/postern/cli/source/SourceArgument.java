@@ -1,13 +1,13 @@
 package dev.postern.cli.source;
 
 import com.google.common.base.Ascii;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.JobSpecOrBuilder;
 import dev.postern.proto.PreviewSource;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.proto.Source;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.PreviewRules;
 import dev.postern.support.job.Sources;
 import dev.postern.support.snapshot.Snapshot;

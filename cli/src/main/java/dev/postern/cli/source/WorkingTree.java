@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.common.io.ByteSource;
 import com.google.common.io.MoreFiles;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.snapshot.SnapshotWriter;
 import dev.postern.support.storage.Directories;

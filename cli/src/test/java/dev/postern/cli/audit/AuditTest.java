@@ -3,6 +3,7 @@ package dev.postern.cli.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.cli.options.Period;
+import dev.postern.document.Json;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Finding;
@@ -13,7 +14,6 @@ import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.Result;
-import dev.postern.support.document.Json;
 import dev.postern.support.storage.Digests;
 import java.time.Duration;
 import java.time.Instant;

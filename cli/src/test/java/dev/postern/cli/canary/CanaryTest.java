@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import dev.postern.cli.TestDeployment;
-import dev.postern.cli.client.GatewayClient;
+import dev.postern.client.GatewayClient;
 import dev.postern.controller.context.ProcessContext;
+import dev.postern.document.Document;
+import dev.postern.document.Labels;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.SubmitJobRequest;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Labels;
 import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.Directories;
 import java.io.IOException;

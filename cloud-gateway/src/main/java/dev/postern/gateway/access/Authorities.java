@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.proto.admin.Authority;
 import dev.postern.support.Statuses;
+import dev.postern.support.database.Database;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Pem;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package dev.postern.gateway.access;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.Repository;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Sources;
 import io.grpc.StatusRuntimeException;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.postern.gateway.access;
 
 import com.google.protobuf.ByteString;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.tunnel.EnrolRequest;
 import dev.postern.proto.tunnel.EnrolResponse;
 import dev.postern.proto.tunnel.EnrolmentServiceGrpc;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.RateLimiter;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Keys;

@@ -1,9 +1,9 @@
 package dev.postern.gateway.access;
 
 import com.google.common.base.Ascii;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.Statuses;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,10 +1,10 @@
 package dev.postern.gateway.access;
 
 import com.google.common.collect.Sets;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.Repository;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;

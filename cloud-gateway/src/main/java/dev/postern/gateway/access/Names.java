@@ -1,6 +1,6 @@
 package dev.postern.gateway.access;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.util.regex.Pattern;
 
 /** The names of tenants, pools and tokens. */

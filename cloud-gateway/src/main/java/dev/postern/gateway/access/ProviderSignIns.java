@@ -2,7 +2,7 @@ package dev.postern.gateway.access;
 
 import dev.postern.proto.Principal;
 import dev.postern.support.Ids;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.Digests;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -2,16 +2,18 @@ package dev.postern.gateway.access;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import dev.postern.document.Times;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.RunnerRecord;
 import dev.postern.proto.admin.Token;
+import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
+import dev.postern.proto.tunnel.LedgerPosition;
 import dev.postern.support.Ids;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Times;
+import dev.postern.support.database.Database;
 import dev.postern.support.job.Capabilities;
 import dev.postern.support.pki.Keys;
-import dev.postern.support.storage.Database;
 import io.grpc.Status;
 import java.security.PublicKey;
 import java.time.Duration;
@@ -35,6 +37,7 @@ public record Runners(
     Database database, ChangeNotifier notifier, Duration silence, InstantSource clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Runners.class);
   private static final int MAX_CAPACITY = 1000;
+  private static final int LONGEST_POSITION = 256;
 
   public static final Status REVOKED =
       Status.UNAUTHENTICATED.withDescription(
@@ -117,7 +120,14 @@ public record Runners(
                   .distinct()
                   .collect(Collectors.joining(" ")),
               runner.id());
-          heard(runner, stream, Optional.of(hello.getCapacity()));
+          heard(
+              runner,
+              stream,
+              Heartbeat.newBuilder()
+                  .setCapacity(hello.getCapacity())
+                  .setDiskFull(hello.getDiskFull())
+                  .build(),
+              Optional.empty());
           notifier.tenantChanged(runner.tenant());
           return false;
         });
@@ -134,19 +144,52 @@ public record Runners(
     return Ascii.truncate(text.replaceAll("[^\\w.+-]", ""), 64, "");
   }
 
-  public void heard(Runner runner, String stream, Optional<Integer> capacity) {
+  public void heard(Runner runner, String stream, Heartbeat beat, Optional<LedgerPosition> ledger) {
     database.write(handle -> {
       int before = current(runner, stream).shown().getCapacity();
-      int now = Math.clamp(capacity.orElse(before), 0, MAX_CAPACITY);
+      int now = Math.clamp(beat.hasCapacity() ? beat.getCapacity() : before, 0, MAX_CAPACITY);
       handle.execute(
-          "UPDATE runners SET seen_at = ?, capacity = ? WHERE id = ?",
+          "UPDATE runners SET seen_at = ?, capacity = ?, disk_full = ? WHERE id = ?",
           clock.millis(),
           now,
+          beat.getDiskFull() ? 1 : 0,
           runner.id());
+      ledger.ifPresent(position -> keep(runner, stream, position));
       if (now > before) {
         notifier.tenantChanged(runner.tenant());
       }
     });
+  }
+
+  public void keep(Runner runner, String stream, LedgerPosition ledger) {
+    if (ledger.getSerializedSize() <= LONGEST_POSITION) {
+      database.update(
+          "UPDATE runners SET ledger = ? WHERE id = ? AND stream = ?",
+          ledger.toByteArray(),
+          runner.id(),
+          stream);
+    }
+  }
+
+  public Optional<LedgerPosition> ledgerOf(Runner runner) {
+    return database
+        .select("SELECT ledger FROM runners WHERE id = ? AND ledger IS NOT NULL", runner.id())
+        .find(byte[].class)
+        .map(stored -> Database.decode(LedgerPosition.parser(), stored));
+  }
+
+  /** In a word or two. */
+  public static String health(RunnerRecord runner) {
+    if (runner.hasRevokedAt() || runner.getFrozen()) {
+      return runner.hasRevokedAt() ? "retired" : "frozen";
+    }
+    return !runner.getConnected()
+        ? "offline"
+        : runner.getDiskFull() ? "disk full" : runner.getCapacity() == 0 ? "draining" : "connected";
+  }
+
+  public boolean isConnected(String id) {
+    return select("id = ?", id).stream().anyMatch(found -> found.shown().getConnected());
   }
 
   public void left(Runner runner, String stream, boolean frozen) {
@@ -189,14 +232,14 @@ public record Runners(
     long heardSince = clock.millis() - silence.toMillis();
     List<Presence> current =
         select(
-            "tenant = ? AND pool = ? AND revoked_at = 0 AND stream != '' AND seen_at > ? AND capabilities = ? LIMIT 1",
+            "tenant = ? AND pool = ? AND revoked_at = 0 AND stream != '' AND seen_at > ? AND disk_full = 0 AND capabilities = ? LIMIT 1",
             tenant,
             pool,
             heardSince,
             String.join(" ", Capabilities.ALL));
     return current.isEmpty()
         ? select(
-            "id IN (SELECT min(id) FROM runners WHERE tenant = ? AND pool = ? AND revoked_at = 0 GROUP BY capabilities, frozen, stream != '' AND seen_at > ?)",
+            "id IN (SELECT min(id) FROM runners WHERE tenant = ? AND pool = ? AND revoked_at = 0 GROUP BY capabilities, frozen, disk_full, stream != '' AND seen_at > ?)",
             tenant,
             pool,
             heardSince)
@@ -235,6 +278,7 @@ public record Runners(
                   .setAuthority(row.getString("authority"))
                   .setCapacity(row.getInt("capacity"))
                   .setFrozen(row.getInt("frozen") == 1)
+                  .setDiskFull(row.getInt("disk_full") == 1)
                   .setConnected(
                       !row.getString("stream").isEmpty()
                           && row.getLong("seen_at") > clock.millis() - silence.toMillis());

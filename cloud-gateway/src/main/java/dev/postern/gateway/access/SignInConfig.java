@@ -1,10 +1,10 @@
 package dev.postern.gateway.access;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Labels;
 import dev.postern.proto.Principal;
 import dev.postern.proto.admin.Scope;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Labels;
 import dev.postern.support.oidc.ProviderConfig;
 import dev.postern.support.pki.Pem;
 import java.security.cert.X509Certificate;

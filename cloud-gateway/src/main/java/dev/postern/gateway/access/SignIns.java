@@ -5,7 +5,7 @@ import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.support.Ids;
 import dev.postern.support.Statuses;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.Digests;
 import java.time.Duration;
 import java.time.InstantSource;

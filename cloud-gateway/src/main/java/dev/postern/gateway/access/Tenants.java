@@ -1,14 +1,15 @@
 package dev.postern.gateway.access;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Times;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.Pool;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Times;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
+import dev.postern.support.database.Select;
 import dev.postern.support.storage.SecretBox;
 import io.grpc.StatusRuntimeException;
 import java.time.InstantSource;
@@ -178,16 +179,32 @@ public record Tenants(
     });
   }
 
+  /** True of a pool for which someone has made an enrolment token, or that an admin has made. */
+  public boolean hasPool(String tenant, String name) {
+    return !database
+        .select("SELECT name FROM pools WHERE tenant = ? AND name = ?", tenant, name)
+        .list(String.class)
+        .isEmpty();
+  }
+
+  /** Also those that only unfinished or recent jobs name. */
   public List<Pool> pools(String tenant) {
-    return database
-        .select(
-            """
-            SELECT name, description,
-              (SELECT count(*) FROM jobs WHERE state = 'queued' AND jobs.tenant = pools.tenant AND pool = pools.name) AS queued,
-              (SELECT count(*) FROM jobs WHERE state = 'running' AND jobs.tenant = pools.tenant AND pool = pools.name) AS running
-            FROM pools WHERE tenant = ? ORDER BY name\
-            """,
-            get(tenant).getName())
+    String name = get(tenant).getName();
+    return new Select(
+            database,
+            handle ->
+                handle
+                    .createQuery(
+                        """
+                        SELECT name, coalesce((SELECT description FROM pools WHERE tenant = :tenant AND name = named.name), '') AS description,
+                          (SELECT count(*) FROM jobs WHERE state = 'queued' AND tenant = :tenant AND pool = named.name) AS queued,
+                          (SELECT count(*) FROM jobs WHERE state = 'running' AND tenant = :tenant AND pool = named.name) AS running
+                        FROM (SELECT name FROM pools WHERE tenant = :tenant
+                              UNION SELECT pool FROM jobs WHERE state IN ('queued', 'running') AND tenant = :tenant
+                              UNION SELECT pool FROM (SELECT pool FROM jobs WHERE tenant = :tenant ORDER BY position DESC LIMIT 1000) AS latest) AS named
+                        ORDER BY name\
+                        """)
+                    .bind("tenant", name))
         .list((row, _) ->
             Pool.newBuilder()
                 .setName(row.getString("name"))

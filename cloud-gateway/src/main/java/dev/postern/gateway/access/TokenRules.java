@@ -1,12 +1,12 @@
 package dev.postern.gateway.access;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import java.time.Duration;
 import java.time.Instant;
 

@@ -1,15 +1,15 @@
 package dev.postern.gateway.access;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Times;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Times;
+import dev.postern.support.database.Database;
 import dev.postern.support.page.Pages;
 import dev.postern.support.pki.EnrolmentToken;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
@@ -99,7 +99,8 @@ public record Tokens(
 
   public void revoke(String tenant, String id) {
     if (database.update("DELETE FROM tokens WHERE tenant = ? AND id = ?", tenant, id) == 0) {
-      throw Statuses.notFound("there is no such token");
+      throw Statuses.notFound(
+          tenant.isEmpty() ? "there is no such admin token" : "there is no such token");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.postern.gateway.api;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Authorities;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.access.GitHubAccounts;
@@ -18,7 +19,6 @@ import dev.postern.proto.admin.TenantList;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenList;
 import dev.postern.proto.admin.TokenRequest;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.Rest;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -173,7 +173,7 @@ public record AdminRoutes(
   }
 
   private static int size(Context context) {
-    int size = Route.pageSize(context);
+    int size = Route.number(context, "pageSize");
     if (size < 0 || size > MAX_PAGE) {
       throw new InvalidInputException("pageSize must be between 1 and " + MAX_PAGE);
     }

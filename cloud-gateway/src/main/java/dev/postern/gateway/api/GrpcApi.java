@@ -1,5 +1,6 @@
 package dev.postern.gateway.api;
 
+import dev.postern.document.Times;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.CallerAuthentication;
 import dev.postern.gateway.artifacts.Snapshots;
@@ -20,6 +21,8 @@ import dev.postern.proto.api.ListStepsRequest;
 import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.ReadArtifactRequest;
 import dev.postern.proto.api.ReadArtifactResponse;
+import dev.postern.proto.api.ReadLiveLogRequest;
+import dev.postern.proto.api.ReadLiveLogResponse;
 import dev.postern.proto.api.RequestArtifactsRequest;
 import dev.postern.proto.api.RequestArtifactsResponse;
 import dev.postern.proto.api.SignArtifactRequest;
@@ -32,7 +35,6 @@ import dev.postern.proto.api.UploadSnapshotRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.proto.api.WatchJobRequest;
 import dev.postern.proto.api.WatchJobResponse;
-import dev.postern.support.document.Times;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.stream.FileReceiver;
 import dev.postern.support.stream.ServerStream;
@@ -117,6 +119,18 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
                 bytes, data -> ReadArtifactResponse.newBuilder().setData(data).build());
           }
         });
+  }
+
+  @Override
+  public void readLiveLog(ReadLiveLogRequest request, StreamObserver<ReadLiveLogResponse> answer) {
+    reply(
+        answer,
+        caller ->
+            ReadLiveLogResponse.newBuilder()
+                .setData(
+                    jobs.liveLog(
+                        caller, request.getJobId(), request.getName(), request.getOffset()))
+                .build());
   }
 
   @Override

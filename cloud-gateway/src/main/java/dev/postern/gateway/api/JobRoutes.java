@@ -2,6 +2,9 @@ package dev.postern.gateway.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.artifacts.Snapshots;
@@ -21,9 +24,6 @@ import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.proto.api.UploadSnapshotResponse;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
 import dev.postern.support.http.Rest;
 import dev.postern.support.snapshot.Snapshot;
 import io.javalin.http.Context;
@@ -64,18 +64,24 @@ public record JobRoutes(
                     jobs.list(
                         caller(context, Scope.SCOPE_READ),
                         ListJobsRequest.newBuilder()
-                            .setPageSize(Route.pageSize(context))
+                            .setPageSize(Route.number(context, "pageSize"))
                             .setPageToken(Route.pageToken(context))
                             .setStatus(Rest.query(context, "status"))
                             .setPool(Rest.query(context, "pool"))
                             .setSearch(Rest.query(context, "search"))
                             .build())),
         Route.post(
-                "/v1/jobs/{id}/rerun", "rerunJob", "Reviews the same commit again, as a new job.")
+                "/v1/jobs/{id}/rerun",
+                "rerunJob",
+                "Reviews the same commit again, as a new job. Repeats with one idempotencyKey make one job.")
+            .query("idempotencyKey")
             .json(
                 Job.getDescriptor(),
                 context ->
-                    jobs.rerun(caller(context, Scope.SCOPE_SUBMIT), context.pathParam("id"), "")),
+                    jobs.rerun(
+                        caller(context, Scope.SCOPE_SUBMIT),
+                        context.pathParam("id"),
+                        Rest.query(context, "idempotencyKey"))),
         Route.get("/v1/jobs/{id}", "getJob", "The job as it stands.")
             .json(
                 Job.getDescriptor(),
@@ -139,6 +145,23 @@ public record JobRoutes(
                         context.pathParam("id"),
                         context.pathParam("artifact"),
                         context.scheme() + "://" + context.host())),
+        Route.get(
+                "/v1/jobs/{id}/logs/{name}",
+                "readLiveLog",
+                "One of a running job's liveLogs, from a byte offset on.")
+            .query("offset")
+            .raw(
+                "text/plain",
+                context ->
+                    context
+                        .contentType("text/plain; charset=utf-8")
+                        .result(
+                            jobs.liveLog(
+                                    caller(context, Scope.SCOPE_ARTIFACTS),
+                                    context.pathParam("id"),
+                                    context.pathParam("name"),
+                                    Route.number(context, "offset"))
+                                .toByteArray())),
         Route.post(
                 "/v1/jobs/{id}/requests",
                 "requestArtifacts",

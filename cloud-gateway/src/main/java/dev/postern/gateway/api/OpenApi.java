@@ -2,11 +2,11 @@ package dev.postern.gateway.api;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.Descriptors.Descriptor;
+import dev.postern.document.Json;
+import dev.postern.document.Schemas;
 import dev.postern.proto.api.Problem;
 import dev.postern.proto.api.WebhookEvent;
 import dev.postern.support.Version;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Schemas;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Message;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.http.Rest;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
@@ -113,10 +113,9 @@ public record Route(
   }
 
   /** 0 when it is not given. */
-  static int pageSize(Context context) {
-    return Optional.ofNullable(
-            Ints.tryParse(requireNonNullElse(context.queryParam("pageSize"), "0")))
-        .orElseThrow(() -> new InvalidInputException("pageSize must be a whole number"));
+  static int number(Context context, String name) {
+    return Optional.ofNullable(Ints.tryParse(requireNonNullElse(context.queryParam(name), "0")))
+        .orElseThrow(() -> new InvalidInputException(name + " must be a whole number"));
   }
 
   static String pageToken(Context context) {

@@ -6,17 +6,19 @@ import dev.postern.support.ErrorText;
 import dev.postern.support.config.Section;
 import dev.postern.support.http.Rest;
 import dev.postern.support.job.Artifacts;
-import java.io.Closeable;
+import dev.postern.support.network.AwsAccess;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
@@ -24,10 +26,11 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3Configuration;
+import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /** Blobs in a bucket, as PREFIX/JOB/DIGEST. */
-public final class S3Store implements BlobStore, Closeable {
+public final class S3Store implements BlobStore {
   /**
    * The "s3" section.
    *
@@ -41,8 +44,9 @@ public final class S3Store implements BlobStore, Closeable {
       String region,
       Optional<URI> endpoint,
       Optional<URI> publicEndpoint,
-      Optional<AwsBasicCredentials> keys) {
-    public static Settings from(Section section) {
+      Optional<AwsBasicCredentials> keys,
+      List<X509Certificate> authorities) {
+    public static Settings from(Section section, List<X509Certificate> authorities) {
       section.only(
           "bucket", "prefix", "region", "endpoint", "publicEndpoint", "accessKey", "secretKey");
       Optional<URI> endpoint = section.parsed("endpoint", Addresses::parseUrl);
@@ -55,7 +59,8 @@ public final class S3Store implements BlobStore, Closeable {
           section
               .optionalText("accessKey")
               .map(key ->
-                  AwsBasicCredentials.create(key.strip(), section.text("secretKey").strip())));
+                  AwsBasicCredentials.create(key.strip(), section.text("secretKey").strip())),
+          authorities);
     }
   }
 
@@ -65,17 +70,19 @@ public final class S3Store implements BlobStore, Closeable {
 
   private S3Store(Settings settings) {
     this.settings = settings;
+    var aws = new AwsAccess(System.getenv(), settings.authorities());
     AwsCredentialsProvider credentials =
         settings
             .keys()
             .<AwsCredentialsProvider>map(StaticCredentialsProvider::create)
-            .orElseGet(() -> DefaultCredentialsProvider.builder().build());
+            .orElseGet(() -> aws.ownCredentials(settings.region()));
     // Other servers than Amazon's have no name for each bucket, and not all know its newer
     // checksums.
     S3Configuration style =
         S3Configuration.builder().pathStyleAccessEnabled(settings.endpoint().isPresent()).build();
     client =
         S3Client.builder()
+            .httpClient(aws.http())
             .region(Region.of(settings.region()))
             .credentialsProvider(credentials)
             .endpointOverride(settings.endpoint().orElse(null))
@@ -123,6 +130,8 @@ public final class S3Store implements BlobStore, Closeable {
               .bucket(settings.bucket())
               .key(key(jobId, sha256))
               .range(offset == 0 ? null : "bytes=" + offset + "-"));
+    } catch (NoSuchKeyException _) {
+      throw new NoSuchFileException(key(jobId, sha256));
     } catch (SdkException e) {
       throw failure(e);
     }

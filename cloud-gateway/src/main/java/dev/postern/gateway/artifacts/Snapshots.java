@@ -1,14 +1,14 @@
 package dev.postern.gateway.artifacts;
 
 import com.google.common.io.ByteStreams;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Times;
 import dev.postern.proto.api.UploadSnapshotResponse;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Times;
+import dev.postern.support.database.Database;
 import dev.postern.support.snapshot.Snapshot;
 import dev.postern.support.snapshot.SnapshotWriter;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
 import java.io.IOException;

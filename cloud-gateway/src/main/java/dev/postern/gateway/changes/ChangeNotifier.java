@@ -1,7 +1,7 @@
 package dev.postern.gateway.changes;
 
 import dev.postern.support.Signal;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Message;
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.access.SignIns;
 import dev.postern.proto.Principal;
 import dev.postern.proto.admin.Scope;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
 import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;

@@ -13,9 +13,11 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
+import dev.postern.proto.api.LiveLog;
 import dev.postern.proto.api.RequestArtifactsRequest;
 import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;
+import dev.postern.support.page.Pages;
 import dev.postern.support.page.Report;
 import dev.postern.support.page.ReportText;
 import io.javalin.config.RoutesConfig;
@@ -23,6 +25,7 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -35,6 +38,8 @@ public record JobPages(
     Downloads downloads,
     ArtifactRequests requests,
     Tenants tenants) {
+  private static final int LIVE_BLOCK = 256 * 1024;
+
   public void addTo(RoutesConfig routes) {
     routes.get("/", this::list);
     routes.get("/jobs", this::list);
@@ -85,10 +90,10 @@ public record JobPages(
             .setPageToken(Rest.query(context, "after"))
             .build();
     ListJobsResponse page = jobs.list(caller, filter);
-    String older =
+    String newest =
         Stream.of("status", "pool", "search")
-            .map(name -> "&" + name + "=" + URLEncoder.encode(Rest.query(context, name), UTF_8))
-            .collect(Collectors.joining("", "/jobs?after=" + page.getNextPageToken(), ""));
+            .map(name -> name + "=" + URLEncoder.encode(Rest.query(context, name), UTF_8))
+            .collect(Collectors.joining("&", "/jobs?", ""));
     dashboard.renderLive(
         context,
         "jobs",
@@ -98,8 +103,8 @@ public record JobPages(
             page,
             "filter",
             filter,
-            "older",
-            older,
+            "newest",
+            newest,
             "pools",
             tenants.pools(caller.tenant()).stream()
                 .filter(pool -> caller.reachesPool(pool.getName()))
@@ -118,8 +123,33 @@ public record JobPages(
             (artifact, offset) ->
                 downloads.open(new Downloads.Download(job.getId(), artifact), offset),
             Report.Place.DASHBOARD);
+    List<Report.Log> live = new ArrayList<>();
+    for (LiveLog log :
+        caller.may(Scope.SCOPE_ARTIFACTS, job) ? job.getLiveLogsList() : List.<LiveLog>of()) {
+      // By blocks, so that the start stays where it is while the reader looks at it.
+      long start = Math.max(0, log.getSize() / LIVE_BLOCK - 1) * LIVE_BLOCK;
+      live.add(
+          new Report.Log(
+              log.getName(),
+              Pages.plain(jobs.liveLog(caller, job.getId(), log.getName(), start).toStringUtf8()),
+              start > 0,
+              true));
+    }
     dashboard.renderLive(
-        context, "job", List.of(job), Map.of("report", report, "canRerun", jobs.canRerun(job)));
+        context,
+        "job",
+        List.of(job),
+        Map.of(
+            "report",
+            report,
+            "live",
+            live,
+            "rerun",
+            new Rerun(job, jobs.keptSpec(job)),
+            "submitter",
+            jobs.submitter(caller, job.getId()),
+            "poolIsKnown",
+            tenants.hasPool(caller.tenant(), job.getPool())));
   }
 
   /**

@@ -1,12 +1,13 @@
 package dev.postern.gateway.dashboard;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.GitHubAccounts;
+import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.repositories.Repositories;
 import dev.postern.gateway.repositories.RepositoryChange;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Repository;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;
 import dev.postern.support.storage.Digests;
@@ -21,7 +22,7 @@ import java.util.Set;
 
 /** Repository settings and their variables. */
 public record RepositoryPages(
-    Dashboard dashboard, Repositories repositories, GitHubAccounts accounts) {
+    Dashboard dashboard, Repositories repositories, GitHubAccounts accounts, Tenants tenants) {
   private static final String ONE = "/repositories/{name}/settings";
   private static final Repository NONE = Repository.getDefaultInstance();
 
@@ -77,8 +78,7 @@ public record RepositoryPages(
   }
 
   private static SettingsForm untouched(Repository stored) {
-    return madeFrom(
-        stored, SettingsForm.of(stored).with(Map.of("secret", "on", "allSecret", "on")));
+    return madeFrom(stored, SettingsForm.of(stored).with(Map.of("secret", "on")));
   }
 
   /** Says in the form which state of the repository its reader knows. */
@@ -91,6 +91,10 @@ public record RepositoryPages(
   private void save(Context context, String name, boolean adding) {
     String tenant = manager(context);
     SettingsForm typed = secretFields(context).opened(field -> WebPages.field(context, field));
+    if (new VariablesForm(typed).needsReview()) {
+      show(context, adding ? NONE : repositories.find(tenant, name).orElse(NONE), typed, "");
+      return;
+    }
     // The etag identifies a double click's second request. The form's key makes it unguessable.
     String etag = Digests.of(context.formParamMap().toString()).substring(0, 16);
     Dashboard.refusalOf(
@@ -167,10 +171,22 @@ public record RepositoryPages(
         context,
         "repository",
         Map.of(
-            "stored", stored,
-            "form", form,
-            "secrets", secretFields(context),
-            "problem", problem,
-            "saved", problem.isEmpty() ? Rest.query(context, "saved") : ""));
+            "stored",
+            stored,
+            "form",
+            form,
+            "secrets",
+            secretFields(context),
+            "poolIsKnown",
+            stored.getPool().isEmpty()
+                || dashboard
+                    .pageContext(context)
+                    .caller()
+                    .filter(caller -> tenants.hasPool(caller.tenant(), stored.getPool()))
+                    .isPresent(),
+            "problem",
+            problem,
+            "saved",
+            problem.isEmpty() ? Rest.query(context, "saved") : ""));
   }
 }

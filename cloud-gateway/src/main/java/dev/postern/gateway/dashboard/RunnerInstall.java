@@ -1,11 +1,11 @@
 package dev.postern.gateway.dashboard;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
 import dev.postern.support.Addresses;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.ShellWords;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Json;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.storage.Digests;
 import java.util.HashMap;
@@ -19,7 +19,11 @@ import java.util.function.Function;
  *
  * @param gateway the tunnel as runners reach it
  */
-public record RunnerInstall(Optional<HostAndPort> gateway, String registry, String chart) {
+public record RunnerInstall(
+    Optional<HostAndPort> gateway, String registry, String chart, Optional<String> architecture) {
+  /** The commands travel in a URL. */
+  private static final int LONGEST = 2000;
+
   /** What whoever adds a runner chose. */
   record Choices(
       String pool,
@@ -38,6 +42,13 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
       if (repositories.isEmpty()) {
         throw new InvalidInputException("name at least one repository");
       }
+      if (String.join(" ", repositories).length() + gateway.length() + registry.length()
+          > LONGEST) {
+        throw new InvalidInputException(
+            "the repositories may have about "
+                + LONGEST
+                + " characters here; add the others in the runner's values");
+      }
       repositories.forEach(pattern -> checked("a repository", pattern, RepositoryPattern::parse));
     }
 
@@ -51,11 +62,12 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
   }
 
   public static RunnerInstall from(Section section) {
-    section.only("gateway", "registry", "chart");
+    section.only("gateway", "registry", "chart", "architecture");
     return new RunnerInstall(
         section.parsed("gateway", Addresses::parse),
         section.optionalText("registry").orElse(""),
-        section.optionalText("chart").orElse("helm/postern-runner"));
+        section.optionalText("chart").orElse("helm/postern-runner"),
+        section.optionalText("architecture"));
   }
 
   /** The token goes in a Secret, since Helm keeps every value in its history. */
@@ -83,7 +95,11 @@ public record RunnerInstall(Optional<HostAndPort> gateway, String registry, Stri
                 + " --namespace postern --create-namespace --wait",
             "--set-string gateway=" + ShellWords.quote(choices.gateway()),
             "--set-string pool=" + ShellWords.quote(choices.pool()),
-            "--set-string image.registry=" + ShellWords.quote(choices.registry()),
+            "--set-string image.registry="
+                + ShellWords.quote(choices.registry())
+                + architecture
+                    .map(name -> " --set-string image.architecture=" + ShellWords.quote(name))
+                    .orElse(""),
             "--set-json " + ShellWords.quote("profiles.default=" + Json.compact(profile)),
             "--set-string enrolment.existingSecret=" + secret));
   }

@@ -1,5 +1,6 @@
 package dev.postern.gateway.dashboard;
 
+import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import com.google.protobuf.Message;
 import dev.postern.gateway.access.Caller;
@@ -13,14 +14,17 @@ import dev.postern.proto.admin.Scope;
 import dev.postern.proto.admin.Token;
 import dev.postern.proto.admin.TokenKind;
 import dev.postern.proto.admin.TokenRequest;
+import dev.postern.support.Statuses;
 import dev.postern.support.http.Rest;
 import dev.postern.support.http.WebPages;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Pools and their runners, and adding one. */
@@ -58,6 +62,27 @@ public record RunnerPages(
           form(context, name -> defaults.getOrDefault(name, ""), "");
         });
     routes.post("/runners/new", this::add);
+    routes.get(
+        "/runners/install",
+        context -> {
+          dashboard.require(context, Scope.SCOPE_MANAGE);
+          List<String> parts =
+              tenants
+                  .secrets()
+                  .openText(Rest.query(context, "sealed"), sealedFor(context))
+                  .map(Splitter.on('\n').limit(2)::splitToList)
+                  .orElseThrow(() ->
+                      Statuses.notFound("only the sign-in that made these commands can see them"));
+          dashboard.render(
+              context, "install", Map.of("pool", parts.getFirst(), "command", parts.getLast()));
+        });
+    routes.post(
+        "/runners/{id}/retire",
+        context -> {
+          Caller caller = dashboard.require(context, Scope.SCOPE_MANAGE);
+          runners.revoke(caller.tenant(), context.pathParam("id"));
+          context.redirect("/runners", HttpStatus.SEE_OTHER);
+        });
   }
 
   private void list(Context context) {
@@ -84,6 +109,11 @@ public record RunnerPages(
         Map.of(
             "pools",
             pools,
+            "unknown",
+            pools.stream()
+                .map(Pool::getName)
+                .filter(name -> !tenants.hasPool(tenant, name))
+                .collect(Collectors.toSet()),
             "runners",
             shown,
             "after",
@@ -119,16 +149,21 @@ public record RunnerPages(
                           .setName(caller.name())
                           .setPool(field.apply("pool"))
                           .build());
-              dashboard.render(
-                  context,
-                  "install",
-                  Map.of(
-                      "command",
-                      install.command(choices, token.getSecret()),
-                      "pool",
-                      token.getPool()));
+              // A page of its own, so that loading it again makes no second token.
+              context.redirect(
+                  "/runners/install?sealed="
+                      + tenants
+                          .secrets()
+                          .sealText(
+                              token.getPool() + "\n" + install.command(choices, token.getSecret()),
+                              sealedFor(context)),
+                  HttpStatus.SEE_OTHER);
             })
         .ifPresent(reason -> form(context, field, reason));
+  }
+
+  private String sealedFor(Context context) {
+    return "install/" + dashboard.pageContext(context).formKey();
   }
 
   private void form(Context context, UnaryOperator<String> values, String problem) {

@@ -1,6 +1,6 @@
 package dev.postern.gateway.dashboard;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.storage.SecretBox;
 import java.util.Set;
 import java.util.function.UnaryOperator;

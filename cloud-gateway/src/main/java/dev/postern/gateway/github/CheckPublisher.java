@@ -2,12 +2,12 @@ package dev.postern.gateway.github;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.document.Json;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.jobs.CheckStore;
 import dev.postern.gateway.jobs.Jobs;
 import dev.postern.proto.api.Job;
 import dev.postern.support.ErrorText;
-import dev.postern.support.document.Json;
 import dev.postern.support.storage.Digests;
 import java.net.URI;
 import java.net.URLEncoder;

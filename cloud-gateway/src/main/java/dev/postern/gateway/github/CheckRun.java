@@ -3,6 +3,8 @@ package dev.postern.gateway.github;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Failure;
@@ -13,8 +15,6 @@ import dev.postern.proto.Outcome;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import dev.postern.support.page.ChangedPage;
 import dev.postern.support.page.Pages;
 import dev.postern.support.page.ReportText;

@@ -1,7 +1,7 @@
 package dev.postern.gateway.github;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.jobs.CheckStore;
-import dev.postern.support.InvalidInputException;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.postern.gateway.github;
 
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.time.Instant;
 import java.util.List;
 

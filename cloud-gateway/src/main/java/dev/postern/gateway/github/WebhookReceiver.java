@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.hash.Hashing;
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.GitHubAccounts;
 import dev.postern.gateway.access.Tenants;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
+import dev.postern.support.database.Database;
 import dev.postern.support.http.Rest;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;

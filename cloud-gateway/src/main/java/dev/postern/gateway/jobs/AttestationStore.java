@@ -1,7 +1,7 @@
 package dev.postern.gateway.jobs;
 
 import dev.postern.proto.Attestation;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.util.Optional;
 
 /**

@@ -1,7 +1,7 @@
 package dev.postern.gateway.jobs;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -165,5 +165,14 @@ public record CheckStore(Database database) {
 
   public int behind() {
     return database.select("SELECT count(*) FROM check_runs WHERE behind > 0").one(Integer.class);
+  }
+
+  /** When the job ended whose verdict has waited longest for GitHub. */
+  public Optional<Instant> oldestVerdictBehind() {
+    return database
+        .select(
+            "SELECT finished_at FROM check_runs JOIN jobs ON jobs.id = job_id WHERE behind > 0 AND finished_at IS NOT NULL ORDER BY finished_at LIMIT 1")
+        .find(Long.class)
+        .map(Instant::ofEpochMilli);
   }
 }

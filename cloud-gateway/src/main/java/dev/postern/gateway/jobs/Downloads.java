@@ -1,14 +1,14 @@
 package dev.postern.gateway.jobs;
 
 import com.google.common.base.Splitter;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.artifacts.Blobs;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
 import dev.postern.proto.api.SignArtifactResponse;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import dev.postern.support.http.Rest;
 import dev.postern.support.storage.SecretBox;
 import io.grpc.Status;

@@ -1,15 +1,21 @@
 package dev.postern.gateway.jobs;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.ListJobsRequest;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.page.ReportText;
 import java.util.Locale;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Which jobs a list asks for. */
 record JobFilter(ListJobsRequest request) implements Predicate<Job> {
+  /** A shorter word, such as a pull request's number, starts many ids by chance. */
+  private static final int SHORTEST_ID = 4;
+
   JobFilter {
     if (!request.getStatus().isEmpty() && !ReportText.STATUSES.contains(request.getStatus())) {
       throw new InvalidInputException(
@@ -24,17 +30,22 @@ record JobFilter(ListJobsRequest request) implements Predicate<Job> {
   @Override
   public boolean test(Job job) {
     GitSource git = job.getSource().getGit();
-    return (request.getStatus().isEmpty() || request.getStatus().equals(ReportText.status(job)))
-        && (request.getPool().isEmpty() || request.getPool().equals(job.getPool()))
-        && String.join(
+    String text =
+        String.join(
                 "\n",
-                job.getId(),
                 job.getTitle(),
                 git.getUrl(),
                 git.getRef(),
-                git.getCommit(),
-                job.getCommit())
-            .toLowerCase(Locale.ROOT)
-            .contains(request.getSearch().strip().toLowerCase(Locale.ROOT));
+                job.getSource().getPreview().getUrl())
+            .toLowerCase(Locale.ROOT);
+    return (request.getStatus().isEmpty() || request.getStatus().equals(ReportText.status(job)))
+        && (request.getPool().isEmpty() || request.getPool().equals(job.getPool()))
+        && Splitter.on(CharMatcher.whitespace())
+            .omitEmptyStrings()
+            .splitToStream(request.getSearch().toLowerCase(Locale.ROOT))
+            .allMatch(word ->
+                text.contains(word)
+                    || Stream.of(job.getId(), git.getCommit(), job.getCommit())
+                        .anyMatch(id -> word.length() >= SHORTEST_ID && id.startsWith(word)));
   }
 }

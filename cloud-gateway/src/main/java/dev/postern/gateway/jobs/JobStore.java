@@ -2,6 +2,8 @@ package dev.postern.gateway.jobs;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.changes.ChangeNotifier;
@@ -11,14 +13,12 @@ import dev.postern.proto.JobSpec;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.SubmitJobRequest;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
+import dev.postern.support.database.Database;
 import dev.postern.support.job.Capabilities;
 import dev.postern.support.job.Sources;
-import dev.postern.support.storage.Database;
+import dev.postern.support.page.ReportText;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.SecretBox;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -37,7 +37,7 @@ public record JobStore(
     SecretBox secrets,
     ChangeNotifier notifier,
     WebhookQueue webhooks,
-    MeterRegistry meters) {
+    JobObserver observer) {
   private static final int BATCH = 200;
   private static final Pattern ID = Pattern.compile("[a-z0-9]{1,36}");
 
@@ -53,6 +53,10 @@ public record JobStore(
 
   AttestationStore attestations() {
     return new AttestationStore(database);
+  }
+
+  LiveLogStore liveLogs() {
+    return new LiveLogStore(database);
   }
 
   public CheckStore checks() {
@@ -100,6 +104,8 @@ public record JobStore(
           job.getId(),
           secrets.seal(spec.toByteArray(), job.getId()));
       notifier.tenantChanged(caller.tenant());
+      StoredJob stored = find(job.getId()).orElseThrow();
+      handle.afterCommit(() -> observer.changed(Optional.empty(), stored));
     });
   }
 
@@ -148,21 +154,20 @@ public record JobStore(
     String tenant = after.caller().tenant();
     database.write(handle -> {
       handle.execute(
-          "UPDATE jobs SET state = ?, finished_at = ?, runner_id = ?, last_event = ?, begun = ?, snapshot = ? WHERE id = ?",
+          "UPDATE jobs SET state = ?, finished_at = ?, runner_id = ?, last_event = ?, begun = ?, holds = ?, snapshot = ? WHERE id = ?",
           Labels.of(job.getState()),
           job.hasFinishedAt() ? Times.toInstant(job.getFinishedAt()).toEpochMilli() : null,
           after.runnerId().orElse(null),
           after.lastEvent(),
           after.begun(),
+          job.hasFinishedAt() && !ReportText.held(job).isEmpty() ? 1 : 0,
           job.toByteArray(),
           job.getId());
       if (job.hasFinishedAt() && !before.job().hasFinishedAt()) {
         handle.execute("DELETE FROM job_specs WHERE job_id = ?", job.getId());
         steps().close(job.getId());
         webhooks.add(tenant, "job.finished", Transitions.summary(job));
-        handle.afterCommit(
-            meters.counter("postern.gateway.jobs", "outcome", Labels.of(job.getOutcome()))
-                ::increment);
+
       } else if (job.hasFinishedAt()) {
         job.getArtifactsList().stream()
             .filter(each -> each.getDecision() != Decision.DECISION_HELD)
@@ -173,6 +178,8 @@ public record JobStore(
                     "artifact.decided",
                     Transitions.summary(job).toBuilder().addArtifacts(decided).build()));
       }
+      liveLogs().deleteClosed(before.job(), job);
+      handle.afterCommit(() -> observer.changed(Optional.of(before), after));
       checks().jobChanged(job.getId());
       notifier.jobChanged(job.getId());
       if ((job.getState() != before.job().getState()
@@ -281,6 +288,29 @@ public record JobStore(
     return select(
         "state = 'running'" + (tenant.isPresent() ? " AND tenant = ?" : ""),
         tenant.stream().toArray());
+  }
+
+  List<StoredJob> unfinished() {
+    return select("state IN ('queued', 'running')");
+  }
+
+  /** The finished jobs that have an artifact held at this runner. */
+  List<StoredJob> holdingAt(Runner runner) {
+    return select("holds = 1 AND runner_id = ?", runner.id());
+  }
+
+  List<StoredJob> lockHoldingAtRevokedRunners() {
+    return select(
+        "holds = 1 AND runner_id IN (SELECT id FROM runners WHERE revoked_at > 0) LIMIT ?"
+            + database.skippingLocked(),
+        BATCH);
+  }
+
+  /** When the job that has been queued longest was submitted. */
+  public Optional<Instant> oldestQueued() {
+    return select("position = (SELECT min(position) FROM jobs WHERE state = 'queued')").stream()
+        .findFirst()
+        .map(stored -> Times.toInstant(stored.job().getCreatedAt()));
   }
 
   List<Leases.Pool> poolsWithQueue(Optional<String> tenant) {

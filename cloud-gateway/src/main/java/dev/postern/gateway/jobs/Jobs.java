@@ -2,12 +2,15 @@ package dev.postern.gateway.jobs;
 
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.protobuf.ByteString;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Attestation;
 import dev.postern.proto.Change;
 import dev.postern.proto.Finding;
+import dev.postern.proto.JobSpec;
+import dev.postern.proto.Waiting;
 import dev.postern.proto.admin.Scope;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
@@ -84,6 +87,20 @@ public final class Jobs {
                             : "no runner admitted and finished it, or its runner is too old to make one")));
   }
 
+  /** Empty for a log that is not live, or is no longer. */
+  public ByteString liveLog(Caller caller, String id, String name, long offset) {
+    var _ = owned(caller, Scope.SCOPE_ARTIFACTS, store.find(id));
+    if (offset < 0) {
+      throw Statuses.invalid("offset cannot be negative");
+    }
+    return store.liveLogs().read(id, name, offset);
+  }
+
+  /** The name of the token, the person or the app that submitted the job. */
+  public String submitter(Caller caller, String id) {
+    return owned(caller, Scope.SCOPE_READ, store.find(id)).caller().name();
+  }
+
   /** For downloads, which have a scope of their own. */
   List<Artifact> artifacts(Caller caller, String id) {
     return owned(caller, Scope.SCOPE_ARTIFACTS, store.find(id)).job().getArtifactsList();
@@ -120,10 +137,11 @@ public final class Jobs {
         return page.build();
       }
       for (StoredJob stored : found) {
-        if (page.getJobsCount() == size || looked++ == MAX_SEARCHED) {
+        boolean matches = filter.test(stored.job()) && caller.may(Scope.SCOPE_READ, stored.job());
+        if ((matches && page.getJobsCount() == size) || looked++ == MAX_SEARCHED) {
           return page.setNextPageToken(last).build();
         }
-        if (filter.test(stored.job()) && caller.may(Scope.SCOPE_READ, stored.job())) {
+        if (matches) {
           page.addJobs(show(caller, stored.with(Transitions.summary(stored.job())), pools));
         }
         last = stored.job().getId();
@@ -140,8 +158,12 @@ public final class Jobs {
             caller, owned(caller, Scope.SCOPE_SUBMIT, store.find(id)), idempotencyKey));
   }
 
-  public boolean canRerun(Job job) {
-    return job.hasFinishedAt() && store.request(job.getId()).isPresent();
+  /** What a finished job asked for, if it can be run again. */
+  public Optional<JobSpec> keptSpec(Job job) {
+    return store
+        .request(job.getId())
+        .filter(_ -> job.hasFinishedAt())
+        .map(SubmitJobRequest::getSpec);
   }
 
   public void watch(Caller caller, String id, Watcher watcher)
@@ -210,6 +232,9 @@ public final class Jobs {
               .computeIfAbsent(
                   job.getPool(), pool -> queueReasons.of(stored.caller().tenant(), pool))
               .reasonFor(store.needs(job.getId())));
+    }
+    if (job.getState() == JobState.JOB_STATE_RUNNING && queueReasons.isRunnerAway(stored)) {
+      shown.setWaiting(Waiting.WAITING_RUNNER_AWAY);
     }
     Map<String, String> names = new HashMap<>();
     job.getArtifactsList().stream()

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.SetMultimap;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.Runners;
 import dev.postern.gateway.access.Tenants;
@@ -20,8 +21,9 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
+import dev.postern.proto.tunnel.HeldArtifacts;
+import dev.postern.proto.tunnel.LogPart;
 import dev.postern.proto.tunnel.Offer;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.page.ReportText;
 import java.io.IOException;
@@ -41,6 +43,7 @@ import java.util.stream.Collectors;
  */
 public final class Leases {
   private static final int MAX_PHASES = 32;
+  private static final int MAX_LIVE_LOGS = 8;
 
   /** More than a job has findings and changes. */
   private static final int MAX_EXCERPTS = 2000;
@@ -53,8 +56,7 @@ public final class Leases {
   /** What became of an event. */
   public enum Recorded {
     STORED,
-    FENCED,
-    OUT_OF_ORDER
+    FENCED
   }
 
   private final JobStore store;
@@ -110,14 +112,14 @@ public final class Leases {
   }
 
   /** Requeues what a reconnected runner has lost, and returns the offers that never reached it. */
-  public List<Offer> resume(Runner runner, List<AttemptId> held) {
+  public List<Offer> resume(Runner runner, List<AttemptId> held, boolean hasRoom) {
     return store.transaction(() -> {
       List<Offer> undelivered = new ArrayList<>();
       for (StoredJob stored : store.lockRunningOn(runner)) {
         if (held.contains(stored.attempt())) {
           continue;
         }
-        if (stored.lastEvent() == 0 && !stored.job().getCancelRequested()) {
+        if (hasRoom && stored.lastEvent() == 0 && !stored.job().getCancelRequested()) {
           undelivered.add(offer(stored));
         } else {
           lose(stored, "The runner came back without the job.");
@@ -195,13 +197,19 @@ public final class Leases {
   }
 
   private Recorded record(StoredJob stored, Event event) {
-    if (event.getSequence() <= stored.lastEvent()) {
+    Job job = stored.job();
+    // A restore sets one side's numbers back. A decision takes effect once whatever its number.
+    boolean decides =
+        job.hasFinishedAt()
+            && event.hasArtifact()
+            && event.getArtifact().getDecision() != Decision.DECISION_HELD;
+    if (event.getSequence() <= stored.lastEvent() && !decides) {
       return Recorded.STORED;
     }
-    if (event.getSequence() != stored.lastEvent() + 1) {
-      return Recorded.OUT_OF_ORDER;
+    if (event.getSequence() > stored.lastEvent() + 1 && !job.hasFinishedAt()) {
+      lose(stored, "The gateway no longer has the attempt's earlier events.");
+      return Recorded.FENCED;
     }
-    Job job = stored.job();
     Optional<String> defect = defect(job, event);
     if (defect.isPresent()) {
       // Refusing only the event would have the runner send it again for ever.
@@ -224,7 +232,18 @@ public final class Leases {
     if (event.getResult().hasAttestation() && !job.hasFinishedAt()) {
       store.attestations().put(job.getId(), event.getResult().getAttestation());
     }
-    StoredJob next = stored.afterEvent(event.getSequence());
+    if (event.hasLog() && !job.hasFinishedAt()) {
+      LogPart part = event.getLog();
+      store
+          .liveLogs()
+          .append(
+              job.getId(),
+              part.getName(),
+              Transitions.liveSize(job, part.getName()),
+              part.getData());
+    }
+    StoredJob next =
+        event.getSequence() > stored.lastEvent() ? stored.afterEvent(event.getSequence()) : stored;
     Job changed = Transitions.after(job, next.begun(), event, clock.instant());
     Artifact artifact = event.getArtifact();
     if (isReleasedExcerpt(artifact) && changed.getArtifactsList().contains(artifact)) {
@@ -274,11 +293,44 @@ public final class Leases {
         || job.getPhasesCount() > MAX_PHASES) {
       return Optional.of("more artifacts or phases than a job may have");
     }
+    LogPart part = event.getLog();
+    if (event.hasLog()
+        && (!Artifacts.isPlainName(part.getName())
+            || part.getData().isEmpty()
+            || job.getLiveLogsCount() > MAX_LIVE_LOGS
+            || Transitions.liveSize(job, part.getName()) + part.getData().size()
+                > Artifacts.MAX_LIVE_BYTES)) {
+      return Optional.of("a live log that is empty, badly named or too long");
+    }
     Outcome outcome = event.getResult().getOutcome();
     return event.hasResult()
             && (outcome == Outcome.OUTCOME_UNSPECIFIED || outcome == Outcome.UNRECOGNIZED)
         ? Optional.of("a result with no known outcome")
         : Optional.empty();
+  }
+
+  /** What the gateway takes to be held at this runner. */
+  public List<HeldArtifacts> heldAt(Runner runner) {
+    return store.holdingAt(runner).stream()
+        .map(stored ->
+            HeldArtifacts.newBuilder()
+                .setAttempt(stored.attempt())
+                .addAllArtifacts(
+                    ReportText.held(stored.job()).stream().map(Artifact::getId).toList())
+                .build())
+        .toList();
+  }
+
+  /** A revoked runner can send nothing more, so what it holds has expired. */
+  public void expireHeldAtRevokedRunners() {
+    store.transaction(() -> {
+      List<StoredJob> holding = store.lockHoldingAtRevokedRunners();
+      for (StoredJob stored : holding) {
+        store.update(stored, stored.with(Transitions.withHeldExpired(stored.job())));
+        store.requests().close(stored.job().getId());
+      }
+      return holding;
+    });
   }
 
   /** Gives up on jobs that waited too long, and on runners that have gone quiet. */

@@ -6,7 +6,7 @@ import dev.postern.proto.Waiting;
 import java.util.List;
 import java.util.Set;
 
-/** Says why a job is still queued, from what every replica can see. */
+/** Says why a job is not moving, from what every replica can see. */
 public record QueueReasons(JobStore store, Runners runners, Tenants tenants) {
   /** What a pool looks like at one moment. */
   record View(List<Runners.Presence> runners, boolean atLimit) {
@@ -21,8 +21,15 @@ public record QueueReasons(JobStore store, Runners runners, Tenants tenants) {
       if (connected.stream().noneMatch(each -> each.capabilities().containsAll(needs))) {
         return Waiting.WAITING_OUTDATED;
       }
+      if (connected.stream().allMatch(each -> each.shown().getDiskFull())) {
+        return Waiting.WAITING_DISK_FULL;
+      }
       return atLimit ? Waiting.WAITING_TENANT_LIMIT : Waiting.WAITING_FULL;
     }
+  }
+
+  boolean isRunnerAway(StoredJob running) {
+    return running.runnerId().filter(runners::isConnected).isEmpty();
   }
 
   View of(String tenant, String pool) {

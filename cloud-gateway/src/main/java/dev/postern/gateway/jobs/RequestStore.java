@@ -5,7 +5,7 @@ import com.google.common.collect.ListMultimap;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Runner;
 import dev.postern.proto.tunnel.ReleaseRequest;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;

@@ -1,5 +1,8 @@
 package dev.postern.gateway.jobs;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Labels;
+import dev.postern.document.Violation;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.Action;
@@ -11,11 +14,8 @@ import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.ListStepsResponse;
 import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Signal;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Violation;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.Failures;
 import dev.postern.support.page.ReportText;

@@ -1,12 +1,12 @@
 package dev.postern.gateway.jobs;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.SignedJob;
 import dev.postern.proto.SignedStep;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.proto.api.TakeStepRequest;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.signing.SignedPayloads;
 
 /**

@@ -9,7 +9,7 @@ import dev.postern.proto.Signature;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Order;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.SecretBox;
 import java.util.List;
 import java.util.Optional;

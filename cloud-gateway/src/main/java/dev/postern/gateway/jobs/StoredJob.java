@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param lastEvent the number of that attempt's last stored event
  * @param begun the attempts that a runner has acknowledged
  */
-record StoredJob(
+public record StoredJob(
     long position,
     Job job,
     Caller caller,

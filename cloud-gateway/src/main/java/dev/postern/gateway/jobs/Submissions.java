@@ -1,5 +1,7 @@
 package dev.postern.gateway.jobs;
 
+import dev.postern.document.Times;
+import dev.postern.document.Violation;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.Names;
 import dev.postern.gateway.access.Tenants;
@@ -13,8 +15,6 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.api.SubmitJobRequest;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Times;
-import dev.postern.support.document.Violation;
 import dev.postern.support.job.Sources;
 import dev.postern.support.job.SpecRules;
 import dev.postern.support.storage.Digests;

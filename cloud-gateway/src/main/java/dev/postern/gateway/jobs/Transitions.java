@@ -1,5 +1,6 @@
 package dev.postern.gateway.jobs;
 
+import dev.postern.document.Times;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Failure;
@@ -8,10 +9,10 @@ import dev.postern.proto.Outcome;
 import dev.postern.proto.Phase;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
+import dev.postern.proto.api.LiveLog;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Result;
 import dev.postern.support.Addresses;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import java.time.Instant;
@@ -103,6 +104,7 @@ final class Transitions {
         .clearPhases()
         .clearWaiting()
         .clearArtifacts()
+        .clearLiveLogs()
         .clearCommit()
         .clearIsolation()
         .clearReportUrl()
@@ -139,7 +141,9 @@ final class Transitions {
       case COMMIT -> job.toBuilder().setCommit(event.getCommit()).build();
       case ARTIFACT ->
           indexOf(job, event.getArtifact()) < 0
-              ? job.toBuilder().addArtifacts(event.getArtifact()).build()
+              ? withoutLiveLog(job, event.getArtifact().getName())
+                  .addArtifacts(event.getArtifact())
+                  .build()
               : decided(job, event.getArtifact());
       case RESULT ->
           concluded(withReport(job, event.getResult().getConsoleUrl()), event.getResult(), now);
@@ -147,8 +151,40 @@ final class Transitions {
       case ABANDONED -> lost(job, begun, event.getAbandoned(), now);
       case OPENED -> job.toBuilder().setOpenedValue(event.getOpenedValue()).build();
       case PUSHED -> job.toBuilder().setPushed(event.getPushed()).build();
+      case LOG ->
+          withoutLiveLog(job, event.getLog().getName())
+              .addLiveLogs(
+                  LiveLog.newBuilder()
+                      .setName(event.getLog().getName())
+                      .setSize(
+                          liveSize(job, event.getLog().getName())
+                              + event.getLog().getData().size()))
+              .build();
       case REPLY, KIND_NOT_SET -> job;
     };
+  }
+
+  static long liveSize(Job job, String name) {
+    return job.getLiveLogsList().stream()
+        .filter(log -> log.getName().equals(name))
+        .mapToLong(LiveLog::getSize)
+        .sum();
+  }
+
+  private static Job.Builder withoutLiveLog(Job job, String name) {
+    return job.toBuilder()
+        .clearLiveLogs()
+        .addAllLiveLogs(
+            job.getLiveLogsList().stream().filter(log -> !log.getName().equals(name)).toList());
+  }
+
+  /** For a job whose runner can never send what it holds. */
+  static Job withHeldExpired(Job job) {
+    Job.Builder expired = job.toBuilder();
+    expired.getArtifactsBuilderList().stream()
+        .filter(each -> each.getDecision() == Decision.DECISION_HELD)
+        .forEach(each -> each.setDecision(Decision.DECISION_EXPIRED).clearAwaitsRequest());
+    return expired.build();
   }
 
   /** It becomes a link, so anything but a plain URL is passed over. */
@@ -170,7 +206,11 @@ final class Transitions {
   private static Job decided(Job job, Artifact artifact) {
     int index = indexOf(job, artifact);
     return index >= 0 && job.getArtifacts(index).getDecision() == Decision.DECISION_HELD
-        ? job.toBuilder().setArtifacts(index, artifact).build()
+        // A runner that has lost an item no longer knows its kind.
+        ? job.toBuilder()
+            .setArtifacts(
+                index, artifact.toBuilder().setKindValue(job.getArtifacts(index).getKindValue()))
+            .build()
         : job;
   }
 
@@ -211,6 +251,7 @@ final class Transitions {
     return job.toBuilder()
         .setState(JobState.JOB_STATE_FINISHED)
         .clearWaiting()
+        .clearLiveLogs()
         .clearPhase()
         .setOutcome(outcome)
         .setFinishedAt(Times.toProto(now.truncatedTo(ChronoUnit.MILLIS)));

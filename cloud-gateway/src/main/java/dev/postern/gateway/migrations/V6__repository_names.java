@@ -2,9 +2,9 @@ package dev.postern.gateway.migrations;
 
 import dev.postern.proto.GitSource;
 import dev.postern.proto.api.Job;
+import dev.postern.support.database.Database;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.Digests;
 import java.util.List;
 import java.util.Optional;

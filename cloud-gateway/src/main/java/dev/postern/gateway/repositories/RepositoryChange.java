@@ -1,10 +1,10 @@
 package dev.postern.gateway.repositories;
 
 import com.google.common.collect.Sets;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.Settings;
 import dev.postern.proto.api.Repository;
 import dev.postern.proto.api.Variables;
-import dev.postern.support.InvalidInputException;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;

@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.ReceiptSigner;
 import dev.postern.gateway.access.Runner;
 import dev.postern.gateway.access.Runners;
@@ -18,6 +19,7 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Fence;
 import dev.postern.proto.tunnel.Heartbeat;
 import dev.postern.proto.tunnel.Hello;
+import dev.postern.proto.tunnel.LedgerPosition;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.ReleaseRequest;
 import dev.postern.proto.tunnel.Stored;
@@ -25,7 +27,6 @@ import dev.postern.proto.tunnel.Welcome;
 import dev.postern.support.Ids;
 import dev.postern.support.Statuses;
 import dev.postern.support.Version;
-import dev.postern.support.document.Times;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -68,6 +69,9 @@ public final class Connection implements StreamObserver<ConnectRequest> {
 
   @GuardedBy("this")
   private Set<StepStore.Waiting> sentSteps = Set.of();
+
+  @GuardedBy("this")
+  private Optional<LedgerPosition> ledger = Optional.empty();
 
   @GuardedBy("this")
   private boolean greeted;
@@ -142,16 +146,15 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     if (request.getHello().getHeldCount() + request.getHeartbeat().getHeldCount() > MAX_HELD) {
       throw Statuses.exhausted("a runner may hold " + MAX_HELD + " attempts");
     }
+    if (greeted && request.hasLedger()) {
+      ledger = Optional.of(request.getLedger());
+    }
     switch (request.getMessageCase()) {
       case HELLO -> greet(request.getHello());
       case HEARTBEAT -> {
         Heartbeat beat = request.getHeartbeat();
-        dependencies
-            .runners()
-            .heard(
-                runner,
-                stream,
-                beat.hasCapacity() ? Optional.of(beat.getCapacity()) : Optional.empty());
+        dependencies.runners().heard(runner, stream, beat, ledger);
+        ledger = Optional.empty();
         send(ConnectResponse.newBuilder().setHeartbeat(Heartbeat.getDefaultInstance()));
         leases.extend(runner, beat.getHeldList()).forEach(this::fence);
       }
@@ -176,17 +179,20 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     }
     dependencies.runners().connect(runner, stream, hello);
     greeted = true;
-    send(
-        ConnectResponse.newBuilder()
-            .setWelcome(
-                Welcome.newBuilder()
-                    .setProtocol(Version.PROTOCOL)
-                    .setVersion(Version.RELEASE)
-                    .setHeartbeatInterval(Times.toProto(dependencies.heartbeat()))));
+    Welcome.Builder welcome =
+        Welcome.newBuilder()
+            .setProtocol(Version.PROTOCOL)
+            .setVersion(Version.RELEASE)
+            .setHeartbeatInterval(Times.toProto(dependencies.heartbeat()));
+    dependencies.runners().ledgerOf(runner).ifPresent(welcome::setLedger);
+    send(ConnectResponse.newBuilder().setWelcome(welcome));
     leases.extend(runner, hello.getHeldList()).forEach(this::fence);
     leases
-        .resume(runner, hello.getHeldList())
+        .resume(runner, hello.getHeldList(), hello.getCapacity() > 0)
         .forEach(offer -> send(ConnectResponse.newBuilder().setOffer(offer)));
+    leases
+        .heldAt(runner)
+        .forEach(held -> send(ConnectResponse.newBuilder().setHeldArtifacts(held)));
     LOG.info(
         "Runner {} of {}/{} connected, with room for {} jobs",
         runner.id(),
@@ -207,10 +213,6 @@ public final class Connection implements StreamObserver<ConnectRequest> {
                           .setSequence(event.getSequence())
                           .setReceipt(dependencies.receipts().receiptFor(event).toString())));
       case FENCED -> fence(event.getAttempt());
-      case OUT_OF_ORDER ->
-          close(
-              Status.FAILED_PRECONDITION.withDescription(
-                  "event " + event.getSequence() + " came out of order"));
     }
   }
 
@@ -288,6 +290,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     dependencies.connections().remove(this);
     LOG.info("Runner {} disconnected: {}", runner.id(), status.getDescription());
     try {
+      ledger.ifPresent(position -> dependencies.runners().keep(runner, stream, position));
       dependencies.runners().left(runner, stream, frozen);
     } catch (RuntimeException e) {
       LOG.debug(

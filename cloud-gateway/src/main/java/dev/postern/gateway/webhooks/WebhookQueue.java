@@ -1,13 +1,13 @@
 package dev.postern.gateway.webhooks;
 
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.WebhookEvent;
 import dev.postern.support.Ids;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -53,6 +53,11 @@ public record WebhookQueue(
 
   public int pending() {
     return database.select("SELECT count(*) FROM deliveries").one(Integer.class);
+  }
+
+  /** Those that have failed for about four minutes or more. */
+  public int failing() {
+    return database.select("SELECT count(*) FROM deliveries WHERE tries > 8").one(Integer.class);
   }
 
   /** Claims the delivery that has been due longest, skipping the busy tenants. */

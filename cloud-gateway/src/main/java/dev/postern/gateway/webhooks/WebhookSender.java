@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.Hashing;
+import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Tenants;
 import dev.postern.gateway.changes.ChangeNotifier;
 import dev.postern.proto.admin.Tenant;
 import dev.postern.support.ErrorText;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;
@@ -17,9 +17,11 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,6 +38,7 @@ public final class WebhookSender {
   private final Tenants tenants;
   private final ChangeNotifier changes;
   private final ProxyChooser proxies;
+  private final List<X509Certificate> authorities;
   private final InstantSource clock;
   private final Multiset<String> calling = ConcurrentHashMultiset.create();
 
@@ -47,7 +50,9 @@ public final class WebhookSender {
       Tenants tenants,
       ChangeNotifier changes,
       ProxyChooser proxies,
+      List<X509Certificate> authorities,
       InstantSource clock) {
+    this.authorities = authorities;
     this.queue = queue;
     this.tenants = tenants;
     this.changes = changes;
@@ -119,8 +124,7 @@ public final class WebhookSender {
               .header("webhook-signature", "v1," + Base64.getEncoder().encodeToString(signature))
               .POST(HttpRequest.BodyPublishers.ofString(delivery.body()))
               .build();
-      HttpClient client =
-          clients.computeIfAbsent(http, _ -> http.builder().connectTimeout(TIMEOUT).build());
+      HttpClient client = clients.computeIfAbsent(http, _ -> http.client(TIMEOUT, authorities));
       var answer = client.send(request, HttpResponse.BodyHandlers.ofInputStream());
       answer.body().close();
       return answer.statusCode() / 100 == 2

@@ -1,11 +1,10 @@
 // Every page works without this. It keeps pages up to date, copies commands and reads .env files.
-const FOCUSABLE = 'a, button, input, summary, [tabindex]';
 
 async function refresh() {
   const live = document.getElementById('live');
   if (!live?.dataset.version) return;
   try {
-    if (!document.hidden && getSelection().isCollapsed) {
+    if (!document.hidden) {
       const answer = await fetch(location.href, { headers: { Accept: 'text/html', 'Postern-Seen': live.dataset.version } });
       if (answer.redirected) return location.assign(answer.url);
       if (answer.status === 200) replace(live, new DOMParser().parseFromString(await answer.text(), 'text/html'));
@@ -17,16 +16,58 @@ async function refresh() {
   setTimeout(refresh, 1500);
 }
 
-// What the reader has opened or typed stays, and the keyboard keeps its place.
 function replace(live, page) {
-  const fresh = page.getElementById('live');
-  const focused = live.contains(document.activeElement) && document.activeElement.outerHTML;
-  for (const log of live.querySelectorAll('details[id]')) page.getElementById(log.id)?.toggleAttribute('open', log.open);
-  for (const { id, checked, value } of live.querySelectorAll('input[id]')) Object.assign(page.getElementById(id) ?? {}, { checked, value });
-  document.title = page.title;
-  document.getElementById('announcement').textContent = page.title;
-  live.replaceWith(fresh);
-  [...fresh.querySelectorAll(FOCUSABLE)].find(each => each.outerHTML === focused)?.focus({ preventScroll: true });
+  // A growing log follows its end, until the reader scrolls up or selects some of it.
+  const reading = new Set([...live.querySelectorAll('.growing')].filter(log => !isAtEnd(log) || getSelection().containsNode(log, true) && !getSelection().isCollapsed));
+  if (document.title !== page.title) document.title = document.getElementById('announcement').textContent = page.title;
+  update(live, page.getElementById('live'));
+  for (const log of live.querySelectorAll('.growing')) if (!reading.has(log)) log.scrollTop = log.scrollHeight;
+}
+
+const isAtEnd = log => log.scrollHeight - log.scrollTop - log.clientHeight < 4;
+
+// Nodes that are still there stay in the page, and so do their selection, scrolling, focus and input.
+function update(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (fresh.data.startsWith(old.data)) old.appendData(fresh.data.slice(old.length));
+    else old.data = fresh.data;
+    return;
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    if (name === 'open') continue;
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+    else if (old.getAttribute(name) !== fresh.getAttribute(name)) old.setAttribute(name, fresh.getAttribute(name));
+  }
+  const children = [...fresh.childNodes];
+  const wanted = new Set(children.map(identity));
+  let next = old.firstChild;
+  for (const child of children) {
+    const id = identity(child);
+    let kept = next;
+    // An element is looked for further on, since what stood before it may have gone.
+    while (id && kept && identity(kept) !== id) kept = kept.nextSibling;
+    if (!kept && id && next?.nodeName === child.nodeName && !wanted.has(identity(next))) kept = next;
+    if (kept?.nodeName !== child.nodeName) {
+      old.insertBefore(child, next);
+      continue;
+    }
+    while (next !== kept) next = removed(next);
+    next = kept.nextSibling;
+    update(kept, child);
+  }
+  while (next) next = removed(next);
+}
+
+// What tells an element from its siblings, whatever has changed in the rest of it.
+function identity(node) {
+  if (node.nodeType !== Node.ELEMENT_NODE) return '';
+  return `${node.nodeName} ${node.id || node.querySelector('a')?.getAttribute('href') || node.textContent.trim().slice(0, 12)}`;
+}
+
+function removed(node) {
+  const following = node.nextSibling;
+  node.remove();
+  return following;
 }
 
 document.addEventListener('click', async ({ target }) => {
@@ -60,4 +101,5 @@ document.addEventListener('input', () => {
 });
 if (new URLSearchParams(location.search).has('saved')) history.replaceState(null, '', location.pathname);
 
+for (const log of document.querySelectorAll('.growing')) log.scrollTop = log.scrollHeight;
 setTimeout(refresh, 1000);

@@ -3,6 +3,7 @@ package dev.postern.gateway.github;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.document.Times;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Finding;
@@ -11,7 +12,6 @@ import dev.postern.proto.Phase;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import java.net.URI;
 import java.net.http.HttpHeaders;

@@ -60,7 +60,8 @@ class WebhookSenderTest {
       var _ = data.tenants().put("acme", Tenant.newBuilder().setWebhookUrl(url).build());
       var queue = new WebhookQueue(data.database(), data.tenants(), data.notifier(), clock);
       queue.add("acme", "job.finished", Job.getDefaultInstance());
-      var sender = new WebhookSender(queue, data.tenants(), data.notifier(), chooser, clock);
+      var sender =
+          new WebhookSender(queue, data.tenants(), data.notifier(), chooser, List.of(), clock);
       var sending =
           thread.submit(() -> {
             sender.run();

@@ -179,7 +179,7 @@ final class AgentEndpoint extends AgentServiceGrpc.AgentServiceImplBase {
 
   @Override
   public void tailLogs(TailLogsRequest request, StreamObserver<TailLogsResponse> answer) {
-    ServerStream.serve(answer, stream -> stream.send(runner.tailLogs()));
+    ServerStream.serve(answer, stream -> stream.send(runner.tailLogs(request)));
   }
 
   @Override

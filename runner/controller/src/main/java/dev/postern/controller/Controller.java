@@ -14,6 +14,7 @@ import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.changes.ObservationStore;
 import dev.postern.controller.console.Console;
 import dev.postern.controller.console.ConsoleBackend;
+import dev.postern.controller.context.DiskSpace;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.jobs.AttemptDependencies;
@@ -23,11 +24,13 @@ import dev.postern.controller.jobs.ExpectedSandboxes;
 import dev.postern.controller.jobs.GatewayLink;
 import dev.postern.controller.jobs.OpenSessions;
 import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.ledger.LedgerPositions;
 import dev.postern.controller.ledger.LedgerPrinter;
 import dev.postern.controller.operations.Doctor;
 import dev.postern.controller.operations.Drain;
 import dev.postern.controller.operations.Freeze;
 import dev.postern.controller.operations.Gauges;
+import dev.postern.controller.operations.RunnerBackup;
 import dev.postern.controller.policy.LivePolicy;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.release.Webhook;
@@ -41,13 +44,14 @@ import dev.postern.proto.JobSpec;
 import dev.postern.support.PeriodicTasks;
 import dev.postern.support.Signal;
 import dev.postern.support.Watchdog;
+import dev.postern.support.database.Database;
 import dev.postern.support.http.MetricsServer;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.pki.EnrolmentToken;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SealedStreams;
 import dev.postern.support.storage.SecretBox;
+import dev.postern.support.tracing.Tracing;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,18 +92,11 @@ public final class Controller implements Closeable {
     Ledger ledger = files.ledger(database, process.clock(), _ -> appended.raise());
     LedgerPrinter printer =
         parts.register(
-            LedgerPrinter.start(
-                ledger, appended, data.resolve("ledger.printed"), process.ledgerLines()));
+            LedgerPrinter.start(ledger, appended, files.ledgerPrinted(), process.ledgerLines()));
     LivePolicy policy = new LivePolicy(config.policy(), ledger);
     ReleaseGate gate =
         new ReleaseGate(
-            database,
-            ledger,
-            policy,
-            secrets,
-            data.resolve("vault"),
-            config.approvals(),
-            process.clock());
+            database, ledger, policy, secrets, files.vault(), config.approvals(), process.clock());
     SandboxDriver driver = parts.register(config.driver().open(data, authority, process));
     var meters = MetricsServer.newRegistry();
     driver.reportTo(meters);
@@ -127,6 +124,8 @@ public final class Controller implements Closeable {
                 meters,
                 process));
     var baseCaches = new BaseCaches(caches, driver, sandboxes, process);
+    Tracing tracing = Tracing.from(process.environment(), "postern-runner");
+    parts.register(tracing::close);
     var dependencies =
         new AttemptDependencies(
             new AttemptStore(database, secrets),
@@ -144,7 +143,9 @@ public final class Controller implements Closeable {
             new ExpectedSandboxes(),
             new OpenSessions(),
             config.model(),
+            new DiskSpace(data),
             meters,
+            tracing,
             process);
     config.profiles().forEach(profile -> warnIfUnusable(profile, process));
     attempts =
@@ -153,6 +154,7 @@ public final class Controller implements Closeable {
                 dependencies,
                 Files.exists(files.draining()) ? 0 : config.capacity(),
                 Files.exists(files.frozen())));
+    var positions = new LedgerPositions(ledger, secrets, process.clock());
     tunnel =
         parts.register(
             new Tunnel(
@@ -161,11 +163,12 @@ public final class Controller implements Closeable {
                 enrolment,
                 gate.outbox(),
                 attempts,
+                positions,
                 watchdog));
     Freeze freeze = Freeze.resume(files.frozen(), tunnel, attempts, ledger);
 
     Drain drain =
-        new Drain(files.draining(), config.capacity(), attempts, tunnel, freeze, gate, ledger);
+        new Drain(files.draining(), config.capacity(), attempts, tunnel, freeze, gate, positions);
     doctor =
         new Doctor(
             dependencies, policy, tunnel, freeze, config.metricsListen().map(HostAndPort::getPort));
@@ -182,7 +185,7 @@ public final class Controller implements Closeable {
                       new ConsoleBackend(gate, ledger, policy, freeze, drain, doctor, attempts),
                       process)));
     }
-    Gauges.register(meters, drain::status, policy, data);
+    Gauges.register(meters, drain::status, policy, gate, data, process.clock());
     // A frozen runner is ready too, or no upgrade of it could finish.
     parts.register(
         MetricsServer.start(
@@ -196,6 +199,16 @@ public final class Controller implements Closeable {
     console.ifPresent(open ->
         tasks.every(
             Duration.ofMinutes(1), "read the console's certificate", open::reloadCertificate));
+    tasks.every(Duration.ofSeconds(1), "watch the disk", attempts::isDiskFull);
+    config
+        .backups()
+        .ifPresent(schedule ->
+            schedule.start(
+                "runner",
+                RunnerBackup.of(data, process.environment(), process.clock()),
+                tasks,
+                meters,
+                process.clock()));
     tasks.every(Duration.ofSeconds(1), "reload the policy", policy::reload);
     tasks.every(Duration.ofSeconds(1), "expire held items", gate.approvals()::expire);
     tasks.everySlow(Duration.ofSeconds(10), "delete old reports", gate::prune);

@@ -12,6 +12,7 @@ import dev.postern.controller.sandbox.kubernetes.KubernetesConfig;
 import dev.postern.controller.sandbox.local.LocalConfig;
 import dev.postern.controller.tunnel.TunnelConfig;
 import dev.postern.support.Addresses;
+import dev.postern.support.backup.BackupSchedule;
 import dev.postern.support.config.Section;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +32,8 @@ public record RunnerConfig(
     Optional<HostAndPort> metricsListen,
     CacheConfig cache,
     int sharedWarm,
-    Optional<ModelConfig> model) {
+    Optional<ModelConfig> model,
+    Optional<BackupSchedule> backups) {
 
   private enum DriverKind {
     KUBERNETES,
@@ -53,6 +55,7 @@ public record RunnerConfig(
         "cache",
         "warm",
         "model",
+        "backup",
         "metricsListen",
         "secretsDirectory",
         "profiles",
@@ -93,6 +96,7 @@ public record RunnerConfig(
         file.parsed("metricsListen", Addresses::parse),
         CacheConfig.from(file.section("cache"), secrets),
         file.section("warm").only("size").number("size", 1, 0, 100),
-        ModelConfig.from(file.section("model"), secrets));
+        ModelConfig.from(file.section("model"), secrets),
+        BackupSchedule.from(file.section("backup").only("directory", "every", "keep")));
   }
 }

@@ -1,6 +1,7 @@
 package dev.postern.egress;
 
 import com.google.common.base.Suppliers;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.net.HostAndPort;
@@ -31,6 +32,7 @@ import java.net.InetSocketAddress;
 import java.security.PublicKey;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -75,6 +77,12 @@ public final class EgressProxy implements Closeable {
             token -> Grants.verify(token, key.get(), clock.instant()),
             router,
             lookups,
+            Collections.newSetFromMap(
+                CacheBuilder.newBuilder()
+                    .maximumSize(10_000)
+                    .expireAfterWrite(Duration.ofHours(1))
+                    .<String, Boolean>build()
+                    .asMap()),
             meters,
             clock);
     // The probe port opens first, or a sandbox could mistake its silence for a NetworkPolicy.

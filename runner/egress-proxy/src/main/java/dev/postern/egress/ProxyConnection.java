@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.postern.document.Times;
 import dev.postern.proto.egress.Grant;
-import dev.postern.support.document.Times;
+import dev.postern.support.LogFields;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.Grants;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -31,9 +32,12 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -50,6 +54,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
       Function<String, Optional<Grant>> grants,
       Router router,
       DnsLookups lookups,
+      Set<String> logged,
       MeterRegistry meters,
       InstantSource clock) {}
 
@@ -100,6 +105,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
   private final boolean admitted;
   private Future<?> deadline;
   private volatile String sandbox = "A client with no grant";
+  private volatile String job = "";
 
   private ProxyConnection(Dependencies dependencies, Channel client, boolean admitted) {
     this.dependencies = dependencies;
@@ -148,8 +154,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
       HostAndPort server = Target.of(request).server();
       Runnable refused =
           () -> {
-            LOG.warn(
-                "{} was refused {}, which its TLS did not name as the server", sandbox, server);
+            log(LOG::warn, "was refused " + server + ", which its TLS did not name as the server");
             count("blocked");
           };
       context
@@ -174,6 +179,7 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
                     Refusal.Kind.UNAUTHORISED,
                     "was asked for with a grant that has expired or is not this runner's"));
     sandbox = grant.getSandbox();
+    job = grant.getJob();
     if (!admitted) {
       throw new Refusal(
           Refusal.Kind.BUSY,
@@ -206,14 +212,14 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
       Grant grant = grantOf(request);
       Router.Route route = dependencies.router().route(target, grant);
       Channel server = OutboundConnector.connect(route, target, client.eventLoop());
-      LOG.info("{} connected to {}", sandbox, destination);
+      log(LOG::info, "connected to " + destination);
       count("connected");
       client
           .eventLoop()
           .execute(
               () -> join(request, target, route, server, Times.toInstant(grant.getExpiresAt())));
     } catch (Refusal e) {
-      LOG.warn("{} was refused {}, which {}", sandbox, destination, e.getMessage());
+      log(LOG::warn, "was refused " + destination + ", which " + e.getMessage());
       count(Ascii.toLowerCase(e.kind().name()));
       String reason = e.getMessage() + "\r\n";
       String body = "Postern's egress proxy: " + destination + " " + reason;
@@ -231,6 +237,14 @@ final class ProxyConnection extends ChannelInboundHandlerAdapter {
     } catch (InterruptedException | RuntimeException e) {
       LOG.error("A request of {} failed", sandbox, e);
       var _ = client.close();
+    }
+  }
+
+  /** Says each thing once of a sandbox, which may make thousands of connections to one host. */
+  private void log(Consumer<String> level, String what) {
+    if (dependencies.logged().add(sandbox + " " + what)) {
+      LogFields.with(
+          job.isEmpty() ? Map.of() : Map.of("job", job), () -> level.accept(sandbox + " " + what));
     }
   }
 

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.net.HostAndPort;
 import com.sun.net.httpserver.HttpServer;
+import dev.postern.document.Times;
 import dev.postern.proto.egress.Grant;
 import dev.postern.support.Programs;
-import dev.postern.support.document.Times;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.Grants;
 import dev.postern.support.network.ProxyChooser;

@@ -10,17 +10,32 @@ import com.typesafe.config.ConfigIncluderURL;
 import com.typesafe.config.ConfigObject;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigSyntax;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.io.File;
 import java.net.URL;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Includes files and nothing else. The library's own includer fetches URLs, and passes over a
  * missing file in silence, which could drop a rule that denies.
  */
-record FileIncluder(HoconFile file)
+record FileIncluder(HoconFile file, AtomicInteger includes)
     implements ConfigIncluder, ConfigIncluderFile, ConfigIncluderURL, ConfigIncluderClasspath {
-  Config parse() {
+  private static final int MAX_INCLUDES = 200;
+
+  static Config resolve(HoconFile file) {
+    try {
+      Config parsed = new FileIncluder(file, new AtomicInteger()).parse();
+      HoconLimits.checkSubstitutions(file, parsed);
+      return parsed.resolve();
+    } catch (StackOverflowError _) {
+      // The library also recurses for each dot in a key, and each substitution in a chain.
+      throw HoconLimits.tooDeep(file);
+    }
+  }
+
+  private Config parse() {
+    HoconLimits.checkNesting(file);
     return ConfigFactory.parseString(
         file.text(),
         ConfigParseOptions.defaults()
@@ -34,7 +49,11 @@ record FileIncluder(HoconFile file)
     if (name.contains("://")) {
       throw notAFile();
     }
-    return new FileIncluder(file.included(name)).parse().root();
+    if (includes.incrementAndGet() > MAX_INCLUDES) {
+      throw new InvalidInputException(
+          file.name() + ": the limit is " + MAX_INCLUDES + " includes in all");
+    }
+    return new FileIncluder(file.included(name), includes).parse().root();
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.postern.support.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
 

@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import com.typesafe.config.ConfigUtil;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  * trace of the loser, so this walks the text again. The library must have accepted that text.
  */
 final class RepeatedKeys {
-  private static final Pattern TOKEN =
+  static final Pattern TOKEN =
       Pattern.compile(
           String.join(
               "|",

@@ -12,9 +12,9 @@ import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigRenderOptions;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.SpellingHints;
-import dev.postern.support.document.Times;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.SpellingHints;
+import dev.postern.document.Times;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Section {
   }
 
   private Section(HoconFile file) {
-    config = attempt(() -> new FileIncluder(file).parse().resolve());
+    config = attempt(() -> FileIncluder.resolve(file));
     directory = file.directory();
     source = Optional.of(file);
   }

@@ -2,12 +2,15 @@ package dev.postern.support.http;
 
 import com.google.common.net.HostAndPort;
 import io.javalin.http.Context;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -19,6 +22,16 @@ public final class MetricsServer {
 
   public static PrometheusMeterRegistry newRegistry() {
     return new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  }
+
+  /** The gauges PREFIX_disk_free_bytes and PREFIX_disk_size_bytes. */
+  public static void watchDisk(MeterRegistry meters, String prefix, Path directory) {
+    Gauge.builder(prefix + ".disk.free", directory.toFile()::getUsableSpace)
+        .baseUnit("bytes")
+        .register(meters);
+    Gauge.builder(prefix + ".disk.size", directory.toFile()::getTotalSpace)
+        .baseUnit("bytes")
+        .register(meters);
   }
 
   /** Listens nowhere when there is no address. It is healthy while no task is {@code stalled}. */

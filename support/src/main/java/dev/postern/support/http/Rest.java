@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.CaseFormat;
 import com.google.protobuf.Message;
+import dev.postern.document.Document;
+import dev.postern.document.Json;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.api.Problem;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Json;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.storage.TextFiles;
 import io.grpc.Status;

@@ -2,10 +2,10 @@ package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Booleans;
+import dev.postern.document.Violation;
 import dev.postern.proto.Action;
 import dev.postern.proto.Edit;
 import dev.postern.proto.Read;
-import dev.postern.support.document.Violation;
 import java.time.Duration;
 import java.util.Optional;
 

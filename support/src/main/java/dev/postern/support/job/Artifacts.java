@@ -2,8 +2,8 @@ package dev.postern.support.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.ArtifactKind;
-import dev.postern.support.document.Labels;
 import java.util.Collection;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,6 +21,15 @@ public final class Artifacts {
 
   private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}._-]{0,99}");
   private static final int LONGEST_STEM = 60;
+
+  /** Of one log, while it is being written. The rest comes with the whole log. */
+  public static final int MAX_LIVE_BYTES = 4 << 20;
+
+  /**
+   * The log that is closed before a browser starts. Any later one may repeat a credential that only
+   * the browser will learn.
+   */
+  public static final String LIVE_LOG = "setup.log";
 
   private Artifacts() {}
 

@@ -1,7 +1,7 @@
 package dev.postern.support.job;
 
 import com.google.common.base.CharMatcher;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +17,11 @@ import java.util.regex.Pattern;
  * secret. Nothing is interpolated.
  */
 public final class EnvFile {
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i)pass|pwd|secret|token|key|credential|auth|salt|private");
+  private static final Pattern PLAIN_NAME =
+      Pattern.compile("(?i)(\\w+_)?(env|environment|port|log_level|tz|lang|locale)");
+
   private static final int MAX_BYTES = 1 << 20;
   private static final Pattern NOTHING = Pattern.compile("[ \\t]*+(?:#[^\\n]*+)?(?:\\n|\\z)");
   private static final Pattern NAME =
@@ -122,5 +127,16 @@ public final class EnvFile {
   private InvalidInputException problem(String message) {
     long line = 1 + text.chars().limit(position).filter(character -> character == '\n').count();
     return new InvalidInputException(name + ", line " + line + ": " + message);
+  }
+
+  /**
+   * True of a variable such as NODE_ENV=production, whose value is a word that pages show too. As a
+   * secret it would be masked wherever it stands. Anything doubtful is a secret.
+   */
+  public static boolean isPlainSetting(String name, String value) {
+    return !SECRET_NAME.matcher(name).find()
+        && (value.matches(
+                "(?i)true|false|yes|no|on|off|production|development|staging|test|local|localhost")
+            || (PLAIN_NAME.matcher(name).matches() && value.matches("[\\w./-]{1,24}")));
   }
 }

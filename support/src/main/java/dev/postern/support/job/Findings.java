@@ -1,10 +1,10 @@
 package dev.postern.support.job;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.document.Yaml;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Step;
 import dev.postern.proto.Verdict;
-import dev.postern.support.document.Yaml;
 import java.util.function.UnaryOperator;
 
 /**

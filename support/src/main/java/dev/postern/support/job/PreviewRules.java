@@ -2,10 +2,10 @@ package dev.postern.support.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.postern.document.Violation;
 import dev.postern.proto.Auth;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
-import dev.postern.support.document.Violation;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

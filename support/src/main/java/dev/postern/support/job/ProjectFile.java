@@ -1,6 +1,7 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
+import dev.postern.document.Document;
 import dev.postern.proto.Auth;
 import dev.postern.proto.GitHistory;
 import dev.postern.proto.Requirement;
@@ -8,7 +9,6 @@ import dev.postern.proto.Settings;
 import dev.postern.proto.Step;
 import dev.postern.proto.Upload;
 import dev.postern.proto.agent.Workload;
-import dev.postern.support.document.Document;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.TextFiles;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.postern.support.job;
 
 import com.google.common.base.CharMatcher;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 
 /** What a person gives as the reason for a request or a decision. */
 public final class Reasons {

@@ -8,7 +8,7 @@ import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.net.URLDecoder;
 import java.text.Normalizer;
 import java.util.List;

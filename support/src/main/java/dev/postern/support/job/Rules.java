@@ -3,8 +3,8 @@ package dev.postern.support.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
-import dev.postern.support.document.Times;
-import dev.postern.support.document.Violation;
+import dev.postern.document.Times;
+import dev.postern.document.Violation;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

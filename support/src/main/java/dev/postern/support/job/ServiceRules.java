@@ -1,9 +1,9 @@
 package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
+import dev.postern.document.SpellingHints;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
-import dev.postern.support.document.SpellingHints;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,5 +1,7 @@
 package dev.postern.support.job;
 
+import dev.postern.document.SpellingHints;
+import dev.postern.document.Violation;
 import dev.postern.proto.Auth;
 import dev.postern.proto.Element;
 import dev.postern.proto.Explore;
@@ -8,8 +10,6 @@ import dev.postern.proto.Requirement;
 import dev.postern.proto.SessionToken;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Weight;
-import dev.postern.support.document.SpellingHints;
-import dev.postern.support.document.Violation;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.postern.support.job;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Violation;
 import dev.postern.proto.Fix;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.SnapshotSource;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Violation;
 import dev.postern.support.storage.Digests;
 import java.time.Duration;
 import java.util.Optional;

@@ -2,6 +2,8 @@ package dev.postern.support.job;
 
 import com.google.common.base.CaseFormat;
 import com.google.common.primitives.Booleans;
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.Click;
 import dev.postern.proto.ColorScheme;
 import dev.postern.proto.Compare;
@@ -13,8 +15,6 @@ import dev.postern.proto.Region;
 import dev.postern.proto.Request;
 import dev.postern.proto.Step;
 import dev.postern.proto.Upload;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -2,11 +2,11 @@ package dev.postern.support.job;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.Descriptors.FieldDescriptor;
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Schemas;
+import dev.postern.document.Violation;
 import dev.postern.proto.Action;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Schemas;
-import dev.postern.support.document.Violation;
 import java.util.Map;
 
 /**

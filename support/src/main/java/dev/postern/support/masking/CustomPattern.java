@@ -3,7 +3,7 @@ package dev.postern.support.masking;
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.util.BitSet;
 
 /** Finds the matches of one of the policy's own patterns. */

@@ -1,5 +1,6 @@
 package dev.postern.support.masking;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -54,6 +55,25 @@ final class DetectingStream extends OutputStream {
       if (pending.size() == BLOCK + LONGEST_MATCH) {
         emitUpTo(BLOCK);
       }
+    }
+  }
+
+  /** Writes the whole lines that no later text could make part of a match. */
+  @Override
+  public void flush() throws IOException {
+    String text = pending.toString(ISO_8859_1);
+    int settled =
+        detectors.stream().anyMatch(Detector::maySpanLines)
+            ? text.length() - LONGEST_MATCH
+            : text.length();
+    // Of the detectors that are built in, only the one for private keys reads past a line.
+    int key = text.indexOf("-----BEGIN", Math.max(from, text.length() - LONGEST_MATCH));
+    while (key >= 0 && text.indexOf("-----END", key) >= 0) {
+      key = text.indexOf("-----BEGIN", text.indexOf("-----END", key));
+    }
+    int to = text.lastIndexOf('\n', (key < 0 ? settled : Math.min(key, settled)) - 1) + 1;
+    if (to > from) {
+      emitUpTo(to);
     }
   }
 

@@ -30,6 +30,10 @@ public record Detector(String name, String expression, Finder finder) {
           .or(CharMatcher.anyOf("0123456789_.+-"))
           .precomputed();
 
+  private static final Pattern WITHIN_A_LINE =
+      Pattern.compile("\\\\[dwbBS\\p{Punct}]|\\(\\?(?:i?:|i\\)|P?<)");
+  private static final Pattern SPANS_LINES = Pattern.compile("\\\\|\\[[\\^:]|\\(\\?|\\p{Cntrl}");
+
   /** Marks the bytes of its matches that start in {@code [from, to)}. */
   interface Finder {
     void find(Block block, BitSet found);
@@ -106,6 +110,11 @@ public record Detector(String name, String expression, Finder finder) {
     return detectors.stream()
         .filter(detector -> !detector.expression().isEmpty())
         .collect(Collectors.toMap(Detector::name, Detector::expression));
+  }
+
+  /** True of a customer's pattern unless it has only parts that cannot match a line break. */
+  boolean maySpanLines() {
+    return SPANS_LINES.matcher(WITHIN_A_LINE.matcher(expression).replaceAll("x")).find();
   }
 
   /** Every match starts with {@code start}. */

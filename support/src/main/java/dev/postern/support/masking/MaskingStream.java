@@ -138,6 +138,11 @@ final class MaskingStream extends OutputStream {
   }
 
   @Override
+  public void flush() throws IOException {
+    out.flush();
+  }
+
+  @Override
   public void close() throws IOException {
     try (out) {
       emitUpTo(received);

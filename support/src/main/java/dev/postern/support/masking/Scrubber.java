@@ -33,7 +33,10 @@ public final class Scrubber {
     this.unmasked = unmasked;
   }
 
-  /** Closing the result writes what it held back, and closes {@code out}. */
+  /**
+   * Flushing the result writes the lines that are settled. Closing it writes the rest, and closes
+   * {@code out}.
+   */
   public OutputStream stream(OutputStream out) {
     return masker.masking(
         new DetectingStream(detectors, unmasked, detected::add, out),

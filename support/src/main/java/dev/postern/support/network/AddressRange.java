@@ -3,7 +3,7 @@ package dev.postern.support.network;
 import com.google.common.base.Splitter;
 import com.google.common.net.InetAddresses;
 import com.google.common.primitives.Ints;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.Addresses;
-import dev.postern.support.InvalidInputException;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Matcher;

@@ -1,8 +1,8 @@
 package dev.postern.support.network;
 
 import com.google.common.base.Splitter;
+import dev.postern.document.Times;
 import dev.postern.proto.egress.Grant;
-import dev.postern.support.document.Times;
 import dev.postern.support.pki.Keys;
 import java.io.IOException;
 import java.security.PrivateKey;

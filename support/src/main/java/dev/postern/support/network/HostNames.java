@@ -2,7 +2,7 @@ package dev.postern.support.network;
 
 import com.google.common.base.Ascii;
 import com.google.common.net.InetAddresses;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.net.InetAddress;
 import java.util.Optional;
 import java.util.regex.Pattern;

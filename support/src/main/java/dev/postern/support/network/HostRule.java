@@ -1,7 +1,7 @@
 package dev.postern.support.network;
 
 import com.google.common.net.HostAndPort;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.util.List;
 import java.util.Optional;
 

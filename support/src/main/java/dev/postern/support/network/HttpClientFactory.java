@@ -15,7 +15,6 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +34,7 @@ public record HttpClientFactory(Optional<CorporateProxy> proxy) {
   public HttpClient client(Duration connectTimeout, List<X509Certificate> authorities) {
     return builder()
         .connectTimeout(connectTimeout)
-        .sslContext(
-            Tls.httpsClient(
-                Stream.concat(Tls.defaultRoots().stream(), authorities.stream()).toList()))
+        .sslContext(Tls.httpsClient(Tls.withDefaultRoots(authorities)))
         .build();
   }
 

@@ -4,7 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.postern.support.oidc;
 
+import dev.postern.document.Times;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Times;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.postern.support.page;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.Change;
 import dev.postern.proto.api.Job;
-import dev.postern.support.document.Labels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.postern.support.page;
 
 import com.google.protobuf.Timestamp;
+import dev.postern.document.Times;
 import dev.postern.support.Colours;
-import dev.postern.support.document.Times;
 import dev.postern.support.storage.TextFiles;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;

@@ -2,13 +2,13 @@ package dev.postern.support.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.PhaseTime;
 import dev.postern.proto.api.Job;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import java.io.IOException;
 import java.io.InputStream;

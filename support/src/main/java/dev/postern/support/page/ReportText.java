@@ -1,6 +1,8 @@
 package dev.postern.support.page;
 
 import com.google.common.base.Ascii;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Change;
 import dev.postern.proto.Decision;
@@ -15,8 +17,6 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobKind;
 import dev.postern.proto.api.JobState;
 import dev.postern.support.ShellWords;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Sources;
 import java.time.Duration;
@@ -88,6 +88,9 @@ public final class ReportText {
       case WAITING_IMAGE -> "Waiting for an image, whose pull is being tried again.";
       case WAITING_CLUSTER -> "Waiting for the Kubernetes API.";
       case WAITING_APPROVAL -> "Waiting for someone at the runner to approve the patch.";
+      case WAITING_DISK_FULL -> "Queued: the runner's disk is full, so it takes no jobs.";
+      case WAITING_RUNNER_AWAY ->
+          "Its runner is not connected. If it does not come back, the job gets another attempt.";
       case WAITING_UNSPECIFIED, UNRECOGNIZED -> "Waiting.";
     };
   }

@@ -1,6 +1,6 @@
 package dev.postern.support.pki;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

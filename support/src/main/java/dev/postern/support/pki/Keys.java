@@ -2,7 +2,7 @@ package dev.postern.support.pki;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.storage.Digests;
 import java.io.IOException;
 import java.security.AsymmetricKey;

@@ -3,7 +3,7 @@ package dev.postern.support.pki;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.storage.TextFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -50,6 +50,7 @@ public record Receipt(String time, String event, Optional<String> signature) {
     return switch (event.getKindCase()) {
       case COMMIT -> Digests.of(event.getCommit());
       case PUSHED -> Digests.of(event.getPushed());
+      case LOG -> Digests.of(event.getLog().getData().toByteArray());
       case ARTIFACT -> event.getArtifact().getSha256();
       case REPLY -> event.getReply().getSha256();
       case RESULT, ABANDONED ->

@@ -19,6 +19,7 @@ import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
@@ -146,6 +147,10 @@ public final class Tls {
       store.setCertificateEntry("authority-" + store.size(), authority);
     }
     return store;
+  }
+
+  public static List<X509Certificate> withDefaultRoots(List<X509Certificate> authorities) {
+    return Stream.concat(defaultRoots().stream(), authorities.stream()).toList();
   }
 
   public static List<X509Certificate> defaultRoots() {

@@ -1,10 +1,10 @@
 package dev.postern.support.signing;
 
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.Signature;
 import dev.postern.proto.SignedJob;
 import dev.postern.proto.SignedStep;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
 import dev.postern.support.storage.TextFiles;
 
 /**

@@ -1,7 +1,7 @@
 package dev.postern.support.signing;
 
+import dev.postern.document.Json;
 import dev.postern.proto.Attestation;
-import dev.postern.support.document.Json;
 import dev.postern.support.pki.Dsse;
 import java.util.List;
 import java.util.Map;

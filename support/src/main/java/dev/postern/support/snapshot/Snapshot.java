@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.io.ByteStreams;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.EOFException;

@@ -3,8 +3,8 @@ package dev.postern.support.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteSource;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.postern.support.storage;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.primitives.Bytes;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -70,6 +70,15 @@ public final class KeyFiles {
           directory.resolve(name)
               + " is missing, and the data beside it needs that key; restore the file, or start with an empty directory");
     }
+  }
+
+  public byte[] read(String name) throws IOException {
+    require(name);
+    return decrypted(name, Files.readAllBytes(directory.resolve(name)));
+  }
+
+  public void write(String name, byte[] clear) throws IOException {
+    PrivateFiles.write(directory.resolve(name), encrypted(name, clear));
   }
 
   public byte[] readOrCreate(String name, Supplier<byte[]> content) throws IOException {

@@ -27,7 +27,7 @@ public final class PrivateFiles {
   }
 
   /** Removes what writes that were cut short left in a directory where none is under way. */
-  static void deleteDrafts(Path directory) throws IOException {
+  public static void deleteDrafts(Path directory) throws IOException {
     for (Path file : Directories.list(directory)) {
       if (String.valueOf(file.getFileName()).startsWith(DRAFT)) {
         Files.deleteIfExists(file);
@@ -35,8 +35,13 @@ public final class PrivateFiles {
     }
   }
 
+  /** A new empty file beside this one, to be {@linkplain #publish published} as it. */
+  public static Path draftFor(Path file) throws IOException {
+    return Files.createTempFile(requireNonNull(file.toAbsolutePath().getParent()), DRAFT, "");
+  }
+
   public static void write(Path file, byte[] content) throws IOException {
-    Path draft = Files.createTempFile(requireNonNull(file.toAbsolutePath().getParent()), DRAFT, "");
+    Path draft = draftFor(file);
     Files.write(draft, content);
     publish(draft, file);
   }

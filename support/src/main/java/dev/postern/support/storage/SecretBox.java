@@ -26,7 +26,7 @@ public final class SecretBox {
 
   private final SecretKeySpec key;
 
-  SecretBox(byte[] key) {
+  public SecretBox(byte[] key) {
     this.key = new SecretKeySpec(key, "AES");
   }
 
@@ -37,6 +37,11 @@ public final class SecretBox {
   /** For a key that is already random, as text of any form. */
   public static SecretBox withKeyText(String text) {
     return new SecretBox(Hashing.sha256().hashString(text, UTF_8).asBytes());
+  }
+
+  /** For a backup, which encrypts it. */
+  public byte[] key() {
+    return key.getEncoded();
   }
 
   /** Equal for equal texts, and of no use for guessing a text without the key. */

@@ -3,7 +3,7 @@ package dev.postern.support.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

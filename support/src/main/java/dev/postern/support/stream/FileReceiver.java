@@ -1,8 +1,8 @@
 package dev.postern.support.stream;
 
 import com.google.protobuf.ByteString;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Statuses;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;

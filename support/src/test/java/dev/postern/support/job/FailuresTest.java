@@ -2,11 +2,11 @@ package dev.postern.support.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Fault;
 import dev.postern.proto.Phase;
-import dev.postern.support.document.Labels;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
 import dev.postern.proto.Element;
 import dev.postern.proto.Fill;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Step;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package dev.postern.agent.app;
 
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.network.Network;
+import dev.postern.document.Times;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Service;
 import dev.postern.support.ShellWords;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package dev.postern.agent.app;
 
 import com.google.common.base.Ascii;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.document.Times;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.time.Duration;

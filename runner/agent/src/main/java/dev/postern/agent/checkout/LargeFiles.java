@@ -1,8 +1,8 @@
 package dev.postern.agent.checkout;
 
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryUrl;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.postern.agent.checkout;
 
 import com.google.common.base.Splitter;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Settings;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.storage.TextFiles;

@@ -2,8 +2,8 @@ package dev.postern.agent.checkout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import dev.postern.support.snapshot.GitPart;

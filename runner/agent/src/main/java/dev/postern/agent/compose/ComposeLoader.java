@@ -1,6 +1,6 @@
 package dev.postern.agent.compose;
 
-import dev.postern.support.document.Document;
+import dev.postern.document.Document;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

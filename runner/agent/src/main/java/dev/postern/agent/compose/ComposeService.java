@@ -1,7 +1,7 @@
 package dev.postern.agent.compose;
 
 import com.google.common.base.Splitter;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.job.ImageName;
 import dev.postern.support.job.ServerKind;
 import java.io.IOException;

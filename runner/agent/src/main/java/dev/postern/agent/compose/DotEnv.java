@@ -1,6 +1,6 @@
 package dev.postern.agent.compose;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.postern.agent.compose;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 
 /**
  * Where a value was written, which decides what it means even after files have been merged.

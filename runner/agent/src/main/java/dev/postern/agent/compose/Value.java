@@ -2,7 +2,7 @@ package dev.postern.agent.compose;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
-import dev.postern.support.document.Node;
+import dev.postern.document.Node;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

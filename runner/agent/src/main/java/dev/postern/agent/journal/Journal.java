@@ -3,6 +3,7 @@ package dev.postern.agent.journal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.postern.document.Labels;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Phase;
 import dev.postern.proto.PhaseTime;
@@ -13,11 +14,11 @@ import dev.postern.proto.agent.File;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.FollowResponse;
 import dev.postern.proto.agent.LogTail;
+import dev.postern.proto.agent.TailLogsRequest;
 import dev.postern.proto.agent.Workload;
 import dev.postern.proto.console.Detection;
 import dev.postern.support.Ids;
 import dev.postern.support.Signal;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -130,10 +132,14 @@ public final class Journal {
     openLogs.forEach(PhaseLog::mark);
   }
 
-  public synchronized List<LogTail> markedTails() throws IOException {
+  public synchronized List<LogTail> markedTails(TailLogsRequest request) throws IOException {
     List<LogTail> tails = new ArrayList<>();
     for (PhaseLog log : openLogs) {
-      tails.add(log.markedTail(LIVE_BYTES));
+      if (request.getName().isEmpty()) {
+        tails.add(log.marked(OptionalLong.empty(), LIVE_BYTES));
+      } else if (request.getName().equals(log.name())) {
+        tails.add(log.marked(OptionalLong.of(request.getOffset()), LIVE_BYTES));
+      }
     }
     return tails;
   }

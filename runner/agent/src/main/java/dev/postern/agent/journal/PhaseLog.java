@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** One phase's output, in the order in which it was written. Any thread may write. */
 public final class PhaseLog {
@@ -98,18 +99,24 @@ public final class PhaseLog {
     }
   }
 
+  String name() {
+    return String.valueOf(file.getFileName());
+  }
+
   synchronized void mark() {
     mark = wholeLines;
   }
 
   /** Up to the mark, after which it may hold a credential that is not known yet. */
-  synchronized LogTail markedTail(int bytes) throws IOException {
+  synchronized LogTail marked(OptionalLong offset, int bytes) throws IOException {
+    long start = Math.clamp(offset.orElse(mark - bytes), 0, mark);
     try (InputStream in = Files.newInputStream(file)) {
-      in.skipNBytes(Math.max(0, mark - bytes));
+      in.skipNBytes(start);
       return LogTail.newBuilder()
-          .setName(String.valueOf(file.getFileName()))
-          .setContent(ByteString.copyFrom(in.readNBytes((int) Math.min(mark, bytes))))
-          .setCut(mark > bytes)
+          .setName(name())
+          .setContent(ByteString.copyFrom(in.readNBytes((int) Math.min(mark - start, bytes))))
+          .setCut(start > 0)
+          .setOffset(start)
           .build();
     }
   }
@@ -127,11 +134,7 @@ public final class PhaseLog {
     accepting = false;
     try {
       out.close();
-      return File.newBuilder()
-          .setName(String.valueOf(file.getFileName()))
-          .setKind(kind)
-          .setSize(Files.size(file))
-          .build();
+      return File.newBuilder().setName(name()).setKind(kind).setSize(Files.size(file)).build();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,8 +2,8 @@ package dev.postern.agent.network;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.agent.network.ProxyClient.Refused;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.ErrorText;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.network.CorporateProxy;
 import dev.postern.support.network.HostNames;
 import dev.postern.support.network.ProxyChooser;

@@ -6,7 +6,7 @@ import dev.postern.agent.compose.ComposeProject;
 import dev.postern.agent.compose.ComposeService;
 import dev.postern.agent.compose.Privileges;
 import dev.postern.agent.compose.Role;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.ArrayList;

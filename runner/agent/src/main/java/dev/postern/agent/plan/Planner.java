@@ -1,10 +1,10 @@
 package dev.postern.agent.plan;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.SpellingHints;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Service;
 import dev.postern.proto.Settings;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.SpellingHints;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Services;
 import java.io.IOException;

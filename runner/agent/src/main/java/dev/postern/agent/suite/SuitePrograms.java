@@ -1,9 +1,9 @@
 package dev.postern.agent.suite;
 
 import dev.postern.agent.app.Pipes;
+import dev.postern.document.Json;
 import dev.postern.proto.TestFile;
 import dev.postern.support.ShellWords;
-import dev.postern.support.document.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -16,6 +16,7 @@ import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.Finished;
+import dev.postern.proto.agent.TailLogsRequest;
 import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
@@ -69,10 +70,10 @@ public final class JobRunner {
     return actions;
   }
 
-  public TailLogsResponse tailLogs() throws IOException {
+  public TailLogsResponse tailLogs(TailLogsRequest request) throws IOException {
     seen.markIfComplete();
     return TailLogsResponse.newBuilder()
-        .addAllLogs(journal.markedTails())
+        .addAllLogs(journal.markedTails(request))
         .addAllSeenSecrets(seen.all())
         .setSeenSecretsOverflowed(seen.overflowed())
         .build();

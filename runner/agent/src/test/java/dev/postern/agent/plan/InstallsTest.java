@@ -3,8 +3,8 @@ package dev.postern.agent.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.agent.app.SetupSplit;
+import dev.postern.document.Labels;
 import dev.postern.proto.Settings;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.ProjectFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,6 +1,8 @@
 package dev.postern.controller.admission;
 
 import com.google.protobuf.Message;
+import dev.postern.document.SpellingHints;
+import dev.postern.document.Violation;
 import dev.postern.proto.Action;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
@@ -8,8 +10,6 @@ import dev.postern.proto.PreviewSource;
 import dev.postern.proto.Settings;
 import dev.postern.proto.SnapshotSource;
 import dev.postern.support.Version;
-import dev.postern.support.document.SpellingHints;
-import dev.postern.support.document.Violation;
 import dev.postern.support.job.ActionRules;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Origins;

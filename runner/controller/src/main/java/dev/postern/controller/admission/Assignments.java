@@ -1,12 +1,12 @@
 package dev.postern.controller.admission;
 
 import com.google.protobuf.ByteString;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Settings;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.agent.GitCredentials;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.RepositoryPattern;
 import dev.postern.support.sandbox.AssignedSecrets;

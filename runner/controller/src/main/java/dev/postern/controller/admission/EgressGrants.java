@@ -1,8 +1,8 @@
 package dev.postern.controller.admission;
 
 import com.google.common.net.HostAndPort;
+import dev.postern.document.Times;
 import dev.postern.proto.egress.Grant;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.network.AddressRange;
 import dev.postern.support.network.HostNames;

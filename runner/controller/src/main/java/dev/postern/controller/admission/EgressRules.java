@@ -2,7 +2,7 @@ package dev.postern.controller.admission;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.network.AddressRange;
 import dev.postern.support.network.HostNames;

@@ -2,8 +2,8 @@ package dev.postern.controller.admission;
 
 import dev.postern.proto.agent.Workload;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.support.database.Database;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.storage.Database;
 import java.time.Duration;
 import java.time.InstantSource;
 

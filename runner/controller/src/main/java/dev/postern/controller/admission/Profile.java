@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.SpellingHints;
 import dev.postern.proto.FailureClass;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.SpellingHints;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Origins;
 import dev.postern.support.job.RepositoryPattern;

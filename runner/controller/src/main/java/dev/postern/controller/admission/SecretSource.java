@@ -2,7 +2,7 @@ package dev.postern.controller.admission;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.pki.Pem;
 import dev.postern.support.storage.TextFiles;

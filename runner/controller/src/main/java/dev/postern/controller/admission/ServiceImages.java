@@ -1,9 +1,9 @@
 package dev.postern.controller.admission;
 
 import com.google.common.base.Splitter;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Service;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
 import dev.postern.support.job.ImageName;
 import dev.postern.support.job.JobFailure;

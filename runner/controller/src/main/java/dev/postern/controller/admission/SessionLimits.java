@@ -1,8 +1,8 @@
 package dev.postern.controller.admission;
 
+import dev.postern.document.Times;
 import dev.postern.proto.Session;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.SpecRules;
 import java.time.Duration;
 import java.util.Collections;

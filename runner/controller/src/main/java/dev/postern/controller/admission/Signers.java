@@ -1,9 +1,9 @@
 package dev.postern.controller.admission;
 
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Signature;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Sources;
 import dev.postern.support.pki.Dsse;

@@ -1,10 +1,12 @@
 package dev.postern.controller.cache;
 
+import com.google.common.base.Suppliers;
 import dev.postern.controller.admission.SecretSource;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.Addresses;
 import dev.postern.support.ErrorText;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
+import dev.postern.support.network.AwsAccess;
 import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
 import java.io.Closeable;
@@ -28,7 +30,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.awscore.presigner.PresignedRequest;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.regions.Region;
@@ -79,9 +80,12 @@ public final class Bucket implements Closeable {
     this.authorities = authorities;
     this.settings = settings;
     proxies = ProxyChooser.from(environment);
+    Supplier<AwsCredentialsProvider> own =
+        Suppliers.memoize(
+            () -> new AwsAccess(environment, authorities.get()).ownCredentials(settings.region()));
     AwsCredentialsProvider keys =
         settings.accessKey().isEmpty()
-            ? DefaultCredentialsProvider.builder().build()
+            ? () -> own.get().resolveCredentials()
             : () ->
                 AwsBasicCredentials.create(
                     settings.accessKey().orElseThrow().word(environment),

@@ -1,11 +1,11 @@
 package dev.postern.controller.cache;
 
 import dev.postern.controller.admission.Profile;
+import dev.postern.document.Times;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.CacheQuery;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.storage.Digests;
 import java.time.Instant;

@@ -1,11 +1,11 @@
 package dev.postern.controller.cache;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.agent.CacheEntry;
 import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.StoredPart;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
 import java.io.IOException;

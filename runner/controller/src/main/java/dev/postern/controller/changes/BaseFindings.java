@@ -1,5 +1,6 @@
 package dev.postern.controller.changes;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Phase;
@@ -8,7 +9,6 @@ import dev.postern.proto.agent.Base;
 import dev.postern.proto.agent.Observation;
 import dev.postern.proto.state.Comparison;
 import dev.postern.proto.state.Conclusion;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Findings;
 import java.util.List;

@@ -1,13 +1,13 @@
 package dev.postern.controller.changes;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.postern.document.Times;
 import dev.postern.proto.Change;
 import dev.postern.proto.ChangeKind;
 import dev.postern.proto.agent.Capture;
 import dev.postern.proto.agent.Observation;
 import dev.postern.proto.agent.Problem;
 import dev.postern.proto.agent.View;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Builtin;
 import java.awt.Rectangle;
 import java.io.IOException;

@@ -7,13 +7,13 @@ import com.google.common.base.Suppliers;
 import dev.postern.controller.identity.Permission;
 import dev.postern.controller.operations.Drain;
 import dev.postern.controller.operations.Freeze;
+import dev.postern.document.Json;
 import dev.postern.proto.console.AskRequest;
 import dev.postern.proto.console.ChangeRequest;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.DoctorRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
-import dev.postern.support.document.Json;
 import dev.postern.support.http.Rest;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -45,6 +45,11 @@ record ConsoleApi(ConsoleBackend backend, Access access) {
         "/v1/approvals/{id}/content",
         access.identifying((context, user) ->
             backend.download(context, backend.item(context.pathParam("id"), user))));
+    routes.get(
+        "/v1/jobs/{id}/logs/{name}",
+        access.identifying((context, user) ->
+            new LogStream(backend, context.pathParam("id"), context.pathParam("name"))
+                .send(context, user, Rest.query(context, "follow").equals("true"))));
     routes.post("/v1/requests", access.identifying(this::request));
     routes.post("/v1/decisions", access.requiring(Permission.DECIDE, this::decide));
     routes.get("/v1/ledger", access.requiring(Permission.AUDIT, this::ledger));

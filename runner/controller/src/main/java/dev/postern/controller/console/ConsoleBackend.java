@@ -32,6 +32,9 @@ public record ConsoleBackend(
     Drain drain,
     Doctor doctor,
     Attempts attempts) {
+  static final String NO_SUCH_JOB =
+      "this runner has no report of this job: the job has not started, ran elsewhere, or is no longer kept";
+
   /** A change that the ledger records with who made it and why. */
   interface Change {
     void make(String person, String reason) throws IOException;

@@ -2,13 +2,14 @@ package dev.postern.controller.console;
 
 import dev.postern.controller.release.ArtifactStore;
 import dev.postern.controller.release.LiveReport;
+import dev.postern.document.Times;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.Decision;
+import dev.postern.proto.agent.TailLogsRequest;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.support.Statuses;
-import dev.postern.support.document.Times;
 import dev.postern.support.page.Report;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -71,10 +72,7 @@ record JobPages(Layout layout, ConsoleBackend backend) {
     User user = layout.user(context).requireReader();
     String id = context.pathParam("id");
     // Running ones first, so that one that ends meanwhile is among the reports.
-    Optional<AttemptState> running =
-        backend.attempts().inProgress().stream()
-            .filter(state -> state.getOffer().getAttempt().getJobId().equals(id))
-            .max(Comparator.comparingInt(state -> state.getOffer().getAttempt().getNumber()));
+    Optional<AttemptState> running = backend.attempts().inProgress(id);
     Optional<Job> finished = backend.gate().reports().find(id);
     Optional<AttemptState> current =
         running.filter(state ->
@@ -83,9 +81,7 @@ record JobPages(Layout layout, ConsoleBackend backend) {
         current
             .map(state -> backend.gate().liveReport(state, Optional.empty()).job())
             .or(() -> finished)
-            .orElseThrow(() ->
-                Statuses.notFound(
-                    "this runner has no report of this job: the job has not started, ran elsewhere, or is no longer kept"));
+            .orElseThrow(() -> Statuses.notFound(ConsoleBackend.NO_SUCH_JOB));
     if (!user.mayRead(job.getSource())) {
       throw ConsoleBackend.notReadable(user);
     }
@@ -97,7 +93,13 @@ record JobPages(Layout layout, ConsoleBackend backend) {
             .map(state ->
                 backend
                     .gate()
-                    .liveReport(state, backend.attempts().logsOf(id, job.getAttempt()))
+                    .liveReport(
+                        state,
+                        backend
+                            .attempts()
+                            .logsOf(
+                                state.getOffer().getAttempt(),
+                                TailLogsRequest.getDefaultInstance()))
                     .logs())
             .orElse(List.of()));
   }

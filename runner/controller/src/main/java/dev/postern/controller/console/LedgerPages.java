@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
 import dev.postern.controller.identity.Permission;
+import dev.postern.document.Labels;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.document.Labels;
 import dev.postern.support.http.Rest;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;

@@ -3,18 +3,18 @@ package dev.postern.controller.context;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.postern.controller.ledger.Ledger;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
+import dev.postern.support.backup.Restore;
+import dev.postern.support.database.Database;
 import dev.postern.support.pki.CertificateAuthority;
-import dev.postern.support.storage.Database;
+import dev.postern.support.storage.DirectoryLock;
 import dev.postern.support.storage.KeyFiles;
 import dev.postern.support.storage.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.security.KeyPair;
 import java.time.InstantSource;
 import java.util.List;
@@ -29,9 +29,11 @@ public record RunnerFiles(Path directory, KeyFiles keys) {
 
   public static final String OWNER_PREFIX = "pso_";
 
-  private static final String DATABASE = "runner.db";
+  public static final String DATABASE = "runner.db";
   private static final String IDENTITY_KEY = "identity.key";
   private static final String LEDGER_KEY = "ledger.key";
+
+  public static final List<String> KEYS = List.of(KeyFiles.SECRETS, IDENTITY_KEY, LEDGER_KEY);
 
   public RunnerFiles(Path directory) {
     this(directory, Map.of());
@@ -41,6 +43,15 @@ public record RunnerFiles(Path directory, KeyFiles keys) {
     this(
         directory,
         new KeyFiles(directory, Optional.ofNullable(environment.get(DATA_KEY)), DATA_KEY));
+  }
+
+  public Path vault() {
+    return directory.resolve("vault");
+  }
+
+  /** How much of the ledger has gone to standard output. */
+  public Path ledgerPrinted() {
+    return directory.resolve("ledger.printed");
   }
 
   /** Exists while the runner drains. */
@@ -75,23 +86,17 @@ public record RunnerFiles(Path directory, KeyFiles keys) {
 
   /** Empty while another process has the directory. Closing the result gives it up. */
   public Optional<Closeable> lock() throws IOException {
-    FileChannel file =
-        FileChannel.open(
-            directory.resolve("runner.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    if (file.tryLock() == null) {
-      file.close();
-      return Optional.empty();
-    }
-    return Optional.of(file);
+    return DirectoryLock.tryLock(directory.resolve("runner.lock"), false);
   }
 
   /** Throws if a key is lost, or the data key is not this directory's. It needs the lock. */
   public void prepareKeys(InstantSource clock) throws IOException {
+    Restore.requireFinished(directory);
     if (Files.exists(directory.resolve(DATABASE))) {
       keys.require(KeyFiles.SECRETS);
       requireLedgerKey();
     }
-    keys.encrypt(List.of(KeyFiles.SECRETS, IDENTITY_KEY, LEDGER_KEY));
+    keys.encrypt(KEYS);
     // Both before the database, which is then proof that they were made.
     var _ = keys.secrets();
     var _ = ledgerKey(clock);

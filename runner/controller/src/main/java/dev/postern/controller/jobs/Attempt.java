@@ -30,6 +30,8 @@ import org.slf4j.LoggerFactory;
 final class Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
+  static final String DISK_FULL = "The runner's disk is full.";
+
   private final AttemptDependencies dependencies;
   private final AttemptId id;
   private final JobPlan plan;
@@ -120,6 +122,10 @@ final class Attempt {
     // Storing an ending has failed, so storing another would fail too.
     if (pending instanceof Input.Failed || isEnding()) {
       throw new IllegalStateException(ErrorText.of(cause), cause);
+    }
+    if (ErrorText.isDiskFull(cause) || dependencies.disk().isFull()) {
+      // No fault of the job's, so it gets another attempt.
+      return new JobFailure(FailureClass.FAILURE_CLASS_SANDBOX_LOST, DISK_FULL);
     }
     LOG.error("Job {} failed in the controller", id.getJobId(), cause);
     return new JobFailure(

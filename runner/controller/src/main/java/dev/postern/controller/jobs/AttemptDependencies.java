@@ -6,12 +6,14 @@ import dev.postern.controller.admission.SignedJobs;
 import dev.postern.controller.cache.BaseCaches;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
+import dev.postern.controller.context.DiskSpace;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.model.ModelConfig;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxRegistry;
 import dev.postern.controller.warm.WarmPool;
+import dev.postern.support.tracing.Tracing;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.Optional;
@@ -33,7 +35,9 @@ public record AttemptDependencies(
     ExpectedSandboxes expectedSandboxes,
     OpenSessions sessions,
     Optional<ModelConfig> model,
+    DiskSpace disk,
     MeterRegistry meters,
+    Tracing tracing,
     ProcessContext process) {
 
   Instant now() {

@@ -11,6 +11,9 @@ import dev.postern.controller.lifecycle.Transition;
 import dev.postern.controller.lifecycle.Transition.Update;
 import dev.postern.controller.release.AttemptGate;
 import dev.postern.controller.release.ContentSource;
+import dev.postern.controller.release.GrowingLog;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.Phase;
@@ -25,11 +28,10 @@ import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Comparison;
 import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.AttemptId;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.JobFailure;
+import dev.postern.support.tracing.Tracing;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -55,11 +57,13 @@ final class AttemptRecorder {
   private volatile AttemptState progress;
   private AttemptGate gate;
   private Waiting waiting = Waiting.WAITING_UNSPECIFIED;
+  private final Instant receivedAt;
   private final Stopwatch sinceLastChange = Stopwatch.createStarted();
 
   AttemptRecorder(AttemptDependencies dependencies, AttemptState stored) {
     this.dependencies = dependencies;
     id = stored.getOffer().getAttempt();
+    receivedAt = Times.toInstant(stored.getReceivedAt());
     state = StoredStates.read(stored);
     progress = StoredStates.write(state, stored.toBuilder()).build();
     gate = dependencies.gate().of(stored);
@@ -92,10 +96,11 @@ final class AttemptRecorder {
       case Update.Admit(Input.Prepared prepared) -> {
         enter(target, next -> admit(prepared, next));
         LOG.info(
-            "Job {} attempt {} is admitted under the profile {}",
+            "Job {} attempt {} is admitted under the profile {}, in the sandbox {}",
             id.getJobId(),
             id.getNumber(),
-            prepared.profile());
+            prepared.profile(),
+            prepared.sandbox());
       }
       case Update.Reassign(Assignment assignment) ->
           enter(target, next -> reassign(assignment, next));
@@ -239,10 +244,35 @@ final class AttemptRecorder {
     String fault = conclusion.hasFailure() ? Labels.of(failure.getFault()) : "none";
     LOG.info("Job {} attempt {} ended: {}", id.getJobId(), id.getNumber(), ending);
     dependencies
+        .tracing()
+        .record(
+            new Tracing.Ended(
+                id.getJobId(),
+                List.of("" + id.getNumber()),
+                "attempt",
+                receivedAt,
+                dependencies.now(),
+                fault.equals("platform"),
+                Map.of(
+                    "attempt",
+                    "" + id.getNumber(),
+                    "profile",
+                    progress.getProfile(),
+                    "ending",
+                    ending)));
+    dependencies
         .meters()
         .counter(
             "postern.attempts", "profile", progress.getProfile(), "ending", ending, "fault", fault)
         .increment();
+  }
+
+  /** Releases more of the setup's log. */
+  void release(GrowingLog log, ByteString lines) {
+    change(next -> {
+      gate.liveLog(log, lines);
+      next.setLiveLines(log.lines()).setLiveBytes(next.getLiveBytes() + lines.size());
+    });
   }
 
   /** Tells the gateway when the reason changes. */
@@ -326,6 +356,24 @@ final class AttemptRecorder {
     next.addPhases(time);
     dependencies.meters().timer("postern.phase", "phase", Labels.of(phase)).record(duration);
     gate.phaseEnded(time);
+    LOG.info(
+        "Job {} attempt {} has been through {}, in {} ms",
+        id.getJobId(),
+        id.getNumber(),
+        Labels.of(phase),
+        duration.toMillis());
+    Instant now = dependencies.now();
+    dependencies
+        .tracing()
+        .record(
+            new Tracing.Ended(
+                id.getJobId(),
+                List.of("" + id.getNumber(), "" + next.getPhasesCount()),
+                Labels.of(phase),
+                now.minus(duration),
+                now,
+                false,
+                Map.of()));
   }
 
   private void enter(State target, Consumer<AttemptState.Builder> update) {

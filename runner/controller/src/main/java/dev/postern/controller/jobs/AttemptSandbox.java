@@ -9,13 +9,14 @@ import dev.postern.controller.sandbox.AgentLink;
 import dev.postern.controller.sandbox.Lease;
 import dev.postern.controller.sandbox.SandboxDriver;
 import dev.postern.controller.sandbox.SandboxRegistry;
+import dev.postern.document.Times;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.CacheClaim;
+import dev.postern.proto.agent.TailLogsRequest;
 import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.Offer;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.job.Sources;
 import java.io.IOException;
@@ -42,6 +43,7 @@ final class AttemptSandbox {
   private final StepQueue steps = new StepQueue();
   private final AtomicReference<String> url = new AtomicReference<>("");
   private final Set<String> snapshotsSent = new HashSet<>();
+  private final LiveLogRelay liveLog;
   private Optional<Lease> lease;
   private volatile Optional<AgentEventHandler> agent = Optional.empty();
 
@@ -49,6 +51,7 @@ final class AttemptSandbox {
     this.dependencies = dependencies;
     this.recorder = recorder;
     offer = recorder.progress().getOffer();
+    liveLog = new LiveLogRelay(dependencies, recorder, this::tailLogs);
     SandboxRegistry registry = dependencies.sandboxes();
     lease =
         recorder.state() instanceof State.Running(State.Placement placement, String pin)
@@ -70,10 +73,12 @@ final class AttemptSandbox {
    * Any thread may ask. Empty while no agent answers, and for the base, of which nothing is told as
    * it happens.
    */
-  Optional<TailLogsResponse> tailLogs() {
+  Optional<TailLogsResponse> tailLogs(TailLogsRequest request) {
     Optional<AgentEventHandler> reached = agent.filter(_ -> !recorder.isOnBase());
     try {
-      return reached.isEmpty() ? Optional.empty() : Optional.of(reached.get().link().tailLogs());
+      return reached.isEmpty()
+          ? Optional.empty()
+          : Optional.of(reached.get().link().tailLogs(request));
     } catch (AgentLink.Broken _) {
       return Optional.empty();
     }
@@ -81,6 +86,7 @@ final class AttemptSandbox {
 
   void use(Lease warm) {
     lease = Optional.of(warm);
+    dependencies.driver().protectFromEviction(warm.name());
   }
 
   /** Creates the sandbox, reaches its agent and hands over the job's snapshots. */
@@ -95,12 +101,13 @@ final class AttemptSandbox {
             .orElseThrow()
             .create(
                 new SandboxDriver.Request(
-                    name,
-                    recorder.profile(),
-                    progress.getAssignment().getRuntime(),
-                    progress.getAssignment().getServicesList(),
-                    Times.toInstant(progress.getReceivedAt()),
-                    Times.toInstant(progress.getDeadline())));
+                        name,
+                        recorder.profile(),
+                        progress.getAssignment().getRuntime(),
+                        progress.getAssignment().getServicesList(),
+                        Times.toInstant(progress.getReceivedAt()),
+                        Times.toInstant(progress.getDeadline()))
+                    .forJob(offer.getAttempt().getJobId()));
     if (refusal.isPresent()) {
       return Input.Delayed.askAgain(refusal.get());
     }
@@ -148,6 +155,7 @@ final class AttemptSandbox {
   /** Handles the agent's next events, and first dials it if there is no link. */
   Input follow(BooleanSupplier mustStop) throws JobFailure, IOException, InterruptedException {
     Optional<Waiting> delay = startAgent();
+    liveLog.poll();
     return delay.isPresent()
         ? Input.Delayed.lookAgain(delay.get())
         : agent.orElseThrow().next(mustStop);

@@ -2,7 +2,7 @@ package dev.postern.controller.jobs;
 
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.SecretBox;
 import java.util.List;
 

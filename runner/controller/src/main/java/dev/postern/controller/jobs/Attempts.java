@@ -5,27 +5,32 @@ import dev.postern.controller.lifecycle.Conclusions;
 import dev.postern.controller.lifecycle.State;
 import dev.postern.controller.lifecycle.StopCause;
 import dev.postern.controller.lifecycle.StoredStates;
+import dev.postern.document.Times;
 import dev.postern.proto.Failure;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Phase;
+import dev.postern.proto.agent.TailLogsRequest;
 import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.HeldArtifacts;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Order;
 import dev.postern.proto.tunnel.ReleaseRequest;
+import dev.postern.support.LogFields;
 import dev.postern.support.Signal;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Failures;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +47,7 @@ public final class Attempts implements Closeable {
   private final AttemptDependencies dependencies;
   private final Signal capacityChanges = new Signal();
   private volatile int capacity;
+  private final AtomicBoolean diskWasFull = new AtomicBoolean();
   private final Map<AttemptId, Running> running = new ConcurrentHashMap<>();
 
   private Attempts(AttemptDependencies dependencies, int capacity) {
@@ -56,8 +62,21 @@ public final class Attempts implements Closeable {
     return attempts;
   }
 
+  /** 0 while the disk is full. */
   public int capacity() {
-    return capacity;
+    return isDiskFull() ? 0 : capacity;
+  }
+
+  public boolean isDiskFull() {
+    boolean full = dependencies.disk().isFull();
+    if (diskWasFull.getAndSet(full) != full) {
+      LOG.warn(
+          full
+              ? "The disk is full, so this runner takes no jobs until it has room"
+              : "The disk has room again");
+      capacityChanges.raise();
+    }
+    return full;
   }
 
   public synchronized void setCapacity(int jobs) {
@@ -80,11 +99,17 @@ public final class Attempts implements Closeable {
         .findFirst();
   }
 
-  /** The ends of an attempt's open logs, not masked yet. */
-  public Optional<TailLogsResponse> logsOf(String jobId, int attempt) {
-    return Optional.ofNullable(
-            running.get(AttemptId.newBuilder().setJobId(jobId).setNumber(attempt).build()))
-        .flatMap(each -> each.attempt().sandbox().tailLogs());
+  /** Parts of an attempt's open logs, not masked yet. */
+  public Optional<TailLogsResponse> logsOf(AttemptId attempt, TailLogsRequest request) {
+    return Optional.ofNullable(running.get(attempt))
+        .flatMap(each -> each.attempt().sandbox().tailLogs(request));
+  }
+
+  /** The latest attempt of a job, if one is running. */
+  public Optional<AttemptState> inProgress(String jobId) {
+    return inProgress().stream()
+        .filter(state -> state.getOffer().getAttempt().getJobId().equals(jobId))
+        .max(Comparator.comparingInt(state -> state.getOffer().getAttempt().getNumber()));
   }
 
   public List<AttemptState> inProgress() {
@@ -94,6 +119,13 @@ public final class Attempts implements Closeable {
   /** False if it could not be taken just now. */
   public boolean request(ReleaseRequest request) {
     return dependencies.gate().requests().fromGateway(request);
+  }
+
+  public void reconcile(HeldArtifacts held) {
+    if (JOB_ID.matcher(held.getAttempt().getJobId()).matches()
+        && !running.containsKey(held.getAttempt())) {
+      dependencies.gate().reconcile(held);
+    }
   }
 
   public int running() {
@@ -118,10 +150,15 @@ public final class Attempts implements Closeable {
     }
     // The gateway counts too, but the limit is the customer's, so it is enforced here.
     boolean full =
-        running.values().stream().filter(each -> each.attempt().isActive()).count() >= capacity;
+        running.values().stream().filter(each -> each.attempt().isActive()).count() >= capacity();
     AttemptState stored =
         StoredStates.write(
-                full ? overCapacity() : new State.Offered(),
+                full
+                    ? refusal(
+                        isDiskFull()
+                            ? Attempt.DISK_FULL
+                            : "The runner was offered more jobs than its capacity.")
+                    : new State.Offered(),
                 AttemptState.newBuilder()
                     .setOffer(offer)
                     .setReceivedAt(Times.toProto(dependencies.now()))
@@ -131,12 +168,9 @@ public final class Attempts implements Closeable {
     start(stored, false);
   }
 
-  private static State overCapacity() {
+  private static State refusal(String reason) {
     Failure failure =
-        Failures.of(
-            Phase.PHASE_PROVISION,
-            FailureClass.FAILURE_CLASS_SANDBOX_LOST,
-            "The runner was offered more jobs than its capacity.");
+        Failures.of(Phase.PHASE_PROVISION, FailureClass.FAILURE_CLASS_SANDBOX_LOST, reason);
     return new State.Concluded(Optional.empty(), Conclusions.failed(Failures.unquoted(failure)));
   }
 
@@ -174,7 +208,9 @@ public final class Attempts implements Closeable {
             .name("job " + id.getJobId())
             .unstarted(() -> {
               try {
-                attempt.run();
+                LogFields.with(
+                    Map.of("job", id.getJobId(), "attempt", Integer.toString(id.getNumber())),
+                    attempt::run);
               } finally {
                 running.remove(id);
               }

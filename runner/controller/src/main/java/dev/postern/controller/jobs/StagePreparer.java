@@ -11,11 +11,11 @@ import dev.postern.controller.plan.StageContext;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.sandbox.Lease;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.document.Times;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.masking.Detector;
 import java.io.IOException;
@@ -128,7 +128,7 @@ final class StagePreparer {
         request.profile().name(),
         request.deadline(),
         request.name(),
-        dependencies.driver().equip(assignment, request));
+        dependencies.driver().equip(assignment, request.forJob(id.getJobId())));
   }
 
   /** The name depends only on the attempt, so a repeated create cannot start a second sandbox. */

@@ -3,14 +3,14 @@ package dev.postern.controller.ledger;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import com.google.protobuf.ByteString;
+import dev.postern.document.Labels;
+import dev.postern.document.Times;
 import dev.postern.proto.Attestation;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Times;
+import dev.postern.support.database.Database;
 import dev.postern.support.pki.Dsse;
 import dev.postern.support.pki.Keys;
-import dev.postern.support.storage.Database;
 import java.security.KeyPair;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -19,17 +19,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Appends to the ledger and reads it. Nothing here changes or removes an entry. */
 public final class Ledger {
   private static final int PAGE = 1000;
 
-  private record Head(long sequence, String hash) {}
+  record Head(long sequence, String hash) {}
 
   private final Database database;
   private final KeyPair keys;
   private final InstantSource clock;
   private final Consumer<String> published;
+  private volatile Head committed;
 
   /**
    * {@code published} hears of each committed line with the database held, so it must not block.
@@ -39,29 +41,65 @@ public final class Ledger {
     this.keys = keys;
     this.clock = clock;
     this.published = published;
+    committed = head(database);
   }
 
   /** Joins the caller's transaction, so the entry exists exactly when what it records does. */
   @CanIgnoreReturnValue
   public long append(LedgerEntry.Builder entry) {
     return database.transaction(handle -> {
-      Head head = head();
+      Head head = head(database);
       String line = sign(entry.setSequence(head.sequence() + 1).setPrevious(head.hash()));
-      handle.execute(
-          "INSERT INTO ledger (sequence, event, job_id, hash, line) VALUES (?, ?, ?, ?, ?)",
-          entry.getSequence(),
-          Labels.of(entry.getEvent()),
-          entry.getOf().getJob(),
-          SignedLine.hashOf(line),
-          line);
-      handle.afterCommit(() -> published.accept(line));
+      insert(entry.build(), line);
       return entry.getSequence();
     });
   }
 
+  /**
+   * Adds the lines that carry the ledger on from its end, and returns how many. Other text is
+   * passed over.
+   */
+  public long extendWith(Stream<String> lines) {
+    long before = length();
+    database.write(_ ->
+        lines.forEach(text ->
+            SignedLine.read(text)
+                .filter(line ->
+                    !line.isCheckpoint()
+                        && head(database)
+                            .equals(
+                                new Head(
+                                    line.entry().getSequence() - 1, line.entry().getPrevious())))
+                .filter(line -> line.isSignedBy(keys.getPublic()))
+                .ifPresent(line -> insert(line.entry(), text.strip()))));
+    return length() - before;
+  }
+
+  private void insert(LedgerEntry entry, String line) {
+    Head head = new Head(entry.getSequence(), SignedLine.hashOf(line));
+    database.write(handle -> {
+      handle.execute(
+          "INSERT INTO ledger (sequence, event, job_id, hash, line) VALUES (?, ?, ?, ?, ?)",
+          head.sequence(),
+          Labels.of(entry.getEvent()),
+          entry.getOf().getJob(),
+          head.hash(),
+          line);
+      handle.afterCommit(() -> {
+        committed = head;
+        published.accept(line);
+      });
+    });
+  }
+
+  /** The last entry that is on disk. It needs no turn at the database. */
+  Head committed() {
+    return committed;
+  }
+
   /** A signed statement of where the ledger ends. Kept elsewhere, it shows a later truncation. */
   public String checkpoint() {
-    Head head = head();
+    Head head = head(database);
     return sign(
         LedgerEntry.newBuilder()
             .setEvent(Happening.HAPPENING_CHECKPOINT)
@@ -82,8 +120,8 @@ public final class Ledger {
   }
 
   /** The sequence number of the last entry. */
-  long length() {
-    return head().sequence();
+  public long length() {
+    return head(database).sequence();
   }
 
   /** Oldest first, a page at a time, so that a slow reader never holds the database. */
@@ -161,7 +199,7 @@ public final class Ledger {
         .toList();
   }
 
-  private Head head() {
+  private static Head head(Database database) {
     return database
         .select("SELECT sequence, hash FROM ledger ORDER BY sequence DESC LIMIT 1")
         .find((row, _) -> new Head(row.getLong("sequence"), row.getString("hash")))

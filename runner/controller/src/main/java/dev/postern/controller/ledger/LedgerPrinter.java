@@ -1,8 +1,10 @@
 package dev.postern.controller.ledger;
 
+import com.google.common.primitives.Longs;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Signal;
+import dev.postern.support.storage.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -60,6 +62,11 @@ public final class LedgerPrinter implements Closeable {
     LedgerPrinter printer = new LedgerPrinter(ledger, appended, position, output);
     printer.thread.start();
     return printer;
+  }
+
+  /** Has the next start print only what is appended from now on. */
+  public static void skipToEnd(Ledger ledger, Path position) throws IOException {
+    PrivateFiles.write(position, Longs.toByteArray(ledger.length()));
   }
 
   /** Asks for a checkpoint, which is left out if the ledger has not grown since the last one. */

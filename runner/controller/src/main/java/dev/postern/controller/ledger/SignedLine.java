@@ -1,10 +1,10 @@
 package dev.postern.controller.ledger;
 
+import dev.postern.document.Document;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Document;
-import dev.postern.support.document.Json;
 import dev.postern.support.pki.Keys;
 import dev.postern.support.storage.Digests;
 import java.security.PrivateKey;

@@ -1,7 +1,8 @@
 package dev.postern.controller.ledger;
 
+import dev.postern.document.InvalidInputException;
+import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.Keys;
 import java.security.GeneralSecurityException;
 import java.security.PublicKey;
@@ -22,6 +23,7 @@ public final class Verifier {
   private final TreeMap<Long, String> witnessed = new TreeMap<>();
 
   private final List<String> problems = new ArrayList<>();
+  private final List<LedgerEntry> setbacks = new ArrayList<>();
   private long checked;
   private long last;
   private long highest;
@@ -96,9 +98,18 @@ public final class Verifier {
     if (!witnessed.getOrDefault(sequence, entry.getHash()).equals(entry.getHash())) {
       problem("Entry " + sequence + " is not the one in the checkpoint: the ledger was rewritten.");
     }
+    if (entry.getEvent() == Happening.HAPPENING_RESTORED
+        || entry.getEvent() == Happening.HAPPENING_LOST) {
+      setbacks.add(entry);
+    }
     last = sequence;
     highest = Math.max(highest, sequence);
     lastHash = Optional.of(entry.getHash());
+  }
+
+  /** The entries that record a restore or a loss. */
+  public List<LedgerEntry> setbacks() {
+    return List.copyOf(setbacks);
   }
 
   public long checked() {

@@ -1,15 +1,16 @@
 package dev.postern.controller.model;
 
-import com.google.common.base.Suppliers;
 import dev.postern.controller.context.ProcessContext;
+import dev.postern.support.network.AwsAccess;
+import java.security.cert.X509Certificate;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.concurrent.ConcurrentHashMap;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
-import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.ContentStreamProvider;
 import software.amazon.awssdk.http.SdkHttpMethod;
@@ -21,15 +22,16 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
  * identity.
  */
 final class AwsSignature {
-  private static final Supplier<AwsCredentialsProvider> OWN =
-      Suppliers.memoize(() -> DefaultCredentialsProvider.builder().build());
+  /** By region. Each keeps its credentials until they are about to expire. */
+  private static final Map<String, AwsCredentialsProvider> OWN = new ConcurrentHashMap<>();
 
   private AwsSignature() {}
 
-  static Map<String, String> headers(ModelConfig config, byte[] body, ProcessContext host)
+  static Map<String, String> headers(
+      ModelConfig config, byte[] body, ProcessContext host, List<X509Certificate> authorities)
       throws ModelFailure {
     try {
-      AwsCredentials keys = keys(host.environment());
+      AwsCredentials keys = keys(config, host.environment(), authorities);
       Map<String, String> headers = new HashMap<>();
       AwsV4HttpSigner.create()
           .sign(signing ->
@@ -51,12 +53,15 @@ final class AwsSignature {
     }
   }
 
-  private static AwsCredentials keys(Map<String, String> environment) {
+  private static AwsCredentials keys(
+      ModelConfig config, Map<String, String> environment, List<X509Certificate> authorities) {
     String id = environment.get("AWS_ACCESS_KEY_ID");
     String secret = environment.get("AWS_SECRET_ACCESS_KEY");
     String session = environment.get("AWS_SESSION_TOKEN");
     return id == null || secret == null
-        ? OWN.get().resolveCredentials()
+        ? OWN.computeIfAbsent(
+                config.region(), new AwsAccess(environment, authorities)::ownCredentials)
+            .resolveCredentials()
         : session == null
             ? AwsBasicCredentials.create(id, secret)
             : AwsSessionCredentials.create(id, secret, session);

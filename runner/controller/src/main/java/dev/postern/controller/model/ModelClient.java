@@ -31,6 +31,7 @@ final class ModelClient implements AutoCloseable {
 
   private final ModelConfig config;
   private final ProcessContext context;
+  private final List<X509Certificate> authorities;
   private final HttpClient client;
   private final HttpClientFactory http;
 
@@ -38,7 +39,7 @@ final class ModelClient implements AutoCloseable {
     this.config = config;
     this.context = context;
     http = ProxyChooser.from(context.environment()).clientsFor(config.url());
-    List<X509Certificate> authorities =
+    authorities =
         config.authorities().stream()
             .flatMap(source -> source.certificates(context.environment()).stream())
             .toList();
@@ -130,7 +131,7 @@ final class ModelClient implements AutoCloseable {
     } else if (key.isPresent()) {
       request.header("Authorization", "Bearer " + key.get());
     } else if (config.api() == ModelConfig.Api.BEDROCK) {
-      AwsSignature.headers(config, body, context).forEach(request::header);
+      AwsSignature.headers(config, body, context, authorities).forEach(request::header);
     }
     return request.build();
   }

@@ -1,7 +1,7 @@
 package dev.postern.controller.operations;
 
 import dev.postern.controller.jobs.Attempts;
-import dev.postern.controller.ledger.Ledger;
+import dev.postern.controller.ledger.LedgerPositions;
 import dev.postern.controller.release.ArtifactStore;
 import dev.postern.controller.release.ReleaseGate;
 import dev.postern.controller.tunnel.Tunnel;
@@ -22,7 +22,7 @@ public record Drain(
     Tunnel tunnel,
     Freeze freeze,
     ReleaseGate gate,
-    Ledger ledger) {
+    LedgerPositions positions) {
 
   public RunnerStatus status() {
     return RunnerStatus.newBuilder()
@@ -30,6 +30,8 @@ public record Drain(
         .setFrozen(freeze.isFrozen())
         .setDraining(Files.exists(marker))
         .setDecommissioned(tunnel.isRetired())
+        .setDiskFull(attempts.isDiskFull())
+        .setLedgerBehind(positions.hasRecentLoss())
         .setCapacity(capacity)
         .setRunning(attempts.running())
         .setUnsent(gate.outbox().waiting().size())
@@ -69,11 +71,13 @@ public record Drain(
               + " held items could never be sent; approve or reject them first (the runner stays drained)");
     }
     tunnel.retire();
-    ledger.append(
-        LedgerEntry.newBuilder()
-            .setEvent(Happening.HAPPENING_DECOMMISSIONED)
-            .setApprover(person)
-            .setReason(reason));
+    positions
+        .ledger()
+        .append(
+            LedgerEntry.newBuilder()
+                .setEvent(Happening.HAPPENING_DECOMMISSIONED)
+                .setApprover(person)
+                .setReason(reason));
     Files.deleteIfExists(marker);
   }
 }

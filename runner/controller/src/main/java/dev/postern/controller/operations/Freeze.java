@@ -41,7 +41,7 @@ public final class Freeze {
       throws IOException {
     Freeze freeze = new Freeze(marker, tunnel, attempts, ledger);
     freeze.frozen = Files.exists(marker);
-    if (freeze.frozen != freeze.isRecordedFrozen()) {
+    if (freeze.frozen != isRecordedFrozen(ledger)) {
       freeze.record(
           freeze.frozen,
           "the data directory's owner",
@@ -62,7 +62,7 @@ public final class Freeze {
 
   /** Who froze the runner and why, if it is frozen and the ledger could be written. */
   public Optional<LedgerEntry> cause() {
-    return ledger.last(Happening.HAPPENING_FROZEN).filter(_ -> frozen && isRecordedFrozen());
+    return ledger.last(Happening.HAPPENING_FROZEN).filter(_ -> frozen && isRecordedFrozen(ledger));
   }
 
   /** Returns once nothing more can be sent and the sandboxes are being removed. */
@@ -106,7 +106,7 @@ public final class Freeze {
     PrivateFiles.sync(marker);
   }
 
-  private boolean isRecordedFrozen() {
+  static boolean isRecordedFrozen(Ledger ledger) {
     Function<Happening, Long> last =
         event -> ledger.last(event).map(LedgerEntry::getSequence).orElse(0L);
     return last.apply(Happening.HAPPENING_FROZEN) > last.apply(Happening.HAPPENING_THAWED);

@@ -15,7 +15,7 @@ import dev.cel.runtime.CelEvaluationException;
 import dev.cel.runtime.CelRuntime;
 import dev.postern.controller.policy.Comparisons.Comparison;
 import dev.postern.controller.policy.Comparisons.Operator;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.job.Sources;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +29,7 @@ import java.util.function.Supplier;
 public final class Condition {
   static final String KIND = "artifact.kind";
   static final String MEDIA_TYPE = "artifact.mediaType";
+  private static final String SIZE = "artifact.size";
   static final String DETECTED = "artifact.detected";
   static final String REPOSITORY = "job.repository";
   static final String REF = "job.ref";
@@ -45,7 +46,7 @@ public final class Condition {
       List.of(
           new Variable(KIND, SimpleType.STRING, PolicyInput::kind),
           new Variable("artifact.name", SimpleType.STRING, PolicyInput::name),
-          new Variable("artifact.size", SimpleType.INT, PolicyInput::size),
+          new Variable(SIZE, SimpleType.INT, PolicyInput::size),
           new Variable(MEDIA_TYPE, SimpleType.STRING, PolicyInput::mediaType),
           new Variable(DETECTED, ListType.create(SimpleType.STRING), PolicyInput::detected),
           new Variable(REPOSITORY, SimpleType.STRING, input -> input.job().getRepository()),
@@ -140,6 +141,10 @@ public final class Condition {
     Map<String, Object> values = new HashMap<>();
     VARIABLES.forEach(variable -> values.put(variable.name(), variable.value().apply(input)));
     values.put(REPOSITORY, repositories.of(input.job().getRepository()));
+    if (!input.hasContent()) {
+      // CEL gives true or false without a variable only if that could not change the answer.
+      values.keySet().removeAll(List.of(SIZE, DETECTED));
+    }
     if (program.get().eval(values) instanceof Boolean answer) {
       return answer;
     }

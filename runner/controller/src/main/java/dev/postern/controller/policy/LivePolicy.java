@@ -1,9 +1,9 @@
 package dev.postern.controller.policy;
 
 import dev.postern.controller.ledger.Ledger;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.config.Section;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package dev.postern.controller.policy;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,6 +35,29 @@ public record PolicyInput(
   static final String EXCERPT = Labels.of(ArtifactKind.ARTIFACT_KIND_EXCERPT);
   static final List<String> MEDIA_TYPES =
       KINDS.stream().map(PolicyInput::mediaTypeOf).distinct().toList();
+
+  private static final long UNKNOWN_SIZE = -1;
+
+  /**
+   * For a log whose size and detections are not known yet. A rule whose answer depends on them
+   * fails.
+   */
+  public static PolicyInput ofUnwrittenLog(String name, JobFacts job) {
+    ArtifactKind log = ArtifactKind.ARTIFACT_KIND_LOG;
+    return new PolicyInput(
+        Labels.of(log),
+        name,
+        UNKNOWN_SIZE,
+        Artifacts.mediaType(log),
+        List.of(),
+        job,
+        kindOf(job),
+        GATEWAY);
+  }
+
+  boolean hasContent() {
+    return size != UNKNOWN_SIZE;
+  }
 
   boolean isExcerpt() {
     return kind.equals(EXCERPT);

@@ -1,8 +1,8 @@
 package dev.postern.controller.policy;
 
 import dev.postern.controller.policy.Policy.Findings;
+import dev.postern.document.SpellingHints;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.SpellingHints;
 import dev.postern.support.masking.Detector;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

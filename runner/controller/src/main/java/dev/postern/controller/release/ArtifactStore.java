@@ -2,9 +2,9 @@ package dev.postern.controller.release;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import com.google.protobuf.ByteString;
+import dev.postern.document.Times;
 import dev.postern.proto.console.Item;
-import dev.postern.support.document.Times;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
@@ -67,6 +67,14 @@ public final class ArtifactStore {
     return database
         .select(
             "SELECT count(*) FROM items WHERE " + HELD, filter.unrequested() ? 0 : 1, filter.job())
+        .one(Integer.class);
+  }
+
+  public int countQueuedExpiringBy(Instant time) {
+    return database
+        .select(
+            "SELECT count(*) FROM items WHERE standing = 'HELD' AND queued = 1 AND expires_at <= ?",
+            time.toEpochMilli())
         .one(Integer.class);
   }
 

@@ -4,6 +4,9 @@ import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
 import dev.postern.controller.policy.Policy;
 import dev.postern.controller.policy.PolicyInput;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Json;
+import dev.postern.document.Labels;
 import dev.postern.proto.Decision;
 import dev.postern.proto.Isolation;
 import dev.postern.proto.JobSpec;
@@ -23,12 +26,10 @@ import dev.postern.proto.state.Conclusion;
 import dev.postern.proto.tunnel.Accepted;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
+import dev.postern.proto.tunnel.LogPart;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Result;
 import dev.postern.support.ErrorText;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Redaction;
 import dev.postern.support.job.RepositoryUrl;
 import dev.postern.support.job.Sources;
@@ -46,6 +47,9 @@ import java.util.regex.Pattern;
  * copied, so that nothing rides along unseen. Each call joins the caller's transaction.
  */
 public final class AttemptGate {
+  /** The kind of the ledger's entry for part of a log. */
+  public static final String LIVE_LOG = "live-log";
+
   private static final Pattern COMMIT = Pattern.compile("[0-9a-f]{40}");
 
   /** An artifact that is cleaned and in the vault, or found uncleanable, and not yet decided. */
@@ -187,6 +191,20 @@ public final class AttemptGate {
           ByteString.copyFromUtf8(commit),
           entry(gate.policy.effective()).setKind(kind).setName(commit));
     }
+  }
+
+  /**
+   * Releases lines that the log has just given. It does nothing unless the log may still be
+   * released.
+   */
+  public void liveLog(GrowingLog log, ByteString lines) {
+    Policy policy = gate.policy.effective();
+    log.releasingRule(policy)
+        .ifPresent(rule ->
+            release(
+                Event.newBuilder().setLog(LogPart.newBuilder().setName(log.name()).setData(lines)),
+                lines,
+                entry(policy).setKind(LIVE_LOG).setName(log.name()).setRule(rule.name())));
   }
 
   /** The slow half of deciding on an artifact, to be done outside any transaction. */

@@ -2,6 +2,8 @@ package dev.postern.controller.release;
 
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.Policy;
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.proto.Attestation;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Outcome;
@@ -9,8 +11,6 @@ import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.Result;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Sources;
 import dev.postern.support.storage.Digests;
 import java.time.Instant;

@@ -8,6 +8,7 @@ import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.agent.File;
 import dev.postern.proto.console.Detection;
 import dev.postern.proto.state.AttemptState;
+import dev.postern.proto.state.Conclusion;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.masking.Detector;
 import dev.postern.support.masking.Masker;
@@ -33,6 +34,12 @@ final class ContentCleaner {
     masker =
         new Masker(
             AssignedSecrets.all(state.getAssignment()), state.getConclusion().getSeenSecretsList());
+  }
+
+  /** For an attempt that is running, whose browser has {@code seen} these secrets so far. */
+  static ContentCleaner knowing(AttemptState state, List<String> seen) {
+    return new ContentCleaner(
+        state.toBuilder().setConclusion(Conclusion.newBuilder().addAllSeenSecrets(seen)).build());
   }
 
   Scrubber scrubber(Policy policy) {

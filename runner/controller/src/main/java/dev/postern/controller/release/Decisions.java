@@ -3,6 +3,7 @@ package dev.postern.controller.release;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.policy.PolicyInput;
 import dev.postern.controller.release.ArtifactStore.Standing;
+import dev.postern.document.Labels;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.Decision;
@@ -11,11 +12,11 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
-import dev.postern.support.document.Labels;
+import dev.postern.support.database.Database;
 import dev.postern.support.job.Artifacts;
-import dev.postern.support.storage.Database;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
 
 /**
  * The one place where a decision on an item is stored, entered in the ledger and told to the
@@ -41,6 +42,31 @@ record Decisions(Database database, Ledger ledger, ArtifactStore artifacts, Outb
         outbox.add(attempt, Event.newBuilder().setArtifact(artifact));
       }
     });
+  }
+
+  /**
+   * For an item that the gateway takes to be held. Only what was released to it before can leave.
+   */
+  void repeat(AttemptId attempt, String id, String policy) {
+    Optional<Item> item =
+        artifacts
+            .find(id)
+            .filter(found -> attemptOf(found).equals(attempt) && found.getDestination().isEmpty());
+    Decision decision = item.map(Item::getDecision).orElse(Decision.DECISION_EXPIRED);
+    if (decision == Decision.DECISION_RELEASED && artifacts.hasBytes(id)) {
+      take(item.orElseThrow(), policy);
+    } else if (decision != Decision.DECISION_HELD && id.matches("\\w{1,36}")) {
+      outbox.add(
+          attempt,
+          Event.newBuilder()
+              .setArtifact(
+                  Artifact.newBuilder()
+                      .setId(id)
+                      .setDecision(
+                          decision == Decision.DECISION_RELEASED
+                              ? Decision.DECISION_EXPIRED
+                              : decision)));
+    }
   }
 
   /** Stores a held item that has gained a request or an approval, and is therefore in the queue. */

@@ -1,5 +1,6 @@
 package dev.postern.controller.release;
 
+import dev.postern.document.Times;
 import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
@@ -11,7 +12,6 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.JobFacts;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.state.Conclusion;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Changes;
 import dev.postern.support.job.Failures;
 import dev.postern.support.job.Sources;

@@ -5,7 +5,6 @@ import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.api.Job;
 import dev.postern.proto.api.JobState;
 import dev.postern.proto.state.AttemptState;
-import dev.postern.proto.state.Conclusion;
 import dev.postern.support.masking.Scrubber;
 import dev.postern.support.page.Pages;
 import java.util.List;
@@ -34,13 +33,7 @@ public record LiveReport(Job job, List<Log> logs) {
   }
 
   private static List<Log> masked(TailLogsResponse tails, AttemptState state, Policy policy) {
-    Scrubber scrubber =
-        new ContentCleaner(
-                state.toBuilder()
-                    .setConclusion(
-                        Conclusion.newBuilder().addAllSeenSecrets(tails.getSeenSecretsList()))
-                    .build())
-            .scrubber(policy);
+    Scrubber scrubber = ContentCleaner.knowing(state, tails.getSeenSecretsList()).scrubber(policy);
     return tails.getLogsList().stream()
         .filter(tail -> !tail.getContent().isEmpty())
         .map(tail -> {

@@ -16,7 +16,7 @@ import dev.postern.proto.console.LedgerEntry;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Stored;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -108,6 +108,17 @@ public final class Outbox {
                 .setJobId(row.getString("job_id"))
                 .setNumber(row.getInt("number"))
                 .build());
+  }
+
+  /** How long the attempt that has waited longest has had its latest event here. */
+  public Duration longestWait() {
+    return Duration.ofMillis(
+        clock.millis()
+            - database
+                .select(
+                    "SELECT coalesce(min(touched_at), ?) FROM outbox CROSS JOIN event_counters USING (job_id, number)",
+                    clock.millis())
+                .one(Long.class));
   }
 
   /** True if the attempt has ever had an event, even one that is now stored. */

@@ -8,8 +8,10 @@ import dev.postern.proto.agent.TailLogsResponse;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.state.AttemptState;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.HeldArtifacts;
+import dev.postern.support.database.Database;
+import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.JobFailure;
-import dev.postern.support.storage.Database;
 import dev.postern.support.storage.PrivateFiles;
 import dev.postern.support.storage.SecretBox;
 import java.io.IOException;
@@ -76,6 +78,31 @@ public final class ReleaseGate {
   /** For an attempt that is still running. Only the console may call this. */
   public LiveReport liveReport(AttemptState state, Optional<TailLogsResponse> logs) {
     return LiveReport.of(state, logs, policy.effective());
+  }
+
+  /** {@code lines} of it have been read already. */
+  public GrowingLog growingLog(String name, AttemptState state, long lines) {
+    return new GrowingLog(name, state, policy.effective(), lines);
+  }
+
+  /** True while the log's lines may go to the gateway as they come. */
+  public boolean streams(GrowingLog log) {
+    return log.releasingRule(policy.effective()).isPresent();
+  }
+
+  /** Tells the gateway what has become of those artifacts that are not held here any more. */
+  public void reconcile(HeldArtifacts held) {
+    decisions
+        .database()
+        .write(_ -> {
+          // Otherwise the decisions are on their way.
+          if (!outbox().has(held.getAttempt())
+              && held.getArtifactsCount() <= 3 * Artifacts.MAX_PER_JOB) {
+            held.getArtifactsList().stream()
+                .distinct()
+                .forEach(id -> decisions.repeat(held.getAttempt(), id, policy.effective().hash()));
+          }
+        });
   }
 
   /** Any item's bytes, released or not. Only the console may call this. */

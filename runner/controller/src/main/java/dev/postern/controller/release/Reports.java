@@ -1,9 +1,9 @@
 package dev.postern.controller.release;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
+import dev.postern.document.Times;
 import dev.postern.proto.api.Job;
-import dev.postern.support.document.Times;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.SecretBox;
 import java.time.Instant;
 import java.util.List;

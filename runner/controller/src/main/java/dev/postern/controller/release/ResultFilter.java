@@ -1,5 +1,6 @@
 package dev.postern.controller.release;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.CacheReason;
 import dev.postern.proto.CacheResult;
 import dev.postern.proto.CacheUse;
@@ -7,7 +8,6 @@ import dev.postern.proto.Change;
 import dev.postern.proto.Failure;
 import dev.postern.proto.Finding;
 import dev.postern.proto.Requirement;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.Artifacts;
 import dev.postern.support.job.Builtin;
 import dev.postern.support.job.Changes;

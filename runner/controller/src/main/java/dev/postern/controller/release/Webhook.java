@@ -1,10 +1,10 @@
 package dev.postern.controller.release;
 
 import dev.postern.controller.context.ProcessContext;
+import dev.postern.document.Json;
+import dev.postern.document.Times;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.Notice;
-import dev.postern.support.document.Json;
-import dev.postern.support.document.Times;
 import dev.postern.support.network.HttpClientFactory;
 import dev.postern.support.network.ProxyChooser;
 import java.io.IOException;

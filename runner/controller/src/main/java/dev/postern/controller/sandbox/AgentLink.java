@@ -189,8 +189,8 @@ public final class AgentLink {
     call(agent -> agent.reportService(report));
   }
 
-  public TailLogsResponse tailLogs() throws Broken {
-    return call(agent -> agent.tailLogs(TailLogsRequest.getDefaultInstance()));
+  public TailLogsResponse tailLogs(TailLogsRequest request) throws Broken {
+    return call(agent -> agent.tailLogs(request));
   }
 
   public void stop() throws Broken {

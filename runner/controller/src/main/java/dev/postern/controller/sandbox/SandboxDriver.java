@@ -28,6 +28,7 @@ public interface SandboxDriver extends Closeable {
    * @param services those that have images, with their secrets
    * @param askedAt when it was first wanted
    * @param deadline for a backstop that works when the controller does not
+   * @param job empty for a sandbox that no job waits for
    */
   record Request(
       String name,
@@ -35,10 +36,25 @@ public interface SandboxDriver extends Closeable {
       String runtime,
       List<Service> services,
       Instant askedAt,
-      Instant deadline) {
+      Instant deadline,
+      String job) {
+    public Request(
+        String name,
+        Profile profile,
+        String runtime,
+        List<Service> services,
+        Instant askedAt,
+        Instant deadline) {
+      this(name, profile, runtime, services, askedAt, deadline, "");
+    }
+
     public Request(
         String name, Profile profile, String runtime, Instant askedAt, Instant deadline) {
       this(name, profile, runtime, List.of(), askedAt, deadline);
+    }
+
+    public Request forJob(String id) {
+      return new Request(name, profile, runtime, services, askedAt, deadline, id);
     }
 
     @Override
@@ -77,6 +93,9 @@ public interface SandboxDriver extends Closeable {
    * calling again.
    */
   Optional<Waiting> create(Request request) throws JobFailure;
+
+  /** For a warm sandbox that a job has taken. It does not wait. */
+  default void protectFromEviction(String name) {}
 
   State observe(String name);
 

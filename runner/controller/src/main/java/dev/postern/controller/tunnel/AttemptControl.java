@@ -2,20 +2,25 @@ package dev.postern.controller.tunnel;
 
 import dev.postern.controller.jobs.Attempts;
 import dev.postern.controller.jobs.GatewayLink;
+import dev.postern.controller.ledger.LedgerPositions;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.HeldArtifacts;
+import dev.postern.proto.tunnel.LedgerPosition;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.proto.tunnel.Order;
 import dev.postern.proto.tunnel.ReleaseRequest;
 import dev.postern.support.Signal;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The methods of {@link Attempts} that the tunnel may call. */
+/** The methods of {@link Attempts} and of the ledger that the tunnel may call. */
 record AttemptControl(
     IntSupplier capacity,
+    BooleanSupplier diskFull,
     Signal capacityChanges,
     Supplier<List<AttemptId>> held,
     Consumer<GatewayLink.Caller> connected,
@@ -23,10 +28,14 @@ record AttemptControl(
     Consumer<Order> order,
     Consumer<AttemptId> cancel,
     Consumer<AttemptId> fence,
-    Predicate<ReleaseRequest> request) {
-  static AttemptControl of(Attempts attempts) {
+    Predicate<ReleaseRequest> request,
+    Consumer<HeldArtifacts> reconcile,
+    Supplier<LedgerPosition> ledgerPosition,
+    Consumer<LedgerPosition> checkLedger) {
+  static AttemptControl of(Attempts attempts, LedgerPositions ledger) {
     return new AttemptControl(
         attempts::capacity,
+        attempts::isDiskFull,
         attempts.capacityChanges(),
         attempts::held,
         attempts.gateway()::callThrough,
@@ -34,6 +43,9 @@ record AttemptControl(
         attempts::order,
         attempts::cancel,
         attempts::fence,
-        attempts::request);
+        attempts::request,
+        attempts::reconcile,
+        ledger::current,
+        ledger::check);
   }
 }

@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.postern.controller.release.Outbox;
 import dev.postern.controller.release.ReleasedEvent;
+import dev.postern.document.Times;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
@@ -19,7 +20,6 @@ import dev.postern.proto.tunnel.Welcome;
 import dev.postern.support.Signal;
 import dev.postern.support.Version;
 import dev.postern.support.Watchdog;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -104,6 +104,7 @@ final class ControlStream implements AutoCloseable {
             .setInstance(instance)
             .addAllCapabilities(Capabilities.ALL)
             .setCapacity(attempts.capacity().getAsInt())
+            .setDiskFull(attempts.diskFull().getAsBoolean())
             .addAllHeld(attempts.held().get());
     write(ConnectRequest.newBuilder().setHello(hello));
     Welcome welcome = read(WELCOME_TIMEOUT).getWelcome();
@@ -112,6 +113,8 @@ final class ControlStream implements AutoCloseable {
           .withDescription("the gateway speaks another protocol; upgrade the older of the two")
           .asException();
     }
+    // Before any other message, each of which replaces the position that the gateway has.
+    attempts.checkLedger().accept(welcome.getLedger());
     heartbeat = Duration.ofSeconds(Math.clamp(welcome.getHeartbeatInterval().getSeconds(), 1, 300));
     bulk.lingerFor(heartbeat);
   }
@@ -181,6 +184,7 @@ final class ControlStream implements AutoCloseable {
         case ORDER -> attempts.order().accept(message.getOrder());
         case FENCE -> attempts.fence().accept(message.getFence().getAttempt());
         case RELEASE_REQUEST -> take(message.getReleaseRequest());
+        case HELD_ARTIFACTS -> attempts.reconcile().accept(message.getHeldArtifacts());
         case WELCOME, HEARTBEAT, MESSAGE_NOT_SET -> {}
       }
     }
@@ -202,7 +206,9 @@ final class ControlStream implements AutoCloseable {
       Heartbeat.Builder beat = Heartbeat.newBuilder().addAllHeld(attempts.held().get());
       write(
           ConnectRequest.newBuilder()
-              .setHeartbeat(beat.setCapacity(attempts.capacity().getAsInt())));
+              .setHeartbeat(
+                  beat.setCapacity(attempts.capacity().getAsInt())
+                      .setDiskFull(attempts.diskFull().getAsBoolean())));
       scheduler.await(attempts.capacityChanges(), seen, heartbeat);
     }
   }
@@ -303,7 +309,7 @@ final class ControlStream implements AutoCloseable {
     writing.lockInterruptibly();
     try {
       if (!closing || message.hasFarewell()) {
-        stream.write(message.build());
+        stream.write(message.setLedger(attempts.ledgerPosition().get()).build());
       }
     } finally {
       writing.unlock();

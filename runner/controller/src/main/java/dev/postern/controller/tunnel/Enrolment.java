@@ -3,12 +3,12 @@ package dev.postern.controller.tunnel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.postern.document.InvalidInputException;
 import dev.postern.proto.tunnel.EnrolRequest;
 import dev.postern.proto.tunnel.EnrolResponse;
 import dev.postern.proto.tunnel.EnrolmentServiceGrpc;
 import dev.postern.proto.tunnel.RetireRequest;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Keys;

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.postern.controller.jobs.Attempts;
+import dev.postern.controller.ledger.LedgerPositions;
 import dev.postern.controller.release.Outbox;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.ErrorText;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
 import dev.postern.support.Signal;
 import dev.postern.support.Watchdog;
 import dev.postern.support.pki.Identity;
@@ -60,12 +61,13 @@ public final class Tunnel implements Closeable {
       Enrolment enrolment,
       Outbox outbox,
       Attempts attempts,
+      LedgerPositions ledger,
       Watchdog watchdog) {
     this(
         config.routes(environment),
         enrolment,
         outbox,
-        AttemptControl.of(attempts),
+        AttemptControl.of(attempts, ledger),
         watchdog,
         new Scheduler());
   }

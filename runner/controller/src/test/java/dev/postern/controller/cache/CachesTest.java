@@ -3,6 +3,7 @@ package dev.postern.controller.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.controller.admission.Profile;
+import dev.postern.document.Times;
 import dev.postern.proto.GitSource;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.SnapshotSource;
@@ -12,7 +13,6 @@ import dev.postern.proto.agent.CachePart;
 import dev.postern.proto.agent.CacheQuery;
 import dev.postern.proto.agent.StoredPart;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.ProjectFile;
 import dev.postern.support.storage.SealedStreams;
 import dev.postern.support.storage.SecretBox;

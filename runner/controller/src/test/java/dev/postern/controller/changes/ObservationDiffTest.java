@@ -2,10 +2,10 @@ package dev.postern.controller.changes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.document.Labels;
 import dev.postern.proto.agent.Capture;
 import dev.postern.proto.agent.Observation;
 import dev.postern.proto.agent.View;
-import dev.postern.support.document.Labels;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

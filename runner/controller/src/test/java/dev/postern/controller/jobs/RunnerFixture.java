@@ -10,6 +10,7 @@ import dev.postern.controller.cache.CacheConfig;
 import dev.postern.controller.cache.Caches;
 import dev.postern.controller.changes.BaseComparisons;
 import dev.postern.controller.changes.ObservationStore;
+import dev.postern.controller.context.DiskSpace;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.identity.Person;
@@ -26,9 +27,10 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.support.config.Section;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.SecretBox;
+import dev.postern.support.tracing.Tracing;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,7 +133,9 @@ final class RunnerFixture implements AutoCloseable {
         new ExpectedSandboxes(),
         new OpenSessions(),
         Optional.empty(),
+        new DiskSpace(directory),
         meters,
+        Tracing.OFF,
         process);
   }
 

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.controller.admission.Admission;
 import dev.postern.controller.admission.Profile;
+import dev.postern.document.Times;
 import dev.postern.proto.Fix;
 import dev.postern.proto.JobSpec;
 import dev.postern.proto.Session;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -6,7 +6,7 @@ import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -15,7 +15,7 @@ import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Result;
 import dev.postern.support.Ids;
-import dev.postern.support.storage.Database;
+import dev.postern.support.database.Database;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.SecretBox;
 import java.io.IOException;

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.controller.identity.Person;
 import dev.postern.controller.policy.Policy;
+import dev.postern.document.Labels;
 import dev.postern.proto.ArtifactKind;
 import dev.postern.proto.console.DecideRequest;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.tunnel.ReleaseRequest;
 import dev.postern.support.config.Section;
-import dev.postern.support.document.Labels;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

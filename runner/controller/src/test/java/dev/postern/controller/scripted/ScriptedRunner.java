@@ -61,7 +61,8 @@ public final class ScriptedRunner {
                 real.metricsListen(),
                 real.cache(),
                 real.sharedWarm(),
-                real.model()),
+                real.model(),
+                real.backups()),
             Optional.of(EnrolmentToken.parse(System.getenv("POSTERN_ENROL_TOKEN"))),
             new ProcessContext(System.getenv(), Path.of(""), InstantSource.system(), _ -> {}))) {
       System.err.println(controller.awaitRefusal());

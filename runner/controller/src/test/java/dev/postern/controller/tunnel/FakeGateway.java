@@ -3,6 +3,7 @@ package dev.postern.controller.tunnel;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
+import dev.postern.document.Times;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
@@ -23,7 +24,6 @@ import dev.postern.proto.tunnel.UploadBlobResponse;
 import dev.postern.proto.tunnel.Welcome;
 import dev.postern.support.Signal;
 import dev.postern.support.Version;
-import dev.postern.support.document.Times;
 import dev.postern.support.pki.CertificateAuthority;
 import dev.postern.support.pki.Identity;
 import dev.postern.support.pki.Pem;

@@ -2,6 +2,7 @@ package dev.postern.controller.tunnel;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.postern.document.Times;
 import dev.postern.proto.Outcome;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
@@ -12,7 +13,6 @@ import dev.postern.proto.tunnel.Result;
 import dev.postern.proto.tunnel.TunnelServiceGrpc;
 import dev.postern.support.Ids;
 import dev.postern.support.Version;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.Capabilities;
 import dev.postern.support.pki.EnrolmentToken;
 import dev.postern.support.pki.Keys;

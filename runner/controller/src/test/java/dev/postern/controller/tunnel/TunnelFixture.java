@@ -8,6 +8,7 @@ import dev.postern.controller.release.Outbox;
 import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.proto.tunnel.ConnectRequest;
 import dev.postern.proto.tunnel.ConnectResponse;
+import dev.postern.proto.tunnel.LedgerPosition;
 import dev.postern.proto.tunnel.Order;
 import dev.postern.support.Signal;
 import dev.postern.support.Watchdog;
@@ -67,6 +68,7 @@ final class TunnelFixture implements AutoCloseable {
     var attempts =
         new AttemptControl(
             () -> capacity,
+            () -> false,
             capacityChanges,
             () -> held,
             caller::set,
@@ -74,7 +76,10 @@ final class TunnelFixture implements AutoCloseable {
             order -> record("order", order.getAttempt()),
             attempt -> record("cancel", attempt),
             attempt -> record("fence", attempt),
-            _ -> true);
+            _ -> true,
+            _ -> {},
+            LedgerPosition::getDefaultInstance,
+            _ -> {});
     return new Tunnel(List.of(first, second), enrolment, outbox, attempts, watchdog, clock);
   }
 

@@ -1,13 +1,13 @@
 package dev.postern.agent.browser.review;
 
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.document.Labels;
+import dev.postern.document.Yaml;
 import dev.postern.proto.Finding;
 import dev.postern.proto.FindingOrBuilder;
 import dev.postern.proto.Step;
 import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Claim;
-import dev.postern.support.document.Labels;
-import dev.postern.support.document.Yaml;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

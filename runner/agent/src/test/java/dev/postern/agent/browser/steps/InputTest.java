@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import dev.postern.agent.browser.review.InBrowser;
+import dev.postern.document.Labels;
 import dev.postern.proto.Finding;
-import dev.postern.support.document.Labels;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

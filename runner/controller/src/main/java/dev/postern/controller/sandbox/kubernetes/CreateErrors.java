@@ -1,8 +1,8 @@
 package dev.postern.controller.sandbox.kubernetes;
 
+import dev.postern.document.Times;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Waiting;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import java.time.Duration;
 import java.util.Optional;

@@ -27,6 +27,8 @@ import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.LogWatch;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.io.FilterInputStream;
@@ -35,15 +37,20 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One pod for each sandbox. An informer follows them, and lists again when its watch expires. */
 final class KubernetesDriver implements SandboxDriver {
+  private static final Logger LOG = LoggerFactory.getLogger(KubernetesDriver.class);
+
   private record Permission(String verb, String resource) {}
 
   private static final List<Permission> POD_PERMISSIONS =
-      Stream.of("create", "get", "list", "watch", "delete")
+      Stream.of("create", "get", "list", "watch", "patch", "delete")
           .map(verb -> new Permission(verb, "pods"))
           .toList();
   private static final List<Permission> SERVICE_PERMISSIONS =
@@ -86,12 +93,13 @@ final class KubernetesDriver implements SandboxDriver {
       InstantSource clock)
       throws IOException {
     try {
-      config
-          .proxyConfigMap()
-          .ifPresent(name -> ProxyLink.publish(client, name, authority.certificate()));
+      // The ConfigMap comes second, since the proxy's pods wait for it alone.
       config
           .proxySecret()
           .ifPresent(name -> ProxyLink.publishKey(client, name, authority.keys().getPrivate()));
+      config
+          .proxyConfigMap()
+          .ifPresent(name -> ProxyLink.publish(client, name, authority.certificate()));
       String namespace =
           config.namespace().orElse(requireNonNullElse(client.getNamespace(), "default"));
       var configMaps = client.configMaps().inNamespace(namespace);
@@ -114,6 +122,8 @@ final class KubernetesDriver implements SandboxDriver {
         .withKind("ConfigMap")
         .withName(owner.getMetadata().getName())
         .withUid(owner.getMetadata().getUid())
+        // Without it, kubectl drain refuses the pod.
+        .withController(true)
         .build();
   }
 
@@ -157,6 +167,32 @@ final class KubernetesDriver implements SandboxDriver {
     Pod pod = Optional.ofNullable(resource.get()).orElseGet(resource::create);
     Secret secret = new ServiceContainers(pods, request).secretOf(pod);
     client.secrets().inNamespace(namespace).resource(secret).create();
+  }
+
+  @Override
+  public void protectFromEviction(String name) {
+    Thread.startVirtualThread(() -> {
+      try {
+        var pod = client.pods().inNamespace(namespace).withName(name);
+        String profile =
+            known(name)
+                .orElseGet(pod::require)
+                .getMetadata()
+                .getLabels()
+                .getOrDefault(SandboxPods.PROFILE_LABEL, "");
+        var change =
+            Map.of(
+                "metadata",
+                Map.of(
+                    "annotations",
+                    SandboxPods.annotations(pods.config().settingsOf(profile), true)));
+        pod.patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            client.getKubernetesSerialization().asJson(change));
+      } catch (KubernetesClientException e) {
+        LOG.warn("An autoscaler may evict the pod {} during its job: {}", name, describe(e));
+      }
+    });
   }
 
   @Override

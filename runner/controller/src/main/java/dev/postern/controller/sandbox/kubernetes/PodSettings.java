@@ -1,7 +1,7 @@
 package dev.postern.controller.sandbox.kubernetes;
 
 import com.google.common.collect.Maps;
-import dev.postern.support.InvalidInputException;
+import dev.postern.document.InvalidInputException;
 import dev.postern.support.config.Section;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;

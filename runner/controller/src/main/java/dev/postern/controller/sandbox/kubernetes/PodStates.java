@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.sandbox.SandboxDriver.State;
+import dev.postern.document.Times;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Waiting;
 import dev.postern.proto.agent.Finished;
 import dev.postern.proto.agent.ServiceStatus;
-import dev.postern.support.document.Times;
 import dev.postern.support.job.JobFailure;
 import dev.postern.support.sandbox.SandboxLayout;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
@@ -49,6 +49,8 @@ final class PodStates {
 
   /** Long enough for the kubelet's first two retries. */
   private static final Duration PULL_TIMEOUT = Duration.ofSeconds(60);
+
+  private static final int SIGKILLED = 137;
 
   private PodStates() {}
 
@@ -175,11 +177,40 @@ final class PodStates {
         finished.getFailure().getFailureClass() == outOfMemory && !inService
             ? Stream.of(SandboxPods.APP)
             : ended(pod).stream().filter(PodStates::ranOutOfMemory).map(ContainerStatus::getName);
-    return killed.findFirst().map(name -> new JobFailure(outOfMemory, outOfMemory(pod, name)));
+    return killed
+        .findFirst()
+        .map(name -> outOfMemory(pod, name))
+        .or(() ->
+            ended(pod).stream()
+                .filter(each -> finished.getKilled() && wasKilled(pod, each))
+                .findFirst()
+                .map(each -> killed(pod, each.getName())))
+        .map(message -> new JobFailure(outOfMemory, message));
   }
 
   private static boolean ranOutOfMemory(ContainerStatus container) {
     return endOf(container).filter(end -> "OOMKilled".equals(end.getReason())).isPresent();
+  }
+
+  /**
+   * containerd can miss the kernel's event, and then reports a kill for memory as a plain error.
+   */
+  private static boolean wasKilled(Pod pod, ContainerStatus container) {
+    return !pod.isMarkedForDeletion()
+        && statusOf(pod).getReason() == null
+        && statusOf(pod).getConditions().stream()
+            .noneMatch(each -> each.getType().equals("DisruptionTarget"))
+        && endOf(container)
+            .filter(end -> end.getExitCode() == SIGKILLED && "Error".equals(end.getReason()))
+            .isPresent();
+  }
+
+  private static String killed(Pod pod, String container) {
+    return "The "
+        + container
+        + " container was killed, most likely for running out of memory"
+        + memoryLimit(pod, container).map(size -> "; its limit is " + size).orElse("")
+        + ".";
   }
 
   private static String outOfMemory(Pod pod, String container) {
@@ -243,9 +274,12 @@ final class PodStates {
           new State.Failed(
               FailureClass.FAILURE_CLASS_OUT_OF_MEMORY, outOfMemory(pod, SandboxPods.AGENT)));
     }
+    // It may also have been a node's restart, so the job still gets another attempt.
     String how =
-        "The agent's container ended with code %s (%s)."
-            .formatted(ended.getExitCode(), ended.getReason());
+        wasKilled(pod, container)
+            ? killed(pod, SandboxPods.AGENT)
+            : "The agent's container ended with code %s (%s)."
+                .formatted(ended.getExitCode(), ended.getReason());
     return Optional.of(failedInit(pod).orElse(new State.Lost(how)));
   }
 

@@ -75,7 +75,10 @@ final class ProxyLink {
 
   private static Grant forApplication(SandboxDriver.Request request) {
     return EgressGrants.forApplication(
-        request.profile(), request.name(), request.deadline().plus(SandboxPods.GRACE));
+            request.profile(), request.name(), request.deadline().plus(SandboxPods.GRACE))
+        .toBuilder()
+        .setJob(request.job())
+        .build();
   }
 
   PackageAccess packages(SandboxDriver.Request request, Assignment assignment) throws JobFailure {

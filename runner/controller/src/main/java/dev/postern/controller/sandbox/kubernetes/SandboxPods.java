@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -87,7 +88,7 @@ record SandboxPods(
             .addToLabels(settings.mesh() ? Map.of() : NO_MESH_LABELS)
             .addToAnnotations(settings.mesh() ? MESH_ANNOTATIONS : NO_MESH_ANNOTATIONS)
             .addToLabels(settings.labels())
-            .addToAnnotations(settings.annotations())
+            .addToAnnotations(annotations(settings, !request.job().isEmpty()))
             .addToAnnotations(CloudIdentities.optOut(request.services().size()))
             // These come last, since the NetworkPolicies select by them.
             .addToLabels(config.labels())
@@ -140,10 +141,28 @@ record SandboxPods(
                 inMemory("browser-shm", new Quantity("64Mi")))
             .endSpec()
             .build();
+    // The images are built together, so they have the controller's own architecture.
+    Map<String, String> nodes =
+        new TreeMap<>(
+            Map.of(
+                "kubernetes.io/arch", System.getProperty("os.arch").replace("aarch64", "arm64")));
+    nodes.putAll(pod.getSpec().getNodeSelector());
+    pod.getSpec().setNodeSelector(nodes);
     if (!request.services().isEmpty()) {
       new ServiceContainers(this, request).addTo(pod);
     }
     return pod;
+  }
+
+  /** Autoscalers are to leave a job alone, and to remove a node that has only idle pods. */
+  static Map<String, String> annotations(PodSettings settings, boolean hasJob) {
+    Map<String, String> all = new TreeMap<>();
+    all.put("cluster-autoscaler.kubernetes.io/safe-to-evict", Boolean.toString(!hasJob));
+    if (hasJob) {
+      all.put("karpenter.sh/do-not-disrupt", "true");
+    }
+    all.putAll(settings.annotations());
+    return all;
   }
 
   /** False for a container that an admission webhook has added. */

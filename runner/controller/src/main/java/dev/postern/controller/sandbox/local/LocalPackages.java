@@ -2,14 +2,14 @@ package dev.postern.controller.sandbox.local;
 
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.sandbox.SandboxDriver;
+import dev.postern.document.InvalidInputException;
+import dev.postern.document.Times;
 import dev.postern.egress.PackageGateway;
 import dev.postern.egress.StoreConfig;
 import dev.postern.proto.agent.Assignment;
 import dev.postern.proto.egress.Grant;
 import dev.postern.proto.egress.PackageAccess;
 import dev.postern.support.Ids;
-import dev.postern.support.InvalidInputException;
-import dev.postern.support.document.Times;
 import dev.postern.support.network.PackageGrants;
 import dev.postern.support.network.ProxyChooser;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.sandbox.SandboxDriver.State;
+import dev.postern.document.Labels;
 import dev.postern.proto.Waiting;
-import dev.postern.support.document.Labels;
 import dev.postern.support.job.JobFailure;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;

@@ -1,5 +1,0 @@
-/** Reads and writes protobuf messages as the YAML and JSON that people type. */
-@NullMarked
-package dev.postern.support.document;
-
-import org.jspecify.annotations.NullMarked;
