@@ -62,6 +62,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>io.opentelemetry.proto</groupId>
+      <artifactId>opentelemetry-proto</artifactId>
+      <version>1.10.0-alpha</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

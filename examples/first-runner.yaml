@@ -2,6 +2,6 @@
 gateway: gateway-tunnel:8443
 profiles:
   uploads:
-    repositories: ["https://git.corp.example/*"]
+    repositories: ["https://uploads.example/*"]
     allow: { uploads: true }
 backup: { every: 24h }

@@ -15,6 +15,7 @@
         @template.dashboard.field(name = "pool", label = "Pool", value = values.apply("pool"), required = true, hint = "Runners of one pool share its jobs.")
         @template.dashboard.field(name = "gateway", label = "Gateway address", value = values.apply("gateway"), required = true, hint = "The tunnel, as the cluster reaches it.")
         @template.dashboard.field(name = "registry", label = "Image registry", value = values.apply("registry"), required = true, example = "registry.example/postern", hint = "Where Postern's images were pushed.")
+        @template.dashboard.field(name = "pullSecret", label = "Pull secret", value = values.apply("pullSecret"), hint = "If the registry needs a login: a Secret in the namespace postern.")
       </div>
     </fieldset>
     <fieldset class="card" disabled="${!pageContext.manages()}">

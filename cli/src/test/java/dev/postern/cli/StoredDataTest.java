@@ -1,17 +1,24 @@
 package dev.postern.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.cli.client.ConsoleClient;
 import dev.postern.client.GatewayClient;
 import dev.postern.controller.context.ProcessContext;
 import dev.postern.controller.ledger.Verifier;
+import dev.postern.controller.operations.RunnerBackup;
 import dev.postern.document.Document;
 import dev.postern.document.Json;
+import dev.postern.gateway.GatewayBackup;
+import dev.postern.gateway.GatewayConfig;
 import dev.postern.proto.Artifact;
 import dev.postern.proto.api.Job;
+import dev.postern.support.config.Section;
 import dev.postern.support.page.ReportText;
+import dev.postern.support.storage.Directories;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,7 +26,9 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,9 +45,16 @@ class StoredDataTest {
   @TempDir Path data;
 
   @ParameterizedTest
-  @CsvSource("format-1.zip, 2026-12-30T00:00:00Z")
-  void whatAReleaseStoredOpensWhole(String archive, Instant dayAfter) throws Exception {
+  @CsvSource({
+    "format-1.zip, 2026-12-30T00:00:00Z, false",
+    "format-1.zip, 2026-12-30T00:00:00Z, true"
+  })
+  void whatAReleaseStoredOpensWhole(String archive, Instant dayAfter, boolean throughABackup)
+      throws Exception {
     unpack(archive);
+    if (throughABackup) {
+      backUpLoseAndRestore();
+    }
     Job before =
         Document.json("job.json", Files.readString(data.resolve("job.json")))
             .readInto(Job.newBuilder())
@@ -80,6 +96,30 @@ class StoredDataTest {
       assertThat(ledger)
           .hasSizeGreaterThan(oldLedger.size())
           .startsWith(oldLedger.toArray(String[]::new));
+    }
+  }
+
+  private void backUpLoseAndRestore() throws IOException {
+    var key = Map.of("POSTERN_BACKUP_KEY", "b".repeat(32));
+    var gateway =
+        GatewayBackup.of(
+            GatewayConfig.from(Section.empty(), data.resolve("gateway")),
+            key,
+            true,
+            InstantSource.system());
+    var runner = RunnerBackup.of(data.resolve("runner"), key, InstantSource.system());
+    assertThat(gateway.writeTo(data.resolve("gateway.backup")).missing()).isZero();
+    assertThat(runner.writeTo(data.resolve("runner.backup")).missing()).isZero();
+    for (String file : List.of("gateway/gateway.db", "runner/runner.db")) {
+      assertThat(Files.readString(data.resolve(file), ISO_8859_1))
+          .as("the release can still open it")
+          .doesNotContain("V9__", "V2__requests");
+      Directories.delete(data.resolve(file).getParent());
+    }
+    try (InputStream first = Files.newInputStream(data.resolve("gateway.backup"));
+        InputStream second = Files.newInputStream(data.resolve("runner.backup"))) {
+      assertThat(gateway.restore(first, false).contents()).startsWith("1 job");
+      assertThat(runner.restore(second, false, Stream.of()).contents()).contains("held item");
     }
   }
 

@@ -102,6 +102,7 @@ class ArtifactRequestsTest {
           Status.Code.NOT_FOUND, () -> api.requestArtifacts(asking(job, 101, 102)));
 
       runner = new FakeRunner(gateway, identity);
+      assertThat(runner.next().hasHeldArtifacts()).isTrue();
       ReleaseRequest first = runner.next().getReleaseRequest();
       assertThat(List.of(first.getRequester(), first.getReason(), first.getArtifactsCount()))
           .isEqualTo(List.of("acme/api", "for the pull request", 100));
@@ -110,8 +111,9 @@ class ArtifactRequestsTest {
       gateway.advance(Duration.ofHours(1));
       var _ = api.requestArtifacts(asking(job, 100, 101));
       runner.leave();
-      assertThat(new FakeRunner(gateway, identity).next().getReleaseRequest().getArtifactsList())
-          .containsExactly("a100");
+      runner = new FakeRunner(gateway, identity);
+      assertThat(runner.next().hasHeldArtifacts()).isTrue();
+      assertThat(runner.next().getReleaseRequest().getArtifactsList()).containsExactly("a100");
     }
   }
 

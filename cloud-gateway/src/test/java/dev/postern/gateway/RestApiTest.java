@@ -7,6 +7,7 @@ import dev.postern.document.Document;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
+import dev.postern.proto.api.ListJobsRequest;
 import dev.postern.proto.api.ListJobsResponse;
 import dev.postern.proto.api.ReadArtifactRequest;
 import dev.postern.proto.api.SignArtifactRequest;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -117,7 +119,11 @@ class RestApiTest {
     assertThat(routes).hasSizeGreaterThan(4);
     for (String described : routes) {
       String method = described.replaceFirst(" .*", "");
-      String route = described.replaceFirst(".*\\{id}", "").replace("{artifact}", "a1");
+      String route =
+          described
+              .replaceFirst(".*\\{id}", "")
+              .replace("{artifact}", "a1")
+              .replace("{name}", "setup.log");
       assertThat(
               gateway
                   .call(
@@ -187,5 +193,27 @@ class RestApiTest {
   void anOversizedBodyIsRefused() throws Exception {
     assertThat(gateway.call(token, "POST", "/v1/jobs", " ".repeat((4 << 20) + 1)).statusCode())
         .isEqualTo(413);
+  }
+
+  @Test
+  void aSearchTakesWordsInAnyOrderAndIdsByTheirStartAndItsLastPageIsNotEmpty() throws Exception {
+    String own = gateway.token("searcher");
+    var api = gateway.api(own);
+    String id = "";
+    for (String title : List.of("Other", "Fix the cart", "Cart: a FIX", "Other")) {
+      id =
+          api.submitJob(TestGateway.request().toBuilder().setTitle(title).build()).getJob().getId();
+    }
+    Function<String, ListJobsResponse> search =
+        text -> api.listJobs(ListJobsRequest.newBuilder().setSearch(text).setPageSize(2).build());
+
+    assertThat(search.apply(" cart  fix").getJobsList())
+        .extracting(Job::getTitle)
+        .containsExactly("Cart: a FIX", "Fix the cart");
+    assertThat(search.apply("cart fix").getNextPageToken()).isEmpty();
+    assertThat(search.apply(id.substring(0, 8)).getJobsList())
+        .extracting(Job::getId)
+        .containsExactly(id);
+    assertThat(search.apply(id.substring(4, 12)).getJobsList()).isEmpty();
   }
 }

@@ -91,6 +91,7 @@ class ScopesTest {
           new Row("GET /v1/jobs/{id}/artifacts/{artifact}/url", "SignArtifact", SCOPE_ARTIFACTS),
           new Row("POST /v1/jobs/{id}/requests", "RequestArtifacts", SCOPE_ARTIFACTS),
           new Row("GET /v1/jobs/{id}/attestation", "GetAttestation", SCOPE_READ),
+          new Row("GET /v1/jobs/{id}/logs/{name}", "ReadLiveLog", SCOPE_ARTIFACTS),
           new Row("GET /v1/downloads/{ticket}", ""),
           new Row("GET /v1/repositories", "", SCOPE_READ),
           new Row("GET /v1/repositories/{name}", "", SCOPE_READ),
@@ -119,6 +120,8 @@ class ScopesTest {
           "POST /repositories/{name}/delete",
           SCOPE_MANAGE,
           "POST /runners/new",
+          SCOPE_MANAGE,
+          "POST /runners/{id}/retire",
           SCOPE_MANAGE);
 
   @TempDir Path directory;

@@ -83,7 +83,7 @@ class TunnelTest {
   }
 
   @Test
-  void anEventCountsOnceAndAGapEndsTheStream() throws Exception {
+  void anEventCountsOnceAndAGapGivesTheJobAnotherAttempt() throws Exception {
     FakeRunner runner = new FakeRunner(gateway, identity);
     AttemptId attempt = runner.next().getOffer().getAttempt();
 
@@ -93,8 +93,8 @@ class TunnelTest {
         .isEqualTo(1);
 
     assertThat(job().getPhasesCount()).isEqualTo(1);
-    assertStatus(
-        Status.Code.FAILED_PRECONDITION, () -> runner.send(attempt, 3, FakeRunner.passed()));
+    assertThat(runner.send(attempt, 3, FakeRunner.passed()).hasFence()).isTrue();
+    assertThat(runner.next().getOffer().getAttempt().getNumber()).isEqualTo(2);
   }
 
   @Test

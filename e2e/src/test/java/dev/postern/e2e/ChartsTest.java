@@ -3,6 +3,7 @@ package dev.postern.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.e2e.support.Shell;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -10,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** What the charts render, with no cluster. */
 class ChartsTest {
@@ -168,5 +170,51 @@ class ChartsTest {
     assertThat(template("gateway", "--values=ci/replicated-values.yaml").out())
         .contains("database = ${DATABASE_URL}", "RollingUpdate")
         .doesNotContain("PersistentVolumeClaim", "data-key", "ServiceAccount\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"gateway", "runner"})
+  void everyValueOfTheManualIsInTheChartsSchema(String chart) throws Exception {
+    JsonNode schema =
+        Shell.JSON.readTree(
+            Shell.CHECKOUT.resolve("helm/postern-" + chart + "/values.schema.json"));
+    String table =
+        Files.readString(Shell.CHECKOUT.resolve("docs/values.md"))
+            .replaceFirst("(?s).*## postern-" + chart, "")
+            .replaceFirst("(?s)\n## .*", "");
+
+    assertThat(
+            table
+                .lines()
+                .filter(line -> line.startsWith("| `"))
+                .map(line -> line.replaceFirst("\\| `(.*?)`.*", "$1")))
+        .hasSizeGreaterThan(40)
+        .allSatisfy(value -> {
+          JsonNode node = schema;
+          for (String key : value.split("\\.", -1)) {
+            node =
+                (node.has("$ref") ? schema.at(node.get("$ref").asString().substring(1)) : node)
+                    .path("properties")
+                    .path(key);
+          }
+          assertThat(node.isMissingNode()).as(value).isFalse();
+        });
+  }
+
+  @Test
+  void podsSelectTheImagesArchitectureAndASandboxRequestsDisk() throws Exception {
+    assertThat(template("gateway").out())
+        .contains("nodeSelector: {\"kubernetes.io/arch\":\"amd64\"}");
+    assertThat(template("runner", "--set=image.architecture=arm64,nodeSelector.pool=a").out())
+        .contains("nodeSelector: {\"kubernetes.io/arch\":\"arm64\",\"pool\":\"a\"}")
+        .containsPattern("\"ephemeral-storage\": \"2Gi\",\\s+\"memory\": \"512Mi\"");
+  }
+
+  @Test
+  void postgresqlWithNoBucketKeepsAVolumeAndOneReplica() throws Exception {
+    assertThat(template("gateway", "--set=database.existingSecret=db").out())
+        .contains("PersistentVolumeClaim", "Recreate");
+    assertThat(template("gateway", "--set=database.existingSecret=db,replicas=2").err())
+        .contains("s3.bucket");
   }
 }

@@ -12,7 +12,6 @@ import dev.postern.e2e.support.Shell;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -68,41 +67,7 @@ class CorporateNetworkTest {
   @Test
   void aRunnerGoesThroughAProxyWithAPasswordToANameThatOnlyTheProxyKnows() throws Exception {
     int port = Shell.freePort();
-    Files.writeString(directory.resolve("hosts"), "127.0.0.1 gateway.corp.test\n");
-    Files.writeString(
-        directory.resolve("passwords"),
-        "ada:" + Shell.run(directory, "openssl", "passwd", "-6", "p@ss") + "\n");
-    Files.writeString(
-        directory.resolve("squid.conf"),
-        """
-        http_port 127.0.0.1:%d
-        hosts_file %2$s/hosts
-        dns_nameservers 127.0.0.1
-        auth_param basic program /usr/lib/squid/basic_ncsa_auth %2$s/passwords
-        acl known proxy_auth REQUIRED
-        http_access allow known
-        http_access deny all
-        cache_log /dev/null
-        access_log none
-        pid_filename none
-        pinger_enable off
-        shutdown_lifetime 0 seconds
-        """
-            .formatted(port, directory));
-    // Squid gives up root, and must still read these files.
-    assertThat(directory.toFile().setExecutable(true, false)).isTrue();
-    try (Shell.Running _ =
-            Servers.start(
-                directory,
-                "127.0.0.1",
-                port,
-                "squid",
-                "-N",
-                "-d1",
-                "-n",
-                "postern" + port,
-                "-f",
-                "squid.conf");
+    try (Shell.Running _ = Servers.squid(directory, port, "gateway.corp.test");
         Deployment deployment = new Deployment(directory.resolve("deployment"))) {
       String token = deployment.token("enrol");
       String gateway = "gateway = \"gateway.corp.test:" + deployment.tunnelPort() + "\"\n";

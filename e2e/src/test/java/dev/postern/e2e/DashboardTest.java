@@ -2,6 +2,7 @@ package dev.postern.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FormData;
@@ -85,6 +86,8 @@ class DashboardTest {
     Repo app = BuggyShop.at(directory.resolve("app"), "");
     addARepository(app);
     followAJob(app);
+    followAJobThatNoRunnerTakes();
+    loseTheRunner(app);
 
     assertThat(page.request().post(deployment.url() + "/repositories/till/delete").status())
         .as("with no form key")
@@ -135,6 +138,10 @@ class DashboardTest {
     press("Show the command");
     inspect("install", "helm install runner");
     String command = page.locator("pre").first().innerText();
+    page.reload();
+    assertThat(page.locator("pre").first().innerText())
+        .as("with no second token")
+        .isEqualTo(command);
     assertThat(
             Shell.run(
                 Shell.CHECKOUT,
@@ -207,13 +214,20 @@ class DashboardTest {
     press("Set the variable");
     fill("Or paste one", "A=1\nstored-key");
     press("Import");
-    assertThat(page.content()).contains("line 2: expected NAME=value").doesNotContain("stored-key");
+    assertThat(page.content()).contains("line 2: expected NAME=value");
+    assertThat(page.getByLabel("Or paste one").inputValue()).isEqualTo("A=1\nstored-key");
     page.getByLabel("Choose a .env file")
         .setInputFiles(
-            Files.writeString(directory.resolve(".env"), "\uFEFFexport API_KEY='stored-key'\r\n"));
-    page.waitForFunction("() => document.getElementById('file').value !== ''");
+            Files.writeString(
+                directory.resolve(".env"),
+                "\uFEFFexport API_KEY='stored-key'\r\nNODE_ENV=production\r\nSHOP=tea-shop\r\n"));
+    page.waitForFunction("() => document.getElementById('file').value.includes('API_KEY')");
     press("Import");
-    inspect("repository", HOSTILE, "API_KEY");
+    inspect("repository-import", "Nothing is saved yet", "production");
+    assertThat(page.content()).doesNotContain("stored-key", "tea-shop");
+    page.getByLabel("SHOP is secret").uncheck();
+    press("Save these variables");
+    inspect("repository", HOSTILE, "API_KEY", "production", "tea-shop");
     assertThat(page.content()).doesNotContain("stored-key", "LOGIN_PASSWORD");
     press("Repositories");
     inspect("repositories", app.url());
@@ -234,7 +248,13 @@ class DashboardTest {
     inspect("job-running", HOSTILE);
     page.locator("h1 .failed").waitFor();
     page.getByText("setup.log").first().press("Enter");
-    inspect("job", "Step 2:", HOSTILE + " ", "postern review file:");
+    inspect(
+        "job",
+        "Step 2:",
+        HOSTILE + " ",
+        "postern review file:",
+        "Submitted by",
+        "On the same commit");
     assertThat(page.content()).doesNotContain("stored-key");
     assertThat(
             page.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)"))
@@ -254,11 +274,82 @@ class DashboardTest {
     press("Run again");
     press("Cancel");
     page.locator("h1 .cancelled").waitFor();
+    inspect("job-cancelled", "How it ended");
     press("Jobs");
     inspect("jobs", "cancelled", "failed");
     fill("Search", HOSTILE);
     page.getByLabel("Status").selectOption("failed");
     press("Filter");
     assertThat(page.locator(".rows .badge").allInnerTexts()).containsExactly("failed");
+  }
+
+  private void followAJobThatNoRunnerTakes() throws Exception {
+    String pool = "prdo" + "o".repeat(59);
+    String job =
+        deployment
+            .post(
+                "/v1/jobs",
+                Shell.JSON.writeValueAsString(
+                    Map.of(
+                        "pool",
+                        pool,
+                        "source",
+                        Map.of("git", Map.of("url", "https://git.example/shop/web", "ref", "cart")),
+                        "settings",
+                        Map.of("requirements", List.of(Map.of("text", "It opens"))))))
+            .get("id")
+            .asString();
+    page.navigate(deployment.url() + "/runners");
+    inspect("runners-unknown-pool", pool, "1 queued", "unknown pool");
+    page.navigate(deployment.url() + "/jobs?pool=" + pool);
+    assertThat(page.getByLabel("Pool").inputValue()).isEqualTo(pool);
+    inspect("jobs-long-pool", "no runner of the pool");
+    page.navigate(deployment.url() + "/jobs/" + job);
+    press("Cancel");
+    inspect(
+        "job-unknown-pool",
+        "No runner was ever added",
+        "On the newest commit of cart",
+        "postern jobs rerun " + job);
+  }
+
+  private void loseTheRunner(Repo app) throws Exception {
+    page.navigate(
+        deployment.url()
+            + "/jobs/"
+            + deployment
+                .post("/v1/jobs", "{\"source\": {\"git\": \"" + app.url() + "\"}}")
+                .get("id")
+                .asString());
+    page.locator("progress").waitFor();
+    deployment.runner().kill();
+    page.getByText("Its runner is not connected").waitFor();
+    page.navigate(deployment.url() + "/runners");
+    page.getByText("Retire it").click();
+    inspect("runners-offline", "offline");
+    press("Retire for good");
+    assertThat(page.locator(".badge.offline").count()).isZero();
+  }
+
+  @Test
+  void eachPictureOfAComparisonGrowsWhereItIs() throws Exception {
+    String figure =
+        "<figure class=%s><img tabindex=0 src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='1280' height='720'/>\"></figure>";
+    page.setContent(
+        "<!doctype html><style>"
+            + page.request().get(deployment.url() + "/postern.css").text()
+            + "</style><main><div class=shots>"
+            + figure.formatted("half")
+            + figure.formatted("third").repeat(3)
+            + "</div></main>");
+
+    assertThat(page.locator("img").count()).isEqualTo(4);
+    for (Locator picture : page.locator("img").all()) {
+      var before = picture.boundingBox();
+      picture.click();
+      assertThat(picture.boundingBox().y).isEqualTo(before.y);
+      assertThat(picture.boundingBox().width).isGreaterThan(1.9 * before.width);
+      picture.blur();
+    }
   }
 }

@@ -106,7 +106,7 @@ class SettingsPageTest {
     fill(bob, "Value", "first-secret");
     fill(bob, "Or paste one", "MANY=second-secret");
     fill(bob, "Port", "80a");
-    assertThat(save(bob)).contains("Nothing was changed");
+    assertThat(save(bob)).contains("Nothing is saved yet");
     assertThat(save(bob)).contains("Nothing was changed");
     assertThat(bob.content()).doesNotContain("fresh-password", "first-secret", "second-secret");
     fill(bob, "Port", "8080");
@@ -167,7 +167,8 @@ class SettingsPageTest {
     ada.getByLabel("Choose a .env file")
         .setInputFiles(Files.writeString(directory.resolve(".env"), "API_KEY=stored-key\n"));
     ada.waitForFunction("() => document.getElementById('file').value !== ''");
-    assertThat(press(ada, "Import")).contains("are saved", "API_KEY");
+    assertThat(press(ada, "Import")).contains("Nothing is saved yet");
+    assertThat(press(ada, "Save these variables")).contains("are saved", "API_KEY");
     assertThat(field(ada, "Start command").inputValue()).isEqualTo("npm start");
     assertThat(stored()).contains("npm start");
     assertThat(bob.getByLabel("Choose a .env file").isVisible()).as("it needs script").isFalse();

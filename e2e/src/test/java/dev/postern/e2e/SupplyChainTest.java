@@ -201,7 +201,13 @@ class SupplyChainTest {
             "pkg:deb/debian/curl@7.88.1-10?arch=all&distro=debian-12",
             "pkg:conda/libuv@1.51.0?build=h1_0&channel=conda-forge",
             "pkg:npm/yarn@1.22.22");
-    String digest = read(images.resolve("small/index.json")).at("/manifests/0/digest").asString();
+    String digest =
+        Shell.JSON
+            .readTree(Shell.run(images, "tar", "-xOf", "small.tar", "index.json"))
+            .at("/manifests/0/digest")
+            .asString();
+    assertThat(Shell.run(images, "tar", "-xOf", "small.tar", "blobs/" + digest.replace(':', '/')))
+        .contains("layer.v1.tar+gzip");
     assertThat(listed.at("/metadata/component/purl").asString())
         .startsWith("pkg:oci/small@" + digest.replace(":", "%3A"));
   }

@@ -24,6 +24,7 @@ public final class CallerAuthentication extends Authentication<Caller> {
           Map.entry("ListSteps", Scope.SCOPE_READ),
           Map.entry("GetAttestation", Scope.SCOPE_READ),
           Map.entry("CancelJob", Scope.SCOPE_CANCEL),
+          Map.entry("ReadLiveLog", Scope.SCOPE_ARTIFACTS),
           Map.entry("ReadArtifact", Scope.SCOPE_ARTIFACTS),
           Map.entry("SignArtifact", Scope.SCOPE_ARTIFACTS),
           Map.entry("RequestArtifacts", Scope.SCOPE_ARTIFACTS));

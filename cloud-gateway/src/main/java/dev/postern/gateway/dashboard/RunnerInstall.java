@@ -29,6 +29,7 @@ public record RunnerInstall(
       String pool,
       String gateway,
       String registry,
+      String pullSecret,
       List<String> repositories,
       boolean gitTokens,
       boolean settings) {
@@ -38,6 +39,9 @@ public record RunnerInstall(
       if (!(gateway + "/" + registry).matches("[\\w.:\\[\\]-]+/[\\w.:/-]+")) {
         throw new InvalidInputException(
             "the gateway's address and the registry must be such as gateway.example.com:8443 and registry.example/postern");
+      }
+      if (!pullSecret.matches("[a-z0-9.-]{0,253}")) {
+        throw new InvalidInputException("the pull secret must be the name of a Secret");
       }
       if (repositories.isEmpty()) {
         throw new InvalidInputException("name at least one repository");
@@ -97,6 +101,10 @@ public record RunnerInstall(
             "--set-string pool=" + ShellWords.quote(choices.pool()),
             "--set-string image.registry="
                 + ShellWords.quote(choices.registry())
+                + (choices.pullSecret().isEmpty()
+                    ? ""
+                    : " --set-string "
+                        + ShellWords.quote("image.pullSecrets[0]=" + choices.pullSecret()))
                 + architecture
                     .map(name -> " --set-string image.architecture=" + ShellWords.quote(name))
                     .orElse(""),

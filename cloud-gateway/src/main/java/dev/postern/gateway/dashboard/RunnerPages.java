@@ -133,6 +133,7 @@ public record RunnerPages(
                           .orElse(Names.DEFAULT_POOL),
                       field.apply("gateway"),
                       field.apply("registry"),
+                      field.apply("pullSecret"),
                       field
                           .apply("repositories")
                           .lines()

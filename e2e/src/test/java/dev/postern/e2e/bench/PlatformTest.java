@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 @Tag("bench")
 @Timeout(value = 30, unit = TimeUnit.MINUTES)
 class PlatformTest {
-  private static final int RUNNERS = 2000;
+  private static final int RUNNERS = 5000;
   private static final int ROUNDS = 3;
 
   /** Fills the gateway's file with copies of a finished job, up to a number. */

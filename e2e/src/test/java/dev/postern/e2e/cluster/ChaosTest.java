@@ -33,7 +33,9 @@ class ChaosTest extends OnCluster {
   private Fleet fleet;
 
   private void start(String name, String lease) throws Exception {
-    fleet = new Fleet(fixture.directory.resolve(name), fixture.cluster.hostAddress(), "2s", lease);
+    fleet =
+        new Fleet(
+            fixture.directory.resolve(name), fixture.cluster.hostAddress(), "2s", lease, "1500m");
     installation.secret(
         name, Map.of("token", fleet.token(Map.of("kind", "enrol", "pool", "pods"))));
     installation.installRunner(
@@ -113,8 +115,8 @@ class ChaosTest extends OnCluster {
   }
 
   @Test
-  @Timeout(value = 1, unit = TimeUnit.HOURS)
-  void aThousandJobsAndTwentyPodsLoseNothing() throws Exception {
+  @Timeout(value = 2, unit = TimeUnit.HOURS)
+  void tenThousandJobsAndTwentyPodsLoseNothing() throws Exception {
     start("chaos", "45s");
     for (int index = 0; index < 3; index++) {
       fleet.addRunner(fleet.balancer.address(), "default");
@@ -131,8 +133,8 @@ class ChaosTest extends OnCluster {
 
     List<String> ids =
         faults.run(
-            1000,
-            Duration.ofSeconds(4),
+            10_000,
+            Duration.ofSeconds(12),
             () -> {
               List<String> real = new ArrayList<>();
               while (real.size() < 20) {

@@ -175,5 +175,8 @@ class KubernetesTest extends OnCluster {
         .contains("is decommissioned");
     installation.run(
         "helm", "uninstall", "spare-runner", "--namespace", installation.runnerNamespace, "--wait");
+    Shell.eventually()
+        .untilAsserted(() ->
+            assertThat(installation.kubectl("get", "pods")).doesNotContain("spare-runner-doctor"));
   }
 }

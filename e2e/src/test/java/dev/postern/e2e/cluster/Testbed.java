@@ -43,6 +43,21 @@ final class Testbed implements Cluster {
     return settings.getLast();
   }
 
+  /** The private registry, as HOST:PORT. */
+  String registry() {
+    return settings.get(1);
+  }
+
+  /** A Docker config.json for it. */
+  Path registryLogin() {
+    return Path.of(settings.get(2));
+  }
+
+  /** The CA of its certificate. */
+  Path authority() {
+    return registryLogin().getParent().resolveSibling("pki/ca.crt");
+  }
+
   @Override
   public void load(Path image) throws Exception {
     Shell.run(Shell.CHECKOUT, SCRIPT, "load-image", image);

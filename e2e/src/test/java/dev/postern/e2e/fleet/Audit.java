@@ -40,7 +40,8 @@ public final class Audit {
             "gaps or repeats in logs",
             "wrong digests",
             "bytes at the gateway with no ledger entry",
-            "sandboxes left")
+            "sandboxes left",
+            "ledgers that do not verify")
         .forEach(name -> counts.put(name, 0));
     Shell.eventually()
         .pollInterval(Duration.ofSeconds(1))
@@ -61,6 +62,10 @@ public final class Audit {
       count("sandboxes left", data.resolve("sandboxes").toFile().list().length, data);
       // With its controller stopped, the ledger is read from the data directory.
       fleet.runners.get(index).kill();
+      Shell.Result verified =
+          Shell.start(fleet.directory, Map.of(), Postern.BUILT, "audit", "verify", "--data", data)
+              .await();
+      count("ledgers that do not verify", verified.exitCode() == 0 ? 0 : 1, verified);
       ledgers
           .append(Shell.run(fleet.directory, Postern.BUILT, "audit", "export", "--data", data))
           .append('\n');
@@ -92,7 +97,8 @@ public final class Audit {
                     && !is(entry, "name", "abandoned"))
             .collect(
                 Collectors.groupingBy(entry -> entry.get("job").asString(), Collectors.counting()));
-    List<String> objects = fleet.objects();
+    Set<String> objects = Set.copyOf(fleet.objects());
+    Set<String> submitted = Set.copyOf(ids);
     objects.forEach(key ->
         count("bytes at the gateway with no ledger entry", released.contains(key) ? 0 : 1, key));
     int retried = 0;
@@ -115,12 +121,12 @@ public final class Audit {
             "bytes at the gateway with no ledger entry",
             released.contains(id + "/" + job.get("attempt").asInt() + "passed") ? 0 : 1,
             job);
-        artifacts(job, Set.copyOf(objects));
+        artifacts(job, objects);
       }
     }
     count(
         "jobs with two results",
-        fleet.announced.keySet().stream().filter(id -> !ids.contains(id)).toList().size(),
+        fleet.announced.keySet().stream().filter(id -> !submitted.contains(id)).toList().size(),
         "jobs that one submission made twice");
     System.out.printf(
         "%d jobs, of which %d needed another attempt; %d objects; %d ledger entries%n",

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.postern.e2e.support.Daemon;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Submits jobs while it breaks things, in an order that the seed fixes. */
 public final class FaultInjector {
-  private static final int IN_FLIGHT = 24;
+  private static final int IN_FLIGHT = 48;
 
   /** Something to break. */
   public interface Fault {
@@ -38,7 +39,14 @@ public final class FaultInjector {
     random = new Random(seed);
     add("kill a gateway", () -> any(fleet.gateways).kill());
     add("kill a controller", () -> any(fleet.runners).kill());
-    add("kill the database", fleet.database::kill);
+    add("kill the database", () -> fleet.database.primary().kill());
+    add("fail over to a standby", fleet.database::failOver);
+    add("lose the database and restore it", fleet::restoreTheDatabase);
+    add(
+        "lose a runner's disk and restore it",
+        () -> fleet.restoreARunner(random.nextInt(fleet.runners.size())));
+    add("fill a runner's disk", () -> fill("runner" + random.nextInt(fleet.runners.size())));
+    add("fill a gateway's disk", () -> fill("gateway" + random.nextInt(fleet.gateways.size())));
     add("cut connections", fleet.balancer::cut);
     add(
         "stall connections",
@@ -48,6 +56,12 @@ public final class FaultInjector {
 
   public void add(String name, Fault fault) {
     faults.put(name, fault);
+  }
+
+  private void fill(String server) throws Exception {
+    fleet.disks.get(server).fill();
+    Thread.sleep(1000 + random.nextInt(5000));
+    fleet.disks.get(server).makeRoom();
   }
 
   private Daemon any(List<Daemon> daemons) {
@@ -93,6 +107,12 @@ public final class FaultInjector {
         }
         Thread.sleep(random.nextLong(pause.toMillis()));
         struck.merge(round.getFirst(), 1, Integer::sum);
+        System.out.println(
+            Instant.now()
+                + " "
+                + fleet.announced.size()
+                + " jobs have ended; next: "
+                + round.getFirst());
         faults.get(round.removeFirst()).strike();
         Thread.sleep(random.nextLong(pause.toMillis()));
         // The next fault waits for some jobs to get through, but not for all to be well again.
@@ -124,7 +144,7 @@ public final class FaultInjector {
   private boolean reviveAll() throws IOException {
     boolean allUp = true;
     for (Daemon each :
-        Stream.of(List.of(fleet.database), fleet.gateways, fleet.runners)
+        Stream.of(List.of(fleet.database.primary()), fleet.gateways, fleet.runners)
             .flatMap(List::stream)
             .toList()) {
       allUp &= each.revive();

@@ -9,6 +9,7 @@ import dev.postern.e2e.support.Balancer;
 import dev.postern.e2e.support.Daemon;
 import dev.postern.e2e.support.Postern;
 import dev.postern.e2e.support.Shell;
+import dev.postern.e2e.support.SmallDisk;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -51,13 +53,17 @@ public final class Fleet implements AutoCloseable {
   public final Balancer balancer;
   final List<Daemon> gateways = new ArrayList<>();
   final List<Daemon> runners = new ArrayList<>();
-  final Daemon database;
+  final PostgresPair database;
+
+  /** Each gateway's and each runner's own, by its name. */
+  final Map<String, SmallDisk> disks = new TreeMap<>();
 
   /** By job, the ids of the webhook calls that said it had finished. */
   final Map<String, Set<String>> announced = new ConcurrentHashMap<>();
 
   private final Daemon store;
   private final String bucket;
+  private final String runnerDisk;
   private final List<Integer> restPorts;
   private final HttpServer service =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -67,8 +73,10 @@ public final class Fleet implements AutoCloseable {
   private final String admin;
   private final String token;
 
-  /** {@code address} is where the balancer listens. */
-  public Fleet(Path directory, String address, String heartbeat, String lease) throws Exception {
+  /** {@code address} is where the balancer listens, and {@code runnerDisk} a size such as 256m. */
+  public Fleet(Path directory, String address, String heartbeat, String lease, String runnerDisk)
+      throws Exception {
+    this.runnerDisk = runnerDisk;
     this.directory = Files.createDirectories(directory);
     // PostgreSQL has a user of its own, which must be able to get to its data.
     for (Path each = directory; each.getNameCount() > 1; each = each.getParent()) {
@@ -76,14 +84,7 @@ public final class Fleet implements AutoCloseable {
     }
     List<Integer> ports = Shell.freePorts(13);
     Path script = Shell.CHECKOUT.resolve("scripts/test-server");
-    database =
-        new Daemon(
-            directory.resolve("postgres.log"),
-            Map.of(),
-            script,
-            "postgres",
-            directory.resolve("postgres"),
-            ports.get(8));
+    database = new PostgresPair(directory);
     store =
         new Daemon(
             directory.resolve("s3.log"),
@@ -97,16 +98,17 @@ public final class Fleet implements AutoCloseable {
     balancer = new Balancer(address, ports.subList(11, 13));
     try {
       Shell.eventually().untilAsserted(() -> Shell.run(directory, S3, "-X", "PUT", bucket));
-      Shell.eventually().until(() -> database.log().contains("ready to accept"));
+
       Files.writeString(
           directory.resolve("gateway.conf"),
           """
           heartbeat = %s, lease = %s, secretKey = "%s"
-          database = "postgresql://postern:p%%40ss@127.0.0.1:%d/postgres"
+          database = "%s"
           s3 { endpoint = "http://127.0.0.1:%d", bucket = postern, accessKey = postern, secretKey = s3-secret }
           """
-              .formatted(heartbeat, lease, UUID.randomUUID(), ports.get(8), ports.getFirst()));
+              .formatted(heartbeat, lease, UUID.randomUUID(), database.url(), ports.getFirst()));
       for (int index = 0; index < 2; index++) {
+        disks.put("gateway" + index, SmallDisk.at(directory.resolve("gateway" + index), "64m"));
         gateways.add(
             new Daemon(
                 directory.resolve("gateway" + index + ".log"),
@@ -175,12 +177,13 @@ public final class Fleet implements AutoCloseable {
   @CanIgnoreReturnValue
   public Daemon addRunner(String gateway, String pool) throws Exception {
     String name = "runner" + runners.size();
+    disks.put(name, SmallDisk.at(directory.resolve(name), runnerDisk));
     Path settings =
         Files.writeString(
             directory.resolve(name + ".conf"),
             "gateway = \""
                 + gateway
-                + "\", tunnel.transport = grpc, driver = local, warm.size = 0, policy = open, profiles.all.repositories = [\"*\"]");
+                + "\", tunnel.transport = grpc, driver = local, capacity = 8, warm.size = 0, policy = open, profiles.all.repositories = [\"*\"]");
     Path installed = Shell.CHECKOUT.resolve("target/postern");
     runners.add(
         new Daemon(
@@ -209,6 +212,41 @@ public final class Fleet implements AutoCloseable {
     runners.forEach(runner ->
         Shell.eventually()
             .untilAsserted(() -> assertThat(runner.log()).contains("Connected to the gateway")));
+  }
+
+  /** Loses the database, after a last backup. The bucket stays. */
+  void restoreTheDatabase() throws Exception {
+    Object[] options = {
+      "--config=gateway.conf", "--data", Files.createTempDirectory(directory, "restore")
+    };
+    gateways.forEach(Daemon::kill);
+    Shell.eventually()
+        .untilAsserted(() -> {
+          database.primary().revive();
+          Shell.run(
+              directory,
+              Postern.BUILT,
+              "gateway",
+              "backup",
+              "--no-artifacts",
+              "--out=gateway.backup",
+              options);
+        });
+    database.create();
+    Shell.run(directory, Postern.BUILT, "gateway", "restore", "gateway.backup", options);
+    Files.delete(directory.resolve("gateway.backup"));
+  }
+
+  /** Loses a runner's disk, after a last backup. */
+  void restoreARunner(int index) throws Exception {
+    var key = Map.of("POSTERN_BACKUP_KEY", "b".repeat(32));
+    String name = "runner" + index;
+    runners.get(index).kill();
+    Shell.run(
+        directory, key, Postern.BUILT, "runner", "backup", "--out=runner.backup", "--data", name);
+    Shell.run(directory, "find", name, "-mindepth", "1", "-delete");
+    Shell.run(directory, key, Postern.BUILT, "runner", "restore", "runner.backup", "--data", name);
+    Files.delete(directory.resolve("runner.backup"));
   }
 
   public void keepARunnerAway(Duration time) {
@@ -318,9 +356,11 @@ public final class Fleet implements AutoCloseable {
   /** Keeps the servers' logs in e2e/target. */
   @Override
   public void close() throws IOException {
-    Stream.of(runners, gateways, List.of(database, store))
-        .flatMap(List::stream)
-        .forEach(Daemon::close);
+    Stream.of(runners, gateways, List.of(store)).flatMap(List::stream).forEach(Daemon::close);
+    database.close();
+    for (SmallDisk disk : disks.values()) {
+      disk.close();
+    }
     balancer.close();
     service.stop(0);
     client.shutdownNow();

@@ -36,7 +36,7 @@ class FleetTest {
 
   @BeforeAll
   void start(@TempDir Path directory) throws Exception {
-    fleet = new Fleet(directory, "127.0.0.1", "1s", "15s");
+    fleet = new Fleet(directory, "127.0.0.1", "1s", "15s", "256m");
   }
 
   @AfterAll
@@ -63,7 +63,7 @@ class FleetTest {
       fleet.addRunner(fleet.balancer.address(), "default");
     }
     fleet.awaitRunners();
-    List<String> ids = new FaultInjector(fleet, 1).run(80, Duration.ofSeconds(3), List::of);
+    List<String> ids = new FaultInjector(fleet, 1).run(400, Duration.ofSeconds(1), List::of);
 
     assertThat(new Audit(fleet).check(ids, "", () -> 0).values()).containsOnly(0);
   }

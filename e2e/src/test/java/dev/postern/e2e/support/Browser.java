@@ -11,6 +11,7 @@ import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.ColorScheme;
 import com.microsoft.playwright.options.ScreenshotCaret;
+import com.microsoft.playwright.options.ViewportSize;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -75,7 +76,10 @@ public final class Browser implements AutoCloseable {
     page.waitForLoadState();
   }
 
-  /** Requires no serious axe finding, in light and dark, and leaves pictures in target/pages. */
+  /**
+   * Requires no serious axe finding, in light and dark, and that the page fits a phone. It leaves
+   * pictures in target/pages.
+   */
   public static void inspect(Page page, String name) throws IOException {
     try (InputStream axe = Browser.class.getResourceAsStream("/axe.min.js")) {
       page.evaluate(new String(axe.readAllBytes(), UTF_8) + ";0");
@@ -98,6 +102,17 @@ public final class Browser implements AutoCloseable {
           .as(name)
           .isEmpty();
     }
+    ViewportSize usual = page.viewportSize();
+    page.setViewportSize(390, 800);
+    page.screenshot(
+        new Page.ScreenshotOptions()
+            .setFullPage(true)
+            .setCaret(ScreenshotCaret.INITIAL)
+            .setPath(Shell.CHECKOUT.resolve("target/pages/" + name + "-phone.png")));
+    assertThat((Integer) page.evaluate("document.documentElement.scrollWidth"))
+        .as(name + " on a phone")
+        .isLessThanOrEqualTo(390);
+    page.setViewportSize(usual.width, usual.height);
   }
 
   @Override

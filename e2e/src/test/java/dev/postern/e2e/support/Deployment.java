@@ -162,7 +162,16 @@ public final class Deployment implements AutoCloseable {
     return begin(arguments).await();
   }
 
+  public JsonNode get(String path) throws Exception {
+    return send("GET", path, "");
+  }
+
+  @CanIgnoreReturnValue
   public JsonNode post(String path, String body) throws Exception {
+    return send("POST", path, body);
+  }
+
+  private JsonNode send(String method, String path, String body) throws Exception {
     try (HttpClient client = HttpClient.newHttpClient()) {
       return Shell.JSON.readTree(
           client
@@ -170,7 +179,7 @@ public final class Deployment implements AutoCloseable {
                   HttpRequest.newBuilder(URI.create(url() + path))
                       .version(HttpClient.Version.HTTP_1_1)
                       .header("Authorization", "Bearer " + caller.variables().get("POSTERN_TOKEN"))
-                      .POST(HttpRequest.BodyPublishers.ofString(body))
+                      .method(method, HttpRequest.BodyPublishers.ofString(body))
                       .build(),
                   HttpResponse.BodyHandlers.ofString())
               .body());

@@ -42,6 +42,47 @@ public final class Servers {
     return start(directory, host, port, "nginx", "-p", directory, "-e", "stderr", "-c", settings);
   }
 
+  /**
+   * A proxy for the user ada with the password p@ss. Only it knows these names, which are all
+   * loopback.
+   */
+  public static Shell.Running squid(Path directory, int port, String names) throws Exception {
+    Files.writeString(directory.resolve("hosts"), "127.0.0.1 " + names + "\n");
+    Files.writeString(
+        directory.resolve("passwords"),
+        "ada:" + Shell.run(directory, "openssl", "passwd", "-6", "p@ss") + "\n");
+    Files.writeString(
+        directory.resolve("squid.conf"),
+        """
+        http_port 127.0.0.1:%d
+        hosts_file %2$s/hosts
+        dns_nameservers 127.0.0.1
+        auth_param basic program /usr/lib/squid/basic_ncsa_auth %2$s/passwords
+        acl known proxy_auth REQUIRED
+        http_access allow known
+        http_access deny all
+        cache_log /dev/null
+        access_log none
+        pid_filename none
+        pinger_enable off
+        shutdown_lifetime 0 seconds
+        """
+            .formatted(port, directory));
+    // Squid gives up root, and must still read these files.
+    assertThat(directory.toFile().setExecutable(true, false)).isTrue();
+    return start(
+        directory,
+        "127.0.0.1",
+        port,
+        "squid",
+        "-N",
+        "-d1",
+        "-n",
+        "postern" + port,
+        "-f",
+        "squid.conf");
+  }
+
   /** With a bucket named caches, and the keys postern and s3-secret. */
   public static Shell.Running s3(Path directory, String host, int port) throws IOException {
     Shell.Running server =

@@ -167,16 +167,17 @@ public record BackupFormat(String kind, SecretBox key) {
         next = file.read()) {
       line.append((char) next);
     }
-    Matcher header = HEADER.matcher(line.toString().strip());
+    Matcher header = HEADER.matcher(line);
     if (!header.matches()) {
       throw new InvalidInputException(
           "the file is not a backup of Postern's, or its start is damaged");
     }
     if (!header.group("version").equals(Integer.toString(VERSION))) {
       throw new InvalidInputException(
-          "a later release of Postern made the backup; restore it with that release");
+          "a later release of Postern made the backup, or its start is damaged; restore it with the release that made it");
     }
-    if (!header.group("kind").equals(kind)) {
+
+    if (!header.group("kind").equals(kind) && header.group("kind").matches("gateway|runner")) {
       throw new InvalidInputException(
           "the backup is of a " + header.group("kind") + ", and not of a " + kind);
     }

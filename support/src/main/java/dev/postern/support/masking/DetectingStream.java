@@ -10,6 +10,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Runs detectors over fixed blocks that overlap by the longest match, so the result does not depend
@@ -21,6 +23,8 @@ final class DetectingStream extends OutputStream {
 
   /** Kept from before a block, for patterns that look at what precedes them. */
   static final int CONTEXT = 512;
+
+  private static final Pattern KEY_END = Pattern.compile("-----END [A-Z ]{0,50}-----");
 
   private final List<Detector> detectors;
   private final Set<String> unmasked;
@@ -68,8 +72,8 @@ final class DetectingStream extends OutputStream {
             : text.length();
     // Of the detectors that are built in, only the one for private keys reads past a line.
     int key = text.indexOf("-----BEGIN", Math.max(from, text.length() - LONGEST_MATCH));
-    while (key >= 0 && text.indexOf("-----END", key) >= 0) {
-      key = text.indexOf("-----BEGIN", text.indexOf("-----END", key));
+    for (Matcher end = KEY_END.matcher(text); key >= 0 && end.find(key); ) {
+      key = text.indexOf("-----BEGIN", end.end());
     }
     int to = text.lastIndexOf('\n', (key < 0 ? settled : Math.min(key, settled)) - 1) + 1;
     if (to > from) {

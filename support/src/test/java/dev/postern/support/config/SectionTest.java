@@ -3,9 +3,13 @@ package dev.postern.support.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.postern.document.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,5 +40,32 @@ class SectionTest {
         .hasMessageContaining("only files");
     assertThatThrownBy(() -> read("include \"http://127.0.0.1:1/\""))
         .hasMessageContaining("only files");
+  }
+
+  @Test
+  void whatWouldUseUpTheStackOrTheMemoryIsRefusedByItsLimit() {
+    String chain =
+        IntStream.range(1, 12)
+            .mapToObj(n -> "a" + n + " = [" + ("${a" + (n - 1) + "},").repeat(8) + "]\n")
+            .collect(Collectors.joining());
+    Map.of(
+            "a = " + "[".repeat(3000) + "]".repeat(3000), "limit of 100",
+            "a.".repeat(50_000) + "a = 1", "limit of 100",
+            "a0 = lol\n" + chain, "limit of 16 MiB",
+            "a = lol\n" + "a = ${a}${a}\n".repeat(40), "limit of 16 MiB",
+            "a = lol\n" + "a = ${?a}${?a}${?a}\n".repeat(40), "limit of 16 MiB")
+        .forEach((text, limit) ->
+            assertThatThrownBy(() -> Section.parse("policy.conf", text, Path.of("")))
+                .isInstanceOf(InvalidInputException.class)
+                .hasMessageContaining(limit));
+  }
+
+  @Test
+  void ordinarySubstitutionsAreFarFromTheLimit() {
+    String text =
+        "team = [appsec]\nrules = []\n"
+            + "rules += { approvers = ${team}, home = ${?HOME} }\n".repeat(60);
+
+    assertThat(Section.parse("policy.conf", text, Path.of("")).sections("rules")).hasSize(60);
   }
 }

@@ -55,4 +55,19 @@ class EnvFileTest {
     assertThatThrownBy(() -> EnvFile.parse(".env", "A=1\n" + line + "\nC=3"))
         .hasMessage(".env, line 2: " + message);
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "NODE_ENV, production, true",
+    "PORT, 3000, true",
+    "DEBUG, false, true",
+    "LOG_LEVEL, info, true",
+    "DB_PASSWORD, test, false",
+    "PIN, 1234, false",
+    "DATABASE_URL, postgres://a:b@db/c, false",
+    "APP_ENV, 9f8e7d6c5b4a39281706f5e4d3c2b1a0, false"
+  })
+  void onlyWhatIsSurelyASettingIsNoSecret(String name, String value, boolean plain) {
+    assertThat(EnvFile.isPlainSetting(name, value)).isEqualTo(plain);
+  }
 }

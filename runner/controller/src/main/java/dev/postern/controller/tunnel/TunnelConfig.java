@@ -4,7 +4,9 @@ import com.google.common.net.HostAndPort;
 import dev.postern.controller.admission.SecretSource;
 import dev.postern.support.Addresses;
 import dev.postern.support.config.Section;
+import dev.postern.support.network.HostNames;
 import dev.postern.support.network.ProxyChooser;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -61,7 +63,13 @@ public record TunnelConfig(
 
   /** A balancer that ends TLS may be on the tunnel's own port, and the gateway's HTTPS on 443. */
   private Stream<URI> defaultUrls() {
-    return Stream.of(gateway.getPort(), 443)
+    // On this machine, port 443 is more likely another program's than a balancer's.
+    boolean local =
+        gateway.getHost().equalsIgnoreCase("localhost")
+            || HostNames.address(gateway.getHost())
+                .filter(InetAddress::isLoopbackAddress)
+                .isPresent();
+    return Stream.of(gateway.getPort(), local ? gateway.getPort() : 443)
         .distinct()
         .map(port -> URI.create("https://" + HostAndPort.fromParts(gateway.getHost(), port)));
   }

@@ -1,11 +1,13 @@
 package dev.postern.controller.sandbox.kubernetes;
 
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.HostAndPort;
 import dev.postern.controller.sandbox.SandboxDriver.State;
 import dev.postern.document.Labels;
 import dev.postern.proto.Waiting;
+import dev.postern.proto.agent.Finished;
 import dev.postern.support.job.JobFailure;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -137,5 +139,26 @@ class PodStatesTest {
     } catch (JobFailure e) {
       assertThat(Labels.of(e.failureClass())).isEqualTo(expected);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {"137; ; true", "1; ; false", "137; {type: DisruptionTarget, status: 'True'}; false"})
+  void aKillThatNothingElseExplainsIsPutDownToMemory(int code, String condition, boolean memory) {
+    Pod pod =
+        new KubernetesSerialization()
+            .unmarshal(
+                "metadata: {name: a}\nspec: {containers: [{name: app, resources: {limits: {memory: 4Gi}}}]}\nstatus: {conditions: [%s], containerStatuses: [{name: app, state: {terminated: {exitCode: %d, reason: Error}}}]}"
+                    .formatted(requireNonNullElse(condition, ""), code),
+                Pod.class);
+
+    assertThat(
+            PodStates.outOfMemoryFailure(pod, Finished.newBuilder().setKilled(true).build())
+                .map(JobFailure::getMessage))
+        .isEqualTo(
+            Optional.of(
+                    "The app container was killed, most likely for running out of memory; its limit is 4Gi.")
+                .filter(_ -> memory));
   }
 }

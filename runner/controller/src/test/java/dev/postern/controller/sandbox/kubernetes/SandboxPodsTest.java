@@ -26,7 +26,9 @@ class SandboxPodsTest {
                 """)
             .pod();
     PodSpec spec = pod.getSpec();
-    assertThat(spec.getNodeSelector()).isEqualTo(Map.of("pool", "a", "disk", "ssd"));
+    assertThat(spec.getNodeSelector())
+        .containsAllEntriesOf(Map.of("pool", "a", "disk", "ssd"))
+        .hasSize(3);
     assertThat(
             List.of(
                 spec.getPriorityClassName(),
@@ -104,5 +106,25 @@ class SandboxPodsTest {
                 .getSpec()
                 .getRuntimeClassName())
         .isNull();
+  }
+
+  @Test
+  void onlyAPodWithAJobHoldsItsNodeAndEachSelectsTheImagesArchitecture() {
+    Fixtures fixtures = Fixtures.of("kubernetes.sandbox.nodeSelector.pool = reviews");
+    Pod busy =
+        new SandboxPods(fixtures.config(), "runner", "ca", List.of())
+            .podFor(fixtures.request("a").forJob("job"), Fixtures.NOW);
+    String evictable = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+
+    assertThat(busy.getMetadata().getAnnotations())
+        .containsEntry(evictable, "false")
+        .containsEntry("karpenter.sh/do-not-disrupt", "true");
+    assertThat(fixtures.pod().getMetadata().getAnnotations())
+        .containsEntry(evictable, "true")
+        .doesNotContainKey("karpenter.sh/do-not-disrupt");
+    assertThat(busy.getSpec().getNodeSelector())
+        .containsEntry("pool", "reviews")
+        .extractingByKey("kubernetes.io/arch")
+        .isIn("amd64", "arm64");
   }
 }

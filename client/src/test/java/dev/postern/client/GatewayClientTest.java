@@ -1,0 +1,52 @@
+package dev.postern.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.postern.proto.api.SubmitJobRequest;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+
+/** Against a fake gateway that stores a job and then loses its answer. */
+class GatewayClientTest {
+  @Test
+  void everyTryOfASubmissionOrARerunHasTheSameKey() throws IOException {
+    List<String> keys = new CopyOnWriteArrayList<>();
+    HttpServer fake =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    fake.createContext(
+        "/",
+        exchange -> {
+          String all =
+              exchange.getRequestURI()
+                  + new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+          keys.add(all.replaceFirst(".*idempotencyKey\\W+([\\w-]{36}).*", "$1"));
+          if (keys.size() % 2 == 0) {
+            exchange.sendResponseHeaders(201, 0);
+            exchange
+                .getResponseBody()
+                .write("{\"id\": \"abc\", \"fromALaterRelease\": 1}".getBytes(UTF_8));
+          }
+          exchange.close();
+        });
+    fake.start();
+    try {
+      var client = new GatewayClient("http://127.0.0.1:" + fake.getAddress().getPort(), "token");
+
+      assertThat(client.submit(SubmitJobRequest.getDefaultInstance()).getId()).isEqualTo("abc");
+      assertThat(client.rerun("abc").getId()).isEqualTo("abc");
+
+      assertThat(keys)
+          .allMatch(key -> key.length() == 36)
+          .containsExactly(keys.get(0), keys.get(0), keys.get(2), keys.get(2));
+      assertThat(keys.get(0)).isNotEqualTo(keys.get(2));
+    } finally {
+      fake.stop(0);
+    }
+  }
+}
