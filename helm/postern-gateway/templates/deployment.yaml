@@ -18,9 +18,8 @@ spec:
     metadata: {{- include "gateway.podMetadata" (list . "gateway" (include (print .Template.BasePath "/configmap.yaml") . | sha256sum)) | nindent 6 }}
     spec:
       automountServiceAccountToken: false
-      {{- with .Values.serviceAccountName | default (ternary (include "gateway.name" .) "" (empty .Values.database.existingSecret)) }}
-      serviceAccountName: {{ quote . }}
-      {{- end }}
+      # Always named, since Kubernetes keeps the last name when an upgrade leaves the field out.
+      serviceAccountName: {{ .Values.serviceAccountName | default (ternary (include "gateway.name" .) "default" (empty .Values.database.existingSecret)) | quote }}
       {{- include "gateway.podSettings" . | nindent 6 }}
       {{- if not .Values.database.existingSecret }}
       initContainers:

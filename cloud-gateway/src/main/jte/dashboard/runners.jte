@@ -35,7 +35,7 @@
           <p>No runner of this pool is listed here. A new one appears as it connects.</p>
         @else
           <table class="rows">
-            <tr><th>Health</th><th>Runner</th><th class="wide">Version</th><th class="number">Jobs at once</th></tr>
+            <tr><th>Health</th><th>Runner</th><th class="wide">Version</th><th class="number wide">Jobs at once</th></tr>
             @for(RunnerRecord runner : members)
               !{String health = dev.postern.gateway.access.Runners.health(runner);}
               <tr>
@@ -64,7 +64,7 @@
                     <div class="quiet">The gateway is ${Version.RELEASE}</div>
                   @endif
                 </td>
-                <td class="number">${runner.getCapacity()}</td>
+                <td class="number wide">${runner.getCapacity()}</td>
               </tr>
             @endfor
           </table>

@@ -54,12 +54,12 @@
       <p class="quiet">A secret's value is masked in every log and painted over in every picture.</p>
       <input type="hidden" name="reviewed" value="${file.names()}">
       <table class="rows">
-        <tr><th>Name</th><th>Value</th><th class="number">Secret</th></tr>
+        <tr><th>Name</th><th>Value</th><th><span class="unseen">Secrecy</span></th></tr>
         @for(var variable : imported)
           <tr>
             <td class="name"><code>${variable.name()}</code></td>
             <td class="main"><code>${variable.shown().orElse("…")}</code></td>
-            <td class="number"><input type="checkbox" name="secret.${variable.name()}" checked="${variable.secret()}" aria-label="${variable.name()} is secret"></td>
+            <td class="number"><label><input type="checkbox" name="secret.${variable.name()}" checked="${variable.secret()}" aria-label="${variable.name()} is secret"> secret</label></td>
           </tr>
         @endfor
       </table>

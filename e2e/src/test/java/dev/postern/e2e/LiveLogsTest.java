@@ -141,7 +141,7 @@ class LiveLogsTest {
       Shell.Running outside = deployment.begin("jobs", "logs", job, "setup", "--follow");
       Shell.Running inside = onRunner("jobs", "logs", job, "setup", "--follow");
       awaitOutput(inside, "line 40 ");
-      assertThat(deployment.get("/v1/jobs/" + job).has("liveLogs")).isFalse();
+      assertThat(deployment.get("/v1/jobs/" + job).get("liveLogs")).isEmpty();
       running.stop(0);
 
       assertThat(inside.await().out())
