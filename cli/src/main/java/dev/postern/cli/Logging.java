@@ -1,17 +1,15 @@
 package dev.postern.cli;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.ImmutableMap;
 import dev.postern.cli.context.Installation;
 import dev.postern.document.Json;
 import dev.postern.support.LogFields;
 import java.io.PrintStream;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Formatter;
 import java.util.logging.Level;
@@ -52,11 +50,9 @@ final class Logging {
               message += "\n" + Throwables.getStackTraceAsString(entry.getThrown()).strip();
             }
             // A handler formats on the thread that logs.
-            Map<String, String> fields =
-                new LinkedHashMap<>(
-                    ImmutableMap.of(
-                        "time", time, "level", level, "logger", logger, "message", message));
-            fields.putAll(new TreeMap<>(LogFields.current()));
+            Map<String, String> fields = new HashMap<>(LogFields.current());
+            fields.putAll(
+                Map.of("time", time, "level", level, "logger", logger, "message", message));
             String text = (server ? time + " " : "") + level + " " + message;
             return (json ? Json.compact(fields) : text) + "\n";
           }

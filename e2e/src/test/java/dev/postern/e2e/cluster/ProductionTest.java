@@ -68,11 +68,11 @@ class ProductionTest extends OnCluster {
 
   @AfterAll
   void uninstall() throws Exception {
+    installation.run(
+        "kubectl", "delete", "namespace", namespace, "--ignore-not-found", "--wait=false");
     for (AutoCloseable each : opened) {
       each.close();
     }
-    installation.run(
-        "kubectl", "delete", "namespace", namespace, "--ignore-not-found", "--wait=false");
   }
 
   /**
@@ -139,7 +139,7 @@ class ProductionTest extends OnCluster {
     variables.put("POSTERN_TOKEN", Files.readString(directory.resolve("api-token")).strip());
     assertThat(run("kubectl -n postern get events"))
         .contains("Pulled")
-        .doesNotContain("FailedMount", "BackOff");
+        .doesNotContain("references non-existent", "BackOff");
     assertThat(
             run(
                 "source scripts/common.sh; crane manifest registry.corp.example/postern/agent:$version"))
@@ -240,7 +240,7 @@ class ProductionTest extends OnCluster {
     Pki pki = new Pki(postgres);
     Files.copy(pki.authority("corp"), directory.resolve("corp-ca.pem"));
     pki.leaf("server", "corp", "IP:" + host);
-    opened.add(
+    Shell.Running server =
         Servers.start(
             postgres,
             host,
@@ -250,7 +250,10 @@ class ProductionTest extends OnCluster {
             Shell.CHECKOUT.resolve("scripts/test-server"),
             "postgres",
             postgres,
-            ports.get(0)));
+            ports.get(0));
+    // With SIGTERM it would wait for the gateway's connections.
+    opened.add(() -> Shell.run(directory, "kill", "-INT", server.process().pid()));
+    opened.add(server);
     opened.add(() -> Shell.run(directory, "rm", "-rf", postgres));
     opened.add(Servers.s3(directory.resolve("s3"), host, ports.get(1)));
     Files.writeString(

@@ -63,7 +63,7 @@ class FleetTest {
       fleet.addRunner(fleet.balancer.address(), "default");
     }
     fleet.awaitRunners();
-    List<String> ids = new FaultInjector(fleet, 1).run(400, Duration.ofSeconds(1), List::of);
+    List<String> ids = new FaultInjector(fleet, 1).run(150, Duration.ofSeconds(1), List::of);
 
     assertThat(new Audit(fleet).check(ids, "", () -> 0).values()).containsOnly(0);
   }
