@@ -6,12 +6,10 @@ import dev.postern.e2e.support.Deployment;
 import dev.postern.e2e.support.Shell;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The example project, built apart from Postern against the installed client library. */
-@Tag("second-lane")
 class ClientExampleTest {
   @TempDir Path directory;
 

@@ -7,12 +7,10 @@ import dev.postern.e2e.support.Repo;
 import dev.postern.e2e.support.Shell;
 import dev.postern.e2e.support.SmallDisk;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-@Tag("second-lane")
 class FullDiskTest {
   @TempDir Path directory;
 

@@ -11,14 +11,12 @@ import dev.postern.e2e.support.Shell;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * The bucket, a fake STS and a webhook, under a private CA and at names that only a proxy knows.
  */
-@Tag("second-lane")
 class ManagedCloudTest {
   private static final String FAKE_STS =
       "<AssumeRoleWithWebIdentityResponse><AssumeRoleWithWebIdentityResult><Credentials>"

@@ -19,6 +19,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,6 +84,15 @@ public final class LocalJobBackend implements JobBackend {
 
   @Override
   public void close() throws IOException {
-    closer.close();
+    // A first review saves its dependency cache now, which can take seconds.
+    var notice =
+        CompletableFuture.runAsync(
+            () -> System.err.println("Saving what was installed, and cleaning up."),
+            CompletableFuture.delayedExecutor(Installation.isTerminal() ? 1 : 5, TimeUnit.SECONDS));
+    try {
+      closer.close();
+    } finally {
+      notice.cancel(false);
+    }
   }
 }
