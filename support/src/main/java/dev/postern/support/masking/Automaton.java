@@ -77,8 +77,8 @@ final class Automaton {
   }
 
   /**
-   * From the root, the first place where a pattern may start, or near which a line or the input
-   * ends. No byte waits for the one before it here, which makes this several times as fast as
+   * From the root, the first place where a pattern may start, or near which a gap starts or the
+   * input ends. No byte waits for the one before it here, which makes this several times as fast as
    * {@link #next}.
    */
   int skip(byte[] bytes, int from, int end) {
@@ -86,7 +86,7 @@ final class Automaton {
     for (; at <= end - Integer.BYTES; at++) {
       int four = (int) FOUR_BYTES.get(bytes, at);
       int prefix = hash(four);
-      boolean hasControlByte = ((four - 0x0e0e0e0e) & ~four & 0x80808080) != 0;
+      boolean hasControlByte = ((four - 0x20202020) & ~four & 0x80808080) != 0;
       if (hasControlByte || (prefixes[prefix >>> 6] & (1L << prefix)) != 0) {
         break;
       }

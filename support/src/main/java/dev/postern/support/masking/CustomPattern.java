@@ -1,5 +1,7 @@
 package dev.postern.support.masking;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
@@ -22,7 +24,7 @@ record CustomPattern(Pattern pattern) implements Detector.Finder {
 
   @Override
   public void find(Detector.Block block, BitSet found) {
-    Matcher matcher = pattern.matcher(block.bytes().toByteArray());
+    Matcher matcher = pattern.matcher(block.text().getBytes(ISO_8859_1));
     for (boolean more = matcher.find(block.from());
         more && matcher.start() < block.to();
         more = matcher.find()) {

@@ -1,6 +1,5 @@
 package dev.postern.support.masking;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -65,28 +64,27 @@ final class DetectingStream extends OutputStream {
   /** Writes the whole lines that no later text could make part of a match. */
   @Override
   public void flush() throws IOException {
-    String text = pending.toString(ISO_8859_1);
-    int settled =
-        detectors.stream().anyMatch(Detector::maySpanLines)
-            ? text.length() - LONGEST_MATCH
-            : text.length();
+    var uncoloured = new UncolouredText(pending.toByteArray());
+    String text = uncoloured.text();
+    int reach = uncoloured.indexOf(Math.max(0, pending.size() - LONGEST_MATCH));
+    int settled = detectors.stream().anyMatch(Detector::maySpanLines) ? reach : text.length();
     // Of the detectors that are built in, only the one for private keys reads past a line.
-    int key = text.indexOf("-----BEGIN", Math.max(from, text.length() - LONGEST_MATCH));
+    int key = text.indexOf("-----BEGIN", Math.max(uncoloured.indexOf(from), reach));
     for (Matcher end = KEY_END.matcher(text); key >= 0 && end.find(key); ) {
       key = text.indexOf("-----BEGIN", end.end());
     }
-    int to = text.lastIndexOf('\n', (key < 0 ? settled : Math.min(key, settled)) - 1) + 1;
-    if (to > from) {
-      emitUpTo(to);
+    int lineEnd = text.lastIndexOf('\n', (key < 0 ? settled : Math.min(key, settled)) - 1);
+    if (lineEnd >= 0 && uncoloured.offsetOf(lineEnd) >= from) {
+      emitUpTo(uncoloured.offsetOf(lineEnd) + 1);
     }
   }
 
   private void emitUpTo(int to) throws IOException {
     byte[] bytes = pending.toByteArray();
-    var block = Detector.Block.of(bytes, from, to);
+    var uncoloured = new UncolouredText(bytes);
+    Detector.Block block = uncoloured.block(from, to);
     for (Detector detector : detectors) {
-      BitSet found = new BitSet();
-      detector.finder().find(block, found);
+      BitSet found = uncoloured.find(detector, block);
       if (!found.isEmpty()) {
         onDetected.accept(detector.name());
       }

@@ -1,9 +1,6 @@
 package dev.postern.support.masking;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.google.common.base.CharMatcher;
-import com.google.protobuf.ByteString;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -39,12 +36,8 @@ public record Detector(String name, String expression, Finder finder) {
     void find(Block block, BitSet found);
   }
 
-  /** The same bytes twice: {@code text} has one character for each. */
-  record Block(ByteString bytes, String text, int from, int to) {
-    static Block of(byte[] bytes, int from, int to) {
-      return new Block(ByteString.copyFrom(bytes), new String(bytes, ISO_8859_1), from, to);
-    }
-  }
+  /** {@code text} has one character for each byte. */
+  record Block(String text, int from, int to) {}
 
   /** Every repetition has a bound, so no input can make these slow. */
   public static final List<Detector> BUILT_IN =

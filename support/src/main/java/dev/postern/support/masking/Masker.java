@@ -66,7 +66,7 @@ public final class Masker {
   }
 
   private static String searched(String form) {
-    return Ascii.toLowerCase(form.replace("\r", "").replace("\n", ""));
+    return Ascii.toLowerCase(Gap.removeFrom(form));
   }
 
   /** Closing the result writes what it held back, and closes {@code out}. */

@@ -11,14 +11,11 @@ import java.util.function.Consumer;
 
 /**
  * Replaces each run of secrets with one mark, holding back only what could still become one, so the
- * result is the same however the input is split. Matching passes over line breaks, which finds a
- * value with other line endings and base64 that was wrapped.
+ * result is the same however the input is split. Matching passes over each {@link Gap}, which finds
+ * a value that was coloured or wrapped, or has other line endings.
  */
 final class MaskingStream extends OutputStream {
   private static final byte[] MARK = Masker.MARK.getBytes(UTF_8);
-
-  /** More in a row than this end a match, or blank lines could be held back without bound. */
-  private static final int MAX_BREAKS = 8;
 
   /** Offsets in the input. */
   record Match(long start, long end) {}
@@ -27,13 +24,13 @@ final class MaskingStream extends OutputStream {
   private final OutputStream out;
   private final Consumer<Match> onMatch;
   private final Deque<Match> spans = new ArrayDeque<>();
+  private final Gap gap = new Gap();
 
-  /** A ring of the input offsets of the latest bytes that were not line breaks. */
+  /** A ring of the input offsets of the latest bytes that were not passed over. */
   private long[] offsets = new long[64];
 
   private long matched;
   private int state = Automaton.ROOT;
-  private int breaks;
 
   private byte[] held = new byte[0];
   private long heldFrom;
@@ -57,9 +54,9 @@ final class MaskingStream extends OutputStream {
     hold(bytes, start, length);
     int ring = offsets.length - 1;
     for (int index = 0; index < length; index++) {
-      if (state == Automaton.ROOT) {
+      if (gap.isEmpty() && state == Automaton.ROOT) {
         index = automaton.skip(bytes, start + index, start + length) - start;
-      } else if (index > 0 && breaks == 0 && automaton.depth(state) == 1) {
+      } else if (index > 0 && gap.isEmpty() && automaton.depth(state) == 1) {
         // Only the last byte could start a pattern. The next three bytes show whether it does.
         int next = automaton.skip(bytes, start + index - 1, start + length) - start;
         if (next >= index) {
@@ -68,11 +65,10 @@ final class MaskingStream extends OutputStream {
         }
       }
       byte value = bytes[start + index];
-      if (value == '\n' || value == '\r') {
-        state = ++breaks > MAX_BREAKS ? Automaton.ROOT : state;
+      if (gap.add(value) && !isBlankOfASecret(value)) {
+        state = gap.isTooLong() ? Automaton.ROOT : state;
         continue;
       }
-      breaks = 0;
       offsets[(int) (matched++ & ring)] = received + index;
       state = automaton.next(state, value);
       if (automaton.matchLength(state) > 0) {
@@ -81,6 +77,10 @@ final class MaskingStream extends OutputStream {
     }
     received += length;
     emitUpTo(state == Automaton.ROOT ? received : offsetBack(automaton.depth(state)));
+  }
+
+  private boolean isBlankOfASecret(byte value) {
+    return Gap.isBlank(value) && automaton.depth(automaton.next(state, value)) > 1;
   }
 
   private long offsetBack(int count) {

@@ -93,17 +93,14 @@ public final class Scrubber {
     for (int from = 0; from < bytes.length; from += DetectingStream.BLOCK) {
       int start = Math.max(0, from - DetectingStream.CONTEXT);
       int to = Math.min(bytes.length, from + DetectingStream.BLOCK);
-      var block =
-          Detector.Block.of(
+      var uncoloured =
+          new UncolouredText(
               Arrays.copyOfRange(
-                  bytes, start, Math.min(bytes.length, to + DetectingStream.LONGEST_MATCH)),
-              from - start,
-              to - start);
+                  bytes, start, Math.min(bytes.length, to + DetectingStream.LONGEST_MATCH)));
+      Detector.Block block = uncoloured.block(from - start, to - start);
       for (Detector detector : detectors) {
-        BitSet inBlock = new BitSet();
-        detector.finder().find(block, inBlock);
         BitSet all = found.computeIfAbsent(detector.name(), _ -> new BitSet());
-        inBlock.stream().forEach(at -> all.set(start + at));
+        uncoloured.find(detector, block).stream().forEach(at -> all.set(start + at));
       }
     }
     List<Span> spans = new ArrayList<>();

@@ -3,6 +3,7 @@ package dev.postern.support.masking;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.support.Colours;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -59,6 +60,19 @@ class DetectorTest {
     Scrubber scrubber = scrubber();
     assertThat(scrubber.text(sample.replace("|", ""))).isEqualTo(masked);
     assertThat(scrubber.detected()).containsExactly(name);
+
+    // With a colour before each word, and one inside the value.
+    String coloured =
+        sample.replaceAll("(?<![^ ])|\\|", "\033[33m").replace("|", "") + "\033(B\033[m";
+    assertThat(Colours.removeFrom(scrubber.text(coloured))).isEqualTo(masked);
+    assertThat(Scrubber.masked(coloured, scrubber.find(coloured), 0, coloured.length()))
+        .isEqualTo(scrubber.text(coloured));
+  }
+
+  @Test
+  void aColourThatIsSpelledInJsonHidesNothing() {
+    assertThat(scrubber().text("{\"msg\":\"\\u001b[33m4111111111111111\\u001b[39m\"}"))
+        .isEqualTo("{\"msg\":\"\\u001b[33m***\\u001b[39m\"}");
   }
 
   @ParameterizedTest

@@ -33,6 +33,9 @@ class GrowingTextTest {
           "Account:\n  123456\n",
           "-----BEGIN PRIVATE KEY-----\n" + KEY_LINE.repeat(3) + "-----END PRIVATE KEY-----\n",
           "-----BEGIN CERTIFICATE-----\n" + KEY_LINE + "-----END CERTIFICATE-----\n",
+          "known-\033[31mvalue\033[0m-42",
+          " \033[33m4111111111111111\033[39m ",
+          "-----\033[31mBEGIN\033[m PRIVATE KEY-----\n" + KEY_LINE + "-----END PRIVATE KEY-----\n",
           "filler ".repeat(700) + "\n");
 
   private static Scrubber scrubber(String pattern) {

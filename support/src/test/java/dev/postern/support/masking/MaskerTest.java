@@ -47,9 +47,25 @@ class MaskerTest {
     assertThat(inPieces(masker, "before\n" + PEM + "after", size)).isEqualTo("before\n***\nafter");
     assertThat(inPieces(masker, "before\r\n" + PEM.replace("\n", "\r\n") + "after", size))
         .isEqualTo("before\r\n***\r\nafter");
-    assertThat(inPieces(masker, PEM.indent(2), size)).isEqualTo("  ***\n".repeat(4));
+    assertThat(inPieces(masker, PEM.indent(2), size)).isEqualTo("  ***\n");
     assertThat(inPieces(masker, Base64.getMimeEncoder().encodeToString(PEM.getBytes(UTF_8)), size))
         .isEqualTo("***");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"\033[01;31m\033[K", "\033(B\033[m", "\n\n\n  ", "\033[0m\r\n\033[32m\t", "\0"})
+  void whatAReaderPassesOverHidesNoSecret(String gap) throws IOException {
+    String secret = "known value-42";
+    Masker masker = new Masker(List.of(secret));
+
+    for (int at = 1; at < secret.length(); at++) {
+      String text =
+          "it is" + gap + secret.substring(0, at) + gap + secret.substring(at) + gap + ".";
+      for (int size : List.of(1, 3, 4096)) {
+        assertThat(inPieces(masker, text, size)).isEqualTo("it is" + gap + "***" + gap + ".");
+      }
+    }
   }
 
   @ParameterizedTest
