@@ -28,7 +28,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.io.TempDir;
@@ -119,7 +118,7 @@ class StoredDataTest {
     try (InputStream first = Files.newInputStream(data.resolve("gateway.backup"));
         InputStream second = Files.newInputStream(data.resolve("runner.backup"))) {
       assertThat(gateway.restore(first, false).contents()).startsWith("1 job");
-      assertThat(runner.restore(second, false, Stream.of()).contents()).contains("held item");
+      assertThat(runner.restore(second, false, Optional.empty()).contents()).contains("held item");
     }
   }
 

@@ -295,6 +295,7 @@ public final class Gateway implements Closeable {
         .ifPresent(schedule ->
             schedule.start(
                 "gateway",
+                data.id(),
                 GatewayBackup.of(
                     config, System.getenv(), config.storage().backupsHaveArtifacts(), clock),
                 tasks,

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.postern.document.InvalidInputException;
 import dev.postern.gateway.access.Authorities;
-import dev.postern.gateway.artifacts.BlobStore;
 import dev.postern.gateway.jobs.Recovery;
 import dev.postern.support.Plurals;
 import dev.postern.support.backup.BackupFormat;
@@ -13,7 +12,6 @@ import dev.postern.support.backup.Restore;
 import dev.postern.support.database.Database;
 import dev.postern.support.database.DatabaseCopies;
 import dev.postern.support.database.Postgres;
-import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.DirectoryLock;
 import dev.postern.support.storage.KeyFiles;
 import dev.postern.support.storage.PrivateFiles;
@@ -23,12 +21,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +51,6 @@ public record GatewayBackup(
         clock);
   }
 
-  private record Blob(String folder, String sha256, long size) {}
-
   @Override
   public Summary writeTo(OutputStream out) throws IOException {
     Path sqlite = config.data().resolve(GatewayData.DATABASE);
@@ -76,45 +70,16 @@ public record GatewayBackup(
         backup.addKey(
             KeyFiles.SECRETS,
             GatewayData.secrets(database, config.data(), config.storage().secretKey()).key());
-        database.update("DELETE FROM properties");
+        database.update("DELETE FROM properties WHERE name <> ?", GatewayData.ID);
         summary =
             new Summary(
                 describe(database) + (withArtifacts ? "" : ", without artifacts"),
-                withArtifacts ? addBlobs(database, backup) : 0);
+                withArtifacts ? new BlobBackup(config, database).addTo(backup) : 0);
       }
       backup.add(GatewayData.DATABASE, copy);
       backup.finish();
       return summary;
     }
-  }
-
-  /** Returns how many were missing. A blob never changes, so only a deletion can come between. */
-  private int addBlobs(Database database, BackupFormat.Writer backup) throws IOException {
-    int missing = 0;
-    try (BlobStore store = GatewayData.blobStore(config)) {
-      for (String query :
-          List.of(
-              "SELECT job_id, sha256, size FROM blobs WHERE whole = 1 AND (job_id, sha256) > (?, ?) ORDER BY 1, 2 LIMIT 1000",
-              "SELECT place, id, size FROM snapshots WHERE whole = 1 AND (place, id) > (?, ?) ORDER BY 1, 2 LIMIT 1000")) {
-        for (List<Blob> page = List.of(new Blob("", "", 0)); !page.isEmpty(); ) {
-          page =
-              database
-                  .select(query, page.getLast().folder(), page.getLast().sha256())
-                  .list((row, _) -> new Blob(row.getString(1), row.getString(2), row.getLong(3)));
-          for (Blob blob : page) {
-            try (InputStream bytes = store.open(blob.folder(), blob.sha256(), 0)) {
-              backup.add(
-                  String.join("/", GatewayData.ARTIFACTS, blob.folder(), blob.sha256()),
-                  blob.size(),
-                  bytes);
-            } catch (NoSuchFileException _) {
-              missing++;
-            }
-          }
-        }
-      }
-    }
-    return missing;
   }
 
   private static String describe(Database database) {
@@ -142,13 +107,12 @@ public record GatewayBackup(
       BackupFormat.Unpacked backup = format.unpack(in, restore.staging());
       var secrets = new SecretBox(requireNonNull(backup.keys().get(KeyFiles.SECRETS)));
       String contents;
+      int missing;
       try (Database staged =
           Database.open(restore.staging().resolve(GatewayData.DATABASE), GatewayData.MIGRATIONS)) {
         Recovery.afterRestore(staged, secrets, clock);
         contents = describe(staged);
-        if (config.storage().bucket().isPresent()) {
-          moveToBucket(restore.staging().resolve(GatewayData.ARTIFACTS));
-        }
+        missing = new BlobBackup(config, staged).restoreFrom(restore.staging());
         if (postgres != null) {
           SecretBox given = SecretBox.withKeyText(config.storage().secretKey().orElseThrow());
           GatewayData.initialise(
@@ -164,7 +128,7 @@ public record GatewayBackup(
         new KeyFiles(restore.staging(), config.storage().secretKey(), "secretKey")
             .write(KeyFiles.SECRETS, secrets.key());
       }
-      return new Restore.Report(backup.madeAt(), contents, restore.install());
+      return new Restore.Report(backup.madeAt(), contents, missing, restore.install());
     }
   }
 
@@ -180,17 +144,5 @@ public record GatewayBackup(
           "a gateway has used this PostgreSQL database, so nothing was restored; restore into a new, empty one");
     }
     return database;
-  }
-
-  private void moveToBucket(Path artifacts) throws IOException {
-    try (BlobStore bucket = GatewayData.blobStore(config)) {
-      for (Path folder : Directories.list(artifacts)) {
-        for (Path blob : Directories.list(folder)) {
-          bucket.put(
-              String.valueOf(folder.getFileName()), String.valueOf(blob.getFileName()), blob);
-        }
-      }
-    }
-    Directories.delete(artifacts);
   }
 }

@@ -48,6 +48,9 @@ public record GatewayData(
   /** The property with the key of restored records, encrypted with secretKey. */
   static final String RECORD_KEY = "record-key";
 
+  /** The property that tells this gateway's data from another's. A backup keeps it. */
+  static final String ID = "id";
+
   /** The property, and the file, by which a database knows the directory of its artifacts. */
   private static final String VOLUME = "volume";
 
@@ -138,6 +141,11 @@ public record GatewayData(
         "INSERT INTO properties (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING",
         property,
         value.getBytes(UTF_8));
+  }
+
+  String id() {
+    initialise(database, ID, Ids.next());
+    return property(database, ID).orElseThrow();
   }
 
   static BlobStore blobStore(GatewayConfig config) throws IOException {

@@ -14,9 +14,12 @@ import dev.postern.proto.tunnel.Event;
 import dev.postern.proto.tunnel.Offer;
 import dev.postern.support.config.Section;
 import dev.postern.support.pki.Identity;
+import dev.postern.support.storage.Digests;
+import dev.postern.support.storage.Directories;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.Arrays;
@@ -156,6 +159,70 @@ class GatewayBackupTest {
       assertThat(restored.call(later, "GET", "/v1/jobs", "").statusCode()).isEqualTo(401);
       assertThat(setAside.call(later, "GET", "/v1/jobs", "").statusCode()).isEqualTo(200);
     }
+  }
+
+  @Test
+  void aDamagedArtifactIsCountedAndOneThatTheBackupLacksIsKept() throws Exception {
+    String token;
+    String sound;
+    String damaged;
+    var whole = new ByteArrayOutputStream();
+    var bare = new ByteArrayOutputStream();
+    GatewayBackup source = backupOf("data", "");
+    try (TestGateway gateway = new TestGateway(directory.resolve("data"), "")) {
+      token = gateway.token("acme");
+      sound = finishAJob(gateway, token, gateway.newRunner("acme")).getJobId();
+      damaged = finishAJob(gateway, token, gateway.newRunner("acme")).getJobId();
+      Files.writeString(
+          directory.resolve("data/artifacts").resolve(damaged).resolve(Digests.of("the log")),
+          "the");
+
+      assertThat(source.writeTo(whole).missing()).isOne();
+      var _ =
+          new GatewayBackup(source.config(), source.format(), false, source.clock()).writeTo(bare);
+    }
+
+    for (ByteArrayOutputStream backup : List.of(bare, whole)) {
+      assertThat(source.restore(new ByteArrayInputStream(backup.toByteArray()), true).missing())
+          .isOne();
+      try (TestGateway gateway = new TestGateway(directory.resolve("data"), "")) {
+        String log = "/v1/jobs/%s/artifacts/setup.log";
+        assertThat(gateway.call(token, "GET", log.formatted(sound), "").body())
+            .isEqualTo("the log");
+        assertThat(gateway.call(token, "GET", log.formatted(damaged), "").body())
+            .contains("no longer has the artifact");
+      }
+    }
+  }
+
+  @Test
+  void aGatewayThatStartsEmptyDeletesNoneOfTheBackupsOfItsLostData() throws Exception {
+    Path backups = directory.resolve("backups");
+    String settings =
+        "secretKey = %s\nbackup { directory = \"%s\", keep = 1 }\n"
+            .formatted("b".repeat(32), backups);
+    for (String name : List.of("lost", "empty")) {
+      int count = name.equals("lost") ? 1 : 2;
+      try (TestGateway _ = new TestGateway(directory.resolve(name), settings)) {
+        Awaitility.await().ignoreExceptions().until(() -> scheduled(backups).size() == count);
+      }
+    }
+    List<Path> before = scheduled(backups);
+
+    restore(Files.readAllBytes(before.getFirst()), "restored", settings, false);
+
+    try (GatewayData data =
+        GatewayData.open(backupOf("restored", settings).config(), InstantSource.system())) {
+      assertThat(before.getFirst().getFileName().toString())
+          .as("the restored gateway carries its backups on")
+          .contains(Digests.of(data.id()).substring(0, 8));
+    }
+  }
+
+  private static List<Path> scheduled(Path backups) throws IOException {
+    return Directories.list(backups).stream()
+        .filter(file -> file.toString().endsWith(".backup"))
+        .toList();
   }
 
   @ParameterizedTest

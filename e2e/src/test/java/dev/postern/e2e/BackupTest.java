@@ -98,6 +98,9 @@ class BackupTest {
         .contains("from after the backup");
     assertThat(on(directory.resolve("whole"), "audit", "verify", "--checkpoint", "output").out())
         .contains("records a restore", "intact");
+    assertThat(on(directory.resolve("whole"), "runner", "backup", "--out", "whole.backup").err())
+        .as("what was approved after the backup is not held again")
+        .contains(deployment.get("/v1/jobs/" + second).get("artifacts").size() + " held items");
     Shell.run(directory, "rm", "-r", deployment.runnerData());
     onRunner("runner", "restore", "runner.backup");
     deployment.startRunner("");

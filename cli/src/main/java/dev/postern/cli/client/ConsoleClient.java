@@ -14,7 +14,9 @@ import dev.postern.proto.console.Item;
 import dev.postern.proto.console.ItemList;
 import dev.postern.proto.console.LogText;
 import dev.postern.proto.console.RunnerStatus;
+import java.io.BufferedReader;
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -96,7 +98,7 @@ public final class ConsoleClient implements Closeable {
             + "?follow="
             + follow;
     try (var lines = rest.lines("GET", path, "")) {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+      for (String line = nextOfLog(lines); ; line = nextOfLog(lines)) {
         LogText.Builder part = rest.parse(line, LogText.newBuilder());
         part.getData().writeTo(out);
         if (part.getEnded()) {
@@ -104,7 +106,14 @@ public final class ConsoleClient implements Closeable {
         }
       }
     }
-    throw new IOException("the runner's console went away before the log's end");
+  }
+
+  private static String nextOfLog(BufferedReader lines) throws IOException {
+    try {
+      return Optional.ofNullable(lines.readLine()).orElseThrow(EOFException::new);
+    } catch (IOException _) {
+      throw new IOException("the runner's console went away before the log's end");
+    }
   }
 
   public void forEachLine(Consumer<String> reader) throws IOException {

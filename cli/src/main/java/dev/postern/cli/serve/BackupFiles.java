@@ -75,6 +75,12 @@ final class BackupFiles {
   static void print(Restore.Report report, String advice) {
     System.out.println(
         "Restored " + report.contents() + ". The backup was made at " + report.madeAt() + ".");
+    if (report.missing() > 0) {
+      System.out.println(
+          "Artifacts that the backup left out, or that were gone or damaged when it was made: "
+              + report.missing()
+              + ". They cannot be read or sent.");
+    }
     report
         .replaced()
         .ifPresent(old ->

@@ -213,9 +213,8 @@ public final class RunnerCommand {
                         : InputStream.nullInputStream(),
                     UTF_8))) {
       BackupFiles.print(
-          data.backup()
-              .restore(in, source.replace, lines.lines().map(line -> line.replace("\uFEFF{", "{"))),
-          "Start the runner. If its ledger had grown since, it records that loss when it connects.");
+          data.backup().restore(in, source.replace, later.map(_ -> lines.lines())),
+          "If the runner was frozen after that time, freeze it anew. Then start it. If its ledger had grown since, it records that loss when it connects.");
     }
   }
 

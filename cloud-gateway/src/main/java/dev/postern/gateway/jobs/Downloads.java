@@ -16,6 +16,7 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -58,9 +59,13 @@ public record Downloads(
           .withDescription("offset is outside the artifact")
           .asRuntimeException();
     }
-    return offset == size
-        ? InputStream.nullInputStream()
-        : blobs.store().open(download.jobId(), download.artifact().getSha256(), offset);
+    try {
+      return offset == size
+          ? InputStream.nullInputStream()
+          : blobs.store().open(download.jobId(), download.artifact().getSha256(), offset);
+    } catch (NoSuchFileException _) {
+      throw Statuses.notFound("the gateway's storage no longer has the artifact");
+    }
   }
 
   /** Answers an HTTP request with the whole artifact, as a file to save. */

@@ -203,7 +203,7 @@ class ProductionTest extends OnCluster {
     for (String server : List.of("gateway", "runner")) {
       assertThat(run("kubectl -n postern exec deploy/" + server + " -- ls /var/backups/postern"))
           .as("by the schedule")
-          .matches(server + "-\\w+\\.backup");
+          .matches(server + "-\\w{8}-\\w+\\.backup");
     }
     run(Manual.commands("backups.md", "Backups"));
 

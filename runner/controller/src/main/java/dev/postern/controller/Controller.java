@@ -205,6 +205,7 @@ public final class Controller implements Closeable {
         .ifPresent(schedule ->
             schedule.start(
                 "runner",
+                secrets.digest("the data's id"),
                 RunnerBackup.of(data, process.environment(), process.clock()),
                 tasks,
                 meters,

@@ -117,11 +117,12 @@ public record BackupFormat(String kind, SecretBox key) {
       }
     }
 
+    /** Content that ends early is filled up with zeros, so that the other entries can follow. */
     public void add(String name, long size, InputStream content) throws IOException {
       out.writeUTF(name);
       out.writeLong(size);
-      if (ByteStreams.limit(content, size).transferTo(out) < size) {
-        throw new IOException(name + " is shorter than the " + size + " bytes that it should have");
+      for (long at = ByteStreams.limit(content, size).transferTo(out); at < size; at++) {
+        out.write(0);
       }
     }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.Comparators;
 import dev.postern.support.ErrorText;
 import dev.postern.support.PeriodicTasks;
 import dev.postern.support.config.Section;
+import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.DirectoryLock;
 import dev.postern.support.storage.PrivateFiles;
@@ -41,7 +42,6 @@ public record BackupSchedule(Path directory, Duration every, int keep) {
   private static final Duration RETRY = Duration.ofMinutes(5);
 
   public static Optional<BackupSchedule> from(Section section) {
-
     return section.keys().isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -51,13 +51,19 @@ public record BackupSchedule(Path directory, Duration every, int keep) {
                 section.number("keep", 7, 1, 10_000)));
   }
 
-  /** {@code kind} is gateway or runner. */
+  /**
+   * {@code kind} is gateway or runner. {@code dataId} is the same for as long as the data is, and
+   * after its restore. A server that starts empty has another, so it deletes none of the backups
+   * that would bring the data back.
+   */
   public void start(
       String kind,
+      String dataId,
       BackupSource source,
       PeriodicTasks tasks,
       MeterRegistry meters,
       InstantSource clock) {
+    String prefix = kind + "-" + Digests.of(dataId).substring(0, 8);
     AtomicLong newest = new AtomicLong();
     Gauge.builder("postern." + kind + ".backup.timestamp", newest::get)
         .baseUnit("seconds")
@@ -70,7 +76,7 @@ public record BackupSchedule(Path directory, Duration every, int keep) {
         "make a backup",
         () -> {
           try {
-            runIfDue(kind, source, clock.instant())
+            runIfDue(prefix, source, clock.instant())
                 .ifPresent(time -> newest.set(time.getEpochSecond()));
             Thread.sleep(Comparators.min(every.dividedBy(10), Duration.ofMinutes(1)));
           } catch (IOException | RuntimeException e) {
@@ -81,17 +87,17 @@ public record BackupSchedule(Path directory, Duration every, int keep) {
   }
 
   /** Returns the time of the newest backup. Old ones go only after a new one is whole. */
-  Optional<Instant> runIfDue(String kind, BackupSource source, Instant now) throws IOException {
+  Optional<Instant> runIfDue(String prefix, BackupSource source, Instant now) throws IOException {
     Optional<Closeable> lock =
         DirectoryLock.tryLock(PrivateFiles.directory(directory).resolve(".lock"), false);
     if (lock.isPresent()) {
       try (Closeable _ = lock.get()) {
-        if (existing(kind).subMap(now.minus(every), false, now, true).isEmpty()) {
+        if (existing(prefix).subMap(now.minus(every), false, now, true).isEmpty()) {
           PrivateFiles.deleteDrafts(directory);
-          Path file = directory.resolve(kind + "-" + TIME.format(now) + ".backup");
+          Path file = directory.resolve(prefix + "-" + TIME.format(now) + ".backup");
           LOG.info("The backup {} holds {}", file, source.writeTo(file));
           for (Path old :
-              existing(kind).headMap(now, true).descendingMap().values().stream()
+              existing(prefix).headMap(now, true).descendingMap().values().stream()
                   .skip(keep)
                   .toList()) {
             Files.delete(old);
@@ -99,11 +105,11 @@ public record BackupSchedule(Path directory, Duration every, int keep) {
         }
       }
     }
-    return Optional.ofNullable(existing(kind).floorKey(now));
+    return Optional.ofNullable(existing(prefix).floorKey(now));
   }
 
-  private NavigableMap<Instant, Path> existing(String kind) throws IOException {
-    Pattern name = Pattern.compile(kind + "-(\\d{8}T\\d{6}Z)\\.backup");
+  private NavigableMap<Instant, Path> existing(String prefix) throws IOException {
+    Pattern name = Pattern.compile(prefix + "-(\\d{8}T\\d{6}Z)\\.backup");
     NavigableMap<Instant, Path> found = new TreeMap<>();
     for (Path file : Directories.list(directory)) {
       Matcher parts = name.matcher(String.valueOf(file.getFileName()));

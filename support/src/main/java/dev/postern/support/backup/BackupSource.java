@@ -14,13 +14,15 @@ public interface BackupSource {
   /**
    * What a backup holds.
    *
-   * @param missing files that the database names, and that had been deleted or lost
+   * @param missing files that the database names, and that had been deleted, lost or damaged
    */
   record Summary(String contents, int missing) {
     @Override
     public String toString() {
       return contents
-          + (missing == 0 ? "" : ". Files that were gone already, and are not in it: " + missing);
+          + (missing == 0
+              ? ""
+              : ". Files that were gone or damaged already, and cannot be restored: " + missing);
     }
   }
 

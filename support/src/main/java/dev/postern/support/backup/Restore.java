@@ -23,9 +23,10 @@ public final class Restore implements Closeable {
   /**
    * What was restored.
    *
+   * @param missing files that the database names, and that the backup did not have whole
    * @param replaced where the data that was there has gone
    */
-  public record Report(Instant madeAt, String contents, Optional<Path> replaced) {}
+  public record Report(Instant madeAt, String contents, int missing, Optional<Path> replaced) {}
 
   private final Path directory;
 

@@ -55,24 +55,12 @@ public final class Ledger {
     });
   }
 
-  /**
-   * Adds the lines that carry the ledger on from its end, and returns how many. Other text is
-   * passed over.
-   */
-  public long extendWith(Stream<String> lines) {
-    long before = length();
-    database.write(_ ->
-        lines.forEach(text ->
-            SignedLine.read(text)
-                .filter(line ->
-                    !line.isCheckpoint()
-                        && head(database)
-                            .equals(
-                                new Head(
-                                    line.entry().getSequence() - 1, line.entry().getPrevious())))
-                .filter(line -> line.isSignedBy(keys.getPublic()))
-                .ifPresent(line -> insert(line.entry(), text.strip()))));
-    return length() - before;
+  /** Adds the {@link LaterEntries} that these lines have, and returns them. */
+  public List<LedgerEntry> extendWith(Stream<String> lines) {
+    LedgerEntry end = entry(length()).orElse(LedgerEntry.getDefaultInstance());
+    List<LaterEntries.Line> later = LaterEntries.after(end, keys.getPublic(), lines);
+    database.write(_ -> later.forEach(line -> insert(line.entry(), line.text())));
+    return later.stream().map(LaterEntries.Line::entry).toList();
   }
 
   private void insert(LedgerEntry entry, String line) {

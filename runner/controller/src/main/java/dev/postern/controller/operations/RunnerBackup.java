@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.postern.controller.context.RunnerFiles;
 import dev.postern.controller.ledger.Ledger;
 import dev.postern.controller.ledger.LedgerPrinter;
+import dev.postern.controller.release.LaterDecisions;
 import dev.postern.document.InvalidInputException;
 import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.LedgerEntry;
@@ -16,6 +17,7 @@ import dev.postern.support.database.Database;
 import dev.postern.support.database.DatabaseCopies;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SecretBox;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -73,8 +76,7 @@ public record RunnerBackup(
       try (Database database = new RunnerFiles(scratch.path()).openDatabase()) {
         // Their sandboxes will be gone, and carrying on would repeat what they have since released.
         database.update("DELETE FROM attempts");
-        for (String id :
-            database.select("SELECT id FROM items WHERE standing != 'GONE'").list(String.class)) {
+        for (String id : itemsWithBytes(database)) {
           try {
             backup.add(files.vault().getFileName() + "/" + id, files.vault().resolve(id));
           } catch (NoSuchFileException _) {
@@ -91,6 +93,10 @@ public record RunnerBackup(
     }
   }
 
+  private static List<String> itemsWithBytes(Database database) {
+    return database.select("SELECT id FROM items WHERE standing != 'GONE'").list(String.class);
+  }
+
   private static String describe(Database database) {
     return database
         .select(
@@ -104,8 +110,8 @@ public record RunnerBackup(
   }
 
   /** {@code laterLines} may have the ledger's entries from after the backup, among other text. */
-  public Restore.Report restore(InputStream in, boolean replace, Stream<String> laterLines)
-      throws IOException {
+  public Restore.Report restore(
+      InputStream in, boolean replace, Optional<Stream<String>> laterLines) throws IOException {
     RunnerFiles files = new RunnerFiles(PrivateFiles.directory(directory), environment);
     try (Closeable _ =
             files
@@ -119,15 +125,22 @@ public record RunnerBackup(
       for (String key : RunnerFiles.KEYS) {
         staged.keys().write(key, requireNonNull(backup.keys().get(key)));
       }
+      SecretBox secrets = staged.keys().secrets();
       String contents;
+      long missing;
       try (Database database = staged.openDatabase()) {
+        missing =
+            itemsWithBytes(database).stream()
+                .filter(id -> !Files.exists(staged.vault().resolve(id)))
+                .count();
         Ledger ledger = staged.ledger(database, clock, _ -> {});
-        long added = ledger.extendWith(laterLines);
+        List<LedgerEntry> added = laterLines.map(ledger::extendWith).orElse(List.of());
+        database.write(_ -> LaterDecisions.apply(added, database, staged.vault(), secrets));
         contents =
             describe(database)
-                + (added == 0
+                + (added.isEmpty()
                     ? ""
-                    : ", with " + Plurals.of(added, "entry") + " from after the backup");
+                    : ", with " + Plurals.of(added.size(), "entry") + " from after the backup");
         // A restore must not undo a freeze that came after the backup.
         if (Files.exists(files.frozen()) || Freeze.isRecordedFrozen(ledger)) {
           Freeze.mark(staged.frozen());
@@ -138,7 +151,7 @@ public record RunnerBackup(
                 .setEvent(Happening.HAPPENING_RESTORED)
                 .setReason("The backup of " + backup.madeAt() + " gave " + contents + "."));
       }
-      return new Restore.Report(backup.madeAt(), contents, restore.install());
+      return new Restore.Report(backup.madeAt(), contents, (int) missing, restore.install());
     }
   }
 
