@@ -133,6 +133,8 @@ final class PackageCache {
       if (other != null && mayWait) {
         return join(request, other);
       }
+      // Whoever asks after this answer has ended must hear what the registry says by then.
+      request.reply().beforeEnd(() -> underWay.remove(request.key(), own));
       Result result = fetch(request, stored);
       own.complete(result == Result.FETCHED || result == Result.REVALIDATED);
       return result;

@@ -21,6 +21,7 @@ final class PackageReply {
   private final boolean headOnly;
   private boolean begun;
   private boolean gone;
+  private Runnable beforeEnd = () -> {};
 
   PackageReply(DataOutputStream out, boolean headOnly) {
     this.out = out;
@@ -33,6 +34,11 @@ final class PackageReply {
 
   boolean wantsBody() {
     return !gone && !headOnly;
+  }
+
+  /** The action runs before the agent can have the whole answer. */
+  void beforeEnd(Runnable action) {
+    beforeEnd = action;
   }
 
   void begin(PackageResponse response) {
@@ -50,6 +56,7 @@ final class PackageReply {
   }
 
   void end() {
+    beforeEnd.run();
     write(() -> {
       out.writeInt(0);
       out.flush();

@@ -337,6 +337,14 @@ class PackageGatewayTest {
   }
 
   @Test
+  void aRequestDoesNotJoinOneThatHasBeenAnswered() throws IOException {
+    for (int release = 0; release < 300; release++) {
+      put("/npm/tea", "release " + release);
+      assertThat(get("/npm/tea").body()).isEqualTo("release " + release);
+    }
+  }
+
+  @Test
   void whatIsStoredStandsInForARegistryThatIsDownAndNotForOneThatRefuses() throws IOException {
     put("/npm/tea", "green");
     var _ = get("/npm/tea");
