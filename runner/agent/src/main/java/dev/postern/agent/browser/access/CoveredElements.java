@@ -1,10 +1,12 @@
 package dev.postern.agent.browser.access;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Frame;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.PlaywrightException;
+import dev.postern.agent.browser.driver.PageMessages;
 import dev.postern.agent.browser.driver.PlaywrightErrors;
 import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.masking.Redactor;
@@ -53,22 +55,17 @@ public final class CoveredElements {
     if (selectors.isEmpty()) {
       return;
     }
-    context.exposeFunction(
-        "__posternCovered",
-        arguments -> {
-          if (arguments.length == 1 && arguments[0] instanceof List<?> texts) {
-            texts.forEach(text -> learn(String.valueOf(text)));
-          } else {
-            invalidSelector = true;
-          }
-          return true;
-        });
     context.addInitScript(
-        "(%s)(%s, %s)"
+        "(%s)(%s, %s, %s, %s)"
             .formatted(
                 Scripts.read(CoveredElements.class, "covered.js"),
                 Scripts.literal(selectors),
-                TEXTS));
+                TEXTS,
+                PageMessages.listen(
+                    context,
+                    "covered",
+                    texts -> Splitter.on('\0').split(texts).forEach(this::learn)),
+                PageMessages.listen(context, "invalid-selector", _ -> invalidSelector = true)));
   }
 
   /** Learns the text that these covered elements hold now. */

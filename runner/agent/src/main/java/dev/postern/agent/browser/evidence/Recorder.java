@@ -7,6 +7,7 @@ import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Tracing;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.driver.PageMessages;
 import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.browser.page.ImageProcessor;
 import dev.postern.agent.browser.page.PageProblems;
@@ -25,7 +26,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -49,6 +49,12 @@ public final class Recorder {
 
     UserRecording(HeaderLog headers) {
       this.headers = headers;
+    }
+
+    void addShown(String text) {
+      if (showable && shown.length() <= ShownText.MAX_CHARACTERS) {
+        shown.append(text).append('\n');
+      }
     }
   }
 
@@ -82,26 +88,19 @@ public final class Recorder {
       context.tracing().start(new Tracing.StartOptions().setSnapshots(true).setScreenshots(false));
     }
     console.ifPresent(log ->
-        context.onConsoleMessage(
+        PageMessages.onConsole(
+            context,
             message -> log.line(message.type() + ": " + app.cover().hide(message.text()))));
     boolean withVideo = wanted.contains(Recording.RECORDING_VIDEO);
     if (withVideo) {
-      context.exposeFunction(
-          "__posternShown",
-          arguments -> {
-            recording.showable &= arguments.length == 2 && Objects.equals(arguments[1], true);
-            recording.shown.append(
-                recording.showable && recording.shown.length() <= ShownText.MAX_CHARACTERS
-                    ? arguments[0] + "\n"
-                    : "");
-            return true;
-          });
       context.addInitScript(
-          "(%s)(%s, %s)"
+          "(%s)(%s, %s, %s, %s)"
               .formatted(
                   Scripts.read(Recorder.class, "video-text.js"),
                   Scripts.literal(app.cover().selectors()),
-                  Scripts.SHOWN));
+                  Scripts.SHOWN,
+                  PageMessages.listen(context, "shown", recording::addShown),
+                  PageMessages.listen(context, "unshowable", _ -> recording.showable = false)));
     }
     return new BrowserUser(
         recording.headers,
@@ -136,6 +135,7 @@ public final class Recorder {
     app.seen().cookies(context);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       context.tracing().stop(new Tracing.StopOptions().setPath(trace));
+      PageMessages.removeFromTrace(trace);
     }
     recording.headers.closeInto(app.seen());
     // Only now, when all the secrets in them are known.

@@ -12,6 +12,7 @@ import com.microsoft.playwright.TimeoutError;
 import com.microsoft.playwright.options.WaitUntilState;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.driver.CallTimeout;
 import dev.postern.agent.browser.driver.PlaywrightErrors;
 import dev.postern.agent.browser.driver.Scripts;
 import dev.postern.agent.browser.driver.SelectorEngine;

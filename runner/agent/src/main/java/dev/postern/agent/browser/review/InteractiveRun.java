@@ -7,6 +7,7 @@ import com.microsoft.playwright.PlaywrightException;
 import dev.postern.agent.actions.ActResponses;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
+import dev.postern.agent.browser.driver.PageMessages;
 import dev.postern.agent.browser.driver.PlaywrightErrors;
 import dev.postern.agent.browser.evidence.Evidence;
 import dev.postern.agent.browser.evidence.Recorder;
@@ -100,7 +101,7 @@ public final class InteractiveRun {
   private BrowserUser watched(BrowserUser user) {
     user.noteEveryHeader();
     BrowserContext context = user.context();
-    context.onConsoleMessage(message -> console.add(message.type() + ": " + message.text()));
+    PageMessages.onConsole(context, message -> console.add(message.type() + ": " + message.text()));
     context.onWebError(error -> console.add("uncaught: " + error.error()));
     context.onResponse(
         response -> network.add(describe(response.request()) + " " + response.status()));

@@ -1,6 +1,7 @@
 package dev.postern.agent.browser.user;
 
 import com.microsoft.playwright.BrowserContext;
+import dev.postern.agent.browser.driver.PageMessages;
 import dev.postern.agent.browser.driver.Scripts;
 import java.util.List;
 
@@ -18,18 +19,14 @@ final class Clipboard {
 
   void watch(BrowserContext context) {
     context.grantPermissions(List.of("clipboard-read", "clipboard-write"));
-    context.exposeFunction(
-        "__posternClipboard",
-        arguments -> {
-          if (arguments.length == 0) {
-            return content;
-          }
-          content =
-              arguments[0] instanceof String copied && copied.length() <= MAX_CHARACTERS
-                  ? copied
-                  : EMPTY;
-          return true;
-        });
-    context.addInitScript(SCRIPT);
+    context.addInitScript(
+        "(%s)(%s, %s)"
+            .formatted(
+                SCRIPT,
+                PageMessages.listen(
+                    context,
+                    "copy",
+                    copied -> content = copied.length() <= MAX_CHARACTERS ? copied : EMPTY),
+                PageMessages.answer(context, "paste", () -> content)));
   }
 }

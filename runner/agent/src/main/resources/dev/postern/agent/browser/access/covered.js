@@ -1,17 +1,17 @@
 // Reports the text of each element that the policy covers as soon as it is there, even if it is removed at once.
-(selectors, textsOf) => {
+(selectors, textsOf, tellCovered, tellInvalid) => {
   const selector = selectors.join(', ');
   try {
     document.querySelector(selector);
   } catch {
-    return void self.__posternCovered();
+    return tellInvalid();
   }
   // A frame that may run no script calls nothing back. Its text does not change, and is asked for.
   if (matchMedia('(scripting: none)').matches) return;
   const told = new Set();
   const tell = texts => {
     const fresh = texts.filter(text => !told.has(text) && told.add(text));
-    if (fresh.length) self.__posternCovered(fresh);
+    if (fresh.length) tellCovered(fresh.join('\0'));
   };
   const around = node => node && (node.matches?.(selector) ? node : around(node.parentNode ?? node.host));
   const within = node => [around(node), ...node.querySelectorAll?.(selector) ?? []];

@@ -1,9 +1,8 @@
 // Runs before every page's own scripts. Chromium has one clipboard for all of its contexts, so pages read the
 // requirement's own instead: a list of [media type, text], with a data URL for what is no text.
-(() => {
-  const exchange = (...content) => self.__posternClipboard(...content);
-  const save = entries => exchange(JSON.stringify(entries));
-  const load = async () => new Map(JSON.parse(await exchange()));
+(tell, ask) => {
+  const save = entries => tell(JSON.stringify(entries));
+  const load = async () => new Map(JSON.parse(await ask()));
   const isText = type => type.startsWith('text/');
   const encode = (type, blob) => (isText(type) ? blob.text() : new Promise(done =>
     Object.assign(new FileReader(), { onload: event => done(event.target.result) }).readAsDataURL(blob)));
@@ -15,12 +14,12 @@
     Object.assign(Clipboard.prototype, {
       async writeText(text) {
         await writeText.apply(this, arguments);
-        await save([['text/plain', String(text)]]);
+        save([['text/plain', String(text)]]);
       },
       async write(items) {
         await write.call(this, items);
         const [item] = items;
-        await save(await Promise.all((item?.types ?? []).map(async type => [type, await encode(type, await item.getType(type))])));
+        save(await Promise.all((item?.types ?? []).map(async type => [type, await encode(type, await item.getType(type))])));
       },
       readText: async () => (await load()).get('text/plain') ?? '',
       async read() {
@@ -66,4 +65,4 @@
   addEventListener('copy', copied, true);
   addEventListener('cut', copied, true);
   addEventListener('paste', pasted, true);
-})();
+}

@@ -1,11 +1,11 @@
-package dev.postern.agent.browser.page;
+package dev.postern.agent.browser.driver;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
 import java.util.function.Supplier;
 
 /** Some of Playwright's calls have no timeout, and never return from a page that spins. */
-final class CallTimeout implements AutoCloseable {
+public final class CallTimeout implements AutoCloseable {
   private final Thread watched = Thread.currentThread();
   private final Thread timer;
 
@@ -16,7 +16,7 @@ final class CallTimeout implements AutoCloseable {
   private boolean fired;
 
   /** Interrupts this thread once the limit has passed, which may change meanwhile. */
-  CallTimeout(Supplier<Duration> limit) {
+  public CallTimeout(Supplier<Duration> limit) {
     long start = System.nanoTime();
     timer =
         Thread.startVirtualThread(() -> {
@@ -40,7 +40,7 @@ final class CallTimeout implements AutoCloseable {
     }
   }
 
-  synchronized boolean hasFired() {
+  public synchronized boolean hasFired() {
     return fired;
   }
 

@@ -1,0 +1,94 @@
+package dev.postern.agent.browser.driver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpExchange;
+import dev.postern.agent.browser.review.InBrowser;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
+
+/** Pages that have something to tell the agent up to the moment when they close. */
+class PageMessagesTest extends InBrowser {
+  private static final Map<String, String> PAGES =
+      Map.of(
+          "/ticker",
+          """
+          Ticker <b class=balance></b><script>let count = 1000;
+          setInterval(() => document.querySelector('b').textContent = count++, 1)</script>\
+          """,
+          "/poller",
+          "Poller<script>setInterval(() => navigator.clipboard.readText(), 20)</script>",
+          "/opener",
+          """
+          <button onclick="window.open('/popup')">Open</button>
+          <button onclick="navigator.clipboard.readText().then(text => textContent = 'Got ' + text)">Paste</button>\
+          """,
+          "/popup",
+          """
+          <button onclick="navigator.clipboard.writeText('tea').then(() => {
+            document.body.innerHTML = '<p class=balance>Owed to Babbage';
+            navigator.clipboard.readText();
+            window.close();
+          })">Copy</button>\
+          """,
+          "/logger",
+          """
+          <button onclick="navigator.clipboard.writeText('un' + 'shown 100%s').then(() => textContent = 'Copied')">Copy</button>
+          <script>console.debug('Of the ' + 'application'); console.debug = () => {}</script>\
+          """);
+
+  @Override
+  protected Reply reply(String path, HttpExchange exchange, String body) {
+    return new Reply(200, PAGES.getOrDefault(path, "Home"));
+  }
+
+  @Override
+  protected List<String> covered() {
+    return List.of(".balance");
+  }
+
+  private static String[] repeated(String steps) {
+    return Collections.nCopies(3, steps).toArray(String[]::new);
+  }
+
+  @Test
+  void aPageThatKeepsChangingACoveredTextGetsItsVerdict() throws Exception {
+    assertAllMet(review(repeated("goto: /ticker, expect: {text: Ticker}")));
+    assertThat(seen.all()).contains("1000", "1001", "1002");
+  }
+
+  @Test
+  void aPageThatKeepsReadingTheClipboardGetsItsVerdict() throws Exception {
+    assertAllMet(review(repeated("goto: /poller, expect: {text: Poller}")));
+  }
+
+  @Test
+  void aPopupIsHeardThoughItClosesAtOnce() throws Exception {
+    assertAllMet(
+        review(
+            "goto: /opener, click: {text: Open}, tab: popup, click: {text: Copy}, tab: main,"
+                + "click: {text: Paste}, expect: {text: Got tea}"));
+    assertThat(seen.all()).contains("Owed to Babbage");
+  }
+
+  @Test
+  void recordingsHoldWhatTheApplicationLogsAndNoMore() throws Exception {
+    assertAllMet(
+        reviewWith(
+            "checks: {accessibility: off}\nrecord: [console, trace, video]",
+            "goto: /logger, click: {text: Copy}, expect: {text: Copied}"));
+
+    try (ZipFile trace = new ZipFile(files.resolve("requirement-1-trace.zip").toFile())) {
+      assertThat(
+              new String(trace.getInputStream(trace.getEntry("trace.trace")).readAllBytes(), UTF_8))
+          .contains("Of the application")
+          .doesNotContain("unshown 100");
+    }
+    assertThat(files.resolve("console.log")).hasContent("debug: Of the application");
+    assertThat(files.resolve(".requirement-1.webm.shown")).content().contains("Copied");
+  }
+}
