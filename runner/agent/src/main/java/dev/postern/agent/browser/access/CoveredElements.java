@@ -55,17 +55,14 @@ public final class CoveredElements {
     if (selectors.isEmpty()) {
       return;
     }
-    context.addInitScript(
-        "(%s)(%s, %s, %s, %s)"
-            .formatted(
-                Scripts.read(CoveredElements.class, "covered.js"),
-                Scripts.literal(selectors),
-                TEXTS,
-                PageMessages.listen(
-                    context,
-                    "covered",
-                    texts -> Splitter.on('\0').split(texts).forEach(this::learn)),
-                PageMessages.listen(context, "invalid-selector", _ -> invalidSelector = true)));
+    Scripts.runFirst(
+        context,
+        Scripts.read(CoveredElements.class, "covered.js"),
+        Scripts.literal(selectors),
+        TEXTS,
+        PageMessages.listen(
+            context, "covered", texts -> Splitter.on('\0').split(texts).forEach(this::learn)),
+        PageMessages.listen(context, "invalid-selector", _ -> invalidSelector = true));
   }
 
   /** Learns the text that these covered elements hold now. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
 import com.google.gson.Gson;
+import com.microsoft.playwright.BrowserContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
@@ -13,7 +14,15 @@ public final class Scripts {
   public static final String HYDRATED = read(Scripts.class, "hydrated.js");
   public static final String SHOWN = read(Scripts.class, "shown.js");
 
+  private static final String EACH_DOCUMENT = read(Scripts.class, "each-document.js");
+
   private Scripts() {}
+
+  /** Calls a function before each document's own scripts. The arguments are expressions. */
+  public static void runFirst(BrowserContext context, String function, String... arguments) {
+    context.addInitScript(
+        "(%s)(%s, %s)".formatted(EACH_DOCUMENT, function, String.join(", ", arguments)));
+  }
 
   public static String read(Class<?> beside, String name) {
     try {

@@ -93,14 +93,13 @@ public final class Recorder {
             message -> log.line(message.type() + ": " + app.cover().hide(message.text()))));
     boolean withVideo = wanted.contains(Recording.RECORDING_VIDEO);
     if (withVideo) {
-      context.addInitScript(
-          "(%s)(%s, %s, %s, %s)"
-              .formatted(
-                  Scripts.read(Recorder.class, "video-text.js"),
-                  Scripts.literal(app.cover().selectors()),
-                  Scripts.SHOWN,
-                  PageMessages.listen(context, "shown", recording::addShown),
-                  PageMessages.listen(context, "unshowable", _ -> recording.showable = false)));
+      Scripts.runFirst(
+          context,
+          Scripts.read(Recorder.class, "video-text.js"),
+          Scripts.literal(app.cover().selectors()),
+          Scripts.SHOWN,
+          PageMessages.listen(context, "shown", recording::addShown),
+          PageMessages.listen(context, "unshowable", _ -> recording.showable = false));
     }
     return new BrowserUser(
         recording.headers,
@@ -155,7 +154,7 @@ public final class Recorder {
       journal.note(
           "The video of "
               + name
-              + " is not kept, because the page had an element that the runner's policy covers, or its selector does not work.");
+              + " is not kept, because the page had an element that the runner's policy covers or a frame that may run no script, or a covering selector does not work.");
       return kept;
     }
     for (VideoFrames frames : recording.videos) {

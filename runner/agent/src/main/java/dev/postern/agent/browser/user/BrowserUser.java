@@ -67,7 +67,7 @@ public final class BrowserUser {
     this.onAdoption = onAdoption;
     context.setDefaultTimeout((double) Tab.DEFAULT_TIMEOUT.toMillis());
     context.setDefaultNavigationTimeout((double) Wait.DEFAULT_TIMEOUT.toMillis());
-    context.addInitScript(Tab.WATCH);
+    Scripts.runFirst(context, Tab.WATCH);
     app.cover().watch(context);
     context.onRequest(request -> request.headers().forEach(app.seen()::header));
     context.onPage(page -> all.put(page, new Tab(page, problems, this::isOfApplication)));

@@ -19,14 +19,13 @@ final class Clipboard {
 
   void watch(BrowserContext context) {
     context.grantPermissions(List.of("clipboard-read", "clipboard-write"));
-    context.addInitScript(
-        "(%s)(%s, %s)"
-            .formatted(
-                SCRIPT,
-                PageMessages.listen(
-                    context,
-                    "copy",
-                    copied -> content = copied.length() <= MAX_CHARACTERS ? copied : EMPTY),
-                PageMessages.answer(context, "paste", () -> content)));
+    Scripts.runFirst(
+        context,
+        SCRIPT,
+        PageMessages.listen(
+            context,
+            "copy",
+            copied -> content = copied.length() <= MAX_CHARACTERS ? copied : EMPTY),
+        PageMessages.answer(context, "paste", () -> content));
   }
 }

@@ -1,6 +1,8 @@
 // Nothing can be painted over in a video afterwards, and hiding an element would change the page under review. So the
 // text of every frame is reported, with whether a covered element was drawn, and the runner withholds the video by that.
 (covered, read, tellShown, tellUnshowable) => {
+  // A frame that may run no script calls nothing back, so what it draws stays unknown.
+  if (matchMedia('(scripting: none)').matches) return tellUnshowable();
   const nextFrame = requestAnimationFrame.bind(self);
   const told = new Set();
   let valid = true;

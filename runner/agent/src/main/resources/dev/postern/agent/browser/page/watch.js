@@ -1,6 +1,6 @@
 // Runs before every page's own scripts, and notes what could still change the page.
-(() => {
-  // A popup keeps its window for its second document.
+() => {
+  // A window's second document needs only to be observed.
   if (Symbol.for('postern') in self) return self[Symbol.for('postern')].observe(document);
 
   const [REPEATS_AFTER, LONGEST_INTERVAL, OF_INPUT, REACTION, MOST] = [2000, 10000, 250, 300, 20];
@@ -135,4 +135,4 @@
     shadowOf: host => shadows.get(host),
     overlook: () => observer.takeRecords(),
   } });
-})();
+}

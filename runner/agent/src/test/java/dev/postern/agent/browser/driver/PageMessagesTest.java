@@ -10,9 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Pages that have something to tell the agent up to the moment when they close. */
+/** Every document tells the agent what it shows, from its start to the moment when it closes. */
 class PageMessagesTest extends InBrowser {
+  private static final String WITH_VIDEO =
+      "checks: {accessibility: off, console-errors: blocking}\nrecord: [video]";
   private static final Map<String, String> PAGES =
       Map.of(
           "/ticker",
@@ -35,6 +39,22 @@ class PageMessagesTest extends InBrowser {
             window.close();
           })">Copy</button>\
           """,
+          "/windows",
+          """
+          <button onclick="window.open('/bank')">Bank</button><button onclick="window.open('/mail')">Mail</button>
+          <button onclick="window.open().document.write('<p>Written ' + 'later')">Write</button>
+          <button onclick="document.body.appendChild(Object.assign(document.createElement('iframe'), { src: '/bank' })).contentWindow.name = 'a'">Frame</button>
+          <button onclick="document.body.appendChild(document.createElement('iframe')).contentWindow.frameElement.remove()">Remove</button>
+          <input aria-label=From value=Sencha>\
+          """,
+          "/bank",
+          """
+          <p class=balance>Shown at first</p>Bank<script>document.querySelector('p').textContent = 'Shown later'</script>\
+          """,
+          "/mail",
+          "<p>Write to ada@corp.example</p><input aria-label=To>",
+          "/preview",
+          "<p>Preview</p><iframe sandbox src=/mail></iframe>",
           "/logger",
           """
           <button onclick="navigator.clipboard.writeText('un' + 'shown 100%s').then(() => textContent = 'Copied')">Copy</button>
@@ -73,6 +93,40 @@ class PageMessagesTest extends InBrowser {
             "goto: /opener, click: {text: Open}, tab: popup, click: {text: Copy}, tab: main,"
                 + "click: {text: Paste}, expect: {text: Got tea}"));
     assertThat(seen.all()).contains("Owed to Babbage");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "click: {text: Bank}, tab: popup, expect: {text: Bank}",
+        "click: {text: Frame}, expect: {frame: iframe, text: Bank}"
+      })
+  void aCoveredElementInAWindowsSecondDocumentIsSeen(String steps) throws Exception {
+    assertAllMet(reviewWith(WITH_VIDEO, "goto: /windows, " + steps));
+
+    assertThat(seen.all()).contains("Shown at first", "Shown later");
+    assertThat(files).isDirectoryNotContaining("glob:**/requirement-1*.webm");
+  }
+
+  @Test
+  void aPopupsVideoComesWithItsText() throws Exception {
+    assertAllMet(
+        reviewWith(
+            WITH_VIDEO,
+            "goto: /windows, press: {key: Control+a, label: From}, press: Control+c, click: {text: Mail}, tab: popup,"
+                + "press: {key: Control+v, label: To}, expect: {label: To, value: Sencha}",
+            "goto: /windows, click: {text: Remove}, click: {text: Write}, tab: popup, expect: {text: Written later}"));
+
+    assertThat(files.resolve(".requirement-1.webm.shown")).content().contains("ada@corp.example");
+    assertThat(files.resolve(".requirement-2.webm.shown")).content().contains("Written later");
+  }
+
+  @Test
+  void noVideoIsKeptOfAFrameThatCannotTellItsText() throws Exception {
+    assertAllMet(reviewWith(WITH_VIDEO, "goto: /preview", "goto: /mail"));
+
+    assertThat(files.resolve("requirement-1.webm")).doesNotExist();
+    assertThat(files.resolve("requirement-2.webm")).exists();
   }
 
   @Test
