@@ -71,10 +71,15 @@ public record Detector(String name, String expression, Finder finder) {
           shape("credential", "jdbc:oracle:", ConnectionStrings.ORACLE),
           new Detector("credential", ConnectionStrings::findSettings),
           new Detector("credential", ConnectionStrings::findGoSources),
-          shape(
+          shape("credential", "uthorization", AuthorizationValues.NAMED),
+          shape("credential", "UTHORIZATION", AuthorizationValues.NAMED),
+          shape("credential", "earer ", AuthorizationValues.BEARER),
+          new Detector(
               "credential",
-              "uthorization",
-              "uthorization\\\\?[\"']?[:=] ?\\\\?[\"']?(?:[Bb]earer|[Bb]asic|[Tt]oken) (?<value>[\\w.~+/=-]{8,7000}+)"),
+              matching(
+                  (text, from) -> text.indexOf("Basic ", from),
+                  AuthorizationValues.BASIC,
+                  AuthorizationValues::isLogin)),
           // Not name@1.2.3, logo@2x.png or git@host, which are everywhere in a build's output.
           new Detector(
               "email",

@@ -50,6 +50,10 @@ class DetectorTest {
           credential   # host=db password='hun |ter' dbname=shop          # host=db password=*** dbname=shop
           credential   # dial shop:hun@|ter@tcp(db:3306)/shop             # dial shop:***@tcp(db:3306)/shop
           credential   # Authorization: Bearer abc|defgh12345             # Authorization: Bearer ***
+          credential   # map[Authorization:[Token abcd|efgh]]             # map[Authorization:[Token ***]]
+          credential   # {"HTTP_AUTHORIZATION"=>"Bearer abcd|efgh"}       # {"HTTP_AUTHORIZATION"=>"Bearer ***"}
+          credential   # - Bearer abcdefgh|12345678                       # - Bearer ***
+          credential   # value: Basic YWRhOmh1|bnRlcjI=                   # value: Basic ***
           email        # to ada.l+x@corp.example, then                    # to ***, then
           card-number  # paid with 4111 1111 1111 1111.                   # paid with ***.
           card-number  # 378282246310005                                  # ***
@@ -80,6 +84,9 @@ class DetectorTest {
       strings = {
         "added vite@8.3.4 and @types/node@22.1.0",
         "logo@2x.png",
+        "Basic Settings, Basic Information and Bearer authentication/authorization",
+        "WWW-Authenticate: Bearer error=\"invalid_token\", realm=oauth2",
+        "headers: { Authorization: `Bearer ${token}` }",
         "postgres://shop:${PASSWORD}@db PWD=/work pass=12",
         "const password = form.password; connect(user=name, password=password)",
         "<Login password={password} /> import a from '@/a'",
