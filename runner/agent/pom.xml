@@ -141,6 +141,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These tests wait for pages and programs half of the time. -->
+          <forkCount>2</forkCount>
           <environmentVariables>
             <PLAYWRIGHT_DRIVER_DIR>${project.build.directory}/playwright/driver</PLAYWRIGHT_DRIVER_DIR>
           </environmentVariables>
