@@ -16,6 +16,14 @@ import java.util.UUID;
  * Both charts installed in a cluster, each in a namespace that enforces Pod Security "restricted".
  */
 final class Installation implements AutoCloseable {
+  /** A benchmark measures the servers as they are shipped. */
+  private static final String JAVA_OPTIONS =
+      "--set-json=extraEnv="
+          + (Boolean.getBoolean("postern.bench")
+              ? "[]"
+              : "[{\"name\": \"POSTERN_JAVA_OPTIONS\", \"value\": \"%s\"}]"
+                  .formatted(Postern.SHORT_LIVED));
+
   final String runnerNamespace = "runner-" + UUID.randomUUID().toString().substring(0, 6);
   final String gatewayNamespace = runnerNamespace.replace("runner", "gateway");
 
@@ -62,6 +70,7 @@ final class Installation implements AutoCloseable {
         "--namespace",
         gatewayNamespace,
         "--wait",
+        JAVA_OPTIONS,
         "--set=publicUrl=" + url(),
         "--set=github.existingSecret=github,github.appId=" + FakeGitHub.APP,
         "--set=github.url=" + CustomerNetwork.urlOf(github),
@@ -122,6 +131,7 @@ final class Installation implements AutoCloseable {
         runnerNamespace,
         "--wait",
         "--timeout=2m",
+        JAVA_OPTIONS,
         "--set=gateway=gateway-tunnel." + gatewayNamespace + ".svc:8443",
         "--set=enrolment.existingSecret=enrolment",
         "--values",

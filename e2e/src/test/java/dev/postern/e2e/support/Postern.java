@@ -13,6 +13,9 @@ import tools.jackson.databind.JsonNode;
 public record Postern(Path program, Path home, Map<String, String> variables) {
   public static final Path BUILT = Shell.CHECKOUT.resolve("target/postern/bin/postern");
 
+  /** A test's servers do not live long enough to repay the optimising compiler. */
+  public static final String SHORT_LIVED = "-XX:TieredStopAtLevel=1";
+
   public static Postern in(Path home) {
     return new Postern(BUILT, home, Map.of());
   }
@@ -27,10 +30,9 @@ public record Postern(Path program, Path home, Map<String, String> variables) {
     Path temporary = Files.createDirectories(home.resolve("tmp"));
     return Shell.start(
         home,
-        // A test's servers do not live long enough to repay the optimising compiler.
         with(
                 "POSTERN_JAVA_OPTIONS",
-                variables.getOrDefault("POSTERN_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"))
+                variables.getOrDefault("POSTERN_JAVA_OPTIONS", SHORT_LIVED))
             .with("POSTERN_HOME", home.toString())
             .with("TMPDIR", temporary.toString())
             .variables(),
