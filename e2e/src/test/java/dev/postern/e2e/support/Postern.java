@@ -30,9 +30,7 @@ public record Postern(Path program, Path home, Map<String, String> variables) {
     Path temporary = Files.createDirectories(home.resolve("tmp"));
     return Shell.start(
         home,
-        with(
-                "POSTERN_JAVA_OPTIONS",
-                variables.getOrDefault("POSTERN_JAVA_OPTIONS", SHORT_LIVED))
+        with("POSTERN_JAVA_OPTIONS", variables.getOrDefault("POSTERN_JAVA_OPTIONS", SHORT_LIVED))
             .with("POSTERN_HOME", home.toString())
             .with("TMPDIR", temporary.toString())
             .variables(),

@@ -9,11 +9,11 @@ import java.util.Base64;
  * line or not at all, so a value that can be nothing else is found by its scheme alone.
  */
 final class AuthorizationValues {
-  private static final String TOKEN = "[\\w.~+/=-]";
+  private static final String TOKEN = "[\\w.~+/=|-]";
 
   /** After the name's first letter, in the notation of any language's maps and lists. */
   static final String NAMED =
-      "(?i)uthorization[\\\\\"'\\]\\[:=>, ]{1,12}+(?:bearer|basic|token) (?<value>%s{8,7000}+)"
+      "(?i)uthorization(?:[\\\\\"'\\]\\[{:=>, ]|b'|string|value){1,20}+(?:bearer|basic|token) (?<value>%s{8,7000}+)"
           .formatted(TOKEN);
 
   /** After the scheme's first letter. The digit tells a token from a long word. */
@@ -29,6 +29,6 @@ final class AuthorizationValues {
     String encoded = match.substring("Basic ".length());
     return encoded.length() % 4 == 0
         && new String(Base64.getDecoder().decode(encoded), ISO_8859_1)
-            .matches("[^:\\p{Cntrl}]*:[^\\p{Cntrl}]*");
+            .matches("[ -9;-~]*+:[ -~]++");
   }
 }

@@ -52,6 +52,9 @@ class DetectorTest {
           credential   # Authorization: Bearer abc|defgh12345             # Authorization: Bearer ***
           credential   # map[Authorization:[Token abcd|efgh]]             # map[Authorization:[Token ***]]
           credential   # {"HTTP_AUTHORIZATION"=>"Bearer abcd|efgh"}       # {"HTTP_AUTHORIZATION"=>"Bearer ***"}
+          credential   # [(b'authorization', b'Bearer abcd|efgh')]        # [(b'authorization', b'Bearer ***')]
+          credential   # "Authorization":[]string{"Bearer abcd|efgh"}     # "Authorization":[]string{"Bearer ***"}
+          credential   # {"name":"Authorization","value":"Bearer abcd|efgh"} # {"name":"Authorization","value":"Bearer ***"}
           credential   # - Bearer abcdefgh|12345678                       # - Bearer ***
           credential   # value: Basic YWRhOmh1|bnRlcjI=                   # value: Basic ***
           email        # to ada.l+x@corp.example, then                    # to ***, then
@@ -74,6 +77,12 @@ class DetectorTest {
   }
 
   @Test
+  void aTokenOnTheLineAfterItsHeadersNameIsMaskedWhole() {
+    assertThat(scrubber().text("'Authorization',\n  'Bearer 7|abcdefghijklmnopqrstuvwxyz',"))
+        .isEqualTo("'Authorization',\n  'Bearer ***',");
+  }
+
+  @Test
   void aColourThatIsSpelledInJsonHidesNothing() {
     assertThat(scrubber().text("{\"msg\":\"\\u001b[33m4111111111111111\\u001b[39m\"}"))
         .isEqualTo("{\"msg\":\"\\u001b[33m***\\u001b[39m\"}");
@@ -84,7 +93,7 @@ class DetectorTest {
       strings = {
         "added vite@8.3.4 and @types/node@22.1.0",
         "logo@2x.png",
-        "Basic Settings, Basic Information and Bearer authentication/authorization",
+        "Basic Overview, Basic Settings, Basic Information and Bearer authentication/authorization",
         "WWW-Authenticate: Bearer error=\"invalid_token\", realm=oauth2",
         "headers: { Authorization: `Bearer ${token}` }",
         "postgres://shop:${PASSWORD}@db PWD=/work pass=12",

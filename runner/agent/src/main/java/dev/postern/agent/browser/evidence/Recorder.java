@@ -130,7 +130,7 @@ public final class Recorder {
     BrowserContext context = user.context();
     UserRecording recording = requireNonNull(recordings.remove(context));
     Path trace = journal.draft(".zip");
-    user.closeHungTabs();
+    user.unblockRecordings();
     app.seen().cookies(context);
     if (wanted.contains(Recording.RECORDING_TRACE)) {
       context.tracing().stop(new Tracing.StopOptions().setPath(trace));

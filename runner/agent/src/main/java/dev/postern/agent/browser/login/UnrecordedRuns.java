@@ -38,7 +38,7 @@ record UnrecordedRuns(Browser browser, Settings settings, Evidence evidence, Pha
       return task.run(run);
     } finally {
       if (browser.isConnected()) {
-        run.users().forEach(BrowserUser::closeHungTabs);
+        run.users().forEach(BrowserUser::unblockRecordings);
         headers.closeInto(app.seen());
         Files.delete(headers.har());
       }

@@ -9,6 +9,7 @@ import com.microsoft.playwright.Response;
 import dev.postern.agent.browser.access.AppUnderTest;
 import dev.postern.agent.browser.access.StepFailure;
 import dev.postern.agent.journal.PhaseLog;
+import dev.postern.proto.Recording;
 import dev.postern.proto.Settings;
 import dev.postern.proto.Weight;
 import dev.postern.support.job.Builtin;
@@ -65,10 +66,17 @@ public final class PageProblems {
             message.page(),
             message.text().substring("ERROR ".length()));
       } else if (message.type().equals("error")
-          && !message.text().startsWith("Failed to load resource")) {
+          && !message.text().startsWith("Failed to load resource")
+          && !isOfTrace(message.text())) {
         thrown(Builtin.CONSOLE_ERRORS, message.page(), message.text());
       }
     });
+  }
+
+  /** A trace's own script runs in every frame, and Chromium objects where none may run. */
+  private boolean isOfTrace(String error) {
+    return settings.getRecordList().contains(Recording.RECORDING_TRACE)
+        && error.startsWith("Blocked script execution in ");
   }
 
   /** Of the page that a step opens next, or 0. */

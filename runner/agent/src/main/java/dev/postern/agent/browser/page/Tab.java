@@ -60,6 +60,8 @@ public final class Tab {
   private volatile Optional<Duration> timeout = Optional.empty();
   private boolean crashed;
   private boolean hung;
+  private boolean lostAnswer;
+  private boolean ending;
   private String rested = "";
 
   /** {@code isOfApplication} tells the URLs of the application from those of third parties. */
@@ -69,6 +71,11 @@ public final class Tab {
     requests = new PendingRequests(page, isOfApplication);
     problems.watch(page);
     page.onCrash(_ -> crashed = true);
+    page.onRequestFailed(request -> {
+      if (!lostAnswer && request.existingResponse() != null) {
+        noteLostAnswer();
+      }
+    });
   }
 
   public Page page() {
@@ -109,10 +116,25 @@ public final class Tab {
     return !hung && !page.isClosed() && !isUnused();
   }
 
-  /** A context's recordings would wait for ever for a page that began to spin as it loaded. */
-  public void closeIfHung() {
-    if (hung) {
+  /**
+   * A context's recordings would wait for ever for a page that began to spin as it loaded, and for
+   * the headers of an answer that was cut off with its frame. Only the page's end stops that.
+   */
+  public void unblockRecordings() {
+    ending = true;
+    if (hung || lostAnswer) {
       page.close();
+    }
+  }
+
+  private void noteLostAnswer() {
+    lostAnswer = true;
+    try {
+      if (ending) {
+        page.close();
+      }
+    } catch (PlaywrightException _) {
+      // Its context has closed meanwhile.
     }
   }
 

@@ -190,9 +190,9 @@ public final class BrowserUser {
   }
 
   /** Before the context closes. */
-  public void closeHungTabs() {
+  public void unblockRecordings() {
     headers.readQueuedInto(app.seen());
-    List.copyOf(all.values()).forEach(Tab::closeIfHung);
+    List.copyOf(all.values()).forEach(Tab::unblockRecordings);
   }
 
   public boolean hasCrashed() {

@@ -6,8 +6,10 @@ import com.microsoft.playwright.PlaywrightException;
 import com.microsoft.playwright.Response;
 import com.microsoft.playwright.options.HarContentPolicy;
 import dev.postern.agent.browser.access.SeenSecrets;
+import dev.postern.agent.browser.driver.CallTimeout;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -22,6 +24,7 @@ public final class HeaderLog {
       "https?:[^?]*/(?:node_modules|_next/static|@vite|@fs|@react-refresh)";
   private static final Pattern LEFT_OUT = Pattern.compile(LIBRARY);
   private static final Pattern RECORDED = Pattern.compile("^(?!" + LIBRARY + ")");
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
   private final BrowserContext context;
   private final Path har;
@@ -80,11 +83,12 @@ public final class HeaderLog {
     List<Response> arrived = List.copyOf(queued);
     queued.clear();
     for (Response response : arrived) {
-      try {
+      // The headers of an answer that was cut off with its frame may never come.
+      try (CallTimeout _ = new CallTimeout(() -> LONGEST_WAIT)) {
         response.request().allHeaders().forEach(seen::header);
         response.allHeaders().forEach(seen::header);
       } catch (PlaywrightException _) {
-        // Its tab has closed or crashed.
+        // They did not come, or its tab has closed or crashed.
         if (isLeftOut(response)) {
           seen.headersLost();
         }

@@ -33,6 +33,11 @@
   });
 
   observe(document);
+  // A popup may be filled before this runs, and a frame that is removed gets no last turn to observe.
+  report(within(document));
+  addEventListener('pagehide', () => report(within(document)));
+  // A frame that may run no script cannot report for itself.
+  document.addEventListener('load', ({ target }) => target.contentDocument && report(within(target.contentDocument)), true);
   Element.prototype.attachShadow = after(Element.prototype.attachShadow, (_, root) => observe(root));
   // A field's value is no part of the document.
   addEventListener('input', event => report([around(event.composedPath()[0])]), true);

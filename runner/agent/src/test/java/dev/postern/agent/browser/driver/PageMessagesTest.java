@@ -18,48 +18,73 @@ class PageMessagesTest extends InBrowser {
   private static final String WITH_VIDEO =
       "checks: {accessibility: off, console-errors: blocking}\nrecord: [video]";
   private static final Map<String, String> PAGES =
-      Map.of(
-          "/ticker",
-          """
-          Ticker <b class=balance></b><script>let count = 1000;
-          setInterval(() => document.querySelector('b').textContent = count++, 1)</script>\
-          """,
-          "/poller",
-          "Poller<script>setInterval(() => navigator.clipboard.readText(), 20)</script>",
-          "/opener",
-          """
-          <button onclick="window.open('/popup')">Open</button>
-          <button onclick="navigator.clipboard.readText().then(text => textContent = 'Got ' + text)">Paste</button>\
-          """,
-          "/popup",
-          """
-          <button onclick="navigator.clipboard.writeText('tea').then(() => {
-            document.body.innerHTML = '<p class=balance>Owed to Babbage';
-            navigator.clipboard.readText();
-            window.close();
-          })">Copy</button>\
-          """,
-          "/windows",
-          """
-          <button onclick="window.open('/bank')">Bank</button><button onclick="window.open('/mail')">Mail</button>
-          <button onclick="window.open().document.write('<p>Written ' + 'later')">Write</button>
-          <button onclick="document.body.appendChild(Object.assign(document.createElement('iframe'), { src: '/bank' })).contentWindow.name = 'a'">Frame</button>
-          <button onclick="document.body.appendChild(document.createElement('iframe')).contentWindow.frameElement.remove()">Remove</button>
-          <input aria-label=From value=Sencha>\
-          """,
-          "/bank",
-          """
-          <p class=balance>Shown at first</p>Bank<script>document.querySelector('p').textContent = 'Shown later'</script>\
-          """,
-          "/mail",
-          "<p>Write to ada@corp.example</p><input aria-label=To>",
-          "/preview",
-          "<p>Preview</p><iframe sandbox src=/mail></iframe>",
-          "/logger",
-          """
-          <button onclick="navigator.clipboard.writeText('un' + 'shown 100%s').then(() => textContent = 'Copied')">Copy</button>
-          <script>console.debug('Of the ' + 'application'); console.debug = () => {}</script>\
-          """);
+      Map.ofEntries(
+          Map.entry(
+              "/ticker",
+              """
+              Ticker <b class=balance></b><script>let count = 1000;
+              setInterval(() => document.querySelector('b').textContent = count++, 1)</script>\
+              """),
+          Map.entry(
+              "/poller",
+              "Poller<script>setInterval(() => navigator.clipboard.readText(), 20)</script>"),
+          Map.entry(
+              "/opener",
+              """
+              <button onclick="window.open('/popup')">Open</button>
+              <button onclick="navigator.clipboard.readText().then(text => textContent = 'Got ' + text)">Paste</button>\
+              """),
+          Map.entry(
+              "/popup",
+              """
+              <button onclick="navigator.clipboard.writeText('tea').then(() => {
+                document.body.innerHTML = '<p class=balance>Owed to Babbage';
+                navigator.clipboard.readText();
+                window.close();
+              })">Copy</button>\
+              """),
+          Map.entry(
+              "/windows",
+              """
+              <button onclick="window.open('/bank')">Bank</button><button onclick="window.open('/mail')">Mail</button>
+              <button onclick="window.open().document.write('<p>Written ' + 'later')">Write</button>
+              <button onclick="document.body.appendChild(Object.assign(document.createElement('iframe'), { src: '/bank' })).contentWindow.name = 'a'">Frame</button>
+              <button onclick="document.body.appendChild(document.createElement('iframe')).contentWindow.frameElement.remove()">Remove</button>
+              <input aria-label=From value=Sencha>\
+              """),
+          Map.entry(
+              "/bank",
+              """
+              <p class=balance>Shown at first</p>Bank<script>document.querySelector('p').textContent = 'Shown later'</script>\
+              """),
+          Map.entry("/mail", "<p>Write to ada@corp.example</p><input aria-label=To>"),
+          Map.entry(
+              "/receipts",
+              """
+              <iframe sandbox=allow-same-origin srcdoc="<p class=balance>In a still frame" onload="setTimeout(() => this.remove())"></iframe>
+              <button onclick="const { document } = window.open(); document.write('<p class=balance>In a written popup'); document.close()">Popup</button>
+              <button onclick="const frame = document.body.appendChild(document.createElement('iframe'));
+                frame.contentDocument.body.innerHTML = '<p class=balance>In a passing frame'; frame.remove()">Frame</button>\
+              """),
+          Map.entry(
+              "/churn",
+              """
+              <p>Loading</p><script>(async () => {
+                for (let turn = 0; turn < 100; turn++) {
+                  const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), { src: '/mail' }));
+                  await new Promise(done => setTimeout(done, turn % 25));
+                  frame.remove();
+                }
+                document.querySelector('p').textContent = 'Done';
+              })()</script>\
+              """),
+          Map.entry("/preview", "<p>Preview</p><iframe sandbox src=/mail></iframe>"),
+          Map.entry(
+              "/logger",
+              """
+              <button onclick="navigator.clipboard.writeText('un' + 'shown 100%s').then(() => textContent = 'Copied')">Copy</button>
+              <script>console.debug('Of the ' + 'application'); console.debug = () => {}</script>\
+              """));
 
   @Override
   protected Reply reply(String path, HttpExchange exchange, String body) {
@@ -109,6 +134,22 @@ class PageMessagesTest extends InBrowser {
   }
 
   @Test
+  void coveredTextIsSeenInWindowsThatNoStepVisits() throws Exception {
+    assertAllMet(
+        review(
+            "goto: /receipts, click: {role: button, name: Popup}, click: {role: button, name: Frame}, expect: {text: Popup}"));
+    assertThat(seen.all()).contains("In a still frame", "In a written popup", "In a passing frame");
+  }
+
+  @Test
+  void framesThatAreRemovedAsTheyLoadHoldUpNoRecording() throws Exception {
+    assertAllMet(
+        reviewWith(
+            "checks: {accessibility: off}\nrecord: [trace]",
+            "goto: /churn, expect: {text: Done, timeout: 1m}"));
+  }
+
+  @Test
   void aPopupsVideoComesWithItsText() throws Exception {
     assertAllMet(
         reviewWith(
@@ -123,7 +164,8 @@ class PageMessagesTest extends InBrowser {
 
   @Test
   void noVideoIsKeptOfAFrameThatCannotTellItsText() throws Exception {
-    assertAllMet(reviewWith(WITH_VIDEO, "goto: /preview", "goto: /mail"));
+    assertAllMet(
+        reviewWith(WITH_VIDEO.replace("video", "video, trace"), "goto: /preview", "goto: /mail"));
 
     assertThat(files.resolve("requirement-1.webm")).doesNotExist();
     assertThat(files.resolve("requirement-2.webm")).exists();
