@@ -37,11 +37,11 @@ class PageMessagesTest extends InBrowser {
           Map.entry(
               "/popup",
               """
-              <button onclick="navigator.clipboard.writeText('tea').then(() => {
+              <button onclick="navigator.clipboard.writeText('tea').then(() => textContent = 'Copied')">Copy</button><button onclick="
                 document.body.innerHTML = '<p class=balance>Owed to Babbage';
                 navigator.clipboard.readText();
                 window.close();
-              })">Copy</button>\
+              ">Close</button>\
               """),
           Map.entry(
               "/windows",
@@ -115,7 +115,8 @@ class PageMessagesTest extends InBrowser {
   void aPopupIsHeardThoughItClosesAtOnce() throws Exception {
     assertAllMet(
         review(
-            "goto: /opener, click: {text: Open}, tab: popup, click: {text: Copy}, tab: main,"
+            "goto: /opener, click: {text: Open}, tab: popup, click: {text: Copy}, expect: {text: Copied},"
+                + "click: {text: Close}, tab: main,"
                 + "click: {text: Paste}, expect: {text: Got tea}"));
     assertThat(seen.all()).contains("Owed to Babbage");
   }
