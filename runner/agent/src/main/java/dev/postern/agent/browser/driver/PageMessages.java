@@ -30,11 +30,8 @@ public final class PageMessages {
   /** Returns an expression for an init script: a function that gives the listener a text. */
   public static String listen(BrowserContext context, String topic, Consumer<String> listener) {
     String start = MARK + topic + ":";
-    context.onConsoleMessage(message -> {
-      if (message.text().startsWith(start)) {
-        listener.accept(message.text().substring(start.length()));
-      }
-    });
+    onStartingWith(
+        context, start, message -> listener.accept(message.text().substring(start.length())));
     return "(log => (text = '') => log(%s + text))(console.debug)"
         .formatted(Scripts.literal(start));
   }
@@ -42,13 +39,18 @@ public final class PageMessages {
   /** Returns an expression for an init script: a function that promises the supplier's text. */
   public static String answer(BrowserContext context, String topic, Supplier<String> supplier) {
     String start = MARK + topic + ":";
-    context.onConsoleMessage(message -> {
-      if (message.text().startsWith(start)) {
-        resolve(message, supplier.get());
-      }
-    });
+    onStartingWith(context, start, message -> resolve(message, supplier.get()));
     return "(log => async () => { const answer = Promise.withResolvers(); log(%s, answer.resolve); return answer.promise })(console.debug)"
         .formatted(Scripts.literal(start));
+  }
+
+  private static void onStartingWith(
+      BrowserContext context, String start, Consumer<ConsoleMessage> listener) {
+    context.onConsoleMessage(message -> {
+      if (message.text().startsWith(start)) {
+        listener.accept(message);
+      }
+    });
   }
 
   private static void resolve(ConsoleMessage question, String text) {
