@@ -11,10 +11,14 @@ import java.util.Base64;
 final class AuthorizationValues {
   private static final String TOKEN = "[\\w.~+/=|-]";
 
+  /** What follows the name in a sentence, as in "Authorization token required." */
+  private static final String PROSE =
+      "[, ]{1,20}+[a-z]{5,6}+ [a-z](?-i:[a-z./-]{0,24}+)(?!%s)".formatted(TOKEN);
+
   /** After the name's first letter, in the notation of any language's maps and lists. */
   static final String NAMED =
-      "(?i)uthorization(?:[\\\\\"'\\]\\[{:=>, ]|b'|string|value){1,20}+(?:bearer|basic|token) (?<value>%s{8,7000}+)"
-          .formatted(TOKEN);
+      "(?i)uthorization(?!%s)(?:[\\\\\"'\\]\\[{:=>, ]|b'|string|value){1,20}+(?:bearer|basic|token) (?<value>%s{8,7000}+)"
+          .formatted(PROSE, TOKEN);
 
   /** After the scheme's first letter. The digit tells a token from a long word. */
   static final String BEARER =

@@ -50,6 +50,8 @@ class DetectorTest {
           credential   # host=db password='hun |ter' dbname=shop          # host=db password=*** dbname=shop
           credential   # dial shop:hun@|ter@tcp(db:3306)/shop             # dial shop:***@tcp(db:3306)/shop
           credential   # Authorization: Bearer abc|defgh12345             # Authorization: Bearer ***
+          credential   # authorization Token abcd|efg1                    # authorization Token ***
+          credential   # Authorization,Token abcd|EFgh                    # Authorization,Token ***
           credential   # map[Authorization:[Token abcd|efgh]]             # map[Authorization:[Token ***]]
           credential   # {"HTTP_AUTHORIZATION"=>"Bearer abcd|efgh"}       # {"HTTP_AUTHORIZATION"=>"Bearer ***"}
           credential   # [(b'authorization', b'Bearer abcd|efgh')]        # [(b'authorization', b'Bearer ***')]
@@ -95,6 +97,8 @@ class DetectorTest {
         "logo@2x.png",
         "Basic Overview, Basic Settings, Basic Information and Bearer authentication/authorization",
         "WWW-Authenticate: Bearer error=\"invalid_token\", realm=oauth2",
+        "Authorization token required. No authorization, Token Validation is off",
+        "Authorization token missing/invalid",
         "headers: { Authorization: `Bearer ${token}` }",
         "postgres://shop:${PASSWORD}@db PWD=/work pass=12",
         "const password = form.password; connect(user=name, password=password)",
