@@ -111,13 +111,9 @@ public final class GatewayClient {
 
   /** Stores a zip of source files, whose id a job can name as its snapshot. */
   public UploadSnapshotResponse upload(Path zip, Duration keep) throws IOException {
-
-    return rest.withRetries(() ->
-        rest.upload(
-                "/v1/snapshots?keep=" + Times.format(keep),
-                zip,
-                UploadSnapshotResponse.newBuilder())
-            .build());
+    return rest.upload(
+            "/v1/snapshots?keep=" + Times.format(keep), zip, UploadSnapshotResponse.newBuilder())
+        .build();
   }
 
   public Job get(String id) throws IOException {

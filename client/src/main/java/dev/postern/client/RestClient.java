@@ -1,8 +1,10 @@
 package dev.postern.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
@@ -19,6 +21,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.UnknownHostException;
@@ -97,16 +100,33 @@ public final class RestClient {
       throws IOException {
     var hashing = new HashingOutputStream(Hashing.sha256(), out);
     var written = new CountingOutputStream(hashing);
-    withRetries(() -> {
-      try (InputStream in = call("GET", path, "")) {
-        in.skipNBytes(written.getCount());
-        return in.transferTo(written);
-      }
-    });
+    try {
+      withRetries(() -> {
+        try (InputStream in = call("GET", path, "")) {
+          in.skipNBytes(written.getCount());
+          return copy(in, written);
+        }
+      });
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
     if (!hashing.hash().toString().equals(sha256)) {
       throw new RefusedException(
           200, name + " does not have its digest: it was changed, or did not arrive whole");
     }
+  }
+
+  /** A failed write is unchecked, so that it is not taken for the network's and tried again. */
+  private static long copy(InputStream in, CountingOutputStream out) throws IOException {
+    byte[] buffer = new byte[16 << 10];
+    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+      try {
+        out.write(buffer, 0, count);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return out.getCount();
   }
 
   public InputStream call(String method, String path, String body) throws IOException {
@@ -125,16 +145,21 @@ public final class RestClient {
   }
 
   <B extends Message.Builder> B upload(String path, Path zip, B builder) throws IOException {
-    return read(
-        call(
-            "POST",
-            path,
-            connection -> {
-              connection.setRequestProperty("Content-Type", "application/zip");
-              connection.setFixedLengthStreamingMode(Files.size(zip));
-              Files.copy(zip, connection.getOutputStream());
-            }),
-        builder);
+    // A file that cannot be read is no reason to try again.
+    try (InputStream probe = Files.newInputStream(zip)) {
+      var _ = probe.read();
+    }
+    return withRetries(() ->
+        read(
+            call(
+                "POST",
+                path,
+                connection -> {
+                  connection.setRequestProperty("Content-Type", "application/zip");
+                  connection.setFixedLengthStreamingMode(Files.size(zip));
+                  Files.copy(zip, connection.getOutputStream());
+                }),
+            builder));
   }
 
   private interface Body {
@@ -153,7 +178,7 @@ public final class RestClient {
     connection.setConnectTimeout((int) CONNECT_TIMEOUT.toMillis());
     connection.setReadTimeout((int) READ_TIMEOUT.toMillis());
     connection.setRequestMethod(method);
-    connection.setRequestProperty("Authorization", "Bearer " + token.token());
+    connection.setRequestProperty("Authorization", "Bearer " + checkedToken());
     String unreachable = "cannot reach " + server + " at " + url + ": ";
     int status;
     try {
@@ -187,6 +212,16 @@ public final class RestClient {
     throw status >= 500 || status == 429
         ? new IOException(message)
         : new RefusedException(status, message);
+  }
+
+  /** The JDK would refuse a bad one in a message that quotes it. */
+  private String checkedToken() throws IOException {
+    String text = token.token().strip();
+    if (!CharMatcher.inRange('!', '~').matchesAllOf(text)) {
+      throw new RefusedException(
+          0, "the token has a space, a line break or another character that no token has");
+    }
+    return text;
   }
 
   public <B extends Message.Builder> B get(String path, B builder) throws IOException {

@@ -2,15 +2,22 @@ package dev.postern.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import dev.postern.proto.Artifact;
 import dev.postern.proto.api.SubmitJobRequest;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Against a fake gateway that stores a job and then loses its answer. */
 class GatewayClientTest {
@@ -45,6 +52,39 @@ class GatewayClientTest {
           .allMatch(key -> key.length() == 36)
           .containsExactly(keys.get(0), keys.get(0), keys.get(2), keys.get(2));
       assertThat(keys.get(0)).isNotEqualTo(keys.get(2));
+    } finally {
+      fake.stop(0);
+    }
+  }
+
+  @Test
+  void aFaultOnThisSideIsNamedAtOnceAndQuotesNoToken(@TempDir Path directory) throws IOException {
+    List<String> headers = new CopyOnWriteArrayList<>();
+    HttpServer fake =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    fake.createContext(
+        "/",
+        exchange -> {
+          headers.add(exchange.getRequestHeaders().getFirst("Authorization"));
+          exchange.sendResponseHeaders(200, 0);
+          exchange.getResponseBody().write("{}".getBytes(UTF_8));
+          exchange.close();
+        });
+    fake.start();
+    try {
+      String url = "http://127.0.0.1:" + fake.getAddress().getPort();
+      var client = new GatewayClient(url, "psa_secret\r\n");
+      OutputStream closed = OutputStream.nullOutputStream();
+      closed.close();
+
+      assertThatThrownBy(() -> new GatewayClient(url, "psa_secret\nmore").cancel("abc"))
+          .hasMessageContaining("line break")
+          .hasMessageNotContaining("secret");
+      assertThatThrownBy(() -> client.upload(directory.resolve("none.zip"), Duration.ofHours(1)))
+          .isInstanceOf(NoSuchFileException.class);
+      assertThatThrownBy(() -> client.download("abc", Artifact.getDefaultInstance(), closed))
+          .hasMessage("Stream closed");
+      assertThat(headers).containsExactly("Bearer psa_secret");
     } finally {
       fake.stop(0);
     }
