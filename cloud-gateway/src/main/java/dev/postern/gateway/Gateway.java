@@ -188,7 +188,7 @@ public final class Gateway implements Closeable {
                     new RunnerAuthentication(runners)))
             .addService(
                 ServerInterceptors.intercept(
-                    new GrpcApi(jobs, sessions, downloads, snapshots, requests),
+                    new GrpcApi(jobs, sessions, downloads, snapshots, requests, callers),
                     new CallerAuthentication(callers)))
             .build();
     try {

@@ -4,6 +4,7 @@ import static dev.postern.gateway.TestGateway.assertStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.postern.document.Document;
+import dev.postern.proto.admin.TokenList;
 import dev.postern.proto.api.CancelJobRequest;
 import dev.postern.proto.api.GetJobRequest;
 import dev.postern.proto.api.Job;
@@ -72,6 +73,30 @@ class RestApiTest {
         .startsWith("data: {")
         .contains("\"class\":\"cancelled\"")
         .endsWith("}\n\n");
+  }
+
+  @Test
+  void aWatchEndsWithItsTokensRevocation() throws Exception {
+    String id = submit("");
+    var overGrpc = gateway.api(token).watchJob(WatchJobRequest.newBuilder().setId(id).build());
+    assertThat(overGrpc.next().getJob().getId()).isEqualTo(id);
+    var overRest = gateway.stream(token, "/v1/jobs/" + id + "/watch").iterator();
+    assertThat(overRest.next()).contains("queued");
+    String admin = gateway.adminToken();
+    String tokens = "/v1/admin/tenants/acme/tokens";
+    String revoked =
+        Document.json("answer", gateway.call(admin, "GET", tokens, "").body())
+            .readInto(TokenList.newBuilder())
+            .getTokens(0)
+            .getId();
+
+    assertThat(gateway.call(admin, "DELETE", tokens + "/" + revoked, "").statusCode())
+        .isBetween(200, 204);
+    assertThat(gateway.call(gateway.token("acme"), "POST", "/v1/jobs/" + id + "/cancel", "").body())
+        .contains("cancelled");
+
+    TestGateway.assertStatus(Status.Code.UNAUTHENTICATED, overGrpc::next);
+    assertThat(overRest).toIterable().noneMatch(line -> line.contains("cancelled"));
   }
 
   @Test

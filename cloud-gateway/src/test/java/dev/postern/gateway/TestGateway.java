@@ -43,6 +43,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** A real gateway on loopback, with a clock that the test moves. */
@@ -116,6 +117,16 @@ final class TestGateway implements AutoCloseable {
     return CLIENT.send(
         (bearer.isEmpty() ? request : request.header("Authorization", "Bearer " + bearer)).build(),
         HttpResponse.BodyHandlers.ofString());
+  }
+
+  Stream<String> stream(String bearer, String path) throws Exception {
+    return CLIENT
+        .send(
+            HttpRequest.newBuilder(gateway.url().resolve(path))
+                .header("Authorization", "Bearer " + bearer)
+                .build(),
+            HttpResponse.BodyHandlers.ofLines())
+        .body();
   }
 
   HttpResponse<String> submitOverRest(String bearer, String repository) throws Exception {

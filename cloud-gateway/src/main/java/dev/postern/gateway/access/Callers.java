@@ -46,6 +46,14 @@ public final class Callers {
     return caller;
   }
 
+  /** For a stream, which outlasts the check at its start. It may outlast a token's expiry. */
+  public void requireUnrevoked(Caller caller) {
+    // A CI job's id starts with its token's.
+    if (caller.subject().isEmpty() && !tokens.exists(caller.id().replaceFirst(":.*", ""))) {
+      throw Statuses.unauthenticated("the token has been revoked");
+    }
+  }
+
   public void requireAdmin(@Nullable String authorization) {
     var _ = tokens.require(bearer(authorization, "admin"), TokenKind.TOKEN_KIND_ADMIN, "admin");
   }

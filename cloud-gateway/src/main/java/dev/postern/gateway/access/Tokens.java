@@ -138,6 +138,10 @@ public record Tokens(
         : Long.MAX_VALUE;
   }
 
+  boolean exists(String id) {
+    return !select("id = ?", id).isEmpty();
+  }
+
   Optional<Token> withId(String id) {
     return select("id = ? AND expires_at > ?", id, clock.millis()).stream().findFirst();
   }

@@ -3,6 +3,7 @@ package dev.postern.gateway.api;
 import dev.postern.document.Times;
 import dev.postern.gateway.access.Caller;
 import dev.postern.gateway.access.CallerAuthentication;
+import dev.postern.gateway.access.Callers;
 import dev.postern.gateway.artifacts.Snapshots;
 import dev.postern.gateway.jobs.ArtifactRequests;
 import dev.postern.gateway.jobs.Downloads;
@@ -46,18 +47,19 @@ import java.util.function.Function;
 public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
   private final Jobs jobs;
   private final Sessions sessions;
-
   private final Downloads downloads;
-
   private final Snapshots snapshots;
   private final ArtifactRequests requests;
+  private final Callers callers;
 
   public GrpcApi(
       Jobs jobs,
       Sessions sessions,
       Downloads downloads,
       Snapshots snapshots,
-      ArtifactRequests requests) {
+      ArtifactRequests requests,
+      Callers callers) {
+    this.callers = callers;
     this.requests = requests;
     this.snapshots = snapshots;
     this.downloads = downloads;
@@ -101,7 +103,10 @@ public final class GrpcApi extends JobServiceGrpc.JobServiceImplBase {
             jobs.watch(
                 caller,
                 request.getId(),
-                job -> stream.send(WatchJobResponse.newBuilder().setJob(job).build())));
+                job -> {
+                  callers.requireUnrevoked(caller);
+                  stream.send(WatchJobResponse.newBuilder().setJob(job).build());
+                }));
   }
 
   @Override

@@ -226,11 +226,13 @@ public record JobRoutes(
   }
 
   private void watch(Context context) throws InterruptedException {
+    Caller caller = caller(context, Scope.SCOPE_READ);
     try {
       jobs.watch(
-          caller(context, Scope.SCOPE_READ),
+          caller,
           context.pathParam("id"),
           job -> {
+            callers.requireUnrevoked(caller);
             context.contentType("text/event-stream").header("X-Accel-Buffering", "no");
             OutputStream out = context.res().getOutputStream();
             out.write(("data: " + Json.compact(job) + "\n\n").getBytes(UTF_8));
