@@ -25,11 +25,22 @@ final class Logging {
   /** The logging library holds its loggers weakly, and would forget their levels. */
   private static final List<Logger> CONFIGURED = new ArrayList<>();
 
+  private static boolean json;
+
   private Logging() {}
+
+  /** Says why the program ends. A log of JSON lines has no other kind of line. */
+  static void fatal(String message) {
+    if (json) {
+      Logger.getLogger(Postern.class.getName()).severe(message);
+    } else {
+      System.err.println("postern: " + message);
+    }
+  }
 
   static void configure(boolean server) {
     String format = Installation.variable("POSTERN_LOG_FORMAT").orElse("");
-    boolean json = server && format.equalsIgnoreCase("json");
+    json = server && format.equalsIgnoreCase("json");
     LogManager.getLogManager().reset();
     setLevel("", server ? Level.WARNING : Level.SEVERE);
     setLevel("dev.postern", server ? Level.INFO : Level.WARNING);

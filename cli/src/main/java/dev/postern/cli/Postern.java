@@ -162,7 +162,7 @@ public final class Postern {
               requireNonNullElse(cause.getMessage(), cause.toString());
           default -> Throwables.getStackTraceAsString(cause);
         };
-    System.err.println("postern: " + Pages.plain(message));
+    Logging.fatal(Pages.plain(message));
     return cause instanceof InvalidInputException ? ExitCode.USAGE : ExitCode.NO_VERDICT;
   }
 

@@ -118,14 +118,18 @@ public record GatewayData(
       }
     }
     throw new InvalidInputException(
-        "the database was encrypted with another secretKey, or another secrets.key; restore the key that belongs to it");
+        "the database was encrypted with another secretKey, or another secrets.key; give the --config that has its secretKey, or restore the key that belongs to it");
   }
 
   public static void requireUsed(GatewayConfig config) {
-    if (config.storage().database().isEmpty() && !Files.exists(config.data().resolve(DATABASE))) {
+    if (!isUsed(config)) {
       throw new InvalidInputException(
           config.data() + " is not a gateway's data directory; give --data or --config");
     }
+  }
+
+  public static boolean isUsed(GatewayConfig config) {
+    return config.storage().database().isPresent() || Files.exists(config.data().resolve(DATABASE));
   }
 
   static Optional<String> property(Database database, String name) {

@@ -20,7 +20,7 @@ final class DataOptions {
   @Option(
       names = "--config",
       paramLabel = "FILE",
-      description = "The gateway.conf, if it names a database.")
+      description = "The gateway.conf, if it names a database or a secretKey.")
   private @Nullable Path file;
 
   GatewayConfig config() {
@@ -29,6 +29,9 @@ final class DataOptions {
   }
 
   GatewayData open() throws IOException {
+    if (!GatewayData.isUsed(config())) {
+      System.err.println("Starting a new gateway's data in " + config().data());
+    }
     return GatewayData.open(config(), InstantSource.system());
   }
 

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -203,7 +204,7 @@ final class TokenCommand {
                 ? "There are no admin tokens. For a tenant's, give --tenant."
                 : "The tenant has no tokens.");
       } else {
-        Table table = new Table("ID", "KIND", "NAME", "MAY", "CREATED", "EXPIRES");
+        Table table = new Table("ID", "KIND", "NAME", "MAY", "CREATED", "EXPIRES", "LIMITED TO");
         tokens.forEach(token ->
             table.add(
                 token.getId(),
@@ -215,7 +216,11 @@ final class TokenCommand {
                         .map(Labels::of)
                         .collect(Collectors.joining(",")),
                 Pages.time(token.getCreatedAt()),
-                token.hasExpiresAt() ? Pages.time(token.getExpiresAt()) : "never"));
+                token.hasExpiresAt() ? Pages.time(token.getExpiresAt()) : "never",
+                Stream.concat(
+                        token.getRepositoriesList().stream(),
+                        token.getPoolsList().stream().map(pool -> "pool " + pool))
+                    .collect(Collectors.joining(", "))));
         table.print();
       }
     });
