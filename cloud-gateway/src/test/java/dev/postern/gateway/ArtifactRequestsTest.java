@@ -113,6 +113,7 @@ class ArtifactRequestsTest {
       runner.leave();
       runner = new FakeRunner(gateway, identity);
       assertThat(runner.next().hasHeldArtifacts()).isTrue();
+      assertThat(runner.next().getReleaseRequest()).as("in case of a restore").isEqualTo(first);
       assertThat(runner.next().getReleaseRequest().getArtifactsList()).containsExactly("a100");
     }
   }

@@ -59,6 +59,16 @@ class BackupTest {
                 .containsOnly(decision));
   }
 
+  private void awaitQueued(String item) {
+    Shell.eventually()
+        .untilAsserted(
+            () -> assertThat(onRunner("approvals", "list", "--json")).contains(item, "acme/"));
+  }
+
+  private String artifactOf(String job, int index) throws Exception {
+    return deployment.get("/v1/jobs/" + job).at("/artifacts/" + index + "/id").asString();
+  }
+
   @Test
   void eachSideComesBackFromAnOlderBackupAndSaysWhatWasLost() throws Exception {
     String early = review();
@@ -74,6 +84,8 @@ class BackupTest {
     onRunner("approvals", "approve", "--job", early, "--reason", "read");
     awaitAll(early, "released");
 
+    String forgotten = review();
+    assertThat(onRunner("approvals", "list", "--all", "--json")).contains(forgotten);
     deployment.gateway().kill();
     Shell.run(directory, "rm", "-r", deployment.gatewayData());
     assertThat(on(deployment.gatewayData(), "gateway", "restore", "gateway.backup").out())
@@ -83,7 +95,16 @@ class BackupTest {
     assertThat(deployment.call("jobs", "logs", early, "setup").out())
         .as("sent again")
         .contains("installed");
+    Shell.eventually()
+        .untilAsserted(() ->
+            assertThat(onRunner("approvals", "list", "--all", "--json"))
+                .contains(second)
+                .doesNotContain(forgotten));
 
+    String asked = artifactOf(second, 0);
+    assertThat(deployment.call("jobs", "request", second, asked, "--reason", "why").exitCode())
+        .isZero();
+    awaitQueued(asked);
     String late = review();
     Files.writeString(directory.resolve("output"), deployment.runner().stop().out());
     assertThat(
@@ -105,6 +126,12 @@ class BackupTest {
     onRunner("runner", "restore", "runner.backup");
     deployment.startRunner("");
     awaitAll(late, "expired");
+    awaitQueued(asked);
+    Shell.eventually()
+        .untilAsserted(() ->
+            assertThat(onRunner("approvals", "list", "--all", "--json"))
+                .as("what the gateway has as decided")
+                .doesNotContain(early));
     Shell.Result verified = on(deployment.runnerData(), "audit", "verify");
     assertThat(verified.exitCode()).isOne();
     assertThat(verified.out()).contains("records a restore", "records a loss");

@@ -214,7 +214,7 @@ public final class RunnerCommand {
                     UTF_8))) {
       BackupFiles.print(
           data.backup().restore(in, source.replace, later.map(_ -> lines.lines())),
-          "If the runner was frozen after that time, freeze it anew. Then start it. If its ledger had grown since, it records that loss when it connects.");
+          "If the runner was frozen after that time, freeze it anew. Then start it, and drain it anew if it was drained. If its ledger had grown since, it records that loss when it connects.");
     }
   }
 

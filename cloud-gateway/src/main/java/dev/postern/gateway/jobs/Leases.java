@@ -33,7 +33,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -147,17 +149,18 @@ public final class Leases {
   }
 
   public boolean holds(Runner runner, AttemptId attempt) {
-    return store
-        .find(attempt.getJobId())
-        .filter(stored -> stored.isHeldBy(runner, attempt))
-        .isPresent();
+    return jobOf(runner, attempt).isPresent();
   }
 
   /** The job, while the runner is running this attempt of it. */
   public Optional<Job> running(Runner runner, AttemptId attempt) {
+    return jobOf(runner, attempt).filter(job -> !job.hasFinishedAt());
+  }
+
+  private Optional<Job> jobOf(Runner runner, AttemptId attempt) {
     return store
         .find(attempt.getJobId())
-        .filter(stored -> stored.isHeldBy(runner, attempt) && !stored.job().hasFinishedAt())
+        .filter(stored -> stored.isHeldBy(runner, attempt))
         .map(StoredJob::job);
   }
 
@@ -309,16 +312,31 @@ public final class Leases {
         : Optional.empty();
   }
 
-  /** What the gateway takes to be held at this runner. */
-  public List<HeldArtifacts> heldAt(Runner runner) {
-    return store.holdingAt(runner).stream()
-        .map(stored ->
-            HeldArtifacts.newBuilder()
-                .setAttempt(stored.attempt())
-                .addAllArtifacts(
-                    ReportText.held(stored.job()).stream().map(Artifact::getId).toList())
-                .build())
-        .toList();
+  /**
+   * What the gateway takes to be held at this runner, also for each attempt of {@code holding} that
+   * is not running.
+   */
+  public List<HeldArtifacts> heldAt(Runner runner, List<AttemptId> holding) {
+    Map<AttemptId, HeldArtifacts> held = new LinkedHashMap<>();
+    store
+        .holdingAt(runner)
+        .forEach(stored -> held.put(stored.attempt(), heldOf(stored.attempt(), stored.job())));
+    for (AttemptId attempt : holding) {
+      if (!held.containsKey(attempt)) {
+        Optional<Job> job = jobOf(runner, attempt);
+        if (job.map(Job::hasFinishedAt).orElse(true)) {
+          held.put(attempt, heldOf(attempt, job.orElse(Job.getDefaultInstance())));
+        }
+      }
+    }
+    return List.copyOf(held.values());
+  }
+
+  private static HeldArtifacts heldOf(AttemptId attempt, Job job) {
+    return HeldArtifacts.newBuilder()
+        .setAttempt(attempt)
+        .addAllArtifacts(ReportText.held(job).stream().map(Artifact::getId).toList())
+        .build();
   }
 
   /** A revoked runner can send nothing more, so what it holds has expired. */

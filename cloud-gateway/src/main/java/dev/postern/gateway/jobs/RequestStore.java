@@ -73,6 +73,13 @@ public record RequestStore(Database database) {
         runner.id());
   }
 
+  /** A runner that was restored from a backup has forgotten who asked since. */
+  public void sendAgainTo(Runner runner) {
+    database.update(
+        "UPDATE release_requests SET pending = 1 WHERE pending = 0 AND job_id IN (SELECT id FROM jobs WHERE holds = 1 AND runner_id = ?)",
+        runner.id());
+  }
+
   /** For a job that holds nothing any more. */
   void close(String job) {
     database.update(

@@ -143,7 +143,8 @@ public final class Connection implements StreamObserver<ConnectRequest> {
     if (request.hasHello() == greeted) {
       throw Statuses.failedPrecondition("a stream starts with one Hello");
     }
-    if (request.getHello().getHeldCount() + request.getHeartbeat().getHeldCount() > MAX_HELD) {
+    if (request.getHello().getHeldCount() + request.getHeartbeat().getHeldCount() > MAX_HELD
+        || request.getHello().getHoldingCount() > MAX_HELD) {
       throw Statuses.exhausted("a runner may hold " + MAX_HELD + " attempts");
     }
     if (greeted && request.hasLedger()) {
@@ -191,8 +192,9 @@ public final class Connection implements StreamObserver<ConnectRequest> {
         .resume(runner, hello.getHeldList(), hello.getCapacity() > 0)
         .forEach(offer -> send(ConnectResponse.newBuilder().setOffer(offer)));
     leases
-        .heldAt(runner)
+        .heldAt(runner, hello.getHoldingList())
         .forEach(held -> send(ConnectResponse.newBuilder().setHeldArtifacts(held)));
+    leases.requests().sendAgainTo(runner);
     LOG.info(
         "Runner {} of {}/{} connected, with room for {} jobs",
         runner.id(),

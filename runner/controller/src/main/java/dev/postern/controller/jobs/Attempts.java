@@ -42,6 +42,9 @@ public final class Attempts implements Closeable {
   /** The id becomes part of file and pod names, and the gateway is not trusted with those. */
   private static final Pattern JOB_ID = Pattern.compile("[a-z0-9]{1,36}");
 
+  /** Within what a gateway takes in one Hello. */
+  private static final int MAX_HOLDING = 10_000;
+
   private record Running(Attempt attempt, Thread thread) {}
 
   private final AttemptDependencies dependencies;
@@ -119,6 +122,10 @@ public final class Attempts implements Closeable {
   /** False if it could not be taken just now. */
   public boolean request(ReleaseRequest request) {
     return dependencies.gate().requests().fromGateway(request);
+  }
+
+  public List<AttemptId> holding() {
+    return dependencies.gate().artifacts().holding(MAX_HOLDING);
   }
 
   public void reconcile(HeldArtifacts held) {

@@ -11,7 +11,8 @@ public final class EntrySummary {
   private EntrySummary() {}
 
   public static String describe(LedgerEntry entry) {
-    return Stream.of(
+    String subject =
+        Stream.of(
                 (entry.getKind() + " " + entry.getName()).strip(),
                 entry.getEvent() == Happening.HAPPENING_ADMITTED
                     ? entry.getOf().getRepository() + " for " + entry.getOf().getCaller()
@@ -28,9 +29,13 @@ public final class EntrySummary {
                 entry.getRequester().isEmpty() ? "" : "for " + entry.getRequester(),
                 entry.getApprover().isEmpty() ? "" : "by " + entry.getApprover())
             .filter(part -> !part.isEmpty())
-            .collect(Collectors.joining(", "))
-        + (entry.getReason().isEmpty()
+            .collect(Collectors.joining(", "));
+    return subject
+        + (subject.isEmpty()
+                || entry.getReason().isEmpty()
+                || entry.getEvent() == Happening.HAPPENING_REFUSED
             ? ""
-            : (entry.getEvent() == Happening.HAPPENING_REFUSED ? "" : ": ") + entry.getReason());
+            : ": ")
+        + entry.getReason();
   }
 }

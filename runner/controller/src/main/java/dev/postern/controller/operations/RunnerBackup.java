@@ -141,9 +141,12 @@ public record RunnerBackup(
                 + (added.isEmpty()
                     ? ""
                     : ", with " + Plurals.of(added.size(), "entry") + " from after the backup");
-        // A restore must not undo a freeze that came after the backup.
+        // A restore must not undo a freeze or a drain that came after the backup.
         if (Files.exists(files.frozen()) || Freeze.isRecordedFrozen(ledger)) {
           Freeze.mark(staged.frozen());
+        }
+        if (Files.exists(files.draining())) {
+          PrivateFiles.write(staged.draining(), new byte[0]);
         }
         LedgerPrinter.skipToEnd(ledger, staged.ledgerPrinted());
         ledger.append(

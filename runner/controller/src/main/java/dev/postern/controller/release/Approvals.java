@@ -16,6 +16,7 @@ import dev.postern.proto.console.Happening;
 import dev.postern.proto.console.Item;
 import dev.postern.proto.console.Statement;
 import dev.postern.proto.tunnel.AttemptId;
+import dev.postern.proto.tunnel.HeldArtifacts;
 import dev.postern.support.job.Reasons;
 import dev.postern.support.page.Pages;
 import io.grpc.Status;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Approves, rejects and expires held items. Only the console calls {@link #decide}; the tunnel has
@@ -208,6 +210,16 @@ public final class Approvals {
   void abandon(AttemptId attempt) {
     for (Item item : artifacts.of(attempt.getJobId(), attempt.getNumber())) {
       expireLocally(item, "The gateway no longer wants this attempt.");
+    }
+  }
+
+  /** After a restore, the gateway may have lost an item's job, or have a later decision on it. */
+  void expireAllBut(HeldArtifacts held) {
+    Set<String> wanted = Set.copyOf(held.getArtifactsList());
+    for (Item item : artifacts.of(held.getAttempt().getJobId(), held.getAttempt().getNumber())) {
+      if (!wanted.contains(item.getId())) {
+        expireLocally(item, "The gateway no longer waits for it.");
+      }
     }
   }
 

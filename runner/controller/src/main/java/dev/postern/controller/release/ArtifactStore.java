@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CompileTimeConstant;
 import com.google.protobuf.ByteString;
 import dev.postern.document.Times;
 import dev.postern.proto.console.Item;
+import dev.postern.proto.tunnel.AttemptId;
 import dev.postern.support.database.Database;
 import java.io.IOException;
 import java.io.InputStream;
@@ -82,6 +83,16 @@ public final class ArtifactStore {
     return select("job_id = ? AND number = ? ORDER BY rowid", job, attempt);
   }
 
+  /** The attempts that have held items, newest first. */
+  public List<AttemptId> holding(int count) {
+    return database
+        .select(
+            "SELECT job_id, number FROM items WHERE standing = 'HELD' GROUP BY job_id, number ORDER BY max(created_at) DESC LIMIT ?",
+            count)
+        .list((row, _) ->
+            AttemptId.newBuilder().setJobId(row.getString(1)).setNumber(row.getInt(2)).build());
+  }
+
   public boolean hasBytes(String id) {
     return !select("id = ? AND standing != 'GONE'", id).isEmpty();
   }
@@ -111,6 +122,14 @@ public final class ArtifactStore {
         Times.toInstant(item.getCreatedAt()).toEpochMilli(),
         Times.toInstant(item.getExpiresAt()).toEpochMilli(),
         item.toBuilder().clearUnsent().build().toByteArray());
+  }
+
+  /** For a change that leaves the item's standing as it is. */
+  void amend(Item item) {
+    database.update(
+        "UPDATE items SET record = ? WHERE id = ?",
+        item.toBuilder().clearUnsent().build().toByteArray(),
+        item.getId());
   }
 
   void sent(String id) {

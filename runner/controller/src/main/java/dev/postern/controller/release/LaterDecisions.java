@@ -2,6 +2,7 @@ package dev.postern.controller.release;
 
 import dev.postern.proto.Decision;
 import dev.postern.proto.console.Happening;
+import dev.postern.proto.console.Item;
 import dev.postern.proto.console.LedgerEntry;
 import dev.postern.support.database.Database;
 import dev.postern.support.storage.SecretBox;
@@ -9,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Settles the items that a backup has as held, by the ledger's entries from after it. */
+/** Brings the items that a backup has as held up to date, by the ledger's entries from after it. */
 public final class LaterDecisions {
   private static final Map<Happening, Decision> FINAL =
       Map.of(
@@ -23,24 +24,33 @@ public final class LaterDecisions {
   /** Nothing is sent: a gateway that lacks a decision asks for it when the runner connects. */
   public static void apply(
       List<LedgerEntry> entries, Database database, Path vault, SecretBox secrets) {
-    ArtifactStore artifacts = new ArtifactStore(database, new Vault(vault, secrets));
+    apply(entries, new ArtifactStore(database, new Vault(vault, secrets)));
+  }
+
+  static void apply(List<LedgerEntry> entries, ArtifactStore artifacts) {
     for (LedgerEntry entry : entries) {
-      Decision decision = FINAL.get(entry.getEvent());
-      if (decision != null) {
-        artifacts
-            .find(entry.getArtifact())
-            .filter(item -> item.getDecision() == Decision.DECISION_HELD)
-            .ifPresent(item ->
-                artifacts.save(
-                    item.toBuilder()
-                        .setDecision(decision)
-                        .setApprover(entry.getApprover())
-                        .setReason(entry.getReason())
-                        .setDecidedAt(entry.getTime())
-                        .clearAwaitsRequest()
-                        .build(),
-                    ArtifactStore.Standing.KEPT));
-      }
+      artifacts
+          .find(entry.getArtifact())
+          .filter(item -> item.getDecision() == Decision.DECISION_HELD)
+          .ifPresent(item -> apply(entry, item.toBuilder().clearAwaitsRequest(), artifacts));
+    }
+  }
+
+  private static void apply(LedgerEntry entry, Item.Builder item, ArtifactStore artifacts) {
+    Decision decision = FINAL.get(entry.getEvent());
+    if (decision != null) {
+      item.setDecision(decision)
+          .setApprover(entry.getApprover())
+          .setReason(entry.getReason())
+          .setDecidedAt(entry.getTime());
+      artifacts.save(item.build(), ArtifactStore.Standing.KEPT);
+    } else if (entry.getEvent() == Happening.HAPPENING_REQUESTED) {
+      item.addRequests(
+          Quorum.named(entry.getRequester()).setReason(entry.getReason()).setTime(entry.getTime()));
+      artifacts.save(item.build(), ArtifactStore.Standing.HELD);
+    } else if (entry.getEvent() == Happening.HAPPENING_APPROVED) {
+      // Back in the queue. The entry does not say for which groups it counted, so it is given anew.
+      artifacts.save(item.build(), ArtifactStore.Standing.HELD);
     }
   }
 }

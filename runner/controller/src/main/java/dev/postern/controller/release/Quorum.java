@@ -19,6 +19,8 @@ import java.util.stream.Stream;
  * @param now a policy that was tightened meanwhile also applies to the items that wait
  */
 public record Quorum(Item item, PolicyDecision now) {
+  private static final String VIA_GATEWAY = " (via the gateway)";
+
   public int needed() {
     return Math.max(Math.max(1, item.getQuorum()), now.rule().map(Rule::quorum).orElse(1));
   }
@@ -114,7 +116,15 @@ public record Quorum(Item item, PolicyDecision now) {
 
   /** A name that only the gateway vouches for says so. */
   public static String nameOf(Statement person) {
-    return person.getName() + (person.getViaGateway() ? " (via the gateway)" : "");
+    return person.getName() + (person.getViaGateway() ? VIA_GATEWAY : "");
+  }
+
+  /** The reverse of {@link #nameOf}. */
+  static Statement.Builder named(String name) {
+    boolean via = name.endsWith(VIA_GATEWAY);
+    return Statement.newBuilder()
+        .setName(via ? name.substring(0, name.length() - VIA_GATEWAY.length()) : name)
+        .setViaGateway(via);
   }
 
   public static String namesOf(List<Statement> people) {

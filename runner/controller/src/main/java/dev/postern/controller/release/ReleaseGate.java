@@ -90,7 +90,7 @@ public final class ReleaseGate {
     return log.releasingRule(policy.effective()).isPresent();
   }
 
-  /** Tells the gateway what has become of those artifacts that are not held here any more. */
+  /** Ends the wait, on both sides, for each artifact that only one side takes to be held. */
   public void reconcile(HeldArtifacts held) {
     decisions
         .database()
@@ -98,6 +98,7 @@ public final class ReleaseGate {
           // Otherwise the decisions are on their way.
           if (!outbox().has(held.getAttempt())
               && held.getArtifactsCount() <= 3 * Artifacts.MAX_PER_JOB) {
+            approvals.expireAllBut(held);
             held.getArtifactsList().stream()
                 .distinct()
                 .forEach(id -> decisions.repeat(held.getAttempt(), id, policy.effective().hash()));

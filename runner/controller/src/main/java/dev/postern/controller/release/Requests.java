@@ -87,7 +87,7 @@ public final class Requests {
 
   /**
    * Returns false if it is over the limit, and should come again later. What is not valid is passed
-   * over. A request that someone's decision has overtaken goes only to the ledger.
+   * over. A request that someone's decision has overtaken is only recorded.
    */
   public boolean fromGateway(ReleaseRequest asked) {
     if (asked.getArtifactsCount() > ITEMS_PER_PERSON || asked.getId().length() > LONGEST_NAME) {
@@ -154,9 +154,15 @@ public final class Requests {
                 .setEvent(Happening.HAPPENING_REQUESTED)
                 .setRequester(Quorum.nameOf(request))
                 .setReason(request.getReason()));
-    return item.hasDecidedAt()
-        ? item
-        : decisions.enqueue(item.toBuilder().addRequests(request).build());
+    Item asked = item.toBuilder().addRequests(request).build();
+    if (!item.hasDecidedAt()) {
+      return decisions.enqueue(asked);
+    }
+    // So that the ledger has the request once, however often the gateway sends it.
+    if (item.getRequestsCount() < MAX_PER_ITEM) {
+      decisions.artifacts().amend(asked);
+    }
+    return asked;
   }
 
   private static String oneLine(String text, int longest) {

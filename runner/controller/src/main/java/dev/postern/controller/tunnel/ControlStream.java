@@ -105,7 +105,8 @@ final class ControlStream implements AutoCloseable {
             .addAllCapabilities(Capabilities.ALL)
             .setCapacity(attempts.capacity().getAsInt())
             .setDiskFull(attempts.diskFull().getAsBoolean())
-            .addAllHeld(attempts.held().get());
+            .addAllHeld(attempts.held().get())
+            .addAllHolding(attempts.holding().get());
     write(ConnectRequest.newBuilder().setHello(hello));
     Welcome welcome = read(WELCOME_TIMEOUT).getWelcome();
     if (welcome.getProtocol() != Version.PROTOCOL) {

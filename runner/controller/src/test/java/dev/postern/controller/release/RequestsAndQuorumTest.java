@@ -91,6 +91,26 @@ class RequestsAndQuorumTest extends GateFixture {
   }
 
   @Test
+  void whoeverAskedAfterABackupStillCannotApproveOnceTheLedgerIsGiven() throws IOException {
+    open(TWO);
+    Item asked = log("one");
+    Item approved = log("two");
+    log("three");
+    gate.requests().fromGateway(asking("ada", asked).build());
+    approve(BEN, approved);
+    Stream.of(asked, approved)
+        .forEach(old -> gate.artifacts().save(old, ArtifactStore.Standing.HELD));
+    assertThat(queue()).isEmpty();
+
+    LaterDecisions.apply(ledger.before(Long.MAX_VALUE, "job", 100).reversed(), gate.artifacts());
+
+    assertThat(queue())
+        .extracting(item -> Quorum.namesOf(item.getRequestsList()))
+        .containsExactly("ada (via the gateway)", "");
+    assertThatThrownBy(() -> approve(ADA, asked)).hasMessageContaining("asked for it");
+  }
+
+  @Test
   void anApproverMayReleaseWhatNobodyAskedForAndOneMayRejectIt() throws IOException {
     open(TWO);
     Item item = log("one");
@@ -108,7 +128,8 @@ class RequestsAndQuorumTest extends GateFixture {
 
     assertThat(decisionsSent()).endsWith("released", "rejected");
     assertThat(gate.requests().fromGateway(asking("ada", item).build())).isTrue();
-    assertThat(history()).last().isEqualTo("requested ada (via the gateway)|ada, ben@corp.example");
+    assertThat(gate.requests().fromGateway(asking("ada", item).build())).isTrue();
+    assertThat(history()).containsOnlyOnce("requested ada (via the gateway)|ada, ben@corp.example");
     assertThat(queue()).isEmpty();
   }
 

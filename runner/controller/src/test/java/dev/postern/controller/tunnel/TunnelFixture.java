@@ -71,6 +71,7 @@ final class TunnelFixture implements AutoCloseable {
             () -> false,
             capacityChanges,
             () -> held,
+            List::of,
             caller::set,
             offer -> record("offer", offer.getAttempt()),
             order -> record("order", order.getAttempt()),
