@@ -16,16 +16,31 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Against a fake gateway that stores a job and then loses its answer. */
+/** Against a fake gateway. */
 class GatewayClientTest {
+  private HttpServer fake;
+  private String url;
+
+  @BeforeEach
+  void start() throws IOException {
+    fake = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    fake.start();
+    url = "http://127.0.0.1:" + fake.getAddress().getPort();
+  }
+
+  @AfterEach
+  void stop() {
+    fake.stop(0);
+  }
+
   @Test
   void everyTryOfASubmissionOrARerunHasTheSameKey() throws IOException {
     List<String> keys = new CopyOnWriteArrayList<>();
-    HttpServer fake =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     fake.createContext(
         "/",
         exchange -> {
@@ -33,6 +48,7 @@ class GatewayClientTest {
               exchange.getRequestURI()
                   + new String(exchange.getRequestBody().readAllBytes(), UTF_8);
           keys.add(all.replaceFirst(".*idempotencyKey\\W+([\\w-]{36}).*", "$1"));
+          // Each first try is stored, and loses its answer.
           if (keys.size() % 2 == 0) {
             exchange.sendResponseHeaders(201, 0);
             exchange
@@ -41,27 +57,20 @@ class GatewayClientTest {
           }
           exchange.close();
         });
-    fake.start();
-    try {
-      var client = new GatewayClient("http://127.0.0.1:" + fake.getAddress().getPort(), "token");
+    var client = new GatewayClient(url, "token");
 
-      assertThat(client.submit(SubmitJobRequest.getDefaultInstance()).getId()).isEqualTo("abc");
-      assertThat(client.rerun("abc").getId()).isEqualTo("abc");
+    assertThat(client.submit(SubmitJobRequest.getDefaultInstance()).getId()).isEqualTo("abc");
+    assertThat(client.rerun("abc").getId()).isEqualTo("abc");
 
-      assertThat(keys)
-          .allMatch(key -> key.length() == 36)
-          .containsExactly(keys.get(0), keys.get(0), keys.get(2), keys.get(2));
-      assertThat(keys.get(0)).isNotEqualTo(keys.get(2));
-    } finally {
-      fake.stop(0);
-    }
+    assertThat(keys)
+        .allMatch(key -> key.length() == 36)
+        .containsExactly(keys.get(0), keys.get(0), keys.get(2), keys.get(2));
+    assertThat(keys.get(0)).isNotEqualTo(keys.get(2));
   }
 
   @Test
   void aFaultOnThisSideIsNamedAtOnceAndQuotesNoToken(@TempDir Path directory) throws IOException {
     List<String> headers = new CopyOnWriteArrayList<>();
-    HttpServer fake =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     fake.createContext(
         "/",
         exchange -> {
@@ -70,23 +79,17 @@ class GatewayClientTest {
           exchange.getResponseBody().write("{}".getBytes(UTF_8));
           exchange.close();
         });
-    fake.start();
-    try {
-      String url = "http://127.0.0.1:" + fake.getAddress().getPort();
-      var client = new GatewayClient(url, "psa_secret\r\n");
-      OutputStream closed = OutputStream.nullOutputStream();
-      closed.close();
+    var client = new GatewayClient(url, "psa_secret\r\n");
+    OutputStream closed = OutputStream.nullOutputStream();
+    closed.close();
 
-      assertThatThrownBy(() -> new GatewayClient(url, "psa_secret\nmore").cancel("abc"))
-          .hasMessageContaining("line break")
-          .hasMessageNotContaining("secret");
-      assertThatThrownBy(() -> client.upload(directory.resolve("none.zip"), Duration.ofHours(1)))
-          .isInstanceOf(NoSuchFileException.class);
-      assertThatThrownBy(() -> client.download("abc", Artifact.getDefaultInstance(), closed))
-          .hasMessage("Stream closed");
-      assertThat(headers).containsExactly("Bearer psa_secret");
-    } finally {
-      fake.stop(0);
-    }
+    assertThatThrownBy(() -> new GatewayClient(url, "psa_secret\nmore").cancel("abc"))
+        .hasMessageContaining("line break")
+        .hasMessageNotContaining("secret");
+    assertThatThrownBy(() -> client.upload(directory.resolve("none.zip"), Duration.ofHours(1)))
+        .isInstanceOf(NoSuchFileException.class);
+    assertThatThrownBy(() -> client.download("abc", Artifact.getDefaultInstance(), closed))
+        .hasMessage("Stream closed");
+    assertThat(headers).containsExactly("Bearer psa_secret");
   }
 }

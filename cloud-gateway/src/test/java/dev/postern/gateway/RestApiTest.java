@@ -95,7 +95,7 @@ class RestApiTest {
     assertThat(gateway.call(gateway.token("acme"), "POST", "/v1/jobs/" + id + "/cancel", "").body())
         .contains("cancelled");
 
-    TestGateway.assertStatus(Status.Code.UNAUTHENTICATED, overGrpc::next);
+    assertStatus(Status.Code.UNAUTHENTICATED, overGrpc::next);
     assertThat(overRest).toIterable().noneMatch(line -> line.contains("cancelled"));
   }
 

@@ -29,10 +29,11 @@ final class DataOptions {
   }
 
   GatewayData open() throws IOException {
-    if (!GatewayData.isUsed(config())) {
-      System.err.println("Starting a new gateway's data in " + config().data());
+    GatewayConfig config = config();
+    if (!GatewayData.isUsed(config)) {
+      System.err.println("Starting a new gateway's data in " + config.data());
     }
-    return GatewayData.open(config(), InstantSource.system());
+    return GatewayData.open(config, InstantSource.system());
   }
 
   /**

@@ -313,15 +313,15 @@ public final class Leases {
   }
 
   /**
-   * What the gateway takes to be held at this runner, also for each attempt of {@code holding} that
+   * What the gateway takes to be held at this runner, also for each attempt of {@code claimed} that
    * is not running.
    */
-  public List<HeldArtifacts> heldAt(Runner runner, List<AttemptId> holding) {
+  public List<HeldArtifacts> heldAt(Runner runner, List<AttemptId> claimed) {
     Map<AttemptId, HeldArtifacts> held = new LinkedHashMap<>();
     store
         .holdingAt(runner)
         .forEach(stored -> held.put(stored.attempt(), heldOf(stored.attempt(), stored.job())));
-    for (AttemptId attempt : holding) {
+    for (AttemptId attempt : claimed) {
       if (!held.containsKey(attempt)) {
         Optional<Job> job = jobOf(runner, attempt);
         if (job.map(Job::hasFinishedAt).orElse(true)) {

@@ -144,7 +144,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
       throw Statuses.failedPrecondition("a stream starts with one Hello");
     }
     if (request.getHello().getHeldCount() + request.getHeartbeat().getHeldCount() > MAX_HELD
-        || request.getHello().getHoldingCount() > MAX_HELD) {
+        || request.getHello().getWithHeldArtifactsCount() > MAX_HELD) {
       throw Statuses.exhausted("a runner may hold " + MAX_HELD + " attempts");
     }
     if (greeted && request.hasLedger()) {
@@ -192,7 +192,7 @@ public final class Connection implements StreamObserver<ConnectRequest> {
         .resume(runner, hello.getHeldList(), hello.getCapacity() > 0)
         .forEach(offer -> send(ConnectResponse.newBuilder().setOffer(offer)));
     leases
-        .heldAt(runner, hello.getHoldingList())
+        .heldAt(runner, hello.getWithHeldArtifactsList())
         .forEach(held -> send(ConnectResponse.newBuilder().setHeldArtifacts(held)));
     leases.requests().sendAgainTo(runner);
     LOG.info(

@@ -43,7 +43,7 @@ public final class Attempts implements Closeable {
   private static final Pattern JOB_ID = Pattern.compile("[a-z0-9]{1,36}");
 
   /** Within what a gateway takes in one Hello. */
-  private static final int MAX_HOLDING = 10_000;
+  private static final int MAX_WITH_HELD_ARTIFACTS = 10_000;
 
   private record Running(Attempt attempt, Thread thread) {}
 
@@ -124,8 +124,8 @@ public final class Attempts implements Closeable {
     return dependencies.gate().requests().fromGateway(request);
   }
 
-  public List<AttemptId> holding() {
-    return dependencies.gate().artifacts().holding(MAX_HOLDING);
+  public List<AttemptId> withHeldArtifacts() {
+    return dependencies.gate().artifacts().attemptsWithHeld(MAX_WITH_HELD_ARTIFACTS);
   }
 
   public void reconcile(HeldArtifacts held) {

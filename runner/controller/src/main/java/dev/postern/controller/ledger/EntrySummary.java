@@ -31,11 +31,7 @@ public final class EntrySummary {
             .filter(part -> !part.isEmpty())
             .collect(Collectors.joining(", "));
     return subject
-        + (subject.isEmpty()
-                || entry.getReason().isEmpty()
-                || entry.getEvent() == Happening.HAPPENING_REFUSED
-            ? ""
-            : ": ")
+        + (subject.isEmpty() || entry.getReason().isEmpty() ? "" : ": ")
         + entry.getReason();
   }
 }

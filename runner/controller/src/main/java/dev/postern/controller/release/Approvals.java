@@ -208,17 +208,21 @@ public final class Approvals {
 
   /** Expires the held items of an attempt that the gateway has given up, since none can be sent. */
   void abandon(AttemptId attempt) {
-    for (Item item : artifacts.of(attempt.getJobId(), attempt.getNumber())) {
-      expireLocally(item, "The gateway no longer wants this attempt.");
-    }
+    expireAllBut(attempt, Set.of(), "The gateway no longer wants this attempt.");
   }
 
   /** After a restore, the gateway may have lost an item's job, or have a later decision on it. */
-  void expireAllBut(HeldArtifacts held) {
-    Set<String> wanted = Set.copyOf(held.getArtifactsList());
-    for (Item item : artifacts.of(held.getAttempt().getJobId(), held.getAttempt().getNumber())) {
-      if (!wanted.contains(item.getId())) {
-        expireLocally(item, "The gateway no longer waits for it.");
+  void expireUnlisted(HeldArtifacts held) {
+    expireAllBut(
+        held.getAttempt(),
+        Set.copyOf(held.getArtifactsList()),
+        "The gateway no longer waits for it.");
+  }
+
+  private void expireAllBut(AttemptId attempt, Set<String> kept, String reason) {
+    for (Item item : artifacts.of(attempt.getJobId(), attempt.getNumber())) {
+      if (!kept.contains(item.getId())) {
+        expireLocally(item, reason);
       }
     }
   }

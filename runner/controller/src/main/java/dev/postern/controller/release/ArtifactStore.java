@@ -83,8 +83,8 @@ public final class ArtifactStore {
     return select("job_id = ? AND number = ? ORDER BY rowid", job, attempt);
   }
 
-  /** The attempts that have held items, newest first. */
-  public List<AttemptId> holding(int count) {
+  /** Newest first. */
+  public List<AttemptId> attemptsWithHeld(int count) {
     return database
         .select(
             "SELECT job_id, number FROM items WHERE standing = 'HELD' GROUP BY job_id, number ORDER BY max(created_at) DESC LIMIT ?",

@@ -98,7 +98,7 @@ public final class ReleaseGate {
           // Otherwise the decisions are on their way.
           if (!outbox().has(held.getAttempt())
               && held.getArtifactsCount() <= 3 * Artifacts.MAX_PER_JOB) {
-            approvals.expireAllBut(held);
+            approvals.expireUnlisted(held);
             held.getArtifactsList().stream()
                 .distinct()
                 .forEach(id -> decisions.repeat(held.getAttempt(), id, policy.effective().hash()));

@@ -106,7 +106,7 @@ final class ControlStream implements AutoCloseable {
             .setCapacity(attempts.capacity().getAsInt())
             .setDiskFull(attempts.diskFull().getAsBoolean())
             .addAllHeld(attempts.held().get())
-            .addAllHolding(attempts.holding().get());
+            .addAllWithHeldArtifacts(attempts.withHeldArtifacts().get());
     write(ConnectRequest.newBuilder().setHello(hello));
     Welcome welcome = read(WELCOME_TIMEOUT).getWelcome();
     if (welcome.getProtocol() != Version.PROTOCOL) {

@@ -129,7 +129,10 @@ class RequestsAndQuorumTest extends GateFixture {
     assertThat(decisionsSent()).endsWith("released", "rejected");
     assertThat(gate.requests().fromGateway(asking("ada", item).build())).isTrue();
     assertThat(gate.requests().fromGateway(asking("ada", item).build())).isTrue();
-    assertThat(history()).containsOnlyOnce("requested ada (via the gateway)|ada, ben@corp.example");
+    assertThat(history())
+        .containsOnlyOnce("requested ada (via the gateway)|ada, ben@corp.example")
+        .last()
+        .isEqualTo("requested ada (via the gateway)|ada, ben@corp.example");
     assertThat(queue()).isEmpty();
   }
 
