@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -24,7 +23,6 @@ import tools.jackson.databind.JsonNode;
  * The console behind a real ingress controller, with company accounts at a real Keycloak. Nobody in
  * it uses kubectl.
  */
-@Tag("long")
 class CompanySignInTest extends OnCluster {
   private static final String HOST = "console.localhost";
 
