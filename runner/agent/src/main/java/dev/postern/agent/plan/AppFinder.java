@@ -1,21 +1,12 @@
 package dev.postern.agent.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Maps;
 import dev.postern.proto.FailureClass;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -24,7 +15,7 @@ import java.util.stream.Stream;
 
 /** Finds the application among a repository's directories, and the back end that it needs. */
 final class AppFinder {
-  private static final List<String> FRONT_NAMES =
+  static final List<String> FRONT_NAMES =
       List.of("web", "frontend", "front-end", "client", "ui", "webapp", "www", "site", "app");
   private static final List<String> BACK_NAMES = List.of("api", "backend", "back-end", "server");
   private static final String SERVES_THE_PAGES = "(.*[_-])?(web|webapp|ui)";
@@ -37,11 +28,13 @@ final class AppFinder {
   record Choice(Project application, Optional<Project> back) {}
 
   private final ProjectFiles files;
-  private final Map<String, Workspace> workspaces = new HashMap<>();
-  private final Set<String> assetDirectories = new HashSet<>();
+  private final Workspaces workspaces;
+  private final ServerAssets assets;
 
   AppFinder(ProjectFiles files) {
     this.files = files;
+    this.workspaces = new Workspaces(files);
+    this.assets = new ServerAssets(files, workspaces);
   }
 
   /** A directory can hold projects in several languages, as a server with its assets does. */
@@ -49,7 +42,7 @@ final class AppFinder {
     List<Project> found = new ArrayList<>();
     Optional<Manifest> manifest = Manifest.at(directory, files);
     if (manifest.isPresent()) {
-      found.add(NodeProjects.read(manifest.get(), workspaceOf(manifest.get()), files));
+      found.add(NodeProjects.read(manifest.get(), workspaces.of(manifest.get()), files));
     }
     PythonProjects.read(directory, files).ifPresent(found::add);
     // Beside another project, one that cannot be started is a tool or a library.
@@ -66,20 +59,7 @@ final class AppFinder {
     List<Project> found = new ArrayList<>();
     List<Project> all = at(directory);
     for (Project project : all.stream().filter(Project::canStart).toList()) {
-      List<String> before = new ArrayList<>();
-      Map<String, String> builds = new LinkedHashMap<>();
-      assetsOf(project, all).forEach(assets -> builds.put(assets, ""));
-      builds.putAll(BundledClients.of(project, FRONT_NAMES, files));
-      for (String assets : builds.keySet()) {
-        Optional<Manifest> manifest = Manifest.at(assets, files);
-        if (manifest.isPresent()) {
-          assetDirectories.add(assets);
-          String build = NodeBuilds.buildAssets(manifest.get(), workspaceOf(manifest.get()), files);
-          before.add(build.isEmpty() ? "" : Workspace.commandIn(assets, directory, build));
-          before.add(builds.getOrDefault(assets, ""));
-        }
-      }
-      found.add(withExamples(project.withSetup(before, List.of())));
+      found.add(withExamples(assets.builtFor(project, all)));
     }
     return found;
   }
@@ -91,55 +71,17 @@ final class AppFinder {
         List.of(ExampleFiles.copyEnv(project, files)));
   }
 
-  private Set<String> assetsOf(Project server, List<Project> beside) throws IOException {
-    String directory = server.directory();
-    Set<String> assets = new LinkedHashSet<>();
-    if (server.isJavaScript()) {
-      return assets;
-    }
-    if (server.stack().part == Stack.Part.JAVA_BACK) {
-      assets.addAll(JavaProjects.bundledFrontEnds(directory, files));
-    } else if (server.stack().part == Stack.Part.GO_BACK) {
-      Map<String, Boolean> embedded = GoProjects.embeddedFrontEnds(directory, FRONT_NAMES, files);
-      assetDirectories.addAll(embedded.keySet());
-      assets.addAll(Maps.filterValues(embedded, missing -> missing).keySet());
-    }
-    if (server.stack().isBack()
-        && beside.stream().anyMatch(each -> each.isJavaScript() && !servesPages(each))) {
-      assets.add(directory);
-    }
-    return assets;
-  }
-
-  /** Without an index.html, Vite serves only the scripts of another server's pages. */
-  private boolean servesPages(Project project) {
-    return project.stack() == Stack.VITE
-        ? files
-            .firstOf(project.directory(), "index.html", "src/index.html", "client/index.html")
-            .isPresent()
-        : project.stack().part != Stack.Part.OTHER;
-  }
-
   private List<Project> withoutAssets(List<Project> projects) {
     return projects.stream()
-        .filter(each -> !each.isJavaScript() || !assetDirectories.contains(each.directory()))
+        .filter(each -> !each.isJavaScript() || !assets.contains(each.directory()))
         .toList();
-  }
-
-  private Workspace workspaceOf(Manifest manifest) throws JobFailure, IOException {
-    if (!workspaces.containsKey(manifest.directory())) {
-      Workspace workspace = Workspace.of(manifest, files);
-      workspaces.put(manifest.directory(), workspace);
-      workspace.members().forEach(member -> workspaces.put(member.directory(), workspace));
-    }
-    return requireNonNull(workspaces.get(manifest.directory()));
   }
 
   Choice choose(String top) throws JobFailure, IOException {
     List<Project> own = withoutAssets(applicationsAt(top));
     Optional<Manifest> manifest = Manifest.at(top, files);
     boolean runsAll =
-        !assetDirectories.contains(top) && manifest.filter(NodeProjects::runsSeveral).isPresent();
+        !assets.contains(top) && manifest.filter(NodeProjects::runsSeveral).isPresent();
     Optional<Project> front =
         own.stream().filter(each -> each.stack().part == Stack.Part.FRONT).findFirst();
     Optional<Project> back = own.stream().filter(each -> each.stack().isBack()).findFirst();
@@ -147,7 +89,11 @@ final class AppFinder {
     List<Project> fronts =
         below.stream()
             .filter(each -> each.stack().part == Stack.Part.FRONT)
-            .filter(each -> own.isEmpty() || back.isPresent() || runsAll || servesPages(each))
+            .filter(each ->
+                own.isEmpty()
+                    || back.isPresent()
+                    || runsAll
+                    || NodeProjects.servesPages(each, files))
             .toList();
     List<Project> backs = below.stream().filter(each -> each.stack().isBack()).toList();
     if (front.isPresent()) {
@@ -174,7 +120,7 @@ final class AppFinder {
       Manifest root = manifest.orElseThrow();
       Optional<Project> alone =
           ParallelScripts.serverBeside(
-              name(inner.get().directory()), root, workspaceOf(root), files);
+              name(inner.get().directory()), root, workspaces.of(root), files);
       if (alone.isPresent()) {
         return new Choice(inner.get(), Optional.of(withExamples(alone.get())));
       }
@@ -231,8 +177,11 @@ final class AppFinder {
         directories.addAll(files.directoriesIn(ProjectFiles.join(top, group)));
       }
     }
-    if (manifest.isPresent() && workspaceOf(manifest.get()).root().equals(manifest.get())) {
-      workspaceOf(manifest.get()).members().forEach(member -> directories.add(member.directory()));
+    if (manifest.isPresent() && workspaces.of(manifest.get()).root().equals(manifest.get())) {
+      workspaces
+          .of(manifest.get())
+          .members()
+          .forEach(member -> directories.add(member.directory()));
     }
     for (String directory : Stream.concat(Stream.of(top), directories.stream()).toList()) {
       directories.addAll(JavaBuild.modules(directory, files));
@@ -261,10 +210,7 @@ final class AppFinder {
         others.stream()
             .filter(other ->
                 !other.setup().isEmpty()
-                    && !(other.isJavaScript()
-                        && Objects.equals(
-                            workspaces.get(other.directory()),
-                            workspaces.get(project.directory()))))
+                    && !(other.isJavaScript() && workspaces.shareAnInstall(other, project)))
             .map(
                 other -> Workspace.commandIn(other.directory(), project.directory(), other.setup()))
             .toList();

@@ -125,6 +125,15 @@ final class NodeProjects {
         .isPresent();
   }
 
+  /** Without an index.html, Vite serves only the scripts of another server's pages. */
+  static boolean servesPages(Project project, ProjectFiles files) {
+    return project.stack() == Stack.VITE
+        ? files
+            .firstOf(project.directory(), "index.html", "src/index.html", "client/index.html")
+            .isPresent()
+        : project.stack().part != Stack.Part.OTHER;
+  }
+
   /** Where it listens when it is told nothing. */
   static int usualPort(String directory, Stack stack, ProjectFiles files) throws IOException {
     Matcher port =
