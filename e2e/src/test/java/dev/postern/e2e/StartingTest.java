@@ -110,6 +110,36 @@ class StartingTest {
   }
 
   @Test
+  void aPageThatLacksWhatAnUndetectedBuildMayMakeGivesNoVerdict() throws Exception {
+    String server =
+        "require('http').createServer((q, s) => s.writeHead(q.url == '/' ? 200 : 404, { 'Content-Type': 'text/html' }).end('Tea<script src=/a.js></script>')).listen(process.env.PORT)";
+    Repo app =
+        app("requirements: [{ timeout: 1s, steps: [expect: { text: Cart }] }]\n")
+            .write("package.json", "{ \"scripts\": { \"start\": \"node api.js\" } }")
+            .write("api.js", server);
+    assertThat(review(app).exitCode()).isEqualTo(1);
+
+    Shell.Result review =
+        review(
+            app.write("lib/widgets/package.json", "{ \"dependencies\": { \"rollup\": \"4\" } }"));
+    assertThat(review.exitCode()).as(review.toString()).isEqualTo(2);
+    assertThat(review.out()).contains("start-unknown", "lib/widgets/package.json");
+  }
+
+  @Test
+  void ofTwoPortsTheOneWithAHomePageIsReviewed() throws Exception {
+    Repo app =
+        app("start: node two.js\nrequirements: [{ timeout: 1s, steps: [expect: { text: Tea }] }]")
+            .write(
+                "two.js",
+                "const serve = (status, port) => require('http').createServer((q, s) => s.writeHead(status).end(status == 200 ? 'Tea' : '')).listen(port); serve(404, 3000); setTimeout(() => serve(200, 8080), 500)");
+
+    Shell.Result review = review(app);
+
+    assertThat(review.exitCode()).as(review.toString()).isZero();
+  }
+
+  @Test
   void aServerThatAnswers500UntilItsFirstBuildHasEndedIsAwaited() throws Exception {
     Repo app =
         app("start: node late.js\nrequirements: [{ steps: [goto: /, expect: { text: Tea }] }]")

@@ -91,6 +91,8 @@ final class Startup {
     Duration grace =
         Collections.min(List.of(fixed ? FIXED_PORT_GRACE : OTHER_PORT_GRACE, timeout.dividedBy(2)));
     Map<Integer, CompletableFuture<Boolean>> graceByPort = new HashMap<>();
+    // One with no home page may be a back end's, whose front end is about to open another.
+    Map<Integer, CompletableFuture<Boolean>> pagelessByPort = new HashMap<>();
     String seen = "it opened no port";
     try (detector) {
       while (!giveUp.isDone()) {
@@ -113,6 +115,11 @@ final class Startup {
                 return listeners(secure.get(), answer, Optional.of(candidate), opened);
               }
             } else if (answer.healthy()
+                && (candidate == expected
+                    || answer.status() != 404
+                    || pagelessByPort
+                        .computeIfAbsent(candidate, _ -> after(OTHER_PORT_GRACE))
+                        .isDone())
                 // The port that it redirects to may be about to open.
                 && secure.stream()
                     .allMatch(

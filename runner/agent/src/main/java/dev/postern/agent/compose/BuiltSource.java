@@ -46,6 +46,17 @@ public record BuiltSource(ComposeService service, ComposeProject project) {
     return existing;
   }
 
+  /** True if its image is a released one, or is built from a context that has this directory. */
+  public boolean mayHold(String directory) {
+    return service.build().isEmpty()
+        ? Role.of(service) != Role.BUILT
+        : service
+            .build()
+            .flatMap(Build::context)
+            .filter(context -> SourcePaths.isWithin(directory, context))
+            .isPresent();
+  }
+
   /** The directory with an index.html that a web server's image serves. */
   public Optional<String> site() throws IOException {
     for (Mount mount : service.mountsAndCopies()) {

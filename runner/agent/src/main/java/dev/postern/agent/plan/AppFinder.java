@@ -21,8 +21,8 @@ final class AppFinder {
   private static final String SERVES_THE_PAGES = "(.*[_-])?(web|webapp|ui)";
   private static final Set<String> NEVER =
       Set.of("examples", "example", "test", "tests", "e2e", "fixtures", "vendor", "templates");
-  private static final List<String> STATIC_ROOTS =
-      List.of("", "public", "www", "site", "dist", "docs", "src", "html");
+  private static final String NOT_THE_PRODUCT =
+      "(.*[_-])?(docs?|documentation|website|landing|marketing|blog|demo|playground|storybook|mobile|desktop|extension|emails?)";
 
   /** What to run. */
   record Choice(Project application, Optional<Project> back) {}
@@ -68,7 +68,8 @@ final class AppFinder {
   private Project withExamples(Project project) throws IOException {
     return project.withSetup(
         ExampleFiles.copyConfiguration(project, files),
-        List.of(ExampleFiles.copyEnv(project, files)));
+        List.of(
+            ExampleFiles.copyEnv(project, files), ExampleFiles.makeDirectories(project, files)));
   }
 
   private List<Project> withoutAssets(List<Project> projects) {
@@ -81,21 +82,35 @@ final class AppFinder {
     List<Project> own = withoutAssets(applicationsAt(top));
     Optional<Manifest> manifest = Manifest.at(top, files);
     boolean runsAll =
-        !assets.contains(top) && manifest.filter(NodeProjects::runsSeveral).isPresent();
+        !assets.contains(top)
+            && manifest.isPresent()
+            && StartScripts.runsSeveral(manifest.get(), files);
     Optional<Project> front =
         own.stream().filter(each -> each.stack().part == Stack.Part.FRONT).findFirst();
     Optional<Project> back = own.stream().filter(each -> each.stack().isBack()).findFirst();
     List<Project> below = withoutAssets(below(top, manifest, !own.isEmpty() && !runsAll));
     List<Project> fronts =
-        below.stream()
-            .filter(each -> each.stack().part == Stack.Part.FRONT)
-            .filter(each ->
-                own.isEmpty()
-                    || back.isPresent()
-                    || runsAll
-                    || NodeProjects.servesPages(each, files))
-            .toList();
+        ofTheProduct(
+            below.stream()
+                .filter(each -> each.stack().part == Stack.Part.FRONT)
+                .filter(each ->
+                    own.isEmpty()
+                        || back.isPresent()
+                        || runsAll
+                        || NodeProjects.servesPages(each, files))
+                .toList(),
+            below);
     List<Project> backs = below.stream().filter(each -> each.stack().isBack()).toList();
+    if (manifest.isPresent()
+        && !assets.contains(top)
+        && own.stream().allMatch(Project::isJavaScript)) {
+      Optional<Choice> apart =
+          new FullStackPackages(manifest.get(), workspaces.of(manifest.get()), files).choice(below);
+      if (apart.isPresent()) {
+        return new Choice(
+            apart.get().application(), Optional.of(withExamples(apart.get().back().orElseThrow())));
+      }
+    }
     if (front.isPresent()) {
       Optional<Project> its = back.or(() -> named(backs, BACK_NAMES));
       return runsAll
@@ -115,34 +130,21 @@ final class AppFinder {
           back.or(
               () -> backs.size() == 1 ? Optional.of(backs.getFirst()) : named(backs, BACK_NAMES)));
     }
-    if (inner.isPresent() && back.filter(Project::isJavaScript).isPresent()) {
-      // Started apart, the back end is awaited and watched, and does not take the front end's port.
-      Manifest root = manifest.orElseThrow();
-      Optional<Project> alone =
-          ParallelScripts.serverBeside(
-              name(inner.get().directory()), root, workspaces.of(root), files);
-      if (alone.isPresent()) {
-        return new Choice(inner.get(), Optional.of(withExamples(alone.get())));
-      }
-    }
     if (!own.isEmpty()) {
       return new Choice(
           withInstalls(back.orElse(own.getFirst()), runsAll ? below : List.of()), Optional.empty());
     }
-    Optional<String> site =
-        STATIC_ROOTS.stream()
-            .filter(name -> files.has(top, ProjectFiles.join(name, "index.html")))
-            .findFirst();
     List<Project> others =
         Stream.of(fronts, backs, below)
             .filter(list -> !list.isEmpty())
             .findFirst()
             .orElse(List.of());
-    if (site.isPresent() && fronts.isEmpty() && backs.isEmpty()) {
-      String start = Stack.STATIC.program.formatted(site.get().isEmpty() ? "." : site.get());
-      return new Choice(
-          new Project(top, Stack.STATIC, "", start, Optional.empty(), RuntimeRequirement.ANY),
-          Optional.empty());
+    Optional<Project> site =
+        fronts.isEmpty() && backs.isEmpty()
+            ? StaticSites.at(top, workspaces, files)
+            : Optional.empty();
+    if (site.isPresent()) {
+      return new Choice(site.get(), Optional.empty());
     }
     if (others.size() == 1) {
       return new Choice(others.getFirst(), Optional.empty());
@@ -222,10 +224,24 @@ final class AppFinder {
     return project.withSetup(List.of(), more).withRuntime(project.runtime(back));
   }
 
+  /** A product's manual or home page is the application only if nothing else could be. */
+  private static List<Project> ofTheProduct(List<Project> fronts, List<Project> all) {
+    List<Project> own =
+        fronts.stream().filter(each -> !name(each.directory()).matches(NOT_THE_PRODUCT)).toList();
+    return own.isEmpty() && all.stream().noneMatch(each -> each.stack().isBack()) ? fronts : own;
+  }
+
+  /** By its whole name, or else the only one whose name ends so, as shop-client does. */
   private static Optional<Project> named(List<Project> projects, List<String> names) {
+    List<Project> ending =
+        projects.stream()
+            .filter(
+                each -> names.contains(name(each.directory()).replaceFirst(".*[_.-](?!app$)", "")))
+            .toList();
     return names.stream()
         .flatMap(wanted -> projects.stream().filter(each -> name(each.directory()).equals(wanted)))
-        .findFirst();
+        .findFirst()
+        .or(() -> ending.stream().findFirst().filter(_ -> ending.size() == 1));
   }
 
   private static String name(String directory) {

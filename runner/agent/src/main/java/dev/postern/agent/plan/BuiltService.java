@@ -60,7 +60,7 @@ record BuiltService(BuiltSource source, Project project) {
     for (Project project : planning.finder().at(directory).reversed()) {
       Optional<String> start = new BuiltService(source, project).commands(planning).last();
       if (start.isPresent()) {
-        return Optional.of(withStart(project, start.get()));
+        return Optional.of(project.withStart(start.get()));
       }
     }
     return detected;
@@ -111,16 +111,6 @@ record BuiltService(BuiltSource source, Project project) {
     } catch (JobFailure _) {
       return Optional.empty();
     }
-  }
-
-  static Project withStart(Project project, String start) {
-    return new Project(
-        project.directory(),
-        project.stack(),
-        project.setup(),
-        start,
-        Optional.empty(),
-        project.runtime());
   }
 
   ComposeService service() {

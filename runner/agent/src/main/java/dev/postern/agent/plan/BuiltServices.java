@@ -1,6 +1,5 @@
 package dev.postern.agent.plan;
 
-import com.google.common.base.Ascii;
 import dev.postern.agent.compose.BuiltSource;
 import dev.postern.agent.compose.ComposeProject;
 import dev.postern.agent.compose.ComposeService;
@@ -119,27 +118,16 @@ final class BuiltServices {
     if (found.isEmpty() || service.imageName().isEmpty()) {
       return Optional.empty();
     }
-    String manifests =
-        planning
-            .reviewed()
-            .texts(
-                found.get().directory(),
-                List.of(
-                    "package.json",
-                    "pyproject.toml",
-                    "go.mod",
-                    "settings.gradle",
-                    "settings.gradle.kts"));
-    Pattern ownName =
-        Pattern.compile(
-            "(?m)^(\\s{0,4}\"name\"|name|module|rootProject.name)[ :=\"']++(\\S*/)?"
-                + Pattern.quote(service.imageName())
-                + "(/v\\d+)?[\"',]*+\\r?$");
     String usualNames =
         "app|application|web|webapp|frontend"
             + (found.get().stack().isBack() ? "|api|backend|server" : "");
-    return found.filter(_ ->
-        service.name().matches(usualNames) || ownName.matcher(Ascii.toLowerCase(manifests)).find());
+    return service.name().matches(usualNames)
+            || ReleasedImages.isOf(
+                service.imageName(),
+                List.of(found.get().directory(), planning.top()),
+                planning.reviewed())
+        ? found
+        : Optional.empty();
   }
 
   private void chooseApplication() throws JobFailure, IOException {
@@ -200,10 +188,10 @@ final class BuiltServices {
   }
 
   private boolean startsSeveral(Project project) throws JobFailure, IOException {
+    Optional<Manifest> manifest = Manifest.at(project.directory(), planning.files());
     return project.start().contains("run ")
-        && Manifest.at(project.directory(), planning.files())
-            .filter(NodeProjects::runsSeveral)
-            .isPresent();
+        && manifest.isPresent()
+        && StartScripts.runsSeveral(manifest.get(), planning.files());
   }
 
   private void chooseOthers() throws JobFailure, IOException {
@@ -268,8 +256,7 @@ final class BuiltServices {
     } else if (!repeats && !(built.isWorker() && sharesProject(built))) {
       beside.add(built);
     } else if (own.isPresent() && service.hasOwnCommand()) {
-      beside.add(
-          new BuiltService(built.source(), BuiltService.withStart(built.project(), own.get())));
+      beside.add(new BuiltService(built.source(), built.project().withStart(own.get())));
     } else {
       // A server that waits for its worker's start still serves without it.
       leaveOut(service, built.isWorker() ? Set.of() : needed, "its command needs its image");

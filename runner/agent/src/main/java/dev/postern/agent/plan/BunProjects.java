@@ -15,7 +15,7 @@ final class BunProjects {
   private BunProjects() {}
 
   static boolean needsBun(Manifest manifest, ProjectFiles files) throws IOException {
-    Optional<String> script = NodeProjects.startScript(manifest).map(manifest::script);
+    Optional<String> script = StartScripts.of(manifest, files).map(manifest::script);
     if (script.isPresent()) {
       return CALLS_BUN.matcher(script.get()).find();
     }

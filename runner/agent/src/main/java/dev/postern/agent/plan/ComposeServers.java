@@ -87,9 +87,27 @@ final class ComposeServers {
       // It may never open a port, so it is ready once it has been started.
       service.clearPort().addHealthcheck("true");
     } else {
-      place(each, port, service);
+      place(each, port.filter(written -> !isOfBothHalves(each, written, service)), service);
     }
     return append(service);
+  }
+
+  /**
+   * One image for a front end and its back end has the port that the browser opens. Started apart,
+   * the back end belongs where the dev server looks for it.
+   */
+  private boolean isOfBothHalves(BuiltService each, Port port, Service.Builder service) {
+
+    return built
+            .application()
+            .filter(front ->
+                front.stack().part == Stack.Part.FRONT && each.source().mayHold(front.directory()))
+            .isPresent()
+        && built.ofApplication().isEmpty()
+        && rules.isEmpty()
+        && each.project().isJavaScript()
+        && service.getPort() != port.container()
+        && !port.host().equals(Optional.of(service.getPort()));
   }
 
   private void place(BuiltService each, Optional<Port> written, Service.Builder service) {

@@ -35,8 +35,7 @@ final class ComposeTasks {
       leaveOut(task.service(), "its command needs its image");
       return Optional.empty();
     }
-    return Optional.of(
-        new BuiltService(task.source(), BuiltService.withStart(task.project(), command.get())));
+    return Optional.of(new BuiltService(task.source(), task.project().withStart(command.get())));
   }
 
   /** False, once it has been left out, if it could write to a database that others use. */

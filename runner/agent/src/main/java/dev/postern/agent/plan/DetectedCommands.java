@@ -29,6 +29,9 @@ record DetectedCommands(Planning planning) {
           "nuxt.config.ts",
           "astro.config.mjs",
           "vue.config.js",
+          "webpack.config.js",
+          "webpack.dev.js",
+          "src/setupProxy.js",
           "proxy.conf.json",
           "src/proxy.conf.json",
           "package.json",
@@ -136,13 +139,16 @@ record DetectedCommands(Planning planning) {
   Service.Builder service(Project back, Project front) throws IOException {
     Service.Builder service =
         Service.newBuilder().setDirectory(back.directory()).setStart(back.start());
-    boolean shareAnInstall =
-        front.setup().startsWith("(cd ")
-            && (back.setup() + " && ").startsWith(front.setup() + " && ");
+    // They may share an install, and the packages that are built after it.
+    List<SetupCommand.Step> done =
+        SetupCommand.parse(front.directory(), front.setup())
+            .map(SetupCommand::steps)
+            .orElse(List.of());
     String setup =
-        shareAnInstall
-            ? back.setup().substring(front.setup().length()).replaceFirst("^ && ", "")
-            : back.setup();
+        SetupCommand.parse(back.directory(), back.setup())
+            .filter(_ -> !planning.given().hasSetup())
+            .map(own -> own.only(step -> !done.contains(step)))
+            .orElse(back.setup());
     if (!setup.isEmpty()) {
       service.setSetup(setup);
     }

@@ -1,9 +1,12 @@
 package dev.postern.agent.plan;
 
+import dev.postern.agent.compose.ImageDirectories;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -23,6 +26,8 @@ final class ExampleFiles {
           "pom.xml",
           "build.gradle",
           "build.gradle.kts");
+  private static final List<String> INSTRUCTIONS =
+      List.of("README.md", "README.rst", "readme.md", "CONTRIBUTING.md", "DEVELOPMENT.md");
   private static final int MAX_COPIES = 5;
   private static final String PATH = "(?:\\./)?(\\w[\\w./-]{0,200})";
   private static final Pattern COPY =
@@ -33,6 +38,11 @@ final class ExampleFiles {
       Pattern.compile("(?i)optional|\\bprod(uction)?\\b|deploy");
   private static final Pattern CONFIGURATION =
       Pattern.compile("(?i)(?!.*(docker|compose|nginx|prod))(.*/)?[^/]*(conf|settings)[^/]*");
+
+  private static final Pattern OF_A_BUILD =
+      Pattern.compile("(.*/)?(node_modules|dist|build|target|venv|bin|src)(/.*)?");
+  private static final Pattern PLACEHOLDER =
+      Pattern.compile("(?im)^\\w+ *=[^#\\n]*(your|<\\w|xxx|\\.\\.\\.)");
 
   private ExampleFiles() {}
 
@@ -48,24 +58,46 @@ final class ExampleFiles {
             ".env.dist",
             "env.example",
             "example.env");
-    if (example.isEmpty()
-        || files.has(directory, ".env")
-        || project.stack().part == Stack.Part.FRONT) {
+    if (example.isEmpty() || files.has(directory, ".env")) {
       return "";
     }
+    if (project.stack().part == Stack.Part.FRONT) {
+      // A front end mostly works without the file, and a placeholder could only spoil it.
+      boolean needed =
+          files.firstOf(directory, "prisma", "drizzle.config.ts").isPresent()
+              || !PLACEHOLDER.matcher(files.readText(directory, example.get())).find();
+      return needed && isToldToCopy(example.get(), directory, files)
+          ? copy(example.get(), ".env")
+          : "";
+    }
     // Bun loads the file by itself.
-    boolean loads = project.runtime().family().equals("bun");
+    boolean loads =
+        project.runtime().family().equals("bun") || isToldToCopy(example.get(), directory, files);
     for (String list : DEPENDENCY_LISTS) {
       loads |= LOADER.matcher(files.readText(directory, list).replace("\0", "")).find();
     }
     return loads ? copy(example.get(), ".env") : "";
   }
 
+  private static boolean isToldToCopy(String example, String directory, ProjectFiles files)
+      throws IOException {
+    Pattern told =
+        Pattern.compile("(?i)\\b(cp|mv|copy|rename|duplicate)\\b.{0,40}" + Pattern.quote(example));
+    for (String name : INSTRUCTIONS) {
+      if (told.matcher(files.readText(directory, name) + files.readText("", name)).find()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Those that the README names, where git has the example and lacks the copy. */
   static List<String> copyConfiguration(Project project, ProjectFiles files) throws IOException {
     String directory = project.directory();
-    String readme =
-        files.readText(directory, "README.md") + files.readText(directory, "README.rst");
+    StringBuilder readme = new StringBuilder();
+    for (String name : INSTRUCTIONS) {
+      readme.append(files.readText(directory, name)).append('\n');
+    }
     List<String> copies = new ArrayList<>();
     for (MatchResult copy : COPY.matcher(readme).results().limit(100).toList()) {
       String from = copy.group(1);
@@ -81,6 +113,20 @@ final class ExampleFiles {
       }
     }
     return copies.stream().distinct().limit(MAX_COPIES).toList();
+  }
+
+  /** Those that its image has and git lacks, since git keeps no empty directory. */
+  static String makeDirectories(Project project, ProjectFiles files) throws IOException {
+    Set<String> missing = new TreeSet<>();
+    for (String name : List.of("Dockerfile", "docker/Dockerfile", ".docker/Dockerfile")) {
+      ImageDirectories.of(files.readText(project.directory(), name)).stream()
+          .filter(
+              path -> !files.has(project.directory(), path) && !OF_A_BUILD.matcher(path).matches())
+          .forEach(missing::add);
+    }
+    return missing.isEmpty() || project.stack() == Stack.STATIC
+        ? ""
+        : "mkdir -p " + String.join(" ", missing);
   }
 
   private static String copy(String from, String to) {

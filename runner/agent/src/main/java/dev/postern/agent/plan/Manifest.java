@@ -47,6 +47,10 @@ record Manifest(String directory, JsonObject json) {
     return text("scripts", name);
   }
 
+  Set<String> scriptNames() {
+    return json.get("scripts") instanceof JsonObject scripts ? scripts.keySet() : Set.of();
+  }
+
   Set<String> dependencies() {
     return Stream.of("dependencies", "devDependencies", "optionalDependencies")
         .flatMap(key ->

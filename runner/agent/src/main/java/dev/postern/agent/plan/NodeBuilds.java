@@ -1,6 +1,9 @@
 package dev.postern.agent.plan;
 
+import dev.postern.agent.plan.ScriptProgram.Kind;
+import dev.postern.support.job.JobFailure;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +26,24 @@ final class NodeBuilds {
           "css:build",
           "tailwind:build");
   private static final Pattern WATCHES = Pattern.compile("--watch| -w\\b");
-  private static final Pattern RUNS_OUTPUT =
-      Pattern.compile("\\b(?:node|bun) (?:\\S+ ){0,6}?(?:\\./)?(dist|build|lib|out)\\b");
-  private static final Pattern BUILDS =
-      Pattern.compile("(run|yarn|pnpm|nest) build|\\b(tsc|tsup|babel|esbuild|webpack)\\b");
-  private static final Pattern RUNS_A_FILE =
-      Pattern.compile("^(cross-env +)?(\\w+=\\S* +){0,20}(node|nodemon) [^&|;]*$");
-  private static final Pattern RUNS_BUILD =
-      Pattern.compile("\\b(npm run|(yarn|pnpm)( run)?) build(?![\\w:-])");
-  private static final Set<String> BUNDLERS =
+  private static final Pattern OUTPUT =
+      Pattern.compile("(?:\\./)?(dist|build|lib|out|\\.dist|built)(/.*)?");
+  private static final Pattern NAMED_BUILD =
+      Pattern.compile(
+          "\\b(?:npm run|(?:yarn|pnpm|bun)(?: run)?) ([\\w:-]{0,40}(?:build|compile|bundle)[\\w:-]{0,40})");
+  private static final Pattern NOT_THE_APPLICATION =
+      Pattern.compile(
+          "(?i)doc|story|test|electron|desktop|mobile|android|ios\\b|release|analy|pkg|watch|site|demo|example");
+  private static final Set<String> BUILD_AS_THEY_SERVE =
+      Set.of(
+          "webpack-dev-middleware",
+          "vite-express",
+          "koa-webpack",
+          "@remix-run/dev",
+          "next",
+          "nuxt",
+          "@fastify/vite");
+  static final Set<String> BUNDLERS =
       Set.of("webpack", "vite", "rollup", "parcel", "esbuild", "browserify", "gulp", "grunt");
 
   private static final Map<String, Integer> LAST_WITH_WEBPACK_4 =
@@ -69,29 +81,115 @@ final class NodeBuilds {
     return hasWebpack4 ? "postern-legacy-openssl " : "";
   }
 
-  /**
-   * True if the script runs a compiler's output, or a server whose pages a bundler makes, and
-   * nothing has made those yet.
-   */
-  static boolean isNeeded(Manifest manifest, String name, Stack stack, ProjectFiles files)
+  /** The builds that a server needs, and that its own start does not run. */
+  static List<String> before(
+      Project server, Manifest manifest, Workspace workspace, ProjectFiles files)
       throws IOException {
-    String script = manifest.script(name);
-    Matcher output = RUNS_OUTPUT.matcher(script);
-    boolean servesABundle =
-        stack.part != Stack.Part.FRONT
-            && RUNS_A_FILE.matcher(script).find()
-            && RUNS_BUILD
-                .matcher(
-                    files.readText(manifest.directory(), "Dockerfile")
-                        + files.readText(manifest.directory(), "README.md"))
-                .find()
-            && isBundled(manifest);
-    return (servesABundle || (output.find() && !files.has(manifest.directory(), output.group(1))))
-        && !manifest.script("build").isEmpty()
-        && !BUILDS
-            .matcher(
-                manifest.script("pre" + name) + " " + manifest.script("postinstall") + " " + script)
-            .find();
+    List<ScriptProgram> programs =
+        PackageScripts.ofCode(manifest, server.start().replaceFirst("^unset PORT; ", ""), files);
+    List<ScriptProgram> earlier = new ArrayList<>(programs);
+    earlier.addAll(PackageScripts.ofScript(manifest, "postinstall", files));
+    boolean lacksOutput =
+        programs.stream().anyMatch(program -> runsMissingOutput(program, files))
+            && earlier.stream()
+                .noneMatch(program ->
+                    (program.builds() && !program.watches())
+                        || program.text().matches("tsc-watch.*|(nest|remix) (build|dev).*"));
+    boolean lacksPages =
+        server.stack().part != Stack.Part.FRONT
+            && programs.stream().anyMatch(program -> program.kind() == Kind.SERVER)
+            && earlier.stream()
+                .noneMatch(
+                    program -> program.kind() == Kind.BUNDLER || program.kind() == Kind.DEV_SERVER)
+            && (Collections.disjoint(manifest.dependencies(), BUILD_AS_THEY_SERVE)
+                || programs.stream()
+                    .anyMatch(program -> program.variables().contains("NODE_ENV=production")));
+    List<String> names = new ArrayList<>();
+    if (lacksOutput && !manifest.script("build").isEmpty()) {
+      names.add("build");
+    }
+    if (lacksPages && (names.isEmpty() || !bundles(manifest, "build", files))) {
+      pageBuild(manifest, files).filter(name -> !names.contains(name)).ifPresent(names::add);
+    }
+    List<String> commands = new ArrayList<>();
+    for (String name : names) {
+      commands.addAll(installsFor(manifest, name, workspace, files));
+      commands.add(command(manifest, workspace.manager(), name));
+    }
+    return commands;
+  }
+
+  static boolean runsMissingOutput(ScriptProgram program, ProjectFiles files) {
+    return program.kind() == Kind.SERVER
+        && program.words().stream()
+            .map(OUTPUT::matcher)
+            .anyMatch(path -> path.matches() && !files.has(program.directory(), path.group(1)));
+  }
+
+  /**
+   * The script that bundles its pages: the one that its image or its README runs, or a usual one.
+   */
+  static Optional<String> pageBuild(Manifest manifest, ProjectFiles files) throws IOException {
+    String instructions =
+        files.readText(manifest.directory(), "Dockerfile")
+            + files.readText(manifest.directory(), "README.md");
+    for (String name :
+        Stream.concat(
+                NAMED_BUILD.matcher(instructions).results().limit(20).map(found -> found.group(1)),
+                Stream.of(
+                    "build",
+                    "build:client",
+                    "build:frontend",
+                    "build:ui",
+                    "build:assets",
+                    "build:css",
+                    "build-css"))
+            .filter(NOT_THE_APPLICATION.asPredicate().negate())
+            .distinct()
+            .toList()) {
+      if (bundles(manifest, name, files)) {
+        return Optional.of(name);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** True of a script that builds what a browser loads, and then ends. */
+  static boolean bundles(Manifest manifest, String name, ProjectFiles files) throws IOException {
+    List<ScriptProgram> programs = PackageScripts.ofScript(manifest, name, files);
+    return programs.stream()
+            .anyMatch(program -> program.kind() == Kind.BUNDLER && !program.bundlesAServer())
+        && programs.stream()
+            .noneMatch(program ->
+                program.watches()
+                    || program.kind() == Kind.DEV_SERVER
+                    || program.name().startsWith("docker"));
+  }
+
+  /** For the other packages whose scripts this script runs, and that its own install leaves out. */
+  private static List<String> installsFor(
+      Manifest manifest, String name, Workspace workspace, ProjectFiles files) throws IOException {
+    List<String> installs = new ArrayList<>();
+    for (String directory :
+        PackageScripts.ofScript(manifest, name, files).stream()
+            .map(ScriptProgram::directory)
+            .distinct()
+            .toList()) {
+      try {
+        Manifest other = Manifest.at(directory, files).orElseThrow();
+        if (!other.equals(manifest)
+            && !other.equals(workspace.root())
+            && !workspace.members().contains(other)
+            && other.needsInstall()) {
+          installs.add(
+              Workspace.commandIn(
+                  directory, manifest.directory(), Workspace.of(other, files).manager().install()));
+        }
+      } catch (JobFailure _) {
+        // The build will say what is wrong with it.
+      }
+    }
+    return installs;
   }
 
   /** True if it has a bundler, and a build script that can run in a sandbox. */

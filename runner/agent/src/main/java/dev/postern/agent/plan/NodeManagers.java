@@ -1,5 +1,6 @@
 package dev.postern.agent.plan;
 
+import com.google.common.base.Ascii;
 import dev.postern.agent.plan.Workspace.Manager;
 import dev.postern.support.ShellWords;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Chooses among npm, pnpm, Yarn and Bun. Each install names the development dependencies, which a
@@ -81,7 +83,30 @@ final class NodeManagers {
           npm.run(),
           npm.beforeArguments());
     }
-    return new Manager(prefix + manager.install(), manager.run(), manager.beforeArguments());
+    String engine = name.equals("bun") ? "" : anyEngine(root, manager, files);
+    return new Manager(
+        engine + prefix + manager.install(),
+        engine.startsWith("YARN") ? "yarn --ignore-engines run " : manager.run(),
+        manager.beforeArguments());
+  }
+
+  /**
+   * A project that allows only a Node.js that is out of support runs on a later one, as npm lets it
+   * by default. Yarn 1 and engine-strict would refuse that.
+   */
+  private static String anyEngine(Manifest root, Manager manager, ProjectFiles files)
+      throws IOException {
+    var engine =
+        new RuntimeRequirement("node", Ascii.truncate(root.text("engines", "node"), 200, ""));
+    if (IntStream.rangeClosed(22, 40).anyMatch(major -> engine.accepts("node-" + major))) {
+      return "";
+    }
+    if (manager.install().contains("--production=false")) {
+      return "YARN_IGNORE_ENGINES=true ";
+    }
+    return files.readText(root.directory(), ".npmrc").contains("engine-strict")
+        ? "npm_config_engine_strict=false "
+        : "";
   }
 
   private static Manager npm(String directory, ProjectFiles files) throws IOException {

@@ -44,6 +44,14 @@ record Project(
     return new Project(directory, stack, all, start, ownPort, runtime);
   }
 
+  Project withStart(String command) {
+    return withStart(command, Optional.empty());
+  }
+
+  Project withStart(String command, Optional<Integer> port) {
+    return new Project(directory, stack, setup, command, port, runtime);
+  }
+
   Project withRuntime(RuntimeRequirement other) {
     return new Project(directory, stack, setup, start, ownPort, other);
   }

@@ -19,6 +19,7 @@ enum Stack {
   VUE_CLI(
       "Vue CLI", Part.FRONT, "@vue/cli-service", "vue-cli-service serve", "--port \"$PORT\"", 8080),
   VITE("Vite", Part.FRONT, "vite", "vite", Stack.STRICT_PORT, 5173),
+  DEV_SERVER("a front end", Part.FRONT, "", "", "", 8080),
   NEST("NestJS", Part.NODE_BACK, "@nestjs/core", "", "", 3000),
   EXPRESS("Express", Part.NODE_BACK, "express", "", "", 3000),
   FASTIFY("Fastify", Part.NODE_BACK, "fastify", "", "", 3000),
@@ -32,6 +33,7 @@ enum Stack {
   APOLLO("Apollo Server", Part.NODE_BACK, "@apollo/server", "", "", 3000),
   RESTIFY("restify", Part.NODE_BACK, "restify", "", "", 3000),
   POLKA("Polka", Part.NODE_BACK, "polka", "", "", 3000),
+  NODE_SERVER("a Node.js server", Part.NODE_BACK, "", "", "", 3000),
   DJANGO(
       "Django", Part.PYTHON_BACK, "django", "%s runserver --noreload", "\"127.0.0.1:$PORT\"", 8000),
   FASTAPI("FastAPI", Part.PYTHON_BACK, "fastapi", "-m uvicorn %s", "--port \"$PORT\"", 8000),

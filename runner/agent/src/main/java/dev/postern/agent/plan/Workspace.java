@@ -48,8 +48,7 @@ record Workspace(Manifest root, List<Manifest> members, Manager manager) {
     return new Workspace(project, List.of(), NodeManagers.of(project, List.of(project), files));
   }
 
-  private static List<Manifest> members(Manifest root, ProjectFiles files)
-      throws JobFailure, IOException {
+  static List<Manifest> members(Manifest root, ProjectFiles files) throws JobFailure, IOException {
     Matcher pnpm = PNPM_PACKAGES.matcher(files.readText(root.directory(), "pnpm-workspace.yaml"));
     JsonElement listed =
         root.json().get("workspaces") instanceof JsonObject object

@@ -6,6 +6,7 @@ import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.plan.NpmScripts;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectSettings;
+import dev.postern.agent.plan.UnbuiltPackages;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Verdict;
@@ -30,6 +31,7 @@ record ReviewTask(Job job) implements Task {
     job.journal().planned(ProjectFile.workload(plan.settings()));
     Optional<ChangeSteps> changes = ChangeSteps.of(source, project);
     Optional<CriteriaQuery> criteria = CriteriaSteps.query(source, project.settings());
+    Optional<String> unbuilt = UnbuiltPackages.first(project.settings(), plan, source.files());
     AppSteps app =
         AppSteps.prepare(
             source, project, NpmScripts.direct(project.settings(), plan, source.files()));
@@ -46,14 +48,17 @@ record ReviewTask(Job job) implements Task {
     new SuiteSteps(app).run();
     job.failIfOutOfMemory();
     if (!project.settings().hasStart() && review.foundNoPage() && allEndedAtAGoto(plan)) {
-      // Detection may have started another server, or left out a build. That is not the branch's
-      // fault.
-      job.outcome().withdraw();
-      String doubt =
-          "The detected start command gave a server that answers 404 for every page that was opened, so it may not be the application, or may lack a build."
-              + " Check what postern init --print shows, and set directory, setup or start.";
-      throw new JobFailure(
-          FailureClass.FAILURE_CLASS_START_UNKNOWN, doubt + " " + plan.detected(), doubt);
+      throw withdrawn(
+          "The detected start command gave a server that answers 404 for every page that was opened, so it may not be the application, or may lack a build.",
+          plan.detected());
+    }
+    if (unbuilt.isPresent()
+        && review.foundSignsOfNoBuild()
+        && job.outcome().findings().stream()
+            .anyMatch(each -> each.getBlocking() && each.getVerdict() == Verdict.VERDICT_UNMET)) {
+      throw withdrawn(
+          "The application lacked a script, a style sheet or its pages, and the detected setup leaves out a build that may make them.",
+          "That build is in " + unbuilt.get() + ". " + plan.detected());
     }
     changes.ifPresent(ChangeSteps::report);
     if (criteria.isPresent()) {
@@ -63,6 +68,17 @@ record ReviewTask(Job job) implements Task {
     // No session or fix may save the cache: after edits the workspace is no longer the commit's
     // own.
     job.outcome().offerCache(/* started= */ true);
+  }
+
+  /**
+   * Detection may have started another server, or left out a build. That is not the branch's fault.
+   */
+  private JobFailure withdrawn(String doubt, String detected) {
+    job.outcome().withdraw();
+    String summary =
+        doubt + " Check what postern init --print shows, and set directory, setup or start.";
+    return new JobFailure(
+        FailureClass.FAILURE_CLASS_START_UNKNOWN, summary + " " + detected, summary);
   }
 
   /** The findings begin with those of the requirements, in their order. */

@@ -17,7 +17,7 @@ class NodeProjectsTest extends Checkouts {
           'scripts': {'start': 'node dist/main.js', 'build': 'tsc'} # README # x # npm run build # npm run start
           'scripts': {'start': 'node dist/main.js', 'prestart': 'npm run build', 'build': 'tsc'} # README # x # ~~ # npm run start
           'scripts': {'start': 'node .', 'build': 'webpack'}, 'dependencies': {'webpack': '5'} # README.md # npm run build # npm install --include=dev && npm run build # npm run start
-          'scripts': {'start': 'node .', 'build': 'webpack'}, 'dependencies': {'webpack': '5'} # README.md # npm run build:docs # npm install --include=dev # npm run start
+          'scripts': {'start': 'node .', 'build:docs': 'webpack'}, 'dependencies': {'webpack': '5'} # README.md # npm run build:docs # npm install --include=dev # npm run start
           'scripts': {'start': 'react-scripts start'}, 'dependencies': {'react-scripts': '^4.0.3'} # README # x # npm install --include=dev # postern-legacy-openssl npm run start
           'scripts': {'serve': 'vue-cli-service serve'}, 'dependencies': {'@vue/cli-service': '~5.0.0'} # README # x # npm install --include=dev # npm run serve -- --port "$PORT"
           'scripts': {'start': 'node .'}, 'dependencies': {'koa': '2'}, 'packageManager': 'pnpm@11.9.0+sha512.0f' # pnpm-lock.yaml # x # npx --yes pnpm@11.9.0 install --prod=false --frozen-lockfile # npx --yes pnpm@11.9.0 run start
@@ -94,18 +94,204 @@ class NodeProjectsTest extends Checkouts {
     String manifest =
         "{'dependencies': {'express': '5'}, 'scripts': {'dev': '%s', 'dev:api': 'node .', 'dev:pages': '%s'}}";
     write(
-        "package.json", manifest.formatted(script, "npm start --prefix client"),
-        "client/package.json", "{'dependencies': {'vite': '8'}, 'scripts': {'start': 'vite'}}",
-        "client/vite.config.js", "proxy: { '/api': 'http://localhost:5005' }");
+        "package.json",
+        manifest.formatted(script, "npm start --prefix client"),
+        "client/package.json",
+        "{'dependencies': {'vite': '8'}, 'scripts': {'start': 'vite'}}",
+        "client/index.html",
+        "",
+        "client/vite.config.js",
+        "proxy: { '/api': 'http://localhost:5005' }");
     assertThat(detected().getDirectory()).isEqualTo("client");
     assertThat(detected().getServicesList())
         .map(back -> back.getStart() + " on " + back.getPort())
         .containsExactly("npm run dev:api on 5005");
 
     write("package.json", manifest.formatted(script + " worker", "npm start --prefix client"));
-    assertThat(detected().getStart()).isEqualTo("npm run dev");
+    assertThat(detected().getStart()).isEqualTo("unset PORT; npm run dev");
     write("package.json", manifest.formatted(script, "cd client && vite build --watch"));
-    assertThat(detected().getStart()).isEqualTo("npm run dev");
+    assertThat(detected().getStart())
+        .isEqualTo("(cd client && npx --no -- vite build) && npm run dev:api");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " # ",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          'dev': 'run-p api pages' # unset PORT; npm run pages # npm run api
+          'dev': 'cross-env MODE=a concurrently -k npm:pages npm:api', 'predev': 'x' # unset PORT; MODE=a npm run pages # npm run predev && MODE=a npm run api
+          'dev': 'npm run pages & wait-on tcp:4000 && npm run api' # unset PORT; npm run pages # npm run api
+          'dev': 'npm run pages' # unset PORT; npm run dev # npm run api
+          'client': 'npm run pages', 'lint': 'x' # unset PORT; npm run client # npm run api
+          """)
+  void aPackageWithBothHalvesHasItsBackEndAwaited(String scripts, String front, String back)
+      throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'express': '5', 'html-webpack-plugin': '5'}, 'scripts': {'api': 'nodemon .', 'pages': 'webpack serve -c tools/dev.js', %s}, 'devDependencies': {'nodemon': '3'}}"
+            .formatted(scripts),
+        "tools/dev.js",
+        "devServer: { proxy: { target: { port: 5005 } }, port: 4000 }");
+    assertThat(commands()).containsExactly("", "npm install --include=dev", front);
+    assertThat(detected().getPort()).isEqualTo(4000);
+    assertThat(detected().getServicesList())
+        .map(each -> each.getSetup() + "|" + each.getStart())
+        .containsExactly("|" + back);
+  }
+
+  @Test
+  void aServerThatOnlyServesTheFinishedBuildIsNoBackEnd() throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'express': '5', 'vite': '8'}, 'scripts': {'dev': 'vite', 'start': 'node server.js'}}",
+        "index.html",
+        "");
+    assertThat(detected().getServicesList()).isEmpty();
+    write("vite.config.js", "server: { proxy: { '/api': 'http://localhost:5005' } }");
+    assertThat(detected().getServicesList())
+        .map(each -> each.getStart() + " on " + each.getPort())
+        .containsExactly("npm run start on 5005");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " # ",
+      quoteCharacter = '~',
+      textBlock =
+          """
+          'dev': 'run-p css api', 'css': 'sass --watch a.scss:a.css' # ~~ # npx --no -- sass a.scss:a.css && npm run api
+          'dev': 'run-p css api', 'css': 'gulp watch' # ~~ # npm run dev
+          'dev': 'run-s css api', 'css': 'sass a.scss a.css' # ~~ # npm run dev
+          'start': 'npm run api', 'build:css': 'tailwindcss -o a.css' # ~ && npm run build:css~ # npm run start
+          'start': 'npm run api', 'build': 'esbuild a.js --platform=node' # ~~ # npm run start
+          'dev': 'node scripts/dev', 'start': 'node .', 'build': 'node scripts/build' # ~ && npm run build~ # npm run start
+          'dev': 'npm run db && npm run api', 'db': 'docker compose up -d', 'start': 'node .' # ~~ # npm run start
+          'start:backend': 'npm run api' # ~~ # npm run start:backend
+          'start': 'nodemon app.js' # ~~ # node app.js
+          'start': 'npm run again', 'again': 'npm start' # ~~ # npm run start
+          """)
+  void aServersPagesAreBuiltBeforeItStarts(String scripts, String build, String start)
+      throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'express': '5'}, 'scripts': {'api': 'node .', %s}}".formatted(scripts));
+    assertThat(commands()).containsExactly("", "npm install --include=dev" + build, start);
+  }
+
+  @Test
+  void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'express': '5'}, 'scripts': {'start': 'node .', 'build': 'npm --prefix pages run build'}}",
+        "pages/package.json",
+        "{'dependencies': {'rollup': '4'}, 'scripts': {'build': 'rollup -c'}}");
+    assertThat(detected().getSetup())
+        .isEqualTo(
+            "npm install --include=dev && (cd pages && npm install --include=dev) && npm run build");
+  }
+
+  @Test
+  void aServerWithNoScriptIsStartedAsItIsDeployed() throws Exception {
+    write(
+        "package.json",
+        "{}",
+        "lib/main.js",
+        "",
+        "Procfile",
+        "worker: node jobs.js\r\nweb: node lib/main.js\r\n",
+        "jobs.js",
+        "");
+    assertThat(detected().getStart()).isEqualTo("node lib/main.js");
+  }
+
+  @Test
+  void theDirectoriesThatItsImageHasAreMade() throws Exception {
+    write(
+        "package.json",
+        "{'scripts': {'start': 'node .'}}",
+        "logs/.keep",
+        "",
+        "Dockerfile",
+        "FROM node AS a\nWORKDIR /app\nRUN mkdir -p ./data logs dist /etc/x ../y $Z\nFROM node\nWORKDIR /app\nVOLUME /app/uploads");
+    assertThat(detected().getSetup()).isEqualTo("mkdir -p data uploads");
+  }
+
+  @Test
+  void aFrontEndGetsItsExampleVariablesIfItsReadmeSaysSoAndTheyAreNoPlaceholders()
+      throws Exception {
+    write("package.json", "{'dependencies': {'next': '16'}}", ".env.example", "MOCKS=true");
+    assertThat(detected().getSetup()).doesNotContain(".env");
+    write("README.md", "Copy `.env.example` to `.env`.");
+    assertThat(detected().getSetup()).endsWith("cp .env.example .env)");
+    write(".env.example", "API=https://your-api.example");
+    assertThat(detected().getSetup()).doesNotContain(".env");
+  }
+
+  @Test
+  void aProjectForAnEarlierNodeIsNotRefusedByItsPackageManager() throws Exception {
+    String manifest =
+        "{'dependencies': {'koa': '2'}, 'scripts': {'start': 'node .'}, 'engines': {'node': '%s'}}";
+    write("package.json", manifest.formatted("16.x"), ".npmrc", "engine-strict=true");
+    assertThat(detected().getSetup()).startsWith("npm_config_engine_strict=false npm install");
+    write("yarn.lock", "");
+    assertThat(detected().getStart()).isEqualTo("yarn --ignore-engines run start");
+    write("package.json", manifest.formatted(">=24"));
+    assertThat(detected().getStart()).isEqualTo("yarn run start");
+  }
+
+  @Test
+  void aStaticSiteIsBuiltIfItsPageNeedsThat() throws Exception {
+    String setup = "npm install --include=dev && npm run build";
+    write(
+        "package.json",
+        "{'devDependencies': {'gulp': '5'}, 'scripts': {'build': 'gulp'}}",
+        "src/index.html",
+        "",
+        ".gitignore",
+        "build/\r\n/dist\r\n");
+    assertThat(commands()).containsExactly("", setup, "postern-static dist");
+    write("index.html", "<script src='js/app.js'></script>");
+    assertThat(commands()).containsExactly("", setup, "postern-static .");
+    write("js/app.js", "");
+    assertThat(commands()).containsExactly("", "", "postern-static .");
+  }
+
+  @Test
+  void aProductIsToldFromItsManualAndItsHomePage() throws Exception {
+    for (String name : List.of("docs", "website", "shop-client", "admin")) {
+      write("apps/" + name + "/package.json", "{'dependencies': {'next': '16'}}");
+    }
+    write(
+        "apps/shop-server/package.json",
+        "{'dependencies': {'h3': '1'}, 'scripts': {'dev': 'node .'}}");
+    assertThat(detected().getDirectory()).isEqualTo("apps/shop-client");
+    assertThat(detected().getServices(0).getDirectory()).isEqualTo("apps/shop-server");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "package.json, {\"name\": \"x\"}, false",
+    "README.md, # Tea Shop: by post, true",
+    "README.md, # Tools for Tea Shop, false"
+  })
+  void aReleasedImageOfBothHalvesGivesWayToTheCheckout(String file, String text, boolean own)
+      throws Exception {
+    write(
+        "client/package.json",
+        "{'dependencies': {'vite': '8'}, 'scripts': {'dev': 'vite'}}",
+        "client/vite.config.js",
+        "proxy: { '/api': 'http://localhost:5005' }",
+        "server/package.json",
+        "{'dependencies': {'koa': '2'}, 'scripts': {'dev': 'node .'}}",
+        "compose.yaml",
+        "services: { shop2: { image: corp/tea-shop, ports: [5173:5173] } }",
+        file,
+        text);
+    assertThat(new TestCheckout(root).settings().getServicesList())
+        .map(each -> each.getName() + ":" + each.getPort())
+        .isEqualTo(own ? List.of("shop2:5005") : List.of("shop2:5173", "server:5005"));
   }
 
   @Test

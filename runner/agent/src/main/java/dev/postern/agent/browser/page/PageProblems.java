@@ -33,6 +33,7 @@ public final class PageProblems {
   private final SetMultimap<Builtin, Problem> problems = LinkedHashMultimap.create();
   private final Set<Integer> pageStatuses = new HashSet<>();
   private boolean sawHome;
+  private boolean missedAsset;
   private boolean disturbed;
   private int expectedStatus;
 
@@ -125,6 +126,10 @@ public final class PageProblems {
         add(Builtin.SERVER_ERROR, "The page " + path + " answered " + response.status() + ".");
       }
     } else if (response.status() >= 400) {
+      missedAsset |=
+          response.status() == 404
+              && path.startsWith("/")
+              && response.request().resourceType().matches("script|stylesheet");
       failed(response.request(), "answered " + response.status());
     }
   }
@@ -188,6 +193,11 @@ public final class PageProblems {
   /** Those with which the application answered for a page. */
   public Set<Integer> pageStatuses() {
     return pageStatuses;
+  }
+
+  /** True if the application answered 404 for a script or a style sheet. */
+  public boolean missedAsset() {
+    return missedAsset;
   }
 
   public boolean sawHome() {

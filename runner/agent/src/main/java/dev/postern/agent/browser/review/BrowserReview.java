@@ -231,6 +231,11 @@ public final class BrowserReview {
     return shared.checks().sawOnlyMissingPages();
   }
 
+  /** After {@link #run}: true if a script or a style sheet was missing, or the pages were. */
+  public boolean foundSignsOfNoBuild() {
+    return shared.checks().sawSignsOfNoBuild();
+  }
+
   /** After the last run of {@link #browse} has closed. */
   public void endBrowsing() {
     sessionGuard.ifPresent(NavigationGuard::close);

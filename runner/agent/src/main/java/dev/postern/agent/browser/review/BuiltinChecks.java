@@ -27,6 +27,7 @@ final class BuiltinChecks {
   private final SetMultimap<Builtin, String> unmade = LinkedHashMultimap.create();
   private final Set<Integer> pageStatuses = new HashSet<>();
   private boolean sawHome;
+  private boolean missedAsset;
 
   BuiltinChecks(Settings settings) {
     this.settings = settings;
@@ -34,6 +35,7 @@ final class BuiltinChecks {
 
   synchronized void add(PageProblems seen, List<String> pictures) {
     sawHome |= seen.sawHome();
+    missedAsset |= seen.missedAsset();
     seen.pageStatuses().stream().filter(status -> status / 100 != 3).forEach(pageStatuses::add);
     for (Builtin check : Builtin.CHECKS) {
       for (String description : seen.of(check)) {
@@ -73,6 +75,12 @@ final class BuiltinChecks {
 
   boolean sawOnlyMissingPages() {
     return pageStatuses.equals(Set.of(404));
+  }
+
+  boolean sawSignsOfNoBuild() {
+    return missedAsset
+        || problems.containsKey(Builtin.BLANK_PAGE)
+        || (!pageStatuses.isEmpty() && Set.of(404, 500).containsAll(pageStatuses));
   }
 
   boolean sawHome() {
