@@ -107,8 +107,10 @@ final class AppFinder {
       Optional<Choice> apart =
           new FullStackPackages(manifest.get(), workspaces.of(manifest.get()), files).choice(below);
       if (apart.isPresent()) {
+        Project server = apart.get().back().orElseThrow();
         return new Choice(
-            apart.get().application(), Optional.of(withExamples(apart.get().back().orElseThrow())));
+            apart.get().application(),
+            Optional.of(server.directory().equals(top) ? withExamples(server) : server));
       }
     }
     if (front.isPresent()) {

@@ -23,6 +23,7 @@ final class ComposeServers {
   private final DetectedCommands commands;
   private final ComposeAddresses addresses;
   private final List<ProxyRule> rules = new ArrayList<>();
+  private final List<Port> ofFrontHalves = new ArrayList<>();
 
   ComposeServers(
       Planning planning, ComposeProject compose, BuiltServices built, Settings.Builder settings)
@@ -87,17 +88,15 @@ final class ComposeServers {
       // It may never open a port, so it is ready once it has been started.
       service.clearPort().addHealthcheck("true");
     } else {
-      place(each, port.filter(written -> !isOfBothHalves(each, written, service)), service);
+      place(
+          each,
+          holdsBothHalves(each) ? port.flatMap(written -> ofBackHalf(written, service)) : port,
+          service);
     }
     return append(service);
   }
 
-  /**
-   * One image for a front end and its back end has the port that the browser opens. Started apart,
-   * the back end belongs where the dev server looks for it.
-   */
-  private boolean isOfBothHalves(BuiltService each, Port port, Service.Builder service) {
-
+  private boolean holdsBothHalves(BuiltService each) {
     return built
             .application()
             .filter(front ->
@@ -105,9 +104,20 @@ final class ComposeServers {
             .isPresent()
         && built.ofApplication().isEmpty()
         && rules.isEmpty()
-        && each.project().isJavaScript()
-        && service.getPort() != port.container()
-        && !port.host().equals(Optional.of(service.getPort()));
+        && each.project().isJavaScript();
+  }
+
+  /**
+   * One image for a front end and its back end has the port that the browser opens. Started apart,
+   * the back end belongs where the dev server looks for it.
+   */
+  private Optional<Port> ofBackHalf(Port port, Service.Builder service) {
+    if (port.host().equals(Optional.of(service.getPort()))) {
+      return Optional.of(port);
+    }
+    ofFrontHalves.add(port);
+    return Optional.of(new Port(port.container(), Optional.empty()))
+        .filter(_ -> service.getPort() == port.container());
   }
 
   private void place(BuiltService each, Optional<Port> written, Service.Builder service) {
@@ -186,7 +196,8 @@ final class ComposeServers {
           compose.hostsOf(own.get().service()), port.get().container(), "localhost:" + now);
     }
     if (settings.hasPort()) {
-      Stream.concat(port.stream(), ofProxies.stream())
+      Stream.of(port.stream(), ofProxies.stream(), ofFrontHalves.stream())
+          .flatMap(each -> each)
           .forEach(each -> addresses.movePublished(each, settings.getPort()));
     }
   }

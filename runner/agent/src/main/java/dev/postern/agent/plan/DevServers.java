@@ -33,14 +33,24 @@ final class DevServers {
       Pattern.compile("(?i)\\bproxy[\"']? *:|createProxy|\"target\"");
   private static final Map<String, Integer> USUAL_PORTS =
       Map.of(
-          "vite", 5173,
-          "ng", 4200,
-          "ember", 4200,
-          "astro", 4321,
-          "parcel", 1234,
-          "webpack", 8080,
-          "webpack-dev-server", 8080,
-          "vue-cli-service", 8080);
+          "vite",
+          5173,
+          "ng",
+          4200,
+          "nx",
+          4200,
+          "ember",
+          4200,
+          "astro",
+          4321,
+          "parcel",
+          1234,
+          "webpack",
+          8080,
+          "webpack-dev-server",
+          8080,
+          "vue-cli-service",
+          8080);
 
   private DevServers() {}
 

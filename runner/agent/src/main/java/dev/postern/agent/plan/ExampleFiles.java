@@ -31,7 +31,12 @@ final class ExampleFiles {
   private static final int MAX_COPIES = 5;
   private static final String PATH = "(?:\\./)?(\\w[\\w./-]{0,200})";
   private static final Pattern COPY =
-      Pattern.compile("(?m)\\b(?:cp|mv) (?:-\\w+ )?" + PATH + " +" + PATH + "(?=[ `\\r]|$)");
+      Pattern.compile(
+          "(?m)\\b(?:(?:cp|mv) (?:-\\w+ )?|(?i:copy|rename) (?:the )?(?:file )?[`*]{1,2})"
+              + PATH
+              + "(?: +|[`*]{1,2} (?:file )?(?:to|as|into) [`*]{1,2})"
+              + PATH
+              + "(?=[ `*\\r]|$)");
   private static final Pattern EXAMPLE =
       Pattern.compile("(?i)example|sample|template|dist|default");
   private static final Pattern NOT_FOR_EVERYONE =

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 record FullStackPackages(Manifest manifest, Workspace workspace, ProjectFiles files) {
   private static final Pattern FRONT_SCRIPT = partScript("client|frontend|front|ui|web");
   private static final Pattern BACK_SCRIPT = partScript("server|backend|back|api");
+  private static final Pattern SURELY_A_BACK_END =
+      Pattern.compile("(backend|api|[:-]server|server[:-]dev)([:-]\\w+)?$");
   private static final Pattern RENDERS_ON_THE_SERVER =
       Pattern.compile("next|nuxt|nuxi|astro|vinxi|react-router");
 
@@ -62,7 +64,9 @@ record FullStackPackages(Manifest manifest, Workspace workspace, ProjectFiles fi
               PackageScripts.ofScript(manifest, name, files));
       if (front
           ? part.isFront() && !part.has(ScriptProgram.Kind.SERVER)
-          : part.isBack() && !NodeBuilds.runsMissingOutput(part.programs().getLast(), files)) {
+          : part.isBack()
+              && (part.has(ScriptProgram.Kind.COMPILER)
+                  || !NodeBuilds.runsMissingOutput(part.programs().getLast(), files))) {
         return Optional.of(part);
       }
     }
@@ -75,7 +79,9 @@ record FullStackPackages(Manifest manifest, Workspace workspace, ProjectFiles fi
     return program.directory().equals(manifest.directory())
         && !RENDERS_ON_THE_SERVER.matcher(program.name()).matches()
         && (back.programs().getLast().name().equals("json-server")
-            || DevServers.hasProxy(program, files));
+            || DevServers.hasProxy(program, files)
+            || (NodeProjects.framework(manifest).isPresent()
+                && SURELY_A_BACK_END.matcher(back.command()).find()));
   }
 
   private static ScriptProgram devServer(Part front) {
@@ -89,9 +95,14 @@ record FullStackPackages(Manifest manifest, Workspace workspace, ProjectFiles fi
       throws JobFailure, IOException {
     String here = manifest.directory();
     ScriptProgram devServer = devServer(front);
-    if (!DevServers.hasPages(devServer, files)
-        || !(devServer.directory().equals(here) || back.directory().equals(here))) {
+    if (!DevServers.hasPages(devServer, files)) {
       return Optional.empty();
+    }
+    if (!devServer.directory().equals(here) && !back.directory().equals(here)) {
+      Optional<Project> server = at(back.directory(), below).filter(each -> each.stack().isBack());
+      return at(devServer.directory(), below)
+          .filter(_ -> server.isPresent() && !back.command().contains("&&"))
+          .map(pages -> new AppFinder.Choice(pages, server));
     }
     Project whole = NodeProjects.installed(manifest, workspace, files);
 

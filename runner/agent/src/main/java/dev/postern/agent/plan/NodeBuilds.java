@@ -31,6 +31,15 @@ final class NodeBuilds {
   private static final Pattern NAMED_BUILD =
       Pattern.compile(
           "\\b(?:npm run|(?:yarn|pnpm|bun)(?: run)?) ([\\w:-]{0,40}(?:build|compile|bundle)[\\w:-]{0,40})");
+  private static final List<String> USUAL_BUILDS =
+      List.of(
+          "build",
+          "build:client",
+          "build:frontend",
+          "build:ui",
+          "build:assets",
+          "build:css",
+          "build-css");
   private static final Pattern NOT_THE_APPLICATION =
       Pattern.compile(
           "(?i)doc|story|test|electron|desktop|mobile|android|ios\\b|release|analy|pkg|watch|site|demo|example");
@@ -90,7 +99,10 @@ final class NodeBuilds {
     List<ScriptProgram> earlier = new ArrayList<>(programs);
     earlier.addAll(PackageScripts.ofScript(manifest, "postinstall", files));
     boolean lacksOutput =
-        programs.stream().anyMatch(program -> runsMissingOutput(program, files))
+        programs.stream()
+                .anyMatch(program ->
+                    runsMissingOutput(program, files)
+                        || loadsMissingOutput(program, manifest, files))
             && earlier.stream()
                 .noneMatch(program ->
                     (program.builds() && !program.watches())
@@ -119,11 +131,22 @@ final class NodeBuilds {
     return commands;
   }
 
+  /** A program in bin loads the package's main file, which a compiler may have to make. */
+  private static boolean loadsMissingOutput(
+      ScriptProgram program, Manifest manifest, ProjectFiles files) {
+    return program.text().matches("(node|nodemon) (\\.|(\\./)?bin/\\S+)( .*)?")
+        && isMissingOutput(manifest.text("main"), manifest.directory(), files);
+  }
+
+  private static boolean isMissingOutput(String path, String directory, ProjectFiles files) {
+    Matcher output = OUTPUT.matcher(path);
+    return output.matches() && !files.has(directory, output.group(1));
+  }
+
   static boolean runsMissingOutput(ScriptProgram program, ProjectFiles files) {
     return program.kind() == Kind.SERVER
         && program.words().stream()
-            .map(OUTPUT::matcher)
-            .anyMatch(path -> path.matches() && !files.has(program.directory(), path.group(1)));
+            .anyMatch(word -> isMissingOutput(word, program.directory(), files));
   }
 
   /**
@@ -134,20 +157,23 @@ final class NodeBuilds {
         files.readText(manifest.directory(), "Dockerfile")
             + files.readText(manifest.directory(), "README.md");
     for (String name :
-        Stream.concat(
-                NAMED_BUILD.matcher(instructions).results().limit(20).map(found -> found.group(1)),
-                Stream.of(
-                    "build",
-                    "build:client",
-                    "build:frontend",
-                    "build:ui",
-                    "build:assets",
-                    "build:css",
-                    "build-css"))
-            .filter(NOT_THE_APPLICATION.asPredicate().negate())
-            .distinct()
+        NAMED_BUILD
+            .matcher(instructions)
+            .results()
+            .limit(20)
+            .map(found -> found.group(1))
             .toList()) {
-      if (bundles(manifest, name, files)) {
+      if (!NOT_THE_APPLICATION.matcher(name).find() && bundles(manifest, name, files)) {
+        return Optional.of(name);
+      }
+    }
+    for (String name : USUAL_BUILDS) {
+      // With no word on it, a program of the project's own may only package a release.
+      if (bundles(manifest, name, files)
+          && PackageScripts.ofScript(manifest, name, files).stream()
+              .noneMatch(program ->
+                  program.name().equals("node")
+                      || program.output().filter(path -> files.has("", path)).isPresent())) {
         return Optional.of(name);
       }
     }

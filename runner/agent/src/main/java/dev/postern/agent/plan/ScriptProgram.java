@@ -1,8 +1,10 @@
 package dev.postern.agent.plan;
 
+import dev.postern.agent.compose.SourcePaths;
 import dev.postern.support.ShellWords;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -30,6 +32,10 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
       Pattern.compile(
           "(node|nodemon|node-dev|supervisor|tsx|ts-node|ts-node-dev|ts-node-esm|tsnd|babel-node|vite-node|tsc-watch|bun|json-server)( .*)?"
               + "|(nest|fastify) start.*|sails lift.*");
+  private static final Pattern OUTPUT_OPTION =
+      Pattern.compile(" (?:-o|--output|--outfile)[ =](\\S+\\.(?:js|css))\\b");
+  private static final Pattern NX_SERVE =
+      Pattern.compile("nx (?:serve (\\S+)|run (\\S+):(?:serve|dev))( .*)?");
   private static final Pattern WATCH_OPTION = Pattern.compile("--watch(=\\w+)?|-w");
 
   /** What a program is to a review. */
@@ -45,6 +51,12 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
 
   Kind kind() {
     String text = text();
+    Matcher nx = NX_SERVE.matcher(text);
+    if (nx.matches()) {
+      return (nx.group(1) + nx.group(2)).matches(".*(api|server|backend).*")
+          ? Kind.SERVER
+          : Kind.DEV_SERVER;
+    }
     if (DEV_SERVER.matcher(text).matches()) {
       return Kind.DEV_SERVER;
     }
@@ -63,6 +75,15 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
 
   String text() {
     return String.join(" ", words);
+  }
+
+  /** The file that an option tells it to write, from the repository's root. */
+  Optional<String> output() {
+    return OUTPUT_OPTION
+        .matcher(text())
+        .results()
+        .findFirst()
+        .flatMap(found -> SourcePaths.resolve(directory, found.group(1)));
   }
 
   boolean bundlesAServer() {

@@ -166,18 +166,43 @@ class NodeProjectsTest extends Checkouts {
           'dev': 'run-s css api', 'css': 'sass a.scss a.css' # ~~ # npm run dev
           'start': 'npm run api', 'build:css': 'tailwindcss -o a.css' # ~ && npm run build:css~ # npm run start
           'start': 'npm run api', 'build': 'esbuild a.js --platform=node' # ~~ # npm run start
-          'dev': 'node scripts/dev', 'start': 'node .', 'build': 'node scripts/build' # ~ && npm run build~ # npm run start
+          'dev': 'node scripts/dev', 'start': 'node .', 'build': 'rollup -c' # ~ && npm run build~ # npm run start
           'dev': 'npm run db && npm run api', 'db': 'docker compose up -d', 'start': 'node .' # ~~ # npm run start
+          'start': 'node .', 'build': 'browserify a.js -o package.js' # ~~ # npm run start
+          'start': 'node .', 'build': 'node pack/build.js' # ~~ # npm run start
           'start:backend': 'npm run api' # ~~ # npm run start:backend
           'start': 'nodemon app.js' # ~~ # node app.js
           'start': 'npm run again', 'again': 'npm start' # ~~ # npm run start
           """)
   void aServersPagesAreBuiltBeforeItStarts(String scripts, String build, String start)
       throws Exception {
+    write("package.js", "");
     write(
         "package.json",
         "{'dependencies': {'express': '5'}, 'scripts': {'api': 'node .', %s}}".formatted(scripts));
     assertThat(commands()).containsExactly("", "npm install --include=dev" + build, start);
+  }
+
+  @Test
+  void aProgramWhoseMainFileIsCompiledIsBuilt() throws Exception {
+    write(
+        "package.json",
+        "{'main': 'dist/index.js', 'scripts': {'start': 'node bin/shop', 'build': 'tsc'}}",
+        "config.sample.js",
+        "",
+        "README.md",
+        "Rename `config.sample.js` to `config.js`.");
+    assertThat(detected().getSetup())
+        .isEqualTo("(test -e config.js || cp config.sample.js config.js) && npm run build");
+  }
+
+  @Test
+  void theHalvesOfAnNxWorkspaceAreFoundByTheirScripts() throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'@nestjs/core': '11', '@angular/cli': '20'}, 'scripts': {'start': 'node dist/api', 'start:client': 'nx serve shop', 'start:server': 'nx run api:serve'}}");
+    assertThat(detected().getStart()).isEqualTo("unset PORT; npm run start:client");
+    assertThat(detected().getServices(0).getStart()).isEqualTo("npm run start:server");
   }
 
   @Test
