@@ -73,7 +73,9 @@ final class NodeBuilds {
   private NodeBuilds() {}
 
   static String command(Manifest manifest, Workspace.Manager manager, String script) {
-    return prefix(manifest) + manager.run() + script;
+    // Under CI, Create React App's build fails on a linter's warning.
+    boolean strict = script.contains("build") && manifest.dependencies().contains("react-scripts");
+    return (strict ? "CI=false " : "") + prefix(manifest) + manager.run() + script;
   }
 
   /** What goes before a command that may run the package's bundler. */

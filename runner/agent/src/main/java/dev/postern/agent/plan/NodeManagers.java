@@ -22,21 +22,23 @@ import java.util.stream.IntStream;
 final class NodeManagers {
   private static final Pattern PNPM_LOCK_VERSION =
       Pattern.compile("(?m)^lockfileVersion: *['\"]?(\\d)");
-  private static final Pattern PEER_OPTION =
-      Pattern.compile(
-          "\\bnpm (?:ci|install|i)(?: --[\\w=-]++){0,5}?( --legacy-peer-deps| --force)(?![\\w-])");
+  private static final Map<String, String> LOCKS =
+      Map.of("npm", "package-lock.json", "pnpm", "pnpm-lock.yaml", "yarn", "yarn.lock");
   private static final Pattern FIRST_NPM_LOCK = Pattern.compile("\"lockfileVersion\": *1\\b");
   private static final Pattern APPROVES_BUILDS =
       Pattern.compile("(?i)(only|never|ignored)-?Built-?Dependencies|allow-?(All-?)?Builds");
   private static final Set<String> NEED_THEIR_SCRIPTS =
       Set.of("better-sqlite3", "sqlite3", "bcrypt", "argon2", "canvas", "node-pty", "re2");
 
-  /** Test tools that download a browser from a public host as they are installed. */
+  /** Test tools that download a program from a public host as they are installed. */
   private static final List<Map.Entry<String, String>> NO_DOWNLOAD =
       List.of(
           Map.entry("cypress", "CYPRESS_INSTALL_BINARY=0"),
           Map.entry("puppeteer", "PUPPETEER_SKIP_DOWNLOAD=true"),
           Map.entry("chromedriver", "CHROMEDRIVER_SKIP_DOWNLOAD=true"),
+          Map.entry("geckodriver", "GECKODRIVER_SKIP_DOWNLOAD=true"),
+          Map.entry("playwright-chromium", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1"),
+          Map.entry("mongodb-memory-server", "MONGOMS_DISABLE_POSTINSTALL=1"),
           Map.entry("electron", "ELECTRON_SKIP_BINARY_DOWNLOAD=1"));
 
   private NodeManagers() {}
@@ -59,7 +61,17 @@ final class NodeManagers {
     } else if (marker.isEmpty() ? bunLock || needsBun : bunLock && needsBun) {
       name = "bun";
     } else {
-      name = marker.orElse("").replaceFirst("[-.].*", "");
+      // Of several lock files, those of the managers that the project does not use are stale.
+      List<String> locked =
+          LOCKS.entrySet().stream()
+              .filter(lock -> files.has(directory, lock.getValue()))
+              .map(Map.Entry::getKey)
+              .toList();
+      name =
+          (locked.size() > 1
+                  ? OwnInstalls.around(directory, files).manager(locked)
+                  : Optional.<String>empty())
+              .orElse(marker.orElse("").replaceFirst("[-.].*", ""));
     }
     String prefix =
         NO_DOWNLOAD.stream()
@@ -84,8 +96,11 @@ final class NodeManagers {
           npm.beforeArguments());
     }
     String engine = name.equals("bun") ? "" : anyEngine(root, manager, files);
+    String install = engine + prefix + manager.install();
     return new Manager(
-        engine + prefix + manager.install(),
+        lenient(manager.install(), directory, files)
+            .map(other -> "(" + install + " || " + engine + prefix + other + ")")
+            .orElse(install),
         engine.startsWith("YARN") ? "yarn --ignore-engines run " : manager.run(),
         manager.beforeArguments());
   }
@@ -114,27 +129,27 @@ final class NodeManagers {
     // npm 6 wrote it, which left peer dependencies out and did not mind their conflicts.
     boolean old =
         lock.isPresent() && FIRST_NPM_LOCK.matcher(files.readText(directory, lock.get())).find();
+    String option = old ? " --legacy-peer-deps" : OwnInstalls.in(directory, files).peerOption();
     return new Manager(
-        "npm "
-            + (lock.isPresent() ? "ci" : "install")
-            + " --include=dev"
-            + (old ? " --legacy-peer-deps" : peerOption(directory, files)),
+        "npm " + (lock.isPresent() ? "ci" : "install") + " --include=dev" + option,
         "npm run ",
         " --");
   }
 
   /**
-   * The option with which the project's own installs pass over conflicts of peer dependencies. It
-   * is never guessed, since a branch that brings a conflict must fail as it would elsewhere.
+   * The install as the project itself runs it, if that accepts what the detected one may refuse.
    */
-  private static String peerOption(String directory, ProjectFiles files) throws IOException {
-    for (String name : List.of("Dockerfile", "vercel.json", "netlify.toml", "README.md")) {
-      Matcher install = PEER_OPTION.matcher(files.readText(directory, name));
-      if (install.find()) {
-        return install.group(1);
-      }
+  private static Optional<String> lenient(String install, String directory, ProjectFiles files)
+      throws IOException {
+    OwnInstalls own = OwnInstalls.around(directory, files);
+    String lenient = install;
+    if (install.startsWith("npm ")) {
+      lenient = own.acceptsAStaleLock("npm") ? install.replace("npm ci", "npm install") : install;
+      lenient += install.endsWith("--include=dev") ? own.peerOption() : "";
+    } else if (install.startsWith("postern-yarn ") && own.acceptsAStaleLock("yarn")) {
+      lenient = install.replace(" --frozen-lockfile", "");
     }
-    return "";
+    return Optional.of(lenient).filter(other -> !other.equals(install));
   }
 
   private static Manager pnpm(Manifest root, List<Manifest> packages, ProjectFiles files)

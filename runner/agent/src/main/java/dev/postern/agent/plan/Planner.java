@@ -39,15 +39,29 @@ public final class Planner {
     Planning planning = new Planning(given, top, files, inputs, new AppFinder(files));
     Plan plan = new Preparation(planning, draft(planning)).plan();
     requireRoutedServices(plan.settings());
-    return given.getPrepare().isBlank() ? plan : withPrepareIn(top, plan);
+    return given.getPrepare().isBlank() ? plan : withPrepare(given, top, plan);
   }
 
-  /** Whoever wrote the command did not know which directory would be detected. */
-  private static Plan withPrepareIn(String top, Plan plan) {
-    Settings settings = plan.settings();
-    String change = DetectedCommands.changeInto(settings.getDirectory(), top);
-    String before = change.isEmpty() ? "" : change + "PATH=\"$PWD/.venv/bin:$PATH\"\n";
-    return plan.with(settings.toBuilder().setPrepare(before + settings.getPrepare()).build());
+  /**
+   * Whoever wrote the command did not know which directory would be detected, or that a back end
+   * would start apart. That back end needs the command's work most.
+   */
+  private static Plan withPrepare(Settings given, String top, Plan plan) {
+    Settings.Builder settings = plan.settings().toBuilder();
+    Optional<Service.Builder> back =
+        settings.getServicesBuilderList().stream()
+            .filter(each ->
+                !given.hasStart()
+                    && each.getImage().isEmpty()
+                    && !given.getServicesList().contains(each.build()))
+            .findFirst();
+    String change =
+        DetectedCommands.changeInto(
+            back.map(Service.Builder::getDirectory).orElse(settings.getDirectory()), top);
+    String command =
+        (change.isEmpty() ? "" : change + "PATH=\"$PWD/.venv/bin:$PATH\"\n") + given.getPrepare();
+    back.ifPresent(service -> service.setPrepare(command));
+    return plan.with(settings.setPrepare(back.isPresent() ? "" : command).build());
   }
 
   private static Draft draft(Planning planning) throws JobFailure, IOException {

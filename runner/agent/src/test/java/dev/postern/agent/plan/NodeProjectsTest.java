@@ -206,6 +206,36 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @Test
+  void aStaleLockFileIsAcceptedOnlyIfTheProjectsOwnInstallsAcceptIt() throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'koa': '2'}, 'scripts': {'start': 'node .'}}",
+        "package-lock.json",
+        "",
+        "README.md",
+        "Run `npm install -g shop`.");
+    assertThat(detected().getSetup()).isEqualTo("npm ci --include=dev");
+    write("README.md", "npm install\r\nnpm start", "yarn.lock", "");
+    assertThat(detected().getSetup())
+        .isEqualTo("(npm ci --include=dev || npm install --include=dev)");
+    write(".github/workflows/test.yml", "- run: npm ci");
+    assertThat(detected().getSetup()).isEqualTo("npm ci --include=dev");
+    write(".github/workflows/test.yml", "- run: npm ci --legacy-peer-deps");
+    assertThat(detected().getSetup())
+        .isEqualTo("(npm ci --include=dev || npm ci --include=dev --legacy-peer-deps)");
+  }
+
+  @Test
+  void aWrittenPrepareRunsBeforeADetectedBackEnd() throws Exception {
+    new TestCheckout(root).vite("client").express("server");
+    var settings = plan("prepare: npm run tables").settings();
+    assertThat(settings.getPrepare()).isEmpty();
+    assertThat(settings.getServices(0).getPrepare())
+        .startsWith("cd .. && ")
+        .endsWith("\nnpm run tables");
+  }
+
+  @Test
   void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
     write(
         "package.json",
