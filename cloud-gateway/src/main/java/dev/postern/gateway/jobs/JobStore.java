@@ -124,6 +124,13 @@ public record JobStore(
             Database.decode(SubmitJobRequest.parser(), secrets.open(sealed, jobId + "/request")));
   }
 
+  boolean hasRequest(String jobId) {
+    return database
+        .select("SELECT job_id FROM job_requests WHERE job_id = ?", jobId)
+        .find(String.class)
+        .isPresent();
+  }
+
   void keepFor(String jobId, String runnerId) {
     database.update("UPDATE jobs SET only_runner = ? WHERE id = ?", runnerId, jobId);
   }

@@ -138,7 +138,7 @@ public record Submissions(
   FixStatus fixStatus(Job review) {
     return new FixStatus(
         review,
-        store.request(review.getId()).isPresent(),
+        store.hasRequest(review.getId()),
         store.find(review.getLatestFix()).map(StoredJob::job));
   }
 

@@ -10,14 +10,13 @@ import dev.postern.support.masking.Masker;
 import dev.postern.support.sandbox.Captures;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SealedFiles;
 import dev.postern.support.storage.SealedStreams;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -116,17 +115,11 @@ public record ObservationStore(
   }
 
   void write(String key, String name, ByteString content) throws IOException {
-    Path draft = directory.resolve(key).resolve("." + Ids.next());
-    try (OutputStream file = Files.newOutputStream(draft);
-        OutputStream out = encryption.map(streams -> streams.seal(file, key + name)).orElse(file)) {
-      content.writeTo(out);
-    }
-    Files.move(draft, draft.resolveSibling(name), StandardCopyOption.ATOMIC_MOVE);
+    new SealedFiles(encryption).write(directory.resolve(key).resolve(name), key + name, content);
   }
 
   InputStream open(String key, String name) throws IOException {
-    InputStream in = Files.newInputStream(directory.resolve(key).resolve(name));
-    return encryption.map(streams -> streams.open(in, key + name)).orElse(in);
+    return new SealedFiles(encryption).open(directory.resolve(key).resolve(name), key + name);
   }
 
   void delete(String key) throws IOException {

@@ -8,19 +8,17 @@ import dev.postern.proto.Verdict;
 import dev.postern.proto.agent.Script;
 import dev.postern.proto.state.ModelResults;
 import dev.postern.support.ErrorText;
-import dev.postern.support.Ids;
 import dev.postern.support.job.Sources;
 import dev.postern.support.masking.Masker;
 import dev.postern.support.storage.Digests;
 import dev.postern.support.storage.Directories;
 import dev.postern.support.storage.PrivateFiles;
+import dev.postern.support.storage.SealedFiles;
 import dev.postern.support.storage.SealedStreams;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -95,8 +93,7 @@ public record ModelCache(
 
   /** Empty also if it is damaged, or was stored with another key. */
   public Optional<ModelResults> find(String key) {
-    try (InputStream file = Files.newInputStream(directory.resolve(key));
-        InputStream in = encryption.map(streams -> streams.open(file, key)).orElse(file)) {
+    try (InputStream in = new SealedFiles(encryption).open(directory.resolve(key), key)) {
       return Optional.of(ModelResults.parseFrom(in));
     } catch (IOException _) {
       return Optional.empty();
@@ -108,12 +105,8 @@ public record ModelCache(
       return;
     }
     try {
-      Path draft = PrivateFiles.directory(directory).resolve("." + Ids.next());
-      try (OutputStream file = Files.newOutputStream(draft);
-          OutputStream out = encryption.map(streams -> streams.seal(file, key)).orElse(file)) {
-        results.writeTo(out);
-      }
-      Files.move(draft, draft.resolveSibling(key), StandardCopyOption.ATOMIC_MOVE);
+      new SealedFiles(encryption)
+          .write(PrivateFiles.directory(directory).resolve(key), key, results.toByteString());
     } catch (IOException e) {
       LOG.warn("What the model worked out is not kept: {}", ErrorText.of(e));
     }
