@@ -12,9 +12,14 @@ import java.util.Optional;
  * @param variables empty if the file is in a syntax of the application's own
  */
 public record DotEnv(String file, boolean isExample, Map<String, String> variables) {
+  /** The path itself, or else that of its example. */
+  public static Optional<String> find(String path, SourceFiles files) throws IOException {
+    return new EnvFiles(files, _ -> {}, new HashSet<>()).find(path);
+  }
+
   public static Optional<DotEnv> read(String path, Variables ofJob, SourceFiles files)
       throws IOException {
-    Optional<String> found = new EnvFiles(files, _ -> {}, new HashSet<>()).find(path);
+    Optional<String> found = find(path, files);
     if (found.isEmpty()) {
       return Optional.empty();
     }

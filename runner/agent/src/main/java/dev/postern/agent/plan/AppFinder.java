@@ -66,10 +66,10 @@ final class AppFinder {
 
   /** The configuration comes first, since a build may read it. */
   private Project withExamples(Project project) throws IOException {
-    return project.withSetup(
-        ExampleFiles.copyConfiguration(project, files),
-        List.of(
-            ExampleFiles.copyEnv(project, files), ExampleFiles.makeDirectories(project, files)));
+    return project
+        .withSetup(
+            ExampleFiles.copyConfiguration(project, files), ExampleFiles.copyEnv(project, files))
+        .withSetup(List.of(), List.of(ExampleFiles.makeDirectories(project, files)));
   }
 
   private List<Project> withoutAssets(List<Project> projects) {

@@ -1,6 +1,8 @@
 package dev.postern.agent.plan;
 
+import dev.postern.agent.compose.DotEnv;
 import dev.postern.agent.compose.ImageDirectories;
+import dev.postern.agent.compose.SourcePaths;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,19 +53,34 @@ final class ExampleFiles {
 
   private ExampleFiles() {}
 
-  /** Empty unless the project is a server that loads such a file, and has only the example. */
-  static String copyEnv(Project project, ProjectFiles files) throws IOException {
+  /** Its own, and that of the repository's root, which the packages of a workspace often share. */
+  static List<String> copyEnv(Project project, ProjectFiles files) throws IOException {
     String directory = project.directory();
-    Optional<String> example =
-        files.firstOf(
-            directory,
-            ".env.example",
-            ".env.sample",
-            ".env.template",
-            ".env.dist",
-            "env.example",
-            "example.env");
-    if (example.isEmpty() || files.has(directory, ".env")) {
+    Optional<String> shared = envExample("", files).filter(_ -> !directory.isEmpty());
+    boolean readsShared =
+        shared.isPresent()
+            && envExample(directory, files).isEmpty()
+            && (files.readText(directory, "package.json").contains("../.env")
+                || (project.stack().isBack() && isToldToCopy(shared.get(), "", files)));
+    return List.of(
+        readsShared ? Workspace.commandIn("", directory, copy(shared.orElseThrow(), ".env")) : "",
+        copyOwnEnv(project, files));
+  }
+
+  /** Empty if there is none, or if git has the file itself. */
+  private static Optional<String> envExample(String directory, ProjectFiles files)
+      throws IOException {
+    return files.has(directory, ".env")
+        ? Optional.empty()
+        : DotEnv.find(ProjectFiles.join(directory, ".env"), new ReviewedFiles(files, _ -> true))
+            .map(SourcePaths::name);
+  }
+
+  /** Empty unless the project loads such a file, and has only the example. */
+  private static String copyOwnEnv(Project project, ProjectFiles files) throws IOException {
+    String directory = project.directory();
+    Optional<String> example = envExample(directory, files);
+    if (example.isEmpty()) {
       return "";
     }
     if (project.stack().part == Stack.Part.FRONT) {

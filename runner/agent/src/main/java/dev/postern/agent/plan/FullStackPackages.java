@@ -65,6 +65,7 @@ record FullStackPackages(Manifest manifest, Workspace workspace, ProjectFiles fi
       if (front
           ? part.isFront() && !part.has(ScriptProgram.Kind.SERVER)
           : part.isBack()
+              && !part.programs().getLast().servesFiles()
               && (part.has(ScriptProgram.Kind.COMPILER)
                   || !NodeBuilds.runsMissingOutput(part.programs().getLast(), files))) {
         return Optional.of(part);

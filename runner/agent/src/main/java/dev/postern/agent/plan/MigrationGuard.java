@@ -62,6 +62,9 @@ record MigrationGuard(Planning planning, List<Service> images) {
   private Map<String, String> variables(String directory, Map<String, String> own)
       throws IOException {
     Map<String, String> variables = new HashMap<>();
+    // A package of a workspace may load the root's.
+    DotEnv.read(".env", planning.variables(), planning.reviewed())
+        .ifPresent(file -> variables.putAll(file.variables()));
     for (String name : List.of(".env", "prisma/.env", ".env.development", ".env.local")) {
       DotEnv.read(ProjectFiles.join(directory, name), planning.variables(), planning.reviewed())
           .filter(file -> !file.isExample() || name.equals(".env"))

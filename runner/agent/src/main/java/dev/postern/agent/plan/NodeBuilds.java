@@ -51,7 +51,10 @@ final class NodeBuilds {
           "@remix-run/dev",
           "next",
           "nuxt",
-          "@fastify/vite");
+          "@fastify/vite",
+          "@react-router/dev",
+          "vike",
+          "@hono/vite-dev-server");
   static final Set<String> BUNDLERS =
       Set.of("webpack", "vite", "rollup", "parcel", "esbuild", "browserify", "gulp", "grunt");
 
@@ -110,12 +113,11 @@ final class NodeBuilds {
                     (program.builds() && !program.watches())
                         || program.text().matches("tsc-watch.*|(nest|remix) (build|dev).*"));
     boolean lacksPages =
-        server.stack().part != Stack.Part.FRONT
-            && programs.stream().anyMatch(program -> program.kind() == Kind.SERVER)
+        programs.stream().anyMatch(program -> program.kind() == Kind.SERVER)
             && earlier.stream()
                 .noneMatch(
                     program -> program.kind() == Kind.BUNDLER || program.kind() == Kind.DEV_SERVER)
-            && (Collections.disjoint(manifest.dependencies(), BUILD_AS_THEY_SERVE)
+            && (!buildsAsItServes(manifest, programs, files)
                 || programs.stream()
                     .anyMatch(program -> program.variables().contains("NODE_ENV=production")));
     List<String> names = new ArrayList<>();
@@ -131,6 +133,22 @@ final class NodeBuilds {
       commands.add(command(manifest, workspace.manager(), name));
     }
     return commands;
+  }
+
+  private static boolean buildsAsItServes(
+      Manifest manifest, List<ScriptProgram> programs, ProjectFiles files) throws IOException {
+    List<String> sources = new ArrayList<>(List.of("server/vite.ts", "server/vite.js"));
+    programs.stream()
+        .flatMap(program -> program.words().stream())
+        .filter(word -> word.matches("\\w[\\w./-]*\\.[cm]?[jt]s"))
+        .limit(10)
+        .forEach(sources::add);
+    for (String source : sources) {
+      if (files.readText(manifest.directory(), source).contains("middlewareMode")) {
+        return true;
+      }
+    }
+    return !Collections.disjoint(manifest.dependencies(), BUILD_AS_THEY_SERVE);
   }
 
   /** A program in bin loads the package's main file, which a compiler may have to make. */

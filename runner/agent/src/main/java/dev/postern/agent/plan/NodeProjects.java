@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class NodeProjects {
   private static final Pattern SERVES_A_BUILD =
       Pattern.compile(
-          "(next|nuxt|vinxi) start.*|(vite|astro|nuxt) preview.*|react-router-serve .*|node \\.output.*");
+          "(next|nuxt|vinxi) start.*|(vite|astro|nuxt) preview.*|(react-router-serve|serve|http-server|sirv) .*|node \\.output.*");
   private static final Pattern PORT_OPTION = Pattern.compile("(?:--port|-p)[ =](\\d{2,5})?");
   private static final Pattern NODEMON =
       Pattern.compile("nodemon((?: \\w[\\w./-]*| \\.[\\w./-]*)?)");
@@ -100,7 +100,7 @@ final class NodeProjects {
     if (stack.part == Stack.Part.FRONT
         && (name.isEmpty()
             || SERVES_A_BUILD.matcher(script).matches()
-            || StartScripts.callsDocker(manifest, name.get(), files))) {
+            || StartScripts.needsMore(manifest, name.get(), files))) {
       return project.withStart(
           (NodeBuilds.prefix(manifest) + ProjectTools.NPX + stack.program + " " + stack.portOption)
               .strip());

@@ -66,7 +66,7 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
     if (COMPILER.matcher(text).matches()) {
       return Kind.COMPILER;
     }
-    return SERVER.matcher(text).matches() ? Kind.SERVER : Kind.OTHER;
+    return SERVER.matcher(text).matches() || servesFiles() ? Kind.SERVER : Kind.OTHER;
   }
 
   String name() {
@@ -84,6 +84,10 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
         .results()
         .findFirst()
         .flatMap(found -> SourcePaths.resolve(directory, found.group(1)));
+  }
+
+  boolean servesFiles() {
+    return name().matches("serve|http-server|sirv|live-server|lite-server|browser-sync");
   }
 
   boolean bundlesAServer() {

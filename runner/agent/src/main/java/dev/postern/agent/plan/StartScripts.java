@@ -16,6 +16,9 @@ final class StartScripts {
   private static final Pattern RUNS_SEVERAL =
       Pattern.compile(
           "\\b(concurrently|npm-run-all|run-p|turbo|nx|lerna)\\b|--parallel|pnpm (run )?-r|(?<![&>])&(?![&>])");
+  private static final Pattern NEEDS_MORE =
+      Pattern.compile(
+          "((docker|podman)(-compose)?|electron(-vite|-forge)?|tauri|vercel|doppler|infisical|supabase)( .*)?");
   private static final List<String> OFTEN_GLOBAL =
       List.of("nodemon", "supervisor", "pm2", "forever");
 
@@ -47,7 +50,7 @@ final class StartScripts {
 
   private static boolean isUsable(Manifest manifest, String name, ProjectFiles files)
       throws IOException {
-    return !callsDocker(manifest, name, files)
+    return !needsMore(manifest, name, files)
         && !OWN_RUNNER.matcher(manifest.script(name)).matches()
         && PackageScripts.ofScript(manifest, name, files).stream()
             .filter(program -> program.directory().equals(manifest.directory()))
@@ -56,10 +59,10 @@ final class StartScripts {
             .allMatch(manifest.dependencies()::contains);
   }
 
-  static boolean callsDocker(Manifest manifest, String name, ProjectFiles files)
-      throws IOException {
+  /** True if it needs a container engine, a desktop or an account, which a sandbox lacks. */
+  static boolean needsMore(Manifest manifest, String name, ProjectFiles files) throws IOException {
     return PackageScripts.ofScript(manifest, name, files).stream()
-        .anyMatch(program -> program.name().matches("(docker|podman)(-compose)?"));
+        .anyMatch(program -> NEEDS_MORE.matcher(program.text()).matches());
   }
 
   /** True if the script that starts it starts several servers. */

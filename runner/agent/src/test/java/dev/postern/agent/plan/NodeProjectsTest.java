@@ -236,6 +236,30 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @Test
+  void aFrontEndThatOnlyItsServerServesIsBuiltUnlessThatServerBuildsIt() throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'vite': '8', 'koa': '2'}, 'scripts': {'dev': 'tauri dev', 'start': 'node main.js', 'build': 'vite build'}}",
+        "index.html",
+        "");
+    assertThat(commands())
+        .containsExactly("", "npm install --include=dev && npm run build", "npm run start");
+    write("main.js", "createServer({ server: { middlewareMode: true } })");
+    assertThat(detected().getSetup()).isEqualTo("npm install --include=dev");
+  }
+
+  @Test
+  void aPackageThatLoadsTheRootsVariablesGetsTheirExample() throws Exception {
+    write(
+        "apps/web/package.json",
+        "{'dependencies': {'next': '16'}, 'scripts': {'dev': 'dotenv -e ../../.env -- next dev'}}",
+        ".env.example",
+        "");
+    assertThat(detected().getSetup())
+        .endsWith("(cd ../.. && (test -e .env || cp .env.example .env))");
+  }
+
+  @Test
   void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
     write(
         "package.json",
