@@ -6,7 +6,6 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -23,18 +22,19 @@ import java.util.regex.Pattern;
  * @param base the image that the built stage starts from
  * @param instructions those of the built stage and of the stages that it starts from
  * @param copies from the context, in every stage
- * @param results copies from an earlier stage, to a path that starts at the working directory
+ * @param stages all of them, in order
  */
 public record Dockerfile(
     String base,
     boolean singleStage,
     List<Instruction> instructions,
     List<Copy> copies,
-    List<Copy> results) {
+    List<Stage> stages) {
   private static final int MAX_INSTRUCTIONS = 500;
-  private static final int MAX_RESULTS = 20;
   private static final int MAX_LINE = 4000;
   private static final Pattern INSTRUCTION = Pattern.compile("\\s*+([A-Za-z]++)\\s++(.*)");
+  private static final Pattern HERE_DOCUMENT =
+      Pattern.compile("(?ims)^RUN (?:--\\S++ ++){0,9}<<-?[\"']?(\\w++)[^\\n]*+(.{0,4000}?)^\\1\\b");
   private static final Pattern VARIABLE =
       Pattern.compile("\\$(?:\\{(\\w++)(?::?-([^}]*+))?}|(\\w++))");
 
@@ -45,7 +45,7 @@ public record Dockerfile(
     }
 
     /** Without options such as --chown. */
-    List<String> operands() {
+    public List<String> operands() {
       return words().stream().dropWhile(word -> word.startsWith("--")).toList();
     }
 
@@ -67,7 +67,9 @@ public record Dockerfile(
    */
   public record Copy(String source, String target) {}
 
-  private record Stage(String base, List<Instruction> instructions) {}
+  /** It has the instructions of the stages that it starts from, too. */
+  public record Stage(
+      String name, String base, List<Instruction> instructions, Map<String, String> variables) {}
 
   public static Dockerfile parse(String text) {
     return parse(text, "", Map.of());
@@ -77,19 +79,21 @@ public record Dockerfile(
     Map<String, Stage> stages = new HashMap<>();
     Map<String, String> variables = new HashMap<>(arguments);
     List<Copy> copies = new ArrayList<>();
-    List<Copy> results = new ArrayList<>();
-    Stage stage = new Stage("", new ArrayList<>());
-    int count = 0;
+    List<Stage> all = new ArrayList<>();
+    Stage stage = new Stage("", "", new ArrayList<>(), variables);
     for (Instruction written : instructions(text)) {
       Instruction instruction = new Instruction(written.name(), expand(written, variables));
       List<String> words = instruction.operands();
       switch (instruction.name()) {
         case "FROM" -> {
           String from = words.isEmpty() ? "" : words.getFirst();
-          Stage parent = stages.getOrDefault(Ascii.toLowerCase(from), new Stage(from, List.of()));
-          stage = new Stage(parent.base(), new ArrayList<>(parent.instructions()));
-          stages.put(words.size() == 3 ? Ascii.toLowerCase(words.getLast()) : "#", stage);
-          count++;
+          Stage parent =
+              stages.getOrDefault(
+                  Ascii.toLowerCase(from), new Stage("", from, List.of(), Map.of()));
+          String name = words.size() == 3 ? Ascii.toLowerCase(words.getLast()) : "#";
+          stage = new Stage(name, parent.base(), new ArrayList<>(parent.instructions()), variables);
+          stages.put(name, stage);
+          all.add(stage);
         }
         case "ARG" -> pairs(words).forEach(variables::putIfAbsent);
         case "ENV" -> variables.putAll(pairs(words));
@@ -98,9 +102,6 @@ public record Dockerfile(
           String to = absolute(here, words.isEmpty() ? "" : words.getLast());
           if (words.size() > 1 && !instruction.arguments().contains("--from")) {
             words.subList(0, words.size() - 1).forEach(from -> copies.add(new Copy(from, to)));
-          } else if (words.size() == 2) {
-            below(here, to)
-                .ifPresent(path -> results.add(new Copy(absolute("", words.getFirst()), path)));
           }
         }
         default -> {}
@@ -108,13 +109,23 @@ public record Dockerfile(
       stage.instructions().add(instruction);
     }
     Stage built = stages.getOrDefault(Ascii.toLowerCase(target), stage);
-    return new Dockerfile(built.base(), count == 1, built.instructions(), copies, results);
+    return new Dockerfile(
+        built.base(),
+        all.size() == 1,
+        built.instructions(),
+        copies,
+        all.isEmpty() ? List.of(stage) : all);
   }
 
   private static List<Instruction> instructions(String text) {
-    return text.replace("\0", "")
-        .replaceAll("(?m)^[ \\t]*+#.*\\R?", "")
-        .replaceAll("\\\\[ \\t]*+\\R", " ")
+    String joined =
+        text.replace("\0", "")
+            .replaceAll("(?m)^[ \\t]*+#.*\\R?", "")
+            .replaceAll("\\\\[ \\t]*+\\R", " ");
+    return HERE_DOCUMENT
+        .matcher(joined)
+        .replaceAll(
+            run -> Matcher.quoteReplacement("RUN " + run.group(2).strip().replaceAll("\\R", " ; ")))
         .lines()
         .map(INSTRUCTION::matcher)
         .filter(Matcher::matches)
@@ -171,28 +182,6 @@ public record Dockerfile(
     return path.startsWith("/") ? path : Ascii.truncate(directory + "/" + path, MAX_LINE, "");
   }
 
-  /** The way from a directory of the image to a path, if the path is inside it. */
-  private static Optional<String> below(String directory, String path) {
-    String way =
-        Path.of("/", directory).normalize().relativize(Path.of("/", path).normalize()).toString();
-    return Optional.of(way).filter(_ -> !way.startsWith(".."));
-  }
-
-  /** Each of the results, with its source as a path in the context from which it may come. */
-  public List<Copy> resultsInContext() {
-    return results.stream()
-        .limit(MAX_RESULTS)
-        .flatMap(result ->
-            copies.stream()
-                .flatMap(copy ->
-                    below(copy.target(), result.source())
-                        .map(rest -> Path.of(copy.source(), rest).normalize().toString())
-                        .map(source -> new Copy(source, result.target()))
-                        .stream()))
-        .distinct()
-        .toList();
-  }
-
   public boolean exposesAPort() {
     return last("EXPOSE").isPresent();
   }
@@ -206,8 +195,14 @@ public record Dockerfile(
   }
 
   Map<String, String> environment() {
+    return environment(instructions);
+  }
+
+  public static Map<String, String> environment(List<Instruction> instructions) {
     Map<String, String> environment = new LinkedHashMap<>();
-    all("ENV").forEach(line -> environment.putAll(pairs(line.words())));
+    instructions.stream()
+        .filter(each -> each.name().equals("ENV"))
+        .forEach(line -> environment.putAll(pairs(line.words())));
     return environment;
   }
 

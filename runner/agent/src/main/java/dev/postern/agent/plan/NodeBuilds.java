@@ -11,20 +11,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a JavaScript package has to build after it is installed. */
 final class NodeBuilds {
-  private static final List<String> ASSET_SCRIPTS =
-      List.of(
-          "webapp:build",
-          "build",
-          "build:assets",
-          "build:css",
-          "build-css",
-          "css:build",
-          "tailwind:build");
   private static final Pattern WATCHES = Pattern.compile("--watch| -w\\b");
   private static final Pattern OUTPUT =
       Pattern.compile("(?:\\./)?(dist|build|lib|out|\\.dist|built)(/.*)?");
@@ -68,10 +57,6 @@ final class NodeBuilds {
           Map.entry("@angular/cli", 12),
           Map.entry("laravel-mix", 5));
   private static final Pattern MAJOR = Pattern.compile("[~^=v]?(\\d{1,3})\\b");
-
-  private static final Pattern RUNS_BUNDLER =
-      Pattern.compile(
-          "(?m)(?:^RUN |&& )(?:\\w+=\\S+ ){0,5}(?:npx |\\S{0,80}/)?(gulp|grunt|webpack)(?:\\.js)?((?: [\\w:=-]+){0,5}) *(?:&&|\\\\?\\r?$)");
 
   private NodeBuilds() {}
 
@@ -260,35 +245,5 @@ final class NodeBuilds {
                 .isPresent()
             && !manifest.script("postinstall").contains("prisma generate");
     return needed ? "npx --no -- prisma generate" : "";
-  }
-
-  /** For a package that only supplies another server's assets. Empty if it supplies none. */
-  static String buildAssets(Manifest manifest, Workspace workspace, ProjectFiles files)
-      throws IOException {
-    Optional<String> script =
-        ASSET_SCRIPTS.stream()
-            .filter(name -> !manifest.script(name).isEmpty())
-            .filter(name -> !WATCHES.matcher(manifest.script(name)).find())
-            .findFirst();
-    Optional<String> build =
-        script.isPresent()
-            ? Optional.of(command(manifest, workspace.manager(), script.get()))
-            : bundlerOfImage(manifest, files);
-    if (build.isEmpty() && !manifest.json().has("dependencies")) {
-      return "";
-    }
-    return Stream.concat(Stream.of(workspace.setup(manifest, files)), build.stream())
-        .filter(command -> !command.isEmpty())
-        .collect(Collectors.joining(" && "));
-  }
-
-  private static Optional<String> bundlerOfImage(Manifest manifest, ProjectFiles files)
-      throws IOException {
-    return RUNS_BUNDLER
-        .matcher(files.readText(manifest.directory(), "Dockerfile"))
-        .results()
-        .filter(run -> manifest.dependencies().contains(run.group(1)))
-        .findFirst()
-        .map(run -> prefix(manifest) + ProjectTools.NPX + run.group(1) + run.group(2));
   }
 }

@@ -1,14 +1,10 @@
 package dev.postern.agent.plan;
 
-import com.google.common.collect.Maps;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -30,40 +26,51 @@ final class ServerAssets {
 
   /** The project, with its assets built first. {@code beside} are those of its directory. */
   Project builtFor(Project project, List<Project> beside) throws JobFailure, IOException {
-    List<String> before = new ArrayList<>();
-    Map<String, String> builds = new LinkedHashMap<>();
-    assetsOf(project, beside).forEach(assets -> builds.put(assets, ""));
-    builds.putAll(BundledClients.of(project, AppFinder.FRONT_NAMES, files));
-    for (String assets : builds.keySet()) {
-      Optional<Manifest> manifest = Manifest.at(assets, files);
-      if (manifest.isPresent()) {
-        directories.add(assets);
-        String build = NodeBuilds.buildAssets(manifest.get(), workspaces.of(manifest.get()), files);
-        before.add(build.isEmpty() ? "" : Workspace.commandIn(assets, project.directory(), build));
-        before.add(builds.getOrDefault(assets, ""));
-      }
+    if (project.isJavaScript()) {
+      readServersBelow(project.directory());
     }
-    return project.withSetup(before, List.of());
+    if (!project.stack().isBack()) {
+      return project;
+    }
+    AssetPlan plan = new AssetPlan(project, workspaces, files);
+    plan.followRecipes();
+    if (!project.isJavaScript()) {
+      for (String directory : declared(project, beside)) {
+        Optional<AssetPackage> found = AssetPackage.at(directory, workspaces, files);
+        if (found.isPresent()) {
+          plan.build(found.get());
+        }
+      }
+      plan.addUnlisted();
+    }
+    plan.taken().stream()
+        .filter(directory -> !project.isJavaScript() || !directory.equals(project.directory()))
+        .forEach(directories::add);
+    return project.withSetup(plan.commands(), List.of());
   }
 
-  private Set<String> assetsOf(Project server, List<Project> beside) throws IOException {
-    String directory = server.directory();
-    Set<String> assets = new LinkedHashSet<>();
-    if (server.isJavaScript()) {
-      return assets;
+  /** A package may only build the pages of a Go server that is further down. */
+  private void readServersBelow(String directory) throws JobFailure, IOException {
+    for (String below : files.directoriesIn(directory)) {
+      Optional<Project> server =
+          below.matches("(.*/)?(backend|server|api)")
+              ? GoProjects.read(below, files)
+              : Optional.empty();
+      if (server.filter(Project::canStart).isPresent()) {
+        var _ = builtFor(server.get(), List.of());
+      }
     }
+  }
+
+  /** Those that the server's own build names, and one beside it that serves no pages. */
+  private List<String> declared(Project server, List<Project> beside) throws IOException {
+    List<String> assets = new ArrayList<>();
     if (server.stack().part == Stack.Part.JAVA_BACK) {
-      assets.addAll(JavaProjects.bundledFrontEnds(directory, files));
-    } else if (server.stack().part == Stack.Part.GO_BACK) {
-      Map<String, Boolean> embedded =
-          GoProjects.embeddedFrontEnds(directory, AppFinder.FRONT_NAMES, files);
-      directories.addAll(embedded.keySet());
-      assets.addAll(Maps.filterValues(embedded, missing -> missing).keySet());
+      assets.addAll(JavaProjects.bundledFrontEnds(server.directory(), files));
     }
-    if (server.stack().isBack()
-        && beside.stream()
-            .anyMatch(each -> each.isJavaScript() && !NodeProjects.servesPages(each, files))) {
-      assets.add(directory);
+    if (beside.stream()
+        .anyMatch(each -> each.isJavaScript() && !NodeProjects.servesPages(each, files))) {
+      assets.add(server.directory());
     }
     return assets;
   }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.postern.proto.Service;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GoProjectsTest extends Checkouts {
   private static final String MODULE = "module git.example/shop\n\ngo 1.24.1\n";
@@ -13,6 +15,10 @@ class GoProjectsTest extends Checkouts {
       "package main\nfunc main() { http.ListenAndServe(':4000', nil) }\n";
   private static final String VITE =
       "{'devDependencies': {'vite': '8'}, 'scripts': {'dev': 'vite', 'build': 'vite build'}}";
+
+  private static String importing(String name) {
+    return "package main\nimport 'git.example/shop/" + name + "'\nfunc main() {}\n";
+  }
 
   @Test
   void theMainPackageAtTheRootIsCompiledBySetupAndRun() throws Exception {
@@ -31,7 +37,15 @@ class GoProjectsTest extends Checkouts {
         "cmd/till/main.go", SERVER);
     assertThat(detected().getStart()).isEqualTo("go run ./cmd/till");
     write("cmd/shop-server/main.go", PROGRAM);
+    assertThat(detected().getStart()).isEqualTo("go run ./cmd/till");
+    write(
+        "cmd/shop-server/main.go",
+        importing("pages"),
+        "pages/serve.go",
+        "http.ListenAndServe(address, nil)");
     assertThat(detected().getStart()).isEqualTo("go run ./cmd/shop-server");
+    write("Makefile", "GO ?= go\nbuild:\n\t@$(GO) build -o bin/till cmd/till/*.go\n");
+    assertThat(detected().getStart()).isEqualTo("go run ./cmd/till");
   }
 
   @Test
@@ -46,7 +60,7 @@ class GoProjectsTest extends Checkouts {
         "go.mod",
         MODULE + "require git.example/go-chi/chi/v5 v5.0.0\n",
         "main.go",
-        PROGRAM,
+        importing("cmd"),
         "cmd/root.go",
         "var rootCmd = &cobra.Command{\n\tUse:   'server',\n}");
     assertThat(detected().getStart()).isEqualTo("go run .");
@@ -92,7 +106,9 @@ class GoProjectsTest extends Checkouts {
             "(cd web && npm install --include=dev && npm run build) && go build -o /dev/null .",
             "go run .");
 
-    write("web/dist/index.html", "a committed build");
+    write("web/dist/index.html", "a placeholder");
+    assertThat(detected().getSetup()).contains("npm run build");
+    write("web/dist/assets/index.js", "a committed build");
     assertThat(commands()).containsExactly("", "go build -o /dev/null .", "go run .");
   }
 
@@ -123,8 +139,14 @@ class GoProjectsTest extends Checkouts {
   void theSubcommandOfTheProjectsImageIsUsedIfTheProgramHasIt() throws Exception {
     write("go.mod", MODULE, "main.go", SERVER, "Dockerfile", "CMD ['/shop', 'start']");
     assertThat(detected().getStart()).isEqualTo("go run .");
-    write("cmd/start.go", "package cmd\nvar start = &cobra.Command{Use: 'start'}");
+    write("start.go", "package main\nvar start = &cobra.Command{Use: 'start'}");
     assertThat(detected().getStart()).isEqualTo("go run . start");
+    write(
+        "start.go",
+        "package main\nregister('serve')",
+        "Dockerfile",
+        "ENTRYPOINT ['shop']\nCMD ['serve']");
+    assertThat(detected().getStart()).isEqualTo("go run . serve");
   }
 
   @Test
@@ -139,11 +161,11 @@ class GoProjectsTest extends Checkouts {
         "go.mod",
         MODULE,
         "main.go",
-        SERVER + "//go:embed version.txt\n",
+        SERVER + "//go:embed version.txt\n//go:generate go run version.go\n",
         "justfile",
         "go generate\ngo build -tags fts5,sqlite_math_functions\nPRAGMA foreign_keys;");
     String build = "go build -o /dev/null -tags sqlite_fts5,sqlite_math_functions .";
-    assertThat(detected().getSetup()).isEqualTo("go generate ./... && " + build);
+    assertThat(detected().getSetup()).isEqualTo("go generate ./ && " + build);
     write("version.txt", "1");
     assertThat(detected().getSetup()).isEqualTo(build);
   }
@@ -164,11 +186,7 @@ class GoProjectsTest extends Checkouts {
             "(cd web && npm install --include=dev && npm run build) && mkdir -p public && cp -R web/dist/. public && go build -o /dev/null .",
             "go run .");
 
-    write("web/vite.config.js", "proxy: { '/api': 'http://localhost:4000' }");
-    assertThat(detected().getDirectory()).isEqualTo("web");
-    write(
-        "web/vite.config.js", "",
-        "Dockerfile", "FROM node\nCOPY web /src\nFROM nginx\nCOPY --from=0 /src/dist /html");
+    write("Dockerfile", "FROM node\nCOPY web /src\nFROM nginx\nCOPY --from=0 /src/dist /html");
     assertThat(detected().getDirectory()).isEqualTo("web");
   }
 
@@ -184,5 +202,114 @@ class GoProjectsTest extends Checkouts {
         "Dockerfile",
         "RUN npm install gulp\r\nRUN npm ci && ./node_modules/.bin/gulp styles\r\n");
     assertThat(detected().getSetup()).contains(" && npx --no -- gulp styles && go build");
+  }
+
+  @Test
+  void theTagsAndLinkerSettingsThatChooseAmongItsOwnCodeAreKept() throws Exception {
+    write(
+        "go.mod",
+        MODULE,
+        "main.go",
+        SERVER,
+        "store.go",
+        "//go:build sqlite\n\npackage main\n",
+        "Makefile",
+        """
+        TAGS = sqlite osusergo
+        FLAGS := -X main.mode=prod -X main.version=1 -X main.id=$(shell date)
+        all:
+        \tgo build -tags '$(TAGS)' -ldflags '$(FLAGS)'
+        """);
+    assertThat(detected().getStart())
+        .isEqualTo("go run -tags sqlite -ldflags '-X main.mode=prod' .");
+  }
+
+  @Test
+  void theTagWithoutWhichItHasNoPagesIsFoundInTheSource() throws Exception {
+    write(
+        "go.mod", MODULE,
+        "main.go", SERVER,
+        "pages.go", "//go:build embed\n\npackage main\n//go:embed web/dist\n",
+        "web/package.json", VITE,
+        "web/index.html", "");
+    assertThat(detected().getSetup())
+        .endsWith("npm run build) && go build -o /dev/null -tags embed .");
+  }
+
+  @Test
+  void aModuleFromBeforeGoInsistedOnItsSumsMayCompleteThem() throws Exception {
+    write("go.mod", "module shop\ngo 1.13\nrequire git.example/till v1.0.0\n", "main.go", SERVER);
+    assertThat(detected().getSetup()).isEqualTo("go build -o /dev/null -mod=mod .");
+  }
+
+  @Test
+  void aProgramThatLooksBesideItselfIsRunInTheCheckout() throws Exception {
+    write("go.mod", MODULE, "main.go", SERVER + "os.Executable()");
+    assertThat(commands())
+        .containsExactly("", "go build -o ./.server .", "go build -o ./.server . && ./.server");
+  }
+
+  @Test
+  void aProgramIsRunBesideTheFilesThatItOpens() throws Exception {
+    write("go.mod", MODULE, "server/main.go", SERVER + "load('shop.toml')", "server/shop.toml", "");
+    assertThat(detected().getStart()).isEqualTo("cd server && go run .");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '^',
+      textBlock =
+          """
+          docker/entry.sh | exec /opt/shop server run --log=/var/log | server run
+          README.md | Then type `./shop server run` | server run
+          Procfile | web: bin/shop server -c shop.yml --data /data | server -c shop.yml
+          """)
+  void theArgumentsComeFromWhereTheProjectCallsIt(String file, String text, String arguments)
+      throws Exception {
+    write(
+        "go.mod",
+        MODULE,
+        "main.go",
+        SERVER + "&cli.Command{Name: 'server'}\n{Name: 'run'}",
+        "shop.yml",
+        "",
+        "Dockerfile",
+        "ENTRYPOINT ['/entry.sh']",
+        file,
+        text);
+    assertThat(detected().getStart()).isEqualTo("go run . " + arguments);
+  }
+
+  @Test
+  void itGetsADataPathAConfigurationAndAPortThatASandboxAllows() throws Exception {
+    write(
+        "go.mod",
+        MODULE,
+        "main.go",
+        SERVER + "flag.Arg(0)\nload('shop.yml')",
+        "shop.example.yml",
+        "",
+        "Dockerfile",
+        "COPY shop.example.yml /shop.yml\nENTRYPOINT ['/shop', '/data/shop.db']");
+    assertThat(detected().getStart())
+        .isEqualTo("(test -e shop.yml || cp shop.example.yml shop.yml) && go run . shop.db");
+    write("main.go", SERVER + "flag.Int('port', 80, '')");
+    assertThat(detected().getStart()).isEqualTo("go run . --port \"$PORT\"");
+  }
+
+  @Test
+  void aPackageThatGitLacksIsGeneratedAtTheVersionThatTheProjectNames() throws Exception {
+    write(
+        "go.mod",
+        MODULE,
+        "main.go",
+        importing("queries") + "http.ListenAndServe(address, nil)",
+        "Taskfile.yml",
+        "tasks:\n  tools: go install git.example/cmd/sqlc@v1.2.3\n  build:\n    deps: [tools]\n    cmds: [sqlc generate, protoc x.proto]\n");
+    assertThat(detected().getSetup())
+        .isEqualTo("go run git.example/cmd/sqlc@v1.2.3 generate && go build -o /dev/null .");
+    write("queries/queries.go", "package queries");
+    assertThat(detected().getSetup()).isEqualTo("go build -o /dev/null .");
   }
 }
