@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 /** Finds the application among a repository's directories, and the back end that it needs. */
 final class AppFinder {
   static final List<String> FRONT_NAMES =
-      List.of("web", "frontend", "front-end", "client", "ui", "webapp", "www", "site", "app");
+      List.of(
+          "web", "frontend", "front-end", "client", "ui", "webapp", "www", "site", "app", "spa");
   private static final List<String> BACK_NAMES = List.of("api", "backend", "back-end", "server");
   private static final String SERVES_THE_PAGES = "(.*[_-])?(web|webapp|ui)";
   private static final Set<String> NEVER =
@@ -30,8 +31,12 @@ final class AppFinder {
   private final ProjectFiles files;
   private final Workspaces workspaces;
   private final ServerAssets assets;
+  private final boolean makesDirectories;
 
-  AppFinder(ProjectFiles files) {
+  /** {@code prepare} is the command that the settings give. */
+  AppFinder(ProjectFiles files, String prepare) {
+    // Its own mkdir would fail on a directory that is there already.
+    makesDirectories = !prepare.contains("mkdir ");
     this.files = files;
     this.workspaces = new Workspaces(files);
     this.assets = new ServerAssets(files, workspaces);
@@ -69,7 +74,9 @@ final class AppFinder {
     return project
         .withSetup(
             ExampleFiles.copyConfiguration(project, files), ExampleFiles.copyEnv(project, files))
-        .withSetup(List.of(), List.of(ExampleFiles.makeDirectories(project, files)));
+        .withSetup(
+            List.of(),
+            List.of(makesDirectories ? ExampleFiles.makeDirectories(project, files) : ""));
   }
 
   private List<Project> withoutAssets(List<Project> projects) {
@@ -200,7 +207,7 @@ final class AppFinder {
               .splitToStream(directory.substring(top.length()))
               .noneMatch(name -> NEVER.contains(name) || name.matches(".*-(samples|examples)"))
           && (!onlyUsual
-              || FRONT_NAMES.contains(name(directory))
+              || FRONT_NAMES.contains(lastWord(directory))
               || BACK_NAMES.contains(name(directory)))) {
         found.addAll(applicationsAt(directory));
       }
@@ -236,14 +243,15 @@ final class AppFinder {
   /** By its whole name, or else the only one whose name ends so, as shop-client does. */
   private static Optional<Project> named(List<Project> projects, List<String> names) {
     List<Project> ending =
-        projects.stream()
-            .filter(
-                each -> names.contains(name(each.directory()).replaceFirst(".*[_.-](?!app$)", "")))
-            .toList();
+        projects.stream().filter(each -> names.contains(lastWord(each.directory()))).toList();
     return names.stream()
         .flatMap(wanted -> projects.stream().filter(each -> name(each.directory()).equals(wanted)))
         .findFirst()
         .or(() -> ending.stream().findFirst().filter(_ -> ending.size() == 1));
+  }
+
+  private static String lastWord(String directory) {
+    return name(directory).replaceFirst(".*[_.-](?!(app|site|end)$)", "");
   }
 
   private static String name(String directory) {

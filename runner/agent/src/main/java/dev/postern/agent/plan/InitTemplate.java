@@ -84,7 +84,7 @@ public final class InitTemplate {
   private static Settings withoutFurtherDetection(
       Settings settings, ProjectFiles files, PlanInputs inputs) throws JobFailure, IOException {
     Planning planning =
-        new Planning(settings, settings.getDirectory(), files, inputs, new AppFinder(files));
+        new Planning(settings, settings.getDirectory(), files, inputs, new AppFinder(files, ""));
     Settings.Builder written = settings.toBuilder();
     if (ComposeFiles.find(planning, Optional.empty()).isPresent()) {
       written.setCompose("false");

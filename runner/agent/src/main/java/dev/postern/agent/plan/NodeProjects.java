@@ -64,12 +64,27 @@ final class NodeProjects {
             || (dependencies.contains("vite")
                 && (files.has(manifest.directory(), "index.html")
                     || StartScripts.runsSeveral(manifest, files)));
+    boolean standsAlone = hasOwnPages(manifest, files);
     return Stream.of(Stack.values())
         .filter(row -> row.part == Stack.Part.FRONT)
         .filter(row -> row == Stack.VITE ? servedByVite : dependencies.contains(row.dependency))
         .findFirst()
         .or(() -> framework(manifest))
-        .orElse(Stack.NODE);
+        .orElse(standsAlone ? Stack.DEV_SERVER : Stack.NODE);
+  }
+
+  /** At the root, such a dev server may serve only the scripts of another language's server. */
+  private static boolean hasOwnPages(Manifest manifest, ProjectFiles files) throws IOException {
+    Optional<String> name =
+        StartScripts.of(manifest, files).filter(_ -> !manifest.directory().isEmpty());
+    for (ScriptProgram program : PackageScripts.ofScript(manifest, name.orElse(""), files)) {
+      if (program.kind() == Kind.DEV_SERVER
+          && program.directory().equals(manifest.directory())
+          && DevServers.hasPages(program, files)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** That of its server. */
@@ -98,6 +113,7 @@ final class NodeProjects {
     Optional<String> name = StartScripts.of(manifest, files);
     String script = name.map(manifest::script).orElse("");
     if (stack.part == Stack.Part.FRONT
+        && !stack.program.isEmpty()
         && (name.isEmpty()
             || SERVES_A_BUILD.matcher(script).matches()
             || StartScripts.needsMore(manifest, name.get(), files))) {
@@ -131,7 +147,7 @@ final class NodeProjects {
     List<ScriptProgram> programs = PackageScripts.ofScript(manifest, name.get(), files);
     Optional<ScriptProgram> devServer =
         programs.stream().filter(program -> program.kind() == Kind.DEV_SERVER).findFirst();
-    if (StartScripts.runsSeveral(manifest, files)
+    if ((StartScripts.runsSeveral(manifest, files) || stack == Stack.DEV_SERVER)
         && (stack.part == Stack.Part.FRONT
             || (devServer.isPresent() && DevServers.hasPages(devServer.get(), files)))) {
       // Its back end would take PORT, and the front end would not find it there.

@@ -36,7 +36,8 @@ public final class Planner {
     for (Service service : given.getServicesList()) {
       var _ = files.directory(service.getDirectory());
     }
-    Planning planning = new Planning(given, top, files, inputs, new AppFinder(files));
+    Planning planning =
+        new Planning(given, top, files, inputs, new AppFinder(files, given.getPrepare()));
     Plan plan = new Preparation(planning, draft(planning)).plan();
     requireRoutedServices(plan.settings());
     return given.getPrepare().isBlank() ? plan : withPrepare(given, top, plan);

@@ -260,6 +260,18 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @Test
+  void aFrontEndWithABundlersOwnDevServerIsFoundBesideItsBackEnd() throws Exception {
+    new TestCheckout(root)
+        .django("")
+        .node("shop-spa", "'start': 'webpack serve --port 4000'", "webpack");
+    assertThat(detected().getDirectory()).isEmpty();
+    write("shop-spa/public/index.html", "");
+    assertThat(detected().getDirectory()).isEqualTo("shop-spa");
+    assertThat(detected().getPort()).isEqualTo(4000);
+    assertThat(detected().getServices(0).getStart()).contains("runserver");
+  }
+
+  @Test
   void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
     write(
         "package.json",
@@ -295,6 +307,7 @@ class NodeProjectsTest extends Checkouts {
         "Dockerfile",
         "FROM node AS a\nWORKDIR /app\nRUN mkdir -p ./data logs dist /etc/x ../y $Z\nFROM node\nWORKDIR /app\nVOLUME /app/uploads");
     assertThat(detected().getSetup()).isEqualTo("mkdir -p data uploads");
+    assertThat(plan("prepare: mkdir data").settings().getSetup()).isEmpty();
   }
 
   @Test
