@@ -207,7 +207,10 @@ final class AppFinder {
               .splitToStream(directory.substring(top.length()))
               .noneMatch(name -> NEVER.contains(name) || name.matches(".*-(samples|examples)"))
           && (!onlyUsual
-              || FRONT_NAMES.contains(lastWord(directory))
+              || FRONT_NAMES.contains(name(directory))
+              || (ProjectFiles.parent(directory).equals(top)
+                  && !name(directory).contains("admin")
+                  && FRONT_NAMES.contains(lastWord(directory)))
               || BACK_NAMES.contains(name(directory)))) {
         found.addAll(applicationsAt(directory));
       }
