@@ -36,7 +36,11 @@ final class Helpers {
           "install.py",
           "restore.py",
           "postern-sqlite",
-          "postern-localhost");
+          "pythons.sh",
+"postern-messages",
+"messages.py",
+"postern-django",
+"runserver.py");
 
   private Helpers() {}
 

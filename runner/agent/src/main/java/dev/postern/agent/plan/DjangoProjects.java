@@ -1,6 +1,7 @@
 package dev.postern.agent.plan;
 
 import dev.postern.support.ShellWords;
+import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -18,6 +19,13 @@ final class DjangoProjects {
   private static final Pattern OTHER_HOSTS =
       Pattern.compile("(?m)^ *ALLOWED_HOSTS\\b(?! *= *\\[])(?!.*(localhost|[\"']\\*[\"']))");
 
+  /** Each may need a web server in front, collectstatic, or Vite's dev server. */
+  private static final Pattern FOR_A_DEPLOYMENT =
+      Pattern.compile("(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)");
+
+  private static final Pattern USES_DJANGO =
+      Pattern.compile("DJANGO_SETTINGS_MODULE|(from|import) django");
+
   private DjangoProjects() {}
 
   /** From the directory. One further down counts if it has no dependencies of its own. */
@@ -25,10 +33,11 @@ final class DjangoProjects {
       String directory, PythonDependencies dependencies, ProjectFiles files) throws IOException {
     Optional<String> usual = files.firstOf(directory, "manage.py", "src/manage.py");
     if (usual.isPresent()) {
-      // Flask projects have a script of that name too.
+      // Other frameworks' projects have a script of that name too.
       boolean other =
           !dependencies.mentions("django")
-              && (dependencies.mentions("flask") || dependencies.mentions("fastapi"));
+              && dependencies.mentions("(flask|fastapi|litestar|quart|sanic|tornado|aiohttp)")
+              && !USES_DJANGO.matcher(files.readText(directory, usual.get())).find();
       return usual.filter(_ -> !other);
     }
     if (dependencies.mentions("(django|wagtail)")) {
@@ -50,14 +59,14 @@ final class DjangoProjects {
     String inner = ProjectFiles.parent(script);
     String home = inner.isEmpty() ? directory : ProjectFiles.join(directory, inner);
     String manage = dependencies.pythonFrom(home) + " manage.py";
-    String settings = settings(directory, files);
+    String settings = settings(directory, home, files);
     return (inner.isEmpty() ? "" : "cd " + ShellWords.quote("./" + inner) + " && ")
         + settingsModule(home, files)
             .map(module ->
                 "export DJANGO_SETTINGS_MODULE=\"${DJANGO_SETTINGS_MODULE:-" + module + "}\" && ")
             .orElse("")
         + migrate(manage, settings)
-        + (OTHER_HOSTS.matcher(settings).find() ? "postern-localhost " : "")
+        + (OTHER_HOSTS.matcher(settings).find() || FOR_A_DEPLOYMENT.matcher(settings).find() ? "postern-django " : "")
         + Stack.DJANGO.program.formatted(manage)
         + " "
         + Stack.DJANGO.portOption;
@@ -68,19 +77,42 @@ final class DjangoProjects {
     if (!settings.contains("sqlite")) {
       return "";
     }
-    return settings.contains("backends.sqlite3") && !OTHER_DATABASE.matcher(settings).find()
+    return settings.contains("backends.sqlite3") && !OTHER_DATABASE.matcher(settings).find() && !settings.contains("DatabaseCache")
         ? manage + " migrate --noinput --run-syncdb && "
         : "postern-sqlite " + manage + " && ";
   }
 
-  private static String settings(String directory, ProjectFiles files) throws IOException {
+  private static String settings(String directory, String home, ProjectFiles files)
+      throws IOException {
+    // The module that manage.py names, and those beside it, may have any name.
+    Matcher named = SETTINGS_MODULE.matcher(files.readText(home, "manage.py"));
+    String beside =
+        named.find() && !named.group(1).contains("settings")
+            ? ProjectFiles.join(home, ProjectFiles.parent(named.group(1).replace('.', '/')))
+            : "/";
     StringBuilder text = new StringBuilder(files.readText(directory, ".env.example"));
     for (String file : files.find(directory, ".py", 4)) {
-      if (file.contains("settings")) {
-        text.append(files.readText("", file));
+      if (file.contains("settings") || ProjectFiles.parent(file).equals(beside)) {
+        text.append('\n').append(files.readText("", file));
       }
     }
     return text.toString();
+  }
+
+  /** What django-tailwind's own install and build commands run. Empty without that library. */
+  static String buildTailwind(String directory, PythonDependencies dependencies, ProjectFiles files)
+      throws JobFailure, IOException {
+    if (dependencies.mentions("django[_-]tailwind")) {
+      for (String file : files.find(directory, "/static_src/package.json", 5)) {
+        Optional<Manifest> theme = Manifest.at(ProjectFiles.parent(file), files);
+        String build =
+            theme.isEmpty() ? "" : NodeBuilds.buildAssets(theme.get(), Workspace.of(theme.get(), files), files);
+        if (!build.isEmpty()) {
+          return Workspace.commandIn(ProjectFiles.parent(file), directory, build);
+        }
+      }
+    }
+    return "";
   }
 
   /** The module for development, where manage.py names none, or names only their empty package. */

@@ -2,11 +2,11 @@ package dev.postern.agent.plan;
 
 import dev.postern.support.ShellWords;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * What a Python project depends on, and how that is installed into .venv.
@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 record PythonDependencies(String directory, Tool tool, List<String> lists, String text) {
   private static final String PYTHON = ".venv/bin/python";
   private static final Pattern REQUIRES =
-      Pattern.compile("(?m)^(?:requires-python|python|python_version) *= *[\"']([^\"']*)");
+      Pattern.compile("(?m)^(?:requires-python|python|python_version| *python_requires) *= *(?:[\"']|(?=[<>~]))([^\"'\\n]*)");
   private static final Pattern INCLUDES = Pattern.compile("(?m)^(-r|--requirement) ");
 
   enum Tool {
@@ -32,7 +32,7 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     List<String> lists = requirementsFiles(directory, files);
     String project = files.readText(directory, "pyproject.toml");
     String setup = files.readText(directory, "setup.py") + files.readText(directory, "setup.cfg");
-    boolean declares = project.contains("dependencies") || project.contains("[project.scripts]");
+    boolean declares = project.contains("dependencies") || project.contains("[dependency-groups]") || project.contains("[project.scripts]");
     boolean pipenv = files.has(directory, "Pipfile");
     if (lists.isEmpty()
         && !declares
@@ -133,6 +133,12 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
         .find();
   }
 
+  /** True if the install is sure to bring this package. */
+  boolean brings(String name) {
+    return mentions(name)
+        || (name.equals("uvicorn") && text.matches("(?s).*fastapi(\\[|[^\\n]*extras).*"));
+  }
+
   String pythonRange() {
     Matcher requires = REQUIRES.matcher(text);
     return requires.find() ? requires.group(1) : "";
@@ -147,14 +153,22 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
    * @param missing a package that the start command needs and the project omits, or empty
    * @param itself whether the project must be installed too, as uv always does
    */
-  String install(String missing, boolean itself) {
-    String more = missing.isEmpty() ? "" : " " + missing;
-    String pip = itself ? "postern-pip --project" : "postern-pip";
-    return switch (tool) {
-      case UV -> "postern-uv-sync" + (missing.isEmpty() ? "" : " && uv pip install" + more);
-      case PROJECT -> pip + more;
-      case REQUIREMENTS ->
-          pip + lists.stream().map(list -> " -r " + list).collect(Collectors.joining()) + more;
-    };
+  String install(String missing, boolean itself, ProjectFiles files) throws IOException {
+    List<String> words = new ArrayList<>(List.of(tool == Tool.UV ? "postern-uv-sync" : "postern-pip"));
+    PythonVersions.earlier(this, files).ifPresent(minor -> words.add("--for 3." + minor));
+    // A list is all that its project needs, unless that project is a package too.
+    if (tool != Tool.REQUIREMENTS || itself) {
+      words.addAll(PythonExtras.options(directory, files));
+    }
+    if (itself && tool != Tool.UV) {
+      words.add("--project");
+    }
+    if (tool == Tool.REQUIREMENTS) {
+      lists.forEach(list -> words.add("-r " + list));
+    }
+    if (!missing.isEmpty()) {
+      words.add(tool == Tool.UV ? "&& uv pip install " + missing : missing);
+    }
+    return String.join(" ", words);
   }
 }

@@ -10,15 +10,11 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds the program by which a Python project starts its own server. */
 final class PythonPrograms {
   private static final int MAX_SCRIPTS = 20;
   private static final int MAX_FILE_TEXT = 200_000;
-  private static final List<String> SUBCOMMANDS =
-      List.of("serve", "server", "runserver", "web", "webserver", "http", "start", "run");
   private static final List<String> USUAL_FILES =
       List.of("run.py", "main.py", "server.py", "app.py", "serve.py", "web.py", "start.py");
 
@@ -34,19 +30,22 @@ final class PythonPrograms {
   private static final Pattern FRAMEWORK =
       Pattern.compile(
           "(?m)^ *(?:from|import) [\\w.]{0,40}?\\b(flask|fastapi|tornado|aiohttp|bottle\\w{0,10}|starlette|sanic|quart|cherrypy|pyramid"
-              + "|falcon|litestar|dash|nicegui|gradio|uvicorn|waitress|werkzeug|cheroot|wsgiref)\\b");
+              + "|falcon|fasthtml|litestar|dash|nicegui|gradio|uvicorn|waitress|werkzeug|cheroot|wsgiref)\\b");
   private static final Pattern SERVES =
       Pattern.compile(
-          "\\b(\\w{0,30}app|application|uvicorn|bottle|socketio|ui)\\.run(_server)?\\(|\\brun_(app|simple)\\("
+          "(?m)\\b(\\w{0,30}app|application|uvicorn|bottle|socketio|ui)\\.run(_server)?\\(|\\brun_(app|simple)\\("
               + "|\\.serve_forever\\(|\\b(serve|run)\\(\\s{0,40}(app|application|host)\\b"
-              + "|\\b(\\w{0,30}(app|server)|application)\\.listen\\(|cherrypy\\.(quickstart|engine\\.start)\\("
+              + "|\\b(\\w{0,30}(app|server)|application)\\.listen\\(|^serve\\(\\)|cherrypy\\.(quickstart|engine\\.start)\\("
               + "|\\b(demo|app)\\.launch\\(|\\bweb\\.TCPSite\\(");
   private static final Pattern MAIN_GUARD = Pattern.compile("(?m)^if __name__ .{0,20}__main__");
   private static final Pattern CALLS_MAIN =
       Pattern.compile("(?m)^from \\w+\\.(main|server) import main\\b");
   private static final Pattern PLAIN_COMMAND =
       Pattern.compile(
-          "(?!(\\w*sh|tini|dumb-init|supervisord|make|uv|poetry|pipenv|npm)\\b)[\\w-]++( [\\w-][\\w.:/=-]*+){0,20}");
+          "(?!(\\w*sh|tini|dumb-init|supervisord|make|uv|poetry|pipenv|npm|yarn|node|java|bundle|cd)\\b)[\\w-]++( [\\w-][\\w.:/=-]*+){0,20}");
+  private static final Pattern PORT = Pattern.compile("\\$(PORT\\b|\\{PORT})");
+  private static final Pattern RUNS_FILE =
+      Pattern.compile("\\bpython[\\d.]* (?:-u )?(?:\\./)?(\\w[\\w/-]{0,200}\\.py)");
   private static final Pattern NOT_OWN =
       Pattern.compile(
           "(.*/)?(tests?|\\w+_tests?|conftest|test_\\w+|examples?|demos?|docs?|scripts|tools|contrib|benchmarks?|setup)(/.*|\\.py)");
@@ -59,45 +58,56 @@ final class PythonPrograms {
 
   private final String directory;
   private final String python;
+  private final PythonInstructions instructions;
   private final ProjectFiles files;
 
-  PythonPrograms(String directory, String python, ProjectFiles files) {
+  PythonPrograms(String directory, String python, PythonInstructions instructions, ProjectFiles files) {
+    this.instructions = instructions;
     this.directory = directory;
     this.python = python;
     this.files = files;
   }
 
-  /**
-   * A console script, or else a package with a __main__.py, or else a file that serves, or else
-   * what its image runs.
-   */
-  Optional<Program> find() throws IOException {
-    Optional<Program> found = consoleScript();
+  /** Pyramid's, or a console script, or a package with a __main__.py, or a file that serves. */
+  Optional<Program> own() throws IOException {
+    Optional<Program> found = pserve();
+    found = found.isPresent() ? found : consoleScript();
     found = found.isPresent() ? found : mainModule();
-    found = found.isPresent() ? found : file();
-    return found.isPresent() ? found : imageCommand();
+    return found.isPresent() ? found : file();
   }
 
-  /** Only a program of the virtual environment, with no path that is the image's own. */
-  private Optional<Program> imageCommand() throws IOException {
-    Dockerfile image = Dockerfile.parse(files.readText(directory, "Dockerfile"));
-    String command =
-        Stream.concat(image.command("ENTRYPOINT").stream(), image.command("CMD").stream())
-            .collect(Collectors.joining(" "))
-            .replaceFirst("^sh -c ", "")
-            .replaceFirst("^python[\\d.]* ", "python ");
-    if (!image.exposesAPort()
-        || files.has(directory, "package.json")
-        || !image.base().contains("python")
-        || !PLAIN_COMMAND.matcher(command).matches()) {
-      return Optional.empty();
+  private Optional<Program> pserve() throws IOException {
+    for (String name : List.of("development.ini", "dev.ini", "app.ini", "production.ini")) {
+      String text = files.readText(directory, name);
+      if (text.contains("[server:main]") && text.contains("pyramid")) {
+        return Optional.of(new Program(inEnvironment("pserve") + " " + name, true, true));
+      }
     }
-    return Optional.of(
-        new Program(
-            python.replaceFirst("python$", "") + command,
-            files.has(directory, "setup.py")
-                || files.readText(directory, "pyproject.toml").contains("[build-system]"),
-            false));
+    return Optional.empty();
+  }
+
+  /**
+   * What its Procfile or its image runs, if that is a program of the virtual environment with no
+   * path that is the image's own.
+   */
+  Optional<Program> deployed() throws IOException {
+    Dockerfile image = Dockerfile.parse(files.readText(directory, "Dockerfile"));
+    boolean serves =
+        files.readText(directory, "Procfile").lines().anyMatch(line -> line.startsWith("web:"))
+            || (image.exposesAPort() && image.base().contains("python"));
+    boolean isPackage =
+        files.has(directory, "setup.py")
+            || files.readText(directory, "pyproject.toml").contains("[build-system]");
+    return instructions.deployed().stream()
+        .findFirst()
+        .filter(_ -> serves && !files.has(directory, "package.json"))
+        .map(command -> command.replaceFirst("^python[\\d.]* (\\./)?", "python "))
+        .filter(command -> PLAIN_COMMAND.matcher(PORT.matcher(command).replaceAll("1")).matches())
+        .map(command -> new Program(python.replaceFirst("python$", "") + command, isPackage, false));
+  }
+
+  private String inEnvironment(String program) {
+    return python.replaceFirst("python(?='?$)", program);
   }
 
   private Optional<Program> consoleScript() throws IOException {
@@ -130,10 +140,10 @@ final class PythonPrograms {
       List<String> sources = packageOf(module.get());
       if (serves(sources)) {
         String entry = sources.getFirst();
-        Optional<String> subcommand = subcommand(sources);
+        Optional<String> subcommand = PythonSubcommands.of(script.group(1), sources, instructions);
         return Optional.of(
             new Program(
-                python.replaceFirst("python(?='?$)", script.group(1))
+                inEnvironment(script.group(1))
                     + subcommand.map(name -> " " + name).orElse(""),
                 true,
                 SERVES.matcher(body(subcommand.orElse(script.group(3)), entry)).find()));
@@ -153,7 +163,7 @@ final class PythonPrograms {
                       + python
                       + " -m "
                       + ProjectFiles.parent(file).replaceFirst(".*/", "")
-                      + subcommand(sources).map(name -> " " + name).orElse(""),
+                      + PythonSubcommands.of(ProjectFiles.parent(file).replaceFirst(".*/", ""), sources, instructions).map(name -> " " + name).orElse(""),
                   false,
                   false));
         }
@@ -164,7 +174,12 @@ final class PythonPrograms {
 
   /** One that starts the server itself, or has a usual name and calls the project's package. */
   private Optional<Program> file() throws IOException {
-    List<String> names = new ArrayList<>(USUAL_FILES);
+    List<String> usual = new ArrayList<>();
+    instructions.deployed().stream()
+        .flatMap(command -> RUNS_FILE.matcher(command).results())
+        .forEach(found -> usual.add(found.group(1)));
+    usual.addAll(USUAL_FILES);
+    List<String> names = new ArrayList<>(usual);
     ownFiles(".py", 2).stream()
         .filter(file -> !file.contains("/") || USUAL_FILES.contains(file.replaceFirst(".*/", "")))
         .forEach(names::add);
@@ -174,7 +189,7 @@ final class PythonPrograms {
       boolean isProgram = MAIN_GUARD.matcher(text).find();
       boolean listens = SERVES.matcher(text).find();
       boolean callsMain = CALLS_MAIN.matcher(text).find();
-      if (USUAL_FILES.contains(name) ? isProgram || listens : isProgram && (listens || callsMain)) {
+      if (usual.contains(name) ? isProgram || listens : isProgram && (listens || callsMain)) {
         for (String other : ownFiles(".py", 3)) {
           sources.add(imports(text, other) ? source(other) : "");
         }
@@ -189,7 +204,7 @@ final class PythonPrograms {
                   python
                       + " "
                       + (inPackage ? target : ShellWords.quote(target))
-                      + subcommand(List.of(text)).map(each -> " " + each).orElse(""),
+                      + PythonSubcommands.of(name, List.of(text), instructions).map(each -> " " + each).orElse(""),
                   false,
                   false));
         }
@@ -233,31 +248,6 @@ final class PythonPrograms {
   private static boolean serves(List<String> sources) {
     return sources.stream().anyMatch(FRAMEWORK.asPredicate())
         && sources.stream().anyMatch(SERVES.asPredicate());
-  }
-
-  /** As argparse, Click, Typer and their kin declare one. */
-  private static Optional<String> subcommand(List<String> sources) {
-    return SUBCOMMANDS.stream()
-        .filter(name ->
-            sources.stream()
-                .anyMatch(
-                    Pattern.compile(
-                            ("(add_parser|(?<!click|\\.cli)\\.command)\\(\\s{0,40}(name *= *)?[\"']%1$s[\"']"
-                                    + "|add_command\\(\\s{0,40}([\\w.]{0,80}\\.)?%1$s\\s*\\)"
-                                    + "|@(?!click\\.|\\w+\\.cli\\.)[\\w.]{1,80}\\.command\\b(?!\\(\\s{0,40}(name *= *)?[\"'])"
-                                    + "((?!\\bdef )[\\s\\S]){0,600}+def %1$s\\(")
-                                .formatted(name))
-                        .asPredicate()))
-        .findFirst()
-        .filter(_ -> !hasOneTyperCommand(sources));
-  }
-
-  /** Typer runs a program's only command without being given its name. */
-  private static boolean hasOneTyperCommand(List<String> sources) {
-    String all = String.join("\n", sources);
-    return all.contains("Typer(")
-        && Stream.of(".callback", "add_typer").noneMatch(all::contains)
-        && all.indexOf(".command(") == all.lastIndexOf(".command(");
   }
 
   /** Up to the next line that is not indented. Empty if the source has no such function. */

@@ -1,42 +1,61 @@
 package dev.postern.agent.plan;
 
 import com.google.common.base.Ascii;
+import dev.postern.agent.plan.PythonApplications.Entry;
 import dev.postern.support.ShellWords;
+import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads a directory with a list of Python dependencies, or a manage.py. */
 final class PythonProjects {
   private static final Pattern USES_STREAMLIT = Pattern.compile("(?m)^import streamlit\\b");
+  private static final Pattern RUNS_STREAMLIT =
+      Pattern.compile("streamlit run [\"']?(?:\\./)?([^\\s\"'`]{1,200}\\.py)");
 
-  /** A server cannot call one whose first parameter has no default. */
-  private static final Pattern FACTORY =
+  /** A call before the server's, such as one that creates the tables, which an import would skip. */
+  private static final Pattern PREPARES_AS_A_SCRIPT =
       Pattern.compile(
-          "(?m)^def (create_app|make_app|get_app|get_application|create_application)\\((?!\\s*\\w+ *(:[^=,)\\[]*)?[,)])");
+          "(?s)\\nif __name__ *== *.__main__.:.{0,1000}"
+              + "(create_all|\\b(init|setup|create|load|seed|migrate|ensure)(?!_app\\b|_dotenv)\\w{0,40})\\("
+              + ".{0,1000}(?<!socketio)\\.run\\((?![^)]{0,200}port *= *(80|443)\\b)");
 
-  private static final Pattern CREATES_TABLES_AS_A_SCRIPT =
-      Pattern.compile(
-          "(?s)\\nif __name__ *== *.__main__.:.{0,1000}(create_all|init_db|create_tables?)\\(.{0,1000}\\.run\\(");
+  /** Such a project fails to import unless it is installed as a package. */
+  private static final Pattern READS_ITS_METADATA =
+      Pattern.compile("importlib[._]metadata|from importlib import metadata|get_distribution\\(");
 
-  private static final Pattern MADE_BARE = Pattern.compile("(?m)^\\w+ *= *(flask\\.)?Flask\\(");
+  /**
+   * @param server a package that the command needs and that the project may omit, or empty
+   * @param installed if the project has to be installed as a package first
+   */
+  private record Start(Stack stack, String command, String server, boolean installed) {
+    Start(Stack stack, String command) {
+      this(stack, command, "", false);
+    }
+  }
 
-  /** An import below the object, or a call that is given it, may load its views. */
-  private static final Pattern ADDS_PAGES =
-      Pattern.compile(
-          "(?m)^(@\\w+\\.(route|get)\\(|(from|import) |\\w+\\.(register_blueprint|add_url_rule|add_resource)\\(|[\\w.]+\\(app\\b)");
+  private final String directory;
+  private final PythonDependencies dependencies;
+  private final ProjectFiles files;
+  private final String python;
+  private final PythonInstructions instructions;
+  private final PythonApplications applications;
 
-  private PythonProjects() {}
+  private PythonProjects(String directory, PythonDependencies dependencies, ProjectFiles files)
+      throws IOException {
+    this.directory = directory;
+    this.dependencies = dependencies;
+    this.files = files;
+    python = dependencies.pythonFrom(directory);
+    instructions = PythonInstructions.at(directory, files);
+    applications = new PythonApplications(directory, instructions, files);
+  }
 
-  /** A module and the object in it that is, or makes, the application. */
-  private record Entry(String module, String name, boolean isFactory, String source) {}
-
-  static Optional<Project> read(String directory, ProjectFiles files) throws IOException {
+  static Optional<Project> read(String directory, ProjectFiles files)
+      throws JobFailure, IOException {
     Optional<PythonDependencies> own = PythonDependencies.at(directory, files);
     // Inside another framework's package, a script of that name is no project.
     String script =
@@ -46,176 +65,175 @@ final class PythonProjects {
     }
     PythonDependencies dependencies =
         own.isPresent() ? own.get() : PythonDependencies.above(directory, files);
-    Optional<String> manage = DjangoProjects.manageScript(directory, dependencies, files);
-    Stack stack =
-        manage.isPresent()
-            ? Stack.DJANGO
-            : Stream.of(Stack.FASTAPI, Stack.FLASK, Stack.STREAMLIT)
-                .filter(row -> dependencies.mentions(row.dependency))
-                .findFirst()
-                .orElse(Stack.PYTHON);
-    String python = dependencies.pythonFrom(directory);
-    Optional<Entry> entry =
-        stack == Stack.FASTAPI || stack == Stack.FLASK
-            ? application(directory, stack, files)
-            : Optional.empty();
-    Optional<String> start = Optional.empty();
-    if (manage.isPresent()) {
-      start = Optional.of(DjangoProjects.start(directory, manage.get(), dependencies, files));
-    } else if (stack == Stack.STREAMLIT) {
-      start = script(directory, files).map(file -> command(python, Stack.STREAMLIT, file));
-    } else if (entry.isPresent()) {
-      start = Optional.of(start(python, stack, entry.get(), directory, dependencies, files));
+    return Optional.of(new PythonProjects(directory, dependencies, files).project());
+  }
+
+  private Project project() throws JobFailure, IOException {
+    Start start = start();
+    String install =
+        dependencies.install(
+            dependencies.brings(start.server()) ? "" : start.server(),
+            start.installed() || readsItsMetadata(),
+            files);
+    List<String> builds = new ArrayList<>();
+    if (start.stack() == Stack.DJANGO) {
+      builds.add(DjangoProjects.buildTailwind(directory, dependencies, files));
     }
-    boolean installed = false;
-    if (start.isEmpty() || (stack == Stack.FLASK && !migrates(directory, dependencies, files))) {
-      // Such a program may prepare the application before it serves, which flask run would skip.
-      boolean needed = entry.filter(PythonProjects::hasItsPages).isEmpty();
-      Optional<PythonPrograms.Program> program =
-          new PythonPrograms(directory, python, files)
-              .find()
-              .filter(each -> needed || each.servesItself());
-      if (program.isPresent()) {
-        start = Optional.of(program.get().command());
-        installed = program.get().installed();
-        stack = stack.isBack() ? stack : Stack.PYTHON_SERVER;
-      }
+    if (!start.command().isEmpty() && lacksCompiledMessages()) {
+      builds.add("postern-messages");
     }
-    String missing =
-        stack == Stack.FASTAPI
-                && !dependencies.mentions("uvicorn")
-                && !dependencies.text().matches("(?s).*fastapi(\\[|[^\\n]*extras).*")
-            ? "uvicorn"
-            : manage.isPresent() && dependencies.text().isBlank() ? "django" : "";
-    return Optional.of(
-        new Project(
+    return new Project(
             directory,
-            stack,
-            Workspace.commandIn(
-                dependencies.directory(), directory, dependencies.install(missing, installed)),
-            start.orElse(""),
+            start.stack(),
+            Workspace.commandIn(dependencies.directory(), directory, install),
+            start.command(),
             Optional.empty(),
-            RuntimeRequirement.of("python", directory, files, dependencies.pythonRange())));
+            RuntimeRequirement.of("python", directory, files, dependencies.pythonRange()))
+        .withSetup(List.of(), builds);
   }
 
-  /** False for an object that is only made here, and is given its routes by whoever serves it. */
-  private static boolean hasItsPages(Entry entry) {
-    String source = entry.source();
-    Matcher made = MADE_BARE.matcher(source);
-    return !made.find()
-        || source.contains("__main__")
-        || ADDS_PAGES.matcher(source).find(made.end());
+  /** A list may have several frameworks, as one that was frozen does. The code shows which is used. */
+  private Start start() throws IOException {
+    Optional<String> manage = DjangoProjects.manageScript(directory, dependencies, files);
+    if (manage.isPresent()) {
+      String command = DjangoProjects.start(directory, manage.get(), dependencies, files);
+      return new Start(Stack.DJANGO, command, dependencies.text().isBlank() ? "django" : "", false);
+    }
+    Optional<Entry> asgi = uses(Stack.FASTAPI) ? applications.asgi("FastAPI") : Optional.empty();
+    Optional<Entry> flask = uses(Stack.FLASK) ? applications.flask() : Optional.empty();
+    if (asgi.isPresent() && (flask.isEmpty() || !flask.get().source().contains("flask"))) {
+      return uvicorn(Stack.FASTAPI, asgi.get());
+    }
+    PythonPrograms programs = new PythonPrograms(directory, python, instructions, files);
+    if (flask.isPresent()) {
+      // Such a program may prepare the application before it serves, which flask run would skip.
+      return (migrates() ? Optional.<PythonPrograms.Program>empty() : programs.own())
+          .filter(each -> each.servesItself() || !flask.get().hasItsPages())
+          .map(this::program)
+          .orElseGet(() -> flask(flask.get()));
+    }
+    Optional<String> page = uses(Stack.STREAMLIT) ? streamlitPage() : Optional.empty();
+    if (page.isPresent()) {
+      return new Start(Stack.STREAMLIT, command(Stack.STREAMLIT, page.get()));
+    }
+    Optional<Start> found = programs.own().map(this::program);
+    found = found.isPresent() ? found : otherApplication();
+    found = found.isPresent() ? found : programs.deployed().map(this::program);
+    return found.orElse(new Start(framework().orElse(Stack.PYTHON), ""));
   }
 
-  private static boolean migrates(
-      String directory, PythonDependencies dependencies, ProjectFiles files) {
-    return dependencies.mentions("flask[_-]migrate") && files.has(directory, "migrations/env.py");
+  private boolean uses(Stack stack) {
+    return dependencies.mentions(stack.dependency);
   }
 
-  private static String command(String python, Stack stack, String target) {
+  private Optional<Stack> framework() {
+    return List.of(Stack.FASTAPI, Stack.FLASK).stream().filter(this::uses).findFirst();
+  }
+
+  private Start program(PythonPrograms.Program program) {
+    return new Start(
+        framework().orElse(Stack.PYTHON_SERVER), program.command(), "", program.installed());
+  }
+
+  private Optional<Start> otherApplication() throws IOException {
+    Optional<Entry> asgi =
+        dependencies.mentions("(starlette|litestar|quart|blacksheep)")
+            ? applications.asgi("Starlette|Litestar|Quart|Application")
+            : applications.served(true);
+    if (asgi.isPresent()) {
+      return Optional.of(uvicorn(Stack.PYTHON_SERVER, asgi.get()));
+    }
+    return applications.served(false).map(this::gunicorn);
+  }
+
+  private String command(Stack stack, String target) {
     return python + " " + stack.program.formatted(target) + " " + stack.portOption;
   }
 
-  private static String start(
-      String python,
-      Stack stack,
-      Entry entry,
-      String directory,
-      PythonDependencies dependencies,
-      ProjectFiles files) {
-    String module = entry.module().replace('/', '.');
-    if (stack == Stack.FASTAPI) {
-      String top = entry.module().replaceFirst("/.*", "");
-      boolean inside = importsFromInside(entry, top, files.has(directory, top + "/__init__.py"));
-      return command(
-          python,
-          stack,
-          (inside ? module.substring(top.length() + 1) : module)
-              + ":"
-              + entry.name()
-              + (entry.isFactory() ? " --factory" : "")
-              + (inside ? " --app-dir " + top : ""));
-    }
-    if (CREATES_TABLES_AS_A_SCRIPT.matcher(entry.source()).find()
-        && files.has(directory, entry.module() + ".py")) {
-      return python + " " + entry.module() + ".py";
-    }
-    // By its path, Flask finds out for itself which directory to import it from.
+  private Optional<String> asScript(Entry entry) {
+    return Optional.of(entry.path() + ".py")
+        .filter(file ->
+            files.has(directory, file)
+                && !(file.contains("/")
+                    && files.has(directory, ProjectFiles.parent(file) + "/__init__.py"))
+                && PREPARES_AS_A_SCRIPT.matcher(entry.source()).find())
+        .map(file -> python + " " + file);
+  }
+
+  private Start uvicorn(Stack stack, Entry entry) {
     String target =
-        (files.has(directory, entry.module().replaceFirst("/.*", "") + "/__init__.py")
-                ? module
-                : entry.module())
-            + ":"
-            + entry.name();
+        entry.target()
+            + (entry.isFactory() ? " --factory" : "")
+            + (entry.root().isEmpty() ? "" : " --app-dir " + entry.root());
+    return new Start(
+        stack, asScript(entry).orElse(command(Stack.FASTAPI, target)), "uvicorn", false);
+  }
+
+  /** With threads, since a browser keeps idle connections that would hold up a plain worker. */
+  private Start gunicorn(Entry entry) {
+    String command =
+        "%s -m gunicorn --threads 8 --bind \"127.0.0.1:$PORT\" %s%s"
+            .formatted(
+                python,
+                entry.root().isEmpty() ? "" : "--pythonpath " + entry.root() + " ",
+                ShellWords.quote(entry.target() + (entry.isFactory() ? "()" : "")));
+    return new Start(Stack.PYTHON_SERVER, command, "gunicorn", false);
+  }
+
+  private Start flask(Entry entry) {
+    // By its path, Flask finds out for itself which directory to import it from.
+    String path = entry.path();
+    String module =
+        files.has(directory, path.replaceFirst("/.*", "") + "/__init__.py")
+            ? path.replace('/', '.')
+            : path;
     // Flask has --app only since 2.2.
-    String chosen = "FLASK_APP=" + target + " ";
-    return (migrates(directory, dependencies, files)
-            ? chosen + "postern-sqlite " + python + " -m flask && "
-            : "")
-        + chosen
-        + command(python, stack, "");
+    String chosen = "FLASK_APP=" + module + (entry.name().isEmpty() ? " " : ":" + entry.name() + " ");
+    String migrate = migrates() ? chosen + "postern-sqlite " + python + " -m flask && " : "";
+    return new Start(
+        Stack.FLASK, asScript(entry).orElse(migrate + chosen + command(Stack.FLASK, "")));
   }
 
-  /** True if the module's imports treat its top directory as the path, and not as a package. */
-  private static boolean importsFromInside(Entry entry, String top, boolean isPackage) {
-    String imports = "(?m)^ *(from|import) ";
-    if (top.equals(entry.module())
-        || Pattern.compile(imports + top + "\\b").matcher(entry.source()).find()) {
-      return false;
-    }
-    if (top.equals("src") && entry.module().matches("src/.*/.*")) {
-      return true;
-    }
-    return !Pattern.compile(imports + "\\.").matcher(entry.source()).find()
-        && (top.equals("src") || !isPackage);
-  }
-
-  private static Optional<Entry> application(String directory, Stack stack, ProjectFiles files)
-      throws IOException {
-    Pattern made =
-        Pattern.compile(
-            "(?m)^(\\w+)(?: *:[^=\\n]{1,80})? *= *(?:(?:\\w+\\.)?"
-                + stack.title
-                + "|(?:\\w+\\.)?(?:create|make|get|init)_app(?:lication)?)\\(");
-    Optional<Entry> byFactory = Optional.empty();
-    List<String> sources = new ArrayList<>(files.find(directory, ".py", 4));
-    // Of those at one depth, the usual names first: others may be scripts that make one too.
-    sources.sort(
-        Comparator.comparingLong((String file) -> file.chars().filter(c -> c == '/').count())
-            .thenComparing(file -> !file.matches("(.*/)?(app|main|wsgi|asgi|run|server)\\.py")));
-    for (String file : sources) {
-      String module =
-          file.substring(directory.isEmpty() ? 0 : directory.length() + 1)
-              .replaceFirst("(/__init__)?\\.py$", "");
-      if (!module.matches("[\\w/]+")
-          || module.matches("(.*/)?(tests?|conftest|test_\\w+|examples?|docs)(/.*)?")) {
-        continue;
-      }
-      String text = files.readText("", file);
-      Matcher object = made.matcher(text);
-      if (object.find()) {
-        return Optional.of(new Entry(module, object.group(1), false, text));
-      }
-      Matcher factory = FACTORY.matcher(text);
-      if (byFactory.isEmpty() && factory.find()) {
-        byFactory = Optional.of(new Entry(module, factory.group(1), true, text));
-      }
-    }
-    return byFactory;
+  private boolean migrates() {
+    return dependencies.mentions("flask[_-]migrate") && files.has(directory, "migrations/env.py");
   }
 
   /** Streamlit's main page. Its other pages import it too, but lie deeper. */
-  private static Optional<String> script(String directory, ProjectFiles files) throws IOException {
-    List<String> names =
-        new ArrayList<>(List.of("streamlit_app.py", "app.py", "main.py", "Home.py"));
-    files.find(directory, ".py", 2).stream()
-        .map(file -> file.substring(directory.isEmpty() ? 0 : directory.length() + 1))
-        .forEach(names::add);
+  private Optional<String> streamlitPage() throws IOException {
+    List<String> names = new ArrayList<>();
+    instructions.find(RUNS_STREAMLIT).forEach(found -> names.add(found.group(1)));
+    names.addAll(List.of("streamlit_app.py", "app.py", "main.py", "Home.py"));
+    files.find(directory, ".py", 2).forEach(file -> names.add(ProjectFiles.relative(directory, file)));
     for (String name : names) {
-      if (!name.startsWith("-") && USES_STREAMLIT.matcher(files.readText(directory, name)).find()) {
+      if (!name.matches("[-/].*") && USES_STREAMLIT.matcher(files.readText(directory, name)).find()) {
         return Optional.of(ShellWords.quote(name));
       }
     }
     return Optional.empty();
+  }
+
+  /** The other ways to install add the project itself wherever it can be built. */
+  private boolean readsItsMetadata() throws IOException {
+    String home = dependencies.directory();
+    if (dependencies.tool() != PythonDependencies.Tool.REQUIREMENTS
+        || !(files.has(home, "setup.py")
+            || files.readText(home, "pyproject.toml").contains("[build-system]"))) {
+      return false;
+    }
+    for (String file : files.find(home, "/__init__.py", 3)) {
+      if (ProjectFiles.relative(home, file).matches("(src/)?\\w+/__init__\\.py")
+          && READS_ITS_METADATA.matcher(files.readText("", file)).find()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean lacksCompiledMessages() throws IOException {
+    return files.find(directory, ".po", 7).stream()
+        .anyMatch(file ->
+            file.contains("/LC_MESSAGES/")
+                && !file.matches("(.*/)?docs?/.*")
+                && !files.has("", file.replaceFirst("po$", "mo")));
   }
 }

@@ -6,6 +6,7 @@ pip follows the sandbox's mirror.
 
 import argparse
 import json
+import os
 import re
 import subprocess
 import sys
@@ -22,6 +23,9 @@ except ImportError:
 # Older lists have its address from when it was in Python's own domain.
 DEFAULT_URL = re.escape(PyPI.simple_url).replace("org", r"(python\.)?org")
 DEFAULT_INDEX = re.compile(rf"(?m)^(-i|--index-url)[ =]*{DEFAULT_URL}/?[ \t\r]*$".encode())
+
+# The project itself runs on the nearest Python that there is.
+ALONE = ["--no-deps", "--ignore-requires-python"]
 
 
 def toml(name):
@@ -59,12 +63,12 @@ def markers(entry):
     return " ; " + " and ".join(f"({each})" for each in found) if found else ""
 
 
-def requirements(table):
+def requirements(table, optional=False):
     """Lines for pip, from a table of Poetry or Pipenv."""
     for name, written in table.items():
         for entry in written if isinstance(written, list) else [written]:
             entry = {"version": entry} if isinstance(entry, str) else entry
-            if name == "python" or entry.get("optional"):
+            if name == "python" or (entry.get("optional") and not optional):
                 continue
             extras = f'[{",".join(entry["extras"])}]' if entry.get("extras") else ""
             if "path" in entry:
@@ -83,18 +87,49 @@ def requirements(table):
             yield name + extras + wanted + markers(entry)
 
 
+def normal(name):
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def of_group(project, name, seen=()):
+    lines = [*requirements(project.get("tool", {}).get("poetry", {}).get("group", {}).get(name, {}).get("dependencies", {}))]
+    for line in [] if name in seen else project.get("dependency-groups", {}).get(name, []):
+        if isinstance(line, str):
+            lines += without_itself(project, line)
+        else:
+            lines += of_group(project, line["include-group"], (*seen, name))
+    return lines
+
+
+def without_itself(project, line, seen=()):
+    """A line that names the project's own extras would fetch a release of the project."""
+    name, extras = re.match(r" *([\w.-]*) *(?:\[(.*?)])?", line).groups("")
+    if not name or normal(name) != normal(project.get("project", {}).get("name", "")):
+        return [line]
+    return [each for extra in re.findall(r"[\w.-]+", extras) if extra not in seen for each in of_extra(project, extra, seen)]
+
+
+def of_extra(project, name, seen=()):
+    poetry = project.get("tool", {}).get("poetry", {})
+    wanted = {normal(each) for each in poetry.get("extras", {}).get(name, [])}
+    lines = [*requirements({key: value for key, value in poetry.get("dependencies", {}).items() if normal(key) in wanted}, True)]
+    for line in project.get("project", {}).get("optional-dependencies", {}).get(name, []):
+        lines += without_itself(project, line, (*seen, name))
+    return lines
+
+
 def declared(project):
     tools = project.get("tool", {})
     poetry = tools.get("poetry", {})
     # Where [project] has dependencies, Poetry's own table only adds details to them.
     lines = list(project.get("project", {}).get("dependencies", [])) or [*requirements(poetry.get("dependencies", {}))]
     lines += requirements(poetry.get("dev-dependencies", {}))
-    for group in poetry.get("group", {}).values():
-        if not group.get("optional"):
-            lines += requirements(group.get("dependencies", {}))
+    groups = poetry.get("group", {})
+    for name in sorted({"dev", *groups}):
+        if not groups.get(name, {}).get("optional"):
+            lines += of_group(project, name)
     for group in tools.get("pdm", {}).get("dev-dependencies", {}).values():
         lines += group
-    lines += [line for line in project.get("dependency-groups", {}).get("dev", []) if isinstance(line, str)]
     return [line.replace("/${PROJECT_ROOT}", str(Path.cwd())) for line in lines]
 
 
@@ -159,12 +194,38 @@ def install_lists(files):
     return status
 
 
+def hold_back_build_tools():
+    """An old release that has no wheel takes the latest of these to build with, unless the project names its own."""
+    names = ["pyproject.toml", "poetry.lock", "pdm.lock", "Pipfile.lock", *Path().glob("*requirements*.txt"), *Path().glob("requirements/*.txt")]
+    text = "".join(Path(name).read_text("latin-1") for name in names if Path(name).is_file()).lower()
+    limits = [f"{tool}<{limit}\n" for tool, limit in (("setuptools", 81), ("cython", 3)) if tool not in text]
+    file = Path(".venv/build-tools.txt").resolve()
+    file.write_text("".join(limits))
+    os.environ["PIP_CONSTRAINT"] = f'{os.environ.get("PIP_CONSTRAINT", "")} {file.as_uri()}'.strip()
+
+
+def install_optional(given, project):
+    """An application that needs one of these says so as it starts, and another may run without."""
+    wanted = [(name, of_extra(project, name) or [f"-e .[{name}]"]) for name in given.extras]
+    wanted += [(name, of_group(project, name)) for name in given.groups]
+    for name, lines in wanted:
+        # What is installed stays at its version.
+        frozen = subprocess.check_output([sys.executable, "-m", "pip", "freeze", "--exclude-editable"], text=True)
+        if lines and install(lines, [*locked()] or re.findall(r"(?m)^[\w.-]+==.*", frozen)) != 0:
+            print(f"The optional dependencies named {name} could not be installed.", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser("postern-pip")
     parser.add_argument("-r", dest="files", action="append", default=[])
     parser.add_argument("--project", action="store_true")
     parser.add_argument("packages", nargs="*")
+    parser.add_argument("--try-extra", dest="extras", action="append", default=[])
+    parser.add_argument("--try-group", dest="groups", action="append", default=[])
+    parser.add_argument("--old-builds", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
+    if given.old_builds:
+        hold_back_build_tools()
     lines = [] if given.files else of_project()
     if given.files:
         status = install_lists(given.files)
@@ -177,11 +238,12 @@ def main():
     is_package = "build-system" in project and project.get("tool", {}).get("poetry", {}).get("package-mode", True)
     if given.project and "-e ." not in lines:
         # A list beside a package may hold only some of what the package needs.
-        status = pip(*([] if given.files else ["--no-deps"]), "-e", ".")
+        status = pip(*([] if given.files else ALONE), "-e", ".")
         if status != 0:
             return status
-    elif is_package and not given.files and "-e ." not in lines and pip("--no-deps", "-e", ".") != 0:
+    elif is_package and not given.files and "-e ." not in lines and pip(*ALONE, "-e", ".") != 0:
         print("The project itself could not be installed as a package. It runs from its directory.")
+    install_optional(given, project)
     return pip(*given.packages) if given.packages else 0
 
 

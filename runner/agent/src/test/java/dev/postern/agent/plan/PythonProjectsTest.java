@@ -82,7 +82,7 @@ class PythonProjectsTest extends Checkouts {
   void localhostIsAllowedWhereTheSettingsMayNotAllowIt(String hosts, boolean added)
       throws Exception {
     write("manage.py", MANAGE, "shop/settings.py", "ALLOWED_HOSTS = " + hosts);
-    assertThat(detected().getStart().startsWith("postern-localhost ")).isEqualTo(added);
+    assertThat(detected().getStart().startsWith("postern-django ")).isEqualTo(added);
   }
 
   @Test

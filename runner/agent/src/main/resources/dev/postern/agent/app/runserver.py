@@ -1,0 +1,100 @@
+"""Runs manage.py, and has its runserver do what a deployment leaves to a web server and to collectstatic.
+
+collectstatic itself is not run: it can take minutes, and may write outside the checkout or to a shared bucket.
+"""
+
+import os
+import runpy
+import sys
+
+del sys.argv[0]
+sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
+# Asset compilers call programs of the virtual environment.
+os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+
+from django.conf import Settings, settings
+from django.core.management.base import BaseCommand
+
+
+def allow_localhost(loaded):
+    loaded.ALLOWED_HOSTS = [*loaded.ALLOWED_HOSTS, "localhost", "127.0.0.1"]
+    loaded.SECURE_SSL_REDIRECT = False
+
+
+def compile_on_request(loaded):
+    """As these libraries do with DEBUG on."""
+    loaded.COMPRESS_OFFLINE = False
+    loaded.SASS_PROCESSOR_ENABLED = True
+    if isinstance(getattr(loaded, "PIPELINE", None), dict):
+        loaded.PIPELINE["PIPELINE_ENABLED"] = False
+
+
+def find_static(name):
+    """The source of a static file, or else what a build left in STATIC_ROOT."""
+    from django.contrib.staticfiles import finders
+    from django.utils._os import safe_join
+
+    built = settings.STATIC_ROOT and safe_join(str(settings.STATIC_ROOT), name)
+    return finders.find(name) or (built if built and os.path.isfile(built) else None)
+
+
+def serve_static_files(options):
+    from types import SimpleNamespace
+
+    from django.contrib.staticfiles import handlers, storage, views
+
+    options.update(use_static_handler=True, insecure_serving=True)
+    views.finders = SimpleNamespace(find=find_static)
+
+    # The project's own routes may serve other files under the same prefix.
+    handler = handlers.StaticFilesHandler
+    has_prefix = handler._should_handle
+    handler._should_handle = lambda self, path: (
+        has_prefix(self, path) and ".." not in path and bool(find_static(self.file_path(path).lstrip("/")))
+    )
+
+    # Only collectstatic makes the names with hashes.
+    hashed = storage.ManifestFilesMixin.stored_name
+    storage.ManifestFilesMixin.stored_name = lambda self, name: hashed(self, name) if self.hashed_files else name
+
+
+def vite_manifest(named, prefix):
+    if named and os.path.isfile(named):
+        return named
+    names = (os.path.join(prefix or "", name) for name in ("manifest.json", ".vite/manifest.json"))
+    return next(filter(None, map(find_static, names)), None)
+
+
+def use_vite_build():
+    """Where setup has built the assets, no dev server of Vite runs."""
+    for config in getattr(settings, "DJANGO_VITE", {}).values():
+        manifest = isinstance(config, dict) and vite_manifest(config.get("manifest_path"), config.get("static_url_prefix"))
+        if manifest:
+            config.update(dev_mode=False, manifest_path=manifest)
+    if not hasattr(settings, "DJANGO_VITE"):
+        manifest = vite_manifest(*(getattr(settings, "DJANGO_VITE_" + name, "") for name in ("MANIFEST_PATH", "STATIC_URL_PREFIX")))
+        if manifest:
+            settings.DJANGO_VITE_DEV_MODE, settings.DJANGO_VITE_MANIFEST_PATH = False, manifest
+
+
+def load(loaded, module, original=Settings.__init__):
+    original(loaded, module)
+    allow_localhost(loaded)
+    if not loaded.DEBUG:
+        compile_on_request(loaded)
+
+
+def execute(command, *arguments, original=BaseCommand.execute, **options):
+    from django.apps import apps
+
+    if type(command).__module__.endswith(".runserver") and apps.ready and apps.is_installed("django.contrib.staticfiles"):
+        if not settings.DEBUG and settings.STATIC_URL:
+            serve_static_files(options)
+        if apps.is_installed("django_vite"):
+            use_vite_build()
+    return original(command, *arguments, **options)
+
+
+Settings.__init__ = load
+BaseCommand.execute = execute
+runpy.run_path(sys.argv[0], run_name="__main__")
