@@ -194,11 +194,15 @@ def install_lists(files):
     return status
 
 
+def asks_for(tool, release, text):
+    return any(int(major) >= release for major in re.findall(tool + r'(?:[ "=>~^]+|"\s+version = ")(\d+)', text))
+
+
 def hold_back_build_tools():
-    """An old release that has no wheel takes the latest of these to build with, unless the project names its own."""
+    """An old release that has no wheel would take the latest of these to build with."""
     names = ["pyproject.toml", "poetry.lock", "pdm.lock", "Pipfile.lock", *Path().glob("*requirements*.txt"), *Path().glob("requirements/*.txt")]
     text = "".join(Path(name).read_text("latin-1") for name in names if Path(name).is_file()).lower()
-    limits = [f"{tool}<{limit}\n" for tool, limit in (("setuptools", 81), ("cython", 3)) if tool not in text]
+    limits = [f"{tool}<{limit}\n" for tool, limit in (("setuptools", 81), ("cython", 3)) if not asks_for(tool, limit, text)]
     file = Path(".venv/build-tools.txt").resolve()
     file.write_text("".join(limits))
     os.environ["PIP_CONSTRAINT"] = f'{os.environ.get("PIP_CONSTRAINT", "")} {file.as_uri()}'.strip()

@@ -26,7 +26,7 @@ def translations(text):
     for entry in entries(text):
         source = b"\0".join(entry.get(b"msgid", []) + entry.get(b"msgid_plural", []))
         # The entry with no source is the header, which names the encoding.
-        if all(entry.get(b"msgstr", [b""])) and (b"fuzzy" not in entry or not source):
+        if entry.get(b"msgstr", [b""])[0] and (b"fuzzy" not in entry or not source):
             yield b"\4".join([*entry.get(b"msgctxt", []), source]), b"\0".join(entry[b"msgstr"])
 
 
