@@ -37,10 +37,10 @@ final class Helpers {
           "restore.py",
           "postern-sqlite",
           "pythons.sh",
-"postern-messages",
-"messages.py",
-"postern-django",
-"runserver.py");
+          "postern-messages",
+          "messages.py",
+          "postern-django",
+          "runserver.py");
 
   private Helpers() {}
 

@@ -21,7 +21,8 @@ final class DjangoProjects {
 
   /** Each may need a web server in front, collectstatic, or Vite's dev server. */
   private static final Pattern FOR_A_DEPLOYMENT =
-      Pattern.compile("(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)");
+      Pattern.compile(
+          "(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)");
 
   private static final Pattern USES_DJANGO =
       Pattern.compile("DJANGO_SETTINGS_MODULE|(from|import) django");
@@ -66,7 +67,9 @@ final class DjangoProjects {
                 "export DJANGO_SETTINGS_MODULE=\"${DJANGO_SETTINGS_MODULE:-" + module + "}\" && ")
             .orElse("")
         + migrate(manage, settings)
-        + (OTHER_HOSTS.matcher(settings).find() || FOR_A_DEPLOYMENT.matcher(settings).find() ? "postern-django " : "")
+        + (OTHER_HOSTS.matcher(settings).find() || FOR_A_DEPLOYMENT.matcher(settings).find()
+            ? "postern-django "
+            : "")
         + Stack.DJANGO.program.formatted(manage)
         + " "
         + Stack.DJANGO.portOption;
@@ -77,7 +80,9 @@ final class DjangoProjects {
     if (!settings.contains("sqlite")) {
       return "";
     }
-    return settings.contains("backends.sqlite3") && !OTHER_DATABASE.matcher(settings).find() && !settings.contains("DatabaseCache")
+    return settings.contains("backends.sqlite3")
+            && !OTHER_DATABASE.matcher(settings).find()
+            && !settings.contains("DatabaseCache")
         ? manage + " migrate --noinput --run-syncdb && "
         : "postern-sqlite " + manage + " && ";
   }
@@ -99,6 +104,17 @@ final class DjangoProjects {
     return text.toString();
   }
 
+  /** True if the settings name a package that manage.py cannot import from where it is. */
+  static boolean usesFromOutside(String home, String folder, ProjectFiles files)
+      throws IOException {
+    String name = folder.replaceFirst(".*/", "");
+    return !folder.equals(home)
+        && !files.has(home, name)
+        && Pattern.compile("[\"']" + Pattern.quote(name) + "[\"'.]")
+            .matcher(settings(home, home, files))
+            .find();
+  }
+
   /** What django-tailwind's own install and build commands run. Empty without that library. */
   static String buildTailwind(String directory, PythonDependencies dependencies, ProjectFiles files)
       throws JobFailure, IOException {
@@ -106,7 +122,9 @@ final class DjangoProjects {
       for (String file : files.find(directory, "/static_src/package.json", 5)) {
         Optional<Manifest> theme = Manifest.at(ProjectFiles.parent(file), files);
         String build =
-            theme.isEmpty() ? "" : NodeBuilds.buildAssets(theme.get(), Workspace.of(theme.get(), files), files);
+            theme.isEmpty()
+                ? ""
+                : NodeBuilds.buildAssets(theme.get(), Workspace.of(theme.get(), files), files);
         if (!build.isEmpty()) {
           return Workspace.commandIn(ProjectFiles.parent(file), directory, build);
         }

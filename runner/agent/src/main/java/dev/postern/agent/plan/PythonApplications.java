@@ -22,7 +22,8 @@ record PythonApplications(String directory, PythonInstructions instructions, Pro
   private static final Pattern SERVER =
       Pattern.compile("\\b(gunicorn|waitress-serve|uvicorn|hypercorn|daphne|granian) (.*)");
   private static final Pattern TARGET =
-      Pattern.compile("(?<![^ \"'])([a-zA-Z_][\\w.]{0,200}):([a-zA-Z_]\\w{0,80})(\\(\\))?(?![\\w.(])");
+      Pattern.compile(
+          "(?<![^ \"'])([a-zA-Z_][\\w.]{0,200}):([a-zA-Z_]\\w{0,80})(\\(\\))?(?![\\w.(])");
   private static final Pattern ROOT =
       Pattern.compile("--(?:app-dir|chdir|pythonpath)[ =](?:\\./)?(\\w[\\w/]{0,200})");
   private static final Pattern ASGI = Pattern.compile("(?i)uvicorn|hypercorn|daphne|asgi");

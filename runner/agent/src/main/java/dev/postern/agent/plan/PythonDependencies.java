@@ -1,5 +1,6 @@
 package dev.postern.agent.plan;
 
+import com.google.common.base.Ascii;
 import dev.postern.support.ShellWords;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,7 +18,8 @@ import java.util.regex.Pattern;
 record PythonDependencies(String directory, Tool tool, List<String> lists, String text) {
   private static final String PYTHON = ".venv/bin/python";
   private static final Pattern REQUIRES =
-      Pattern.compile("(?m)^(?:requires-python|python|python_version| *python_requires) *= *(?:[\"']|(?=[<>~]))([^\"'\\n]*)");
+      Pattern.compile(
+          "(?m)^(?:requires-python|python|python_version| *python_requires) *= *(?:[\"']|(?=[<>~]))([^\"'\\n]*)");
   private static final Pattern INCLUDES = Pattern.compile("(?m)^(-r|--requirement) ");
 
   enum Tool {
@@ -32,7 +34,10 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     List<String> lists = requirementsFiles(directory, files);
     String project = files.readText(directory, "pyproject.toml");
     String setup = files.readText(directory, "setup.py") + files.readText(directory, "setup.cfg");
-    boolean declares = project.contains("dependencies") || project.contains("[dependency-groups]") || project.contains("[project.scripts]");
+    boolean declares =
+        project.contains("dependencies")
+            || project.contains("[dependency-groups]")
+            || project.contains("[project.scripts]");
     boolean pipenv = files.has(directory, "Pipfile");
     if (lists.isEmpty()
         && !declares
@@ -133,6 +138,17 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
         .find();
   }
 
+  /** False only if the requirements files are sure to lack this package. */
+  boolean lists(String name, ProjectFiles files) throws IOException {
+    for (String list : lists) {
+      String lines = Ascii.toLowerCase(read(directory, list, files));
+      if (lines.contains(name) || Pattern.compile("(?m)^[-.]").matcher(lines).find()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** True if the install is sure to bring this package. */
   boolean brings(String name) {
     return mentions(name)
@@ -154,7 +170,8 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
    * @param itself whether the project must be installed too, as uv always does
    */
   String install(String missing, boolean itself, ProjectFiles files) throws IOException {
-    List<String> words = new ArrayList<>(List.of(tool == Tool.UV ? "postern-uv-sync" : "postern-pip"));
+    List<String> words =
+        new ArrayList<>(List.of(tool == Tool.UV ? "postern-uv-sync" : "postern-pip"));
     PythonVersions.earlier(this, files).ifPresent(minor -> words.add("--for 3." + minor));
     // A list is all that its project needs, unless that project is a package too.
     if (tool != Tool.REQUIREMENTS || itself) {

@@ -13,11 +13,11 @@ final class PythonExtras {
   private static final int MAX_OPTIONS = 8;
   private static final Pattern USUAL =
       Pattern.compile(
-          "web|webui|ui|server|serve|app|main|postgres(ql)?|pg(sql)?|psycopg[23]?|mysql|mariadb|redis");
+          "web|webui|ui|gui|dashboard|server|serve|app|main|postgres(ql)?|pg(sql)?|psycopg[23]?|mysql|mariadb|redis");
   private static final Pattern TOOLS = Pattern.compile("dev|all|docs?|test(s|ing)?|lint|e2e");
   private static final Pattern EXTRAS =
       Pattern.compile(
-          "(?ms)^\\[(?:project\\.optional-dependencies|tool\\.poetry\\.extras|options\\.extras_require)](.{0,20000}?)(?=^\\[|\\z)");
+          "(?ms)^\\[(?:project\\.optional-dependencies|tool\\.poetry\\.extras|options\\.extras_require|extras)](.{0,20000}?)(?=^\\[|\\z)");
   private static final Pattern GROUPS =
       Pattern.compile("(?ms)^\\[dependency-groups](.{0,20000}?)(?=^\\[|\\z)");
   private static final Pattern KEY = Pattern.compile("(?m)^\"?(\\w[\\w-]{0,40})\"? *=(?!=)");
@@ -25,7 +25,8 @@ final class PythonExtras {
       Pattern.compile("(?s)extras_require *= *\\{([^}]{0,20000})");
   private static final Pattern SETUP_KEY = Pattern.compile("[\"'](\\w[\\w-]{0,40})[\"'] *:");
   private static final Pattern OPTIONAL_GROUP =
-      Pattern.compile("(?m)^\\[tool\\.poetry\\.group\\.(\\w[\\w-]{0,40})]\\s{1,20}optional *= *true");
+      Pattern.compile(
+          "(?m)^\\[tool\\.poetry\\.group\\.(\\w[\\w-]{0,40})]\\s{1,20}optional *= *true");
   private static final Pattern INSTALLED =
       Pattern.compile("(?:\\.\\[|(?:--extras?|--group|--with|-E)[ =][\"']?)([\\w,-]{1,200})");
 

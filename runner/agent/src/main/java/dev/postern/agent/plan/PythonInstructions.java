@@ -2,9 +2,11 @@ package dev.postern.agent.plan;
 
 import com.google.common.base.Ascii;
 import dev.postern.agent.compose.Dockerfile;
+import dev.postern.agent.compose.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -20,6 +22,7 @@ record PythonInstructions(List<String> deployed, List<String> lines) {
   private static final int MAX_LINES = 5000;
   private static final int MAX_LINE = 500;
   private static final int MAX_SCRIPTS = 20;
+  private static final int MAX_ARGUMENTS = 20;
   private static final int MAX_MATCHES = 50;
   private static final List<String> FILES =
       List.of(
@@ -34,6 +37,8 @@ record PythonInstructions(List<String> deployed, List<String> lines) {
           "compose.yaml",
           "render.yaml",
           ".env.example");
+  private static final Pattern LAUNCHER =
+      Pattern.compile("(.*/)?(python[\\d.]*|\\w*sh|[\\w-]+\\.sh|tini|dumb-init|uv|poetry|pipenv|run|exec)|-.*|\\w+=.*");
   private static final Pattern STARTS =
       Pattern.compile("(.*/)?(docker[_-])?(entrypoint|start|run|boot|serve|dev)[\\w-]*\\.sh");
 
@@ -75,6 +80,19 @@ record PythonInstructions(List<String> deployed, List<String> lines) {
             // A command in JSON then reads like any other.
             .map(line -> Ascii.truncate(line, MAX_LINE, "").replaceAll("\", *\"", " "))
             .toList());
+  }
+
+  /** What follows the program, or the file, in a deployed command. Empty if none runs it. */
+  Optional<List<String>> deployedArguments(String program) {
+    for (String line : deployed) {
+      for (Words.Command command : Words.commands(line).orElse(List.of())) {
+        List<String> words = command.words().stream().dropWhile(LAUNCHER.asMatchPredicate()).toList();
+        if (!words.isEmpty() && ("/" + words.getFirst()).endsWith("/" + program)) {
+          return Optional.of(words.stream().skip(1).limit(MAX_ARGUMENTS).toList());
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   List<MatchResult> find(Pattern pattern) {

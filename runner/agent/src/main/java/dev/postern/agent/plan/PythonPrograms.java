@@ -1,12 +1,15 @@
 package dev.postern.agent.plan;
 
+import com.google.common.base.Ascii;
 import dev.postern.agent.compose.Dockerfile;
-import dev.postern.support.ShellWords;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,13 +33,13 @@ final class PythonPrograms {
   private static final Pattern FRAMEWORK =
       Pattern.compile(
           "(?m)^ *(?:from|import) [\\w.]{0,40}?\\b(flask|fastapi|tornado|aiohttp|bottle\\w{0,10}|starlette|sanic|quart|cherrypy|pyramid"
-              + "|falcon|fasthtml|litestar|dash|nicegui|gradio|uvicorn|waitress|werkzeug|cheroot|wsgiref)\\b");
+              + "|falcon|fasthtml|litestar|dash|nicegui|gradio|uvicorn|waitress|werkzeug|cheroot|twisted|wsgiref)\\b");
   private static final Pattern SERVES =
       Pattern.compile(
           "(?m)\\b(\\w{0,30}app|application|uvicorn|bottle|socketio|ui)\\.run(_server)?\\(|\\brun_(app|simple)\\("
               + "|\\.serve_forever\\(|\\b(serve|run)\\(\\s{0,40}(app|application|host)\\b"
               + "|\\b(\\w{0,30}(app|server)|application)\\.listen\\(|^serve\\(\\)|cherrypy\\.(quickstart|engine\\.start)\\("
-              + "|\\b(demo|app)\\.launch\\(|\\bweb\\.TCPSite\\(");
+              + "|\\b(demo|app)\\.launch\\(|\\bweb\\.TCPSite\\(|\\b(listenTCP|internet\\.TCPServer)\\(|\\buvicorn\\.Server\\(");
   private static final Pattern MAIN_GUARD = Pattern.compile("(?m)^if __name__ .{0,20}__main__");
   private static final Pattern CALLS_MAIN =
       Pattern.compile("(?m)^from \\w+\\.(main|server) import main\\b");
@@ -46,22 +49,26 @@ final class PythonPrograms {
   private static final Pattern PORT = Pattern.compile("\\$(PORT\\b|\\{PORT})");
   private static final Pattern RUNS_FILE =
       Pattern.compile("\\bpython[\\d.]* (?:-u )?(?:\\./)?(\\w[\\w/-]{0,200}\\.py)");
+  private static final Pattern TOOL =
+      Pattern.compile("(?i)seed|init|create|migrat|manage|install|build|update|generate|worker|cli|db");
+  private static final Pattern ROOTS_PORT = Pattern.compile("(?i)port\\W{1,10}(80|443)\\b");
   private static final Pattern NOT_OWN =
       Pattern.compile(
           "(.*/)?(tests?|\\w+_tests?|conftest|test_\\w+|examples?|demos?|docs?|scripts|tools|contrib|benchmarks?|setup)(/.*|\\.py)");
 
   /**
    * @param installed if the project has to be installed as a package first
-   * @param servesItself if the function that it calls first is the one that starts the server
+   * @param isMeant if the project is deployed with it, or the function that it calls first is the one that starts the server
    */
-  record Program(String command, boolean installed, boolean servesItself) {}
+  record Program(String command, boolean installed, boolean isMeant) {}
 
   private final String directory;
   private final String python;
   private final PythonInstructions instructions;
   private final ProjectFiles files;
 
-  PythonPrograms(String directory, String python, PythonInstructions instructions, ProjectFiles files) {
+  PythonPrograms(
+      String directory, String python, PythonInstructions instructions, ProjectFiles files) {
     this.instructions = instructions;
     this.directory = directory;
     this.python = python;
@@ -103,7 +110,8 @@ final class PythonPrograms {
         .filter(_ -> serves && !files.has(directory, "package.json"))
         .map(command -> command.replaceFirst("^python[\\d.]* (\\./)?", "python "))
         .filter(command -> PLAIN_COMMAND.matcher(PORT.matcher(command).replaceAll("1")).matches())
-        .map(command -> new Program(python.replaceFirst("python$", "") + command, isPackage, false));
+        .map(
+            command -> new Program(python.replaceFirst("python$", "") + command, isPackage, false));
   }
 
   private String inEnvironment(String program) {
@@ -139,14 +147,8 @@ final class PythonPrograms {
       }
       List<String> sources = packageOf(module.get());
       if (serves(sources)) {
-        String entry = sources.getFirst();
-        Optional<String> subcommand = PythonSubcommands.of(script.group(1), sources, instructions);
-        return Optional.of(
-            new Program(
-                inEnvironment(script.group(1))
-                    + subcommand.map(name -> " " + name).orElse(""),
-                true,
-                SERVES.matcher(body(subcommand.orElse(script.group(3)), entry)).find()));
+        String name = script.group(1);
+        return Optional.of(program(inEnvironment(name), name, script.group(3), sources, true));
       }
     }
     return Optional.empty();
@@ -157,30 +159,31 @@ final class PythonPrograms {
       if (file.matches("(src/)?\\w+/__main__\\.py")) {
         List<String> sources = packageOf(file);
         if (serves(sources)) {
-          return Optional.of(
-              new Program(
-                  (file.matches("src/.*/.*") ? "PYTHONPATH=src " : "")
-                      + python
-                      + " -m "
-                      + ProjectFiles.parent(file).replaceFirst(".*/", "")
-                      + PythonSubcommands.of(ProjectFiles.parent(file).replaceFirst(".*/", ""), sources, instructions).map(name -> " " + name).orElse(""),
-                  false,
-                  false));
+          String name = ProjectFiles.parent(file).replaceFirst(".*/", "");
+          String path = file.matches("src/.*/.*") ? "PYTHONPATH=src " : "";
+          return Optional.of(program(path + python + " -m " + name, name, "", sources, false));
         }
       }
     }
     return Optional.empty();
   }
 
-  /** One that starts the server itself, or has a usual name and calls the project's package. */
+  /** One that starts the server itself, or is meant to be run and calls the project's package. */
   private Optional<Program> file() throws IOException {
-    List<String> usual = new ArrayList<>();
-    instructions.deployed().stream()
-        .flatMap(command -> RUNS_FILE.matcher(command).results())
-        .forEach(found -> usual.add(found.group(1)));
-    usual.addAll(USUAL_FILES);
-    List<String> names = new ArrayList<>(usual);
-    ownFiles(".py", 2).stream()
+    List<String> own = ownFiles(".py", 2);
+    List<String> meant = new ArrayList<>();
+    own.stream().filter(file -> instructions.deployedArguments(file).isPresent()).forEach(meant::add);
+    meant.addAll(USUAL_FILES);
+    instructions.find(RUNS_FILE).stream()
+        .map(found -> found.group(1))
+        .filter(file -> own.contains(file) && !TOOL.matcher(file).find())
+        .forEach(meant::add);
+    // A launcher is often named after the package that it calls.
+    own.stream()
+        .filter(file -> own.contains(Ascii.toLowerCase(file).replaceFirst("\\.py$", "/__init__.py")))
+        .forEach(meant::add);
+    Set<String> names = new LinkedHashSet<>(meant);
+    own.stream()
         .filter(file -> !file.contains("/") || USUAL_FILES.contains(file.replaceFirst(".*/", "")))
         .forEach(names::add);
     for (String name : names) {
@@ -189,28 +192,36 @@ final class PythonPrograms {
       boolean isProgram = MAIN_GUARD.matcher(text).find();
       boolean listens = SERVES.matcher(text).find();
       boolean callsMain = CALLS_MAIN.matcher(text).find();
-      if (usual.contains(name) ? isProgram || listens : isProgram && (listens || callsMain)) {
+      if (meant.contains(name) ? isProgram || listens : isProgram && (listens || callsMain)) {
         for (String other : ownFiles(".py", 3)) {
           sources.add(imports(text, other) ? source(other) : "");
         }
         if (name.matches("\\w[\\w/.-]*") && serves(sources)) {
-          boolean inPackage =
+          boolean asModule =
               name.contains("/")
-                  && files.has(directory, ProjectFiles.parent(name) + "/__init__.py");
-          String target =
-              inPackage ? "-m " + name.replaceFirst("\\.py$", "").replace('/', '.') : name;
-          return Optional.of(
-              new Program(
-                  python
-                      + " "
-                      + (inPackage ? target : ShellWords.quote(target))
-                      + PythonSubcommands.of(name, List.of(text), instructions).map(each -> " " + each).orElse(""),
-                  false,
-                  false));
+                  && files.has(directory, ProjectFiles.parent(name) + "/__init__.py")
+                  && instructions.deployedArguments(name).isEmpty();
+          String target = asModule ? name.replaceFirst("\\.py$", "").replace('/', '.') : name;
+          String command = python + (asModule ? " -m " : " ") + target;
+          return Optional.of(program(command, target, "", List.of(text), false));
         }
       }
     }
     return Optional.empty();
+  }
+
+  /** {@code function} is the one that the program calls first, or empty. */
+  private Program program(
+      String command, String name, String function, List<String> sources, boolean installed) {
+    List<String> arguments = PythonArguments.of(name, sources, instructions);
+    String first = arguments.stream().findFirst().filter(word -> word.matches("\\w+")).orElse(function);
+    String entry = sources.getFirst();
+    return new Program(
+        arguments.stream().reduce(command, (all, next) -> all + " " + next),
+        installed,
+        (installed && SERVES.matcher(body(first, entry)).find())
+            || (instructions.deployedArguments(name).isPresent()
+                && !ROOTS_PORT.matcher(entry).find()));
   }
 
   private static boolean imports(String text, String file) {

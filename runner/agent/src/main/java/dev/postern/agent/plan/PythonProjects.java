@@ -16,7 +16,9 @@ final class PythonProjects {
   private static final Pattern RUNS_STREAMLIT =
       Pattern.compile("streamlit run [\"']?(?:\\./)?([^\\s\"'`]{1,200}\\.py)");
 
-  /** A call before the server's, such as one that creates the tables, which an import would skip. */
+  /**
+   * A call before the server's, such as one that creates the tables, which an import would skip.
+   */
   private static final Pattern PREPARES_AS_A_SCRIPT =
       Pattern.compile(
           "(?s)\\nif __name__ *== *.__main__.:.{0,1000}"
@@ -73,7 +75,7 @@ final class PythonProjects {
     String install =
         dependencies.install(
             dependencies.brings(start.server()) ? "" : start.server(),
-            start.installed() || readsItsMetadata(),
+            start.installed() || mustBeInstalled(start),
             files);
     List<String> builds = new ArrayList<>();
     if (start.stack() == Stack.DJANGO) {
@@ -92,7 +94,9 @@ final class PythonProjects {
         .withSetup(List.of(), builds);
   }
 
-  /** A list may have several frameworks, as one that was frozen does. The code shows which is used. */
+  /**
+   * A list may have several frameworks, as one that was frozen does. The code shows which is used.
+   */
   private Start start() throws IOException {
     Optional<String> manage = DjangoProjects.manageScript(directory, dependencies, files);
     if (manage.isPresent()) {
@@ -101,14 +105,18 @@ final class PythonProjects {
     }
     Optional<Entry> asgi = uses(Stack.FASTAPI) ? applications.asgi("FastAPI") : Optional.empty();
     Optional<Entry> flask = uses(Stack.FLASK) ? applications.flask() : Optional.empty();
-    if (asgi.isPresent() && (flask.isEmpty() || !flask.get().source().contains("flask"))) {
-      return uvicorn(Stack.FASTAPI, asgi.get());
-    }
     PythonPrograms programs = new PythonPrograms(directory, python, instructions, files);
+    // Its own program may prepare the application before it serves, which an import would skip.
+    if (asgi.isPresent() && (flask.isEmpty() || !flask.get().source().contains("flask"))) {
+      return programs
+          .own()
+          .filter(PythonPrograms.Program::isMeant)
+          .map(this::program)
+          .orElseGet(() -> uvicorn(Stack.FASTAPI, asgi.get()));
+    }
     if (flask.isPresent()) {
-      // Such a program may prepare the application before it serves, which flask run would skip.
       return (migrates() ? Optional.<PythonPrograms.Program>empty() : programs.own())
-          .filter(each -> each.servesItself() || !flask.get().hasItsPages())
+          .filter(each -> each.isMeant() || !flask.get().hasItsPages())
           .map(this::program)
           .orElseGet(() -> flask(flask.get()));
     }
@@ -188,7 +196,8 @@ final class PythonProjects {
             ? path.replace('/', '.')
             : path;
     // Flask has --app only since 2.2.
-    String chosen = "FLASK_APP=" + module + (entry.name().isEmpty() ? " " : ":" + entry.name() + " ");
+    String chosen =
+        "FLASK_APP=" + module + (entry.name().isEmpty() ? " " : ":" + entry.name() + " ");
     String migrate = migrates() ? chosen + "postern-sqlite " + python + " -m flask && " : "";
     return new Start(
         Stack.FLASK, asScript(entry).orElse(migrate + chosen + command(Stack.FLASK, "")));
@@ -203,9 +212,12 @@ final class PythonProjects {
     List<String> names = new ArrayList<>();
     instructions.find(RUNS_STREAMLIT).forEach(found -> names.add(found.group(1)));
     names.addAll(List.of("streamlit_app.py", "app.py", "main.py", "Home.py"));
-    files.find(directory, ".py", 2).forEach(file -> names.add(ProjectFiles.relative(directory, file)));
+    files
+        .find(directory, ".py", 2)
+        .forEach(file -> names.add(ProjectFiles.relative(directory, file)));
     for (String name : names) {
-      if (!name.matches("[-/].*") && USES_STREAMLIT.matcher(files.readText(directory, name)).find()) {
+      if (!name.matches("[-/].*")
+          && USES_STREAMLIT.matcher(files.readText(directory, name)).find()) {
         return Optional.of(ShellWords.quote(name));
       }
     }
@@ -213,16 +225,25 @@ final class PythonProjects {
   }
 
   /** The other ways to install add the project itself wherever it can be built. */
-  private boolean readsItsMetadata() throws IOException {
+  private boolean mustBeInstalled(Start start) throws IOException {
     String home = dependencies.directory();
     if (dependencies.tool() != PythonDependencies.Tool.REQUIREMENTS
         || !(files.has(home, "setup.py")
             || files.readText(home, "pyproject.toml").contains("[build-system]"))) {
       return false;
     }
+    // Its list may lack the framework, which is then among the package's own dependencies.
+    if (start.stack().isBack() && !dependencies.lists(start.stack().dependency, files)) {
+      return true;
+    }
+    Optional<String> manage =
+        DjangoProjects.manageScript(directory, dependencies, files)
+            .map(script -> ProjectFiles.parent(ProjectFiles.join(directory, script)));
     for (String file : files.find(home, "/__init__.py", 3)) {
-      if (ProjectFiles.relative(home, file).matches("(src/)?\\w+/__init__\\.py")
-          && READS_ITS_METADATA.matcher(files.readText("", file)).find()) {
+      String folder = ProjectFiles.parent(file);
+      if (ProjectFiles.relative(home, folder).matches("(src/)?\\w+")
+          && (READS_ITS_METADATA.matcher(files.readText("", file)).find()
+              || (manage.isPresent() && DjangoProjects.usesFromOutside(manage.get(), folder, files)))) {
         return true;
       }
     }

@@ -25,8 +25,7 @@ final class PythonVersions {
           "pyproject.toml",
               Pattern.compile("(?m)^(?:requires-)?python *= *[\"']~= *3\\.(\\d{1,2})\\.\\d"),
           "Dockerfile",
-              Pattern.compile(
-                  "(?im)^(?:FROM .{0,80}python:?|ARG PY\\w{0,20}=\"?)3\\.(\\d{1,2})"));
+              Pattern.compile("(?im)^(?:FROM .{0,80}python:?|ARG PY\\w{0,20}=\"?)3\\.(\\d{1,2})"));
 
   /** For common packages, the first release that was made with Python 3.13 in mind. */
   private static final Map<String, String> FIRST_RELEASES =

@@ -1,19 +1,54 @@
 package dev.postern.agent.plan;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the argument that makes a Python program serve, where it does other things too. */
-final class PythonSubcommands {
+/** Finds the arguments that make a Python program serve, where it does other things too. */
+final class PythonArguments {
+  /** With no variable, no path that is an image's own, and no port that only root may open. */
+  private static final Pattern PORTABLE =
+      Pattern.compile("(?!.*=/|(.*[:=])?(80|443)$)[\\w-][\\w.:/=-]{0,200}");
+
   private static final List<String> SUBCOMMANDS =
-      List.of("serve", "server", "runserver", "web", "webserver", "startserver", "http", "start", "run");
+      List.of(
+          "serve",
+          "server",
+          "runserver",
+          "web",
+          "webserver",
+          "startserver",
+          "http",
+          "start",
+          "run");
 
-  private PythonSubcommands() {}
+  private PythonArguments() {}
 
-  static Optional<String> of(String program, List<String> sources, PythonInstructions instructions) {
-    return declared(sources).or(() -> instructed(program, sources, instructions));
+  /** Those of the project's Procfile or image, or else a subcommand. */
+  static List<String> of(String program, List<String> sources, PythonInstructions instructions) {
+    List<String> deployed = portable(instructions.deployedArguments(program).orElse(List.of()));
+    return deployed.isEmpty()
+        ? declared(sources).or(() -> instructed(program, sources, instructions)).stream().toList()
+        : deployed;
+  }
+
+  /** An option is left out with its value, so that the program takes its default. */
+  private static List<String> portable(List<String> words) {
+    List<String> kept = new ArrayList<>();
+    String before = "";
+    for (String word : words) {
+      if (word.matches("(--port=)?\\$(PORT|\\{PORT})")) {
+        kept.add(word.replaceFirst("\\$.*", "\"\\$PORT\""));
+      } else if (PORTABLE.matcher(word).matches()) {
+        kept.add(word.replace("0.0.0.0", "127.0.0.1"));
+      } else if (!word.startsWith("-") && before.matches("--?\\w[\\w-]*") && kept.contains(before)) {
+        kept.removeLast();
+      }
+      before = word;
+    }
+    return kept;
   }
 
   /** In a command and not in prose, and only if the code has that word as a string. */
@@ -25,7 +60,8 @@ final class PythonSubcommands {
                 .formatted(Pattern.quote(program), String.join("|", SUBCOMMANDS)));
     return instructions.find(command).stream()
         .map(found -> found.group(1))
-        .filter(word -> sources.stream().anyMatch(Pattern.compile("[\"']" + word + "[\"']").asPredicate()))
+        .filter(word ->
+            sources.stream().anyMatch(Pattern.compile("[\"']" + word + "[\"']").asPredicate()))
         .findFirst();
   }
 
@@ -53,5 +89,4 @@ final class PythonSubcommands {
         && Stream.of(".callback", "add_typer").noneMatch(all::contains)
         && all.indexOf(".command(") == all.lastIndexOf(".command(");
   }
-
 }
