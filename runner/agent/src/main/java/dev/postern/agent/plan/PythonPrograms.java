@@ -38,7 +38,7 @@ final class PythonPrograms {
       Pattern.compile(
           "(?m)\\b(\\w{0,30}app|application|uvicorn|bottle|socketio|ui)\\.run(_server)?\\(|\\brun_(app|simple)\\("
               + "|\\.serve_forever\\(|\\b(serve|run)\\(\\s{0,40}(app|application|host)\\b"
-              + "|\\b(\\w{0,30}(app|server)|application)\\.listen\\(|^serve\\(\\)|cherrypy\\.(quickstart|engine\\.start)\\("
+              + "|\\b(\\w{0,30}(app|server)|application)\\.listen\\(|^serve\\(\\)|cherrypy\\.(quickstart|(engine|server)\\.start)\\("
               + "|\\b(demo|app)\\.launch\\(|\\bweb\\.TCPSite\\(|\\b(listenTCP|internet\\.TCPServer)\\(|\\buvicorn\\.Server\\(");
   private static final Pattern MAIN_GUARD = Pattern.compile("(?m)^if __name__ .{0,20}__main__");
   private static final Pattern CALLS_MAIN =

@@ -58,6 +58,17 @@ def serve_static_files(options):
     storage.ManifestFilesMixin.stored_name = lambda self, name: hashed(self, name) if self.hashed_files else name
 
 
+def print_errors():
+    """With DEBUG off, Django's own logging only mails a view's exception."""
+    if not settings.LOGGING:
+        settings.LOGGING = {
+            "version": 1,
+            "disable_existing_loggers": False,
+            "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
+            "loggers": {"django.request": {"handlers": ["errors"]}},
+        }
+
+
 def vite_manifest(named, prefix):
     if named and os.path.isfile(named):
         return named
@@ -90,6 +101,7 @@ def execute(command, *arguments, original=BaseCommand.execute, **options):
     if type(command).__module__.endswith(".runserver") and apps.ready and apps.is_installed("django.contrib.staticfiles"):
         if not settings.DEBUG and settings.STATIC_URL:
             serve_static_files(options)
+            print_errors()
         if apps.is_installed("django_vite"):
             use_vite_build()
     return original(command, *arguments, **options)
