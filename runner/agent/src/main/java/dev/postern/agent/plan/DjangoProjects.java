@@ -27,6 +27,9 @@ final class DjangoProjects {
   private static final Pattern USES_DJANGO =
       Pattern.compile("DJANGO_SETTINGS_MODULE|(from|import) django");
 
+  private static final Pattern NOT_OWN =
+      Pattern.compile("(.*/)?(tests?|examples?|docs|.*template.*)/.*");
+
   private DjangoProjects() {}
 
   /** From the directory. One further down counts if it has no dependencies of its own. */
@@ -44,7 +47,7 @@ final class DjangoProjects {
     if (dependencies.mentions("(django|wagtail)")) {
       for (String file : files.find(directory, "/manage.py", 3)) {
         String script = ProjectFiles.relative(directory, file);
-        if (!script.matches("(.*/)?(tests?|examples?|docs|.*template.*)/.*")
+        if (!NOT_OWN.matcher(script).matches()
             && PythonDependencies.at(ProjectFiles.parent(file), files).isEmpty()) {
           return Optional.of(script);
         }
@@ -62,14 +65,36 @@ final class DjangoProjects {
     String manage = dependencies.pythonFrom(home) + " manage.py";
     String settings = settings(directory, home, files);
     return (inner.isEmpty() ? "" : "cd " + ShellWords.quote("./" + inner) + " && ")
-        + settingsModule(home, files)
-            .map(module ->
-                "export DJANGO_SETTINGS_MODULE=\"${DJANGO_SETTINGS_MODULE:-" + module + "}\" && ")
-            .orElse("")
-        + migrate(manage, settings)
-        + (OTHER_HOSTS.matcher(settings).find() || FOR_A_DEPLOYMENT.matcher(settings).find()
-            ? "postern-django "
-            : "")
+        + settingsModule(home, files).map(DjangoProjects::defaultSettings).orElse("")
+        + serve(manage, settings);
+  }
+
+  /** For a project with no manage.py: Django's own script, with the settings of its wsgi.py. */
+  static Optional<String> startWithoutScript(
+      String directory, PythonDependencies dependencies, ProjectFiles files) throws IOException {
+    for (String file : files.find(directory, "sgi.py", 4)) {
+      Matcher named = SETTINGS_MODULE.matcher(files.readText("", file));
+      if (!NOT_OWN.matcher(ProjectFiles.relative(directory, file)).matches() && named.find()) {
+        String python = dependencies.pythonFrom(directory);
+        String admin = python + " " + python.replaceFirst("python(?='?$)", "django-admin");
+        return Optional.of(
+            "export PYTHONPATH=.:src && "
+                + defaultSettings(named.group(1))
+                + serve(admin, settings(directory, directory, files)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static String defaultSettings(String module) {
+    return "export DJANGO_SETTINGS_MODULE=\"${DJANGO_SETTINGS_MODULE:-" + module + "}\" && ";
+  }
+
+  private static String serve(String manage, String settings) {
+    boolean adapted =
+        OTHER_HOSTS.matcher(settings).find() || FOR_A_DEPLOYMENT.matcher(settings).find();
+    return migrate(manage, settings)
+        + (adapted ? "postern-django " : "")
         + Stack.DJANGO.program.formatted(manage)
         + " "
         + Stack.DJANGO.portOption;
@@ -108,8 +133,7 @@ final class DjangoProjects {
   static boolean usesFromOutside(String home, String folder, ProjectFiles files)
       throws IOException {
     String name = folder.replaceFirst(".*/", "");
-    return !folder.equals(home)
-        && !files.has(home, name)
+    return !files.has(home, name)
         && Pattern.compile("[\"']" + Pattern.quote(name) + "[\"'.]")
             .matcher(settings(home, home, files))
             .find();

@@ -43,7 +43,9 @@ final class PythonArguments {
         kept.add(word.replaceFirst("\\$.*", "\"\\$PORT\""));
       } else if (PORTABLE.matcher(word).matches()) {
         kept.add(word.replace("0.0.0.0", "127.0.0.1"));
-      } else if (!word.startsWith("-") && before.matches("--?\\w[\\w-]*") && kept.contains(before)) {
+      } else if (!word.startsWith("-")
+          && before.matches("--?\\w[\\w-]*")
+          && kept.contains(before)) {
         kept.removeLast();
       }
       before = word;

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -21,6 +22,9 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
       Pattern.compile(
           "(?m)^(?:requires-python|python|python_version| *python_requires) *= *(?:[\"']|(?=[<>~]))([^\"'\\n]*)");
   private static final Pattern INCLUDES = Pattern.compile("(?m)^(-r|--requirement) ");
+
+  private static final Pattern INSTALLS =
+      Pattern.compile("pip3? install .{0,80}?-r +(?:\\./)?(\\w[\\w./-]{0,200})");
 
   enum Tool {
     UV,
@@ -39,6 +43,9 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
             || project.contains("[dependency-groups]")
             || project.contains("[project.scripts]");
     boolean pipenv = files.has(directory, "Pipfile");
+    if (lists.isEmpty() && !declares && !pipenv && !setup.contains("install_requires")) {
+      lists = instructedLists(directory, files);
+    }
     if (lists.isEmpty()
         && !declares
         && !pipenv
@@ -124,6 +131,26 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     return INCLUDES.matcher(text).find()
         ? List.of(development.get())
         : List.of(main.get(), development.get());
+  }
+
+  /** The first list with an unusual name that the project's image or README installs. */
+  private static List<String> instructedLists(String directory, ProjectFiles files)
+      throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (String name : List.of("Dockerfile", "README.md", "README.rst")) {
+      text.append(files.readText(directory, name)).append('\n');
+    }
+    for (MatchResult install : INSTALLS.matcher(text).results().limit(20).toList()) {
+      String list = install.group(1);
+      // One in a directory with code belongs to the project there.
+      String folder = ProjectFiles.join(directory, ProjectFiles.parent(list));
+      if (!list.matches(".*(doc|test|lint|\\.\\.).*")
+          && files.file(ProjectFiles.join(directory, list)).isPresent()
+          && (!list.contains("/") || files.find(folder, ".py", 3).isEmpty())) {
+        return List.of(list);
+      }
+    }
+    return List.of();
   }
 
   /** Without NULs, a list that PowerShell wrote in UTF-16 reads well enough. */

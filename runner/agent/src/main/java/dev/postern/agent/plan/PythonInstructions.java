@@ -38,7 +38,8 @@ record PythonInstructions(List<String> deployed, List<String> lines) {
           "render.yaml",
           ".env.example");
   private static final Pattern LAUNCHER =
-      Pattern.compile("(.*/)?(python[\\d.]*|\\w*sh|[\\w-]+\\.sh|tini|dumb-init|uv|poetry|pipenv|run|exec)|-.*|\\w+=.*");
+      Pattern.compile(
+          "(.*/)?(python[\\d.]*|\\w*sh|[\\w-]+\\.sh|tini|dumb-init|uv|poetry|pipenv|run|exec)|-.*|\\w+=.*");
   private static final Pattern STARTS =
       Pattern.compile("(.*/)?(docker[_-])?(entrypoint|start|run|boot|serve|dev)[\\w-]*\\.sh");
 
@@ -86,7 +87,8 @@ record PythonInstructions(List<String> deployed, List<String> lines) {
   Optional<List<String>> deployedArguments(String program) {
     for (String line : deployed) {
       for (Words.Command command : Words.commands(line).orElse(List.of())) {
-        List<String> words = command.words().stream().dropWhile(LAUNCHER.asMatchPredicate()).toList();
+        List<String> words =
+            command.words().stream().dropWhile(LAUNCHER.asMatchPredicate()).toList();
         if (!words.isEmpty() && ("/" + words.getFirst()).endsWith("/" + program)) {
           return Optional.of(words.stream().skip(1).limit(MAX_ARGUMENTS).toList());
         }

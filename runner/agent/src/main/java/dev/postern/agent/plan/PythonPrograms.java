@@ -2,7 +2,6 @@ package dev.postern.agent.plan;
 
 import com.google.common.base.Ascii;
 import dev.postern.agent.compose.Dockerfile;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,7 +49,8 @@ final class PythonPrograms {
   private static final Pattern RUNS_FILE =
       Pattern.compile("\\bpython[\\d.]* (?:-u )?(?:\\./)?(\\w[\\w/-]{0,200}\\.py)");
   private static final Pattern TOOL =
-      Pattern.compile("(?i)seed|init|create|migrat|manage|install|build|update|generate|worker|cli|db");
+      Pattern.compile(
+          "(?i)seed|init|create|migrat|manage|install|build|update|generate|worker|cli|db");
   private static final Pattern ROOTS_PORT = Pattern.compile("(?i)port\\W{1,10}(80|443)\\b");
   private static final Pattern NOT_OWN =
       Pattern.compile(
@@ -58,7 +58,8 @@ final class PythonPrograms {
 
   /**
    * @param installed if the project has to be installed as a package first
-   * @param isMeant if the project is deployed with it, or the function that it calls first is the one that starts the server
+   * @param isMeant if the project is deployed with it, or the function that it calls first is the
+   *     one that starts the server
    */
   record Program(String command, boolean installed, boolean isMeant) {}
 
@@ -107,7 +108,11 @@ final class PythonPrograms {
             || files.readText(directory, "pyproject.toml").contains("[build-system]");
     return instructions.deployed().stream()
         .findFirst()
-        .filter(_ -> serves && !files.has(directory, "package.json"))
+        .filter(_ ->
+            serves
+                && files
+                    .firstOf(directory, "package.json", "go.mod", "pom.xml", "Gemfile")
+                    .isEmpty())
         .map(command -> command.replaceFirst("^python[\\d.]* (\\./)?", "python "))
         .filter(command -> PLAIN_COMMAND.matcher(PORT.matcher(command).replaceAll("1")).matches())
         .map(
@@ -172,7 +177,9 @@ final class PythonPrograms {
   private Optional<Program> file() throws IOException {
     List<String> own = ownFiles(".py", 2);
     List<String> meant = new ArrayList<>();
-    own.stream().filter(file -> instructions.deployedArguments(file).isPresent()).forEach(meant::add);
+    own.stream()
+        .filter(file -> instructions.deployedArguments(file).isPresent())
+        .forEach(meant::add);
     meant.addAll(USUAL_FILES);
     instructions.find(RUNS_FILE).stream()
         .map(found -> found.group(1))
@@ -180,7 +187,8 @@ final class PythonPrograms {
         .forEach(meant::add);
     // A launcher is often named after the package that it calls.
     own.stream()
-        .filter(file -> own.contains(Ascii.toLowerCase(file).replaceFirst("\\.py$", "/__init__.py")))
+        .filter(
+            file -> own.contains(Ascii.toLowerCase(file).replaceFirst("\\.py$", "/__init__.py")))
         .forEach(meant::add);
     Set<String> names = new LinkedHashSet<>(meant);
     own.stream()
@@ -214,7 +222,8 @@ final class PythonPrograms {
   private Program program(
       String command, String name, String function, List<String> sources, boolean installed) {
     List<String> arguments = PythonArguments.of(name, sources, instructions);
-    String first = arguments.stream().findFirst().filter(word -> word.matches("\\w+")).orElse(function);
+    String first =
+        arguments.stream().findFirst().filter(word -> word.matches("\\w+")).orElse(function);
     String entry = sources.getFirst();
     return new Program(
         arguments.stream().reduce(command, (all, next) -> all + " " + next),

@@ -144,9 +144,16 @@ final class PythonProjects {
   }
 
   private Optional<Start> otherApplication() throws IOException {
+    Optional<String> django =
+        uses(Stack.DJANGO)
+            ? DjangoProjects.startWithoutScript(directory, dependencies, files)
+            : Optional.empty();
+    if (django.isPresent()) {
+      return Optional.of(new Start(Stack.DJANGO, django.get()));
+    }
     Optional<Entry> asgi =
-        dependencies.mentions("(starlette|litestar|quart|blacksheep)")
-            ? applications.asgi("Starlette|Litestar|Quart|Application")
+        dependencies.mentions("(starlette|litestar|quart|sanic|blacksheep)")
+            ? applications.asgi("Starlette|Litestar|Quart|Sanic|Application")
             : applications.served(true);
     if (asgi.isPresent()) {
       return Optional.of(uvicorn(Stack.PYTHON_SERVER, asgi.get()));
@@ -243,7 +250,8 @@ final class PythonProjects {
       String folder = ProjectFiles.parent(file);
       if (ProjectFiles.relative(home, folder).matches("(src/)?\\w+")
           && (READS_ITS_METADATA.matcher(files.readText("", file)).find()
-              || (manage.isPresent() && DjangoProjects.usesFromOutside(manage.get(), folder, files)))) {
+              || (manage.isPresent()
+                  && DjangoProjects.usesFromOutside(manage.get(), folder, files)))) {
         return true;
       }
     }

@@ -86,6 +86,10 @@ def use_vite_build():
         manifest = vite_manifest(*(getattr(settings, "DJANGO_VITE_" + name, "") for name in ("MANIFEST_PATH", "STATIC_URL_PREFIX")))
         if manifest:
             settings.DJANGO_VITE_DEV_MODE, settings.DJANGO_VITE_MANIFEST_PATH = False, manifest
+    # It may have read the settings already.
+    loader = sys.modules.get("django_vite.core.asset_loader")
+    if loader:
+        loader.DjangoViteAssetLoader._instance = None
 
 
 def load(loaded, module, original=Settings.__init__):

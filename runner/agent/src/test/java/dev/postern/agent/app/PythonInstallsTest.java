@@ -163,6 +163,42 @@ class PythonInstallsTest extends Installs {
   }
 
   @Test
+  void anExtraIsInstalledIfItCanBe() throws Exception {
+    use(Registries.newBuilder().setPypi(mirror.registry()));
+    write(
+        "pyproject.toml",
+        "[project]\nname = 'shop'\n[project.optional-dependencies]\nmysql = ['gone']\nweb = ['shop[hot]']\nhot = ['tea<2']");
+    assertThat(succeed(detected().getSetup() + " && " + PRINT))
+        .contains("named mysql could not be installed")
+        .endsWith("white\n");
+  }
+
+  @Test
+  void translationsAreCompiledWithoutThoseThatAreFuzzy() throws Exception {
+    write(
+        "de/LC_MESSAGES/shop.po",
+        """
+        #, fuzzy
+        msgid ""
+        msgstr "Content-Type: text/plain; charset=UTF-8\\n"
+
+        #, fuzzy
+        msgid "cup"
+        msgstr "Kanne"
+
+        msgid "tea"
+        msgid_plural "teas"
+        msgstr[0] "Tee"
+        msgstr[1] ""
+        "Tees"
+        """);
+    String translate =
+        "import gettext; t = gettext.translation('shop', '.', ['de']); print(t.gettext('cup'), t.ngettext('tea', 'teas', 2))";
+    assertThat(succeed("postern-messages && python3 -c \"" + translate + "\""))
+        .isEqualTo("cup Tees\n");
+  }
+
+  @Test
   void aListThatNamesTheDefaultIndexInstallsFromTheMirror() throws Exception {
     use(Registries.newBuilder().setPypi(mirror.registry().toBuilder().setUrl(mirror.url())));
     // Were the line kept, pip would go no further than this proxy.
