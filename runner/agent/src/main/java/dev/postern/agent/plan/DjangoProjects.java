@@ -19,10 +19,10 @@ final class DjangoProjects {
   private static final Pattern OTHER_HOSTS =
       Pattern.compile("(?m)^ *ALLOWED_HOSTS\\b(?! *= *\\[])(?!.*(localhost|[\"']\\*[\"']))");
 
-  /** Each may need a web server in front, collectstatic, or Vite's dev server. */
-  private static final Pattern FOR_A_DEPLOYMENT =
+  /** Each may need a web server in front, collectstatic or another server, or covers the pages. */
+  private static final Pattern NEEDS_ADAPTING =
       Pattern.compile(
-          "(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)");
+          "(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)|[\"'](debug_toolbar|channels[\"'])");
 
   private static final Pattern USES_DJANGO =
       Pattern.compile("DJANGO_SETTINGS_MODULE|(from|import) django");
@@ -92,7 +92,7 @@ final class DjangoProjects {
 
   private static String serve(String manage, String settings) {
     boolean adapted =
-        OTHER_HOSTS.matcher(settings).find() || FOR_A_DEPLOYMENT.matcher(settings).find();
+        OTHER_HOSTS.matcher(settings).find() || NEEDS_ADAPTING.matcher(settings).find();
     return migrate(manage, settings)
         + (adapted ? "postern-django " : "")
         + Stack.DJANGO.program.formatted(manage)

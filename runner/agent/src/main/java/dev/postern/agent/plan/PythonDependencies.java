@@ -204,6 +204,9 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     if (tool != Tool.REQUIREMENTS || itself) {
       words.addAll(PythonExtras.options(directory, files));
     }
+    if (tool != Tool.UV) {
+      words.addAll(PythonExtras.drivers(directory, files));
+    }
     if (itself && tool != Tool.UV) {
       words.add("--project");
     }

@@ -30,6 +30,11 @@ final class PythonExtras {
   private static final Pattern INSTALLED =
       Pattern.compile("(?:\\.\\[|(?:--extras?|--group|--with|-E)[ =][\"']?)([\\w,-]{1,200})");
 
+  private static final Pattern INSTALLS = Pattern.compile("pip3? install ([^&;|\\r\\n]{1,1000})");
+  private static final Pattern DRIVER =
+      Pattern.compile(
+          "(?i)(psycopg2(-binary)?|asyncpg|pg8000|pymysql|mysqlclient|cryptography|redis)(==[\\d.]{1,20})?");
+
   private PythonExtras() {}
 
   /**
@@ -57,6 +62,17 @@ final class PythonExtras {
             wanted(extras, ofImage).map(name -> "--try-extra " + name),
             wanted(groups, ofImage).map(name -> "--try-group " + name))
         .limit(MAX_OPTIONS)
+        .toList();
+  }
+
+  /** Options of postern-pip, for the drivers that the project's image installs beside its list. */
+  static List<String> drivers(String directory, ProjectFiles files) throws IOException {
+    return found(INSTALLS, files.readText(directory, "Dockerfile").replaceAll("\\\\\\R", " "))
+        .flatMap(Splitter.on(' ')::splitToStream)
+        .filter(DRIVER.asMatchPredicate())
+        .distinct()
+        .limit(MAX_OPTIONS)
+        .map(name -> "--try-package " + name)
         .toList();
   }
 

@@ -54,6 +54,12 @@ final class PythonVersions {
           Pattern.compile(
               "\"" + NAME + "\": \\{[^{}]{0,30000}?\"version\": \"(==)" + VERSION + "()"));
 
+  /** Python 3.12's type parameters, its library, and an f-string that has its own quote inside. */
+  private static final Pattern LATER_CODE =
+      Pattern.compile(
+          "(?m)^(type \\w{1,80} =| {0,8}(async def|def|class) \\w{1,80}\\[|from (typing|itertools) import .{0,200}\\b(override|batched)\\b)"
+              + "|\\bf([\"'])[^\"'\\n{]{0,200}\\{[\\w.]{1,80}[\\[(]\\5\\w");
+
   private PythonVersions() {}
 
   /** The minor version. Empty for a project that says it runs on a runtime's Python. */
@@ -71,7 +77,9 @@ final class PythonVersions {
     if (named > 0 && named <= SYSTEM) {
       return OptionalInt.of(Math.max(named, accepted[0]));
     }
-    return named < FIRST_RUNTIME && hasOldPins(dependencies, files)
+    return named < FIRST_RUNTIME
+            && hasOldPins(dependencies, files)
+            && !hasLaterCode(dependencies.directory(), files)
         ? OptionalInt.of(SYSTEM)
         : OptionalInt.empty();
   }
@@ -114,6 +122,15 @@ final class PythonVersions {
           }
         });
     return old.containsValue(true);
+  }
+
+  private static boolean hasLaterCode(String directory, ProjectFiles files) throws IOException {
+    for (String file : files.find(directory, ".py", 5)) {
+      if (LATER_CODE.matcher(files.readText("", file)).find()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static int[] numbers(String version) {

@@ -212,6 +212,7 @@ def install_optional(given, project):
     """An application that needs one of these says so as it starts, and another may run without."""
     wanted = [(name, of_extra(project, name) or [f"-e .[{name}]"]) for name in given.extras]
     wanted += [(name, of_group(project, name)) for name in given.groups]
+    wanted += [(name, [name]) for name in given.drivers]
     for name, lines in wanted:
         # What is installed stays at its version.
         frozen = subprocess.check_output([sys.executable, "-m", "pip", "freeze", "--exclude-editable"], text=True)
@@ -226,6 +227,7 @@ def main():
     parser.add_argument("packages", nargs="*")
     parser.add_argument("--try-extra", dest="extras", action="append", default=[])
     parser.add_argument("--try-group", dest="groups", action="append", default=[])
+    parser.add_argument("--try-package", dest="drivers", action="append", default=[])
     parser.add_argument("--old-builds", action="store_true", help=argparse.SUPPRESS)
     given = parser.parse_args()
     if given.old_builds:

@@ -6,6 +6,8 @@ collectstatic itself is not run: it can take minutes, and may write outside the 
 import os
 import runpy
 import sys
+from importlib.util import find_spec
+from types import SimpleNamespace
 
 del sys.argv[0]
 sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
@@ -19,6 +21,19 @@ from django.core.management.base import BaseCommand
 def allow_localhost(loaded):
     loaded.ALLOWED_HOSTS = [*loaded.ALLOWED_HOSTS, "localhost", "127.0.0.1"]
     loaded.SECURE_SSL_REDIRECT = False
+
+
+def hide_toolbar(loaded):
+    """It covers the right side of each page."""
+    if any(name.startswith("debug_toolbar") for name in loaded.INSTALLED_APPS):
+        loaded.DEBUG_TOOLBAR_CONFIG = {**getattr(loaded, "DEBUG_TOOLBAR_CONFIG", {}), "SHOW_TOOLBAR_CALLBACK": lambda request: False}
+
+
+def serve_websockets(loaded):
+    """Since Channels 4, only Daphne's runserver does."""
+    apps = loaded.INSTALLED_APPS
+    if "channels" in apps and hasattr(loaded, "ASGI_APPLICATION") and find_spec("daphne") and "daphne" not in apps:
+        loaded.INSTALLED_APPS = ["daphne", *apps]
 
 
 def compile_on_request(loaded):
@@ -39,8 +54,6 @@ def find_static(name):
 
 
 def serve_static_files(options):
-    from types import SimpleNamespace
-
     from django.contrib.staticfiles import handlers, storage, views
 
     options.update(use_static_handler=True, insecure_serving=True)
@@ -95,6 +108,8 @@ def use_vite_build():
 def load(loaded, module, original=Settings.__init__):
     original(loaded, module)
     allow_localhost(loaded)
+    hide_toolbar(loaded)
+    serve_websockets(loaded)
     if not loaded.DEBUG:
         compile_on_request(loaded)
 

@@ -35,6 +35,8 @@ class PythonSetupTest extends Checkouts {
           django;Pillow==9.5.0 | .python-version | 3.12 | 3.11
           django;Pillow==9.5.0 | .python-version | 3.13 |
           django;Pillow==9.5.0 | pyproject.toml | requires-python = '>=3.12' |
+          django;Pillow==9.5.0 | shop.py | print(f'Hi {user['name']}') |
+          django;Pillow==9.5.0 | shop.py | def first[T](items): pass |
           django;numpy==1.24.4;numpy==2.3.0 | README | x |
           django | poetry.lock | name = 'lxml';version = '4.9.1' | 3.11
           django | Pipfile.lock | {'lxml': {'hashes': [], 'version': '==4.9.1'}} | 3.11
@@ -70,6 +72,16 @@ class PythonSetupTest extends Checkouts {
         "RUN pip install .[search,test,gone]");
     assertThat(setup())
         .isEqualTo("postern-pip --try-extra postgres --try-extra search --try-group main");
+  }
+
+  @Test
+  void driversThatTheImageInstallsByNameAreTried() throws Exception {
+    write(
+        "site/requirements.txt",
+        "django",
+        "site/Dockerfile",
+        "RUN pip install shop \\\r\n pymysql==1.1\r\n");
+    assertThat(setup()).isEqualTo("postern-pip --try-package pymysql==1.1 -r requirements.txt");
   }
 
   @Test
@@ -115,7 +127,8 @@ class PythonSetupTest extends Checkouts {
     "DEBUG = True, false",
     "DEBUG = False, true",
     "DEBUG = env(), true",
-    "DJANGO_VITE = {}, true"
+    "DJANGO_VITE = {}, true",
+    "APPS = [\"debug_toolbar\"], true"
   })
   void settingsForADeploymentAreAdaptedToASandbox(String settings, boolean adapted)
       throws Exception {
