@@ -22,13 +22,16 @@ final class DjangoProjects {
   /** Each may need a web server in front, collectstatic or another server, or covers the pages. */
   private static final Pattern NEEDS_ADAPTING =
       Pattern.compile(
-          "(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)|[\"'](debug_toolbar|channels[\"'])");
+          "(?m)^ *(DEBUG\\b[^=\\n]{0,20}= *+(?!True\\b)|SECURE_SSL_REDIRECT|DJANGO_VITE)|[\"'](debug_toolbar|django_tailwind_cli|channels[\"'])");
 
   private static final Pattern USES_DJANGO =
       Pattern.compile("DJANGO_SETTINGS_MODULE|(from|import) django");
 
   private static final Pattern NOT_OWN =
       Pattern.compile("(.*/)?(tests?|examples?|docs|.*template.*)/.*");
+
+  private static final Pattern TAILWIND_VERSION =
+      Pattern.compile("TAILWIND_CLI_VERSION *= *[\"']([34]\\.\\d{1,3}\\.\\d{1,3})[\"']");
 
   private DjangoProjects() {}
 
@@ -139,9 +142,32 @@ final class DjangoProjects {
             .find();
   }
 
-  /** What django-tailwind's own install and build commands run. Empty without that library. */
+  /**
+   * What django-tailwind's own install and build commands run. django-tailwind-cli would download
+   * its program from a public host, so it gets npm's, which postern-django runs. Empty without
+   * either.
+   */
   static String buildTailwind(String directory, PythonDependencies dependencies, ProjectFiles files)
       throws JobFailure, IOException {
+    if (dependencies.mentions("django[_-]tailwind[_-]cli")) {
+      String settings = settings(directory, directory, files);
+      Matcher pinned = TAILWIND_VERSION.matcher(settings);
+      String version =
+          pinned.find() ? pinned.group(1) : files.has(directory, "tailwind.config.js") ? "3" : "4";
+      return Workspace.commandIn(
+          dependencies.directory(),
+          directory,
+          "npm install --prefix .venv/tailwind tailwindcss@"
+              + version
+              + (version.startsWith("3")
+                  ? " @tailwindcss/aspect-ratio @tailwindcss/container-queries"
+                  : " @tailwindcss/cli@" + version)
+              // The downloaded program has these built in.
+              + " @tailwindcss/forms @tailwindcss/typography"
+              + (settings.contains("DAISY_UI") || settings.contains("cli-extra")
+                  ? " daisyui"
+                  : ""));
+    }
     if (dependencies.mentions("django[_-]tailwind")) {
       for (String file : files.find(directory, "/static_src/package.json", 5)) {
         Optional<Manifest> theme = Manifest.at(ProjectFiles.parent(file), files);
@@ -164,8 +190,12 @@ final class DjangoProjects {
     Matcher named = SETTINGS_MODULE.matcher(manage);
     if (named.find()) {
       String path = named.group(1).replace('.', '/');
-      if (files.has(home, path + ".py") || !files.readText(home, path + "/__init__.py").isBlank()) {
-        return Optional.empty();
+      // An installed package's modules are named from above.
+      for (String root : ProjectFiles.upFrom(home)) {
+        if (files.has(root, path + ".py")
+            || !files.readText(root, path + "/__init__.py").isBlank()) {
+          return Optional.empty();
+        }
       }
     } else if (manage.contains("environ") || manage.contains("dotenv")) {
       return Optional.empty();

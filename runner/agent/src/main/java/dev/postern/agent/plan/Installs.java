@@ -32,7 +32,7 @@ public final class Installs {
   private static final Pattern PYTHON =
       Pattern.compile(
           "postern-(pip|uv-sync)( --(for|try-extra|try-group|try-package) \\S+){0,20}( --project)?( -r \\S+){0,99}( \\w+)?"
-              + "|uv pip install (uvicorn|gunicorn|django)");
+              + "|uv pip install (uvicorn|gunicorn|django|streamlit)");
   private static final Pattern DOWNLOADS_AS_IT_BUILDS =
       Pattern.compile("\\b(postern-(maven|gradle)|mvnw?|gradlew?|go (build|run|generate|tool))\\b");
 

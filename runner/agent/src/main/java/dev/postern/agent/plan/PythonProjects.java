@@ -22,7 +22,7 @@ final class PythonProjects {
   private static final Pattern PREPARES_AS_A_SCRIPT =
       Pattern.compile(
           "(?s)\\nif __name__ *== *.__main__.:.{0,1000}"
-              + "(create_all|\\b(init|setup|create|load|seed|migrate|ensure)(?!_app\\b|_dotenv)\\w{0,40})\\("
+              + "(create_all|\\b(init|start|setup|create|load|seed|migrate|ensure)(?!_app\\b|_dotenv)\\w{0,40})\\("
               + ".{0,1000}(?<!socketio)\\.run\\((?![^)]{0,200}port *= *(80|443)\\b)");
 
   /** Such a project fails to import unless it is installed as a package. */
@@ -120,9 +120,13 @@ final class PythonProjects {
           .map(this::program)
           .orElseGet(() -> flask(flask.get()));
     }
-    Optional<String> page = uses(Stack.STREAMLIT) ? streamlitPage() : Optional.empty();
+    // Streamlit's own hosting installs it, so a list may omit it.
+    Optional<String> page =
+        uses(Stack.STREAMLIT) || files.has(directory, "streamlit_app.py")
+            ? streamlitPage()
+            : Optional.empty();
     if (page.isPresent()) {
-      return new Start(Stack.STREAMLIT, command(Stack.STREAMLIT, page.get()));
+      return new Start(Stack.STREAMLIT, command(Stack.STREAMLIT, page.get()), "streamlit", false);
     }
     Optional<Start> found = programs.own().map(this::program);
     found = found.isPresent() ? found : otherApplication();

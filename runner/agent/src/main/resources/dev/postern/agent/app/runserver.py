@@ -3,6 +3,7 @@
 collectstatic itself is not run: it can take minutes, and may write outside the checkout or to a shared bucket.
 """
 
+import json
 import os
 import runpy
 import sys
@@ -105,6 +106,21 @@ def use_vite_build():
         loader.DjangoViteAssetLoader._instance = None
 
 
+def build_tailwind():
+    """For django-tailwind-cli, with the program that setup took from npm. A style sheet in git is used as it is."""
+    from django.core.management import call_command
+
+    modules = os.path.join(sys.prefix, "tailwind", "node_modules")
+    if os.path.isdir(modules) and not find_static(str(getattr(settings, "TAILWIND_CLI_DIST_CSS", "css/tailwind.css"))):
+        os.environ["NODE_PATH"] = modules
+        settings.TAILWIND_CLI_PATH = os.path.join(modules, ".bin", "tailwindcss")
+        settings.TAILWIND_CLI_AUTOMATIC_DOWNLOAD = False
+        # Or else it asks a public host for the latest.
+        with open(os.path.join(modules, "tailwindcss", "package.json"), "rb") as manifest:
+            settings.TAILWIND_CLI_VERSION = json.load(manifest)["version"]
+        call_command("tailwind", "build")
+
+
 def load(loaded, module, original=Settings.__init__):
     original(loaded, module)
     allow_localhost(loaded)
@@ -121,6 +137,8 @@ def execute(command, *arguments, original=BaseCommand.execute, **options):
         if not settings.DEBUG and settings.STATIC_URL:
             serve_static_files(options)
             print_errors()
+        if apps.is_installed("django_tailwind_cli"):
+            build_tailwind()
         if apps.is_installed("django_vite"):
             use_vite_build()
     return original(command, *arguments, **options)

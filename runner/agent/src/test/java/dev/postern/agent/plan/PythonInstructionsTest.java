@@ -155,6 +155,21 @@ class PythonInstructionsTest extends Checkouts {
   }
 
   @Test
+  void streamlitIsInstalledWhereTheListLeavesThatToItsHosting() throws Exception {
+    write("requirements.txt", "pandas", "streamlit_app.py", "import streamlit");
+    assertThat(detected().getSetup()).endsWith(".txt streamlit");
+  }
+
+  @Test
+  void settingsThatAreNamedFromAboveTheScriptAreKept() throws Exception {
+    write(
+        "requirements.txt", "django",
+        "shop/manage.py", "os.environ.setdefault('DJANGO_SETTINGS_MODULE', 'shop.site.settings')",
+        "shop/site/settings.py", "");
+    assertThat(detected().getStart()).doesNotContain("DJANGO_SETTINGS_MODULE");
+  }
+
+  @Test
   void aFrozenListsUnusedFrameworkIsPassedOver() throws Exception {
     write(
         "requirements.txt", "flask\nstreamlit",

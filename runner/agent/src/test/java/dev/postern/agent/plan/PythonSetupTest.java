@@ -85,6 +85,16 @@ class PythonSetupTest extends Checkouts {
   }
 
   @Test
+  void tailwindsProgramComesFromNpmAtTheVersionOfTheSettings() throws Exception {
+    write(
+        "site/requirements.txt",
+        "django\ndjango-tailwind-cli",
+        "site/settings.py",
+        "TAILWIND_CLI_VERSION = '4.1.3'");
+    assertThat(setup()).contains("npm install --prefix .venv/tailwind", " @tailwindcss/cli@4.1.3 ");
+  }
+
+  @Test
   void aLibraryIsInstalledForTheProjectThatShowsIt() throws Exception {
     write("requirements.txt", "django", "setup.py", "", "polls/__init__.py", "");
     assertThat(setup()).doesNotContain("--project");
