@@ -188,6 +188,16 @@ final class AppFinder {
         directories.addAll(files.directoriesIn(ProjectFiles.join(top, group)));
       }
     }
+    for (String group : List.of("app", "src")) {
+      Stream.concat(FRONT_NAMES.stream(), BACK_NAMES.stream())
+          .map(name -> ProjectFiles.join(top, group + "/" + name))
+          .filter(each ->
+              files.isPlainDirectory(each)
+                  && files
+                      .firstOf(each, "package.json", "requirements.txt", "pyproject.toml", "go.mod")
+                      .isPresent())
+          .forEach(directories::add);
+    }
     if (manifest.isPresent() && workspaces.of(manifest.get()).root().equals(manifest.get())) {
       workspaces
           .of(manifest.get())

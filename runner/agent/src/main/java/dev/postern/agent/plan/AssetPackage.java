@@ -1,6 +1,5 @@
 package dev.postern.agent.plan;
 
-import com.google.gson.JsonObject;
 import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
@@ -207,8 +206,6 @@ record AssetPackage(Manifest manifest, Workspace workspace, Project project, Str
   }
 
   private static Stream<String> allScripts(Manifest manifest) {
-    return manifest.json().get("scripts") instanceof JsonObject all
-        ? all.keySet().stream().filter(name -> !manifest.script(name).isEmpty())
-        : Stream.empty();
+    return manifest.scriptNames().stream().filter(name -> !manifest.script(name).isEmpty());
   }
 }

@@ -3,9 +3,12 @@ package dev.postern.agent.plan;
 import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds a Django project's manage.py and settings, and starts it. */
 final class DjangoProjects {
@@ -170,11 +173,14 @@ final class DjangoProjects {
     }
     if (dependencies.mentions("django[_-]tailwind")) {
       for (String file : files.find(directory, "/static_src/package.json", 5)) {
-        Optional<Manifest> theme = Manifest.at(ProjectFiles.parent(file), files);
         String build =
-            theme.isEmpty()
-                ? ""
-                : NodeBuilds.buildAssets(theme.get(), Workspace.of(theme.get(), files), files);
+            AssetPackage.at(ProjectFiles.parent(file), new Workspaces(files), files).stream()
+                .flatMap(theme ->
+                    Stream.concat(
+                        Stream.of(theme.install(new HashSet<>(), files)),
+                        theme.usualBuild(files).stream()))
+                .filter(command -> !command.isEmpty())
+                .collect(Collectors.joining(" && "));
         if (!build.isEmpty()) {
           return Workspace.commandIn(ProjectFiles.parent(file), directory, build);
         }

@@ -272,6 +272,13 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @Test
+  void bothHalvesMayLieUnderTheSources() throws Exception {
+    new TestCheckout(root).vite("src/client").express("src/server");
+    assertThat(detected().getDirectory()).isEqualTo("src/client");
+    assertThat(detected().getServices(0).getDirectory()).isEqualTo("src/server");
+  }
+
+  @Test
   void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
     write(
         "package.json",
