@@ -23,6 +23,8 @@ final class Helpers {
           "postern-maven",
           "postern-gradle",
           "postern-java",
+          "postern-javac",
+          "postern-java8",
           "postern-open-jdk",
           "postern-tomcat",
           "ServeWar.java",

@@ -5,8 +5,10 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -15,7 +17,7 @@ import java.util.regex.Pattern;
  * A Maven or Gradle build, as one of its modules sees it.
  *
  * @param root the directory of the whole build
- * @param own the module's build file, without comments
+ * @param own the module's build file, without comments, and with the values of Maven's properties
  * @param inherited that, and then the build files above it
  */
 record JavaBuild(Tool tool, String directory, String root, String own, String inherited) {
@@ -42,12 +44,28 @@ record JavaBuild(Tool tool, String directory, String root, String own, String in
           : isGradleRoot(each, directory, hasGradleSettings(root, files), files)) {
         root = each;
       }
-      inherited.append(maven ? pom(each, files) : gradleScript(each, files));
+      inherited.append(maven ? withParent(each, files) : gradleScript(each, files));
     }
-    String own = maven ? pom(directory, files) : gradleScript(directory, files);
+    String all = inherited.toString();
+    String own = maven ? Poms.read(directory, files) : gradleScript(directory, files);
     return Optional.of(
-        new JavaBuild(
-            maven ? Tool.MAVEN : Tool.GRADLE, directory, root, own, inherited.toString()));
+        maven
+            ? new JavaBuild(
+                Tool.MAVEN, directory, root, Poms.resolve(own, all), Poms.resolve(all, all))
+            : new JavaBuild(Tool.GRADLE, directory, root, own, all));
+  }
+
+  /** A pom, and then its parent if that is not in a directory above it. */
+  private static String withParent(String directory, ProjectFiles files) throws IOException {
+    String pom = Poms.read(directory, files);
+    String path = Poms.first(pom, "relativePath").replaceFirst("/?pom\\.xml$", "");
+    String parent =
+        path.matches("[\\w./-]{1,200}")
+            ? Path.of(directory).resolve(path).normalize().toString()
+            : directory;
+    return files.isPlainDirectory(parent) && !ProjectFiles.upFrom(directory).contains(parent)
+        ? pom + Poms.read(parent, files)
+        : pom;
   }
 
   /** The directories of the modules of a build whose root is this directory. */
@@ -72,7 +90,8 @@ record JavaBuild(Tool tool, String directory, String root, String own, String in
     Deque<String> unread = new ArrayDeque<>(List.of(directory));
     while (!unread.isEmpty() && modules.size() < MAX_MODULES) {
       String parent = unread.remove();
-      for (var listed : MODULE.matcher(pom(parent, files)).results().limit(MAX_MODULES).toList()) {
+      for (var listed :
+          MODULE.matcher(Poms.read(parent, files)).results().limit(MAX_MODULES).toList()) {
         String module = Path.of(parent).resolve(listed.group(1)).normalize().toString();
         if (files.isPlainDirectory(module) && !module.equals(directory) && modules.add(module)) {
           unread.add(module);
@@ -89,17 +108,39 @@ record JavaBuild(Tool tool, String directory, String root, String own, String in
     return all;
   }
 
-  static String pom(String directory, ProjectFiles files) throws IOException {
-    String text = files.readText(directory, "pom.xml");
-    // By hand, since a pattern would take quadratic time over comments that never end.
-    StringBuilder kept = new StringBuilder();
-    int from = 0;
-    for (int open = text.indexOf("<!--"); open >= 0; open = text.indexOf("<!--", from)) {
-      kept.append(text, from, open);
-      int close = text.indexOf("-->", open);
-      from = close < 0 ? text.length() : close + "-->".length();
+  /** The modules that this one depends on, by way of others too, and then itself. */
+  List<String> neededModules(ProjectFiles files) throws IOException {
+    Map<String, String> unneeded = new LinkedHashMap<>();
+    for (String module : directories(files)) {
+      unneeded.put(
+          module, tool == Tool.MAVEN ? Poms.read(module, files) : gradleScript(module, files));
     }
-    return kept.append(text, from, text.length()).toString();
+    unneeded.remove(directory);
+    List<String> needed = new ArrayList<>(List.of(directory));
+    Deque<String> unread = new ArrayDeque<>(List.of(own));
+    while (!unread.isEmpty()) {
+      String text = Poms.without(unread.remove(), "parent");
+      for (String module : List.copyOf(unneeded.keySet())) {
+        if (names(text, module, unneeded.getOrDefault(module, ""))) {
+          needed.addFirst(module);
+          unread.add(unneeded.remove(module));
+        }
+      }
+    }
+    return needed;
+  }
+
+  /** By its artifact, or by its directory, from which a build may copy files. */
+  private boolean names(String text, String module, String itsBuild) {
+    String name = module.substring(module.lastIndexOf('/') + 1);
+    String artifact = Poms.first(Poms.without(itsBuild, "parent"), "artifactId");
+    return tool == Tool.MAVEN
+        ? (!artifact.isEmpty() && text.contains(">" + artifact + "<"))
+            || (!name.isEmpty() && text.contains("/" + name + "/"))
+        : !name.isEmpty()
+            && Pattern.compile("(:|projects\\.|\\.\\./)" + Pattern.quote(name) + "\\b")
+                .matcher(text)
+                .find();
   }
 
   private static String gradleScript(String directory, ProjectFiles files) throws IOException {

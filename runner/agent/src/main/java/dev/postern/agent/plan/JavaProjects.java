@@ -2,27 +2,14 @@ package dev.postern.agent.plan;
 
 import dev.postern.support.ShellWords;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Reads a directory with a pom.xml or a Gradle build script. */
 final class JavaProjects {
-  private static final int MAX_SOURCES = 150;
-  private static final String FRONTEND_PLUGIN = "frontend-maven-plugin";
-
-  private static final Pattern USUAL_MAIN =
-      Pattern.compile("(App|Application|Main|Server)\\.\\w+$");
-  private static final Pattern STARTS_SPRING =
-      Pattern.compile(
-          "(?m)^[ \\t]*@SpringBootApplication\\b|SpringApplication(\\.run|Builder)?\\(|runApplication<");
-  private static final Pattern STARTS_MICRONAUT =
-      Pattern.compile("io\\.micronaut\\.runtime\\.Micronaut");
-  private static final Pattern PACKAGE = Pattern.compile("(?m)^package +([\\w.]+)");
   private static final Pattern QUARKUS =
       Pattern.compile("quarkus-maven-plugin|[\"']io\\.quarkus[\"']|plugins\\.quarkus");
 
@@ -37,7 +24,7 @@ final class JavaProjects {
           "(?i)javalin|vertx|jetty|sparkjava|ktor|dropwizard|helidon|jooby|undertow|tomcat|armeria|http4k|ratpack|grizzly");
   private static final Pattern BUNDLES =
       Pattern.compile(
-          "maven-shade-plugin|jar-with-dependencies|<goal>repackage|quarkus-maven-plugin|micronaut-maven-plugin");
+          "<goal>\\s*repackage|maven-shade-plugin|(quarkus|micronaut|vertx)-maven-plugin");
   private static final Pattern VERSION =
       Pattern.compile(
           "(?:<(?:java[.-]version|jdk[.-]version|maven\\.compiler\\.(?:release|source|target)|release|source)>\\s*"
@@ -47,8 +34,8 @@ final class JavaProjects {
       Pattern.compile(
           "(?m)^(?:(?:micronaut\\.)?server\\.port|quarkus\\.http\\.port) *[=:] *(\\d{2,5}) *$"
               + "|^server: *\\R(?:[ #].*\\R){0,20}? {2,4}port: *(\\d{2,5}) *$");
-  private static final Pattern WORKING_DIRECTORY =
-      Pattern.compile("<workingDirectory>\\s*(?:\\$\\{(?:project\\.)?basedir}/?)?([\\w./-]*)\\s*<");
+  private static final Pattern ONLY_TESTS =
+      Pattern.compile("(?i)(.*[/_-])?(it|e2e|tests?|selenium|benchmarks?)([_-][^/]*)?");
 
   private JavaProjects() {}
 
@@ -61,18 +48,25 @@ final class JavaProjects {
       return Optional.empty();
     }
     JavaBuild build = found.get();
+    if (ONLY_TESTS.matcher(directory).matches() && !files.has(directory, "src/main/java")) {
+      return Optional.empty();
+    }
     Stack stack = SERVER_LIBRARY.matcher(build.own()).find() ? Stack.JAVA_SERVER : Stack.JAVA;
     Optional<String> mainClass =
         MAIN_CLASS.matcher(build.own()).results().map(each -> each.group(1)).findFirst();
-    List<String> sources = sources(directory, files);
-    for (String file : sources) {
-      String text = files.readText("", file);
-      boolean spring = STARTS_SPRING.matcher(text).find();
-      if (spring || STARTS_MICRONAUT.matcher(text).find()) {
-        stack = spring ? Stack.SPRING_BOOT : Stack.MICRONAUT;
-        mainClass = mainClass.or(() -> Optional.of(className(file, text)));
-        break;
-      }
+    JavaSources sources = JavaSources.of(directory, files);
+    Optional<JavaSources.Starter> starter = sources.starter();
+    if (starter.isPresent()) {
+      stack = starter.get().stack();
+      // Another plugin's main class may be a code generator.
+      mainClass = Optional.of(mainClass.filter(sources::has).orElse(starter.get().className()));
+    } else if (mainClass.isEmpty()
+        && stack == Stack.JAVA_SERVER
+        && build.tool() == JavaBuild.Tool.MAVEN
+        && !Wars.isBuiltBy(build)
+        && build.root().equals(directory)) {
+      // It is started from an IDE.
+      mainClass = sources.onlyMainClass();
     }
     if (QUARKUS.matcher(build.own()).find()) {
       stack = Stack.QUARKUS;
@@ -80,12 +74,10 @@ final class JavaProjects {
     Optional<String> release =
         VERSION.matcher(build.inherited()).results().map(each -> each.group(1)).findFirst();
     RuntimeRequirement runtime = RuntimeRequirement.java(release, directory, files);
-    EarlierJava earlier = new EarlierJava(build, release.map(Integer::valueOf));
-    // A war with a main class and its dependencies inside brings its own server.
+    EarlierJava earlier = EarlierJava.of(build, release);
     Optional<Integer> tomcat =
-        (stack == Stack.JAVA || stack == Stack.JAVA_SERVER)
-                && (mainClass.isEmpty() || !BUNDLES.matcher(build.own()).find())
-            ? Wars.tomcatFor(build, sources, files)
+        needsContainer(build, stack, mainClass.isPresent())
+            ? Wars.tomcatFor(build, sources.paths(), files)
             : Optional.empty();
     if (tomcat.isPresent()) {
       boolean maven = build.tool() == JavaBuild.Tool.MAVEN;
@@ -93,18 +85,22 @@ final class JavaProjects {
           new Project(
               directory,
               Stack.WAR,
-              setup(earlier, maven ? "package" : "war", files)
+              setup(build, earlier, maven ? "package" : "war", files)
                   + " && postern-tomcat install "
                   + tomcat.get(),
-              earlier.prefix() + "postern-tomcat " + (maven ? "target" : "build/libs"),
+              earlier.prefix()
+                  + "postern-tomcat "
+                  + (maven ? "target" : "build/libs")
+                  + Wars.contextPath(build, files).map(path -> " " + path).orElse(""),
               Optional.empty(),
               runtime));
     }
     boolean runs =
-        !sources.isEmpty()
+        !sources.paths().isEmpty()
             && !build.own().contains("<packaging>pom<")
             && (stack == Stack.QUARKUS
                 || mainClass.isPresent()
+                || build.own().contains("vertx-maven-plugin")
                 || (build.tool() == JavaBuild.Tool.GRADLE
                     && GRADLE_MAIN.matcher(build.own()).find()));
     Packaging packaging =
@@ -113,42 +109,42 @@ final class JavaProjects {
           case GRADLE -> runs ? gradle(build, stack) : new Packaging("assemble", "");
         };
     String start =
-        (stack.portOption + " " + earlier.prefix() + "postern-java " + packaging.result()).strip();
+        (stack.portOption + " " + earlier.prefix() + "postern-java " + packaging.result()).strip()
+            + (stack.portOption.isEmpty() ? JavaArguments.of(build, files) : "");
     return Optional.of(
         new Project(
             directory,
             stack,
-            setup(earlier, packaging.goals(), files),
+            setup(build, earlier, packaging.goals(), files),
             runs ? start : "",
             configuredPort(directory, files),
             runtime));
   }
 
-  /** A main class lies near the top of its packages, and those with a usual name come first. */
-  private static List<String> sources(String directory, ProjectFiles files) throws IOException {
-    List<String> sources = new ArrayList<>();
-    for (String suffix : List.of(".java", ".kt", ".groovy")) {
-      sources.addAll(files.find(ProjectFiles.join(directory, "src/main"), suffix, 10));
+  /** A war with a main class and its dependencies inside brings its own server. */
+  private static boolean needsContainer(JavaBuild build, Stack stack, boolean hasMain) {
+    if (stack == Stack.SPRING_BOOT) {
+      return build.tool() == JavaBuild.Tool.MAVEN
+          && !isBundled(build)
+          && build.own().contains("spring-boot-starter-tomcat");
     }
-    return sources.stream()
-        .sorted(Comparator.comparing(file -> !USUAL_MAIN.matcher(file).find()))
-        .limit(MAX_SOURCES)
-        .toList();
+    return stack.portOption.isEmpty() && (!hasMain || !BUNDLES.matcher(build.own()).find());
   }
 
-  private static String className(String file, String text) {
-    Matcher declared = PACKAGE.matcher(text);
-    return (declared.find() ? declared.group(1) + "." : "")
-        + file.substring(file.lastIndexOf('/') + 1, file.lastIndexOf('.'))
-        + (file.endsWith(".kt") ? "Kt" : "");
+  /** True if Maven makes an archive that holds its dependencies. */
+  private static boolean isBundled(JavaBuild build) {
+    // A plugin that is only managed does nothing until a module names it.
+    String used = Poms.without(build.inherited(), "pluginManagement");
+    return BUNDLES.matcher(used).find()
+        || (used.contains("jar-with-dependencies") && used.contains("<goal>single"))
+        || (used.contains("spring-boot-maven-plugin")
+            && (build.inherited().contains("<goal>repackage")
+                || (build.inherited().contains("spring-boot-starter-parent")
+                    && build.own().contains("spring-boot-maven-plugin"))));
   }
 
   private static Packaging maven(JavaBuild build, Stack stack, Optional<String> mainClass) {
-    boolean bundled =
-        BUNDLES.matcher(build.inherited()).find()
-            || (build.inherited().contains("spring-boot-starter-parent")
-                && build.own().contains("spring-boot-maven-plugin"));
-    return bundled || mainClass.isEmpty() || stack == Stack.QUARKUS
+    return isBundled(build) || mainClass.isEmpty() || stack == Stack.QUARKUS
         ? new Packaging("package", "target")
         // Its jar would not hold its dependencies.
         : new Packaging(
@@ -170,13 +166,13 @@ final class JavaProjects {
     return new Packaging(build.own().contains("shadow") ? "shadowJar" : "jar", "build/libs");
   }
 
-  private static String setup(EarlierJava earlier, String goals, ProjectFiles files)
-      throws IOException {
-    JavaBuild build = earlier.build();
+  private static String setup(
+      JavaBuild build, EarlierJava earlier, String goals, ProjectFiles files) throws IOException {
     // Otherwise its jar lacks the front end.
     boolean hasVaadin = VAADIN.matcher(build.own()).find();
     if (build.tool() == JavaBuild.Tool.GRADLE) {
-      String gradle = hasVaadin ? "postern-gradle -Pvaadin.productionMode " : "postern-gradle ";
+      String gradle =
+          earlier.prefix() + "postern-gradle " + (hasVaadin ? "-Pvaadin.productionMode " : "");
       // Gradle finds the root itself, unless the module has settings of its own as well.
       String path = ProjectFiles.relative(build.root(), build.directory()).replace('/', ':');
       return path.isEmpty() || !JavaBuild.hasGradleSettings(build.directory(), files)
@@ -186,7 +182,11 @@ final class JavaProjects {
     }
     StringBuilder poms = new StringBuilder();
     for (String module : build.directories(files)) {
-      poms.append(JavaBuild.pom(module, files));
+      poms.append(Poms.read(module, files));
+    }
+    Set<String> profiles = new LinkedHashSet<>(JavaFrontEnds.of(build, files).profiles());
+    if (hasVaadin && poms.indexOf("<id>production</id>") >= 0) {
+      profiles.add("production");
     }
     String module = ProjectFiles.relative(build.root(), build.directory());
     return Workspace.commandIn(
@@ -195,13 +195,12 @@ final class JavaProjects {
         earlier.prefix()
             + "postern-maven"
             + earlier.mavenOptions(poms.toString())
-            + (hasVaadin && poms.indexOf("<id>production</id>") >= 0 ? " -Pproduction" : "")
+            + (profiles.isEmpty() ? "" : " -P" + String.join(",", profiles))
             // One module may need another's compiled tests.
             + (poms.indexOf("test-jar") < 0 ? " -Dmaven.test.skip" : "")
             + (module.isEmpty() ? "" : " -pl " + ShellWords.quote(module) + " -am")
             + " "
-            + goals
-            + earlier.mavenGoals());
+            + goals);
   }
 
   /** Its pages, or a front end, may have this port written in them. */
@@ -224,35 +223,5 @@ final class JavaProjects {
       }
     }
     return text.toString();
-  }
-
-  /**
-   * Where Maven would build a front end into the application. It would download a Node.js to do so,
-   * which is why postern-maven turns that off.
-   */
-  static List<String> bundledFrontEnds(String directory, ProjectFiles files) throws IOException {
-    Optional<JavaBuild> build = JavaBuild.at(directory, files);
-    List<String> found = new ArrayList<>();
-    for (String module : build.isPresent() ? build.get().directories(files) : List.<String>of()) {
-      String pom = JavaBuild.pom(module, files);
-      boolean needed =
-          module.equals(directory)
-              || build.orElseThrow().own().contains(module.substring(module.lastIndexOf('/') + 1));
-      if (needed && pom.contains(FRONTEND_PLUGIN)) {
-        Matcher given = WORKING_DIRECTORY.matcher(pom);
-        List<String> places = new ArrayList<>();
-        if (given.find(pom.indexOf(FRONTEND_PLUGIN))) {
-          places.add(given.group(1));
-        }
-        places.addAll(
-            List.of("", "frontend", "src/main/frontend", "src/frontend", "src/main/webapp"));
-        places.stream()
-            .map(place -> Path.of(module).resolve(place).normalize().toString())
-            .filter(place -> files.isPlainDirectory(place) && files.has(place, "package.json"))
-            .findFirst()
-            .ifPresent(found::add);
-      }
-    }
-    return found;
   }
 }

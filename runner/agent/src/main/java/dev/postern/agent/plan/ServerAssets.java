@@ -29,20 +29,28 @@ final class ServerAssets {
     if (project.isJavaScript()) {
       readServersBelow(project.directory());
     }
-    if (!project.stack().isBack()) {
-      return project;
-    }
-    AssetPlan plan = new AssetPlan(project, workspaces, files);
-    plan.followRecipes();
-    if (!project.isJavaScript()) {
-      for (String directory : declared(project, beside)) {
-        Optional<AssetPackage> found = AssetPackage.at(directory, workspaces, files);
-        if (found.isPresent()) {
-          plan.build(found.get());
-        }
-      }
-      plan.addUnlisted();
-    }
+Optional<JavaBuild> java = project.runtime().family().equals("java") ? JavaBuild.at(project.directory(), files) : Optional.empty();
+if (java.isPresent()) {
+JavaFrontEnds bundled = JavaFrontEnds.of(java.get(), files);
+directories.addAll(bundled.directories());
+if (!bundled.directories().isEmpty()) {
+return project.withSetup(bundled.setup(project.directory(), workspaces, files), List.of());
+}
+}
+if (!project.stack().isBack()) {
+return project;
+}
+AssetPlan plan = new AssetPlan(project, workspaces, files);
+plan.followRecipes();
+if (!project.isJavaScript()) {
+if (beside.stream().anyMatch(each -> each.isJavaScript() && !NodeProjects.servesPages(each, files))) {
+Optional<AssetPackage> own = AssetPackage.at(project.directory(), workspaces, files);
+if (own.isPresent()) {
+plan.build(own.get());
+}
+}
+plan.addUnlisted();
+}
     plan.taken().stream()
         .filter(directory -> !project.isJavaScript() || !directory.equals(project.directory()))
         .forEach(directories::add);
@@ -62,16 +70,4 @@ final class ServerAssets {
     }
   }
 
-  /** Those that the server's own build names, and one beside it that serves no pages. */
-  private List<String> declared(Project server, List<Project> beside) throws IOException {
-    List<String> assets = new ArrayList<>();
-    if (server.stack().part == Stack.Part.JAVA_BACK) {
-      assets.addAll(JavaProjects.bundledFrontEnds(server.directory(), files));
-    }
-    if (beside.stream()
-        .anyMatch(each -> each.isJavaScript() && !NodeProjects.servesPages(each, files))) {
-      assets.add(server.directory());
-    }
-    return assets;
-  }
 }

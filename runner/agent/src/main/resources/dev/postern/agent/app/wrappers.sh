@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What postern-maven, postern-gradle, postern-java and postern-tomcat share.
+# What the programs that build and run Java share.
 
 missing() {
   echo "$1 is not installed, or is not on PATH. Install it, or use a runtime that has it, such as java-21." >&2
@@ -13,6 +13,35 @@ command -v "$java" >/dev/null 2>&1 || missing "A JDK"
 compile_quickly() {
   export JAVA_TOOL_OPTIONS="-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m ${JAVA_TOOL_OPTIONS-}"
 }
+
+# Prints the JDK's feature release, such as 21.
+jdk_release() {
+  jdk=$(readlink -f "$(command -v "$java")")
+  sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "${jdk%/bin/*}/release" 2>/dev/null | grep . || echo 0
+}
+
+# Puts the artifacts after $1, each as GROUP:NAME:VERSION, into the directory $1 with what they depend on,
+# unless it is there. Maven fetches them, so that they come from the mirror.
+fetch_jars() (
+  [ ! -d "$1" ] || exit 0
+  wanted=$1
+  shift
+  mkdir -p "${wanted%/*}" && draft=$(mktemp -d "$wanted.XXXXXX") && cd "$draft" || exit
+  {
+    echo '<project><modelVersion>4.0.0</modelVersion><groupId>dev.postern</groupId><artifactId>jars</artifactId><version>1</version><dependencies>'
+    printf '%s\n' "$@" | sed 's|\(.*\):\(.*\):\(.*\)|<dependency><groupId>\1</groupId><artifactId>\2</artifactId><version>\3</version></dependency>|'
+    echo '</dependencies></project>'
+  } >pom.xml
+  # With no Maven installed, the project's wrapper does it.
+  command -v mvn >/dev/null 2>&1 || cd "$OLDPWD" || exit
+  unset MAVEN_PROJECTBASEDIR MAVEN_CMD_LINE_ARGS
+  if ! "$(dirname "$0")/postern-maven" -f "$draft/pom.xml" dependency:copy-dependencies -DoutputDirectory="$draft/jars" >"$draft/log" 2>&1; then
+    cat "$draft/log" >&2
+    exit 1
+  fi
+  [ -d "$wanted" ] || mv "$draft/jars" "$wanted" || exit
+  rm -rf "$draft"
+)
 
 # Sets $wrapper to the nearest script named $1, if it can get the distribution that the file $2 names.
 # The directory above the home holds the checkout, so the search ends there.

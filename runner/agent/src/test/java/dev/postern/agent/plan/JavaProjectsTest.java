@@ -132,23 +132,6 @@ class JavaProjectsTest extends Checkouts {
   }
 
   @Test
-  void aFrontEndThatMavenBundlesIsBuiltFirstAndNotStarted() throws Exception {
-    write(
-        "pom.xml",
-        BOOT_POM
-            + " frontend-maven-plugin <workingDirectory>${project.basedir}/ui</workingDirectory>",
-        MAIN,
-        SPRING,
-        "ui/package.json",
-        "{'dependencies': {'vite': '8'}, 'scripts': {'dev': 'vite', 'build': 'vite build'}}");
-    assertThat(commands())
-        .startsWith(
-            "",
-            "(cd ui && npm install --include=dev && npm run build) && postern-maven -Dmaven.test.skip package");
-    assertThat(detected().getServicesList()).isEmpty();
-  }
-
-  @Test
   void aLibraryBesideANodeProjectChangesNothing() throws Exception {
     write("package.json", "{'scripts': {'start': 'node .'}}", "pom.xml", "", MAIN, "class Shop {}");
     assertThat(commands()).containsExactly("", "", "npm run start");
@@ -171,37 +154,110 @@ class JavaProjectsTest extends Checkouts {
           """
           pom.xml | <packaging>war</packaging> | import javax.servlet.Filter; | package && postern-tomcat install 9 | target
           pom.xml | <packaging>war</packaging> jakarta.servlet-api | class | package && postern-tomcat install 11 | target
+          pom.xml | <packaging>war</packaging> jakarta.jakartaee-web-api | class | package && postern-tomcat install 11 | target
+          pom.xml | <packaging>war</packaging> spring-boot-starter-tomcat jakarta.servlet-api | @SpringBootApplication | package && postern-tomcat install 11 | target
+          pom.xml | <packaging>war</packaging> <contextPath>/shop</contextPath> | class | package && postern-tomcat install 9 | target /shop
+          pom.xml | <packaging>war</packaging> <path>/</path> | class | package && postern-tomcat install 9 | target
           build.gradle | id 'war' | import jakarta.servlet.Filter; | war && postern-tomcat install 11 | build/libs
           """)
   void aWarIsServedByTheTomcatThatHasItsServletApi(
       String file, String build, String source, String setup, String output) throws Exception {
     write(file, build, MAIN, source);
     assertThat(detected().getSetup()).endsWith(setup);
-    assertThat(detected().getStart()).isEqualTo("postern-tomcat " + output);
+    assertThat(detected().getStart()).endsWith("postern-tomcat " + output);
   }
 
   @Test
   void aWarThatNeedsAWholeApplicationServerIsNotStarted() throws Exception {
-    write("pom.xml", "<packaging>war</packaging> jakarta.jakartaee-api", MAIN, "class");
+    write(
+        "pom.xml",
+        "<packaging>war</packaging> jakarta.jakartaee-api",
+        MAIN,
+        "import jakarta.ejb.Stateless;");
     assertThatThrownBy(this::detected).hasMessageContaining("No start command");
+  }
+
+  @Test
+  void aWarIsServedUnderItsNameIfItsReadmeSaysSo() throws Exception {
+    write(
+        "pom.xml",
+        "<packaging>war</packaging><finalName>shop</finalName>",
+        "README.md",
+        "http://localhost:8080/shopping");
+    assertThat(detected().getStart()).endsWith("postern-tomcat target");
+    write("README.md", "Open http://localhost:8080/shop/.");
+    assertThat(detected().getStart()).endsWith("postern-tomcat target /shop");
   }
 
   @ParameterizedTest
   @CsvSource({
-    "1.5.22, 1.7, postern-open-jdk postern-maven -Dlombok.version=1.18.42 -Dmaven.compiler.source=8, true",
-    "2.7.18, 11, postern-open-jdk postern-maven -Dlombok.version=1.18.42 -Dmaven.test.skip, false",
-    "3.5.0, 17, postern-maven -Dmaven.test.skip, false"
+    "1.5.22, <java.version>1.7<, postern-java8, true",
+    "2.0.9, '', postern-java8, true",
+    "2.7.18, <java.version>11< org.projectlombok, postern-open-jdk, true",
+    "2.7.18, <java.version>11<, postern-open-jdk, false",
+    "3.0.1, <java.version>17< org.projectlombok, '', true",
+    "3.5.0, <java.version>21< org.projectlombok, '', false"
   })
   void aProjectForAnEarlierJdkIsBuiltAsThatJdkWould(
-      String boot, String java, String setup, boolean jaxb) throws Exception {
+      String boot, String more, String prefix, boolean javac) throws Exception {
     write(
         "pom.xml",
-        "spring-boot-starter-parent</artifactId><version>%s</version><java.version>%s</java.version> org.projectlombok spring-boot-maven-plugin"
-            .formatted(boot, java),
+        "spring-boot-starter-parent</artifactId><version>%s</version> %s spring-boot-maven-plugin"
+            .formatted(boot, more),
         MAIN,
         SPRING);
-    assertThat(detected().getSetup()).startsWith(setup);
-    assertThat(detected().getSetup().contains("jaxb-api")).isEqualTo(jaxb);
-    assertThat(detected().getStart().contains("postern-open-jdk")).isEqualTo(!java.equals("17"));
+    assertThat(detected().getSetup()).startsWith((prefix + " postern-maven").strip());
+    assertThat(detected().getSetup().contains("executable=postern-javac")).isEqualTo(javac);
+    assertThat(detected().getStart()).endsWith(prefix + " postern-java target");
+  }
+
+  @Test
+  void propertiesAreReadFromAParentBesideTheModule() throws Exception {
+    write(
+        "parent/pom.xml",
+        "<properties><launcher>a.Shop</launcher><main>${launcher}</main></properties>",
+        "shop/pom.xml",
+        "<relativePath>../parent/pom.xml</relativePath><mainClass>${main}</mainClass>",
+        "shop/" + MAIN,
+        "class");
+    assertThat(detected().getStart()).isEqualTo("postern-java target a.Shop");
+  }
+
+  @Test
+  void aServerWhoseBuildNamesNoMainClassIsStartedByItsOnlyOne() throws Exception {
+    write(
+        "pom.xml",
+        "javalin jar-with-dependencies",
+        MAIN,
+        "package example;\n  public static void main(String[] a)");
+    assertThat(detected().getStart()).isEqualTo("postern-java target example.Shop");
+  }
+
+  @Test
+  void aModuleThatOnlyTestsIsNoApplication() throws Exception {
+    write(
+        "shop/pom.xml",
+        "<packaging>war</packaging>",
+        "shop-e2e/pom.xml",
+        "<packaging>war</packaging>");
+    assertThat(detected().getDirectory()).isEqualTo("shop");
+  }
+
+  @Test
+  void aProgramGetsTheArgumentsThatMakeItServe() throws Exception {
+    write(
+        "pom.xml",
+        "dropwizard-core maven-shade-plugin <mainClass>a.B</mainClass>",
+        MAIN,
+        "class",
+        "conf/local.yml",
+        "server:\n",
+        "other.yml",
+        "");
+    assertThat(detected().getStart()).isEqualTo("postern-java target -- server conf/local.yml");
+    write(
+        "README.md",
+        "java -jar a.jar db migrate other.yml\r\njava -jar a.jar server other.yml\r\n");
+    assertThat(detected().getStart()).isEqualTo("postern-java target -- server other.yml");
   }
 }
