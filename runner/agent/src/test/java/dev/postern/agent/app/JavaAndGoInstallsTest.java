@@ -152,10 +152,7 @@ class JavaAndGoInstallsTest extends Installs {
 
   @Test
   void ofSeveralArchivesTheOneWithItsDependenciesIsRun() throws Exception {
-    Path java = Files.createDirectories(workspace.resolve("jdk/bin")).resolve("java");
-    Files.writeString(java, "#!/bin/sh\necho \"$@\"\n");
-    Files.setPosixFilePermissions(java, PosixFilePermissions.fromString("rwx------"));
-    variables.put("JAVA_HOME", workspace.resolve("jdk").toString());
+    fakeJdk("java", "echo \"$@\"");
     write(
         "libs/a.jar",
         "1",
@@ -167,6 +164,39 @@ class JavaAndGoInstallsTest extends Installs {
         "1234");
     assertThat(succeed("postern-java libs")).isEqualTo("-jar libs/shop 1.war\n");
     assertThat(run("postern-java target").output()).contains("no jar or war in target");
+  }
+
+  @Test
+  void springBootsJarRunsUnpackedWithItsLibrariesInOrder() throws Exception {
+    fakeJdk("java", "cat \"${1#@}\"; shift; echo \"$@\"");
+    Files.createSymbolicLink(
+        workspace.resolve("jdk/bin/jar"), Path.of(System.getProperty("java.home"), "bin/jar"));
+    Files.write(
+        Files.createDirectory(source.resolve("target")).resolve("shop.jar"),
+        zip(
+            "META-INF/MANIFEST.MF", "Main-Class: a.JarLauncher\r\nStart-Class: example.Sh\r\n op\r\n",
+            "BOOT-INF/classes/kind.txt", "",
+            "BOOT-INF/lib/tea.jar", "",
+            "BOOT-INF/lib/cup.jar", ""));
+    assertThat(succeed("postern-java target -- serve"))
+        .matches("-cp \".*/classes:.*/tea.jar:.*/cup.jar\"\nexample.Shop serve\n");
+  }
+
+  @Test
+  void anEarlierProjectGetsAReleaseAndALombokThatTheJdkTakes() throws Exception {
+    fakeJdk("java", "");
+    fakeJdk("javac", "cat arguments");
+    Files.createFile(Files.createDirectories(home.resolve(".postern-jars/lombok")).resolve("new.jar"));
+    write("arguments", "-classpath\n/a/lombok-1.16.20.jar:/a/tea.jar:\n-source\n1.6\n-Werror\n-bootclasspath\nrt.jar\n");
+    assertThat(succeed("postern-javac @arguments").replace("\"", ""))
+        .matches("-classpath\n.*/new.jar:/a/tea.jar\n-source\n8\n");
+  }
+
+  private void fakeJdk(String program, String script) throws Exception {
+    Path file = Files.createDirectories(workspace.resolve("jdk/bin")).resolve(program);
+    Files.writeString(file, "#!/bin/sh\n" + script + "\n");
+    Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
+    variables.put("JAVA_HOME", workspace.resolve("jdk").toString());
   }
 
   @Test
@@ -215,8 +245,8 @@ class JavaAndGoInstallsTest extends Installs {
     }
     assertThat(
             succeed(
-                "postern-tomcat target & trap \"kill $!\" EXIT;"
-                    + " curl -sS --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused \"127.0.0.1:$PORT\""))
+                "postern-tomcat target /shop & trap \"kill $!\" EXIT;"
+                    + " curl -sSL --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused \"127.0.0.1:$PORT\""))
         .contains("42 teas");
 
     Files.write(
