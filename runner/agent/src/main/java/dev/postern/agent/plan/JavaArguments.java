@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The subcommand and the configuration file without which a program's jar does not serve. */
@@ -13,16 +14,33 @@ final class JavaArguments {
       Pattern.compile("-jar +\\S{1,200}\\.jar((?: +[\\w./-]{1,100}){1,6})");
   private static final Pattern SERVES = Pattern.compile("server|serve|start|run|--?conf(ig)?");
   private static final Pattern DROPWIZARD_SETTINGS = Pattern.compile("(?m)^(server|logging):");
+  private static final Pattern DROPWIZARD_PORT =
+      Pattern.compile(
+          "(?s)(?:applicationConnectors|connector):.{0,200}?\\bport: *(?:\\$\\{\\w{1,40}:-)?(\\d{4,5})");
 
   private JavaArguments() {}
 
   /** As postern-java takes them, with a space before them. Empty if there are none. */
   static String of(JavaBuild build, ProjectFiles files) throws IOException {
     Optional<String> found = documented(build.directory(), files);
-    if (found.isEmpty() && build.own().contains("dropwizard-core")) {
+    if (found.isEmpty() && isDropwizard(build)) {
       found = Optional.of(("server " + dropwizardSettings(build.directory(), files)).strip());
     }
     return found.map(words -> " -- " + words).orElse("");
+  }
+
+  /** Dropwizard also opens a port for its administration, which is not the one to review. */
+  static Optional<Integer> port(JavaBuild build, ProjectFiles files) throws IOException {
+    if (!isDropwizard(build)) {
+      return Optional.empty();
+    }
+    String settings = files.readText(build.directory(), of(build, files).replaceFirst(".* ", ""));
+    Matcher port = DROPWIZARD_PORT.matcher(settings);
+    return Optional.of(port.find() ? Integer.parseInt(port.group(1)) : Stack.JAVA_SERVER.usualPort);
+  }
+
+  private static boolean isDropwizard(JavaBuild build) {
+    return build.own().contains("dropwizard-core");
   }
 
   /** Only if each word is known to serve or names a file, so never those of a migration. */

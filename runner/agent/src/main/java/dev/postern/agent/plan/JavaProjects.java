@@ -108,6 +108,7 @@ final class JavaProjects {
           case MAVEN -> maven(build, stack, mainClass.filter(_ -> runs));
           case GRADLE -> runs ? gradle(build, stack) : new Packaging("assemble", "");
         };
+    Optional<Integer> port = JavaArguments.port(build, files);
     String start =
         (stack.portOption + " " + earlier.prefix() + "postern-java " + packaging.result()).strip()
             + (stack.portOption.isEmpty() ? JavaArguments.of(build, files) : "");
@@ -117,7 +118,7 @@ final class JavaProjects {
             stack,
             setup(build, earlier, packaging.goals(), files),
             runs ? start : "",
-            configuredPort(directory, files),
+            port.isPresent() ? port : configuredPort(directory, files),
             runtime));
   }
 

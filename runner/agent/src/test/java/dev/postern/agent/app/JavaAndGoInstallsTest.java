@@ -174,7 +174,8 @@ class JavaAndGoInstallsTest extends Installs {
     Files.write(
         Files.createDirectory(source.resolve("target")).resolve("shop.jar"),
         zip(
-            "META-INF/MANIFEST.MF", "Main-Class: a.JarLauncher\r\nStart-Class: example.Sh\r\n op\r\n",
+            "META-INF/MANIFEST.MF",
+                "Main-Class: a.JarLauncher\r\nStart-Class: example.Sh\r\n op\r\n",
             "BOOT-INF/classes/kind.txt", "",
             "BOOT-INF/lib/tea.jar", "",
             "BOOT-INF/lib/cup.jar", ""));
@@ -186,8 +187,11 @@ class JavaAndGoInstallsTest extends Installs {
   void anEarlierProjectGetsAReleaseAndALombokThatTheJdkTakes() throws Exception {
     fakeJdk("java", "");
     fakeJdk("javac", "cat arguments");
-    Files.createFile(Files.createDirectories(home.resolve(".postern-jars/lombok")).resolve("new.jar"));
-    write("arguments", "-classpath\n/a/lombok-1.16.20.jar:/a/tea.jar:\n-source\n1.6\n-Werror\n-bootclasspath\nrt.jar\n");
+    Files.createFile(
+        Files.createDirectories(home.resolve(".postern-jars/lombok")).resolve("new.jar"));
+    write(
+        "arguments",
+        "-classpath\n/a/lombok-1.16.20.jar:/a/tea.jar:\n-source\n1.6\n-Werror\n-bootclasspath\nrt.jar\n");
     assertThat(succeed("postern-javac @arguments").replace("\"", ""))
         .matches("-classpath\n.*/new.jar:/a/tea.jar\n-source\n8\n");
   }

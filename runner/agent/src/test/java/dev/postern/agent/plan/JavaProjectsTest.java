@@ -251,10 +251,11 @@ class JavaProjectsTest extends Checkouts {
         MAIN,
         "class",
         "conf/local.yml",
-        "server:\n",
+        "server:\n  adminConnectors:\n    - port: 9001\n  applicationConnectors:\n    - port: 9000\n",
         "other.yml",
         "");
     assertThat(detected().getStart()).isEqualTo("postern-java target -- server conf/local.yml");
+    assertThat(detected().getPort()).isEqualTo(9000);
     write(
         "README.md",
         "java -jar a.jar db migrate other.yml\r\njava -jar a.jar server other.yml\r\n");
