@@ -46,6 +46,17 @@ record JavaFrontEnds(
   /** A script of package.json, or a program that the package installs, with its arguments. */
   record Call(boolean isScript, String words) {}
 
+  /** None for a project in another language. */
+  static JavaFrontEnds of(Project project, ProjectFiles files) throws IOException {
+    Optional<JavaBuild> build =
+        project.runtime().family().equals("java")
+            ? JavaBuild.at(project.directory(), files)
+            : Optional.empty();
+    return build.isPresent()
+        ? of(build.get(), files)
+        : new JavaFrontEnds(Map.of(), Set.of(), List.of());
+  }
+
   static JavaFrontEnds of(JavaBuild build, ProjectFiles files) throws IOException {
     Map<String, List<Call>> calls = new LinkedHashMap<>();
     List<String> within = new ArrayList<>();

@@ -29,13 +29,10 @@ final class ServerAssets {
     if (project.isJavaScript()) {
       readServersBelow(project.directory());
     }
-Optional<JavaBuild> java = project.runtime().family().equals("java") ? JavaBuild.at(project.directory(), files) : Optional.empty();
-if (java.isPresent()) {
-JavaFrontEnds bundled = JavaFrontEnds.of(java.get(), files);
-directories.addAll(bundled.directories());
-if (!bundled.directories().isEmpty()) {
-return project.withSetup(bundled.setup(project.directory(), workspaces, files), List.of());
-}
+JavaFrontEnds java = JavaFrontEnds.of(project, files);
+if (!java.directories().isEmpty()) {
+directories.addAll(java.directories());
+return project.withSetup(java.setup(project.directory(), workspaces, files), List.of());
 }
 if (!project.stack().isBack()) {
 return project;
