@@ -221,8 +221,7 @@ record JavaFrontEnds(
   }
 
   private static String build(
-      Manifest manifest, Workspace workspace, List<Call> calls, ProjectFiles files)
-      throws IOException {
+      Manifest manifest, Workspace workspace, List<Call> calls, ProjectFiles files) {
     List<String> commands = new ArrayList<>();
     for (Call call : calls) {
       String name = call.words().replaceFirst(" .*", "");
@@ -232,11 +231,13 @@ record JavaFrontEnds(
         commands.add(NodeBuilds.command(manifest, workspace.manager(), call.words()));
       }
     }
-    return commands.isEmpty()
-        ? NodeBuilds.buildAssets(manifest, workspace, files)
-        : Stream.concat(Stream.of(workspace.setup(manifest, files)), commands.stream())
-            .filter(command -> !command.isEmpty())
-            .distinct()
-            .collect(Collectors.joining(" && "));
+    // The pom may name its script in a way that was not read.
+    if (commands.isEmpty() && !manifest.script("build").isEmpty()) {
+      commands.add(NodeBuilds.command(manifest, workspace.manager(), "build"));
+    }
+    return Stream.concat(Stream.of(workspace.setup(manifest, files)), commands.stream())
+        .filter(command -> !command.isEmpty())
+        .distinct()
+        .collect(Collectors.joining(" && "));
   }
 }
