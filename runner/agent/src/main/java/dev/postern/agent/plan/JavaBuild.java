@@ -121,9 +121,11 @@ record JavaBuild(Tool tool, String directory, String root, String own, String in
     while (!unread.isEmpty()) {
       String text = Poms.without(unread.remove(), "parent");
       for (String module : List.copyOf(unneeded.keySet())) {
-        if (names(text, module, unneeded.getOrDefault(module, ""))) {
+        String itsBuild = unneeded.getOrDefault(module, "");
+        if (names(text, module, itsBuild)) {
           needed.addFirst(module);
-          unread.add(unneeded.remove(module));
+          unread.add(itsBuild);
+          unneeded.remove(module);
         }
       }
     }
