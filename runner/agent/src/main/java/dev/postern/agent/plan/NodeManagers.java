@@ -35,6 +35,7 @@ final class NodeManagers {
       List.of(
           Map.entry("cypress", "CYPRESS_INSTALL_BINARY=0"),
           Map.entry("puppeteer", "PUPPETEER_SKIP_DOWNLOAD=true"),
+          Map.entry("cypress-audit", "PUPPETEER_SKIP_DOWNLOAD=true"),
           Map.entry("chromedriver", "CHROMEDRIVER_SKIP_DOWNLOAD=true"),
           Map.entry("geckodriver", "GECKODRIVER_SKIP_DOWNLOAD=true"),
           Map.entry("playwright-chromium", "PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1"),
