@@ -72,7 +72,7 @@ record ImageVolumes(ComposeService service, ComposeProject project) {
     if (mount.target().matches("/etc/(localtime|timezone|passwd|group)|/dev/shm")) {
       return Optional.empty();
     }
-    if (!mount.target().matches("(?i).*(data|logs?|/var/lib/.*|storage|backups?|cache|tmp)")
+    if (!mount.target().matches("(?i).*(data|logs?|/var/(lib|log)/.*|storage|backups?|cache|tmp)")
         || isFile(mount.target())) {
       throw mount
           .place()

@@ -134,10 +134,7 @@ final class AppFinder {
             ? Optional.of(fronts.getFirst())
             : named(fronts, FRONT_NAMES);
     if (inner.isPresent() && !(runsAll && back.isPresent())) {
-      return new Choice(
-          inner.get(),
-          back.or(
-              () -> backs.size() == 1 ? Optional.of(backs.getFirst()) : named(backs, BACK_NAMES)));
+      return new Choice(inner.get(), back.isPresent() ? back : backOf(inner.get(), backs));
     }
     if (!own.isEmpty()) {
       return new Choice(
@@ -226,6 +223,25 @@ final class AppFinder {
       }
     }
     return found;
+  }
+
+  /** Of several with no usual name, the one that listens where the front end looks for it. */
+  private Optional<Project> backOf(Project front, List<Project> backs) throws IOException {
+    String settings =
+        new ReviewedFiles(files, _ -> true)
+            .texts(front.directory(), DetectedCommands.FRONT_SETTINGS);
+    return backs.size() == 1
+        ? Optional.of(backs.getFirst())
+        : named(backs, BACK_NAMES)
+            .or(() ->
+                backs.stream()
+                    .filter(each ->
+                        each.ownPort().filter(port -> settings.contains(":" + port)).isPresent())
+                    .findFirst())
+            .or(() ->
+                backs.stream()
+                    .filter(each -> name(each.directory()).matches(SERVES_THE_PAGES))
+                    .findFirst());
   }
 
   /** For a script that starts projects which its own install does not cover. */

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -141,6 +142,12 @@ record AssetPackage(Manifest manifest, Workspace workspace, Project project, Str
     return root.equals(directory()) || installed.add(root)
         ? setup
         : setup.replace(shared + " && ", "").replace(shared, "");
+  }
+
+  String installAndBuild(ProjectFiles files) {
+    return Stream.concat(Stream.of(workspace.setup(manifest, files)), usualBuild(files).stream())
+        .filter(command -> !command.isEmpty())
+        .collect(Collectors.joining(" && "));
   }
 
   String run(String script) {

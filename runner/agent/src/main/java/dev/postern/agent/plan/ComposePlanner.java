@@ -208,7 +208,6 @@ final class ComposePlanner {
       servers.placeApplication();
     }
     servers.addRoutes();
-    settings.setStart(withStaticFiles(settings.getStart(), base.directory(), own));
     return written(settings, own, servers.addresses());
   }
 
@@ -252,26 +251,6 @@ final class ComposePlanner {
                     each.directory().equals(directory) && BROWSER_ONLY.contains(each.stack()))
                 .isEmpty();
     return images.isEmpty() ? Map.of() : environment.forDeveloper(directory, images, orShared);
-  }
-
-  /** With DEBUG off, Django leaves its static files to the proxy that is left out. */
-  private String withStaticFiles(String start, String directory, Map<String, String> own)
-      throws IOException {
-    if (planning.given().hasStart()
-        || !start.contains(" runserver ")
-        || own.entrySet().stream()
-            .noneMatch(entry ->
-                entry.getKey().endsWith("DEBUG")
-                    && entry.getValue().matches("(?i)0|false|no|off"))) {
-      return start;
-    }
-    List<String> modules =
-        planning.files().find(directory, ".py", 4).stream()
-            .filter(file -> file.contains("settings"))
-            .toList();
-    return planning.reviewed().texts("", modules).contains("django.contrib.staticfiles")
-        ? start.replace(" runserver ", " runserver --insecure ")
-        : start;
   }
 
   /**

@@ -3,12 +3,9 @@ package dev.postern.agent.plan;
 import dev.postern.support.ShellWords;
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds a Django project's manage.py and settings, and starts it. */
 final class DjangoProjects {
@@ -174,13 +171,9 @@ final class DjangoProjects {
     if (dependencies.mentions("django[_-]tailwind")) {
       for (String file : files.find(directory, "/static_src/package.json", 5)) {
         String build =
-            AssetPackage.at(ProjectFiles.parent(file), new Workspaces(files), files).stream()
-                .flatMap(theme ->
-                    Stream.concat(
-                        Stream.of(theme.install(new HashSet<>(), files)),
-                        theme.usualBuild(files).stream()))
-                .filter(command -> !command.isEmpty())
-                .collect(Collectors.joining(" && "));
+            AssetPackage.at(ProjectFiles.parent(file), new Workspaces(files), files)
+                .map(theme -> theme.installAndBuild(files))
+                .orElse("");
         if (!build.isEmpty()) {
           return Workspace.commandIn(ProjectFiles.parent(file), directory, build);
         }

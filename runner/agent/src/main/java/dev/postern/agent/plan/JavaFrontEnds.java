@@ -211,29 +211,30 @@ record JavaFrontEnds(
       throws JobFailure, IOException {
     List<String> all = new ArrayList<>();
     for (Map.Entry<String, List<Call>> each : byDirectory.entrySet()) {
-      Optional<Manifest> manifest = Manifest.at(each.getKey(), files);
-      if (manifest.isPresent()) {
-        String build = build(manifest.get(), workspaces.of(manifest.get()), each.getValue(), files);
+      Optional<AssetPackage> found = AssetPackage.at(each.getKey(), workspaces, files);
+      if (found.isPresent()) {
+        String build = build(found.get(), each.getValue(), files);
         all.add(build.isEmpty() ? "" : Workspace.commandIn(each.getKey(), from, build));
       }
     }
     return all;
   }
 
-  private static String build(
-      Manifest manifest, Workspace workspace, List<Call> calls, ProjectFiles files) {
+  private static String build(AssetPackage where, List<Call> calls, ProjectFiles files) {
+    Manifest manifest = where.manifest();
+    Workspace workspace = where.workspace();
     List<String> commands = new ArrayList<>();
     for (Call call : calls) {
       String name = call.words().replaceFirst(" .*", "");
       if (!call.isScript()) {
-        commands.add(NodeBuilds.prefix(manifest) + ProjectTools.NPX + call.words());
+        commands.add(where.runTool(call.words()));
       } else if (!manifest.script(name).isEmpty()) {
         commands.add(NodeBuilds.command(manifest, workspace.manager(), call.words()));
       }
     }
     // The pom may name its script in a way that was not read.
-    if (commands.isEmpty() && !manifest.script("build").isEmpty()) {
-      commands.add(NodeBuilds.command(manifest, workspace.manager(), "build"));
+    if (commands.isEmpty()) {
+      return where.installAndBuild(files);
     }
     return Stream.concat(Stream.of(workspace.setup(manifest, files)), commands.stream())
         .filter(command -> !command.isEmpty())

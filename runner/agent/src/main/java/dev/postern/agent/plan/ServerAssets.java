@@ -2,7 +2,6 @@ package dev.postern.agent.plan;
 
 import dev.postern.support.job.JobFailure;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -29,25 +28,26 @@ final class ServerAssets {
     if (project.isJavaScript()) {
       readServersBelow(project.directory());
     }
-JavaFrontEnds java = JavaFrontEnds.of(project, files);
-if (!java.directories().isEmpty()) {
-directories.addAll(java.directories());
-return project.withSetup(java.setup(project.directory(), workspaces, files), List.of());
-}
-if (!project.stack().isBack()) {
-return project;
-}
-AssetPlan plan = new AssetPlan(project, workspaces, files);
-plan.followRecipes();
-if (!project.isJavaScript()) {
-if (beside.stream().anyMatch(each -> each.isJavaScript() && !NodeProjects.servesPages(each, files))) {
-Optional<AssetPackage> own = AssetPackage.at(project.directory(), workspaces, files);
-if (own.isPresent()) {
-plan.build(own.get());
-}
-}
-plan.addUnlisted();
-}
+    JavaFrontEnds java = JavaFrontEnds.of(project, files);
+    if (!java.directories().isEmpty()) {
+      directories.addAll(java.directories());
+      return project.withSetup(java.setup(project.directory(), workspaces, files), List.of());
+    }
+    if (!project.stack().isBack()) {
+      return project;
+    }
+    AssetPlan plan = new AssetPlan(project, workspaces, files);
+    plan.followRecipes();
+    if (!project.isJavaScript()) {
+      if (beside.stream()
+          .anyMatch(each -> each.isJavaScript() && !NodeProjects.servesPages(each, files))) {
+        Optional<AssetPackage> own = AssetPackage.at(project.directory(), workspaces, files);
+        if (own.isPresent()) {
+          plan.build(own.get());
+        }
+      }
+      plan.addUnlisted();
+    }
     plan.taken().stream()
         .filter(directory -> !project.isJavaScript() || !directory.equals(project.directory()))
         .forEach(directories::add);
@@ -66,5 +66,4 @@ plan.addUnlisted();
       }
     }
   }
-
 }

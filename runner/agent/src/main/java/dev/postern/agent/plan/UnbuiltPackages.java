@@ -35,6 +35,10 @@ public final class UnbuiltPackages {
         return Optional.empty();
       }
       List<String> built = builtIn(settings.getDirectory(), settings.getSetup());
+      Optional<JavaBuild> java = JavaBuild.at(plan.directory(), files);
+      if (java.isPresent()) {
+        built.addAll(JavaFrontEnds.of(java.get(), files).builtWithin());
+      }
       for (Service service : settings.getServicesList()) {
         built.addAll(builtIn(service.getDirectory(), service.getSetup()));
       }

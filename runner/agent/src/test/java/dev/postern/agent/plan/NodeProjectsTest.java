@@ -279,6 +279,18 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @Test
+  void ofSeveralBackEndsTheFrontEndGetsTheOneThatItsProxyNames() throws Exception {
+    new TestCheckout(root)
+        .vite("pages")
+        .node("mail", "'dev': 'node . --port 8082'", "koa")
+        .node("orders", "'dev': 'node . --port 8081'", "koa")
+        .file("pages/vite.config.js", "proxy: { '/api': 'http://localhost:8081' }");
+    assertThat(detected().getServicesList())
+        .map(each -> each.getDirectory())
+        .containsExactly("orders");
+  }
+
+  @Test
   void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
     write(
         "package.json",
