@@ -89,4 +89,33 @@ class KeptDataTest {
       assertThat(model.violations).isEmpty();
     }
   }
+
+  @Test
+  void aBlockingCriterionIsLeftToAPersonOnlyOnTheModelsOwnWord() throws Exception {
+    Repo app =
+        Repo.at(directory.resolve("app"))
+            .write("postern.yaml", "criteria: blocking\nchecks: { accessibility: off }")
+            .write("index.html", "0 cpu")
+            .commit();
+    app.git("branch", "cups");
+    Files.writeString(directory.resolve("pull.md"), "- [ ] " + COUNTS);
+    try (FakeModel model = new FakeModel("openai")) {
+      model.script(TillModel.SORTING, TillModel.restated("{'id': 'item-1', 'forPerson': true}"));
+      Use baseless = FakeModel.finish("met");
+      model.script(TillModel.checking(COUNTS), baseless, baseless, baseless, baseless);
+
+      Shell.Result failing = run("review", app, model);
+
+      assertThat(failing.exitCode()).as(failing.toString()).isEqualTo(2);
+      assertThat(failing.out()).contains("The model called it met").doesNotContain("for a person");
+
+      model.script(TillModel.SORTING, TillModel.restated("{'id': 'item-1', 'forPerson': true}"));
+      model.script(TillModel.checking(COUNTS), FakeModel.finish("unverified"));
+
+      Shell.Result unable = run("review", app, model);
+
+      assertThat(unable.exitCode()).as(unable.toString()).isZero();
+      assertThat(unable.out()).contains("for a person");
+    }
+  }
 }

@@ -105,6 +105,7 @@ record CriteriaSteps(AppSteps app) {
           settled.putIfAbsent(
               each.getId(),
               each.toBuilder()
+                  .clearForPerson()
                   .setVerdict(Verdict.VERDICT_UNVERIFIED)
                   .setSummary(e.summary())
                   .setDetail(e.getMessage())

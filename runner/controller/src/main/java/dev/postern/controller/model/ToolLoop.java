@@ -106,7 +106,11 @@ public final class ToolLoop {
   }
 
   public static Claim unverified(String reason) {
-    return Claim.newBuilder().setVerdict(Verdict.VERDICT_UNVERIFIED).setReason(reason).build();
+    return Claim.newBuilder()
+        .setVerdict(Verdict.VERDICT_UNVERIFIED)
+        .setReason(reason)
+        .setUnfinished(true)
+        .build();
   }
 
   private Claim converse(ModelClient client, Cleared<ToModel> prompt)

@@ -106,6 +106,10 @@ record ModelChecker(PageRuns runs, ModelAccess model, PhaseLog log) {
               return answer;
             });
     Finding.Builder finding = blank.toBuilder();
+    if (claim.getUnfinished() || claim.getVerdict() != Verdict.VERDICT_UNVERIFIED) {
+      // Only the model's own word that it cannot tell leaves a criterion to a person.
+      finding.clearForPerson();
+    }
     List<Step> steps = run.judge(claim, finding);
     model.scripts().put(finding.build(), steps);
     return finding.build();
