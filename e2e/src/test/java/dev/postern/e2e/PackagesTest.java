@@ -22,6 +22,7 @@ class PackagesTest {
       setup: |
         npm install
         node -p 'require("@shop/tea")' >index.html
+        test -z "$(node -e 'process.emitWarning("A proxy is used")' 2>&1)"
         HALVES
         if grep -rlsF "$a$b" "$HOME/../.." /proc/[0-9]*/environ /proc/[0-9]*/cmdline; then exit 9; fi
       start: test -z "$HTTP_PROXY$npm_config_proxy" && node server.js

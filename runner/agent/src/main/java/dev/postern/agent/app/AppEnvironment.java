@@ -96,11 +96,13 @@ final class AppEnvironment {
    * with which no tool would reach the package gateway.
    */
   static Map<String, String> forInstalling(Map<String, String> usual, Network network) {
+    Map<String, String> variables = new LinkedHashMap<>(usual);
+    // Node.js 22 warns that it uses a proxy, and an old node-gyp fails on any such output.
+    variables.putIfAbsent("NODE_NO_WARNINGS", "1");
     if (network.packages().isEmpty()) {
-      return usual;
+      return variables;
     }
     ToolRoute route = network.forInstalls();
-    Map<String, String> variables = new LinkedHashMap<>(usual);
     variables.entrySet().removeAll(OFFLINE.entrySet());
     variables.putAll(route.variables());
     String java = JavaTools.options(route.javaProperties());
