@@ -170,6 +170,8 @@ final class RecipeShell {
             .replaceAll("(?m)^[ \\t]*+#.*|[ \\t]#[ \\t][^\"\\n]*+$", "")
             .replaceAll("(?ms)<<-? ?[\"']?(\\w++).{0,5000}?^\\s*+\\1$", "> -")
             .replaceAll("\\d?>&\\d|[\\d&]?> ?/dev/null", "")
+            // An array holds options such as --minify, without which a build works too.
+            .replaceAll(" \"\\$\\{\\w++\\[@]}\"", "")
             .replaceAll("\\$\\(pwd\\)|`pwd`", "\\${PWD}")
             .replaceAll("\\$\\(dirname [^()]{0,20}(\\$\\{?0|BASH_SOURCE)[^()]*+\\)", "\\${0_DIR}")
             .replaceAll("\\$\\( ?cd \"?([^()\" ]++)\"? *+(&&|;) pwd( -P)? ?\\)", "$1");

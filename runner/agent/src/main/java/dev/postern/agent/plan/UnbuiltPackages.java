@@ -15,7 +15,7 @@ public final class UnbuiltPackages {
   private static final int MAX_DEPTH = 4;
   private static final Pattern NOT_OF_THE_APPLICATION =
       Pattern.compile("(^|/)(docs?|website|examples?|tests?|e2e|fixtures|vendor|third.party)/");
-  private static final Pattern BUILDS = Pattern.compile("\\b(run|npx --no --) (?!prisma)");
+  private static final Pattern BUILDS = Pattern.compile("\\b(run|node|npx --no --) (?!prisma)");
 
   private UnbuiltPackages() {}
 

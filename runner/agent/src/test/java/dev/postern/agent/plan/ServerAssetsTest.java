@@ -142,4 +142,10 @@ class ServerAssetsTest extends Checkouts {
         "Taskfile.yml", "[");
     assertThat(detected().getSetup()).isEqualTo("go build -o /dev/null .");
   }
+
+  @Test
+  void aToolRunsWithoutTheOptionsThatAScriptKeepsInAnArray() throws Exception {
+    writeShop("build.sh", "cd web\nnpx vite build '${more[@]}'\ncp -r dist ../public\n");
+    assertThat(detected().getSetup()).contains("npx --no -- vite build)");
+  }
 }
