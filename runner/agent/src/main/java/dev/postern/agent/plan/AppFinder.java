@@ -228,8 +228,9 @@ final class AppFinder {
   /** Of several with no usual name, the one that listens where the front end looks for it. */
   private Optional<Project> backOf(Project front, List<Project> backs) throws IOException {
     String settings =
-        new ReviewedFiles(files, _ -> true)
-            .texts(front.directory(), DetectedCommands.FRONT_SETTINGS);
+        DevServers.withoutComments(
+            new ReviewedFiles(files, _ -> true)
+                .texts(front.directory(), DetectedCommands.FRONT_SETTINGS));
     return backs.size() == 1
         ? Optional.of(backs.getFirst())
         : named(backs, BACK_NAMES)

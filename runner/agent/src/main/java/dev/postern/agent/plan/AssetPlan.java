@@ -53,7 +53,8 @@ final class AssetPlan {
       for (AssetPackage each : AssetNeeds.packagesOf(all)) {
         if (needs.isServed(each, all, recipe)) {
           take(each);
-          if (!needs.isCommitted(each, all)) {
+          // An image that builds it again ships the sources' result, whatever git has.
+          if (recipe.ofImage() || !needs.isCommitted(each, all)) {
             built.add(each);
           }
         }
@@ -218,7 +219,8 @@ final class AssetPlan {
         && !(isWithin(folder, where.directory()) && !where.output().matches("(.*/)?dist"))
         && folder.matches("([\\w./-]*/)?" + BuiltFiles.OUTPUT)
         && where.output().matches("\\w[\\w./-]*")) {
-      actions.add(new Copy(where.output(), folder, true));
+      actions.add(
+          new Copy(where.output(), folder, /* isDirectory= */ true, /* overwrites= */ true));
     }
   }
 

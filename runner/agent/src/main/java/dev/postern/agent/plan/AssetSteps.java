@@ -35,15 +35,17 @@ final class AssetSteps {
   record Compile(String directory, String command) implements Action {}
 
   /** {@code target} is the file's own path, or the directory that gets the contents. */
-  record Copy(String source, String target, boolean isDirectory) implements Action {
+  record Copy(String source, String target, boolean isDirectory, boolean overwrites)
+      implements Action {
     String command(String from) {
       String to = way(from, target);
       String folder = isDirectory || source.contains("*") ? to : ProjectFiles.parent(to);
+      String paths = way(from, source) + (isDirectory ? "/. " : " ") + to;
+      // Some releases of cp fail when -n keeps a file.
       return (folder.isEmpty() ? "" : "mkdir -p " + folder + " && ")
-          + "cp -R "
-          + way(from, source)
-          + (isDirectory ? "/. " : " ")
-          + to;
+          + (overwrites
+              ? "cp -R " + paths
+              : "(cp -Rn " + paths + " || ls -d " + way(from, source) + ")");
     }
 
     private static String way(String from, String path) {
@@ -94,7 +96,7 @@ final class AssetSteps {
       case "rm" -> operands.stream().map(AssetSteps::bare).forEach(removed::add);
       case "cp", "mv" -> {
         for (int index = 0; index < operands.size() - 1; index++) {
-          copy(operands.get(index), operands.getLast());
+          copy(operands.get(index), operands.getLast(), !step.words().contains("-Rn"));
         }
       }
       case "go" -> {
@@ -115,7 +117,7 @@ final class AssetSteps {
   }
 
   /** In a form that gives the same result when setup runs again. */
-  private void copy(String from, String to) {
+  private void copy(String from, String to, boolean overwrites) {
     String source = bare(from);
     String target = bare(to);
     if (!PATH.matcher(from).matches()
@@ -137,7 +139,7 @@ final class AssetSteps {
     if (isDirectory) {
       made.add(target);
     }
-    actions.add(new Copy(source, target, isDirectory));
+    actions.add(new Copy(source, target, isDirectory, overwrites || !files.has("", target)));
   }
 
   private void manager(Recipe.Step step) throws JobFailure, IOException {

@@ -153,7 +153,11 @@ record DetectedCommands(Planning planning) {
       service.setSetup(setup);
     }
     int frontPort = usualPort(front);
-    String settings = planning.reviewed().texts(front.directory(), FRONT_SETTINGS);
+    String settings =
+        isOfAParallelScript(back)
+            ? ""
+            : DevServers.withoutComments(
+                planning.reviewed().texts(front.directory(), FRONT_SETTINGS));
     back.ownPort()
         .or(() ->
             LOCAL_URL
@@ -167,6 +171,24 @@ record DetectedCommands(Planning planning) {
                 .filter(_ -> back.stack().part != Stack.Part.NODE_BACK))
         .ifPresent(service::setPort);
     return service;
+  }
+
+  /** That script tells it no port, and doing so would hide a proxy that names the wrong one. */
+  private boolean isOfAParallelScript(Project back) throws IOException {
+    try {
+      Optional<Manifest> manifest = Manifest.at(back.directory(), planning.files());
+      return back.isJavaScript()
+          && manifest.isPresent()
+          && StartScripts.runsSeveral(manifest.get(), planning.files())
+          && PackageScripts.ofScript(
+                  manifest.get(),
+                  StartScripts.of(manifest.get(), planning.files()).orElseThrow(),
+                  planning.files())
+              .stream()
+              .anyMatch(program -> program.kind() == ScriptProgram.Kind.DEV_SERVER);
+    } catch (JobFailure _) {
+      return false;
+    }
   }
 
   /** Its directory's name if that can be a host's, or else backend. */

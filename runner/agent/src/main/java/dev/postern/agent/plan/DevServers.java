@@ -75,6 +75,13 @@ final class DevServers {
         .findFirst();
   }
 
+  /** Of JavaScript, or of an env file. */
+  static String withoutComments(String settings) {
+    return settings
+        .replaceAll("(?m)(^|[ \\t,])(//|#).*", "$1")
+        .replaceAll("(?s)(?<![\\w*/'\"])/\\*.{0,5000}?\\*/", "");
+  }
+
   static boolean hasProxy(ScriptProgram program, ProjectFiles files) throws IOException {
     return PROXY
         .matcher(settings(program, files) + files.readText(program.directory(), "package.json"))
@@ -109,6 +116,6 @@ final class DevServers {
       text.append(files.readText("", path)).append('\n');
     }
     // These name another server's port.
-    return text.toString().replaceAll("\\b(target|hmr): *\\{[^{}]*+}", "");
+    return withoutComments(text.toString()).replaceAll("\\b(target|hmr): *\\{[^{}]*+}", "");
   }
 }

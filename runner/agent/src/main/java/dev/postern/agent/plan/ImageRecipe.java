@@ -63,7 +63,8 @@ final class ImageRecipe {
     mountsByStage.put(index, mounts);
     Map<String, String> exported = Dockerfile.environment(stage.instructions());
     String directory = "/";
-    for (Instruction instruction : stage.instructions()) {
+    for (int line = 0; line < stage.instructions().size(); line++) {
+      Instruction instruction = stage.instructions().get(line);
       directory = after(instruction, directory);
       Matcher from = FROM.matcher(instruction.arguments());
       List<String> words = instruction.operands();
@@ -80,9 +81,17 @@ final class ImageRecipe {
         Optional<String> target =
             RecipeShell.inRepository(absolute, mounts)
                 .filter(_ -> !isOfTheSystem(absolute, mounts));
+        boolean yields =
+            stage.instructions().stream()
+                .skip(line + 1L)
+                .anyMatch(later ->
+                    later.name().equals("COPY")
+                        && !later.arguments().contains("--from")
+                        && later.operands().indexOf(".") == 0);
         for (String word : words.subList(0, words.size() - 1)) {
           RecipeShell.inRepository(RecipeShell.absolute("/", word), its)
-              .ifPresent(source -> target.ifPresent(to -> copy(source, to, words.getLast())));
+              .ifPresent(
+                  source -> target.ifPresent(to -> copy(source, to, words.getLast(), yields)));
         }
       }
     }
@@ -94,12 +103,18 @@ final class ImageRecipe {
         && mounts.keySet().stream().noneMatch(each -> !each.equals("/") && path.startsWith(each));
   }
 
-  /** COPY takes a directory's contents, where cp would take the directory. */
-  private void copy(String source, String target, String written) {
+  /**
+   * COPY takes a directory's contents, where cp would take the directory. It {@code yields} to the
+   * repository's files if those are copied after it.
+   */
+  private void copy(String source, String target, String written, boolean yields) {
     boolean isFile = source.matches(".*[^/]\\.\\w+|.*\\*");
     String to = (target.isEmpty() ? "." : target) + (written.endsWith("/") ? "/" : "");
     shell.add(
-        new Recipe.Step("", Map.of(), List.of("cp", "-R", isFile ? source : source + "/.", to)));
+        new Recipe.Step(
+            "",
+            Map.of(),
+            List.of("cp", yields ? "-Rn" : "-R", isFile ? source : source + "/.", to)));
   }
 
   private int indexOf(String name, int before) {

@@ -63,7 +63,8 @@ final class NodeProjects {
         runs(Stack.VITE, script)
             || (dependencies.contains("vite")
                 && (files.has(manifest.directory(), "index.html")
-                    || StartScripts.runsSeveral(manifest, files)));
+                    || (StartScripts.runsSeveral(manifest, files)
+                        && !files.find(manifest.directory(), "/index.html", 3).isEmpty())));
     boolean standsAlone = hasOwnPages(manifest, files);
     return Stream.of(Stack.values())
         .filter(row -> row.part == Stack.Part.FRONT)

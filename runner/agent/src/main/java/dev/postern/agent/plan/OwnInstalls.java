@@ -13,10 +13,12 @@ import java.util.regex.Pattern;
  * is never more lenient than these, since a branch must fail as it would elsewhere.
  */
 record OwnInstalls(List<String> commands) {
+  private static final Pattern WARNS =
+      Pattern.compile("(?i)\\b(never|avoid|not|don.t|if|unless)\\b.*npm ");
   private static final List<String> FILES =
       List.of(
           "Dockerfile", "vercel.json", "netlify.toml", "README.md", "readme.md", "CONTRIBUTING.md");
-  private static final int MAX_WORKFLOWS = 20;
+  private static final int MAX_FILES = 20;
   private static final Pattern INSTALL =
       Pattern.compile(
           "(?m)(?<![\\w-])(?:(?:npm (?:ci|clean-install|install|i)|pnpm (?:install|i)|yarn install)|yarn(?= --|\\s*+$| &&))"
@@ -32,15 +34,30 @@ record OwnInstalls(List<String> commands) {
     Set<String> paths = new LinkedHashSet<>();
     FILES.forEach(name -> paths.add(ProjectFiles.join(directory, name)));
     paths.addAll(FILES);
-    paths.addAll(List.of("docker/Dockerfile", ".gitlab-ci.yml"));
-    files.find(".github/workflows", "ml", 1).stream().limit(MAX_WORKFLOWS).forEach(paths::add);
+    paths.add(".gitlab-ci.yml");
+    for (String place : List.of(directory, "", "docker")) {
+      files.find(place, "", 1).stream()
+          .filter(path -> path.contains("Dockerfile"))
+          .limit(MAX_FILES)
+          .forEach(paths::add);
+    }
+    files.find(".github/workflows", "ml", 1).stream().limit(MAX_FILES).forEach(paths::add);
     return read(List.copyOf(paths), files);
   }
 
   private static OwnInstalls read(List<String> paths, ProjectFiles files) throws IOException {
     StringBuilder text = new StringBuilder();
     for (String path : paths) {
-      text.append(files.readText("", path)).append('\n');
+      // What is left of a command in JSON, or over several lines, reads as a plain one.
+      files
+          .readText("", path)
+          .replaceAll(" ?\\\\[ \\t]*+\\R\\s*+|\" *+, *+\"", " ")
+          .replaceAll("\\bnpm((?: --[\\w=-]++){1,5}) ci\\b", "npm ci$1")
+          .lines()
+          .filter(line ->
+              !line.stripLeading().startsWith("#")
+                  && !(path.endsWith(".md") && WARNS.matcher(line).find()))
+          .forEach(line -> text.append(line).append('\n'));
     }
     return new OwnInstalls(
         INSTALL

@@ -118,7 +118,12 @@ final class PackageScripts {
       words.addAll(index == all.size() - 1 ? arguments : List.of());
       List<String> set = Stream.concat(variables.stream(), variables(written).stream()).toList();
       if (words.size() == 2 && words.getFirst().equals("cd")) {
-        here = packageAt(here, words.getLast()).orElse(here);
+        Optional<Manifest> there = packageAt(here, words.getLast());
+        if (there.isEmpty()) {
+          // What follows runs in a directory that is no package's.
+          found.add(new ScriptProgram(here.directory(), set, words));
+        }
+        here = there.orElse(here);
       } else if (!words.isEmpty()) {
         command(here, words, set, depth);
       }

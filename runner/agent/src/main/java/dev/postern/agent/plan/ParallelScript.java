@@ -43,7 +43,8 @@ record ParallelScript(List<String> before, List<Part> parts) {
     /** For a watcher: a command that builds and ends. */
     Optional<String> once(Manifest from) {
       if (programs.stream().noneMatch(ScriptProgram::watches)) {
-        return Optional.of(command);
+        // Its settings may tell it to watch, and it would then never end.
+        return Optional.empty();
       }
       List<String> commands = new ArrayList<>();
       for (ScriptProgram program : programs) {
@@ -79,7 +80,8 @@ record ParallelScript(List<String> before, List<Part> parts) {
     } else {
       variables = ScriptProgram.assignments(PackageScripts.variables(last));
       for (Words.Command command : commands.subList(0, commands.size() - 1)) {
-        if (!command.end().equals("&&") || command.words().getFirst().matches("cd|export|set")) {
+        if (!command.end().equals("&&")
+            || command.words().getFirst().matches("cd|export|set|source|\\.")) {
           return Optional.empty();
         }
         before.add(inPackage(ScriptProgram.code(command.words()), manifest, manager));
@@ -90,10 +92,10 @@ record ParallelScript(List<String> before, List<Part> parts) {
       // Postern orders the parts itself.
       String code =
           written.strip().replaceFirst("^(npx )?(wait-on|wait-port|sleep) [^&;|]*&& *", "");
-      parts.add(
-          new Part(
-              variables + inPackage(code, manifest, manager),
-              PackageScripts.ofCode(manifest, variables + code, files)));
+      List<ScriptProgram> programs = PackageScripts.ofCode(manifest, variables + code, files);
+      if (programs.size() != 1 || !programs.getFirst().words().contains("--noEmit")) {
+        parts.add(new Part(variables + inPackage(code, manifest, manager), programs));
+      }
     }
     return Optional.of(new ParallelScript(before, parts)).filter(_ -> parts.size() > 1);
   }

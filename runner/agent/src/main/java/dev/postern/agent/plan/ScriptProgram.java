@@ -36,7 +36,9 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
       Pattern.compile(" (?:-o|--output|--outfile)[ =](\\S+\\.(?:js|css))\\b");
   private static final Pattern NX_SERVE =
       Pattern.compile("nx (?:serve (\\S+)|run (\\S+):(?:serve|dev))( .*)?");
-  private static final Pattern WATCH_OPTION = Pattern.compile("--watch(=\\w+)?|-w");
+  private static final Pattern WATCH_OPTION = Pattern.compile("--watch(=\\w+)?|-w|-cw|-wc");
+  private static final Pattern ONLY_FOR_WATCHING =
+      Pattern.compile("--poll|always|--skip-initial-build|--preserveWatchOutput");
 
   /** What a program is to a review. */
   enum Kind {
@@ -108,15 +110,22 @@ record ScriptProgram(String directory, List<String> variables, List<String> word
    * {@code prefix} stands before its program.
    */
   Optional<String> once(String prefix) {
-    if (!builds() || words.contains("watch") || text().matches("(?s).*[$`*].*")) {
+    if (!builds() || words.contains("watch") || text().matches("(?s).*([$`*]|--serve).*")) {
       return Optional.empty();
     }
-    List<String> rest = words.stream().filter(WATCH_OPTION.asMatchPredicate().negate()).toList();
-    return Optional.of(
+    List<String> rest =
+        words.stream()
+            .map(word -> word.matches("-cw|-wc") ? "-c" : word)
+            .filter(
+                WATCH_OPTION.asMatchPredicate().or(ONLY_FOR_WATCHING.asMatchPredicate()).negate())
+            .toList();
+    String command =
         assignments(variables)
             + prefix
             + (name().equals("node") ? "" : ProjectTools.NPX)
-            + code(rest));
+            + code(rest);
+    // As it watches, tsc writes its output despite a type error. Run once, it then exits with 2.
+    return Optional.of(name().equals("tsc") ? "(" + command + " || test $? = 2)" : command);
   }
 
   /** As shell code, with a space after each. */

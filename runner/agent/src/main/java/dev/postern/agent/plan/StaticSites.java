@@ -16,7 +16,7 @@ final class StaticSites {
       List.of("dist", "_site", "build", "out", "www", "public");
   private static final Pattern LOADED =
       Pattern.compile(
-          "(?i)<(?:script|link)\\b[^>]{0,300}?(?:src|href)=[\"']/?([\\w.][\\w./@-]*\\.(?:m?js|css))[\"'?]");
+          "(?i)(?:<(?:script|link)\\b[^>]{0,300}?(?:src|href)=[\"']?/?|(?:import|from) [\"'](?=\\.))([\\w.][\\w./@-]*\\.(?:m?js|css))[\"'? >]");
 
   private StaticSites() {}
 

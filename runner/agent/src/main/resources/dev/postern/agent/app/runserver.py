@@ -67,9 +67,11 @@ def serve_static_files(options):
         has_prefix(self, path) and ".." not in path and bool(find_static(self.file_path(path).lstrip("/")))
     )
 
-    # Only collectstatic makes the names with hashes.
+    # Only collectstatic makes the names with hashes. A file that it would not find is still an error.
     hashed = storage.ManifestFilesMixin.stored_name
-    storage.ManifestFilesMixin.stored_name = lambda self, name: hashed(self, name) if self.hashed_files else name
+    storage.ManifestFilesMixin.stored_name = lambda self, name: (
+        name if not self.hashed_files and find_static(name.partition("?")[0]) else hashed(self, name)
+    )
 
 
 def print_errors():

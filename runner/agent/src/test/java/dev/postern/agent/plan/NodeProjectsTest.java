@@ -105,7 +105,7 @@ class NodeProjectsTest extends Checkouts {
     assertThat(detected().getDirectory()).isEqualTo("client");
     assertThat(detected().getServicesList())
         .map(back -> back.getStart() + " on " + back.getPort())
-        .containsExactly("npm run dev:api on 5005");
+        .containsExactly("npm run dev:api on 0");
 
     write("package.json", manifest.formatted(script + " worker", "npm start --prefix client"));
     assertThat(detected().getStart()).isEqualTo("unset PORT; npm run dev");
@@ -149,7 +149,9 @@ class NodeProjectsTest extends Checkouts {
         "index.html",
         "");
     assertThat(detected().getServicesList()).isEmpty();
-    write("vite.config.js", "server: { proxy: { '/api': 'http://localhost:5005' } }");
+    write(
+        "vite.config.js",
+        "// '/api': 'http://localhost:8000'\nserver: { /* 'http://localhost:8001' */ proxy: { '/api/*': 'http://localhost:5005' } }");
     assertThat(detected().getServicesList())
         .map(each -> each.getStart() + " on " + each.getPort())
         .containsExactly("npm run start on 5005");
@@ -163,6 +165,11 @@ class NodeProjectsTest extends Checkouts {
           """
           'dev': 'run-p css api', 'css': 'sass --watch a.scss:a.css' # ~~ # npx --no -- sass a.scss:a.css && npm run api
           'dev': 'run-p css api', 'css': 'gulp watch' # ~~ # npm run dev
+          'dev': 'run-p css api', 'css': 'rollup -cw' # ~~ # npx --no -- rollup -c && npm run api
+          'dev': 'run-p css api', 'css': 'webpack' # ~~ # npm run dev
+          'dev': 'run-p css api', 'css': 'cd styles && sass -w a.scss a.css' # ~~ # npm run dev
+          'dev': 'run-p css api', 'css': 'tsc --noEmit --watch' # ~~ # npm run dev
+          'dev': 'run-p css api', 'css': 'tsc -w' # ~~ # (npx --no -- tsc || test $? = 2) && npm run api
           'dev': 'run-s css api', 'css': 'sass a.scss a.css' # ~~ # npm run dev
           'start': 'npm run api', 'build:css': 'tailwindcss -o a.css' # ~ && npm run build:css~ # npm run start
           'start': 'npm run api', 'build': 'esbuild a.js --platform=node' # ~~ # npm run start
@@ -218,7 +225,15 @@ class NodeProjectsTest extends Checkouts {
     write("README.md", "npm install\r\nnpm start", "yarn.lock", "");
     assertThat(detected().getSetup())
         .isEqualTo("(npm ci --include=dev || npm install --include=dev)");
-    write(".github/workflows/test.yml", "- run: npm ci");
+    for (String strict : List.of("RUN ['npm', 'ci']", "RUN npm \\\r\n ci", "RUN npm --silent ci")) {
+      write(
+          "Dockerfile.prod",
+          "# RUN npm ci --force\n" + strict,
+          "CONTRIBUTING.md",
+          "Never run `npm install --force`.");
+      assertThat(detected().getSetup()).as(strict).isEqualTo("npm ci --include=dev");
+    }
+    write("Dockerfile.prod", "", ".github/workflows/test.yml", "- run: npm ci");
     assertThat(detected().getSetup()).isEqualTo("npm ci --include=dev");
     write(".github/workflows/test.yml", "- run: npm ci --legacy-peer-deps");
     assertThat(detected().getSetup())
@@ -363,7 +378,7 @@ class NodeProjectsTest extends Checkouts {
         ".gitignore",
         "build/\r\n/dist\r\n");
     assertThat(commands()).containsExactly("", setup, "postern-static dist");
-    write("index.html", "<script src='js/app.js'></script>");
+    write("index.html", "<script src=js/app.js></script>");
     assertThat(commands()).containsExactly("", setup, "postern-static .");
     write("js/app.js", "");
     assertThat(commands()).containsExactly("", "", "postern-static .");

@@ -148,4 +148,16 @@ class ServerAssetsTest extends Checkouts {
     writeShop("build.sh", "cd web\nnpx vite build '${more[@]}'\ncp -r dist ../public\n");
     assertThat(detected().getSetup()).contains("npx --no -- vite build)");
   }
+
+  @Test
+  void theBranchsCodeIsReviewedAsItsImageWouldHaveIt() throws Exception {
+    writeShop(
+        "web/dist/index.html",
+        "<script src=old.js></script>",
+        "public/index.html",
+        "",
+        "Dockerfile",
+        "FROM node AS a\nWORKDIR /a\nCOPY web .\nRUN npm run build\nFROM golang\nWORKDIR /b\nCOPY --from=a /a/dist public\nCOPY . .");
+    assertThat(detected().getSetup()).contains("npm run build", "cp -Rn web/dist/. public");
+  }
 }
