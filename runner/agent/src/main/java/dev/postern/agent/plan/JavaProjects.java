@@ -149,7 +149,7 @@ final class JavaProjects {
         ? new Packaging("package", "target")
         // Its jar would not hold its dependencies.
         : new Packaging(
-            "package dependency:copy-dependencies -DincludeScope=runtime",
+            "package dependency:build-classpath -Dmdep.outputFile=target/classpath -DincludeScope=runtime",
             "target " + ShellWords.quote(mainClass.get()));
   }
 

@@ -5,6 +5,7 @@ import dev.postern.support.job.JobFailure;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +17,8 @@ import java.util.regex.Pattern;
 final class NodeBuilds {
   private static final Pattern WATCHES = Pattern.compile("--watch| -w\\b");
   private static final Pattern OUTPUT =
-      Pattern.compile("(?:\\./)?(dist|build|lib|out|\\.dist|built)(/.*)?");
+      Pattern.compile(
+          "(?:\\./)?((?:(?:packages|apps)/[\\w.-]+/)?(?:dist|build|lib|out|\\.dist|built))(/.*)?");
   private static final Pattern NAMED_BUILD =
       Pattern.compile(
           "\\b(?:npm run|(?:yarn|pnpm|bun)(?: run)?) ([\\w:-]{0,40}(?:build|compile|bundle)[\\w:-]{0,40})");
@@ -106,8 +108,8 @@ final class NodeBuilds {
                 || programs.stream()
                     .anyMatch(program -> program.variables().contains("NODE_ENV=production")));
     List<String> names = new ArrayList<>();
-    if (lacksOutput && !manifest.script("build").isEmpty()) {
-      names.add("build");
+    if (lacksOutput) {
+      names.addAll(compilations(manifest, files));
     }
     if (lacksPages && (names.isEmpty() || !bundles(manifest, "build", files))) {
       pageBuild(manifest, files).filter(name -> !names.contains(name)).ifPresent(names::add);
@@ -118,6 +120,27 @@ final class NodeBuilds {
       commands.add(command(manifest, workspace.manager(), name));
     }
     return commands;
+  }
+
+  /** The build script, unless that too needs the output. Then one that compiles each package. */
+  private static List<String> compilations(Manifest manifest, ProjectFiles files)
+      throws IOException {
+    List<ScriptProgram> build = PackageScripts.ofScript(manifest, "build", files);
+    if (!manifest.script("build").isEmpty()
+        && (build.isEmpty() || !runsMissingOutput(build.getFirst(), files))) {
+      return List.of("build");
+    }
+    Map<String, String> byPackage = new LinkedHashMap<>();
+    for (String name :
+        manifest.scriptNames().stream()
+            .filter(each -> each.matches("(compile|transpile|tsc|build)(:[\\w-]+)?"))
+            .limit(20)
+            .toList()) {
+      PackageScripts.ofScript(manifest, name, files).stream()
+          .filter(program -> program.kind() == Kind.COMPILER && !program.watches())
+          .forEach(program -> byPackage.putIfAbsent(program.directory(), name));
+    }
+    return byPackage.values().stream().distinct().toList();
   }
 
   private static boolean buildsAsItServes(

@@ -145,9 +145,9 @@ final class NodeManagers {
     OwnInstalls own = OwnInstalls.around(directory, files);
     String lenient = install;
     if (install.startsWith("npm ")) {
-      lenient = own.acceptsAStaleLock("npm") ? install.replace("npm ci", "npm install") : install;
+      lenient = own.acceptsAStaleLock() ? install.replace("npm ci", "npm install") : install;
       lenient += install.endsWith("--include=dev") ? own.peerOption() : "";
-    } else if (install.startsWith("postern-yarn ") && own.acceptsAStaleLock("yarn")) {
+    } else if (install.startsWith("postern-yarn ") && own.acceptsAStaleLock()) {
       lenient = install.replace(" --frozen-lockfile", "");
     }
     return Optional.of(lenient).filter(other -> !other.equals(install));

@@ -52,6 +52,7 @@ record OwnInstalls(List<String> commands) {
       files
           .readText("", path)
           .replaceAll(" ?\\\\[ \\t]*+\\R\\s*+|\" *+, *+\"", " ")
+          .replace("npm ci || ", "")
           .replaceAll("\\bnpm((?: --[\\w=-]++){1,5}) ci\\b", "npm ci$1")
           .lines()
           .filter(line ->
@@ -88,11 +89,10 @@ record OwnInstalls(List<String> commands) {
         .orElse("");
   }
 
-  /** True if the project installs with this program, and never insists on its lock file. */
-  boolean acceptsAStaleLock(String manager) {
-    List<String> own = commands.stream().filter(command -> command.startsWith(manager)).toList();
-    return !own.isEmpty()
-        && own.stream()
+  /** True if the project installs its packages, and never insists on a lock file. */
+  boolean acceptsAStaleLock() {
+    return !commands.isEmpty()
+        && commands.stream()
             .noneMatch(command ->
                 command.matches("npm (ci|clean-install).*|.*--(frozen-lockfile|immutable).*"));
   }

@@ -1,6 +1,7 @@
 package dev.postern.agent.plan;
 
 import com.google.common.base.Ascii;
+import dev.postern.agent.compose.SourcePaths;
 import dev.postern.support.ShellWords;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -112,6 +113,8 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
             "requirements/dev.txt",
             "requirements/local.txt",
             "requirements/development.txt",
+            "requirements/devel.txt",
+            "requirements/develop.txt",
             "requirements-dev.txt",
             "requirements_dev.txt",
             "dev-requirements.txt");
@@ -128,7 +131,7 @@ record PythonDependencies(String directory, Tool tool, List<String> lists, Strin
     if (!extensions && !(inFolder && !main.get().equals("requirements.txt"))) {
       return List.of(main.get());
     }
-    return INCLUDES.matcher(text).find()
+    return INCLUDES.matcher(text).find() && text.contains(SourcePaths.name(main.get()))
         ? List.of(development.get())
         : List.of(main.get(), development.get());
   }

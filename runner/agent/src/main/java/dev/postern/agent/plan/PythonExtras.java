@@ -2,6 +2,7 @@ package dev.postern.agent.plan;
 
 import com.google.common.base.Splitter;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -48,7 +49,13 @@ final class PythonExtras {
         found(INSTALLED, files.readText(directory, "Dockerfile"))
             .flatMap(Splitter.on(',')::splitToStream)
             .filter(name -> !TOOLS.matcher(name).matches())
-            .collect(Collectors.toSet());
+            .collect(Collectors.toCollection(HashSet::new));
+    if (files
+        .firstOf(directory, "sandbox/manage.py", "example/manage.py", "demo/manage.py")
+        .isPresent()) {
+      // A library's own dependencies do not cover the project that shows it.
+      ofImage.addAll(List.of("sandbox", "example", "demo", "dev", "test", "tests"));
+    }
     Stream<String> extras =
         Stream.concat(
             found(EXTRAS, project).flatMap(table -> found(KEY, table)),

@@ -4,9 +4,9 @@ import com.google.common.collect.Streams;
 import dev.postern.agent.browser.review.BrowserReview;
 import dev.postern.agent.journal.PhaseLog;
 import dev.postern.agent.plan.NpmScripts;
+import dev.postern.agent.plan.Omissions;
 import dev.postern.agent.plan.Plan;
 import dev.postern.agent.plan.ProjectSettings;
-import dev.postern.agent.plan.UnbuiltPackages;
 import dev.postern.proto.FailureClass;
 import dev.postern.proto.Requirement;
 import dev.postern.proto.Verdict;
@@ -31,7 +31,8 @@ record ReviewTask(Job job) implements Task {
     job.journal().planned(ProjectFile.workload(plan.settings()));
     Optional<ChangeSteps> changes = ChangeSteps.of(source, project);
     Optional<CriteriaQuery> criteria = CriteriaSteps.query(source, project.settings());
-    Optional<String> unbuilt = UnbuiltPackages.first(project.settings(), plan, source.files());
+    Optional<String> unbuilt = Omissions.build(project.settings(), plan, source.files());
+    Optional<String> uninstalled = Omissions.requirements(project.settings(), plan, source.files());
     AppSteps app =
         AppSteps.prepare(
             source, project, NpmScripts.direct(project.settings(), plan, source.files()));
@@ -52,10 +53,16 @@ record ReviewTask(Job job) implements Task {
           "The detected start command gave a server that answers 404 for every page that was opened, so it may not be the application, or may lack a build.",
           plan.detected());
     }
-    if (unbuilt.isPresent()
-        && review.foundSignsOfNoBuild()
-        && job.outcome().findings().stream()
-            .anyMatch(each -> each.getBlocking() && each.getVerdict() == Verdict.VERDICT_UNMET)) {
+    boolean incomplete =
+        review.foundSignsOfNoBuild()
+            && job.outcome().findings().stream()
+                .anyMatch(each -> each.getBlocking() && each.getVerdict() == Verdict.VERDICT_UNMET);
+    if (incomplete && uninstalled.isPresent() && startLog.tail().contains("No module named")) {
+      throw withdrawn(
+          "The application lacked a Python module, and the detected setup leaves out a list that may have it.",
+          "That list is " + uninstalled.get() + ". " + plan.detected());
+    }
+    if (incomplete && unbuilt.isPresent()) {
       throw withdrawn(
           "The application lacked a script, a style sheet or its pages, and the detected setup leaves out a build that may make them.",
           "That build is in " + unbuilt.get() + ". " + plan.detected());

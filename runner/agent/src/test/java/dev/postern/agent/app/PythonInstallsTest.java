@@ -237,4 +237,42 @@ class PythonInstallsTest extends Installs {
     Files.delete(source.resolve("manage.py"));
     assertThat(setUpAndStart()).isEqualTo("serving\n");
   }
+
+  @Test
+  void djangoWithDebugOffServesItsStaticFilesAndStillMissesAMissingOne() throws Exception {
+    write(
+        "requirements.txt",
+        "Django\n",
+        "static/tea.css",
+        "green",
+        "urls.py",
+        "urlpatterns = []",
+        "settings.py",
+        """
+        SECRET_KEY, ROOT_URLCONF, STATIC_URL, STATIC_ROOT = "for a test", "urls", "/static/", "collected"
+        DEBUG = False
+        INSTALLED_APPS, STATICFILES_DIRS = ["django.contrib.staticfiles"], ["static"]
+        STORAGES = {"staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.ManifestStaticFilesStorage"}}
+        """,
+        "manage.py",
+        """
+        import os, sys, wsgiref.util
+        from django.core.management import execute_from_command_line
+        from django.core.management.commands import runserver
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "settings")
+
+        def ask(command, **options):
+            from django.templatetags.static import static
+            request = {"PATH_INFO": static("tea.css")}
+            wsgiref.util.setup_testing_defaults(request)
+            print(request["PATH_INFO"], b"".join(command.get_handler(**options)(request, lambda *_: None)))
+            static("gone.css")
+
+        runserver.Command.run = ask
+        execute_from_command_line(sys.argv)
+        """);
+    succeed(detected().getSetup());
+    assertThat(run("PORT=8000; " + detected().getStart()).output())
+        .contains("/static/tea.css b'green'", "Missing staticfiles manifest entry for 'gone.css'");
+  }
 }

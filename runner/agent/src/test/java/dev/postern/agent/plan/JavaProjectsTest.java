@@ -23,7 +23,7 @@ class JavaProjectsTest extends Checkouts {
       textBlock =
           """
           pom.xml | spring-boot-starter-parent spring-boot-maven-plugin | @SpringBootApplication | postern-maven -Dmaven.test.skip package | SERVER_PORT="$PORT" postern-java target
-          pom.xml | spring-boot-starter-parent test-jar | @SpringBootApplication | postern-maven package dependency:copy-dependencies -DincludeScope=runtime | SERVER_PORT="$PORT" postern-java target Shop
+          pom.xml | spring-boot-starter-parent test-jar | @SpringBootApplication | postern-maven package dependency:build-classpath -Dmdep.outputFile=target/classpath -DincludeScope=runtime | SERVER_PORT="$PORT" postern-java target Shop
           pom.xml | spring-boot-starter-parent spring-boot-maven-plugin com.vaadin <id>production</id> | @SpringBootApplication | postern-maven -Pproduction -Dmaven.test.skip package | SERVER_PORT="$PORT" postern-java target
           pom.xml | spring-boot-starter-parent spring-boot-maven-plugin com.vaadin.external.google <id>production</id> | @SpringBootApplication | postern-maven -Dmaven.test.skip package | SERVER_PORT="$PORT" postern-java target
           build.gradle | id 'com.vaadin' | @SpringBootApplication | postern-gradle -Pvaadin.productionMode bootJar | SERVER_PORT="$PORT" postern-java build/libs

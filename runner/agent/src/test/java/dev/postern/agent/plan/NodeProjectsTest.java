@@ -306,6 +306,28 @@ class NodeProjectsTest extends Checkouts {
   }
 
   @Test
+  void aWorkspaceWhoseBuildIsItselfCompiledIsCompiledFirst() throws Exception {
+    write(
+        "package.json",
+        "{'scripts': {'start': 'node packages/a/dist/start.js', 'build': 'node packages/a/dist/pages.js', 'compile': 'cd packages/a && swc src', 'compile:slow': 'cd packages/a && tsc'}}",
+        "packages/a/package.json",
+        "{}");
+    assertThat(detected().getSetup()).isEqualTo("npm run compile");
+  }
+
+  @Test
+  void aLockFileThatNoInstallOfTheProjectInsistsOnMayBeStale() throws Exception {
+    write(
+        "package.json",
+        "{'dependencies': {'koa': '2'}, 'scripts': {'start': 'node .'}}",
+        "yarn.lock",
+        "",
+        "Dockerfile",
+        "RUN npm ci || npm install");
+    assertThat(detected().getSetup()).endsWith("|| postern-yarn install --production=false)");
+  }
+
+  @Test
   void aBuildThatRunsAnotherPackagesScriptInstallsThatPackage() throws Exception {
     write(
         "package.json",

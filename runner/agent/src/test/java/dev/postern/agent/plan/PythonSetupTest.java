@@ -2,6 +2,7 @@ package dev.postern.agent.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.postern.proto.Settings;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,5 +145,28 @@ class PythonSetupTest extends Checkouts {
       throws Exception {
     write("site/settings.py", settings);
     assertThat(detected().getStart().startsWith("postern-django ")).isEqualTo(adapted);
+  }
+
+  @Test
+  void whatTheSettingsForDevelopmentNeedIsInstalled() throws Exception {
+    write(
+        "pyproject.toml",
+        "[project]\ndependencies = ['django']\n[project.optional-dependencies]\ntest = ['tea']\ndocs = ['cup']",
+        "sandbox/manage.py",
+        "import django");
+    assertThat(detected().getSetup()).isEqualTo("postern-pip --try-extra test");
+    write("requirements/base.txt", "django", "requirements/devel.txt", "-r docs.txt");
+    assertThat(detected().getSetup())
+        .endsWith("-r requirements/base.txt -r requirements/devel.txt");
+  }
+
+  @Test
+  void aListThatSetupLeavesOutIsKnown() throws Exception {
+    write("requirements.txt", "django", "manage.py", "import django", "docs/requirements.txt", "");
+    var given = Settings.getDefaultInstance();
+    assertThat(Omissions.requirements(given, plan(""), new ProjectFiles(root))).isEmpty();
+    write("requirements-shop.txt", "tea");
+    assertThat(Omissions.requirements(given, plan(""), new ProjectFiles(root)))
+        .contains("requirements-shop.txt");
   }
 }

@@ -10,20 +10,20 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Finds a build that detection may have left out, so that its lack is not put on the branch. */
-public final class UnbuiltPackages {
+/** Finds what detection may have left out, so that its lack is not put on the branch. */
+public final class Omissions {
   private static final int MAX_DEPTH = 4;
   private static final Pattern NOT_OF_THE_APPLICATION =
       Pattern.compile("(^|/)(docs?|website|examples?|tests?|e2e|fixtures|vendor|third.party)/");
   private static final Pattern BUILDS = Pattern.compile("\\b(run|node|npx --no --) (?!prisma)");
 
-  private UnbuiltPackages() {}
+  private Omissions() {}
 
   /**
    * The package.json of one that has a build for the browser, which the plan neither runs nor
    * serves. Empty if the settings give a command, or a dev server is the application.
    */
-  public static Optional<String> first(Settings given, Plan plan, ProjectFiles files)
+  public static Optional<String> build(Settings given, Plan plan, ProjectFiles files)
       throws IOException {
     if (given.hasSetup() || given.hasStart()) {
       return Optional.empty();
@@ -57,6 +57,22 @@ public final class UnbuiltPackages {
       // A package.json that cannot be read says nothing either way.
     }
     return Optional.empty();
+  }
+
+  /** A list of Python packages that the detected setup does not install. */
+  public static Optional<String> requirements(Settings given, Plan plan, ProjectFiles files)
+      throws IOException {
+    String setups =
+        plan.settings().getSetup()
+            + plan.settings().getServicesList().stream().map(Service::getSetup).toList();
+    return given.hasSetup() || !plan.runtime().family().equals("python")
+        ? Optional.empty()
+        : files.find("", ".txt", 3).stream()
+            .filter(path ->
+                path.contains("requirements")
+                    && !NOT_OF_THE_APPLICATION.matcher(path).find()
+                    && !setups.contains(SourcePaths.name(path)))
+            .findFirst();
   }
 
   private static boolean servesItself(Manifest manifest, String start, ProjectFiles files)
