@@ -100,7 +100,7 @@ class KeptDataTest {
     app.git("branch", "cups");
     Files.writeString(directory.resolve("pull.md"), "- [ ] " + COUNTS);
     try (FakeModel model = new FakeModel("openai")) {
-      model.script(TillModel.SORTING, TillModel.restated("{'id': 'item-1', 'forPerson': true}"));
+      model.script("item-1", TillModel.restated("{'id': 'item-1', 'forPerson': true}"));
       Use baseless = FakeModel.finish("met");
       model.script(TillModel.checking(COUNTS), baseless, baseless, baseless, baseless);
 
@@ -109,7 +109,6 @@ class KeptDataTest {
       assertThat(failing.exitCode()).as(failing.toString()).isEqualTo(2);
       assertThat(failing.out()).contains("The model called it met").doesNotContain("for a person");
 
-      model.script(TillModel.SORTING, TillModel.restated("{'id': 'item-1', 'forPerson': true}"));
       model.script(TillModel.checking(COUNTS), FakeModel.finish("unverified"));
 
       Shell.Result unable = run("review", app, model);

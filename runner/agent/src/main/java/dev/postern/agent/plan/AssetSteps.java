@@ -225,6 +225,7 @@ final class AssetSteps {
     if (!(isScript || name.matches(TOOLS))
         || !arguments.stream().allMatch(AssetSteps::isPlain)
         || !AssetPackage.canRun(text)
+        || readsTheImage(arguments, directory)
         || BUILDS_NOTHING.matcher(text.replaceAll("\\S*(/|-css)\\S*", "")).find()) {
       return;
     }
@@ -241,6 +242,14 @@ final class AssetSteps {
     }
     StyleCompilers.command(name, arguments, directory, files)
         .ifPresent(command -> actions.add(new Compile(directory, command + text)));
+  }
+
+  /** Tailwind fails on a style sheet that looks for its classes under an absolute path. */
+  private boolean readsTheImage(List<String> arguments, String directory) throws IOException {
+    int input = arguments.indexOf("-i") + 1;
+    return input > 0
+        && input < arguments.size()
+        && files.readText(directory, arguments.get(input)).matches("(?s).*source[( ][\"']/.*");
   }
 
   private static boolean supplies(AssetPackage where, String tool) {

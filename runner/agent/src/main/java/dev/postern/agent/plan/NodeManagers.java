@@ -181,7 +181,8 @@ final class NodeManagers {
                   && root.text("devEngines", "packageManager", "name").isEmpty());
     }
     String engine = root.text("engines", "pnpm");
-    if (engine.matches("[~^]?[7-9](\\.[\\dx]+){0,2}")) {
+    if (engine.matches("[~^]?([7-9]|1[1-9])(\\.[\\dx]+){0,2}|>=1[1-9][\\d.]*")
+        && root.text("devEngines", "packageManager", "name").isEmpty()) {
       return Optional.of(engine);
     }
     Matcher lock = PNPM_LOCK_VERSION.matcher(files.readText(directory, "pnpm-lock.yaml"));

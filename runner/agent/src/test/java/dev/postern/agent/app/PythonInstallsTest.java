@@ -134,9 +134,11 @@ class PythonInstallsTest extends Installs {
         import os
         SECRET_KEY = "for a test"
         ALLOWED_HOSTS = ["shop.example"]
-        INSTALLED_APPS = ["django.contrib.sessions"]
+        INSTALLED_APPS = ["django.contrib.sessions", "till"]
         DATABASES = {"default": {"ENGINE": os.getenv("SHOP_ENGINE", "django.db.backends.sqlite3"), "NAME": "shop.db"}}
-        """);
+        """,
+        "till/management/commands/shell.py",
+        "raise SystemExit(255)");
     assertThat(setUpAndStart())
         .contains("['shop.example', 'localhost', '127.0.0.1']", "'django_session'");
 

@@ -21,6 +21,7 @@ class NodeProjectsTest extends Checkouts {
           'scripts': {'start': 'react-scripts start'}, 'dependencies': {'react-scripts': '^4.0.3'} # README # x # npm install --include=dev # postern-legacy-openssl npm run start
           'scripts': {'serve': 'vue-cli-service serve'}, 'dependencies': {'@vue/cli-service': '~5.0.0'} # README # x # npm install --include=dev # npm run serve -- --port "$PORT"
           'scripts': {'start': 'node .'}, 'dependencies': {'koa': '2'}, 'packageManager': 'pnpm@11.9.0+sha512.0f' # pnpm-lock.yaml # x # npx --yes pnpm@11.9.0 install --prod=false --frozen-lockfile # npx --yes pnpm@11.9.0 run start
+          'scripts': {'start': 'node .'}, 'dependencies': {'koa': '2'}, 'engines': {'pnpm': '^11.9.0'} # pnpm-lock.yaml # x # npx --yes 'pnpm@^11.9.0' install --prod=false --frozen-lockfile # npx --yes 'pnpm@^11.9.0' run start
           'scripts': {'dev': 'nodemon .', 'start': 'node .'} # README # x # ~~ # npm run start
           'main': 'lib.js', 'bin': {'shop': './serve.js'}, 'dependencies': {'express': '5'} # serve.js # x # npm install --include=dev # node ./serve.js
           'scripts': {'start': 'node .'}, 'dependencies': {'koa': '2'} # Dockerfile # RUN npm ci --silent --force; # npm install --include=dev --force # npm run start

@@ -160,4 +160,16 @@ class ServerAssetsTest extends Checkouts {
         "FROM node AS a\nWORKDIR /a\nCOPY web .\nRUN npm run build\nFROM golang\nWORKDIR /b\nCOPY --from=a /a/dist public\nCOPY . .");
     assertThat(detected().getSetup()).contains("npm run build", "cp -Rn web/dist/. public");
   }
+
+  @Test
+  void aStyleSheetThatNamesAPathOfTheImageIsNotBuilt() throws Exception {
+    writeShop(
+        "build.sh",
+        "tailwindcss -i in.css -o public/out.css\n",
+        "in.css",
+        "@import 'tailwindcss';");
+    assertThat(detected().getServices(0).getSetup()).contains("public/out.css");
+    write("in.css", "@import 'tailwindcss' source('/app');");
+    assertThat(detected().getServices(0).getSetup()).doesNotContain("public/out.css");
+  }
 }
