@@ -1,6 +1,6 @@
 package dev.postern.agent.plan;
 
-import static dev.postern.agent.plan.BuiltFiles.isWithin;
+import static dev.postern.agent.compose.SourcePaths.isWithin;
 
 import dev.postern.agent.plan.AssetSteps.Action;
 import dev.postern.agent.plan.AssetSteps.Build;

@@ -82,7 +82,7 @@ final class AssetSteps {
     return word.matches("(?!/|.*(://|=/))[\\w@.:/=,+ -]+");
   }
 
-  static String quote(String word) {
+  private static String quote(String word) {
     return word.matches("[\\w@.:/=,+-]+") ? word : ShellWords.quote(word);
   }
 
@@ -270,7 +270,7 @@ final class AssetSteps {
     };
   }
 
-  private static String quoted(List<String> words) {
+  static String quoted(List<String> words) {
     return words.stream().map(word -> " " + quote(word)).collect(Collectors.joining());
   }
 

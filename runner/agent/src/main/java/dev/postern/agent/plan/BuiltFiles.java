@@ -12,10 +12,6 @@ final class BuiltFiles {
 
   private BuiltFiles() {}
 
-  static boolean isWithin(String path, String directory) {
-    return directory.isEmpty() || (path + "/").startsWith(directory + "/");
-  }
-
   /** The part of a pattern before its first wildcard. */
   static String fixedPart(String pattern) {
     return pattern.replaceFirst("(^|/)[^/]*\\*.*", "");

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The commands that write the code which a Go project leaves out of git. */
 record GoGenerators(GoProgram program, ProjectFiles files) {
@@ -118,10 +117,7 @@ record GoGenerators(GoProgram program, ProjectFiles files) {
       if (generator.isPresent()
           && files.isPlainDirectory(step.directory())
           && step.arguments().stream().allMatch(AssetSteps::isPlain)) {
-        String arguments =
-            step.arguments().stream()
-                .map(word -> " " + AssetSteps.quote(word))
-                .collect(Collectors.joining());
+        String arguments = AssetSteps.quoted(step.arguments());
         commands.add(
             Workspace.commandIn(
                 step.directory(), program.directory(), generator.get() + arguments));

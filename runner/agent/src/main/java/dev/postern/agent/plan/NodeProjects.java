@@ -65,13 +65,16 @@ final class NodeProjects {
                 && (files.has(manifest.directory(), "index.html")
                     || (StartScripts.runsSeveral(manifest, files)
                         && !files.find(manifest.directory(), "/index.html", 3).isEmpty())));
-    boolean standsAlone = hasOwnPages(manifest, files);
-    return Stream.of(Stack.values())
-        .filter(row -> row.part == Stack.Part.FRONT)
-        .filter(row -> row == Stack.VITE ? servedByVite : dependencies.contains(row.dependency))
-        .findFirst()
-        .or(() -> framework(manifest))
-        .orElse(standsAlone ? Stack.DEV_SERVER : Stack.NODE);
+    Optional<Stack> known =
+        Stream.of(Stack.values())
+            .filter(row -> row.part == Stack.Part.FRONT)
+            .filter(row -> row == Stack.VITE ? servedByVite : dependencies.contains(row.dependency))
+            .findFirst()
+            .or(() -> framework(manifest));
+    if (known.isPresent()) {
+      return known.get();
+    }
+    return hasOwnPages(manifest, files) ? Stack.DEV_SERVER : Stack.NODE;
   }
 
   /** At the root, such a dev server may serve only the scripts of another language's server. */
